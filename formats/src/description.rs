@@ -1,0 +1,298 @@
+//! What a node kind is: the one description behind palette, inspector, label, checker and reference.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{FORMAT, Json, Type, UnknownFields, is_default};
+
+/// `*.nodes.json`: the nodes that a game implements.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "node declarations, which are an object with \"format\" and \"nodes\"")]
+pub struct NodesDoc {
+    /// The file format's version.
+    pub format: u32,
+    /// The descriptions, by kind.
+    #[serde(default)]
+    pub nodes: IndexMap<String, NodeDescription>,
+    /// See [`UnknownFields`].
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+impl Default for NodesDoc {
+    fn default() -> Self {
+        Self { format: FORMAT, nodes: IndexMap::new(), unknown: UnknownFields::new() }
+    }
+}
+
+/// One kind of node, built-in or the game's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "a node description such as {\"role\": \"action\"}")]
+pub struct NodeDescription {
+    /// What it does in a tree.
+    pub role: Role,
+    /// Its name for people. Without one, `walk_to` reads "Walk to".
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub title: String,
+    /// What follows the title on the canvas, with `{param}` for each argument. Without it, all arguments do.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub label: String,
+    /// Its rule, in a sentence or two.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub help: String,
+    /// The name of a Phosphor icon, such as `door-open`. Without one it has its category's.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub icon: String,
+    /// Where the palette lists it, if not under its role.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub category: Option<Category>,
+    /// How many children it takes, if not as its role says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub children: Option<ChildCount>,
+    /// Its parameters, by name.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub params: IndexMap<String, Param>,
+    /// Parameters that it asks of each child, in the child's `branch`.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub branch_params: IndexMap<String, Param>,
+    /// See [`UnknownFields`].
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+impl NodeDescription {
+    /// A description with a role and nothing else.
+    pub fn new(role: Role) -> Self {
+        Self {
+            role,
+            title: String::new(),
+            label: String::new(),
+            help: String::new(),
+            icon: String::new(),
+            category: None,
+            children: None,
+            params: IndexMap::new(),
+            branch_params: IndexMap::new(),
+            unknown: UnknownFields::new(),
+        }
+    }
+
+    /// Its title, or one made from its `kind`.
+    pub fn title_for(&self, kind: &str) -> String {
+        if !self.title.is_empty() {
+            return self.title.clone();
+        }
+        let mut letters = kind.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    }
+
+    /// How many children it takes.
+    pub fn child_count(&self) -> ChildCount {
+        self.children.unwrap_or(match self.role {
+            Role::Action | Role::Condition => ChildCount { min: 0, max: Some(0) },
+            Role::Decorator | Role::Service => ChildCount { min: 1, max: Some(1) },
+            Role::Composite => ChildCount { min: 1, max: None },
+        })
+    }
+
+    /// Where the palette lists it.
+    pub fn listed_under(&self) -> Category {
+        self.category.unwrap_or(match self.role {
+            Role::Action => Category::Action,
+            Role::Condition => Category::Condition,
+            Role::Decorator => Category::Decorator,
+            Role::Service => Category::Service,
+            Role::Composite => Category::Composite,
+        })
+    }
+}
+
+/// What a node does in a tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// A leaf that does something, perhaps over several ticks.
+    Action,
+    /// A leaf that answers yes or no at once, and changes nothing.
+    Condition,
+    /// Changes how its one child runs.
+    Decorator,
+    /// Chooses among its children.
+    Composite,
+    /// Does something at an interval while its one child runs.
+    Service,
+}
+
+/// A section of the palette, with its own icon colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Category {
+    /// Nodes that choose among children.
+    Composite,
+    /// Leaves that do something.
+    Action,
+    /// Nodes that test something.
+    Condition,
+    /// Nodes that change how a child runs.
+    Decorator,
+    /// Nodes that write keys.
+    Blackboard,
+    /// Nodes that work at an interval.
+    Service,
+    /// Nodes that run other trees.
+    Subtree,
+}
+
+/// How many children a node takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ChildCount {
+    /// At least this many.
+    pub min: usize,
+    /// At most this many, if there is a limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max: Option<usize>,
+}
+
+impl ChildCount {
+    /// Whether a node that has `count` children can take another.
+    pub fn has_room(self, count: usize) -> bool {
+        self.max.is_none_or(|max| count < max)
+    }
+}
+
+/// One parameter of a node kind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "a parameter such as {\"type\": \"float\"}")]
+pub struct Param {
+    /// What it takes.
+    #[serde(rename = "type")]
+    pub ty: ParamType,
+    /// Whether the node reads it, writes it, or both.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub direction: Direction,
+    /// What it is when a tree gives no argument.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default: Option<Json>,
+    /// Whether a tree may leave it out although it has no default.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub optional: bool,
+    /// The values of a [`ParamType::Choice`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<String>,
+    /// What it is for.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub help: String,
+    /// See [`UnknownFields`].
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+impl Param {
+    /// An input with no default.
+    pub fn new(ty: impl Into<ParamType>) -> Self {
+        Self {
+            ty: ty.into(),
+            direction: Direction::In,
+            default: None,
+            optional: false,
+            choices: Vec::new(),
+            help: String::new(),
+            unknown: UnknownFields::new(),
+        }
+    }
+
+    /// Whether a tree must give an argument. An output that nobody wants can be left unbound.
+    pub fn is_required(&self) -> bool {
+        self.default.is_none() && !self.optional && self.direction != Direction::Out
+    }
+}
+
+/// Which way a parameter's value goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    /// The node reads it.
+    #[default]
+    In,
+    /// The node writes it, so the argument is a key.
+    Out,
+    /// The node reads and writes it, so the argument is a key.
+    InOut,
+}
+
+/// What a parameter takes. A game's parameters are all [`Self::Value`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum ParamType {
+    /// A literal or a key of this type.
+    Value(Type),
+    /// An expression that is true or false.
+    Condition,
+    /// An expression of whatever type the node needs.
+    Expression,
+    /// A key's name.
+    Key,
+    /// The name of a key that holds a list.
+    ListKey,
+    /// One of [`Param::choices`].
+    Choice,
+    /// True or false, fixed in the file.
+    Flag,
+    /// A whole number, fixed in the file.
+    Count,
+    /// A name or a message, fixed in the file.
+    Text,
+    /// A tree of the project.
+    Tree,
+    /// The id of a node in the same file.
+    Node,
+    /// A slot's name or path.
+    Slot,
+    /// An event of the project.
+    Event,
+}
+
+const SPECIAL_TYPES: [(&str, ParamType); 12] = [
+    ("condition", ParamType::Condition),
+    ("expression", ParamType::Expression),
+    ("key", ParamType::Key),
+    ("list key", ParamType::ListKey),
+    ("choice", ParamType::Choice),
+    ("flag", ParamType::Flag),
+    ("count", ParamType::Count),
+    ("text", ParamType::Text),
+    ("tree", ParamType::Tree),
+    ("node", ParamType::Node),
+    ("slot", ParamType::Slot),
+    ("event", ParamType::Event),
+];
+
+impl From<Type> for ParamType {
+    fn from(ty: Type) -> Self {
+        Self::Value(ty)
+    }
+}
+
+// The special types are spelt with a leading `@`, so that a project's enums can have any name.
+impl From<String> for ParamType {
+    fn from(name: String) -> Self {
+        let special = SPECIAL_TYPES.into_iter().find(|(special, _)| name.strip_prefix('@') == Some(special));
+        special.map_or_else(|| Self::Value(name.into()), |(_, ty)| ty)
+    }
+}
+
+impl From<ParamType> for String {
+    fn from(ty: ParamType) -> Self {
+        if matches!(ty, ParamType::Value(_)) { ty.to_string() } else { format!("@{ty}") }
+    }
+}
+
+impl std::fmt::Display for ParamType {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Value(ty) => ty.fmt(f),
+            special => f.write_str(SPECIAL_TYPES.iter().find(|(_, ty)| ty == special).map_or("", |(name, _)| name)),
+        }
+    }
+}

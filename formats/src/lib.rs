@@ -1,0 +1,39 @@
+//! Regraft's files as plain data: projects, node declarations, trees and scenarios.
+//!
+//! This crate reads and writes them and parses expressions. What a node *means* is the runtime's business.
+
+mod description;
+pub mod expression;
+mod paths;
+mod problem;
+mod project;
+mod read;
+mod scenario;
+mod source_map;
+mod sources;
+mod tree;
+mod types;
+mod write;
+
+pub use description::{Category, ChildCount, Direction, NodeDescription, NodesDoc, Param, ParamType, Role};
+pub use paths::{FileKind, PROJECT_FILE, find_project, relative_path, tree_file, tree_name};
+pub use problem::{Position, Problem, Severity, closest, did_you_mean};
+pub use project::{Archetype, EventSwap, ProjectDoc};
+pub use scenario::{FiredEvent, ScenarioDoc, ScenarioEvent, Stub, Swap};
+pub use sources::{Document, SourceFile, Sources, project_files};
+pub use tree::{Arg, EditorSection, Loose, MAX_DEPTH, Node, Note, Outcome, Tags, TreeDoc, new_id};
+pub use types::{KeyDecl, Keys, Status, Type};
+pub use write::{save, to_text};
+
+/// A JSON value, as literals and defaults are stored.
+pub type Json = serde_json::Value;
+
+/// Fields that this version doesn't know. They are kept, so that saving loses nothing.
+pub type UnknownFields = serde_json::Map<String, Json>;
+
+/// The `"format"` that this version reads and writes.
+pub const FORMAT: u32 = 1;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

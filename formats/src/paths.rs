@@ -1,0 +1,67 @@
+//! How a project's files are named and found.
+
+use std::path::{Component, Path, PathBuf};
+
+/// The file that makes a folder a project.
+pub const PROJECT_FILE: &str = "regraft.json";
+
+/// What a file holds, as its name says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// `regraft.json`
+    Project,
+    /// `*.nodes.json`
+    Nodes,
+    /// `*.tree.json`
+    Tree,
+    /// `*.scenario.json`
+    Scenario,
+}
+
+impl FileKind {
+    /// The kind of the file at this project-relative path, if it is one of the project's.
+    pub fn of(path: &str) -> Option<Self> {
+        if path.split('/').any(|part| part.starts_with('.')) {
+            return None;
+        }
+        if path == PROJECT_FILE {
+            return Some(Self::Project);
+        }
+        [Self::Nodes, Self::Tree, Self::Scenario].into_iter().find(|kind| path.ends_with(kind.suffix()))
+    }
+
+    /// How such a file's name ends.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Project => PROJECT_FILE,
+            Self::Nodes => ".nodes.json",
+            Self::Tree => ".tree.json",
+            Self::Scenario => ".scenario.json",
+        }
+    }
+}
+
+/// `combat/sword.tree.json` for `combat/sword`.
+pub fn tree_file(name: &str) -> String {
+    format!("{name}{}", FileKind::Tree.suffix())
+}
+
+/// `combat/sword` for `combat/sword.tree.json`.
+pub fn tree_name(file: &str) -> Option<&str> {
+    file.strip_suffix(FileKind::Tree.suffix())
+}
+
+/// The nearest folder at or above `path` that has a project file.
+pub fn find_project(path: &Path) -> Option<PathBuf> {
+    let path = path.canonicalize().ok()?;
+    path.ancestors().find(|folder| folder.join(PROJECT_FILE).is_file()).map(Path::to_owned)
+}
+
+/// `path` as the project names it: relative to `root`, with forward slashes. None if it lies outside.
+pub fn relative_path(root: &Path, path: &Path) -> Option<String> {
+    let parts = path.strip_prefix(root).ok()?.components().map(|part| match part {
+        Component::Normal(name) => name.to_str(),
+        _ => None,
+    });
+    Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+}

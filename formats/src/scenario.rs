@@ -1,0 +1,126 @@
+//! `*.scenario.json`: a tree, stand-ins for the game's nodes, and what happens when.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{FORMAT, Json, Outcome, Status, is_default};
+
+/// One simulated run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a scenario, which is an object with \"format\" and \"tree\"")]
+pub struct ScenarioDoc {
+    /// The file format's version.
+    pub format: u32,
+    /// What the scenario shows.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub help: String,
+    /// The NPC's tree or archetype.
+    pub tree: String,
+    /// Seconds a tick.
+    #[serde(default = "default_dt")]
+    pub dt: f64,
+    /// How long the run is.
+    #[serde(default = "default_ticks")]
+    pub ticks: u64,
+    /// Seeds the NPC's dice.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seed: u64,
+    /// How the game's nodes behave, by kind.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub stubs: IndexMap<String, Stub>,
+    /// What the game does to the NPC.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<ScenarioEvent>,
+}
+
+fn default_dt() -> f64 {
+    0.25
+}
+
+fn default_ticks() -> u64 {
+    40
+}
+
+impl ScenarioDoc {
+    /// A run of `tree` in which nothing happens from outside.
+    pub fn new(tree: &str) -> Self {
+        Self {
+            format: FORMAT,
+            help: String::new(),
+            tree: tree.to_owned(),
+            dt: default_dt(),
+            ticks: default_ticks(),
+            seed: 0,
+            stubs: IndexMap::new(),
+            events: Vec::new(),
+        }
+    }
+}
+
+/// A stand-in for one of the game's nodes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a stub such as {\"seconds\": 1.5}")]
+pub struct Stub {
+    /// One result for each call, round and round. It replaces `seconds` and `result`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub script: Vec<Status>,
+    /// How long the action runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
+    /// When the action's unsafe window opens.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unsafe_from: f64,
+    /// When the action's unsafe window closes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub safe_after: f64,
+    /// How it finishes, if not with success.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<Outcome>,
+    /// What it writes to its output parameters when it succeeds.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub writes: IndexMap<String, Json>,
+    /// For a composite or a decorator: the built-in kind that stands in for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub like: Option<String>,
+}
+
+/// What the game does just before one tick.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an event such as {\"tick\": 2, \"set\": {\"health\": 10}}")]
+pub struct ScenarioEvent {
+    /// The tick, counted from 1.
+    pub tick: u64,
+    /// New values for actor or world keys.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub set: IndexMap<String, Json>,
+    /// The agent's whole new set of tags.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tags: Option<Vec<String>>,
+    /// A request to swap a slot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub swap: Option<Swap>,
+    /// One of the project's events.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fire: Option<FiredEvent>,
+}
+
+/// A request to swap a slot.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Swap {
+    /// The slot's name or path.
+    pub slot: String,
+    /// The tree to mount, or none to empty the slot.
+    pub tree: Option<String>,
+}
+
+/// One of the project's events, as the game fires it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FiredEvent {
+    /// The event's name.
+    pub event: String,
+    /// Its detail, such as `sword`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub with: Option<String>,
+}

@@ -1,0 +1,196 @@
+//! A project's files, read from a folder or handed over from memory.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::source_map::{Lines, SourceMap};
+use crate::{FileKind, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, ScenarioDoc, TreeDoc, read, relative_path};
+
+/// What one file holds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Document {
+    /// `regraft.json`
+    Project(ProjectDoc),
+    /// `*.nodes.json`
+    Nodes(NodesDoc),
+    /// `*.tree.json`
+    Tree(TreeDoc),
+    /// `*.scenario.json`
+    Scenario(ScenarioDoc),
+}
+
+/// One file: its document, or the reason that it has none.
+#[derive(Debug)]
+pub struct SourceFile {
+    path: String,
+    text: Option<String>,
+    document: Result<Document, Box<Problem>>,
+}
+
+impl SourceFile {
+    /// Parses a file's bytes. Its project-relative `path` says what kind of file it is.
+    pub fn parse(path: &str, bytes: &[u8]) -> Self {
+        let text = read::decode(path, bytes);
+        let document = match (&text, FileKind::of(path)) {
+            (Err(problem), _) => Err(problem.clone()),
+            (Ok(text), Some(kind)) => read::parse(path, kind, text),
+            (Ok(_), None) => Err(Box::new(
+                Problem::error(path, "this isn't the name of a Regraft file")
+                    .with_fix("names end in .tree.json, .nodes.json or .scenario.json, and don't start with a dot"),
+            )),
+        };
+        Self { path: path.to_owned(), text: Some(text.unwrap_or_default()), document }
+    }
+
+    /// Reads the file at `path` in the project at `root`. None if there is no such file.
+    pub fn read(root: &Path, path: &str) -> Option<Self> {
+        match std::fs::read(root.join(path)) {
+            Ok(bytes) => Some(Self::parse(path, &bytes)),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => None,
+            Err(error) => {
+                let problem = Problem::error(path, format!("the file can't be read: {error}"));
+                Some(Self { path: path.to_owned(), text: Some(String::new()), document: Err(Box::new(problem)) })
+            }
+        }
+    }
+
+    /// A document that exists only in memory, such as an unsaved edit.
+    pub fn unsaved(path: &str, document: Document) -> Self {
+        Self { path: path.to_owned(), text: None, document: Ok(document) }
+    }
+
+    /// Its path, relative to the project.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The text that it was parsed from. An [`unsaved`](Self::unsaved) file has none.
+    pub fn text(&self) -> Option<&str> {
+        self.text.as_deref()
+    }
+
+    /// Its document, or why it can't be parsed.
+    pub fn document(&self) -> Result<&Document, &Problem> {
+        self.document.as_ref().map_err(AsRef::as_ref)
+    }
+
+    /// Its document, if that is a tree.
+    pub fn tree(&self) -> Option<&TreeDoc> {
+        if let Ok(Document::Tree(tree)) = &self.document { Some(tree) } else { None }
+    }
+
+    /// Its document, if that is the project file.
+    pub fn project(&self) -> Option<&ProjectDoc> {
+        if let Ok(Document::Project(project)) = &self.document { Some(project) } else { None }
+    }
+
+    /// Its document, if that declares game nodes.
+    pub fn nodes(&self) -> Option<&NodesDoc> {
+        if let Ok(Document::Nodes(nodes)) = &self.document { Some(nodes) } else { None }
+    }
+
+    /// Its document, if that is a scenario.
+    pub fn scenario(&self) -> Option<&ScenarioDoc> {
+        if let Ok(Document::Scenario(scenario)) = &self.document { Some(scenario) } else { None }
+    }
+
+    /// Fills in the line and column of those `problems` that are about this file's nodes and fields.
+    pub fn locate(&self, problems: &mut [Problem]) {
+        let mut unplaced =
+            problems.iter_mut().filter(|problem| problem.position.is_none() && problem.file == self.path).peekable();
+        let (Some(text), Some(_)) = (&self.text, unplaced.peek()) else { return };
+        let Ok(map) = SourceMap::new(&self.path, text) else { return };
+        let nodes = self.tree().map(|tree| map.nodes(tree)).unwrap_or_default();
+        let lines = Lines::new(text);
+        for problem in unplaced {
+            let start = problem.node.as_deref().and_then(|id| nodes.get(id)).copied().unwrap_or(SourceMap::TOP);
+            problem.position = Some(lines.position(map.offset(start, &problem.field)));
+        }
+    }
+}
+
+/// All of a project's files, by path. A copy shares them.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: BTreeMap<String, Arc<SourceFile>>,
+}
+
+impl Sources {
+    /// Reads the project at `root`. A bad file is kept as its problem, and doesn't stop the others.
+    ///
+    /// # Errors
+    /// If `root` can't be listed.
+    pub fn read(root: &Path) -> io::Result<Self> {
+        Ok(project_files(root)?.iter().filter_map(|path| SourceFile::read(root, path)).collect())
+    }
+
+    /// Adds a file, or replaces the one at its path.
+    pub fn insert(&mut self, file: impl Into<Arc<SourceFile>>) {
+        let file = file.into();
+        self.files.insert(file.path.clone(), file);
+    }
+
+    /// Takes a file out.
+    pub fn remove(&mut self, path: &str) {
+        self.files.remove(path);
+    }
+
+    /// The file at `path`.
+    pub fn get(&self, path: &str) -> Option<&Arc<SourceFile>> {
+        self.files.get(path)
+    }
+
+    /// Every file, in the order of their paths.
+    pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        self.files.values()
+    }
+
+    /// The project file's document.
+    pub fn project(&self) -> Option<&ProjectDoc> {
+        self.get(PROJECT_FILE)?.project()
+    }
+
+    /// The tree called `name`, such as `combat/sword`.
+    pub fn tree(&self, name: &str) -> Option<&TreeDoc> {
+        self.get(&crate::tree_file(name))?.tree()
+    }
+
+    /// The name of every tree file, whether or not it can be parsed.
+    pub fn tree_names(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().filter_map(|path| crate::tree_name(path))
+    }
+}
+
+impl FromIterator<SourceFile> for Sources {
+    fn from_iter<I: IntoIterator<Item = SourceFile>>(files: I) -> Self {
+        Self { files: files.into_iter().map(|file| (file.path.clone(), Arc::new(file))).collect() }
+    }
+}
+
+/// The paths of the project's files under `root`. Hidden folders and projects nested in it are left out.
+///
+/// # Errors
+/// If `root` can't be listed.
+pub fn project_files(root: &Path) -> io::Result<Vec<String>> {
+    let mut paths = Vec::new();
+    let mut folders = vec![std::fs::read_dir(root)?];
+    while let Some(folder) = folders.pop() {
+        for entry in folder.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+            let path = entry.path();
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                if !path.join(PROJECT_FILE).exists() {
+                    folders.extend(std::fs::read_dir(path));
+                }
+            } else if path.is_file() {
+                paths.extend(relative_path(root, &path).filter(|path| FileKind::of(path).is_some()));
+            }
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}

@@ -1,0 +1,282 @@
+//! `*.tree.json`: one tree, its keys and its contract.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{FORMAT, Json, Keys, Type, UnknownFields, is_default};
+
+/// How many levels one file's tree may have.
+pub const MAX_DEPTH: usize = 256;
+
+/// One tree file. Nodes are shared, so a copy with one node changed costs only the path to that node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "a tree, which is an object with \"format\" and \"root\"")]
+pub struct TreeDoc {
+    /// The file format's version.
+    pub format: u32,
+    /// What the tree is for.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub help: String,
+    /// The project's key sets that this main tree has as actor keys.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uses: Vec<String>,
+    /// A main tree's own actor keys.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actor: Option<Keys>,
+    /// Outer keys that the subtree reads.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub requires: IndexMap<String, Type>,
+    /// Outer keys that the subtree may also write.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub outputs: IndexMap<String, Type>,
+    /// The only results that the subtree promises to return.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub returns: Option<Vec<Outcome>>,
+    /// Keys that live for one mounting or one call.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub locals: Keys,
+    /// The top node. A tree that has only just been created has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub root: Option<Arc<Node>>,
+    /// See [`UnknownFields`].
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+    /// What only the editor needs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub editor: EditorSection,
+}
+
+impl Default for TreeDoc {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            help: String::new(),
+            uses: Vec::new(),
+            actor: None,
+            requires: IndexMap::new(),
+            outputs: IndexMap::new(),
+            returns: None,
+            locals: Keys::new(),
+            root: None,
+            unknown: UnknownFields::new(),
+            editor: EditorSection::default(),
+        }
+    }
+}
+
+impl TreeDoc {
+    /// Whether this tree declares actor keys, rather than a contract.
+    pub fn is_main(&self) -> bool {
+        self.actor.is_some() || !self.uses.is_empty()
+    }
+
+    /// The root, then the top node of each unconnected branch.
+    pub fn tops(&self) -> impl Iterator<Item = &Arc<Node>> {
+        self.root.iter().chain(self.editor.loose.iter().map(|loose| &loose.node))
+    }
+
+    /// As [`Self::tops`], to change them.
+    pub fn tops_mut(&mut self) -> impl Iterator<Item = &mut Arc<Node>> {
+        self.root.iter_mut().chain(self.editor.loose.iter_mut().map(|loose| &mut loose.node))
+    }
+
+    /// Every node, connected or not, parents first.
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.tops().flat_map(|top| top.descendants())
+    }
+
+    /// Gives an id to each node that has none, or that repeats an earlier node's.
+    /// The same text always gets the same ids, so that a game and the editor agree on them.
+    pub(crate) fn fill_ids(&mut self) {
+        fn fill(node: &mut Arc<Node>, seen: &mut HashSet<String>, unused: &mut impl FnMut() -> String) {
+            let node = Arc::make_mut(node);
+            if node.id.is_empty() || !seen.insert(node.id.clone()) {
+                node.id = unused();
+            }
+            node.children.iter_mut().for_each(|child| fill(child, seen, unused));
+        }
+        let mut taken: HashSet<String> = self.nodes().map(|node| node.id.clone()).collect();
+        if !taken.contains("") && taken.len() == self.nodes().count() {
+            return;
+        }
+        let mut random = fastrand::Rng::with_seed(taken.len() as u64);
+        let mut unused = || loop {
+            let id = random_id(&mut random);
+            if taken.insert(id.clone()) {
+                break id;
+            }
+        };
+        let mut seen = HashSet::new();
+        self.tops_mut().for_each(|top| fill(top, &mut seen, &mut unused));
+    }
+}
+
+/// A way for a branch to finish.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// It worked.
+    Success,
+    /// It didn't work.
+    Failure,
+}
+
+/// One node and the branch below it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "a node, which is an object with a \"kind\"")]
+pub struct Node {
+    /// Unique in its file, and stable across edits.
+    #[serde(default)]
+    pub id: String,
+    /// A built-in kind, or one of the game's.
+    pub kind: String,
+    /// The designer's own name for this node.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    /// The designer's remark on this node.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub comment: String,
+    /// Whether the branch is left out when the tree runs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub disabled: bool,
+    /// The agent's tags that this node needs, or can't have.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tags: Tags,
+    /// Arguments for the parameters of its kind.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub args: IndexMap<String, Arg>,
+    /// Arguments that its parent asks of each child, such as a weight.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub branch: IndexMap<String, Arg>,
+    /// On a subtree call or a slot: what the inner tree's contract keys stand for here.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub remap: IndexMap<String, Arg>,
+    /// See [`UnknownFields`].
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+    /// In the order they run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub children: Vec<Arc<Node>>,
+}
+
+impl Node {
+    /// A node with a fresh id and no arguments.
+    pub fn new(kind: &str) -> Self {
+        Self { id: new_id(), kind: kind.to_owned(), ..Self::default() }
+    }
+
+    /// This node and all below it, parents first.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut stack = vec![self];
+        std::iter::from_fn(move || {
+            let node = stack.pop()?;
+            stack.extend(node.children.iter().rev().map(Arc::as_ref));
+            Some(node)
+        })
+    }
+
+    /// How many levels this branch has.
+    pub fn depth(&self) -> usize {
+        1 + self.children.iter().map(|child| child.depth()).max().unwrap_or(0)
+    }
+
+    /// An argument that is literal text.
+    pub fn text_arg(&self, name: &str) -> Option<&str> {
+        match self.args.get(name)? {
+            Arg::Literal(literal) => literal.as_str(),
+            Arg::Key(_) => None,
+        }
+    }
+}
+
+/// A random id, long enough that nodes added on two git branches don't collide.
+pub fn new_id() -> String {
+    random_id(&mut fastrand::Rng::new())
+}
+
+fn random_id(random: &mut fastrand::Rng) -> String {
+    (0..8).map(|_| random.digit(36)).collect()
+}
+
+/// The tags under which a node may start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "tags such as {\"require\": [\"mounted\"]}")]
+pub struct Tags {
+    /// The agent must have all of these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub require: Vec<String>,
+    /// The agent must have none of these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forbid: Vec<String>,
+}
+
+/// What a node is given for one parameter.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Json", into = "Json")]
+pub enum Arg {
+    /// `{"key": name}`: whatever the key holds when the node runs.
+    Key(String),
+    /// A fixed value, or an expression's text.
+    Literal(Json),
+}
+
+impl From<Json> for Arg {
+    fn from(json: Json) -> Self {
+        match json.as_object().filter(|object| object.len() == 1).and_then(|object| object.get("key")?.as_str()) {
+            Some(key) => Self::Key(key.to_owned()),
+            None => Self::Literal(json),
+        }
+    }
+}
+
+impl From<Arg> for Json {
+    fn from(arg: Arg) -> Self {
+        match arg {
+            Arg::Key(key) => serde_json::json!({ "key": key }),
+            Arg::Literal(json) => json,
+        }
+    }
+}
+
+/// The part of a tree file that never affects how it runs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct EditorSection {
+    /// How far each node that was placed by hand sits from its tidy place, by id. Its branch moves with it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub offsets: Arc<BTreeMap<String, [i32; 2]>>,
+    /// The ids of nodes whose branches are hidden.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub folded: Arc<BTreeSet<String>>,
+    /// Notes on the canvas.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+    /// Branches that aren't wired to the tree.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub loose: Vec<Loose>,
+    /// See [`UnknownFields`].
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+/// A note on the canvas.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    /// Unique in its file.
+    pub id: String,
+    /// The middle of its top edge.
+    pub at: [i32; 2],
+    /// What it says.
+    pub text: String,
+}
+
+/// A branch that isn't wired to the tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Loose {
+    /// The middle of its top node's top edge.
+    pub at: [i32; 2],
+    /// Its top node.
+    pub node: Arc<Node>,
+}

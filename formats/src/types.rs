@@ -1,0 +1,132 @@
+//! The types of keys and parameters.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{Json, UnknownFields};
+
+/// What a node answers when it is ticked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// Not done yet: tick it again.
+    Running,
+    /// Done, and it worked.
+    Success,
+    /// Done, and it didn't work.
+    Failure,
+}
+
+impl From<bool> for Status {
+    fn from(worked: bool) -> Self {
+        if worked { Self::Success } else { Self::Failure }
+    }
+}
+
+/// The type of a key or a parameter. Files spell it `int`, `list<entity>`, or as an enum's name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum Type {
+    /// True or false.
+    Bool,
+    /// A 64-bit whole number.
+    Int,
+    /// A finite 64-bit number.
+    Float,
+    /// Text.
+    String,
+    /// Two 32-bit numbers.
+    Vec2,
+    /// Three 32-bit numbers.
+    Vec3,
+    /// Something in the game, or nothing.
+    Entity,
+    /// One of the values of an enum that the project declares.
+    Enum(String),
+    /// Any number of values of one type, which isn't itself a list.
+    List(Box<Type>),
+}
+
+impl Type {
+    /// The types that every project has, lists aside.
+    pub const BUILT_IN: [Self; 7] =
+        [Self::Bool, Self::Int, Self::Float, Self::String, Self::Vec2, Self::Vec3, Self::Entity];
+
+    /// The type of a list's items.
+    pub fn item(&self) -> Option<&Self> {
+        match self {
+            Self::List(item) => Some(item),
+            _ => None,
+        }
+    }
+
+    /// Whether a value of type `other` can be read as this type.
+    pub fn accepts(&self, other: &Self) -> bool {
+        self == other || matches!((self, other), (Self::Float, Self::Int))
+    }
+
+    fn scalar(name: &str) -> Self {
+        Self::BUILT_IN.into_iter().find(|ty| ty.to_string() == name).unwrap_or_else(|| Self::Enum(name.to_owned()))
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Bool => "bool",
+            Self::Int => "int",
+            Self::Float => "float",
+            Self::String => "string",
+            Self::Vec2 => "vec2",
+            Self::Vec3 => "vec3",
+            Self::Entity => "entity",
+            Self::Enum(name) => name,
+            Self::List(item) => return write!(f, "list<{item}>"),
+        })
+    }
+}
+
+impl From<String> for Type {
+    /// Any unknown name is read as an enum, so that a misspelt type is the checker's to explain.
+    fn from(name: String) -> Self {
+        match name.strip_prefix("list<").and_then(|rest| rest.strip_suffix('>')) {
+            Some(item) => Self::List(Box::new(Self::scalar(item.trim()))),
+            None => Self::scalar(&name),
+        }
+    }
+}
+
+impl From<Type> for String {
+    fn from(ty: Type) -> Self {
+        ty.to_string()
+    }
+}
+
+/// Declared keys by name, in the file's order.
+pub type Keys = IndexMap<String, KeyDecl>;
+
+/// One blackboard key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "a key such as {\"type\": \"int\", \"default\": 0}")]
+pub struct KeyDecl {
+    /// What the key holds.
+    #[serde(rename = "type")]
+    pub ty: Type,
+    /// Its first value. Without one: false, zero, empty, unset, or an enum's first value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default: Option<Json>,
+    /// What the key is for.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub help: String,
+    /// See [`UnknownFields`].
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+impl From<Type> for KeyDecl {
+    fn from(ty: Type) -> Self {
+        Self { ty, default: None, help: String::new(), unknown: UnknownFields::new() }
+    }
+}

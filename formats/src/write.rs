@@ -1,0 +1,105 @@
+//! The canonical text of a document, and saving it so that no reader ever sees half of it.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use serde::Serialize;
+
+use crate::Json;
+
+/// How long a value may be and still get one line. Indentation doesn't count, so that wrapping a branch in a new
+/// parent changes nothing in it but indentation.
+const LINE_WIDTH: usize = 100;
+
+/// The canonical text of a document: the same document always gives the same bytes, and one edit a small diff.
+pub fn to_text(document: &impl Serialize) -> String {
+    let mut text = String::new();
+    // Documents have only string keys, which is all that this conversion can object to.
+    write_value(&serde_json::to_value(document).unwrap_or_default(), 0, &mut text);
+    text.push('\n');
+    text
+}
+
+/// Replaces the file at `path` in one step, creating its folder if need be. After a failure or a crash, the old
+/// file is still whole.
+///
+/// # Errors
+/// If the file can't be written.
+pub fn save(path: &Path, text: &str) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    // A rename would replace a read-only file, but version control marks files so to say "not checked out".
+    if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    let mut file = AtomicWriteFile::open(path)?;
+    file.write_all(text.as_bytes())?;
+    file.commit()
+}
+
+fn write_value(value: &Json, depth: usize, text: &mut String) {
+    let start = text.len();
+    if (depth >= 2 || !has_nested_values(value)) && depth > 0 && write_inline(value, start + LINE_WIDTH, text) {
+        return;
+    }
+    text.truncate(start);
+    let (entries, brackets) = match value {
+        Json::Object(fields) => (fields.iter().map(|(name, value)| (Some(name), value)).collect(), ['{', '}']),
+        Json::Array(items) => (items.iter().map(|item| (None, item)).collect::<Vec<_>>(), ['[', ']']),
+        scalar => return text.push_str(&scalar.to_string()),
+    };
+    text.push(brackets[0]);
+    for (index, (name, value)) in entries.into_iter().enumerate() {
+        text.push_str(if index == 0 { "\n" } else { ",\n" });
+        text.extend(std::iter::repeat_n("  ", depth + 1));
+        if let Some(name) = name {
+            write_name(name, text);
+        }
+        write_value(value, depth + 1, text);
+    }
+    text.push('\n');
+    text.extend(std::iter::repeat_n("  ", depth));
+    text.push(brackets[1]);
+}
+
+fn has_nested_values(value: &Json) -> bool {
+    match value {
+        Json::Object(fields) => !fields.is_empty(),
+        Json::Array(items) => items.iter().any(Json::is_object),
+        _ => false,
+    }
+}
+
+/// Writes `value` on one line, and gives up if that passes `limit` or would put two nodes on a line.
+fn write_inline(value: &Json, limit: usize, text: &mut String) -> bool {
+    match value {
+        Json::Object(fields) if !fields.is_empty() => {
+            for (index, (name, value)) in fields.iter().enumerate() {
+                text.push_str(if index == 0 { "{ " } else { ", " });
+                write_name(name, text);
+                if !write_inline(value, limit, text) {
+                    return false;
+                }
+            }
+            text.push_str(" }");
+        }
+        Json::Array(items) if !items.is_empty() => {
+            for (index, item) in items.iter().enumerate() {
+                text.push_str(if index == 0 { "[" } else { ", " });
+                if item.is_object() || !write_inline(item, limit, text) {
+                    return false;
+                }
+            }
+            text.push(']');
+        }
+        scalar => text.push_str(&scalar.to_string()),
+    }
+    text.len() <= limit
+}
+
+fn write_name(name: &str, text: &mut String) {
+    text.push_str(&Json::from(name).to_string());
+    text.push_str(": ");
+}
