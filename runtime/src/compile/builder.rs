@@ -1,0 +1,293 @@
+//! Compiles one node. Each kind's own function gets a [`Builder`], and says what it needs.
+
+use std::sync::Arc;
+
+use regraft_formats::{self as formats, MAX_DEPTH, NodeDescription, Problem, Role, did_you_mean};
+
+use super::{Compiler, MAX_NODES, unknown_fields};
+use crate::library::Declarations;
+use crate::nodes::{self, Op};
+use crate::tree::{Node, NodeIndex, Outcomes, Site, SwapTarget, Word};
+
+const NODE_FIELDS: [&str; 10] =
+    ["id", "kind", "name", "comment", "disabled", "tags", "args", "branch", "remap", "children"];
+
+/// Whether a node decides, for a selector above it, if its branch is relevant.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Rank {
+    None,
+    Selector,
+    PriorityList,
+}
+
+/// A compiled branch, as its parent sees it.
+pub(crate) struct Child<'a> {
+    pub index: NodeIndex,
+    pub doc: &'a formats::Node,
+    pub outcomes: Outcomes,
+    /// The gates at its top that pre-empt later siblings, outermost first.
+    pub gates: Vec<NodeIndex>,
+}
+
+pub(crate) struct Builder<'c, 'a> {
+    pub(super) compiler: &'c mut Compiler<'a>,
+    pub doc: &'a formats::Node,
+    pub description: &'a NodeDescription,
+    pub index: NodeIndex,
+    pub rank: Rank,
+    /// How the node can finish. Any way, unless its kind knows better.
+    pub outcomes: Outcomes,
+    pub gates: Vec<NodeIndex>,
+    has_children: bool,
+}
+
+/// Whether a branch is left out: it is disabled, or all its children are.
+fn is_off(node: &formats::Node) -> bool {
+    node.disabled || (!node.children.is_empty() && node.children.iter().all(|child| is_off(child)))
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn branch(&mut self, doc: &'a formats::Node, parent: NodeIndex, rank: Rank) -> Child<'a> {
+        // A branch that can't be left out, such as the root, still needs something in its place.
+        if is_off(doc) {
+            return self.build(doc, parent, rank, "off", |builder| builder.hidden(nodes::nothing()));
+        }
+        if doc.tags == formats::Tags::default() {
+            return self.untagged(doc, parent, rank);
+        }
+        self.build(doc, parent, rank, "tags", |builder| {
+            let op = nodes::tag_gate(builder);
+            let child = builder.compiler.untagged(doc, builder.index, rank);
+            builder.gates.extend(child.gates);
+            builder.outcomes = child.outcomes.or(Outcomes::only(false));
+            builder.hidden(op)
+        })
+    }
+
+    fn untagged(&mut self, doc: &'a formats::Node, parent: NodeIndex, rank: Rank) -> Child<'a> {
+        let unknown = unknown_fields(self.file, &doc.unknown, &NODE_FIELDS, &[]);
+        self.problems.extend(unknown.into_iter().map(|problem| problem.on_node(&doc.id)));
+        self.path.push(doc);
+        let declarations = self.declarations;
+        let child = self.build(doc, parent, rank, &doc.kind, |builder| match declarations.kinds.get(&doc.kind) {
+            Some(kind) => {
+                builder.description = &kind.description;
+                builder.check_args();
+                builder.check_child_count();
+                kind.compile(builder)
+            }
+            None => {
+                let known = declarations.kinds.keys().map(String::as_str);
+                let fix =
+                    did_you_mean(&doc.kind, known, "declare it in a .nodes.json file, or register it in the game");
+                builder.error(&["kind"], format!("there is no node kind `{}`", doc.kind), fix);
+                nodes::nothing()
+            }
+        });
+        self.path.pop();
+        child
+    }
+
+    fn build(
+        &mut self,
+        doc: &'a formats::Node,
+        parent: NodeIndex,
+        rank: Rank,
+        what: &str,
+        compile: impl FnOnce(&mut Builder<'_, 'a>) -> Op,
+    ) -> Child<'a> {
+        let index = self.nodes.len() as NodeIndex;
+        let (acts, observes, observed, hidden) = Default::default();
+        self.nodes.push(Node { op: nodes::nothing(), parent, end: 0, lanes: 0..0, acts, observes, observed, hidden });
+        self.ids.push(doc.id.as_str().into());
+        self.depth = self.depth.max(self.path.len() as u32);
+        self.shape(what);
+        let description = &self.declarations.unknown_kind;
+        let (outcomes, gates) = (Outcomes::ANY, Vec::new());
+        let mut builder =
+            Builder { compiler: self, doc, description, index, rank, outcomes, gates, has_children: false };
+        let op = compile(&mut builder);
+        if !builder.has_children {
+            builder.children(Rank::None);
+        }
+        let Builder { outcomes, gates, .. } = builder;
+        self.shape("end");
+        let end = self.nodes.len() as NodeIndex;
+        let node = &mut self.nodes[index as usize];
+        (node.op, node.end) = (op, end);
+        Child { index, doc, outcomes, gates }
+    }
+}
+
+impl<'a> Builder<'_, 'a> {
+    pub fn declarations(&self) -> &'a Declarations {
+        self.compiler.declarations
+    }
+
+    pub fn title(&self) -> String {
+        self.description.title_for(&self.doc.kind)
+    }
+
+    pub fn error(&mut self, field: &[&str], message: impl Into<String>, fix: impl Into<String>) {
+        self.report(Problem::error(self.compiler.file, message).on_node(&self.doc.id).in_field(field).with_fix(fix));
+    }
+
+    pub fn warn(&mut self, node: &formats::Node, field: &[&str], message: impl Into<String>, fix: impl Into<String>) {
+        self.report(Problem::warning(self.compiler.file, message).on_node(&node.id).in_field(field).with_fix(fix));
+    }
+
+    pub(super) fn report(&mut self, problem: Problem) {
+        self.compiler.problems.push(problem);
+    }
+
+    fn node(&mut self) -> &mut Node {
+        &mut self.compiler.nodes[self.index as usize]
+    }
+
+    fn hidden(&mut self, op: Op) -> Op {
+        self.has_children = true;
+        self.node().hidden = true;
+        op
+    }
+
+    /// Starting this node does something, so a search stops short of it.
+    pub fn acts(&mut self) {
+        self.node().acts = true;
+    }
+
+    /// This node reviews its running branch when keys change.
+    pub fn observes(&mut self) {
+        self.node().observes = true;
+    }
+
+    /// Records something about the node that is logic: if it changes, a reload restarts the tree.
+    pub fn logic(&mut self, fact: &str) {
+        self.compiler.shape(fact);
+    }
+
+    /// Reserves `count` words of state for each agent.
+    pub fn words(&mut self, count: usize) -> Word {
+        let first = self.compiler.words;
+        self.compiler.words += count as Word;
+        first
+    }
+
+    /// Reserves a word that keeps its meaning between the node's runs.
+    pub fn lasting_word(&mut self) -> Word {
+        let word = self.compiler.lasting.get(self.doc.id.as_str()).copied().unwrap_or_else(|| self.words(1));
+        self.compiler.lasting.insert(&self.doc.id, word);
+        word
+    }
+
+    /// Reserves words for the cursors of `count` running children. Aborts and safe points follow them.
+    pub fn lanes(&mut self, count: usize) -> Word {
+        let first = self.words(count);
+        self.node().lanes = first..first + count as Word;
+        first
+    }
+
+    /// Reserves a place for a game node's state, shared with nodes that never run at the same time.
+    pub fn state_cell(&mut self) -> u32 {
+        self.compiler.next_state += 1;
+        self.compiler.next_state - 1
+    }
+
+    pub fn add_site(&mut self, mut site: Site) -> u32 {
+        site.depth = self.compiler.path.len() as u32;
+        self.compiler.sites.push(site);
+        self.compiler.sites.len() as u32 - 1
+    }
+
+    /// Whether no other node of the file has a slot called `name`.
+    pub fn claim_slot(&mut self, name: &'a str) -> bool {
+        *self.compiler.slots.entry(name).or_insert(&self.doc.id) == self.doc.id
+    }
+
+    pub fn add_swap(&mut self, slot: Arc<str>, tree: Option<Arc<str>>) -> u32 {
+        self.compiler.swaps.push(SwapTarget { node: self.index, slot, tree });
+        self.compiler.swaps.len() as u32 - 1
+    }
+
+    /// Compiles children of which one runs at a time.
+    pub fn children(&mut self, rank: Rank) -> Vec<Child<'a>> {
+        self.compile_children(rank, false)
+    }
+
+    /// Compiles children of which several can be running at once.
+    pub fn concurrent_children(&mut self) -> Vec<Child<'a>> {
+        self.compile_children(Rank::None, true)
+    }
+
+    /// Compiles a decorator's child, and gives the ways it can finish.
+    pub fn child(&mut self) -> Outcomes {
+        self.children(Rank::None).first().map_or(Outcomes::ANY, |child| child.outcomes)
+    }
+
+    /// As [`Self::child`], for a decorator that passes failure on, so that a guard below it still speaks to the
+    /// selector above.
+    pub fn ranked_child(&mut self) -> Outcomes {
+        let Some(child) = self.children(self.rank).pop() else { return Outcomes::ANY };
+        self.gates.extend(child.gates);
+        child.outcomes
+    }
+
+    fn compile_children(&mut self, rank: Rank, concurrent: bool) -> Vec<Child<'a>> {
+        self.has_children = true;
+        // Where each child has its own job, as in an if/else, one that is off keeps its place.
+        let has_fixed_places = self.description.child_count().max.is_some();
+        let (first_state, mut most_states) = (self.compiler.next_state, self.compiler.next_state);
+        let mut children = Vec::new();
+        for doc in self.doc.children.iter().filter(|child| has_fixed_places || !is_off(child)) {
+            self.compiler.next_state = if concurrent { most_states } else { first_state };
+            children.push(self.compiler.branch(doc, self.index, rank));
+            most_states = most_states.max(self.compiler.next_state);
+        }
+        self.compiler.next_state = most_states;
+        children
+    }
+
+    /// Compiles the node with this `id` again, as this node's child.
+    pub fn borrowed_child(&mut self, param: &str, id: &str) -> Outcomes {
+        self.has_children = true;
+        let compiler = &mut *self.compiler;
+        if compiler.by_id.is_empty() {
+            let wired = compiler.doc.root.iter().flat_map(|root| root.descendants());
+            compiler.by_id.extend(wired.map(|node| (node.id.as_str(), node)));
+        }
+        let (message, fix) = match compiler.by_id.get(id).copied() {
+            None => (format!("no node of this tree has the id `{id}`"), "pick a node that is wired to the tree"),
+            Some(target) if compiler.path.iter().any(|above| std::ptr::eq(*above, target)) => {
+                ("this jumps into a branch that leads back to it".to_owned(), "pick a node in another branch")
+            }
+            Some(_) if compiler.path.len() > MAX_DEPTH || compiler.nodes.len() > MAX_NODES => {
+                ("jumps make this tree too deep or too large".to_owned(), "move the shared branch into a subtree")
+            }
+            Some(target) if is_off(target) => {
+                compiler.build(target, self.index, Rank::None, "off", |builder| builder.hidden(nodes::failure()));
+                return Outcomes::only(false);
+            }
+            Some(target) => return compiler.branch(target, self.index, Rank::None).outcomes,
+        };
+        self.error(&["args", param], message, fix);
+        Outcomes::ANY
+    }
+
+    fn check_child_count(&mut self) {
+        let (allowed, count) = (self.description.child_count(), self.doc.children.len());
+        let needs = match (allowed.min, allowed.max) {
+            _ if count >= allowed.min && allowed.max.is_none_or(|max| count <= max) => return,
+            (_, Some(0)) => "takes no children".to_owned(),
+            (1, Some(1)) => "needs one child".to_owned(),
+            (1, None) => "needs at least one child".to_owned(),
+            (min, None) => format!("needs at least {min} children"),
+            (min, Some(max)) if min == max => format!("needs {min} children"),
+            (min, Some(max)) => format!("needs {min} to {max} children"),
+        };
+        let fix = match self.description.role {
+            _ if count < allowed.min => "add a child",
+            Role::Action | Role::Condition => "put it and its children under a Sequence",
+            _ => "group the extra children under a Sequence or a Selector",
+        };
+        self.error(&["children"], format!("{} {needs}, and has {count}", self.title()), fix);
+    }
+}

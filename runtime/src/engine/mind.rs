@@ -1,0 +1,104 @@
+//! What an agent has besides its trees' state: its clock, dice, tags and listeners.
+
+use std::sync::Arc;
+
+use regraft_formats::Status;
+use serde::{Deserialize, Serialize};
+
+use super::Wanted;
+use crate::{Event, Listen, TaskId};
+
+/// How many events an agent keeps for a listener that doesn't collect them.
+const MAX_EVENTS: usize = 1 << 20;
+
+#[derive(Clone)]
+pub(crate) struct Mind {
+    /// Seconds of game time since it was spawned.
+    pub clock: f64,
+    pub random: fastrand::Rng,
+    pub tags: u64,
+    /// What guards must look at in the next tick. See [`super::changes`].
+    pub changed: u32,
+    /// The last change to the runtime that this agent has caught up with.
+    pub stamp: u32,
+    /// What most agents never need, behind one pointer.
+    pub extra: Option<Box<Extra>>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Extra {
+    pub listen: Listen,
+    pub events: Vec<Event>,
+    /// A new version of the main tree that waits for a safe point.
+    pub reload: Option<Wanted>,
+    /// Since when an interruption has been pending, and whether that has been reported.
+    pub waiting: Option<(f64, bool)>,
+    pub firings: Vec<Firing>,
+    pub tasks: Vec<Task>,
+    /// Numbers firings, tasks and swap requests.
+    pub serial: u64,
+    /// The results that a debugger has forced, by tree and node id.
+    pub forced: Vec<(Arc<str>, Arc<str>, bool)>,
+    /// Its address in the shared queue of swap requests.
+    pub token: Option<Arc<()>>,
+}
+
+/// The latest time that one of the project's events fired.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Firing {
+    pub event: u64,
+    /// The time of the first tick that saw it. Until that tick, none.
+    pub at: Option<f64>,
+    pub serial: u64,
+}
+
+/// An external action, as the game last reported it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Task {
+    pub id: TaskId,
+    pub status: Status,
+    pub safe: bool,
+    pub asked_to_yield: bool,
+    pub outputs: Vec<(String, crate::Value)>,
+}
+
+impl Mind {
+    pub fn new(seed: u64, stamp: u32) -> Self {
+        Self { clock: 0.0, random: fastrand::Rng::with_seed(seed), tags: 0, changed: 0, stamp, extra: None }
+    }
+
+    pub fn extra(&mut self) -> &mut Extra {
+        self.extra.get_or_insert_default()
+    }
+
+    pub fn next_serial(&mut self) -> u64 {
+        let extra = self.extra();
+        extra.serial = extra.serial.wrapping_add(1);
+        extra.serial
+    }
+
+    #[inline]
+    pub fn listens(&self, level: Listen) -> bool {
+        self.extra.as_ref().is_some_and(|extra| extra.listen >= level)
+    }
+
+    /// Adds an event to the stream, and builds it only if someone listens at `level`.
+    #[inline]
+    pub fn report(&mut self, level: Listen, event: impl FnOnce() -> Event) {
+        if self.listens(level) {
+            self.push(event());
+        }
+    }
+
+    #[cold]
+    fn push(&mut self, event: Event) {
+        let events = &mut self.extra().events;
+        if events.len() <= MAX_EVENTS {
+            events.push(if events.len() < MAX_EVENTS { event } else { Event::Overflow });
+        }
+    }
+
+    pub fn task(&mut self, id: TaskId) -> Option<&mut Task> {
+        self.extra.as_mut()?.tasks.iter_mut().find(|task| task.id == id)
+    }
+}

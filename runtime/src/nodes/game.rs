@@ -1,0 +1,211 @@
+//! Nodes that the game implements.
+
+use std::sync::Arc;
+
+use regraft_formats::{Role, Status};
+
+use super::service::{Work, service};
+use super::{Behavior, Kind, Op};
+use crate::compile::{Builder, Rank};
+use crate::engine::{Cursor, Flow, Host, POLL, Run, Scope, View};
+use crate::game::{Call, CallSite, External, Next, Parameter, StateCell};
+use crate::key::hash;
+use crate::library::Binding;
+use crate::tree::{NodeIndex, Tree};
+use crate::{Event, NodeStatus};
+
+/// The game describes these itself.
+pub(super) fn kinds() -> Vec<Kind> {
+    Vec::new()
+}
+
+pub(crate) fn game_node(builder: &mut Builder, binding: Binding) -> Op {
+    let description = builder.description;
+    builder.logic(&format!("{:?}", description.role));
+    let params = description.params.iter().map(|(name, param)| {
+        let (input, output) = builder.binding(name, param);
+        Parameter { name: name.as_str().into(), hash: hash(name), direction: param.direction, input, output }
+    });
+    let site = CallSite { params: params.collect(), kind: builder.doc.kind.as_str().into(), children: Box::default() };
+    let state = if binding.has_state { builder.state_cell() } else { 0 };
+    let is_condition = description.role == Role::Condition;
+    let mut game = GameNode { site: Box::new(site), handler: binding.handler, state, is_condition, has_state: binding.has_state, is_external: binding.is_external };
+    if !is_condition {
+        builder.acts();
+    }
+    match description.role {
+        Role::Action | Role::Condition => GameLeaf(game).into(),
+        Role::Service => service(builder, Work::Game(game)),
+        Role::Decorator | Role::Composite => {
+            game.site.children = builder.children(Rank::None).iter().map(|child| child.index).collect();
+            GameControl(game).into()
+        }
+    }
+}
+
+pub(crate) struct GameNode {
+    site: Box<CallSite>,
+    pub handler: u32,
+    state: u32,
+    is_condition: bool,
+    has_state: bool,
+    is_external: bool,
+}
+
+impl Op {
+    /// The game's node that this is, if it is one whose runs have state and fixed arguments.
+    pub(crate) fn game_node(&self) -> Option<&GameNode> {
+        match self {
+            Self::GameLeaf(GameLeaf(game)) | Self::GameControl(GameControl(game)) => Some(game),
+            _ => None,
+        }
+    }
+}
+
+impl GameNode {
+    pub fn state_cell(&self) -> Option<u32> {
+        self.has_state.then_some(self.state)
+    }
+
+    /// Calls the game, and gives its answer and whether the node is now safe.
+    #[inline]
+    pub(super) fn call<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut View,
+        node: NodeIndex,
+        is_first: bool,
+        finished_child: Option<(u32, Status)>,
+    ) -> (Next, bool) {
+        let (next, safe) = self.with_call(run, view, node, is_first, |host, call, state| {
+            call.finished_child = finished_child;
+            (host.call(self.handler, call, state), call.is_safe)
+        });
+        let status = match next {
+            Next::Success => NodeStatus::Success,
+            Next::Failure => NodeStatus::Failure,
+            Next::Wait | Next::Child(_) => NodeStatus::Running,
+        };
+        run.trace(view, node, |node| Event::Called { node, kind: self.site.kind.clone(), status, safe });
+        (next, safe)
+    }
+
+    fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
+        self.with_call(run, view, node, false, |host, call, state| host.abort(self.handler, call, state));
+        run.trace(view, node, |node| Event::Called { node, kind: self.site.kind.clone(), status: NodeStatus::Aborted, safe: true });
+    }
+
+    #[inline]
+    fn with_call<H: Host, T>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut View,
+        node: NodeIndex,
+        is_first: bool,
+        work: impl FnOnce(&mut H, &mut Call, &mut StateCell) -> T,
+    ) -> T {
+        let is_tuned = view.more.as_ref().is_some_and(|more| !more.started_in.is_empty());
+        let older = if is_tuned { started_in(view, node, is_first) } else { None };
+        let older = older.as_ref().and_then(|tree| tree.nodes[node as usize].op.game_node());
+        let (scope, state) = view.state(self.state);
+        let mut call = Call {
+            scope,
+            mind: run.mind,
+            site: &older.unwrap_or(self).site,
+            node,
+            dt: run.dt,
+            is_first,
+            asked_to_yield: run.asked_to_yield,
+            is_safe: true,
+            may_write: !self.is_condition,
+            finished_child: None,
+        };
+        work(&mut run.host, &mut call, state)
+    }
+
+    /// A call that leaves the node running, or ends it.
+    #[inline]
+    fn flow<H: Host>(run: &mut Run<H>, node: NodeIndex, (next, safe): (Next, bool)) -> Flow {
+        if next == Next::Wait {
+            return Flow::Running(Cursor::running(node, safe));
+        }
+        run.ends = run.ends.wrapping_add(1);
+        (next == Next::Success).into()
+    }
+}
+
+/// The version of the tree whose arguments a node keeps, because it started before the tree was tuned.
+#[cold]
+fn started_in(view: &mut View, node: NodeIndex, is_first: bool) -> Option<Arc<Tree>> {
+    let started_in = &mut view.more.as_mut()?.started_in;
+    started_in.retain(|(started, _)| !is_first || *started != node);
+    started_in.iter().find(|(started, _)| *started == node).map(|(_, tree)| tree.clone())
+}
+
+pub(crate) struct GameLeaf(GameNode);
+
+impl Behavior for GameLeaf {
+    #[inline]
+    fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
+        let answer = self.0.call(run, view, node, at.is_idle(), None);
+        if self.0.is_condition {
+            run.seen.changes |= POLL;
+            return (answer.0 == Next::Success).into();
+        }
+        if !at.is_idle() {
+            run.dt = 0.0;
+        }
+        GameNode::flow(run, node, answer)
+    }
+
+    fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
+        self.0.abort(run, view, node);
+    }
+
+    /// An external action reports between ticks. One that has finished must be heard, so it isn't aborted either.
+    #[inline]
+    fn blocker<H: Host, T>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut View,
+        node: NodeIndex,
+        found: &impl Fn(&Scope, NodeIndex) -> T,
+    ) -> Option<T> {
+        let (scope, state) = self.0.is_external.then(|| view.state(self.0.state))?;
+        let task = run.mind.task(state.as_ref()?.get::<External>()?.0)?;
+        (!task.safe || task.status != Status::Running).then(|| found(scope, node))
+    }
+}
+
+pub(crate) struct GameControl(GameNode);
+
+impl Behavior for GameControl {
+    fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
+        let children = &self.0.site.children;
+        let mut next = (!at.is_idle() && at.node() != node).then(|| (view.current_child(node, at), at));
+        let mut is_first = at.is_idle();
+        loop {
+            let mut finished = None;
+            if let Some((child, at)) = next {
+                let flow = run.tick(view, child, at);
+                if flow.is_running() {
+                    return flow;
+                }
+                finished = Some((children.partition_point(|&other| other < child) as u32, flow.status()));
+            }
+            let answer = self.0.call(run, view, node, std::mem::take(&mut is_first), finished);
+            let Next::Child(position) = answer.0 else { return GameNode::flow(run, node, answer) };
+            let Some(&child) = children.get(position as usize) else { return GameNode::flow(run, node, answer) };
+            if finished.is_some() && !run.spend(view.node(child).end - child) {
+                return Flow::Running(Cursor::parked(child));
+            }
+            // Its own wait is over, so an interruption that it held up can go ahead.
+            run.ends = run.ends.wrapping_add(at.is_unsafe().into());
+            next = Some((child, Cursor::IDLE));
+        }
+    }
+
+    fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
+        self.0.abort(run, view, node);
+    }
+}

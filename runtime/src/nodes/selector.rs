@@ -1,0 +1,207 @@
+//! Selectors, and how an earlier branch pre-empts the running one.
+
+use regraft_formats::Role;
+
+use super::sequence::{in_order, run_on};
+use super::{Behavior, Kind, Op};
+use crate::compile::{Builder, Rank};
+use crate::engine::{Cursor, Flow, Host, POLL, Run, Seen, View, WindDown};
+use crate::tree::{NodeIndex, Word};
+
+pub(super) fn kinds() -> Vec<Kind> {
+    vec![
+        Kind::new("selector", Role::Composite, "git-fork", |builder| compile(builder, Rank::Selector))
+            .help("Tries its children in order. Succeeds as soon as one succeeds, and fails when all have failed."),
+        Kind::new("priority_list", Role::Composite, "list-numbers", |builder| compile(builder, Rank::PriorityList)).help(
+            "A selector that always runs its first relevant child. A child's guards and tags abort it when they turn \
+             false, and pre-empt later children when they turn true.",
+        ),
+    ]
+}
+
+fn compile(builder: &mut Builder, rank: Rank) -> Op {
+    let mut children = builder.children(rank);
+    builder.outcomes = in_order(builder, &children, false);
+    // The last child has nothing to pre-empt.
+    children.pop();
+    children.retain(|child| !child.gates.is_empty());
+    if !children.is_empty() {
+        builder.observes();
+    }
+    let watchers = children.into_iter().map(|child| Watcher {
+        child: child.index,
+        state: builder.words(1),
+        gates_lead: child.gates.iter().copied().eq(child.index..child.index + child.gates.len() as NodeIndex),
+        gates: child.gates.into(),
+    });
+    Selector { watchers: watchers.collect() }.into()
+}
+
+pub(crate) struct Selector {
+    watchers: Box<[Watcher]>,
+}
+
+impl Behavior for Selector {
+    #[inline]
+    fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
+        let current = (view.current_child(node, at), at);
+        if self.watchers.is_empty() {
+            run_on(run, view, node, current, Flow::Failure)
+        } else {
+            self.tick_watched(run, view, node, current)
+        }
+    }
+}
+
+impl Selector {
+    fn tick_watched<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, current: (NodeIndex, Cursor)) -> Flow {
+        let (mut child, mut at) = current;
+        if run.changed() != 0 && run.may_review(child, at) {
+            match self.review(run, view, child, at) {
+                None => {}
+                Some((_, running @ Flow::Running(_))) => return running,
+                Some((finished, result)) => (child, at) = (finished, Cursor::after(finished, result)),
+            }
+        }
+        let passed = self.watchers.partition_point(|watcher| watcher.child < child);
+        let mut watchers = self.watchers[passed..].iter().peekable();
+        while child < view.node(node).end {
+            let flow = match watchers.next_if(|watcher| watcher.child == child) {
+                Some(watcher) => watcher.tick(run, view, at),
+                None => run.tick(view, child, at),
+            };
+            if flow != Flow::Failure {
+                return flow;
+            }
+            (child, at) = (view.node(child).end, Cursor::IDLE);
+        }
+        Flow::Failure
+    }
+
+    /// Lets an earlier child pre-empt the `running` one. If either then had its tick, gives it with its answer.
+    fn review<H: Host>(&self, run: &mut Run<H>, view: &mut View, running: NodeIndex, mut at: Cursor) -> Option<(NodeIndex, Flow)> {
+        let mut wound_down = false;
+        'search: loop {
+            for watcher in self.watchers.iter().take_while(|watcher| watcher.child < running) {
+                if !watcher.wants_search(run, view) {
+                    continue;
+                }
+                let dice = run.mind.random.clone();
+                let (found, seen) = run.watching(|run| run.search(view, watcher.child));
+                if found == Flow::Failure {
+                    watcher.set(run, view, Watch::Blocked(seen));
+                    continue;
+                }
+                let by = run.named(&view.scope, watcher.gates[0]);
+                if !run.is_safe(view, at) {
+                    // The next search must roll the same numbers, or waiting would wear a chance down.
+                    run.mind.random = dice;
+                    run.withdraw(view, watcher.child, found);
+                    watcher.set(run, view, Watch::Off);
+                    match run.wind_down(view, running, at, by) {
+                        WindDown::Pending(at) => return Some((running, Flow::Running(at))),
+                        WindDown::Safe(safe) => (at, wound_down) = (safe, true),
+                    }
+                    continue 'search;
+                }
+                run.abort(view, running, at, by);
+                let flow = if let Flow::Running(parked) = found { run.proceed(view, watcher.child, parked) } else { found };
+                return Some((watcher.child, flow));
+            }
+            return wound_down.then(|| (running, run.carry_on(view, running, at)));
+        }
+    }
+}
+
+/// Watches one child's gates while a later child runs.
+struct Watcher {
+    child: NodeIndex,
+    gates: Box<[NodeIndex]>,
+    /// Whether nothing stands above its gates, so that the child fails untouched when one is shut.
+    gates_lead: bool,
+    state: Word,
+}
+
+/// How a child stood when the selector went past it.
+enum Watch {
+    /// A gate was shut. It pre-empts when they are all open.
+    Off,
+    /// It had its turn. It pre-empts only after a gate has shut again.
+    Spent,
+    /// Its gates were open, and it failed on its conditions. It is tried again when one of those changes.
+    Blocked(Seen),
+}
+
+const SPENT: u64 = 1 << 30;
+const BLOCKED: u64 = 1 << 31;
+
+impl Watcher {
+    #[inline]
+    fn set<H: Host>(&self, run: &mut Run<H>, view: &View, watch: Watch) {
+        view.set_word(self.state, match watch {
+            Watch::Off => 0,
+            Watch::Spent => SPENT,
+            Watch::Blocked(seen) => {
+                keep_polling(run, seen);
+                BLOCKED | u64::from(seen.changes) | u64::from(seen.until.to_bits()) << 32
+            }
+        });
+    }
+
+    #[inline]
+    fn get(&self, view: &View) -> Watch {
+        match view.word(self.state) {
+            0 => Watch::Off,
+            SPENT => Watch::Spent,
+            word => Watch::Blocked(Seen { changes: (word % SPENT) as u32, until: f32::from_bits((word >> 32) as u32) }),
+        }
+    }
+
+    #[inline]
+    fn is_open<H: Host>(&self, run: &mut Run<H>, view: &View) -> bool {
+        self.gates.iter().all(|&gate| matches!(&view.node(gate).op, Op::Gate(op) if op.is_open(run, view, gate)))
+    }
+
+    #[inline]
+    fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, at: Cursor) -> Flow {
+        if !H::TRACED && at.is_idle() && self.gates_lead && run.may_interrupt() && !self.is_open(run, view) {
+            self.set(run, view, Watch::Off);
+            return Flow::Failure;
+        }
+        let acts = run.acts;
+        let (flow, seen) = run.watching(|run| run.tick(view, self.child, at));
+        if flow == Flow::Failure {
+            let had_its_turn = !at.is_idle() || run.acts != acts;
+            let watch = match self.is_open(run, view) {
+                false => Watch::Off,
+                true if had_its_turn => Watch::Spent,
+                true => Watch::Blocked(seen),
+            };
+            self.set(run, view, watch);
+        }
+        flow
+    }
+
+    fn wants_search<H: Host>(&self, run: &mut Run<H>, view: &View) -> bool {
+        let is_touched = |&gate: &NodeIndex| matches!(&view.node(gate).op, Op::Gate(op) if op.is_touched(run, view));
+        let touched = self.gates.iter().any(is_touched);
+        if touched && !self.is_open(run, view) {
+            self.set(run, view, Watch::Off);
+            return false;
+        }
+        match self.get(view) {
+            Watch::Off => touched,
+            Watch::Spent => false,
+            Watch::Blocked(seen) => {
+                keep_polling(run, seen);
+                seen.changes & run.changed() != 0 || run.has_reached(seen.until.into())
+            }
+        }
+    }
+}
+
+fn keep_polling<H: Host>(run: &mut Run<H>, seen: Seen) {
+    if seen.changes & POLL != 0 || seen.until.is_finite() {
+        run.mind.changed |= POLL;
+    }
+}

@@ -1,0 +1,100 @@
+//! Sequences, and the reasoning about results that every ordered composite shares.
+
+use regraft_formats::{ParamType, Role};
+
+use super::kind::or_default;
+use super::{Behavior, Kind, Op};
+use crate::compile::{Builder, Child, Rank};
+use crate::engine::{Cursor, Flow, Host, Run, View};
+use crate::tree::{NodeIndex, Outcomes, Word};
+
+pub(super) fn kinds() -> Vec<Kind> {
+    vec![
+        Kind::new("sequence", Role::Composite, "arrow-right", compile)
+            .help("Runs its children in order. Fails as soon as one fails, and succeeds when all have.")
+            .param(
+                "keep_progress",
+                or_default(ParamType::Flag, false),
+                "After a failure or an abort, go on from that child instead of from the first.",
+            ),
+    ]
+}
+
+fn compile(builder: &mut Builder) -> Op {
+    let children = builder.children(Rank::None);
+    builder.outcomes = in_order(builder, &children, true);
+    if builder.flag("keep_progress") { ResumingSequence { done: builder.lasting_word() }.into() } else { Sequence.into() }
+}
+
+/// How a composite can finish if it moves on whenever a child's result is `goes_on`.
+/// Warns about the first child that it can never reach.
+pub(super) fn in_order(builder: &mut Builder, children: &[Child], goes_on: bool) -> Outcomes {
+    let mut outcomes = Outcomes::NEVER;
+    for (position, child) in children.iter().enumerate() {
+        if child.outcomes.allows(!goes_on) {
+            outcomes = outcomes.or(Outcomes::only(!goes_on));
+        }
+        if !child.outcomes.allows(goes_on) {
+            if let Some(next) = children.get(position + 1) {
+                let verb = if goes_on { "succeeds" } else { "fails" };
+                let message = format!("this branch is never reached, because the one before it never {verb}");
+                builder.warn(next.doc, &[], message, "move it earlier, or remove it");
+            }
+            return outcomes;
+        }
+    }
+    outcomes.or(Outcomes::only(goes_on))
+}
+
+pub(crate) struct Sequence;
+
+impl Behavior for Sequence {
+    #[inline]
+    fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
+        run_on(run, view, node, (view.current_child(node, at), at), Flow::Success)
+    }
+}
+
+/// Ticks `child`, and then its later siblings for as long as each answers `goes_on`.
+#[inline]
+pub(super) fn run_on<H: Host>(
+    run: &mut Run<H>,
+    view: &mut View,
+    node: NodeIndex,
+    (mut child, mut at): (NodeIndex, Cursor),
+    goes_on: Flow,
+) -> Flow {
+    let end = view.node(node).end;
+    while child < end {
+        let flow = run.tick(view, child, at);
+        if flow != goes_on {
+            return flow;
+        }
+        (child, at) = (view.node(child).end, Cursor::IDLE);
+    }
+    goes_on
+}
+
+pub(crate) struct ResumingSequence {
+    /// How far past the first child the next one to run is.
+    done: Word,
+}
+
+impl Behavior for ResumingSequence {
+    fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, mut at: Cursor) -> Flow {
+        let first = node + 1;
+        let mut child = first + view.word(self.done) as NodeIndex;
+        if !at.is_idle() {
+            child = view.current_child(node, at);
+        }
+        while child < view.node(node).end {
+            view.set_word(self.done, (child - first).into());
+            match run.tick(view, child, at) {
+                Flow::Success => (child, at) = (view.node(child).end, Cursor::IDLE),
+                other => return other,
+            }
+        }
+        view.set_word(self.done, 0);
+        Flow::Success
+    }
+}
