@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use regraft_formats::Status;
 
-use crate::engine::{Frame, Mind};
+use crate::engine::{Frame, Mind, RECHECK, TREES};
 use crate::key::hash;
 use crate::tree::{KeyIndex, KeyInfo, KeySource};
 use crate::{Error, ErrorKind, Event, Key, KeyValue, Listen, TaskId, Value};
@@ -30,6 +30,11 @@ impl Frame {
     pub(crate) fn actor_key(&self, hash: u64, name: &str) -> Result<(KeyIndex, &KeyInfo), Error> {
         self.find_actor_key(hash)
             .ok_or_else(|| Error::not_found("actor key", name, self.actor_keys().map(|key| &*key.name)))
+    }
+
+    /// As [`Self::restore_key`], unless the name is now a local's.
+    pub(crate) fn restore_actor_key(&mut self, name: &str, value: &Value) -> bool {
+        self.find_actor_key(hash(name)).is_some() && self.restore_key(name, value)
     }
 
     pub(crate) fn actor_keys(&self) -> impl Iterator<Item = &KeyInfo> {
@@ -101,7 +106,7 @@ impl Agent {
         let forced = &mut self.mind.extra().forced;
         forced.retain(|(other_tree, other_id, _)| (&**other_tree, &**other_id) != (tree, id));
         forced.extend(success.map(|success| (tree.into(), id.into(), success)));
-        self.mind.changed |= crate::engine::RECHECK;
+        self.mind.changed |= RECHECK | TREES;
     }
 
     /// Takes the events since the last call, oldest first.

@@ -79,9 +79,9 @@ impl<C: Context> Runtime<C> {
             world: self.world_values().map(|(name, value)| (name.clone(), value.clone())).collect(),
             actor: agent.frame.actor_keys().map(|key| (key.name.clone(), agent.frame.value(key))).collect(),
             tags: self.library.declarations.tag_names(agent.mind.tags).map(str::to_owned).collect(),
-            ..AgentView::default()
+            trees: agent.frame.with_inner_frames().map(tree_view).collect(),
+            slots: Vec::new(),
         };
-        add_trees(&agent.frame, &mut view.trees);
         agent.frame.visit_slots(&mut |path, mount| {
             let state = match (&mount.wanted, &mount.frame) {
                 (Some(_), _) => SlotState::SwitchPending,
@@ -106,15 +106,14 @@ impl<C: Context> Runtime<C> {
     }
 }
 
-fn add_trees(frame: &Frame, trees: &mut Vec<TreeView>) {
+fn tree_view(frame: &Frame) -> TreeView {
     let tree = &frame.link.tree;
     let locals = frame.own_keys().filter(|(_, key)| key.source == KeySource::Local);
     let running = frame.running_nodes().into_iter().filter(|&node| !tree.nodes[node as usize].hidden);
-    trees.push(TreeView {
+    TreeView {
         tree: tree.name.clone(),
         mount: frame.link.mount().clone(),
         locals: locals.map(|(_, key)| (key.name.clone(), frame.value(key))).collect(),
         running: running.map(|node| tree.ids[node as usize].clone()).collect(),
-    });
-    frame.mounts().iter().flat_map(|mount| &mount.frame).for_each(|inner| add_trees(inner, trees));
+    }
 }

@@ -166,11 +166,8 @@ impl<C: Context> Runtime<C> {
     }
 
     fn take_library(&self, Agent { frame, mind }: &mut Agent) {
-        let Ok(link) = self.library.main(&frame.link.tree.name) else { return };
-        let mut wanted = mind.extra.as_mut().and_then(|extra| extra.reload.take());
-        frame.refresh(link.clone(), &mut wanted, mind, &self.library);
-        if wanted.is_some() {
-            mind.extra().reload = wanted;
+        if let Ok(link) = self.library.main(&frame.link.tree.name) {
+            frame.refresh_main(link.clone(), mind, &self.library);
         }
     }
 

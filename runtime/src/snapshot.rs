@@ -10,6 +10,8 @@ use crate::key::hash;
 use crate::library::Link;
 use crate::{Agent, Blackboard, Context, Error, ErrorKind, Runtime};
 
+const DAMAGED: &str = "the snapshot is damaged";
+
 /// An agent as data, for any serde format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -31,7 +33,8 @@ pub struct Snapshot {
 /// The part that only fits the trees that it was saved with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Progress {
-    frame: SavedFrame,
+    /// The main tree's frame, then each that is mounted, outer ones first. Formats limit nesting, so it is a flat list.
+    frames: Vec<SavedFrame>,
     changed: u32,
     tasks: Vec<Task>,
 }
@@ -50,7 +53,7 @@ struct SavedFrame {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct SavedMount {
-    frame: Option<SavedFrame>,
+    is_filled: bool,
     chosen: bool,
     /// Whether a swap is pending, and its tree.
     is_switching: bool,
@@ -72,13 +75,12 @@ pub struct Restored {
 
 impl Progress {
     fn checksum(&self) -> u64 {
-        fn layout(frame: &SavedFrame) -> String {
-            let inner: Vec<_> =
-                frame.mounts.iter().map(|mount| mount.frame.as_ref().map(layout).unwrap_or_default()).collect();
+        let layout = |frame: &SavedFrame| {
             let words: Vec<_> = frame.words.iter().map(u64::to_string).collect();
-            format!("{} {} {} ({})", frame.shape, frame.cursor, words.join(" "), inner.join(","))
-        }
-        hash(&layout(&self.frame))
+            let filled: String = frame.mounts.iter().map(|mount| if mount.is_filled { '1' } else { '0' }).collect();
+            format!("{} {} {} ({filled})", frame.shape, frame.cursor, words.join(" "))
+        };
+        hash(&self.frames.iter().map(layout).collect::<String>())
     }
 }
 
@@ -94,7 +96,11 @@ impl<C: Context> Runtime<C> {
             frame.swap(slot, tree.as_deref(), mind, &self.library).ok();
         }
         let extra = std::mem::take(mind.extra());
-        let progress = Progress { frame: save_frame(frame), changed: mind.changed, tasks: extra.tasks };
+        let progress = Progress {
+            frames: frame.with_inner_frames().map(save_frame).collect(),
+            changed: mind.changed,
+            tasks: extra.tasks,
+        };
         Snapshot {
             format: FORMAT,
             tree: frame.link.tree.name.to_string(),
@@ -125,8 +131,8 @@ impl<C: Context> Runtime<C> {
         mind.clock = Some(snapshot.clock).filter(|clock| clock.is_finite()).unwrap_or_default();
         let progress = &snapshot.progress;
         let restored = match progress.checksum() == snapshot.checksum {
-            true => self.restore_frame(link.clone(), &progress.frame),
-            false => Err("the snapshot is damaged".to_owned()),
+            true => self.restore_frames(link.clone(), &mut progress.frames.iter()),
+            false => Err(DAMAGED.to_owned()),
         };
         let restarted = restored.as_ref().err().cloned();
         let mut frame = restored.unwrap_or_else(|_| {
@@ -142,7 +148,7 @@ impl<C: Context> Runtime<C> {
         mind.changed = progress.changed | RECHECK;
         let mut dropped = Vec::new();
         for (name, value) in &snapshot.actor {
-            dropped.extend((!frame.restore_key(name, value)).then(|| name.to_string()));
+            dropped.extend((!frame.restore_actor_key(name, value)).then(|| name.to_string()));
         }
         for tag in &snapshot.tags {
             match self.library.declarations.tag_bits([tag.as_str()]) {
@@ -151,6 +157,27 @@ impl<C: Context> Runtime<C> {
             }
         }
         Ok(Restored { agent: Agent { frame, mind }, restarted, dropped })
+    }
+
+    /// The next of the `saved` frames, with all that is mounted in it.
+    fn restore_frames(&self, link: Arc<Link>, saved: &mut std::slice::Iter<SavedFrame>) -> Result<Frame, String> {
+        let own = saved.next().ok_or(DAMAGED)?;
+        let mut frame = self.restore_frame(link, own)?;
+        let (link, mounts) = frame.mounts_mut();
+        for (site, (mount, was)) in mounts.iter_mut().zip(&own.mounts).enumerate() {
+            let link_tree =
+                |name: &str| link.link_at(site, name, &self.library).map_err(|error| error.message().to_owned());
+            (mount.frame, mount.chosen) = (None, was.chosen);
+            if was.is_filled {
+                let inner = link_tree(&saved.as_slice().first().ok_or(DAMAGED)?.tree)?;
+                mount.frame = Some(self.restore_frames(inner, saved)?);
+            }
+            if was.is_switching {
+                let next = was.next.as_deref().map(link_tree).transpose()?;
+                mount.wanted = Some(Wanted::swap(link.sites[site].path.clone(), next));
+            }
+        }
+        Ok(frame)
     }
 
     fn restore_frame(&self, link: Arc<Link>, saved: &SavedFrame) -> Result<Frame, String> {
@@ -177,19 +204,6 @@ impl<C: Context> Runtime<C> {
                 || format!("the state of node {} in `{}` can't be read", tree.ids[node as usize], tree.name);
             *frame.view(&[], None).state(cell).1 = Some(state.ok_or_else(unreadable)?);
         }
-        let (link, mounts) = frame.mounts_mut();
-        for (site, (mount, saved)) in mounts.iter_mut().zip(&saved.mounts).enumerate() {
-            let link_tree =
-                |name: &str| link.link_at(site, name, &self.library).map_err(|error| error.message().to_owned());
-            *mount = Mount::new(None);
-            mount.chosen = saved.chosen;
-            mount.frame =
-                saved.frame.as_ref().map(|inner| self.restore_frame(link_tree(&inner.tree)?, inner)).transpose()?;
-            if saved.is_switching {
-                let next = saved.next.as_deref().map(link_tree).transpose()?;
-                mount.wanted = Some(Wanted::swap(link.sites[site].path.clone(), next));
-            }
-        }
         Ok(frame)
     }
 }
@@ -202,8 +216,12 @@ fn save_frame(frame: &Frame) -> SavedFrame {
     };
     let save_mount = |mount: &Mount| {
         let swap = mount.wanted.as_ref().filter(|wanted| wanted.slot.is_some());
-        let frame = mount.frame.as_ref().map(save_frame);
-        SavedMount { frame, chosen: mount.chosen, is_switching: swap.is_some(), next: swap.and_then(Wanted::tree) }
+        SavedMount {
+            is_filled: mount.frame.is_some(),
+            chosen: mount.chosen,
+            is_switching: swap.is_some(),
+            next: swap.and_then(Wanted::tree),
+        }
     };
     let is_main = frame.link.mount().is_empty();
     let keys = frame.own_keys().filter(|(_, key)| !is_main || key.source == crate::tree::KeySource::Local);

@@ -259,7 +259,7 @@ impl<'a> Builder<'_, 'a> {
             Some(target) if compiler.path.iter().any(|above| std::ptr::eq(*above, target)) => {
                 ("this jumps into a branch that leads back to it".to_owned(), "pick a node in another branch")
             }
-            Some(_) if compiler.path.len() > MAX_DEPTH || compiler.nodes.len() > MAX_NODES => {
+            Some(target) if compiler.path.len() + target.depth() > MAX_DEPTH || compiler.nodes.len() > MAX_NODES => {
                 ("jumps make this tree too deep or too large".to_owned(), "move the shared branch into a subtree")
             }
             Some(target) if is_off(target) => {

@@ -105,7 +105,7 @@ impl KeyLookup for KeyTable<'_> {
         match self.declarations.world_key(name) {
             Some((offset, key)) if self.is_main => {
                 let ty = key.ty.clone();
-                self.shape = hash_more(self.shape, &format!("{name} {}", ty.ty));
+
                 let (source, default, storage) = (KeySource::World, key.default.clone(), Storage::of(&ty.ty));
                 let info =
                     KeyInfo { name: name.into(), hash: hash(name), ty: ty.clone(), source, default, storage, offset };

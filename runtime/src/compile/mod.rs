@@ -20,8 +20,8 @@ use crate::tree::{Node, Outcomes, Site, SwapTarget, Tree, Word};
 /// How many nodes one tree may have, counting the branches that its impulses jump to.
 pub(crate) const MAX_NODES: usize = 1_000_000;
 
-/// The compiled tree, unless it has errors, and all its problems.
-pub(crate) fn compile(name: &str, doc: &TreeDoc, declarations: &Declarations) -> (Option<Tree>, Vec<Problem>) {
+/// The compiled tree, and all its problems. If one is an error, the tree has placeholders and must not run.
+pub(crate) fn compile(name: &str, doc: &TreeDoc, declarations: &Declarations) -> (Tree, Vec<Problem>) {
     let file = tree_file(name);
     let mut problems = Vec::new();
     let fields = ["format", "help", "uses", "actor", "requires", "outputs", "returns", "locals", "root", "editor"];
@@ -120,14 +120,12 @@ impl Compiler<'_> {
         self.tuning = hash_more(hash_more(self.tuning, fact), "\0");
     }
 
-    fn finish(mut self, name: &str, outcomes: Outcomes) -> (Option<Tree>, Vec<Problem>) {
+    fn finish(mut self, name: &str, outcomes: Outcomes) -> (Tree, Vec<Problem>) {
         // An impulse compiles its target again, and so finds its problems again.
         let mut seen = std::collections::HashSet::new();
         self.problems
             .retain(|problem| seen.insert((problem.node.clone(), problem.field.clone(), problem.message.clone())));
-        if self.problems.iter().any(Problem::is_error) {
-            return (None, self.problems);
-        }
+
         for index in 1..self.nodes.len() {
             let parent = &self.nodes[self.nodes[index].parent as usize];
             self.nodes[index].observed = parent.observes || parent.observed;
@@ -149,6 +147,6 @@ impl Compiler<'_> {
             shape: self.shape,
             tuning: self.tuning,
         };
-        (Some(tree), self.problems)
+        (tree, self.problems)
     }
 }

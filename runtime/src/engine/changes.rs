@@ -8,9 +8,11 @@ pub(crate) const RECHECK: u32 = 1;
 pub(crate) const POLL: u32 = 1 << 1;
 pub(crate) const TAGS: u32 = 1 << 2;
 pub(crate) const EVENTS: u32 = 1 << 3;
+/// A tree was mounted or tuned, or a result was forced, so any branch that was blocked may get through.
+pub(crate) const TREES: u32 = 1 << 4;
 
 pub(crate) const WORLD_BITS: usize = 8;
-const FIRST_WORLD_BIT: u32 = 4;
+const FIRST_WORLD_BIT: u32 = 5;
 const FIRST_FRAME_BIT: u32 = FIRST_WORLD_BIT + WORLD_BITS as u32;
 /// The top two bits stay free, for a watcher's own state.
 const FRAME_BITS: u32 = 30 - FIRST_FRAME_BIT;

@@ -25,7 +25,12 @@ impl<H: Host> Run<'_, H> {
         let result = Flow::from(self.forced(view, node).filter(|_| applies)?);
         match self.wind_down(view, node, at, None) {
             WindDown::Pending(at) => return Some(Flow::Running(at)),
+
             WindDown::Safe(at) => self.abort(view, node, at, None),
+        }
+        if !at.is_idle() {
+            // The run that was under way has ended, so the forced answer is a run of its own.
+            self.trace(view, node, |node| Event::Entered { node });
         }
         self.trace(view, node, |node| Event::Forced { node });
         self.trace(view, node, |node| Event::Exited { node, status: result.status().into() });

@@ -64,6 +64,16 @@ impl Frame {
         self.rest.as_ref().map_or(&[], |rest| &rest.more.mounts)
     }
 
+    /// This frame and every one that is mounted in it at any depth, outer ones first.
+    pub fn with_inner_frames(&self) -> impl Iterator<Item = &Self> {
+        let mut stack = vec![self];
+        std::iter::from_fn(move || {
+            let frame = stack.pop()?;
+            stack.extend(frame.mounts().iter().rev().flat_map(|mount| &mount.frame));
+            Some(frame)
+        })
+    }
+
     /// The link, together with the mounts to change.
     pub fn mounts_mut(&mut self) -> (&Link, &mut [Mount]) {
         (&self.link, self.rest.as_mut().map_or(&mut [], |rest| &mut rest.more.mounts))

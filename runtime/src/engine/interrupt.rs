@@ -55,10 +55,14 @@ impl<H: Host> Run<'_, H> {
     /// Runs `tick`, and returns what it looked at.
     #[inline]
     pub fn watching(&mut self, tick: impl FnOnce(&mut Self) -> Flow) -> (Flow, Seen) {
-        let outer = std::mem::replace(&mut self.seen, Seen::NOTHING);
+        let outer = std::mem::take(&mut self.seen);
         let flow = tick(self);
         let seen = self.seen;
-        self.seen = Seen { changes: outer.changes | seen.changes, until: outer.until.min(seen.until) };
+        self.seen = Seen {
+            changes: outer.changes | seen.changes,
+            until: outer.until.min(seen.until),
+            unpaid: outer.unpaid.saturating_add(seen.unpaid),
+        };
         (flow, seen)
     }
 

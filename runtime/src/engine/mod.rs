@@ -15,7 +15,7 @@ mod mount;
 mod run;
 mod scope;
 
-pub(crate) use changes::{EVENTS, POLL, RECHECK, TAGS, WORLD_BITS, frame_bit, world_bit};
+pub(crate) use changes::{EVENTS, POLL, RECHECK, TAGS, TREES, WORLD_BITS, frame_bit, world_bit};
 pub(crate) use cursor::{Cursor, Flow};
 pub(crate) use frame::{Frame, View};
 pub(crate) use interrupt::WindDown;

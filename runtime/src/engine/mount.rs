@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Cursor, Flow, Frame, Host, Mind, RECHECK, Run, Scope, WindDown};
+use super::{Cursor, Flow, Frame, Host, Mind, RECHECK, Run, Scope, TREES, WindDown};
 use crate::library::{Library, Link};
-use crate::tree::{KeySource, ROOT};
+use crate::tree::ROOT;
 use crate::{Error, ErrorKind, Event, Listen, NodeRef, Stage};
 
 /// What runs at one slot or subtree call.
@@ -86,6 +86,7 @@ impl Mount {
     fn commit(&mut self, mind: &mut Mind, library: &Library) {
         let Some(wanted) = self.wanted.take() else { return };
         wanted.report(mind, Stage::Committed);
+        mind.changed |= TREES;
         self.chosen |= wanted.slot.is_some();
         match (&mut self.frame, wanted.link, wanted.slot) {
             (Some(frame), Some(link), None) => frame.restart(link, mind, library),
@@ -126,8 +127,24 @@ impl Mount {
 }
 
 impl Frame {
+    /// As [`Self::refresh`], for a main tree. Like a slot, one that isn't running takes new logic at once.
+    pub fn refresh_main(&mut self, link: Arc<Link>, mind: &mut Mind, library: &Library) {
+        let mut wanted = mind.extra.as_mut().and_then(|extra| extra.reload.take());
+        self.refresh(link, &mut wanted, mind, library);
+        match wanted {
+            Some(wanted) if self.cursor.is_idle() => self.commit_main(wanted, mind, library),
+            Some(wanted) => mind.extra().reload = Some(wanted),
+            None => {}
+        }
+    }
+
+    fn commit_main(&mut self, wanted: Wanted, mind: &mut Mind, library: &Library) {
+        wanted.report(mind, Stage::Committed);
+        wanted.link.into_iter().for_each(|link| self.restart(link, mind, library));
+    }
+
     /// Moves to `link`, the newest version of this tree: at once if its logic is the same, or else as `wanted`.
-    pub fn refresh(&mut self, link: Arc<Link>, wanted: &mut Option<Wanted>, mind: &mut Mind, library: &Library) {
+    fn refresh(&mut self, link: Arc<Link>, wanted: &mut Option<Wanted>, mind: &mut Mind, library: &Library) {
         if link.tree.shape != self.link.tree.shape {
             match wanted {
                 Some(wanted) => wanted.link = Some(link),
@@ -138,8 +155,9 @@ impl Frame {
         *wanted = None;
         if link.tree.tuning != self.link.tree.tuning {
             report_reload(mind, &link, Stage::Tuned);
-            mind.changed |= RECHECK;
-            let (running, old) = (self.running_nodes(), self.link.tree.clone());
+            mind.changed |= RECHECK | TREES;
+            let (mut running, old) = (self.running_nodes(), self.link.tree.clone());
+            running.retain(|&node| old.nodes[node as usize].op.game_node().is_some());
             let started_in = &mut self.rest.get_or_insert_default().more.started_in;
             started_in.retain(|(node, _)| running.contains(node));
             for node in running {
@@ -157,8 +175,8 @@ impl Frame {
     pub fn restart(&mut self, link: Arc<Link>, mind: &mut Mind, library: &Library) {
         let old = std::mem::replace(self, Self::new(link));
         if old.link.mount().is_empty() {
-            for (_, key) in old.own_keys().filter(|(_, key)| key.source != KeySource::Local) {
-                self.restore_key(&key.name, &old.value(key));
+            for key in old.actor_keys() {
+                self.restore_actor_key(&key.name, &old.value(key));
             }
         }
         self.mount_choices(&old.choices(), mind, library);
@@ -280,8 +298,7 @@ impl<H: Host> Run<'_, H> {
             self.mind.extra().reload = Some(wanted);
             return false;
         }
-        wanted.report(self.mind, Stage::Committed);
-        wanted.link.into_iter().for_each(|link| frame.restart(link, self.mind, self.library));
+        frame.commit_main(wanted, self.mind, self.library);
         true
     }
 

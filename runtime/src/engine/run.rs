@@ -35,10 +35,15 @@ pub(crate) struct Seen {
     pub changes: u32,
     /// When the first cooldown that it met ends.
     pub until: f32,
+    /// What going through the lists that it read may have cost, in nodes. The next round of a loop pays for it.
+    pub unpaid: u32,
 }
 
-impl Seen {
-    pub const NOTHING: Self = Self { changes: 0, until: f32::INFINITY };
+impl Default for Seen {
+    #[inline]
+    fn default() -> Self {
+        Self { changes: 0, until: f32::INFINITY, unpaid: 0 }
+    }
 }
 
 /// A swap that a node asked for. A slot that is ticked later in the same tick takes it then; others, afterwards.
@@ -58,7 +63,7 @@ pub(crate) struct Run<'r, H> {
     pub seen: Seen,
     /// Counts the nodes started that do something.
     pub acts: u32,
-    /// Counts the actions that have ended.
+    /// Counts the actions that have ended, finished or aborted.
     pub ends: u32,
     /// Whether an interruption waits for the branch being ticked.
     pub asked_to_yield: bool,
@@ -80,7 +85,7 @@ impl<'r, H: Host> Run<'r, H> {
             library,
             world,
             dt,
-            seen: Seen::NOTHING,
+            seen: Seen::default(),
             acts: 0,
             ends: 0,
             asked_to_yield: false,
@@ -153,7 +158,12 @@ impl<'r, H: Host> Run<'r, H> {
         match self.tick(view, child, at) {
             Flow::Success if self.is_searching() => (Flow::Running(Cursor::after(child, Flow::Success)), false),
             Flow::Failure => (Flow::Failure, !at.is_idle() || self.acts != acts),
-            flow => (flow, flow == Flow::Success),
+            Flow::Success => {
+                // A use is a side effect, even of a branch that only tested something.
+                self.acts = self.acts.wrapping_add(1);
+                (Flow::Success, true)
+            }
+            running @ Flow::Running(_) => (running, false),
         }
     }
 
@@ -166,13 +176,13 @@ impl<'r, H: Host> Run<'r, H> {
     /// Pays for `work` more nodes' worth of looping, and says whether this tick has room for it.
     #[inline]
     pub fn spend(&mut self, work: u32) -> bool {
-        self.fuel = self.fuel.saturating_sub(work);
+        self.fuel = self.fuel.saturating_sub(work).saturating_sub(std::mem::take(&mut self.seen.unpaid));
         self.fuel > 0
     }
 
     #[inline]
     pub fn eval(&mut self, view: &View, expr: &Expr) -> Value {
-        expr.eval(&view.scope, &mut self.seen.changes)
+        expr.eval(&view.scope, &mut self.seen)
     }
 
     /// The time at which `seconds` from now will have passed.

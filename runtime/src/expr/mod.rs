@@ -11,8 +11,11 @@ pub use functions::{Function, functions};
 use regraft_formats::expression::Operator;
 
 use crate::Value;
-use crate::engine::Scope;
+use crate::engine::{Scope, Seen};
 use crate::tree::KeyIndex;
+
+/// How many items of a list take about as long to compare or copy as one node takes to tick.
+const ITEMS_PER_NODE: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Expr {
@@ -35,19 +38,25 @@ pub(crate) enum Expr {
 impl Expr {
     /// Evaluates a bool, adding the keys that it read to `seen`.
     #[inline]
-    pub fn test(&self, scope: &Scope, seen: &mut u32) -> bool {
+    pub fn test(&self, scope: &Scope, seen: &mut Seen) -> bool {
         match self {
-            Self::Flag(key) => scope.read_word(*key, seen) != 0,
-            Self::CompareInt(key, operator, bound) => holds(*operator, (scope.read_word(*key, seen) as i64).cmp(bound)),
+            Self::Flag(key) => scope.read_word(*key, &mut seen.changes) != 0,
+            Self::CompareInt(key, operator, bound) => {
+                holds(*operator, (scope.read_word(*key, &mut seen.changes) as i64).cmp(bound))
+            }
             _ => self.eval(scope, seen).is_true(),
         }
     }
 
     /// Evaluates it, adding the keys that it read to `seen`.
-    pub fn eval(&self, scope: &Scope, seen: &mut u32) -> Value {
+    pub fn eval(&self, scope: &Scope, seen: &mut Seen) -> Value {
         match self {
             Self::Const(value) => value.clone(),
-            Self::Key(key) => scope.read(*key, seen),
+            Self::Key(key) => {
+                let value = scope.read(*key, &mut seen.changes);
+                seen.unpaid = seen.unpaid.saturating_add((value.items().len() / ITEMS_PER_NODE) as u32);
+                value
+            }
             Self::Flag(_) | Self::CompareInt(..) => Value::Bool(self.test(scope, seen)),
             Self::Not(inner) => Value::Bool(!inner.test(scope, seen)),
             Self::ToFloat(inner) => Value::Float(inner.eval(scope, seen).number()),

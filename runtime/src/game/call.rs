@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use regraft_formats::{Direction, Status};
 
-use crate::engine::{Mind, Scope};
+use crate::engine::{Mind, Scope, Seen};
 use crate::expr::Expr;
 use crate::key::hash;
 use crate::tree::{KeyIndex, NodeIndex};
@@ -45,7 +45,7 @@ impl Call<'_> {
     /// Asking for one that wasn't registered gives the type's default, and an [`Event::Fault`].
     #[inline]
     pub fn get<T: KeyValue>(&mut self, param: Key<T>) -> T {
-        let value = self.param(param.hash).map(|param| param.input.eval(self.scope, &mut 0));
+        let value = self.param(param.hash).map(|param| param.input.eval(self.scope, &mut Seen::default()));
         value.and_then(T::from_value).unwrap_or_else(|| {
             self.fault(format!("has no {} parameter `{}`", T::value_type(), param.name()));
             T::default()
@@ -60,7 +60,7 @@ impl Call<'_> {
 
     /// As [`Self::get`], for a parameter that is only known at run time.
     pub fn value(&self, param: &str) -> Option<Value> {
-        self.param(hash(param)).map(|param| param.input.eval(self.scope, &mut 0))
+        self.param(hash(param)).map(|param| param.input.eval(self.scope, &mut Seen::default()))
     }
 
     /// As [`Self::set`], for a parameter that is only known at run time.
@@ -70,7 +70,7 @@ impl Call<'_> {
 
     /// Every parameter's name, with its argument.
     pub fn args(&self) -> impl Iterator<Item = (&Arc<str>, Value)> {
-        self.site.params.iter().map(|param| (&param.name, param.input.eval(self.scope, &mut 0)))
+        self.site.params.iter().map(|param| (&param.name, param.input.eval(self.scope, &mut Seen::default())))
     }
 
     /// The kind of node being called.

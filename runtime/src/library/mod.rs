@@ -35,7 +35,19 @@ type Mains = BTreeMap<Arc<str>, Result<Arc<Link>, Failure>>;
 struct Compiled {
     file: Arc<SourceFile>,
     tree: Option<Arc<Tree>>,
+    /// What a file with errors compiled to. It never runs, and is linked only to check the subtrees that it uses.
+    draft: Option<Arc<Tree>>,
     problems: Vec<Problem>,
+}
+
+impl Compiled {
+    fn new(name: &str, file: &Arc<SourceFile>, declarations: &Declarations) -> Self {
+        let (tree, problems) = file.tree().map(|doc| compile(name, doc, declarations)).unzip();
+        let (mut tree, mut problems) = (tree.map(Arc::new), problems.unwrap_or_default());
+        file.locate(&mut problems);
+        let draft = tree.take_if(|_| problems.iter().any(Problem::is_error));
+        Self { file: file.clone(), tree, draft, problems }
+    }
 }
 
 impl Library {
@@ -60,12 +72,8 @@ impl Library {
         let mut trees = BTreeMap::new();
         for (name, file) in sources.files().filter_map(|file| Some((tree_name(file.path())?, file))) {
             let kept = unchanged.and(previous).and_then(|previous| previous.trees.get(name));
-            let compiled = kept.filter(|kept| Arc::ptr_eq(&kept.file, file)).cloned().unwrap_or_else(|| {
-                let (tree, mut problems) = file.tree().map(|doc| compile(name, doc, &declarations)).unwrap_or_default();
-                file.locate(&mut problems);
-                Arc::new(Compiled { file: file.clone(), tree: tree.map(Arc::new), problems })
-            });
-            trees.insert(name.into(), compiled);
+            let compiled = kept.filter(|kept| Arc::ptr_eq(&kept.file, file)).cloned();
+            trees.insert(name.into(), compiled.unwrap_or_else(|| Arc::new(Compiled::new(name, file, &declarations))));
         }
         let generation = previous.map_or(0, |previous| previous.generation + 1);
         let (mains, link_warnings) = Default::default();
@@ -77,11 +85,16 @@ impl Library {
     fn link_mains(&self) -> (Mains, Vec<Problem>) {
         let mut warnings = Vec::new();
         let mut link = |name: &Arc<str>, compiled: &Compiled| {
-            let broken = || Failure { problems: Vec::new(), broken: vec![name.clone()], involved: vec![name.clone()] };
             let mut linker = Linker::new(self);
-            let link = linker.main(compiled.tree.as_ref().ok_or_else(broken)?);
+            let link = compiled.tree.as_ref().or(compiled.draft.as_ref()).map(|tree| linker.main(tree));
             warnings.append(&mut linker.warnings);
-            link
+            match link {
+                Some(link) if compiled.tree.is_some() => link,
+                draft => {
+                    let problems = draft.and_then(Result::err).unwrap_or_default().problems;
+                    Err(Failure { problems, broken: vec![name.clone()], involved: vec![name.clone()] })
+                }
+            }
         };
         (self.trees.iter().map(|(name, compiled)| (name.clone(), link(name, compiled))).collect(), warnings)
     }

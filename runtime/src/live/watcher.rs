@@ -16,6 +16,9 @@ use crate::{Error, ErrorKind};
 /// gone once it has been left alone for this long.
 const SETTLE: Duration = Duration::from_millis(50);
 
+/// Parsing the deepest file takes more than a thread's usual stack in a debug build.
+const STACK: usize = 8 << 20;
+
 /// One file that differs from what was last seen.
 #[derive(Clone, Debug)]
 pub enum FileChange {
@@ -55,6 +58,7 @@ impl Watcher {
             }
             std::thread::Builder::new()
                 .name("regraft watcher".into())
+                .stack_size(STACK)
                 .spawn(move || folder.watch(&events, on_change))?;
             Ok(Self { _watcher: watcher })
         };

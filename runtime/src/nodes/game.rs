@@ -90,8 +90,7 @@ impl GameNode {
         (next, safe)
     }
 
-    fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
-        self.with_call(run, view, node, false, |host, call, state| host.abort(self.handler, call, state));
+    pub(super) fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) { self.with_call(run, view, node, false, |host, call, state| host.abort(self.handler, call, state));
         run.trace(view, node, |node| Event::Called { node, kind: self.site.kind.clone(), status: NodeStatus::Aborted, safe: true });
     }
 
@@ -159,7 +158,8 @@ impl Behavior for GameLeaf {
     }
 
     fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
-        self.0.abort(run, view, node);
+        run.ends = run.ends.wrapping_add(1);
+self.0.abort(run, view, node);
     }
 
     /// An external action reports between ticks. One that has finished must be heard, so it isn't aborted either.
@@ -206,6 +206,7 @@ impl Behavior for GameControl {
     }
 
     fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
-        self.0.abort(run, view, node);
+        run.ends = run.ends.wrapping_add(1);
+self.0.abort(run, view, node);
     }
 }

@@ -153,7 +153,7 @@ impl Gate {
             return forced;
         }
         match &self.test {
-            Test::When(when) => when.expr.test(&view.scope, &mut run.seen.changes),
+            Test::When(when) => when.expr.test(&view.scope, &mut run.seen),
             Test::Tags(masks) => {
                 run.seen.changes |= TAGS;
                 run.mind.tags & masks[0] == masks[0] && run.mind.tags & masks[1] == 0
@@ -243,7 +243,7 @@ impl Condition {
     /// Evaluates it, and tells the debugger.
     #[inline]
     pub(super) fn test<H: Host>(&self, run: &mut Run<H>, view: &View, node: NodeIndex) -> bool {
-        let passed = self.expr.test(&view.scope, &mut run.seen.changes);
+        let passed = self.expr.test(&view.scope, &mut run.seen);
         self.report(run, view, node, passed);
         passed
     }

@@ -5,7 +5,7 @@ use regraft_formats::{ParamType, Role, Type};
 use super::kind::{optional, or_default};
 use super::{Behavior, Kind, Op};
 use crate::compile::Builder;
-use crate::engine::{Cursor, Flow, Host, Run, View};
+use crate::engine::{Cursor, Flow, Host, Run, Seen, View};
 use crate::expr::Expr;
 use crate::tree::{NodeIndex, Outcomes};
 use crate::{Event, Listen, Value};
@@ -32,7 +32,7 @@ pub(crate) struct Log(Box<[Expr]>);
 impl Behavior for Log {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, _at: Cursor) -> Flow {
         run.mind.report(Listen::Notices, || {
-            let parts = self.0.iter().map(|part| match part.eval(&view.scope, &mut 0) {
+            let parts = self.0.iter().map(|part| match part.eval(&view.scope, &mut Seen::default()) {
                 Value::String(text) => text.to_string(),
                 other => other.to_string(),
             });

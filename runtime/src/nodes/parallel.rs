@@ -75,9 +75,10 @@ impl Behavior for Parallel {
             for (lane, child) in (self.lanes..).zip(view.children(node)) {
                 view.lane(lane).result_of(child).into_iter().for_each(|it| counts[usize::from(it == Flow::Failure)] += 1);
             }
-            let mut verdict = None;
-            for (lane, child) in lanes {
-                if view.lane(lane).result_of(child).is_some() {
+            // A child can leave its result for the next tick, as a swap of the slot around it does.
+let mut verdict = (0..2).find(|&side| counts[side] >= self.needed[side]).map(|side| Flow::from(side == 0));
+for (lane, child) in lanes {
+if verdict.is_some() || view.lane(lane).result_of(child).is_some() {
                     continue;
                 }
                 let flow = tick_lane(run, view, (lane, child), dt);

@@ -5,7 +5,7 @@ use regraft_formats::Role;
 use super::sequence::{in_order, run_on};
 use super::{Behavior, Kind, Op};
 use crate::compile::{Builder, Rank};
-use crate::engine::{Cursor, Flow, Host, POLL, Run, Seen, View, WindDown};
+use crate::engine::{Cursor, Flow, Host, POLL, Run, Seen, TREES, View, WindDown};
 use crate::tree::{NodeIndex, Word};
 
 pub(super) fn kinds() -> Vec<Kind> {
@@ -153,7 +153,7 @@ impl Watcher {
         match view.word(self.state) {
             0 => Watch::Off,
             SPENT => Watch::Spent,
-            word => Watch::Blocked(Seen { changes: (word % SPENT) as u32, until: f32::from_bits((word >> 32) as u32) }),
+            word => Watch::Blocked(Seen { changes: (word % SPENT) as u32, until: f32::from_bits((word >> 32) as u32), ..Seen::default() }),
         }
     }
 
@@ -171,7 +171,8 @@ impl Watcher {
         let acts = run.acts;
         let (flow, seen) = run.watching(|run| run.tick(view, self.child, at));
         if flow == Flow::Failure {
-            let had_its_turn = !at.is_idle() || run.acts != acts;
+            let had_started = !at.is_idle() && at != Cursor::parked(self.child);
+let had_its_turn = had_started || run.acts != acts;
             let watch = match self.is_open(run, view) {
                 false => Watch::Off,
                 true if had_its_turn => Watch::Spent,
@@ -194,7 +195,7 @@ impl Watcher {
             Watch::Spent => false,
             Watch::Blocked(seen) => {
                 keep_polling(run, seen);
-                seen.changes & run.changed() != 0 || run.has_reached(seen.until.into())
+                (seen.changes | TREES) & run.changed() != 0 || run.has_reached(seen.until.into())
             }
         }
     }

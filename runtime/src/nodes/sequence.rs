@@ -87,14 +87,23 @@ impl Behavior for ResumingSequence {
         if !at.is_idle() {
             child = view.current_child(node, at);
         }
-        while child < view.node(node).end {
-            view.set_word(self.done, (child - first).into());
-            match run.tick(view, child, at) {
-                Flow::Success => (child, at) = (view.node(child).end, Cursor::IDLE),
-                other => return other,
-            }
-        }
-        view.set_word(self.done, 0);
-        Flow::Success
+        loop {
+let (flow, next) = (run.tick(view, child, at), view.node(child).end);
+let done = match flow {
+Flow::Success if next < view.node(node).end => {
+(child, at) = (next, Cursor::IDLE);
+continue;
+}
+// A search may be withdrawn, so the progress that it made is only kept when it commits.
+Flow::Running(_) if run.is_searching() => return flow,
+Flow::Success if run.is_searching() && view.word(self.done) != 0 => {
+return Flow::Running(Cursor::after(child, flow));
+}
+Flow::Success => 0,
+_ => child - first,
+};
+view.set_word(self.done, done.into());
+return flow;
+}
     }
 }

@@ -60,5 +60,11 @@ impl Behavior for Service {
         }
         let flow = run.resume(view, node + 1, view.lane(self.lane));
         view.hold(node, self.lane, flow)
-    }
+}
+
+fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
+if let Work::Game(game) = &self.job.0 {
+game.abort(run, view, node);
+}
+}
 }

@@ -1,0 +1,88 @@
+//! Regraft against other Rust behavior trees, and against no tree at all: `cargo bench -p regraft --bench peers`.
+//!
+//! Contestants take turns within one run, and must make the same number of leaf calls in every round.
+#![allow(clippy::unwrap_used, reason = "a benchmark that can't run should stop")]
+
+mod bonsai;
+mod floor;
+mod lite;
+mod ours;
+mod workloads;
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use workloads::{AGENTS, Crowd, FRAMES, Round, TICKS, crowd_round};
+
+const ROUNDS: usize = 31;
+
+/// Times each contestant's rounds of `units`, prints the medians, and gives the fastest peer's time over the first's.
+fn race(title: &str, units: usize, mut contestants: Vec<(&str, Round)>) -> f64 {
+    let mut times = vec![Vec::new(); contestants.len()];
+    for _ in 0..ROUNDS {
+        let mut calls = Vec::new();
+        for ((_, round), times) in contestants.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            calls.push(round());
+            times.push(start.elapsed().as_secs_f64() * 1e9 / units as f64);
+        }
+        assert!(calls.iter().all(|count| *count == calls[0]), "{title}: the leaf calls differ: {calls:?}");
+    }
+    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    let (ours, mut fastest_peer) = (times[0][ROUNDS / 2], f64::INFINITY);
+    println!("{title}");
+    for ((name, _), times) in contestants.iter().zip(&times) {
+        let median = times[ROUNDS / 2];
+        println!("  {name:<20} {median:>9.1} {:>8.2}×", median / ours);
+        if [BONSAI, LITE].contains(name) {
+            fastest_peer = fastest_peer.min(median);
+        }
+    }
+    (fastest_peer / ours * 10.0).round() / 10.0
+}
+
+const BONSAI: &str = "bonsai-bt";
+const LITE: &str = "behavior-tree-lite";
+
+fn spawn_round(crowd: impl Crowd + 'static) -> Round {
+    Box::new(move || (0..AGENTS).map(|_| drop(black_box(crowd.spawn()))).count() as u64)
+}
+
+fn bytes_per_agent(name: &str, crowd: &impl Crowd) -> u64 {
+    let mut agents = Vec::new();
+    let bytes = allocation_counter::measure(|| agents = workloads::populate(crowd)).bytes_current as u64;
+    println!("  {name:<20} {:>9}", bytes / agents.len() as u64);
+    bytes / agents.len() as u64
+}
+
+fn main() {
+    let [traverse, resume] =
+        [("traverse", workloads::traverse()), ("resume", workloads::resume())].map(|(name, tree)| {
+            let contestants = vec![
+                ("regraft", ours::round(&tree)),
+                (BONSAI, bonsai::round(&tree)),
+                (LITE, lite::round(&tree)),
+                ("floor", floor::round(&tree)),
+            ];
+            race(&format!("{name}, ns a tick"), TICKS, contestants)
+        });
+    // behavior-tree-lite doesn't reset a pre-empted branch, so it can't run the crowd.
+    let crowd = race(
+        "crowd, ns an agent",
+        AGENTS * FRAMES,
+        vec![
+            ("regraft", crowd_round(ours::Npcs::plain())),
+            ("regraft, in slots", crowd_round(ours::Npcs::in_slots())),
+            (BONSAI, crowd_round(bonsai::Npcs::new())),
+            ("floor", crowd_round(floor::Npcs)),
+        ],
+    );
+    let spawners = vec![("regraft", spawn_round(ours::Npcs::plain())), (BONSAI, spawn_round(bonsai::Npcs::new()))];
+    let spawn = race("spawn and drop, ns an agent", AGENTS, spawners);
+    println!("bytes an agent, heap included");
+    let bytes = bytes_per_agent("regraft", &ours::Npcs::plain());
+    bytes_per_agent("regraft, in slots", &ours::Npcs::in_slots());
+    bytes_per_agent(BONSAI, &bonsai::Npcs::new());
+    let ratios = serde_json::json!({ "traverse": traverse, "resume": resume, "crowd": crowd, "spawn": spawn, "bytes_per_agent": bytes });
+    println!("{ratios}");
+}

@@ -1,0 +1,103 @@
+//! The workloads in Regraft, through its public API.
+
+use regraft::{Action, Agent, Call, Context, Key, Nodes, Runtime, Status};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+
+use crate::workloads::{Crowd, Leaf, Round, TICKS, Tree, Write, body};
+
+/// The game is only a count of leaf calls.
+struct Game;
+
+impl Context for Game {
+    type Of<'a> = u64;
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Run<const CALLS: u32>(u32);
+
+impl<const CALLS: u32> Action<Game> for Run<CALLS> {
+    fn tick(&mut self, calls: &mut u64, _: &mut Call) -> Status {
+        Leaf::Run(CALLS).call(calls, &mut self.0)
+    }
+}
+
+fn load(main: Json) -> Runtime<Game> {
+    let mut nodes = Nodes::<Game>::new();
+    nodes.action("pass", |calls, _| Leaf::Pass.call(calls, &mut 0));
+    nodes.action("fail", |calls, _| Leaf::Fail.call(calls, &mut 0));
+    nodes.action("forever", |calls, _| Leaf::Forever.call(calls, &mut 0));
+    nodes.stateful_action::<Run<3>>("run3");
+    nodes.stateful_action::<Run<5>>("run5");
+    nodes.stateful_action::<Run<8>>("run8");
+    let body = json!({ "format": 1, "root": node(&body()) });
+    Runtime::from_files([("main.tree.json", main.to_string()), ("body.tree.json", body.to_string())], nodes)
+}
+
+fn node(tree: &Tree) -> Json {
+    let composite =
+        |kind, children: &[Tree]| json!({ "kind": kind, "children": children.iter().map(node).collect::<Json>() });
+    match tree {
+        Tree::Leaf(Leaf::Pass) => json!({ "kind": "pass" }),
+        Tree::Leaf(Leaf::Fail) => json!({ "kind": "fail" }),
+        Tree::Leaf(Leaf::Forever) => json!({ "kind": "forever" }),
+        Tree::Leaf(Leaf::Run(calls)) => json!({ "kind": format!("run{calls}") }),
+        Tree::Sequence(children) => composite("sequence", children),
+        Tree::Selector(children) => composite("selector", children),
+    }
+}
+
+pub fn round(tree: &Tree) -> Round {
+    let runtime = load(json!({ "format": 1, "root": node(tree) }));
+    let mut agent = runtime.spawn("main", 0).unwrap();
+    Box::new(move || {
+        let mut calls = 0;
+        (0..TICKS).for_each(|_| _ = runtime.tick(&mut agent, &mut calls, 0.016));
+        calls
+    })
+}
+
+pub struct Npcs(Runtime<Game>);
+
+impl Npcs {
+    pub fn plain() -> Self {
+        Self::new(|_| node(&body()))
+    }
+
+    pub fn in_slots() -> Self {
+        Self::new(|name| json!({ "kind": "slot", "args": { "name": name, "default": "body" } }))
+    }
+
+    fn new(body: impl Fn(&str) -> Json) -> Self {
+        let guarded =
+            |when| json!({ "kind": "guard", "args": { "when": when, "aborts": "both" }, "children": [body(when)] });
+        let children: Json =
+            ["health < 25", "enemy", "noise >= 75", "alarm"].map(guarded).into_iter().chain([body("idle")]).collect();
+        let keys = [("health", "int"), ("enemy", "bool"), ("noise", "int"), ("alarm", "bool")];
+        let actor: Json = keys.into_iter().map(|(name, ty)| (name, json!({ "type": ty }))).collect();
+        Self(load(json!({ "format": 1, "actor": actor, "root": { "kind": "selector", "children": children } })))
+    }
+}
+
+impl Crowd for Npcs {
+    type Agent = Agent;
+
+    fn spawn(&self) -> Agent {
+        self.0.spawn("main", 0).unwrap()
+    }
+
+    fn write(agent: &mut Agent, write: Write) {
+        let written = match write {
+            Write::Health(value) => agent.set(const { Key::new("health") }, value),
+            Write::Enemy(value) => agent.set(const { Key::new("enemy") }, value),
+            Write::Noise(value) => agent.set(const { Key::new("noise") }, value),
+            Write::Alarm(value) => agent.set(const { Key::new("alarm") }, value),
+        };
+        written.unwrap();
+    }
+
+    #[inline]
+    fn tick(&self, agent: &mut Agent, calls: &mut u64) {
+        self.0.tick(agent, calls, 0.016);
+    }
+}

@@ -1,0 +1,123 @@
+//! Saves to real files, taken in by a watching runtime.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use regraft::{Reload, Runtime};
+use tempfile::TempDir;
+
+use crate::game;
+use crate::harness::{Npc, Project, main_file, part_file};
+
+/// Only a test that fails waits this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+struct Watched {
+    npc: Npc,
+    woken: Receiver<()>,
+    folder: TempDir,
+}
+
+impl Watched {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (path, text) in Project::new(r#"parallel[old:R, slot(name: "Job")]"#).0 {
+            fs::write(folder.path().join(path), text).unwrap();
+        }
+        let mut npc = Npc::spawn(Runtime::load(&folder, game::nodes()).unwrap(), "main");
+        let (wake, woken) = channel();
+        npc.runtime.watch_and_wake(&folder, move || _ = wake.send(())).unwrap();
+        npc.expect(&["old:R -> Running"]);
+        Self { npc, woken, folder }
+    }
+
+    fn path(&self, file: &str) -> PathBuf {
+        self.folder.path().join(file)
+    }
+
+    /// Takes in saves until one is `wanted`. On a slow machine, a save's halfway states may be reported first.
+    fn wait_for(&mut self, wanted: impl Fn(&Reload) -> bool) -> Reload {
+        loop {
+            self.woken.recv_timeout(PATIENCE).expect("the save was never noticed");
+            if let Some(report) = self.npc.runtime.update().into_iter().find(&wanted) {
+                return report;
+            }
+        }
+    }
+
+    fn expect_applied(&mut self, file: &str, row: &str) {
+        self.wait_for(|report| report.applied == [file]);
+        self.npc.expect(&[row]);
+    }
+}
+
+const MAIN: &str = "main.tree.json";
+
+#[test]
+fn saves_by_rename_are_taken_again_and_again() {
+    let mut watched = Watched::new();
+    for (tree, row) in [("one:R", "old! one:R -> Running"), ("invert[two:R]", "one! two:R -> Running")] {
+        fs::write(watched.path("main.tmp"), main_file(tree).1).unwrap();
+        fs::rename(watched.path("main.tmp"), watched.path(MAIN)).unwrap();
+        watched.expect_applied(MAIN, row);
+    }
+}
+
+#[test]
+fn a_save_in_place_is_taken_once_it_is_complete() {
+    let mut watched = Watched::new();
+    let mut file = fs::File::create(watched.path(MAIN)).unwrap();
+    for piece in main_file("new:R").1.as_bytes().chunks(16) {
+        std::io::Write::write_all(&mut file, piece).unwrap();
+    }
+    watched.expect_applied(MAIN, "old! new:R -> Running");
+}
+
+#[test]
+fn a_file_that_is_deleted_and_recreated_is_taken() {
+    let mut watched = Watched::new();
+    fs::remove_file(watched.path(MAIN)).unwrap();
+    fs::write(watched.path(MAIN), main_file("new:R").1).unwrap();
+    watched.expect_applied(MAIN, "old! new:R -> Running");
+}
+
+#[test]
+fn a_broken_save_is_reported_and_the_last_good_version_runs_until_it_is_mended() {
+    let mut watched = Watched::new();
+    fs::write(watched.path(MAIN), "{\n  \"format\": 1,,\n}").unwrap();
+    let report = watched.wait_for(|report| report.problems.iter().any(|it| it.position.is_some_and(|at| at.line == 2)));
+    assert_eq!(report.held, [MAIN]);
+    watched.npc.expect(&["old:R -> Running"]);
+    fs::write(watched.path(MAIN), main_file("new:R").1).unwrap();
+    watched.expect_applied(MAIN, "old! new:R -> Running");
+}
+
+#[test]
+fn a_tree_in_a_new_folder_can_be_mounted_and_is_watched_from_then_on() {
+    let mut watched = Watched::new();
+    let (file, text) = part_file("jobs/farm/dig", "dig:R");
+    fs::create_dir_all(watched.path("jobs/farm")).unwrap();
+    fs::write(watched.path(&file), text).unwrap();
+    watched.expect_applied(&file, "old:R -> Running");
+    watched.npc.kill();
+    watched.npc.swap("Job", "jobs/farm/dig").expect(&["old:R dig:R -> Running"]);
+    fs::write(watched.path(&file), part_file("", "invert[sow:R]").1).unwrap();
+    watched.expect_applied(&file, "old:R dig! sow:R -> Running");
+}
+
+#[test]
+fn the_deepest_file_can_be_saved() {
+    let mut watched = Watched::new();
+    fs::write(watched.path(MAIN), crate::limits::deep_file(r#""kind": "sequence""#, 256, "new:R")).unwrap();
+    watched.expect_applied(MAIN, "old! new:R -> Running");
+}
+
+#[test]
+fn a_folder_that_does_not_exist_is_an_error() {
+    let mut watched = Watched::new();
+    let missing = watched.path("missing");
+    assert_eq!(watched.npc.runtime.watch(&missing).unwrap_err().kind(), regraft::ErrorKind::Io);
+    assert!(Runtime::load(&missing, game::nodes()).is_err());
+}

@@ -1,0 +1,25 @@
+//! The runtime's rules, proven through its public API.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
+
+mod blackboards;
+mod checker;
+mod composites;
+mod decorators;
+mod expressions;
+mod game;
+mod game_nodes;
+mod guards;
+mod harness;
+mod leaves;
+mod limits;
+#[cfg(feature = "live")]
+mod live;
+mod node_reference;
+mod notation;
+mod properties;
+mod random_trees;
+mod reference;
+mod reloads;
+mod safe_points;
+mod saving;
+mod slots;
