@@ -93,7 +93,7 @@ impl<C: Context> Runtime<C> {
                 state,
                 tree: mount.frame.as_ref().map(|frame| frame.link.tree.name.clone()),
                 next: mount.wanted.as_ref().and_then(|wanted| wanted.tree()),
-                waits_for: mount.wanted.as_ref().and_then(|wanted| wanted.waits_for.clone()),
+                waits_for: mount.wanted.as_ref().and_then(|wanted| wanted.waits_for.as_deref().cloned()),
             };
             // Of two mounts with one path, the one that is still switching says more.
             match view.slots.iter_mut().find(|twin| twin.path == slot.path) {

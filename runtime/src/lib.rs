@@ -26,6 +26,10 @@
 //! # Ok::<(), regraft::Error>(())
 //! ```
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct EmbeddingGuide;
+
 mod agent;
 mod checker;
 mod compile;

@@ -127,10 +127,15 @@ impl<C: Context> Runtime<C> {
         let dt = if (0.0..f32::INFINITY).contains(&dt) { dt } else { refuse_dt(agent, dt) };
         agent.mind.clock += f64::from(dt);
         if agent.mind.listens(Listen::Everything) {
-            self.run::<true>(&mut agent.mind, game, dt).tick_main(&mut agent.frame).status()
+            self.tick_traced(agent, game, dt)
         } else {
             self.run::<false>(&mut agent.mind, game, dt).tick_main(&mut agent.frame).status()
         }
+    }
+
+    #[inline(never)]
+    fn tick_traced(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
+        self.run::<true>(&mut agent.mind, game, dt).tick_main(&mut agent.frame).status()
     }
 
     /// Aborts whatever an agent is doing, safe point or not, as for a death. Its next tick starts from the root.
@@ -152,16 +157,20 @@ impl<C: Context> Runtime<C> {
 
     #[inline]
     pub(crate) fn catch_up(&self, agent: &mut Agent) {
-        let seen = agent.mind.stamp;
-        if seen != self.stamps.now {
-            agent.mind.stamp = self.stamps.now;
-            agent.mind.changed |= self.stamps.world_changes(seen);
-            if self.stamps.is_new(self.stamps.library, seen) {
-                self.take_library(agent);
-            }
-            if self.stamps.is_new(self.stamps.mail, seen) {
-                self.take_mail(agent);
-            }
+        if agent.mind.stamp != self.stamps.now {
+            self.take_changes(agent);
+        }
+    }
+
+    #[inline(never)]
+    fn take_changes(&self, agent: &mut Agent) {
+        let seen = std::mem::replace(&mut agent.mind.stamp, self.stamps.now);
+        agent.mind.changed |= self.stamps.world_changes(seen);
+        if self.stamps.is_new(self.stamps.library, seen) {
+            self.take_library(agent);
+        }
+        if self.stamps.is_new(self.stamps.mail, seen) {
+            self.take_mail(agent);
         }
     }
 

@@ -9,8 +9,8 @@ pub enum Step {
     Leaf(Leaf),
     /// Runs while this branch is the most relevant, and fails when it isn't.
     Guard(u8),
-    /// Leaves a `While`, which would otherwise repeat its body.
-    Done,
+    /// Ends the tick. A `While` would otherwise start its body again in the same one.
+    Rest,
 }
 
 #[derive(Default)]
@@ -18,7 +18,6 @@ pub struct Blackboard {
     keys: Keys,
     branch: u8,
     progress: u32,
-    is_done: bool,
 }
 
 fn behavior(tree: &Tree) -> Behavior<Step> {
@@ -47,9 +46,9 @@ fn tick(tree: &mut BT<Step, Blackboard>, calls: &mut u64) -> Status {
                 }
                 Status::Running
             }
-            Step::Done => {
-                board.is_done = true;
-                Status::Failure
+            Step::Rest => {
+                board.progress ^= 1;
+                if board.progress == 1 { Status::Running } else { Status::Success }
             }
         };
         (status, args.dt)
@@ -75,12 +74,9 @@ pub struct Npcs(Behavior<Step>);
 impl Npcs {
     /// Its reactive nodes drop their children's progress, so each branch is a `While`.
     pub fn new() -> Self {
-        let branch = |branch| {
-            Behavior::While(
-                Box::new(Behavior::Action(Step::Guard(branch))),
-                vec![behavior(&body()), Behavior::Action(Step::Done)],
-            )
-        };
+        let Tree::Sequence(steps) = body() else { unreachable!("a body is a sequence") };
+        let steps: Vec<_> = steps.iter().map(behavior).chain([Behavior::Action(Step::Rest)]).collect();
+        let branch = |branch| Behavior::While(Box::new(Behavior::Action(Step::Guard(branch))), steps.clone());
         Self(Behavior::Select((0..5).map(branch).collect()))
     }
 }
@@ -99,7 +95,7 @@ impl Crowd for Npcs {
     #[inline]
     fn tick(&self, agent: &mut Self::Agent, calls: &mut u64) {
         // A `Select` only moves forward, so a more relevant branch is reached by failing and starting over.
-        if tick(agent, calls) != Status::Running && !std::mem::take(&mut agent.blackboard_mut().is_done) {
+        if tick(agent, calls) != Status::Running {
             tick(agent, calls);
         }
     }

@@ -5,7 +5,7 @@ use regraft::Status;
 
 pub const TICKS: usize = 5_000;
 pub const AGENTS: usize = 10_000;
-pub const FRAMES: usize = 10;
+pub const FRAMES: usize = 30;
 const WRITES_PER_FRAME: usize = 100;
 
 /// One timed piece of work, which gives the number of leaf calls that it made.

@@ -276,11 +276,16 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    /// What the inner tree's contract keys stand for here.
-    pub fn remap(&mut self) -> Vec<(String, Remap)> {
+    /// What the inner tree's contract keys stand for here. A subtree call takes its literals anew on each start, so
+    /// they can be tuned. A slot takes them once for each mounting.
+    pub fn remap(&mut self, is_slot: bool) -> Vec<(String, Remap)> {
         let mut remap = Vec::new();
         for (inner, arg) in &self.doc.remap {
-            self.logic(&format!("{inner} {}", Json::from(arg.clone())));
+            self.logic(inner);
+            match arg {
+                Arg::Literal(json) if !is_slot => self.compiler.tune(&json.to_string()),
+                _ => self.logic(&Json::from(arg.clone()).to_string()),
+            }
             match arg {
                 Arg::Literal(json) => remap.push((inner.clone(), Remap::Literal(json.clone()))),
                 Arg::Key(key) => match self.compiler.keys.find(key) {

@@ -32,9 +32,11 @@ pub(crate) struct More {
     pub states: Box<[StateCell]>,
     /// One for each of the tree's sites.
     pub mounts: Box<[Mount]>,
-    /// Game nodes that started before the tree was tuned, with the version whose arguments they keep.
-    pub started_in: Vec<(NodeIndex, Arc<Tree>)>,
+    pub started_in: StartedIn,
 }
+
+/// Game nodes that started before the tree was tuned, with the version whose arguments they keep.
+pub(crate) type StartedIn = Vec<(NodeIndex, Arc<Tree>)>;
 
 impl Frame {
     /// A cold frame, with each slot's default mounted.
@@ -206,13 +208,14 @@ impl<'a> View<'a> {
         if flow.is_running() { Flow::running(node) } else { flow }
     }
 
-    /// A game node's state, together with the keys that the node can reach.
+    /// What a call to a game node needs: the keys that it can reach, the state at `index`, and older arguments.
     #[inline]
-    pub fn state(&mut self, index: u32) -> (&Scope<'a>, &mut StateCell) {
-        match (index.checked_sub(1), &mut self.more) {
-            (Some(index), Some(more)) => (&self.scope, &mut more.states[index as usize]),
-            _ => (&self.scope, self.first_state),
-        }
+    pub fn game_node(&mut self, index: u32) -> (&Scope<'a>, &mut StateCell, Option<&mut StartedIn>) {
+        let Some(More { states, started_in, .. }) = self.more.as_deref_mut() else {
+            return (&self.scope, self.first_state, None);
+        };
+        let state = index.checked_sub(1).map_or(&mut *self.first_state, |index| &mut states[index as usize]);
+        (&self.scope, state, Some(started_in))
     }
 
     /// What is mounted at a site, together with the keys that enclose it.

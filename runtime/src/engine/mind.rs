@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_formats::Status;
 use serde::{Deserialize, Serialize};
 
-use super::Wanted;
+use super::{Request, Wanted};
 use crate::{Event, Listen, TaskId};
 
 /// How many events an agent keeps for a listener that doesn't collect them.
@@ -33,6 +33,8 @@ pub(crate) struct Extra {
     pub reload: Option<Wanted>,
     /// Since when an interruption has been pending, and whether that has been reported.
     pub waiting: Option<(f64, bool)>,
+    /// What `swap` nodes have asked for in this tick.
+    pub requests: Vec<Request>,
     pub firings: Vec<Firing>,
     pub tasks: Vec<Task>,
     /// Numbers firings, tasks and swap requests.

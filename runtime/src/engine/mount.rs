@@ -27,7 +27,7 @@ pub(crate) struct Wanted {
     /// The slot's path for a swap, and none for a reload.
     pub slot: Option<Arc<str>>,
     /// The action that listeners were last told it waits for.
-    pub waits_for: Option<NodeRef>,
+    pub waits_for: Option<Box<NodeRef>>,
 }
 
 impl Wanted {
@@ -279,7 +279,7 @@ impl Frame {
 
 impl<H: Host> Run<'_, H> {
     /// Ticks an agent's main tree.
-    #[inline]
+    #[inline(always)]
     pub fn tick_main(&mut self, frame: &mut Frame) -> Flow {
         if let Some(extra) = &mut self.mind.extra {
             extra.firings.iter_mut().for_each(|firing| firing.at = firing.at.or(Some(self.mind.clock)));
@@ -303,7 +303,7 @@ impl<H: Host> Run<'_, H> {
     }
 
     fn finish(&mut self, frame: &mut Frame, flow: Flow) -> Flow {
-        for request in std::mem::take(&mut self.requests) {
+        for request in std::mem::take(&mut self.mind.extra().requests) {
             // A rejection is in the event stream, which is the only place that a tree's request can report to.
             frame.deliver(&request.slot, request.tree.as_deref(), request.serial, self.mind, self.library).ok();
         }
@@ -330,9 +330,9 @@ impl<H: Host> Run<'_, H> {
                 Cursor::IDLE
             }
             WindDown::Pending(at) => {
-                if let Some(action) = blocker.filter(|action| wanted.waits_for.as_ref() != Some(action)) {
+                if let Some(action) = blocker.filter(|action| wanted.waits_for.as_deref() != Some(action)) {
                     wanted.report(self.mind, Stage::Pending(action.clone()));
-                    wanted.waits_for = Some(action);
+                    wanted.waits_for = Some(Box::new(action));
                 }
                 at
             }
@@ -342,11 +342,16 @@ impl<H: Host> Run<'_, H> {
 
     /// Takes the requests that `swap` nodes have made for one slot in this tick.
     pub fn take_requests(&mut self, outer: &Link, site: usize, mount: &mut Mount) {
-        for request in &self.requests {
+        if !self.has_requests {
+            return;
+        }
+        let requests = std::mem::take(&mut self.mind.extra().requests);
+        for request in &requests {
             if request.serial > mount.served && request.slot == outer.sites[site].path {
                 mount.served = request.serial;
                 mount.request((outer, site), request.tree.as_deref(), self.mind, self.library).ok();
             }
         }
+        self.mind.extra().requests = requests;
     }
 }

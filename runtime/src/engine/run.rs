@@ -6,6 +6,7 @@ use super::{Cursor, Flow, Frame, Mind, Scope, View};
 use crate::expr::Expr;
 use crate::game::{Call, Next, StateCell};
 use crate::library::Library;
+use crate::nodes::{Behavior, Op};
 use crate::tree::{NodeIndex, ROOT};
 use crate::{Event, Listen, NodeRef, Refusal, Value};
 
@@ -47,6 +48,7 @@ impl Default for Seen {
 }
 
 /// A swap that a node asked for. A slot that is ticked later in the same tick takes it then; others, afterwards.
+#[derive(Clone)]
 pub(crate) struct Request {
     pub slot: Arc<str>,
     pub tree: Option<Arc<str>>,
@@ -67,7 +69,8 @@ pub(crate) struct Run<'r, H> {
     pub ends: u32,
     /// Whether an interruption waits for the branch being ticked.
     pub asked_to_yield: bool,
-    pub requests: Vec<Request>,
+    /// Whether a `swap` node has asked for something in this tick.
+    pub has_requests: bool,
     /// What changed before this tick began.
     pub(super) changed_before: u32,
     pub(super) mode: Mode,
@@ -89,7 +92,7 @@ impl<'r, H: Host> Run<'r, H> {
             acts: 0,
             ends: 0,
             asked_to_yield: false,
-            requests: Vec::new(),
+            has_requests: false,
             changed_before: std::mem::take(&mut mind.changed),
             mode: Mode::Act,
             continuing: false,
@@ -100,7 +103,7 @@ impl<'r, H: Host> Run<'r, H> {
     }
 
     /// Ticks a whole frame.
-    #[inline]
+    #[inline(always)]
     pub fn tick_frame(&mut self, frame: &mut Frame, outer: Option<&Scope>) -> Flow {
         let at = frame.cursor;
         let flow = self.resume(&mut frame.view(self.world, outer), ROOT, at);
@@ -109,19 +112,39 @@ impl<'r, H: Host> Run<'r, H> {
     }
 
     /// Ticks the branch at `branch`, going straight to `at` unless a guard above it has something to review.
-    #[inline]
-    pub fn resume(&mut self, view: &mut View, branch: NodeIndex, mut at: Cursor) -> Flow {
+    #[inline(always)]
+    pub fn resume(&mut self, view: &mut View, branch: NodeIndex, at: Cursor) -> Flow {
         let mut node = at.node();
         if at.is_idle() || (self.changed() != 0 && (view.node(node).observed || self.has_forced())) {
             node = branch;
         }
-        loop {
-            let flow = self.tick(view, node, at);
-            if node <= branch || flow.is_running() {
-                return flow;
-            }
-            at = Cursor::after(node, flow);
+        let flow = self.tick_inline(view, node, at);
+        if flow.is_running() { flow } else { self.climb(view, branch, node, flow) }
+    }
+
+    /// Hands the result of `node` to its ancestors, until one runs or `branch` has finished.
+    #[inline(never)]
+    fn climb(&mut self, view: &mut View, branch: NodeIndex, mut node: NodeIndex, mut flow: Flow) -> Flow {
+        while node > branch && !flow.is_running() {
+            let at = Cursor::after(node, flow);
             node = view.node(node).parent;
+            flow = self.tick(view, node, at);
+        }
+        flow
+    }
+
+    /// As [`Self::tick`], for the hottest callers. The commonest nodes skip the general dispatch.
+    #[inline(always)]
+    pub fn tick_inline(&mut self, view: &mut View, index: NodeIndex, at: Cursor) -> Flow {
+        let node = view.node(index);
+        let is_plain = !H::TRACED && self.mode == Mode::Act;
+        match &node.op {
+            Op::GameLeaf(leaf) if is_plain && (at.is_idle() || at.is_live()) => {
+                self.acts = self.acts.wrapping_add((node.acts && at.is_idle()).into());
+                leaf.tick(self, view, index, at)
+            }
+            Op::InOrder(in_order) if is_plain && at.is_idle() => in_order.start(self, view, index),
+            _ => self.tick(view, index, at),
         }
     }
 

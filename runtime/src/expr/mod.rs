@@ -37,7 +37,7 @@ pub(crate) enum Expr {
 
 impl Expr {
     /// Evaluates a bool, adding the keys that it read to `seen`.
-    #[inline]
+    #[inline(always)]
     pub fn test(&self, scope: &Scope, seen: &mut Seen) -> bool {
         match self {
             Self::Flag(key) => scope.read_word(*key, &mut seen.changes) != 0,

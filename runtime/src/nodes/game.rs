@@ -1,17 +1,16 @@
 //! Nodes that the game implements.
 
-use std::sync::Arc;
 
 use regraft_formats::{Role, Status};
 
 use super::service::{Work, service};
 use super::{Behavior, Kind, Op};
 use crate::compile::{Builder, Rank};
-use crate::engine::{Cursor, Flow, Host, POLL, Run, Scope, View};
+use crate::engine::{Cursor, Flow, Host, POLL, Run, Scope, StartedIn, View};
 use crate::game::{Call, CallSite, External, Next, Parameter, StateCell};
 use crate::key::hash;
 use crate::library::Binding;
-use crate::tree::{NodeIndex, Tree};
+use crate::tree::NodeIndex;
 use crate::{Event, NodeStatus};
 
 /// The game describes these itself.
@@ -68,8 +67,8 @@ impl GameNode {
     }
 
     /// Calls the game, and gives its answer and whether the node is now safe.
-    #[inline]
-    pub(super) fn call<H: Host>(
+    #[inline(always)]
+pub(super) fn call<H: Host>(
         &self,
         run: &mut Run<H>,
         view: &mut View,
@@ -94,8 +93,8 @@ impl GameNode {
         run.trace(view, node, |node| Event::Called { node, kind: self.site.kind.clone(), status: NodeStatus::Aborted, safe: true });
     }
 
-    #[inline]
-    fn with_call<H: Host, T>(
+    #[inline(always)]
+fn with_call<H: Host, T>(
         &self,
         run: &mut Run<H>,
         view: &mut View,
@@ -103,10 +102,8 @@ impl GameNode {
         is_first: bool,
         work: impl FnOnce(&mut H, &mut Call, &mut StateCell) -> T,
     ) -> T {
-        let is_tuned = view.more.as_ref().is_some_and(|more| !more.started_in.is_empty());
-        let older = if is_tuned { started_in(view, node, is_first) } else { None };
-        let older = older.as_ref().and_then(|tree| tree.nodes[node as usize].op.game_node());
-        let (scope, state) = view.state(self.state);
+        let (scope, state, started_in) = view.game_node(self.state);
+let older = started_in.filter(|it| !it.is_empty()).and_then(|it| as_it_started(it, node, is_first));
         let mut call = Call {
             scope,
             mind: run.mind,
@@ -133,18 +130,17 @@ impl GameNode {
     }
 }
 
-/// The version of the tree whose arguments a node keeps, because it started before the tree was tuned.
+/// The version of a node whose arguments it keeps, if it started before the tree was tuned.
 #[cold]
-fn started_in(view: &mut View, node: NodeIndex, is_first: bool) -> Option<Arc<Tree>> {
-    let started_in = &mut view.more.as_mut()?.started_in;
-    started_in.retain(|(started, _)| !is_first || *started != node);
-    started_in.iter().find(|(started, _)| *started == node).map(|(_, tree)| tree.clone())
+fn as_it_started(started_in: &mut StartedIn, node: NodeIndex, is_first: bool) -> Option<&GameNode> {
+started_in.retain(|(started, _)| !is_first || *started != node);
+started_in.iter().find(|(started, _)| *started == node)?.1.nodes[node as usize].op.game_node()
 }
 
 pub(crate) struct GameLeaf(GameNode);
 
 impl Behavior for GameLeaf {
-    #[inline]
+#[inline(always)]
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
         let answer = self.0.call(run, view, node, at.is_idle(), None);
         if self.0.is_condition {
@@ -171,7 +167,7 @@ self.0.abort(run, view, node);
         node: NodeIndex,
         found: &impl Fn(&Scope, NodeIndex) -> T,
     ) -> Option<T> {
-        let (scope, state) = self.0.is_external.then(|| view.state(self.0.state))?;
+        let (scope, state, _) = self.0.is_external.then(|| view.game_node(self.0.state))?;
         let task = run.mind.task(state.as_ref()?.get::<External>()?.0)?;
         (!task.safe || task.status != Status::Running).then(|| found(scope, node))
     }

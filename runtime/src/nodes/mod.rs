@@ -36,7 +36,9 @@ macro_rules! registry {
         $(mod $file;)*
 
         /// A compiled node of any kind.
-        pub(crate) enum Op {
+        // A plain tag makes the dispatch one jump, where a niche would make it two.
+#[repr(u8)]
+pub(crate) enum Op {
             $($($op($file::$op),)+)*
         }
 
@@ -81,7 +83,7 @@ macro_rules! registry {
 }
 
 registry! {
-    sequence: Sequence, ResumingSequence;
+    sequence: InOrder, ResumingSequence;
     selector: Selector;
     reactive: Reactive;
     ordered: Ordered;

@@ -2,7 +2,7 @@
 
 use regraft_formats::Role;
 
-use super::sequence::{in_order, run_on};
+use super::sequence::{InOrder, in_order};
 use super::{Behavior, Kind, Op};
 use crate::compile::{Builder, Rank};
 use crate::engine::{Cursor, Flow, Host, POLL, Run, Seen, TREES, View, WindDown};
@@ -25,9 +25,10 @@ fn compile(builder: &mut Builder, rank: Rank) -> Op {
     // The last child has nothing to pre-empt.
     children.pop();
     children.retain(|child| !child.gates.is_empty());
-    if !children.is_empty() {
-        builder.observes();
-    }
+    if children.is_empty() {
+return InOrder { goes_on: false }.into();
+}
+builder.observes();
     let watchers = children.into_iter().map(|child| Watcher {
         child: child.index,
         state: builder.words(1),
@@ -42,20 +43,8 @@ pub(crate) struct Selector {
 }
 
 impl Behavior for Selector {
-    #[inline]
-    fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
-        let current = (view.current_child(node, at), at);
-        if self.watchers.is_empty() {
-            run_on(run, view, node, current, Flow::Failure)
-        } else {
-            self.tick_watched(run, view, node, current)
-        }
-    }
-}
-
-impl Selector {
-    fn tick_watched<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, current: (NodeIndex, Cursor)) -> Flow {
-        let (mut child, mut at) = current;
+fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, mut at: Cursor) -> Flow {
+let mut child = view.current_child(node, at);
         if run.changed() != 0 && run.may_review(child, at) {
             match self.review(run, view, child, at) {
                 None => {}
@@ -78,6 +67,9 @@ impl Selector {
         Flow::Failure
     }
 
+}
+
+impl Selector {
     /// Lets an earlier child pre-empt the `running` one. If either then had its tick, gives it with its answer.
     fn review<H: Host>(&self, run: &mut Run<H>, view: &mut View, running: NodeIndex, mut at: Cursor) -> Option<(NodeIndex, Flow)> {
         let mut wound_down = false;

@@ -23,7 +23,7 @@ pub(super) fn kinds() -> Vec<Kind> {
 fn compile(builder: &mut Builder) -> Op {
     let children = builder.children(Rank::None);
     builder.outcomes = in_order(builder, &children, true);
-    if builder.flag("keep_progress") { ResumingSequence { done: builder.lasting_word() }.into() } else { Sequence.into() }
+    if builder.flag("keep_progress") { ResumingSequence { done: builder.lasting_word() }.into() } else { InOrder { goes_on: true }.into() }
 }
 
 /// How a composite can finish if it moves on whenever a child's result is `goes_on`.
@@ -46,17 +46,27 @@ pub(super) fn in_order(builder: &mut Builder, children: &[Child], goes_on: bool)
     outcomes.or(Outcomes::only(goes_on))
 }
 
-pub(crate) struct Sequence;
+/// A sequence, or a selector that has nothing to watch.
+pub(crate) struct InOrder {
+pub(super) goes_on: bool,
+}
 
-impl Behavior for Sequence {
-    #[inline]
+impl InOrder {
+/// As [`Behavior::tick`] from idle, for a tick in which nothing is traced or interrupted.
+#[inline(never)]
+pub fn start<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) -> Flow {
+run_on(run, view, node, (node + 1, Cursor::IDLE), self.goes_on.into())
+}
+}
+
+impl Behavior for InOrder {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
-        run_on(run, view, node, (view.current_child(node, at), at), Flow::Success)
+        run_on(run, view, node, (view.current_child(node, at), at), self.goes_on.into())
     }
 }
 
 /// Ticks `child`, and then its later siblings for as long as each answers `goes_on`.
-#[inline]
+#[inline(always)]
 pub(super) fn run_on<H: Host>(
     run: &mut Run<H>,
     view: &mut View,
@@ -66,11 +76,12 @@ pub(super) fn run_on<H: Host>(
 ) -> Flow {
     let end = view.node(node).end;
     while child < end {
-        let flow = run.tick(view, child, at);
-        if flow != goes_on {
-            return flow;
-        }
-        (child, at) = (view.node(child).end, Cursor::IDLE);
+        let next = view.node(child).end;
+let flow = run.tick_inline(view, child, at);
+if flow != goes_on {
+return flow;
+}
+(child, at) = (next, Cursor::IDLE);
     }
     goes_on
 }

@@ -44,7 +44,7 @@ fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str) -> u32 {
         "never" => Outcomes::NEVER,
         _ => Outcomes::ANY,
     };
-    let (default, remap) = (builder.text(tree_param).map(Arc::from), builder.remap());
+    let (default, remap) = (builder.text(tree_param).map(Arc::from), builder.remap(slot.is_some()));
     builder.add_site(Site { node: builder.index, slot: slot.map(Arc::from), default, remap, accepts: builder.outcomes, depth: 0 })
 }
 
@@ -94,9 +94,9 @@ impl Behavior for Subtree {
                 frame.reset_keys();
             }
         }
-        let flow = if mount.wanted.is_none() && run.requests.is_empty() {
+        let flow = if mount.wanted.is_none() && !run.has_requests {
             let flow = self.tick_mounted(run, scope, mount);
-            if run.requests.is_empty() { flow } else { self.change(run, (scope, node), mount, Some(flow)) }
+            if run.has_requests { self.change(run, (scope, node), mount, Some(flow)) } else { flow }
         } else {
             self.change(run, (scope, node), mount, None)
         };
@@ -172,8 +172,11 @@ impl Behavior for Swap {
         let (slot, encloses) = view.scope.link.swap_slots[self.target as usize].clone();
         let tree = view.scope.link.tree.swaps[self.target as usize].tree.clone();
         run.mind.report(Listen::Notices, || Event::Swap { slot: slot.clone(), tree: tree.clone(), stage: Stage::Requested });
-        run.requests.retain(|earlier| earlier.slot != slot);
-        run.requests.push(Request { slot, tree, serial: run.mind.next_serial() });
+        let serial = run.mind.next_serial();
+let requests = &mut run.mind.extra().requests;
+requests.retain(|earlier| earlier.slot != slot);
+requests.push(Request { slot, tree, serial });
+run.has_requests = true;
         if !encloses {
             return Flow::Success;
         }

@@ -1,11 +1,13 @@
 //! What the checker reports, and where.
 
+use regraft::Checker;
 use regraft::formats::Severity::{self, Error, Warning};
+use regraft::formats::SourceFile;
 use serde_json::json;
 
 use crate::harness::Project;
 
-/// Each problem as its severity, its place, its cause and its fix. A node's line must lie within that node.
+/// Each problem as its severity, its place, its cause and its fix.
 fn problems(project: &Project) -> Vec<(Severity, String)> {
     let describe = |problem: regraft::Problem| {
         let line = problem.position.unwrap_or_else(|| panic!("{problem} has no position")).line;
@@ -166,6 +168,17 @@ fn a_cycle_is_named() {
 }
 
 #[test]
+fn an_updated_checker_sees_what_a_change_does_to_unchanged_files() {
+    let parse = |(path, text): (String, String)| SourceFile::parse(&path, text.as_bytes());
+    let mut checker = Checker::new(Project::new(r#"condition(when: "alarm")"#).0.into_iter().map(parse).collect());
+    assert_eq!(checker.problems(), []);
+    let mut sources = checker.sources().clone();
+    sources.insert(parse(("regraft.json".to_owned(), r#"{ "format": 1 }"#.to_owned())));
+    checker.update(sources);
+    assert_eq!(checker.problems()[0].message, "`when`: there is no key `alarm`");
+}
+
+#[test]
 fn a_tree_with_errors_does_not_stop_the_others() {
     let runtime = Project::new("succeed").part("bad", "wiat").load();
     assert!(runtime.spawn("main", 0).is_ok());
@@ -174,7 +187,7 @@ fn a_tree_with_errors_does_not_stop_the_others() {
 
 #[test]
 fn no_built_in_kind_panics_on_missing_or_wrong_arguments() {
-    let checker = regraft::Checker::new(Default::default());
+    let checker = Checker::new(Default::default());
     for kind in checker.kinds() {
         for value in ["null", "-1", "1e300", "true", r#""""#, r#""items""#, "[[]]", r#"{"key": "n"}"#, "{}"] {
             let args: Vec<_> = kind.description.params.keys().map(|name| format!("{name}: {value}")).collect();

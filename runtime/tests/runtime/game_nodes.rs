@@ -192,6 +192,16 @@ fn an_external_action_is_asked_to_yield_and_aborted_only_once_it_is_safe() {
 }
 
 #[test]
+fn an_external_action_keeps_its_task_across_a_save() {
+    let mut ecs = Ecs::new("climb(amount: 2)");
+    let task = ecs.start();
+    let saved = serde_json::to_string(&ecs.0.runtime.save(&ecs.0.agent)).unwrap();
+    ecs.0.agent = ecs.0.runtime.restore(&serde_json::from_str(&saved).unwrap()).unwrap().agent;
+    ecs.0.agent.report(task, Status::Failure, true);
+    assert_eq!(ecs.tick(), ("-> Failure".to_owned(), vec![]));
+}
+
+#[test]
 fn exported_registrations_let_a_tool_check_trees_without_the_game() {
     let mut nodes = game::nodes();
     nodes.action("chase", |_, _| Status::Running).help("Runs after it.").input(Key::<Entity>::new("target"));

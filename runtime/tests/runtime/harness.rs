@@ -183,7 +183,7 @@ impl Npc {
 
     /// Forces an abort, and gives the game's log.
     pub fn kill(&mut self) -> String {
-        self.with(|runtime, agent, game| kill(runtime, agent, game))
+        self.with(kill)
     }
 
     pub fn slot_state(&self, path: &str) -> SlotState {

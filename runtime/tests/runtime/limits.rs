@@ -56,6 +56,15 @@ fn the_deepest_trees_run_on_a_small_stack() {
 }
 
 #[test]
+fn the_deepest_expression_fits_at_the_bottom_of_the_deepest_tree() {
+    let leaf = format!(r#"condition(when: "{}1{} == 1")"#, "abs(".repeat(126), ")".repeat(126));
+    let wrapper = r#""kind": "parallel", "tags": { "forbid": ["mounted"] }"#;
+    let mut project = Project::new("succeed");
+    project.0.insert("main.tree.json".to_owned(), deep_file(wrapper, 256, &leaf));
+    on_a_small_stack(&project, |runtime| _ = Npc::spawn(runtime, "main").expect(&["-> Success"]));
+}
+
+#[test]
 fn the_longest_chain_of_subtrees_runs_on_a_small_stack() {
     let call = |level: usize| format!(r#"subtree(tree: "t{level}", @tags: {{"forbid": ["mounted"]}})"#);
     let chain = (1..383).fold(Project::new(&call(1)), |project, level| {

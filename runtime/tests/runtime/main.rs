@@ -5,6 +5,7 @@ mod blackboards;
 mod checker;
 mod composites;
 mod decorators;
+mod events;
 mod expressions;
 mod game;
 mod game_nodes;

@@ -50,6 +50,15 @@ fn tuned_literals_apply_from_each_nodes_next_start_and_keep_the_place_and_locals
 }
 
 #[test]
+fn a_literal_that_a_subtree_call_remaps_is_tuned_too() {
+    let call = |speed| format!(r#"subtree(tree: "job", @remap: {{"n": {speed}}})"#);
+    let mut npc = Project::new(&call(1)).part("job", r#"sequence[walk:RS, log(value: "n")]"#).start();
+    npc.expect(&["walk:R -> Running"]).reload(main_file(&call(2)));
+    npc.expect(&["walk:S -> Success", "walk:R -> Running", "walk:S -> Success"]);
+    assert_eq!(npc.notices(), ["reload main: tuned", "1", "2"]);
+}
+
+#[test]
 fn a_running_wait_keeps_its_old_duration() {
     npc("wait(seconds: 2)").expect(&["-> Running"]).reload(main_file("wait(seconds: 0)")).expect(&[
         "-> Running",
