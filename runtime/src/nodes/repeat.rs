@@ -84,7 +84,11 @@ impl Behavior for Endless {
         match run.tick(view, node + 1, at) {
             running @ Flow::Running(_) => running,
             result if self.until.map(Flow::from) == Some(result) => Flow::Success,
-            _ => Flow::Running(Cursor::parked(node + 1)),
+            _ => {
+// A search stops here as it does at an action, so going round counts as doing something.
+run.acts = run.acts.wrapping_add(1);
+Flow::Running(Cursor::parked(node + 1))
+}
         }
     }
 }

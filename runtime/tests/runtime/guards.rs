@@ -91,6 +91,11 @@ fn a_branch_that_had_its_turn_pre_empts_again_only_after_its_guard_has_been_fals
 }
 
 #[test]
+fn an_endless_loop_that_goes_round_has_had_its_turn() {
+    npc(&guarded("both", "parallel[repeat_forever[succeed], ?door]")).set("a", true).expect(&["idle:R -> Running"; 3]);
+}
+
+#[test]
 fn a_pending_pre_emption_searches_again_before_it_commits() {
     for sequence in ["sequence", "sequence(keep_progress: true)"] {
         npc(&format!(r#"priority_list[guard(when: "a")[{sequence}[?door, flee:R]], combo:UURR]"#))

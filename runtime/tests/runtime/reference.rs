@@ -300,7 +300,11 @@ impl Node {
 
     fn decorate(&mut self, world: &mut World, mode: Mode) -> Status {
         match (&*self.kind, self.children[0].tick(world, mode)) {
-            (_, Running) | ("repeat_forever", _) | ("repeat_until_failure", Success) => Running,
+            (_, Running) => Running,
+            ("repeat_forever", _) | ("repeat_until_failure", Success) => {
+                world.effects += 1;
+                Running
+            }
             ("invert" | "repeat_until_failure", status) => (status == Failure).into(),
             ("cooldown" | "use_limit", Success) if mode.is_search => Running,
             ("cooldown" | "use_limit", status) => {
