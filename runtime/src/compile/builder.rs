@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_formats::{self as formats, MAX_DEPTH, NodeDescription, Problem, Role, did_you_mean};
 
 use super::{Compiler, MAX_NODES, unknown_fields};
-use crate::library::Declarations;
+use crate::library::{Declarations, Kind};
 use crate::nodes::{self, Op};
 use crate::tree::{Node, NodeIndex, Outcomes, Site, SwapTarget, Word};
 
@@ -46,56 +46,45 @@ fn is_off(node: &formats::Node) -> bool {
     node.disabled || (!node.children.is_empty() && node.children.iter().all(|child| is_off(child)))
 }
 
+// `branch` and `untagged` recurse once for each level of a tree. What needn't be on the stack meanwhile has a function
+// of its own, because a debug build gives every temporary its own room.
 impl<'a> Compiler<'a> {
     pub(super) fn branch(&mut self, doc: &'a formats::Node, parent: NodeIndex, rank: Rank) -> Child<'a> {
         // A branch that can't be left out, such as the root, still needs something in its place.
         if is_off(doc) {
-            return self.build(doc, parent, rank, "off", |builder| builder.hidden(nodes::nothing()));
+            return self.stand_in(doc, parent, nodes::nothing);
         }
-        if doc.tags == formats::Tags::default() {
+        if doc.tags.require.is_empty() && doc.tags.forbid.is_empty() {
             return self.untagged(doc, parent, rank);
         }
-        self.build(doc, parent, rank, "tags", |builder| {
-            let op = nodes::tag_gate(builder);
-            let child = builder.compiler.untagged(doc, builder.index, rank);
-            builder.gates.extend(child.gates);
-            builder.outcomes = child.outcomes.or(Outcomes::only(false));
-            builder.hidden(op)
-        })
+        let mut builder = self.begin(doc, parent, rank, "tags");
+        let op = nodes::tag_gate(&mut builder);
+        let mut child = builder.compiler.untagged(doc, builder.index, rank);
+        builder.gates.append(&mut child.gates);
+        builder.outcomes = child.outcomes.or(Outcomes::only(false));
+        builder.hide();
+        builder.finish(op)
     }
 
     fn untagged(&mut self, doc: &'a formats::Node, parent: NodeIndex, rank: Rank) -> Child<'a> {
-        let unknown = unknown_fields(self.file, &doc.unknown, &NODE_FIELDS, &[]);
-        self.problems.extend(unknown.into_iter().map(|problem| problem.on_node(&doc.id)));
         self.path.push(doc);
-        let declarations = self.declarations;
-        let child = self.build(doc, parent, rank, &doc.kind, |builder| match declarations.kinds.get(&doc.kind) {
-            Some(kind) => {
-                builder.description = &kind.description;
-                builder.check_args();
-                builder.check_child_count();
-                kind.compile(builder)
-            }
-            None => {
-                let known = declarations.kinds.keys().map(String::as_str);
-                let fix =
-                    did_you_mean(&doc.kind, known, "declare it in a .nodes.json file, or register it in the game");
-                builder.error(&["kind"], format!("there is no node kind `{}`", doc.kind), fix);
-                nodes::nothing()
-            }
-        });
+        let mut builder = self.begin(doc, parent, rank, &doc.kind);
+        let op = match builder.look_up_kind() {
+            Some(kind) => kind.compile(&mut builder),
+            None => nodes::nothing(),
+        };
+        let child = builder.finish(op);
         self.path.pop();
         child
     }
 
-    fn build(
-        &mut self,
-        doc: &'a formats::Node,
-        parent: NodeIndex,
-        rank: Rank,
-        what: &str,
-        compile: impl FnOnce(&mut Builder<'_, 'a>) -> Op,
-    ) -> Child<'a> {
+    fn stand_in(&mut self, doc: &'a formats::Node, parent: NodeIndex, op: fn() -> Op) -> Child<'a> {
+        let mut builder = self.begin(doc, parent, Rank::None, "off");
+        builder.hide();
+        builder.finish(op())
+    }
+
+    fn begin(&mut self, doc: &'a formats::Node, parent: NodeIndex, rank: Rank, what: &str) -> Builder<'_, 'a> {
         let index = self.nodes.len() as NodeIndex;
         let (acts, observes, observed, hidden) = Default::default();
         self.nodes.push(Node { op: nodes::nothing(), parent, end: 0, lanes: 0..0, acts, observes, observed, hidden });
@@ -104,22 +93,39 @@ impl<'a> Compiler<'a> {
         self.shape(what);
         let description = &self.declarations.unknown_kind;
         let (outcomes, gates) = (Outcomes::ANY, Vec::new());
-        let mut builder =
-            Builder { compiler: self, doc, description, index, rank, outcomes, gates, has_children: false };
-        let op = compile(&mut builder);
-        if !builder.has_children {
-            builder.children(Rank::None);
-        }
-        let Builder { outcomes, gates, .. } = builder;
-        self.shape("end");
-        let end = self.nodes.len() as NodeIndex;
-        let node = &mut self.nodes[index as usize];
-        (node.op, node.end) = (op, end);
-        Child { index, doc, outcomes, gates }
+        Builder { compiler: self, doc, description, index, rank, outcomes, gates, has_children: false }
     }
 }
 
 impl<'a> Builder<'_, 'a> {
+    /// Finds the node's kind, and checks the node against its description.
+    fn look_up_kind(&mut self) -> Option<&'a Kind> {
+        let (doc, kinds) = (self.doc, &self.declarations().kinds);
+        let unknown = unknown_fields(self.compiler.file, &doc.unknown, &NODE_FIELDS, &[]);
+        self.compiler.problems.extend(unknown.into_iter().map(|problem| problem.on_node(&doc.id)));
+        let Some(kind) = kinds.get(&doc.kind) else {
+            let otherwise = "declare it in a .nodes.json file, or register it in the game";
+            let fix = did_you_mean(&doc.kind, kinds.keys().map(String::as_str), otherwise);
+            self.error(&["kind"], format!("there is no node kind `{}`", doc.kind), fix);
+            return None;
+        };
+        self.description = &kind.description;
+        self.check_args();
+        self.check_child_count();
+        Some(kind)
+    }
+
+    fn finish(&mut self, op: Op) -> Child<'a> {
+        if !self.has_children {
+            self.children(Rank::None);
+        }
+        self.compiler.shape("end");
+        let end = self.compiler.nodes.len() as NodeIndex;
+        let node = self.node();
+        (node.op, node.end) = (op, end);
+        Child { index: self.index, doc: self.doc, outcomes: self.outcomes, gates: std::mem::take(&mut self.gates) }
+    }
+
     pub fn declarations(&self) -> &'a Declarations {
         self.compiler.declarations
     }
@@ -144,10 +150,9 @@ impl<'a> Builder<'_, 'a> {
         &mut self.compiler.nodes[self.index as usize]
     }
 
-    fn hidden(&mut self, op: Op) -> Op {
+    fn hide(&mut self) {
         self.has_children = true;
         self.node().hidden = true;
-        op
     }
 
     /// Starting this node does something, so a search stops short of it.
@@ -263,7 +268,7 @@ impl<'a> Builder<'_, 'a> {
                 ("jumps make this tree too deep or too large".to_owned(), "move the shared branch into a subtree")
             }
             Some(target) if is_off(target) => {
-                compiler.build(target, self.index, Rank::None, "off", |builder| builder.hidden(nodes::failure()));
+                compiler.stand_in(target, self.index, nodes::failure);
                 return Outcomes::only(false);
             }
             Some(target) => return compiler.branch(target, self.index, Rank::None).outcomes,

@@ -8,7 +8,7 @@ mod reload;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-pub(crate) use declarations::{Binding, Declarations};
+pub(crate) use declarations::{Binding, Declarations, Kind};
 pub(crate) use link::{Address, Link};
 use link::{Failure, Linker};
 use regraft_formats::{Problem, SourceFile, Sources, tree_name};

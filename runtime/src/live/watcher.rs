@@ -17,7 +17,7 @@ use crate::{Error, ErrorKind};
 const SETTLE: Duration = Duration::from_millis(50);
 
 /// Parsing the deepest file takes more than a thread's usual stack in a debug build.
-const STACK: usize = 8 << 20;
+const STACK: usize = 16 << 20;
 
 /// One file that differs from what was last seen.
 #[derive(Clone, Debug)]

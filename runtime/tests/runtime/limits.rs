@@ -12,10 +12,11 @@ fn on_a_stack<T: Send>(megabytes: usize, work: impl FnOnce() -> T + Send) -> T {
 }
 
 /// Compiles and uses a project on the 2 MB that a spawned thread has by default. Reading the deepest JSON takes more
-/// than that in a debug build, so the files are parsed beforehand.
+/// than that in a debug build, so the files are parsed beforehand, on a stack too large for glibc to reuse as the
+/// small one.
 fn on_a_small_stack<T: Send>(project: &Project, work: impl FnOnce(Runtime<Game>) -> T + Send) -> T {
     let sources =
-        on_a_stack(3, || project.0.iter().map(|(path, text)| SourceFile::parse(path, text.as_bytes())).collect());
+        on_a_stack(16, || project.0.iter().map(|(path, text)| SourceFile::parse(path, text.as_bytes())).collect());
     on_a_stack(2, || work(Runtime::from_sources(sources, game::nodes())))
 }
 
