@@ -9,6 +9,7 @@ mod problem;
 mod project;
 mod read;
 mod scenario;
+mod scene;
 mod source_map;
 mod sources;
 mod tree;
@@ -19,7 +20,8 @@ pub use description::{Category, ChildCount, Direction, NodeDescription, NodesDoc
 pub use paths::{FileKind, PROJECT_FILE, find_project, relative_path, tree_file, tree_name};
 pub use problem::{Position, Problem, Severity, closest, did_you_mean};
 pub use project::{Archetype, EventSwap, ProjectDoc};
-pub use scenario::{FiredEvent, ScenarioDoc, ScenarioEvent, Stub, Swap};
+pub use scenario::{Expectation, FiredEvent, Force, ScenarioDoc, ScenarioEvent, Stub, Swap};
+pub use scene::{Property, Scene, Thing, ThingChange, ThingKind};
 pub use sources::{Document, SourceFile, Sources, project_files};
 pub use tree::{Arg, EditorSection, Loose, MAX_DEPTH, Node, Note, Outcome, Tags, TreeDoc, new_id};
 pub use types::{KeyDecl, Keys, Status, Type};

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{FORMAT, Json, Outcome, Status, is_default};
+use crate::{FORMAT, Json, Outcome, Scene, Status, ThingChange, is_default};
 
 /// One simulated run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,9 +28,15 @@ pub struct ScenarioDoc {
     /// How the game's nodes behave, by kind.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub stubs: IndexMap<String, Stub>,
+    /// The sandbox world that the run takes place in. Without one, every game node is a stub.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scene: Option<Scene>,
     /// What the game does to the NPC.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<ScenarioEvent>,
+    /// What must happen for the scenario to pass as a test.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expect: Vec<Expectation>,
 }
 
 fn default_dt() -> f64 {
@@ -52,7 +58,9 @@ impl ScenarioDoc {
             ticks: default_ticks(),
             seed: 0,
             stubs: IndexMap::new(),
+            scene: None,
             events: Vec::new(),
+            expect: Vec::new(),
         }
     }
 }
@@ -76,7 +84,7 @@ pub struct Stub {
     /// How it finishes, if not with success.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result: Option<Outcome>,
-    /// What it writes to its output parameters when it succeeds.
+    /// What it writes when it succeeds: to its output parameters, or else to actor or world keys.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub writes: IndexMap<String, Json>,
     /// For a composite or a decorator: the built-in kind that stands in for it.
@@ -90,6 +98,9 @@ pub struct Stub {
 pub struct ScenarioEvent {
     /// The tick, counted from 1.
     pub tick: u64,
+    /// Which NPC of the scene, if not the scenario's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub npc: Option<String>,
     /// New values for actor or world keys.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub set: IndexMap<String, Json>,
@@ -102,6 +113,50 @@ pub struct ScenarioEvent {
     /// One of the project's events.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fire: Option<FiredEvent>,
+    /// A result to force on a node from now on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub force: Option<Force>,
+    /// Things of the scene that move or change, by name.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub change: IndexMap<String, ThingChange>,
+}
+
+/// A result that is forced on a node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Force {
+    /// The node's tree.
+    pub tree: String,
+    /// The node's id.
+    pub node: String,
+    /// The result, or none to let the node run again.
+    pub result: Option<Outcome>,
+}
+
+/// What must be so after one tick, or after each of several. Whatever it leaves out can be anything.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an expectation such as {\"tick\": 3, \"status\": \"running\"}")]
+pub struct Expectation {
+    /// The tick, counted from 1.
+    pub tick: u64,
+    /// The last tick that it holds for, if there are several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub through: Option<u64>,
+    /// Which NPC of the scene, if not the scenario's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub npc: Option<String>,
+    /// The root's status.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<Status>,
+    /// Every call to a game node and every abort of one, in order, each like `open: failure`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub did: Option<Vec<String>>,
+    /// The values of actor or world keys.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub keys: IndexMap<String, Json>,
+    /// What each slot holds: a tree's name, `empty`, or `old → new` while a swap is pending.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub slots: IndexMap<String, String>,
 }
 
 /// A request to swap a slot.

@@ -1,1 +1,20 @@
-//! x
+//! A small simulated game for trying Regraft trees without a real one, and a debugger for what they did.
+//!
+//! It uses only the runtime's public API, as any game would.
+
+mod actions;
+pub mod debug;
+mod expect;
+mod history;
+mod record;
+mod simulation;
+mod stage;
+mod stubs;
+
+pub use actions::sandbox_nodes;
+pub use expect::{Coverage, Mismatch, TestOutcome, expectations, run_test};
+pub use history::{HISTORY_BYTES, History};
+pub use record::{AgentTick, Tick, slot_summary};
+pub use simulation::Simulation;
+pub use stage::{Actor, Pose, Stage};
+pub use stubs::{DEFAULT_SECONDS, stand_ins};

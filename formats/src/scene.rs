@@ -1,0 +1,133 @@
+//! The sandbox world of a scenario, seen from above. Lengths are in metres, with y pointing down.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::Json;
+
+/// The things in a scenario's world.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a scene, which is an object with \"size\" and \"things\"")]
+pub struct Scene {
+    /// Its width and height.
+    pub size: [f64; 2],
+    /// Its things, by name. An NPC's entity key that has a thing's name starts out as that thing.
+    #[serde(default)]
+    pub things: IndexMap<String, Thing>,
+}
+
+/// One thing in a scene.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a thing such as {\"kind\": \"door\", \"at\": [7, 4]}")]
+pub struct Thing {
+    /// What it is.
+    pub kind: ThingKind,
+    /// Its middle.
+    pub at: [f64; 2],
+    /// A building's width and height.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<[f64; 2]>,
+    /// What is true of it.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub is: BTreeSet<Property>,
+    /// An NPC's tree or archetype, if not the scenario's. The first NPC without one is the scenario's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<String>,
+    /// Starting values for an NPC's actor keys. An entity is given as a thing's name.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub keys: IndexMap<String, Json>,
+}
+
+impl Thing {
+    /// A thing with no properties.
+    pub fn new(kind: ThingKind, at: [f64; 2]) -> Self {
+        Self { kind, at, size: None, is: BTreeSet::new(), tree: None, keys: IndexMap::new() }
+    }
+
+    /// Makes a change to it.
+    pub fn apply(&mut self, change: &ThingChange) {
+        self.at = change.at.unwrap_or(self.at);
+        change.is.iter().for_each(|is| self.is.clone_from(is));
+    }
+}
+
+/// The sorts of thing that the sandbox has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ThingKind {
+    /// Someone who runs a tree.
+    Npc,
+    /// Someone friendly, who only moves when the scenario says so.
+    Person,
+    /// Someone hostile, who only moves when the scenario says so.
+    Enemy,
+    /// Four walls that NPCs walk around.
+    Building,
+    /// A way into the building that it stands on.
+    Door,
+    /// Another way in.
+    Window,
+    /// Furniture that can be searched.
+    Desk,
+    /// Something to ride.
+    Horse,
+    /// Something to hide in.
+    Bush,
+    /// A place to go to.
+    Marker,
+}
+
+impl ThingKind {
+    /// Every sort.
+    pub const ALL: [Self; 10] = [
+        Self::Npc,
+        Self::Person,
+        Self::Enemy,
+        Self::Building,
+        Self::Door,
+        Self::Window,
+        Self::Desk,
+        Self::Horse,
+        Self::Bush,
+        Self::Marker,
+    ];
+
+    /// The properties that mean something for this sort.
+    pub fn properties(self) -> &'static [Property] {
+        match self {
+            Self::Door | Self::Window => &[Property::Locked, Property::Sturdy, Property::Open],
+            Self::Npc | Self::Person | Self::Enemy | Self::Desk => &[Property::HoldingKey],
+            Self::Building | Self::Horse | Self::Bush | Self::Marker => &[],
+        }
+    }
+}
+
+/// Something that can be true of a thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Property {
+    /// It needs the key.
+    Locked,
+    /// It can't be smashed.
+    Sturdy,
+    /// It can be walked through.
+    Open,
+    /// It has been smashed.
+    Broken,
+    /// It has the key.
+    HoldingKey,
+}
+
+/// What happens to a thing during a run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ThingChange {
+    /// Its new place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<[f64; 2]>,
+    /// All that is true of it from now on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub is: Option<BTreeSet<Property>>,
+}

@@ -1,0 +1,84 @@
+//! One tick in short, for a timeline and a table.
+
+use regraft::{Event, NodeRef, NodeStatus, Stage};
+
+use super::{Part, Sentence};
+use crate::AgentTick;
+
+/// What a timeline shows for one tick.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Marks<'a> {
+    /// The last game node that was left running, or else the last that was called.
+    pub action: Option<&'a NodeRef>,
+    /// Whether that action started in this tick.
+    pub starts: bool,
+    /// Whether something was left running away from a safe point.
+    pub is_unsafe: bool,
+    /// Whether an interruption was pending.
+    pub is_waiting: bool,
+    /// Whether a swap or a reload was committed.
+    pub swapped: bool,
+    /// Whether anything was aborted.
+    pub aborted: bool,
+}
+
+impl<'a> Marks<'a> {
+    /// The marks of `tick`.
+    pub fn of(tick: &'a AgentTick) -> Self {
+        let (mut marks, mut is_running) = (Self::default(), false);
+        for event in &tick.events {
+            match event {
+                Event::Called { node, status, safe, .. } if *status == NodeStatus::Running || !is_running => {
+                    is_running = *status == NodeStatus::Running;
+                    marks.action = Some(node);
+                    marks.is_unsafe |= is_running && !safe;
+                }
+                Event::Waiting { .. } => (marks.is_waiting, marks.is_unsafe) = (true, true),
+                Event::Swap { stage: Stage::Committed, .. }
+                | Event::Reload { stage: Stage::Committed | Stage::Tuned, .. } => {
+                    marks.swapped = true;
+                }
+                Event::Exited { status: NodeStatus::Aborted, .. } => marks.aborted = true,
+                _ => {}
+            }
+        }
+        marks.starts =
+            tick.events.iter().any(|event| matches!(event, Event::Entered { node } if Some(node) == marks.action));
+        marks
+    }
+}
+
+/// What happened in `tick` besides nodes running: swaps, reloads, events, messages and changed keys.
+pub fn notices(tick: &AgentTick) -> Vec<Sentence> {
+    let code = |text: &str| Part::Code(text.to_owned());
+    let say = |text, parts: &[Part]| Some(Sentence { text, parts: parts.to_vec() });
+    let describe = |event: &Event| match event {
+        Event::Swap { slot, tree, stage } => {
+            let (slot, tree) = (code(slot), code(tree.as_deref().unwrap_or("empty")));
+            match stage {
+                Stage::Pending(action) => {
+                    say("{0} waits for {2} before it takes {1}", &[slot, tree, Part::Node(action.clone())])
+                }
+                Stage::Committed => say("{0} now holds {1}", &[slot, tree]),
+                Stage::Rejected(why) => say("{0} refused {1}: {2}", &[slot, tree, Part::Text(why.clone())]),
+                _ => None,
+            }
+        }
+        Event::Reload { tree, stage, .. } => match stage {
+            Stage::Pending(action) => say("the new {0} waits for {1}", &[code(tree), Part::Node(action.clone())]),
+            Stage::Committed => say("{0} reloaded", &[code(tree)]),
+            Stage::Tuned => say("{0} tuned", &[code(tree)]),
+            Stage::Rejected(why) => say("the new {0} was refused: {1}", &[code(tree), Part::Text(why.clone())]),
+            _ => None,
+        },
+        Event::Fired { event, with: None } => say("event {0}", &[code(event)]),
+        Event::Fired { event, with: Some(with) } => say("event {0} with {1}", &[code(event), code(with)]),
+        Event::KeyChanged { key, value, .. } => say("{0} = {1}", &[code(key), Part::Value(value.clone())]),
+        Event::LongWait { action, .. } => {
+            say("{0} has held up an interruption for long", &[Part::Node(action.clone())])
+        }
+        Event::Log { message, .. } | Event::Fault { message, .. } => say("{0}", &[Part::Text(message.clone())]),
+        _ => None,
+    };
+    tick.events.iter().filter_map(describe).collect()
+}

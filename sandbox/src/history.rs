@@ -1,0 +1,180 @@
+//! A simulation that remembers its ticks, so that it can be rewound and given another future.
+
+use std::collections::VecDeque;
+
+use regraft::{Event, Value};
+use regraft_formats::ScenarioEvent;
+
+use crate::simulation::Checkpoint;
+use crate::{Actor, AgentTick, Simulation, Tick};
+
+/// How much memory a [`History`] uses at most. Past it, the oldest ticks are forgotten.
+pub const HISTORY_BYTES: usize = 64 << 20;
+
+/// A simulation and its past, with a position somewhere in it.
+pub struct History {
+    simulation: Simulation,
+    /// Never empty.
+    ticks: VecDeque<Remembered>,
+    bytes: usize,
+    /// An index into `ticks`.
+    position: usize,
+    /// The events that were added by hand, which belong to one future.
+    by_hand: Vec<ScenarioEvent>,
+}
+
+struct Remembered {
+    tick: Tick,
+    after: Checkpoint,
+    bytes: usize,
+}
+
+/// A generous guess at the memory behind a tick and its checkpoint, which holds a second copy of the stage and the keys.
+fn weigh(tick: &Tick) -> usize {
+    let value = |value: &Value| 64 + if let Value::List(items) = value { items.len() * size_of::<Value>() } else { 0 };
+    let npc = |npc: &AgentTick| {
+        let view = &npc.view;
+        let keys = view.actor.iter().chain(&view.world).chain(view.trees.iter().flat_map(|tree| &tree.locals));
+        let running: usize = view.trees.iter().map(|tree| tree.running.capacity()).sum();
+        1024 + npc.events.capacity() * (size_of::<Event>() + 64)
+            + (view.trees.len() + view.slots.len()) * 1024
+            + running * 16
+            + 2 * keys.map(|(_, held)| value(held)).sum::<usize>()
+    };
+    let thing = |actor: &Actor| 2 * (size_of::<Actor>() + 128 + actor.thing.keys.len() * 256);
+    2 * size_of::<Remembered>()
+        + tick.npcs.iter().map(npc).sum::<usize>()
+        + tick.stage.things.iter().map(thing).sum::<usize>()
+}
+
+impl History {
+    /// Starts at tick 0 of `simulation`.
+    pub fn new(simulation: Simulation) -> Self {
+        let start = simulation.still();
+        let mut history = Self { simulation, ticks: VecDeque::new(), bytes: 0, position: 0, by_hand: Vec::new() };
+        history.remember(start);
+        history
+    }
+
+    /// The simulation, which stands at the newest tick.
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    /// See [`Simulation::watch`].
+    ///
+    /// # Errors
+    /// If the folder can't be watched.
+    #[cfg(feature = "live")]
+    pub fn watch(&mut self, folder: &std::path::Path, wake: impl Fn() + Send + 'static) -> Result<(), regraft::Error> {
+        self.simulation.watch(folder, wake)
+    }
+
+    /// Takes in the saves that the watcher has seen. One that applies ends the remembered future, which was run
+    /// with the old files.
+    pub fn take_saves(&mut self) -> Vec<regraft::Reload> {
+        let reloads = self.simulation.take_saves();
+        if reloads
+            .iter()
+            .flat_map(|it| &it.applied)
+            .any(|file| !file.ends_with(regraft_formats::FileKind::Scenario.suffix()))
+        {
+            self.forget_future();
+        }
+        reloads
+    }
+
+    /// The tick at the position.
+    pub fn current(&self) -> &Tick {
+        &self.ticks[self.position].tick
+    }
+
+    /// Every remembered tick, oldest first.
+    pub fn ticks(&self) -> impl DoubleEndedIterator<Item = &Tick> + ExactSizeIterator + Clone {
+        self.ticks.iter().map(|remembered| &remembered.tick)
+    }
+
+    /// The numbers of the oldest and the newest remembered tick.
+    pub fn span(&self) -> std::ops::RangeInclusive<u64> {
+        let first = self.current().number - self.position as u64;
+        first..=first + self.ticks.len() as u64 - 1
+    }
+
+    /// The tick with this number, if it is remembered.
+    pub fn tick(&self, number: u64) -> Option<&Tick> {
+        self.ticks.get(usize::try_from(number.checked_sub(*self.span().start())?).ok()?).map(|it| &it.tick)
+    }
+
+    /// One NPC's ticks, from the oldest up to the position.
+    pub fn past_of(&self, npc: usize) -> Vec<&AgentTick> {
+        self.ticks().take(self.position + 1).filter_map(|tick| tick.npcs.get(npc)).collect()
+    }
+
+    /// Moves the position to the remembered tick that is nearest to `number`.
+    pub fn seek(&mut self, number: u64) {
+        let span = self.span();
+        self.position = (number.clamp(*span.start(), *span.end()) - span.start()) as usize;
+    }
+
+    /// Moves one tick on: through the remembered future if there is one, and else by simulating.
+    pub fn step(&mut self) -> &Tick {
+        if self.position + 1 == self.ticks.len() {
+            let tick = self.simulation.step();
+            self.remember(tick);
+        }
+        self.position += 1;
+        self.current()
+    }
+
+    /// Makes `event` happen just before the next tick. In the past, that starts a new future.
+    ///
+    /// # Errors
+    /// What is wrong with the event. Nothing is changed then.
+    pub fn intervene(&mut self, event: ScenarioEvent) -> Result<(), String> {
+        let (now, newest) = (self.current().number, self.simulation.checkpoint());
+        self.simulation.restore(&self.ticks[self.position].after);
+        if let Err(message) = self.simulation.schedule(event.clone()) {
+            self.simulation.restore(&newest);
+            return Err(message);
+        }
+        for abandoned in self.by_hand.extract_if(.., |earlier| earlier.tick > now + 1) {
+            let events = self.simulation.events_mut();
+            events
+                .iter()
+                .rposition(|event| *event == abandoned)
+                .into_iter()
+                .for_each(|found| drop(events.remove(found)));
+        }
+        self.by_hand.push(ScenarioEvent { tick: now + 1, ..event });
+        self.forget_future();
+        Ok(())
+    }
+
+    /// The events that were added by hand.
+    pub fn by_hand(&self) -> &[ScenarioEvent] {
+        &self.by_hand
+    }
+
+    /// The events that were added by hand, and wait for the next tick.
+    pub fn upcoming(&self) -> impl Iterator<Item = &ScenarioEvent> {
+        self.by_hand.iter().filter(|event| event.tick == self.current().number + 1)
+    }
+
+    /// Drops the ticks after the position, so that the next step simulates again.
+    pub fn forget_future(&mut self) {
+        if self.position + 1 < self.ticks.len() {
+            self.bytes -= self.ticks.drain(self.position + 1..).map(|dropped| dropped.bytes).sum::<usize>();
+            self.simulation.restore(&self.ticks[self.position].after);
+        }
+    }
+
+    fn remember(&mut self, tick: Tick) {
+        let bytes = weigh(&tick);
+        self.bytes += bytes;
+        self.ticks.push_back(Remembered { tick, after: self.simulation.checkpoint(), bytes });
+        while self.bytes > HISTORY_BYTES && self.position > 0 {
+            self.bytes -= self.ticks.pop_front().map_or(0, |oldest| oldest.bytes);
+            self.position -= 1;
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! Runs one scenario, tick by tick.
+
+use std::sync::Arc;
+
+use regraft::{Agent, Blackboard, Entity, ErrorKind, Listen, Nodes, Problem, Reload, Runtime, Value};
+use regraft_formats::{Json, Outcome, ScenarioDoc, ScenarioEvent, SourceFile, Sources, ThingKind, did_you_mean};
+
+use crate::actions::{self, Sandbox, Turn};
+use crate::stage::Pose;
+use crate::stubs::{self, ScriptPositions};
+use crate::{AgentTick, Stage, Tick, stand_ins};
+
+/// A scenario being run.
+pub struct Simulation {
+    runtime: Runtime<Sandbox>,
+    file: String,
+    scenario: ScenarioDoc,
+    state: State,
+}
+
+#[derive(Clone)]
+struct State {
+    tick: u64,
+    npcs: Vec<Npc>,
+    stage: Stage,
+}
+
+#[derive(Clone)]
+struct Npc {
+    /// Its index on the stage.
+    thing: usize,
+    agent: Agent,
+    scripts: ScriptPositions,
+}
+
+/// All that it takes to go back to a tick.
+pub(crate) struct Checkpoint {
+    state: State,
+    world: Blackboard,
+}
+
+impl Simulation {
+    /// Sets up the scenario in `file`, for the project in `sources`. Only the trees that it uses must be valid.
+    ///
+    /// # Errors
+    /// Every problem that stops it from running.
+    pub fn new(sources: Sources, file: &SourceFile) -> Result<Self, Vec<Problem>> {
+        let scenario = match (file.scenario(), file.document()) {
+            (Some(scenario), _) => scenario.clone(),
+            (None, Err(problem)) => return Err(vec![problem.clone()]),
+            (None, Ok(_)) => {
+                return Err(vec![
+                    Problem::error(file.path(), "this isn't a scenario").with_fix("name a *.scenario.json file"),
+                ]);
+            }
+        };
+        let mut nodes = Nodes::new();
+        stubs::register(&mut nodes);
+        if scenario.scene.is_some() {
+            actions::register_declared(&mut nodes, &sources, &scenario);
+        }
+        let state = State { tick: 0, npcs: Vec::new(), stage: Stage::new(scenario.scene.as_ref()) };
+        let mut this =
+            Self { runtime: Runtime::from_sources(sources, nodes), file: file.path().to_owned(), scenario, state };
+        let mut problems = this.spawn();
+        if problems.is_empty() {
+            problems = this.check();
+        }
+        file.locate(&mut problems);
+        if problems.is_empty() { Ok(this) } else { Err(problems) }
+    }
+
+    fn problem(&self, field: &[&str], message: impl Into<String>) -> Problem {
+        Problem::error(&self.file, message).in_field(field)
+    }
+
+    fn spawn(&mut self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        let mut cast: Vec<_> = self.state.stage.things.iter().cloned().enumerate().collect();
+        cast.retain(|(_, actor)| actor.thing.kind == ThingKind::Npc);
+        cast.sort_by_key(|(_, actor)| actor.thing.tree.is_some());
+        for (number, (thing, actor)) in (0..).zip(cast) {
+            let field = ["scene", "things", &actor.name];
+            let tree = actor.thing.tree.as_ref().unwrap_or(&self.scenario.tree);
+            let mut agent = match self.runtime.spawn(tree, self.scenario.seed.wrapping_add(number)) {
+                Ok(agent) => agent,
+                Err(error) if error.problems().is_empty() => {
+                    problems.push(
+                        self.problem(if actor.thing.tree.is_some() { &field } else { &["tree"] }, error.message()),
+                    );
+                    continue;
+                }
+                Err(error) => {
+                    problems.extend(
+                        error.problems().iter().filter(|it| !problems.contains(it)).cloned().collect::<Vec<_>>(),
+                    );
+                    continue;
+                }
+            };
+            for (index, other) in (0..).zip(&self.state.stage.things) {
+                // Most things have no key of their name, and that is fine.
+                if agent.value(&other.name) == Some(Value::Entity(Entity::NONE)) {
+                    agent.set_value(&other.name, &Value::Entity(Entity(index))).ok();
+                }
+            }
+            self.state.npcs.push(Npc { thing, agent, scripts: ScriptPositions::new() });
+            let npc = self.state.npcs.len() - 1;
+            for (key, json) in &actor.thing.keys {
+                problems.extend(
+                    self.set(npc, key, json).err().map(|it| self.problem(&[&field[..], &["keys", key]].concat(), it)),
+                );
+            }
+            self.state.npcs[npc].agent.listen(Listen::Everything);
+        }
+        problems
+    }
+
+    /// Tries every event and stub on a copy, so that a mistake shows before the run rather than in the middle.
+    fn check(&mut self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        if !(self.scenario.dt > 0.0 && self.scenario.dt <= 3600.0) {
+            problems.push(
+                self.problem(&["dt"], "`dt` must be above 0, and an hour at most")
+                    .with_fix("write seconds, such as 0.25"),
+            );
+        }
+        if self.state.stage.size.iter().any(|side| !(1.0..=10_000.0).contains(side)) {
+            problems.push(self.problem(&["scene", "size"], "a scene's sides must be from 1 to 10,000 metres"));
+        }
+        let start = self.checkpoint();
+        for (index, event) in self.scenario.events.clone().iter().enumerate() {
+            let result = if event.tick == 0 { Err("ticks are counted from 1".to_owned()) } else { self.apply(event) };
+            problems.extend(result.err().map(|message| self.problem(&["events", &index.to_string()], message)));
+        }
+        for (kind, stub) in self.scenario.stubs.clone() {
+            let sources = self.runtime.sources().clone();
+            let declared = || sources.files().filter_map(|file| file.nodes()).flat_map(|doc| &doc.nodes);
+            let Some((_, node)) = declared().filter(|(name, _)| **name == kind).last() else { continue };
+            let choices = stand_ins(node.role);
+            if let Some(like) = stub.like.as_deref().filter(|like| !choices.contains(like)) {
+                let fix = did_you_mean(like, choices.iter().copied(), &format!("use one of: {}", choices.join(", ")));
+                problems.push(
+                    self.problem(&["stubs", &kind, "like"], format!("`{like}` can't stand in for `{kind}`"))
+                        .with_fix(fix),
+                );
+            }
+            for (key, json) in stub.writes.iter().filter(|(name, _)| !node.params.contains_key(*name)) {
+                let results: Vec<_> = (0..self.state.npcs.len()).map(|npc| self.set(npc, key, json)).collect();
+                if let (true, Some(Err(message))) = (results.iter().all(Result::is_err), results.first()) {
+                    problems.push(self.problem(&["stubs", &kind, "writes", key], message));
+                }
+            }
+        }
+        self.restore(&start);
+        problems
+    }
+
+    /// What is odd about the scenario without stopping it: stubs for nodes that no file declares.
+    pub fn warnings(&self, file: &SourceFile) -> Vec<Problem> {
+        let declared = || self.sources().files().filter_map(|file| file.nodes()).flat_map(|doc| doc.nodes.keys());
+        let unknown = self.scenario.stubs.keys().filter(|kind| !declared().any(|name| name == *kind));
+        let warn = |kind: &String| {
+            Problem::warning(&self.file, format!("the game has no node `{kind}`, so this stub is never used"))
+                .in_field(&["stubs", kind])
+                .with_fix(did_you_mean(kind, declared().map(String::as_str), "remove it"))
+        };
+        let mut warnings: Vec<_> = unknown.map(warn).collect();
+        file.locate(&mut warnings);
+        warnings
+    }
+
+    /// The scenario, with the events that have been added by hand.
+    pub fn scenario(&self) -> &ScenarioDoc {
+        &self.scenario
+    }
+
+    /// The files that the NPCs run.
+    pub fn sources(&self) -> &Sources {
+        self.runtime.sources()
+    }
+
+    /// The name of each NPC, in the order of [`Tick::npcs`].
+    pub fn npc_names(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.state.npcs.iter().map(|npc| &self.state.stage.things[npc.thing].name)
+    }
+
+    /// The index in [`Tick::npcs`] of the NPC called `name`, or with none, of the scenario's own.
+    pub fn find_npc(&self, name: Option<&str>) -> Result<usize, String> {
+        let Some(name) = name else { return Ok(0) };
+        let known = || self.npc_names().map(AsRef::as_ref);
+        let missing =
+            || format!("the scene has no NPC `{name}`: {}", did_you_mean(name, known(), "add one, or name another"));
+        known().position(|known: &str| known == name).ok_or_else(missing)
+    }
+
+    /// Reloads the files in `folder` whenever they are saved, as a game does. See [`Runtime::watch_and_wake`].
+    ///
+    /// # Errors
+    /// If the folder can't be watched.
+    #[cfg(feature = "live")]
+    pub fn watch(&mut self, folder: &std::path::Path, wake: impl Fn() + Send + 'static) -> Result<(), regraft::Error> {
+        self.runtime.watch_and_wake(folder, wake)
+    }
+
+    /// Takes in the saves that the watcher has seen.
+    pub fn take_saves(&mut self) -> Vec<Reload> {
+        self.runtime.update()
+    }
+
+    /// How things stand, as a tick in which nothing happened.
+    pub fn still(&self) -> Tick {
+        let still = |npc: &Npc| AgentTick {
+            number: self.state.tick,
+            status: None,
+            events: Vec::new(),
+            view: self.runtime.inspect(&npc.agent),
+        };
+        Tick {
+            number: self.state.tick,
+            npcs: self.state.npcs.iter().map(still).collect(),
+            stage: self.state.stage.clone(),
+        }
+    }
+
+    /// Applies the next tick's events, and ticks every NPC.
+    pub fn step(&mut self) -> Tick {
+        self.state.tick += 1;
+        let number = self.state.tick;
+        for event in self.scenario.events.iter().filter(|event| event.tick == number).cloned().collect::<Vec<_>>() {
+            // Each was checked at the start. One that a reload has outdated since is dropped.
+            self.apply(&event).ok();
+        }
+        let mut npcs = Vec::new();
+        for index in 0..self.state.npcs.len() {
+            let State { npcs: all, stage, .. } = &mut self.state;
+            let Npc { thing, agent, scripts } = &mut all[index];
+            stage.things[*thing].pose = Pose::Standing;
+            let was_riding = stage.things[*thing].riding.is_some();
+            let mut turn = Turn { me: *thing, stage, scenario: &self.scenario, scripts, writes: Vec::new() };
+            let status = self.runtime.tick(agent, &mut turn, self.scenario.dt as f32);
+            if !was_riding && turn.stage.things[*thing].riding.is_some() {
+                // A project without this tag has no use for it.
+                self.runtime.set_tag(agent, "mounted", true).ok();
+            }
+            for (key, json) in turn.writes {
+                // An NPC without this key has no use for it.
+                self.set(index, &key, &json).ok();
+            }
+            let agent = &mut self.state.npcs[index].agent;
+            npcs.push(AgentTick {
+                number,
+                status: Some(status),
+                events: agent.events().collect(),
+                view: self.runtime.inspect(agent),
+            });
+        }
+        Tick { number, npcs, stage: self.state.stage.clone() }
+    }
+
+    /// Adds an event for the next tick.
+    pub(crate) fn schedule(&mut self, event: ScenarioEvent) -> Result<(), String> {
+        let event = ScenarioEvent { tick: self.state.tick + 1, ..event };
+        let before = self.checkpoint();
+        let result = self.apply(&event);
+        self.restore(&before);
+        let place =
+            self.scenario.events.iter().rposition(|earlier| earlier.tick <= event.tick).map_or(0, |last| last + 1);
+        result.map(|()| self.scenario.events.insert(place, event))
+    }
+
+    pub(crate) fn events_mut(&mut self) -> &mut Vec<ScenarioEvent> {
+        &mut self.scenario.events
+    }
+
+    fn apply(&mut self, event: &ScenarioEvent) -> Result<(), String> {
+        let npc = self.find_npc(event.npc.as_deref())?;
+        event.set.iter().try_for_each(|(key, json)| self.set(npc, key, json))?;
+        for (name, change) in &event.change {
+            let stage = &mut self.state.stage;
+            let known = stage.things.iter().map(|actor| &*actor.name);
+            let missing =
+                format!("the scene has no thing `{name}`: {}", did_you_mean(name, known, "add it, or name another"));
+            let thing = stage.find(name).ok_or(missing)?;
+            stage.things[thing].thing.apply(change);
+        }
+        let (runtime, agent) = (&self.runtime, &mut self.state.npcs[npc].agent);
+        let message = |error: regraft::Error| error.message().to_owned();
+        event
+            .tags
+            .iter()
+            .try_for_each(|tags| runtime.set_tags(agent, tags.iter().map(String::as_str)))
+            .map_err(message)?;
+        if let Some(swap) = &event.swap {
+            // A rejection is an event of the run, not a mistake in the scenario.
+            runtime.swap(agent, &swap.slot, swap.tree.as_deref()).ok();
+        }
+        if let Some(force) = &event.force {
+            let has_node =
+                runtime.sources().tree(&force.tree).is_some_and(|tree| tree.nodes().any(|it| it.id == force.node));
+            has_node.then_some(()).ok_or_else(|| format!("`{}` has no node {}", force.tree, force.node))?;
+            agent.force(&force.tree, &force.node, force.result.map(|result| result == Outcome::Success));
+        }
+        event.fire.iter().try_for_each(|fire| runtime.fire(agent, &fire.event, fire.with.as_deref())).map_err(message)
+    }
+
+    /// Sets an actor key, or else a world key. Text can be a thing's name.
+    fn set(&mut self, npc: usize, key: &str, json: &Json) -> Result<(), String> {
+        let agent = &mut self.state.npcs[npc].agent;
+        let is_world = agent.value(key).is_none() && self.runtime.world_values().any(|(name, _)| **name == *key);
+        let mut write = |value: &Value| {
+            if is_world { self.runtime.set_world_value(key, value) } else { agent.set_value(key, value) }
+        };
+        let value = Value::from_json(json).ok_or_else(|| format!("`{key}` can't hold {json}"))?;
+        let result = write(&value).or_else(|error| match self.state.stage.with_entities(json) {
+            Some(things) if error.kind() == ErrorKind::WrongType => write(&things).map_err(|_| error),
+            _ => Err(error),
+        });
+        result.map_err(|error| error.message().to_owned())
+    }
+
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
+        let world = self.runtime.world_values().map(|(name, value)| (name.clone(), value.clone())).collect();
+        Checkpoint { state: self.state.clone(), world }
+    }
+
+    pub(crate) fn restore(&mut self, checkpoint: &Checkpoint) {
+        self.state = checkpoint.state.clone();
+        for (key, value) in &checkpoint.world {
+            // A reload may have removed the key since.
+            self.runtime.set_world_value(key, value).ok();
+        }
+    }
+}
