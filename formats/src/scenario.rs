@@ -148,7 +148,7 @@ pub struct Expectation {
     /// The root's status.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<Status>,
-    /// Every call to a game node and every abort of one, in order, each like `open: failure`.
+    /// Every call to a game node that isn't a service, and every abort of one, in order, each like `open: failure`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub did: Option<Vec<String>>,
     /// The values of actor or world keys.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::Stage;
+use crate::debug::is_step;
 
 /// One tick of a simulation. Tick 0 is how it stood before the first.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,9 +41,24 @@ impl AgentTick {
         })
     }
 
-    /// [`Self::leaves`] as expectations write them, such as `open: failure`.
+    /// [`Self::leaves`] as expectations write them, such as `open: failure`. Services are left out: they run to
+    /// their own beat, which would give every tick an entry of its own.
     pub fn did(&self) -> Vec<String> {
-        self.leaves().map(|(kind, status)| format!("{kind}: {}", json!(status).as_str().unwrap_or_default())).collect()
+        let describe = |event: &Event| match event {
+            Event::Called { kind, status, .. } => Some(format!("{kind}: {}", json!(status).as_str()?)),
+            _ => None,
+        };
+        self.events_without_services().filter_map(describe).collect()
+    }
+
+    /// The events, less the calls to services. Only a service is called, succeeds, and doesn't end there.
+    pub(crate) fn events_without_services(&self) -> impl Iterator<Item = &Event> {
+        let is_service = |index: usize| {
+            let Event::Called { node, status: NodeStatus::Success, .. } = &self.events[index] else { return false };
+            let next_step = self.events[index + 1..].iter().find(|event| is_step(event).is_some());
+            !matches!(next_step, Some(Event::Exited { node: ended, .. }) if ended == node)
+        };
+        (0..self.events.len()).filter(move |&index| !is_service(index)).map(|index| &self.events[index])
     }
 
     /// An actor key's value, or else a world key's.

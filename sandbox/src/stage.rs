@@ -9,7 +9,7 @@ use regraft_formats::{Json, Property, Scene, Thing, ThingKind};
 /// How close counts as being at something.
 pub(crate) const REACH: f64 = 0.9;
 /// How far from a wall people keep.
-const CLEARANCE: f64 = 0.6;
+pub(crate) const CLEARANCE: f64 = 0.6;
 
 /// The world at one moment.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use regraft_formats::{Property, ThingKind};
 use serde::{Deserialize, Serialize};
 
 use super::{Elapsed, Entry, SECONDS, Sandbox, TARGET, Turn, until_done};
-use crate::stage::{Pose, REACH};
+use crate::stage::{CLEARANCE, Pose, REACH};
 
 const SPEED: Key<f64> = Key::new("speed");
 const DISTANCE: Key<f64> = Key::new("distance");
@@ -34,7 +34,7 @@ pub(super) const NODES: &[Entry] = &[
         "go_through",
         "sign-in",
         "{target}",
-        "Goes in by a door or a window. Fails unless it is open. Can't be interrupted halfway.",
+        "Goes in or out by a door or a window. Fails unless it is open. Can't be interrupted halfway.",
         |nodes, name| nodes.stateful_action::<GoThrough>(name).input(TARGET).input_or(SECONDS, 1.0),
     ),
     Entry(
@@ -89,7 +89,11 @@ fn watch_for_enemies(turn: &mut Turn, call: &mut Call) {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct GoThrough(Elapsed);
+struct GoThrough {
+    elapsed: Elapsed,
+    /// Which way it goes, once it has started.
+    heading: Option<[f64; 2]>,
+}
 
 impl Action<Sandbox> for GoThrough {
     fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
@@ -98,10 +102,12 @@ impl Action<Sandbox> for GoThrough {
         let Some(opening) = turn.thing(call, TARGET).filter(is_passable) else { return Status::Failure };
         let (at, outward) =
             (turn.stage.things[opening].at(), turn.stage.outward(opening).map_or(-DVec2::X, DVec2::from));
+        let is_inside = (turn.me().at() - at).dot(outward) < 0.0;
+        let heading = DVec2::from(*self.heading.get_or_insert(if is_inside { outward } else { -outward }.into()));
         let seconds = call.get(SECONDS);
-        let share = self.0.advance(call, seconds);
-        turn.me().facing = (-outward).to_angle();
-        turn.stage.place(turn.me, at + outward * (0.6 - 1.8 * share));
+        let share = self.elapsed.advance(call, seconds);
+        turn.me().facing = heading.to_angle();
+        turn.stage.place(turn.me, at + heading * CLEARANCE * (3.0 * share - 1.0));
         call.set_safe(false);
         until_done(share == 1.0)
     }

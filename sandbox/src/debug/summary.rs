@@ -26,7 +26,7 @@ impl<'a> Marks<'a> {
     /// The marks of `tick`.
     pub fn of(tick: &'a AgentTick) -> Self {
         let (mut marks, mut is_running) = (Self::default(), false);
-        for event in &tick.events {
+        for event in tick.events_without_services() {
             match event {
                 Event::Called { node, status, safe, .. } if *status == NodeStatus::Running || !is_running => {
                     is_running = *status == NodeStatus::Running;
