@@ -1,1 +1,5 @@
-fn main() {}
+//! The `regraft` program.
+
+fn main() -> std::process::ExitCode {
+    regraft_app::cli::main()
+}

@@ -1,0 +1,26 @@
+//! `regraft check`
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use regraft::Checker;
+
+use super::{Failure, Project, counted};
+use crate::model::scenario_problems;
+
+pub fn check(path: &Path) -> Result<(), Failure> {
+    let project = Project::around(path)?;
+    let files = project.covered().count();
+    if files == 0 {
+        return Err(Failure::Call(format!("{} holds no tree, node or scenario file", path.display())));
+    }
+    let mut problems = Checker::new(project.sources.clone()).problems();
+    problems.extend(project.covered().flat_map(|file| scenario_problems(&project.sources, file)));
+    problems.retain(|problem| project.covers(&problem.file));
+    let mut out = io::stdout().lock();
+    problems.iter().try_for_each(|problem| writeln!(out, "{problem}"))?;
+    let errors = problems.iter().filter(|problem| problem.is_error()).count();
+    let (files, warnings) = (counted(files, "file"), counted(problems.len() - errors, "warning"));
+    writeln!(out, "{files}: {}, {warnings}", counted(errors, "error"))?;
+    if errors == 0 { Ok(()) } else { Err(Failure::Files(Vec::new())) }
+}

@@ -1,0 +1,148 @@
+//! The command line.
+
+mod check;
+mod junit;
+mod run;
+mod table;
+mod test;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use regraft_formats::{Problem, SourceFile, Sources, find_project, relative_path};
+pub(crate) use run::Game;
+
+/// A behavior-tree editor, and the tools around it.
+#[derive(Parser)]
+#[command(name = "regraft", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    /// A project, or a file in one, to open in the editor. Without it: the last project, or the samples.
+    path: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report every problem, with file, line, node and a fix
+    Check {
+        /// A project, or a folder or file in one
+        #[arg(default_value = ".")]
+        path: PathBuf,
+    },
+    /// Run a scenario and print its ticks
+    Run {
+        /// A *.scenario.json file
+        scenario: PathBuf,
+        /// Print each tick as one line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run every scenario against its expectations
+    Test {
+        /// A project, or a folder or scenario in one
+        #[arg(default_value = ".")]
+        path: PathBuf,
+        /// Also write the results as JUnit XML
+        #[arg(long, value_name = "FILE")]
+        junit: Option<PathBuf>,
+    },
+    /// Run a scenario as a game: in real time, reloading files as they are saved
+    Play {
+        /// A *.scenario.json file
+        scenario: PathBuf,
+        /// Open no window, and stop after the scenario's last tick
+        #[arg(long)]
+        headless: bool,
+        /// Print each tick as one line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+/// Why a command didn't succeed.
+pub(crate) enum Failure {
+    /// Something is wrong in the user's files. If this is empty, it has been printed.
+    Files(Vec<Problem>),
+    /// The command was called wrongly, or can't work here.
+    Call(String),
+    Output(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let result = match arguments.command {
+        None => crate::ui::open_editor(arguments.path.as_deref()),
+        Some(Command::Check { path }) => check::check(&path),
+        Some(Command::Run { scenario, json }) => run::run(&scenario, json),
+        Some(Command::Test { path, junit }) => test::test(&path, junit.as_deref()),
+        Some(Command::Play { scenario, headless, json }) => run::play(&scenario, headless, json),
+    };
+    let (code, lines) = match result {
+        Ok(()) => (0, Vec::new()),
+        // Whoever was reading, such as `head`, has seen enough.
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => (0, Vec::new()),
+        Err(Failure::Files(problems)) => (1, problems.iter().map(Problem::to_string).collect()),
+        Err(Failure::Output(error)) => (2, vec![format!("error: can't write the output: {error}")]),
+        Err(Failure::Call(message)) => (2, vec![format!("error: {message}")]),
+    };
+    lines.iter().for_each(|line| note(line));
+    ExitCode::from(code)
+}
+
+/// Prints to standard error, if anyone is there.
+fn note(line: &str) {
+    writeln!(io::stderr(), "{line}").ok();
+}
+
+/// The project around a path that the user gave.
+pub(crate) struct Project {
+    pub root: PathBuf,
+    pub sources: Sources,
+    /// The path itself, relative to the project. It is empty for the whole project.
+    pub part: String,
+}
+
+impl Project {
+    pub fn around(path: &Path) -> Result<Self, Failure> {
+        let (root, part) = Self::locate(path)?;
+        let sources =
+            Sources::read(&root).map_err(|error| Failure::Call(format!("can't read {}: {error}", root.display())))?;
+        Ok(Self { root, sources, part })
+    }
+
+    pub fn locate(path: &Path) -> Result<(PathBuf, String), Failure> {
+        let full =
+            path.canonicalize().map_err(|error| Failure::Call(format!("can't open {}: {error}", path.display())))?;
+        let root = find_project(&full).ok_or_else(|| {
+            let problem =
+                Problem::error(&path.display().to_string(), "there is no regraft.json here or in any folder above");
+            Failure::Files(vec![problem.with_fix("put one in the project's top folder, holding {\"format\": 1}")])
+        })?;
+        let part = relative_path(&root, &full)
+            .ok_or_else(|| Failure::Call(format!("{} isn't a Unicode path", path.display())))?;
+        Ok((root, part))
+    }
+
+    /// Whether the user's path takes in the file at `path`.
+    fn covers(&self, path: &str) -> bool {
+        self.part.is_empty()
+            || path.strip_prefix(&self.part).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
+    fn covered(&self) -> impl Iterator<Item = &SourceFile> {
+        self.sources.files().map(AsRef::as_ref).filter(|file| self.covers(file.path()))
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

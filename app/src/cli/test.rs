@@ -1,0 +1,55 @@
+//! `regraft test`
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use regraft_formats::{FileKind, Problem, tree_file};
+use regraft_sandbox::{Coverage, TestOutcome, run_test};
+
+use super::{Failure, Project, counted, junit};
+
+pub fn test(path: &Path, junit_file: Option<&Path>) -> Result<(), Failure> {
+    let project = Project::around(path)?;
+    let (mut out, mut coverage, mut results) = (io::stdout().lock(), Coverage::default(), Vec::new());
+    for file in project.covered().filter(|file| FileKind::of(file.path()) == Some(FileKind::Scenario)) {
+        let (path, outcome) = (file.path(), run_test(&project.sources, file, &mut coverage));
+        match &outcome {
+            TestOutcome::Passed { expectations: 0 } => writeln!(out, "ran     {path} (it expects nothing)")?,
+            TestOutcome::Passed { .. } => writeln!(out, "ok      {path}")?,
+            failed => writeln!(out, "FAILED  {path}\n  {}", explain(failed).unwrap_or_default().replace('\n', "\n  "))?,
+        }
+        results.push((path, outcome));
+    }
+    if results.is_empty() {
+        let problem = Problem::error(&path.display().to_string(), "there is no scenario to run");
+        return Err(Failure::Files(vec![problem.with_fix("make one with Preview > Save as test in the editor")]));
+    }
+    let mut unreached = coverage.unreached(&project.sources);
+    // Some of the scenarios say nothing about the trees that they never touch.
+    unreached.retain(|(tree, node)| {
+        project.part.is_empty() || project.sources.tree(tree).is_some_and(|it| it.root.as_deref() != Some(node))
+    });
+    if !unreached.is_empty() {
+        writeln!(out, "\nNever reached:")?;
+    }
+    for (tree, node) in unreached {
+        let (name, size) = (if node.name.is_empty() { &node.kind } else { &node.name }, node.descendants().count());
+        writeln!(out, "  {}: node {} {name} ({})", tree_file(tree), node.id, counted(size, "node"))?;
+    }
+    let failed = results.iter().filter(|(_, outcome)| explain(outcome).is_some()).count();
+    writeln!(out, "\n{} passed, {failed} failed", results.len() - failed)?;
+    if let Some(file) = junit_file {
+        let saved = regraft_formats::save(file, &junit::report(&results)?);
+        saved.map_err(|error| Failure::Call(format!("can't write {}: {error}", file.display())))?;
+    }
+    if failed == 0 { Ok(()) } else { Err(Failure::Files(Vec::new())) }
+}
+
+/// Why a scenario didn't pass, if it didn't.
+pub(super) fn explain(outcome: &TestOutcome) -> Option<String> {
+    match outcome {
+        TestOutcome::Passed { .. } => None,
+        TestOutcome::Failed(mismatch) => Some(mismatch.to_string()),
+        TestOutcome::Broken(problems) => Some(problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n")),
+    }
+}

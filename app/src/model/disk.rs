@@ -1,0 +1,198 @@
+//! A workspace and the disk: saving, files that change outside, and unsaved work that outlives a crash.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use regraft::live::FileChange;
+use regraft_formats::{SourceFile, to_text};
+use serde::{Deserialize, Serialize};
+
+use super::workspace::{Change, Version, is_same, put};
+use super::{Edit, Workspace};
+
+/// One unsaved file in a recovery file. A missing text is a missing file.
+#[derive(Serialize, Deserialize)]
+struct Unsaved {
+    text: Option<String>,
+    /// What was on disk then.
+    saved_text: Option<String>,
+}
+
+fn text_of(file: &SourceFile) -> String {
+    file.text().map(str::to_owned).or_else(|| file.document().ok().map(to_text)).unwrap_or_default()
+}
+
+impl Workspace {
+    /// Saves each file that can be saved. One that can't keeps both its old file and its edits.
+    pub fn save(&mut self, paths: impl IntoIterator<Item = String>) -> Edit {
+        let mut errors = Vec::new();
+        for path in paths {
+            // The watcher may not have told us yet of a change that saving would overwrite.
+            self.take_version(&path, SourceFile::read(&self.root, &path).map(Arc::new));
+            if self.conflicts.contains(&path) {
+                errors.push(tr!("{0} has changed on disk. Choose which version to keep.", path));
+            } else if self.dirty().contains(&path) {
+                errors.extend(self.write(&path, self.current.get(&path).cloned()).err());
+            }
+        }
+        self.refresh();
+        if errors.is_empty() { Ok(()) } else { Err(errors.join("\n")) }
+    }
+
+    fn write(&mut self, path: &str, version: Version) -> Edit {
+        let (file, text) = (self.root.join(path), version.as_deref().map(text_of));
+        let written = match &text {
+            Some(text) => regraft_formats::save(&file, text),
+            None => std::fs::remove_file(&file)
+                .or_else(|it| if it.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(it) }),
+        };
+        written
+            .map_err(|error| tr!("{0} wasn't saved: {1}. The old file and your edits are both intact.", path, error))?;
+        put(&mut self.saved, path, text.map(|text| Arc::new(SourceFile::parse(path, text.as_bytes()))));
+        Ok(())
+    }
+
+    /// Makes all the changes on disk, or none. New files come first, so that a move never has its file nowhere.
+    pub(super) fn write_all(&mut self, changes: &[Change]) -> Edit {
+        let mut ordered: Vec<_> = changes.iter().collect();
+        ordered.sort_by_key(|change| (change.after.is_none(), change.before.is_some()));
+        for (done, change) in ordered.iter().enumerate() {
+            let on_disk = SourceFile::read(&self.root, &change.path);
+            // Text that couldn't be decoded isn't held, so such a file could be neither moved nor brought back.
+            let is_held = change.before.as_ref().is_none_or(|it| it.document().is_ok() || it.text() != Some(""));
+            let result = match on_disk.as_ref().map(text_of) == change.before.as_deref().map(text_of) {
+                true if is_held => self.write(&change.path, change.after.clone()),
+                true => Err(tr!("{0} can't be read. Repair it in a text editor first.", change.path)),
+                false => Err(tr!("{0} has just changed on disk. Try again.", change.path)),
+            };
+            if result.is_err() {
+                for written in ordered[..done].iter().rev() {
+                    // The first error is the one to tell. This one leaves `saved` true to the disk.
+                    self.write(&written.path, written.before.clone()).ok();
+                }
+                self.refresh();
+                return result;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in what the watcher has seen. A clean file follows the disk; an edited one becomes a conflict.
+    pub fn take_changes(&mut self, changes: impl IntoIterator<Item = FileChange>) {
+        for change in changes {
+            let path = match &change {
+                FileChange::Saved(file) => file.path(),
+                FileChange::Removed(path) => path,
+            };
+            // Read again, since the news may be of an earlier save of our own.
+            self.take_version(path, SourceFile::read(&self.root, path).map(Arc::new));
+        }
+    }
+
+    fn take_version(&mut self, path: &str, on_disk: Version) {
+        let known = self.saved.get(path).cloned();
+        if known.as_ref().map(|file| file.text()) == on_disk.as_ref().map(|file| file.text()) {
+            return;
+        }
+        put(&mut self.saved, path, on_disk.clone());
+        if is_same(known.as_ref(), on_disk.as_ref()) {
+            self.refresh();
+        } else if self.dirty().contains(path) {
+            self.conflicts.insert(path.to_owned());
+            self.refresh();
+        } else {
+            self.set_gesture(None);
+            self.record(
+                &tr!("Reload from disk"),
+                vec![Change { path: path.to_owned(), before: known, after: on_disk }],
+                Vec::new(),
+            );
+        }
+    }
+
+    pub fn conflict(&self) -> Option<&str> {
+        self.conflicts.first().map(String::as_str)
+    }
+
+    /// Settles a conflict. The version that loses is written beside the file, and this gives its path.
+    pub fn settle(&mut self, path: &str, keeps_mine: bool) -> Edit<Option<String>> {
+        let (mine, theirs) = (self.current.get(path).cloned(), self.saved.get(path).cloned());
+        let mut backup = None;
+        if let Some(loser) = if keeps_mine { &theirs } else { &mine } {
+            let mut names =
+                (1..).map(|number| format!("{path}.{}-{number}.bak", if keeps_mine { "disk" } else { "mine" }));
+            let name = names.find(|name| !self.root.join(name).exists()).unwrap_or_default();
+            let written = match keeps_mine {
+                true => std::fs::copy(self.root.join(path), self.root.join(&name)).map(drop),
+                false => regraft_formats::save(&self.root.join(&name), &text_of(loser)),
+            };
+            written.map_err(|error| tr!("Can't write {0}: {1}", name, error))?;
+            backup = Some(name);
+        }
+        self.conflicts.remove(path);
+        if !keeps_mine {
+            self.record(
+                &tr!("Reload from disk"),
+                vec![Change { path: path.to_owned(), before: mine, after: theirs }],
+                Vec::new(),
+            );
+        }
+        Ok(backup)
+    }
+
+    /// Drops a file's unsaved edits, as a step that can be undone.
+    pub fn revert(&mut self, path: &str) {
+        let change = Change {
+            path: path.to_owned(),
+            before: self.current.get(path).cloned(),
+            after: self.saved.get(path).cloned(),
+        };
+        self.record(&tr!("Discard changes"), vec![change], Vec::new());
+    }
+
+    /// Writes all unsaved work to `file`, or removes it if there is none.
+    pub fn write_recovery(&self, file: &Path) -> io::Result<()> {
+        if self.dirty().is_empty() {
+            return if file.exists() { std::fs::remove_file(file) } else { Ok(()) };
+        }
+        let unsaved = |path: &String| {
+            let [text, saved_text] =
+                [&self.current, &self.saved].map(|sources| sources.get(path).map(|file| text_of(file)));
+            // An open conflict must still be one after a restart.
+            (
+                path.clone(),
+                Unsaved {
+                    text,
+                    saved_text: if self.conflicts.contains(path) { Some(String::new()) } else { saved_text },
+                },
+            )
+        };
+        regraft_formats::save(
+            file,
+            &serde_json::to_string(&self.dirty().iter().map(unsaved).collect::<BTreeMap<_, _>>())?,
+        )
+    }
+
+    /// Brings back the unsaved work in `file`, and gives the paths that it belongs to.
+    pub fn recover(&mut self, file: &Path) -> Vec<String> {
+        let text = std::fs::read_to_string(file).unwrap_or_default();
+        let mut changes = Vec::new();
+        for (path, unsaved) in serde_json::from_str::<BTreeMap<String, Unsaved>>(&text).unwrap_or_default() {
+            let before = self.saved.get(&path).cloned();
+            let parsed = unsaved.text.map(|text| SourceFile::parse(&path, text.as_bytes()));
+            let unsaved_file = |file: SourceFile| {
+                file.document().cloned().map(|it| SourceFile::unsaved(&path, it)).ok().unwrap_or(file)
+            };
+            let after = parsed.map(|file| Arc::new(unsaved_file(file)));
+            if !is_same(before.as_ref(), after.as_ref()) {
+                self.conflicts.extend((before.as_deref().map(text_of) != unsaved.saved_text).then(|| path.clone()));
+                changes.push(Change { path, before, after });
+            }
+        }
+        let paths = changes.iter().map(|change| change.path.clone()).collect();
+        self.record(&tr!("Recover unsaved work"), changes, Vec::new());
+        paths
+    }
+}

@@ -1,0 +1,344 @@
+//! The preview: one scenario being stepped through, and where the debugger stands in it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use regraft::{NodeRef, Problem, Reload};
+use regraft_formats::{Document, FileKind, ScenarioDoc, ScenarioEvent, SourceFile, Sources};
+use regraft_sandbox::debug::{Breakpoint, Statuses, is_step};
+use regraft_sandbox::{AgentTick, History, Simulation, expectations};
+
+use super::references::trees_of;
+use super::{Edit, Workspace};
+
+/// How many ticks one frame plays at most, so that a tiny `dt` can't freeze the editor.
+const MAX_TICKS_A_FRAME: usize = 200;
+
+/// What is being previewed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    /// The scenario at this path.
+    Scenario(String),
+    /// This tree alone, with default stubs.
+    Tree(String),
+}
+
+pub struct Preview {
+    subject: Option<Subject>,
+    /// The scenario as it was when the run started.
+    file: Option<Arc<SourceFile>>,
+    run: Result<History, Vec<Problem>>,
+    /// The workspace's revision that the run started from.
+    revision: u64,
+    is_watching: bool,
+    wake: Arc<dyn Fn() + Send + Sync>,
+    npc: usize,
+    /// While stepping node by node: how many of the tick's events have happened.
+    events: Option<usize>,
+    statuses: Statuses,
+    /// Seconds played since the last tick.
+    since_tick: f64,
+    pub is_playing: bool,
+    pub speed: f64,
+    pub breakpoints: BTreeSet<Breakpoint>,
+    /// The breakpoint that it paused at.
+    pub hit: Option<Breakpoint>,
+}
+
+impl Preview {
+    /// `wake` is called from another thread when a save is ready to take in.
+    pub fn new(wake: Arc<dyn Fn() + Send + Sync>) -> Self {
+        Self {
+            subject: None,
+            file: None,
+            run: Err(Vec::new()),
+            revision: 0,
+            is_watching: false,
+            wake,
+            npc: 0,
+            events: None,
+            statuses: Statuses::default(),
+            since_tick: 0.0,
+            is_playing: false,
+            speed: 1.0,
+            breakpoints: BTreeSet::new(),
+            hit: None,
+        }
+    }
+
+    pub fn subject(&self) -> Option<&Subject> {
+        self.subject.as_ref()
+    }
+
+    /// The run, or what stops it from starting.
+    pub fn run(&self) -> Result<&History, &[Problem]> {
+        self.run.as_ref().map_err(Vec::as_slice)
+    }
+
+    pub fn scenario(&self) -> Option<&ScenarioDoc> {
+        self.file.as_ref()?.scenario()
+    }
+
+    /// The scenario as it is being edited, which during a drag is ahead of the run's.
+    pub fn edited_scenario(&self, workspace: &Workspace) -> Option<ScenarioDoc> {
+        self.scenario_file(workspace.sources())?.scenario().cloned()
+    }
+
+    pub fn tick_number(&self) -> u64 {
+        self.run().map_or(0, |run| run.current().number)
+    }
+
+    pub fn npc(&self) -> usize {
+        self.npc
+    }
+
+    pub fn agent(&self) -> Option<&AgentTick> {
+        self.run().ok()?.current().npcs.get(self.npc)
+    }
+
+    pub fn agent_before(&self) -> Option<&AgentTick> {
+        self.run().ok()?.tick(self.tick_number().checked_sub(1)?)?.npcs.get(self.npc)
+    }
+
+    pub fn statuses(&self) -> &Statuses {
+        &self.statuses
+    }
+
+    /// While stepping node by node: the node that has just done something.
+    pub fn cursor(&self) -> Option<&NodeRef> {
+        is_step(self.agent()?.events.get(self.events?.checked_sub(1)?)?)
+    }
+
+    /// How far the picture is from the last tick to this one, from 0 to 1.
+    pub fn blend(&self) -> f64 {
+        self.scenario().filter(|_| self.is_playing).map_or(1.0, |scenario| (self.since_tick / scenario.dt).min(1.0))
+    }
+
+    fn has_started(&self) -> bool {
+        self.run().is_ok_and(|run| *run.span().end() > 0 || run.upcoming().next().is_some())
+    }
+
+    pub fn choose(&mut self, workspace: &Workspace, subject: Subject) {
+        (self.subject, self.npc) = (Some(subject), 0);
+        self.reset(workspace);
+    }
+
+    /// Makes sure that the preview is of something that runs `tree`. A run that has started is only left if `insists`.
+    pub fn follow(&mut self, workspace: &Workspace, tree: &str, insists: bool) {
+        let sources = workspace.sources();
+        let is_mounted = self
+            .run()
+            .is_ok_and(|run| run.current().npcs.iter().any(|npc| npc.view.trees.iter().any(|it| *it.tree == *tree)));
+        if (self.has_started() && !insists)
+            || is_mounted
+            || self.scenario().is_some_and(|it| trees_of(sources, it).contains(tree))
+        {
+            return;
+        }
+        let scenarios = || sources.files().filter_map(|file| Some((file.path(), file.scenario()?)));
+        let own = scenarios().find(|(_, scenario)| scenario.tree == tree);
+        let found = own.or_else(|| scenarios().find(|(_, scenario)| trees_of(sources, scenario).contains(tree)));
+        self.choose(
+            workspace,
+            found.map_or_else(|| Subject::Tree(tree.to_owned()), |(path, _)| Subject::Scenario(path.to_owned())),
+        );
+    }
+
+    fn scenario_file(&self, sources: &Sources) -> Option<Arc<SourceFile>> {
+        match self.subject.as_ref()? {
+            Subject::Scenario(path) => sources.get(path).cloned(),
+            Subject::Tree(tree) => {
+                let path = format!("scenarios/{tree}{}", FileKind::Scenario.suffix());
+                Some(Arc::new(SourceFile::unsaved(&path, Document::Scenario(ScenarioDoc::new(tree)))))
+            }
+        }
+    }
+
+    /// Starts again from tick 0, with the files as they are being edited.
+    pub fn reset(&mut self, workspace: &Workspace) {
+        self.file = self.scenario_file(workspace.sources());
+        let simulation =
+            self.file.as_ref().map_or(Err(Vec::new()), |file| Simulation::new(workspace.sources().clone(), file));
+        self.run = simulation.map(History::new);
+        (self.revision, self.is_watching, self.is_playing) = (workspace.revision(), false, false);
+        self.npc = self.npc.min(self.run().map_or(1, |run| run.current().npcs.len()).saturating_sub(1));
+        self.moved(None);
+    }
+
+    /// Keeps up with the workspace. Before the first tick it shows edits at once. After it, trees change only when
+    /// they are saved, as in a game, and a change to the scenario runs it again up to the same tick.
+    pub fn sync(&mut self, workspace: &Workspace) -> Vec<Reload> {
+        if self.revision != workspace.revision() && !workspace.is_in_gesture() {
+            let scenario = self.scenario_file(workspace.sources());
+            if !self.has_started() {
+                self.reset(workspace);
+            } else if scenario.as_ref().and_then(|file| file.scenario()) != self.scenario() {
+                self.replay(workspace);
+            }
+            self.revision = workspace.revision();
+        }
+        self.run.as_mut().map(History::take_saves).unwrap_or_default()
+    }
+
+    fn replay(&mut self, workspace: &Workspace) {
+        let (tick, by_hand) = (self.tick_number(), self.run().map(|run| run.by_hand().to_vec()).unwrap_or_default());
+        self.reset(workspace);
+        for next in 1..=tick + 1 {
+            for event in by_hand.iter().filter(|event| event.tick == next) {
+                // One that no longer makes sense in the changed scenario is left out.
+                self.intervene(event.clone()).ok();
+            }
+            if next <= tick {
+                self.advance(workspace);
+            }
+        }
+        self.moved(None);
+    }
+
+    /// Whether a tree has edits that the run hasn't got.
+    pub fn is_behind(&self, workspace: &Workspace, path: &str) -> bool {
+        let running = self.run().ok().and_then(|run| run.simulation().sources().get(path)?.tree());
+        let edited = workspace.tree(path).filter(|_| self.has_started() && workspace.dirty().contains(path));
+        running.zip(edited).is_some_and(|(running, edited)| {
+            running.root.as_ref().map(Arc::as_ptr) != edited.root.as_ref().map(Arc::as_ptr)
+        })
+    }
+
+    fn moved(&mut self, events: Option<usize>) {
+        (self.events, self.hit) = (events, None);
+        self.statuses = self.agent().map(|tick| Statuses::new(self.agent_before(), tick, events)).unwrap_or_default();
+    }
+
+    fn advance(&mut self, workspace: &Workspace) {
+        let Ok(run) = &mut self.run else { return };
+        if !std::mem::replace(&mut self.is_watching, true) {
+            let wake = self.wake.clone();
+            // The editor's own watcher has already said so if the folder can't be watched.
+            run.watch(workspace.root(), move || wake()).ok();
+        }
+        run.step();
+    }
+
+    /// Finishes the tick that is being stepped through, or else runs the next.
+    pub fn step(&mut self, workspace: &Workspace) {
+        if self.events.is_none() {
+            self.advance(workspace);
+        }
+        self.moved(None);
+    }
+
+    pub fn step_node(&mut self, workspace: &Workspace) {
+        let next_stop = |this: &Self, from: usize| {
+            Some(from + 1 + this.agent()?.events.iter().skip(from).position(|event| is_step(event).is_some())?)
+        };
+        let stop = self.events.and_then(|from| next_stop(self, from)).or_else(|| {
+            self.advance(workspace);
+            next_stop(self, 0)
+        });
+        self.moved(stop);
+    }
+
+    pub fn run_to(&mut self, workspace: &Workspace, tick: u64) {
+        (self.tick_number()..tick).for_each(|_| self.advance(workspace));
+        self.seek(tick);
+    }
+
+    pub fn seek(&mut self, tick: u64) {
+        self.run.iter_mut().for_each(|run| run.seek(tick));
+        self.is_playing = false;
+        self.moved(None);
+    }
+
+    pub fn follow_npc(&mut self, npc: usize) {
+        self.npc = npc;
+        self.moved(None);
+    }
+
+    pub fn set_playing(&mut self, is_playing: bool) {
+        self.is_playing = is_playing && self.run.is_ok();
+        self.since_tick = self.scenario().map_or(0.0, |scenario| scenario.dt);
+    }
+
+    /// Plays `seconds` of real time. It pauses at a breakpoint, and at the scenario's last tick.
+    pub fn play(&mut self, workspace: &Workspace, seconds: f64) {
+        let Some((dt, last)) = self.scenario().map(|it| (it.dt, it.ticks)).filter(|_| self.is_playing) else { return };
+        let pauses_at_end = matches!(self.subject, Some(Subject::Scenario(_)));
+        self.since_tick = (self.since_tick + seconds * self.speed).min(dt * MAX_TICKS_A_FRAME as f64);
+        while self.is_playing && self.since_tick >= dt {
+            self.since_tick -= dt;
+            self.advance(workspace);
+            let hits = self
+                .breakpoints
+                .iter()
+                .filter_map(|it| Some((it.hit(self.agent_before(), self.agent()?)?, it.clone())));
+            let (events, hit) = hits.min().unzip();
+            self.moved(events.filter(|_| matches!(hit, Some(Breakpoint::Node { .. }))));
+            self.is_playing = hit.is_none() && !(pauses_at_end && self.tick_number() == last);
+            self.hit = hit;
+        }
+    }
+
+    /// Makes something happen before the next tick: to the followed NPC, unless the event names another.
+    pub fn intervene(&mut self, event: ScenarioEvent) -> Edit {
+        let npc = event.npc.clone().or(self.npc_name());
+        self.run.as_mut().map_err(|_| tr!("The preview isn't running."))?.intervene(ScenarioEvent { npc, ..event })
+    }
+
+    /// What has been done by hand to the followed NPC, and happens before the next tick.
+    pub fn upcoming(&self) -> impl Iterator<Item = &ScenarioEvent> {
+        self.run().into_iter().flat_map(History::upcoming).filter(|event| event.npc == self.npc_name())
+    }
+
+    /// The followed NPC's name, unless it is the scenario's own.
+    fn npc_name(&self) -> Option<String> {
+        Some(self.run().ok()?.simulation().npc_names().nth(self.npc)?.to_string()).filter(|_| self.npc > 0)
+    }
+
+    /// The result that is forced on a node as of the next tick.
+    pub fn forced(&self, tree: &str, id: &str) -> Option<regraft_formats::Outcome> {
+        let events = &self.run().ok()?.simulation().scenario().events;
+        let due = events.iter().filter(|event| event.tick <= self.tick_number() + 1 && event.npc == self.npc_name());
+        due.filter_map(|event| event.force.as_ref()).rfind(|force| force.tree == tree && force.node == id)?.result
+    }
+
+    /// Changes the scenario. A tree that has none gets a scenario file now.
+    pub fn edit_scenario(
+        &mut self,
+        workspace: &mut Workspace,
+        label: &str,
+        edit: impl FnOnce(&mut ScenarioDoc),
+    ) -> Edit {
+        let file = self.scenario_file(workspace.sources()).ok_or_else(|| tr!("The preview isn't running."))?;
+        let mut scenario = file
+            .scenario()
+            .cloned()
+            .ok_or_else(|| tr!("{0} can't be read. Repair it in a text editor first.", file.path()))?;
+        edit(&mut scenario);
+        workspace.edit(label, |sources| {
+            if matches!(self.subject, Some(Subject::Tree(_))) {
+                super::workspace::ensure_free(sources, file.path())?;
+            }
+            sources.insert(SourceFile::unsaved(file.path(), Document::Scenario(scenario)));
+            Ok(())
+        })?;
+        self.subject = Some(Subject::Scenario(file.path().to_owned()));
+        Ok(())
+    }
+
+    /// The run up to this tick, as a scenario that expects it. It is run afresh from the files as they are now, so
+    /// that it passes even if a tree was saved in the middle.
+    pub fn as_test(&self, workspace: &Workspace, path: &str) -> Edit<ScenarioDoc> {
+        let run =
+            self.run().ok().filter(|_| self.tick_number() > 0).ok_or_else(|| tr!("Step or play the preview first."))?;
+        let mut scenario =
+            ScenarioDoc { ticks: self.tick_number(), expect: Vec::new(), ..run.simulation().scenario().clone() };
+        scenario.events.retain(|event| event.tick <= scenario.ticks);
+        let file = SourceFile::unsaved(path, Document::Scenario(scenario.clone()));
+        let first_cause =
+            |problems: Vec<Problem>| problems.first().map(|problem| problem.message.clone()).unwrap_or_default();
+        let mut again = Simulation::new(workspace.sources().clone(), &file).map_err(first_cause)?;
+        let ticks: Vec<_> = [again.still()].into_iter().chain((0..scenario.ticks).map(|_| again.step())).collect();
+        scenario.expect = expectations(ticks.iter(), self.npc, self.npc_name().as_deref());
+        Ok(scenario)
+    }
+}

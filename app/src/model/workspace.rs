@@ -1,0 +1,320 @@
+//! An open project: its files as saved and as edited, what is wrong with them, and one undo history for them all.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use regraft::Checker;
+use regraft_formats::{Document, FileKind, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, SourceFile, Sources, TreeDoc};
+
+use super::kinds::Kinds;
+
+/// What an edit gives, or why it can't be made, in words for the designer.
+pub type Edit<T = ()> = Result<T, String>;
+
+pub(super) type Version = Option<Arc<SourceFile>>;
+
+/// One file before and after. Versions share their unchanged nodes, so a step is small.
+#[derive(Clone)]
+pub(super) struct Change {
+    pub path: String,
+    pub before: Version,
+    pub after: Version,
+}
+
+pub(super) struct Step {
+    label: String,
+    edits: Vec<Change>,
+    /// What the step did on disk, for one that creates, moves or deletes files.
+    writes: Vec<Change>,
+    gesture: Option<u64>,
+}
+
+pub struct Workspace {
+    pub(super) root: PathBuf,
+    pub(super) saved: Sources,
+    pub(super) current: Sources,
+    /// Files that changed on disk while they had unsaved edits.
+    pub(super) conflicts: BTreeSet<String>,
+    dirty: BTreeSet<String>,
+    undo: Vec<Step>,
+    redo: Vec<Step>,
+    gesture: Option<u64>,
+    checker: Checker,
+    problems: Arc<Vec<Problem>>,
+    kinds: Arc<Kinds>,
+    revision: u64,
+}
+
+pub(super) fn is_same(a: Option<&Arc<SourceFile>>, b: Option<&Arc<SourceFile>>) -> bool {
+    match (a, b) {
+        (Some(a), Some(b)) => {
+            Arc::ptr_eq(a, b) || (a.document() == b.document() && (a.document().is_ok() || a.text() == b.text()))
+        }
+        (a, b) => a.is_none() && b.is_none(),
+    }
+}
+
+fn changes(before: &Sources, after: &Sources) -> Vec<Change> {
+    let added = after.files().filter(|file| before.get(file.path()).is_none());
+    let paths = before.files().chain(added).map(|file| file.path());
+    let changed = paths.filter(|path| !is_same(before.get(path), after.get(path)));
+    changed
+        .map(|path| Change {
+            path: path.to_owned(),
+            before: before.get(path).cloned(),
+            after: after.get(path).cloned(),
+        })
+        .collect()
+}
+
+pub(super) fn put(sources: &mut Sources, path: &str, version: Version) {
+    match version {
+        Some(file) => sources.insert(file),
+        None => sources.remove(path),
+    }
+}
+
+/// The path for a new file that the designer has called `name`, such as `combat/axe`.
+pub fn file_path(name: &str, kind: FileKind) -> Edit<String> {
+    let name = name.trim().replace('\\', "/");
+    let name = name.strip_suffix(kind.suffix()).unwrap_or(&name);
+    let is_bad = |part: &str| {
+        part.is_empty()
+            || part.starts_with(['.', ' '])
+            || part.ends_with(['.', ' '])
+            || part.contains(|letter: char| letter.is_control() || "<>:\"|?*".contains(letter))
+    };
+    if name.split('/').any(is_bad) {
+        return Err(tr!("Use a name inside the project, such as combat/axe, without < > : \" | ? or *."));
+    }
+    Ok(format!("{name}{}", kind.suffix()))
+}
+
+impl Workspace {
+    pub fn open(root: &Path) -> Edit<Self> {
+        let saved = Sources::read(root).map_err(|error| tr!("Can't read {0}: {1}", root.display(), error))?;
+        let checker = Checker::new(saved.clone());
+        Ok(Self {
+            root: root.to_owned(),
+            current: saved.clone(),
+            saved,
+            conflicts: BTreeSet::new(),
+            dirty: BTreeSet::new(),
+            undo: Vec::new(),
+            redo: Vec::new(),
+            gesture: None,
+            problems: Arc::new(checker.problems()),
+            kinds: Arc::new(Kinds::of(&checker)),
+            checker,
+            revision: 0,
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The files as they are being edited.
+    pub fn sources(&self) -> &Sources {
+        &self.current
+    }
+
+    pub fn saved(&self) -> &Sources {
+        &self.saved
+    }
+
+    pub fn tree(&self, path: &str) -> Option<&TreeDoc> {
+        self.current.get(path)?.tree()
+    }
+
+    pub fn project(&self) -> std::borrow::Cow<'_, ProjectDoc> {
+        self.current.project().map(std::borrow::Cow::Borrowed).unwrap_or_default()
+    }
+
+    pub fn problems(&self) -> &Arc<Vec<Problem>> {
+        &self.problems
+    }
+
+    pub fn kinds(&self) -> &Arc<Kinds> {
+        &self.kinds
+    }
+
+    /// Goes up with every change, so that whatever is worked out from the files knows when it is stale.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn dirty(&self) -> &BTreeSet<String> {
+        &self.dirty
+    }
+
+    /// Names the drag or the typing that is going on. Its edits make one undo step.
+    pub fn set_gesture(&mut self, gesture: Option<u64>) {
+        if std::mem::replace(&mut self.gesture, gesture) != gesture {
+            self.undo.last_mut().into_iter().for_each(|step| step.gesture = None);
+        }
+    }
+
+    pub fn is_in_gesture(&self) -> bool {
+        self.undo.last().is_some_and(|step| step.gesture.is_some())
+    }
+
+    /// Changes any number of files as one step. If `edit` fails or changes nothing, there is no step.
+    pub fn edit<T>(&mut self, label: &str, edit: impl FnOnce(&mut Sources) -> Edit<T>) -> Edit<T> {
+        let mut edited = self.current.clone();
+        let result = edit(&mut edited)?;
+        self.record(label, changes(&self.current, &edited), Vec::new());
+        Ok(result)
+    }
+
+    pub fn edit_tree<T>(&mut self, label: &str, path: &str, edit: impl FnOnce(&mut TreeDoc) -> Edit<T>) -> Edit<T> {
+        self.edit(label, |sources| edit_tree(sources, path, edit))
+    }
+
+    pub fn edit_project(&mut self, label: &str, edit: impl FnOnce(&mut ProjectDoc)) -> Edit {
+        self.edit(label, |sources| {
+            let mut project = sources.project().cloned().ok_or_else(|| unreadable(PROJECT_FILE))?;
+            edit(&mut project);
+            sources.insert(SourceFile::unsaved(PROJECT_FILE, Document::Project(project)));
+            Ok(())
+        })
+    }
+
+    /// Creates, moves or deletes files as one step, which happens on disk at once. `edit` is made to the saved files
+    /// and to the edited ones separately, so that it saves nothing else.
+    pub fn edit_files(&mut self, label: &str, edit: impl Fn(&mut Sources) -> Edit) -> Edit {
+        let (mut saved, mut edited) = (self.saved.clone(), self.current.clone());
+        edit(&mut edited)?;
+        // A file that was never saved has nothing on disk to change.
+        let writes = edit(&mut saved).map(|()| changes(&self.saved, &saved)).unwrap_or_default();
+        self.write_all(&writes)?;
+        self.record(label, changes(&self.current, &edited), writes);
+        Ok(())
+    }
+
+    /// Adds a file to the project, on disk too.
+    pub fn create(&mut self, label: &str, path: &str, document: &Document) -> Edit {
+        self.edit_files(label, |sources| {
+            ensure_free(sources, path)?;
+            sources.insert(SourceFile::unsaved(path, document.clone()));
+            Ok(())
+        })
+    }
+
+    pub(super) fn record(&mut self, label: &str, edits: Vec<Change>, writes: Vec<Change>) {
+        if edits.is_empty() && writes.is_empty() {
+            return;
+        }
+        edits.iter().for_each(|change| put(&mut self.current, &change.path, change.after.clone()));
+        self.redo.clear();
+        let gesture = self.gesture.filter(|_| writes.is_empty());
+        let mut step = Step { label: label.to_owned(), edits, writes, gesture };
+        if let Some(earlier) =
+            self.undo.pop_if(|earlier| gesture.is_some() && earlier.gesture == gesture && earlier.label == label)
+        {
+            for change in earlier.edits {
+                match step.edits.iter_mut().find(|later| later.path == change.path) {
+                    Some(later) => later.before = change.before,
+                    None => step.edits.push(change),
+                }
+            }
+            step.edits.retain(|change| !is_same(change.before.as_ref(), change.after.as_ref()));
+        }
+        if !step.edits.is_empty() || !step.writes.is_empty() {
+            self.undo.push(step);
+        }
+        self.refresh();
+    }
+
+    pub fn undo_label(&self) -> Option<&str> {
+        self.undo.last().map(|step| step.label.as_str())
+    }
+
+    pub fn redo_label(&self) -> Option<&str> {
+        self.redo.last().map(|step| step.label.as_str())
+    }
+
+    /// Takes back the last step, and gives the files that it changed.
+    pub fn undo(&mut self) -> Edit<Vec<String>> {
+        self.reverse(|this| (&mut this.undo, &mut this.redo))
+    }
+
+    pub fn redo(&mut self) -> Edit<Vec<String>> {
+        self.reverse(|this| (&mut this.redo, &mut this.undo))
+    }
+
+    /// Moves a step from one stack to the other, turned round, so that undo and redo are the same thing.
+    fn reverse(&mut self, stacks: fn(&mut Self) -> (&mut Vec<Step>, &mut Vec<Step>)) -> Edit<Vec<String>> {
+        let Some(step) = stacks(self).0.pop() else { return Ok(Vec::new()) };
+        let turn = |changes: &[Change], now: &Sources| -> Vec<Change> {
+            changes
+                .iter()
+                .map(|it| Change {
+                    path: it.path.clone(),
+                    before: now.get(&it.path).cloned(),
+                    after: it.before.clone(),
+                })
+                .collect()
+        };
+        let (edits, writes) = (turn(&step.edits, &self.current), turn(&step.writes, &self.saved));
+        if let Err(error) = self.write_all(&writes) {
+            stacks(self).0.push(step);
+            return Err(error);
+        }
+        edits.iter().for_each(|change| put(&mut self.current, &change.path, change.after.clone()));
+        let paths = edits.iter().map(|change| change.path.clone()).collect();
+        stacks(self).1.push(Step { label: step.label, edits, writes, gesture: None });
+        self.refresh();
+        Ok(paths)
+    }
+
+    /// Works out again everything that follows from the files.
+    pub(super) fn refresh(&mut self) {
+        self.dirty = changes(&self.saved, &self.current).into_iter().map(|change| change.path).collect();
+        // A file that equals its saved version is that version, which has the text that gives problems their lines.
+        for saved in self.saved.files().filter(|file| !self.dirty.contains(file.path())) {
+            self.current.insert(saved.clone());
+        }
+        self.conflicts.retain(|path| self.dirty.contains(path));
+        let declarations =
+            |sources: &Sources| sources.files().filter(|it| it.nodes().is_some()).map(Arc::as_ptr).collect::<Vec<_>>();
+        let has_new_kinds = declarations(self.checker.sources()) != declarations(&self.current);
+        self.checker.update(self.current.clone());
+        if has_new_kinds {
+            self.kinds = Arc::new(Kinds::of(&self.checker));
+        }
+        self.problems = Arc::new(self.checker.problems());
+        self.revision += 1;
+    }
+}
+
+fn unreadable(path: &str) -> String {
+    tr!("{0} can't be read. Repair it in a text editor first.", path)
+}
+
+/// Two names that differ only in case would be one file on Windows and macOS.
+pub(super) fn ensure_free(sources: &Sources, path: &str) -> Edit {
+    match sources.files().find(|file| file.path().to_lowercase() == path.to_lowercase()) {
+        Some(taken) => Err(tr!("{0} already exists.", taken.path())),
+        None => Ok(()),
+    }
+}
+
+pub fn edit_tree<T>(sources: &mut Sources, path: &str, edit: impl FnOnce(&mut TreeDoc) -> Edit<T>) -> Edit<T> {
+    let mut tree = sources.get(path).and_then(|file| file.tree()).cloned().ok_or_else(|| unreadable(path))?;
+    let result = edit(&mut tree)?;
+    sources.insert(SourceFile::unsaved(path, Document::Tree(tree)));
+    Ok(result)
+}
+
+/// Changes a file of node declarations, which is created if it isn't there.
+pub(super) fn edit_nodes(sources: &mut Sources, path: &str, edit: impl FnOnce(&mut NodesDoc)) -> Edit {
+    let mut doc = sources
+        .get(path)
+        .map_or(Some(NodesDoc::default()), |file| file.nodes().cloned())
+        .ok_or_else(|| unreadable(path))?;
+    edit(&mut doc);
+    sources.insert(SourceFile::unsaved(path, Document::Nodes(doc)));
+    Ok(())
+}

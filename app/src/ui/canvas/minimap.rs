@@ -1,0 +1,41 @@
+//! A small picture of the whole tree, for when it doesn't all fit.
+
+use egui::emath::TSTransform;
+use egui::{Mesh, Painter, Pos2, Rect, StrokeKind, Vec2, vec2};
+
+use super::Frame;
+use crate::ui::theme::Palette;
+
+pub struct Minimap {
+    pub rect: Rect,
+    to_map: TSTransform,
+}
+
+impl Minimap {
+    pub fn new(frame: &Frame, bounds: Rect) -> Option<Self> {
+        let rect = Rect::from_min_size(frame.screen.max - vec2(158.0, 98.0), vec2(150.0, 90.0));
+        let scaling = ((rect.size() - Vec2::splat(12.0)) / bounds.size()).min_elem();
+        let to_map = TSTransform::new(rect.center() - bounds.center() * scaling, scaling);
+        (!frame.screen.expand(2.0).contains_rect(frame.to_screen * bounds)).then_some(Self { rect, to_map })
+    }
+
+    /// `view`, moved so that its middle is what lies at `point` of the map.
+    pub fn view_at(&self, point: Pos2, view: Rect) -> Rect {
+        Rect::from_center_size(self.to_map.inverse() * self.rect.clamp(point), view.size())
+    }
+
+    pub fn paint(&self, painter: &Painter, frame: &Frame, palette: &Palette) {
+        painter.rect(self.rect, 5.0, palette.panel.gamma_multiply(0.94), (1.0, palette.line), StrokeKind::Inside);
+        let mut mesh = Mesh::default();
+        // More nodes than this would only be drawn over each other.
+        for placed in frame.layout.nodes.iter().step_by(frame.layout.nodes.len() / 2000 + 1) {
+            let color = palette.category(frame.open.kinds.category(&placed.node)).gamma_multiply(0.75);
+            mesh.add_colored_rect((self.to_map * placed.rect).expand(0.3), color);
+        }
+        painter.add(mesh);
+        let view = (self.to_map * (frame.to_screen.inverse() * frame.screen)).intersect(self.rect);
+        if view.is_positive() {
+            painter.rect(view, 3.0, palette.accent.gamma_multiply(0.1), (1.0, palette.accent), StrokeKind::Inside);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! What each command does.
+
+pub mod edit;
+pub mod file;
+pub mod node;
+pub mod preview;
+pub mod view;

@@ -1,0 +1,57 @@
+//! The editor's window. Panels read the [`Editor`], and hand it edits.
+
+mod app;
+mod canvas;
+mod commands;
+mod dock;
+mod editor;
+mod fonts;
+mod game_window;
+mod handlers;
+mod menu;
+mod overlays;
+mod panels;
+mod stage;
+mod theme;
+mod widgets;
+
+use std::path::Path;
+
+pub use app::App;
+pub use editor::Editor;
+
+use crate::cli::{Failure, Game, Project};
+
+const APP_ID: &str = "regraft";
+
+pub(crate) fn open_editor(path: Option<&Path>) -> Result<(), Failure> {
+    let target = path.map(Project::locate).transpose()?;
+    let data = eframe::storage_dir(APP_ID).unwrap_or_else(|| std::env::temp_dir().join(APP_ID));
+    let viewport =
+        egui::ViewportBuilder::default().with_inner_size([1440.0, 860.0]).with_min_inner_size([900.0, 560.0]);
+    let options = eframe::NativeOptions { viewport: viewport.with_app_id(APP_ID), ..Default::default() };
+    run(
+        "Regraft",
+        options,
+        Box::new(|creation| Ok(Box::new(App::new(&creation.egui_ctx, creation.storage, &data, target)?))),
+    )
+}
+
+pub(crate) fn open_game(game: Game) -> Result<(), Failure> {
+    let viewport = egui::ViewportBuilder::default().with_inner_size([760.0, 600.0]).with_app_id("regraft-play");
+    let options = eframe::NativeOptions { viewport, persist_window: false, ..Default::default() };
+    run(
+        "Regraft play",
+        options,
+        Box::new(|creation| Ok(Box::new(game_window::GameWindow::new(&creation.egui_ctx, game)))),
+    )
+}
+
+fn run(title: &str, options: eframe::NativeOptions, app: eframe::AppCreator) -> Result<(), Failure> {
+    eframe::run_native(title, options, app).map_err(|error| {
+        Failure::Call(format!(
+            "can't open a window: {error}\nA window needs a display. On Debian it also needs: libx11-6 libx11-xcb1 \
+             libxcursor1 libxi6 libxkbcommon-x11-0 libgl1 libgl1-mesa-dri"
+        ))
+    })
+}

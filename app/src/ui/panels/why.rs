@@ -1,0 +1,23 @@
+//! Why the selected node ran, didn't run or was aborted, at the tick that is showing.
+
+use egui::Ui;
+use regraft::NodeRef;
+use regraft_sandbox::debug::why;
+
+use crate::ui::Editor;
+use crate::ui::widgets::{empty, scrolled, sentence};
+
+pub fn show(ui: &mut Ui, editor: &mut Editor) {
+    let (Some(open), Some(node), Ok(run), 1..) =
+        (editor.open(), editor.selected(), editor.preview.run(), editor.preview.tick_number())
+    else {
+        return empty(ui, &tr!("Step the preview, then select any node to see why it ran, didn't run or was aborted."));
+    };
+    let node = NodeRef {
+        tree: open.name().into(),
+        mount: editor.mount(&open).unwrap_or_default(),
+        id: node.id.as_str().into(),
+    };
+    let answer = why(&run.past_of(editor.preview.npc()), run.simulation().sources(), &node);
+    scrolled(ui, |ui| answer.iter().for_each(|it| sentence::show(ui, editor, it)));
+}

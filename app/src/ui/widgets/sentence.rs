@@ -1,0 +1,47 @@
+//! The debugger's sentences, with links to the nodes and ticks in them.
+
+use egui::{RichText, Ui};
+use regraft_formats::tree_file;
+use regraft_sandbox::debug::{Part, Sentence};
+
+use crate::language::translate;
+use crate::ui::{Editor, theme};
+
+fn part_text(editor: &Editor, part: &Part) -> String {
+    match part {
+        Part::Node(node) => editor.node_text(node),
+        Part::Tick(number) => tr!("tick {0}", number),
+        Part::Value(value) => {
+            editor.preview.run().map_or_else(|_| value.to_string(), |run| run.current().stage.show(value))
+        }
+        Part::Code(text) | Part::Text(text) => text.clone(),
+    }
+}
+
+pub fn plain(editor: &Editor, sentence: &Sentence) -> String {
+    sentence
+        .pieces(&translate(sentence.text))
+        .map(|piece| piece.map_or_else(str::to_owned, |part| part_text(editor, part)))
+        .collect()
+}
+
+pub fn show(ui: &mut Ui, editor: &mut Editor, sentence: &Sentence) {
+    let code = theme::palette(ui).category(regraft_formats::Category::Blackboard);
+    ui.spacing_mut().interact_size.y = 17.0;
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = [0.0, 0.0].into();
+        for piece in sentence.pieces(&translate(sentence.text)) {
+            let text = piece.map_or_else(str::to_owned, |part| part_text(editor, part));
+            let response = match piece {
+                Ok(Part::Node(_) | Part::Tick(_)) => ui.link(text),
+                Ok(Part::Code(_) | Part::Value(_)) => ui.label(RichText::new(text).color(code)),
+                Ok(Part::Text(_)) | Err(_) => ui.label(text),
+            };
+            match piece.ok().filter(|_| response.clicked()) {
+                Some(Part::Node(node)) => editor.show_node(&tree_file(&node.tree), Some(&node.id)),
+                Some(Part::Tick(number)) => editor.preview.seek(*number),
+                _ => {}
+            }
+        }
+    });
+}
