@@ -11,10 +11,17 @@ pub(crate) fn decode(file: &str, bytes: &[u8]) -> Result<String, Box<Problem>> {
     let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
     std::str::from_utf8(bytes).map(str::to_owned).map_err(|error| {
         let valid = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
-        let mut problem = Problem::error(file, "this isn't UTF-8 text").with_fix("save the file as UTF-8");
+        let mut problem = match error.error_len() {
+            None => half_written(file, "the file ends too early"),
+            Some(_) => Problem::error(file, "this isn't UTF-8 text").with_fix("save the file as UTF-8"),
+        };
         problem.position = Some(Lines::new(&valid).position(valid.len()));
         Box::new(problem)
     })
+}
+
+fn half_written(file: &str, message: &str) -> Problem {
+    Problem::error(file, message).with_fix("it may be half-written: save it again")
 }
 
 pub(crate) fn parse(file: &str, kind: FileKind, text: &str) -> Result<Document, Box<Problem>> {
@@ -59,16 +66,20 @@ fn check_version(file: &str, text: &str, map: &SourceMap) -> Result<(), Box<Prob
 fn deserialize<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, Box<Problem>> {
     let mut reader = serde_json::Deserializer::from_str(text);
     reader.disable_recursion_limit();
-    T::deserialize(&mut reader).and_then(|value| reader.end().map(|()| value)).map_err(|error| {
+    // A node takes several kilobytes of stack in a debug build, so the deepest tree wouldn't fit on a thread's.
+    let value = T::deserialize(serde_stacker::Deserializer::new(&mut reader));
+    value.and_then(|value| reader.end().map(|()| value)).map_err(|error| {
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let mut problem = if error.is_eof() {
-            Problem::error(file, if text.trim().is_empty() { "the file is empty" } else { "the file ends too early" })
-                .with_fix("it may be half-written: save it again")
+            half_written(file, if text.trim().is_empty() { "the file is empty" } else { "the file ends too early" })
+        } else if line.starts_with("<<<<<<<") {
+            Problem::error(file, "this is a merge conflict's marker")
+                .with_fix("resolve the conflict, and remove its markers")
         } else {
             Problem::error(file, message)
         };
-        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let column = line.char_indices().take_while(|&(offset, _)| offset < error.column()).count();
         problem.position = Some(Position { line: error.line().max(1), column: column.max(1) });
         Box::new(problem)

@@ -34,7 +34,8 @@ pub fn save(path: &Path, text: &str) -> io::Result<()> {
     if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
-    let mut file = AtomicWriteFile::open(path)?;
+    // A rename would also replace a link, and leave the file behind it as it was.
+    let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
     file.write_all(text.as_bytes())?;
     file.commit()
 }

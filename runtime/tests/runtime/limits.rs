@@ -1,23 +1,15 @@
 //! Nothing in a tree can overflow the stack or hang the game, and agents tick from any thread.
 
-use regraft::formats::SourceFile;
 use regraft::{Agent, Runtime, Snapshot, Status, Swapper};
 
 use crate::game::{self, Game};
 use crate::harness::{Npc, Project};
 
-fn on_a_stack<T: Send>(megabytes: usize, work: impl FnOnce() -> T + Send) -> T {
-    let thread = std::thread::Builder::new().stack_size(megabytes << 20);
-    std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap())
-}
-
-/// Compiles and uses a project on the 2 MB that a spawned thread has by default. Reading the deepest JSON takes more
-/// than that in a debug build, so the files are parsed beforehand, on a stack too large for glibc to reuse as the
-/// small one.
+/// Reads, compiles and uses a project on the 2 MB that a spawned thread has by default.
 fn on_a_small_stack<T: Send>(project: &Project, work: impl FnOnce(Runtime<Game>) -> T + Send) -> T {
-    let sources =
-        on_a_stack(16, || project.0.iter().map(|(path, text)| SourceFile::parse(path, text.as_bytes())).collect());
-    on_a_stack(2, || work(Runtime::from_sources(sources, game::nodes())))
+    let thread = std::thread::Builder::new().stack_size(2 << 20);
+    let work = || work(Runtime::from_files(&project.0, game::nodes()));
+    std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap())
 }
 
 /// A file of `levels` levels, written as text so that the test itself needs no deep stack.

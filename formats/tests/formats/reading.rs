@@ -1,0 +1,114 @@
+//! Problems with their places, ids, and the deepest files.
+
+use std::collections::HashSet;
+
+use regraft_formats::{MAX_DEPTH, Problem, SourceFile, to_text};
+
+use crate::tree;
+
+fn problem(path: &str, bytes: impl AsRef<[u8]>) -> String {
+    SourceFile::parse(path, bytes.as_ref()).document().unwrap_err().to_string()
+}
+
+#[test]
+fn a_problem_names_the_line_the_column_and_the_cause() {
+    let half_written = "\n    fix: it may be half-written: save it again";
+    let cases: [(&[u8], String); 12] = [
+        (b"", format!("1:1: error: the file is empty{half_written}")),
+        (b"{\n \"format\": 1,\n \"root\": { \"ki", format!("3:14: error: the file ends too early{half_written}")),
+        (b"{\n \"help\": \"\xE9\x97", format!("2:11: error: the file ends too early{half_written}")),
+        (
+            b"{\n \"help\": \"caf\xE9 au lait\" }",
+            "2:14: error: this isn't UTF-8 text\n    fix: save the file as UTF-8".into(),
+        ),
+        (b"\xFF\xFE{\0}\0", "1:1: error: this isn't UTF-8 text\n    fix: save the file as UTF-8".into()),
+        (
+            "{ \"format\": 1,\n \"root\": { \"name\": \"门\", \"kind\": 7 } }".as_bytes(),
+            "2:33: error: invalid type: integer `7`, expected a string".into(),
+        ),
+        (b"{ \"format\": 1,\n \"root\": {} }", "2:11: error: missing field `kind`".into()),
+        (b"{ \"format\": 1,\n}", "2:1: error: trailing comma".into()),
+        (b"{ \"format\": 1 }\n{", "2:1: error: trailing characters".into()),
+        (
+            b"{ \"root\": 5,\n  \"format\": 2 }",
+            "2:3: error: this file has format 2, and this Regraft reads format 1\n    fix: open it with a newer Regraft"
+                .into(),
+        ),
+        (b"{ \"format\": 0 }", "1:3: error: there is no format 0\n    fix: write \"format\": 1".into()),
+        (
+            b"{ \"format\": 1,\n<<<<<<< HEAD\n \"help\": \"a\"\n=======\n \"help\": \"b\"\n>>>>>>> theirs\n}",
+            "2:1: error: this is a merge conflict's marker\n    fix: resolve the conflict, and remove its markers".into(),
+        ),
+    ];
+    for (bytes, expected) in cases {
+        assert_eq!(problem("a.tree.json", bytes), format!("a.tree.json:{expected}"));
+    }
+    assert!(problem("notes.json", "{}").contains("this isn't the name of a Regraft file"));
+}
+
+#[test]
+fn a_later_problem_is_placed_by_its_node_and_field() {
+    let text = r#"{ "format": 1, "locals": { "a": { "type": "int" } },
+"root": { "kind": "sequence", "children": [
+  { "id": "w", "kind": "wait",
+    "args": { "seconds": 1 } }] } }"#;
+    let error = || Problem::error("a.tree.json", "");
+    let mut problems = [
+        error().on_node("w").in_field(&["args", "seconds"]),
+        error().on_node("w").in_field(&["args", "absent"]),
+        error().on_node("w"),
+        error().in_field(&["locals", "a"]),
+        Problem::error("other.tree.json", ""),
+    ];
+    SourceFile::parse("a.tree.json", text.as_bytes()).locate(&mut problems);
+    let places = problems.map(|problem| problem.position.map(|it| (it.line, it.column)));
+    assert_eq!(places, [Some((4, 15)), Some((4, 5)), Some((3, 3)), Some((1, 28)), None]);
+}
+
+#[test]
+fn missing_and_repeated_ids_are_filled_in_the_same_way_each_time() {
+    let text = r#"{ "format": 1,
+        "root": { "kind": "a", "children": [{ "id": "x", "kind": "b" }, { "id": "x", "kind": "c" }, { "kind": "d" }] },
+        "editor": { "loose": [{ "at": [0, 0], "node": { "id": "x", "kind": "e" } }] } }"#;
+    let ids = |text: &str| tree(text).nodes().map(|node| node.id.clone()).collect::<Vec<_>>();
+    let filled = ids(text);
+    assert_eq!(filled[1], "x");
+    assert_eq!(filled.iter().filter(|id| !id.is_empty()).collect::<HashSet<_>>().len(), 5);
+    assert_eq!(ids(text), filled);
+    assert_eq!(ids(&to_text(&tree(text))), filled);
+}
+
+fn deep_tree(levels: usize) -> String {
+    let open = r#"{ "kind": "invert", "children": ["#.repeat(levels - 1);
+    format!(r#"{{ "format": 1, "root": {open}{{ "kind": "fail" }}{} }}"#, "]}".repeat(levels - 1))
+}
+
+/// Runs on the 2 MB that a spawned thread has by default.
+fn on_a_small_stack(work: fn()) {
+    std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn the_deepest_files_are_read_and_written_on_a_small_stack() {
+    on_a_small_stack(|| {
+        let lists = format!(r#"{{ "format": 1, "extra": {}{} }}"#, "[".repeat(520), "]".repeat(520));
+        let objects = format!(r#"{{ "format": 1, "extra": {}1{} }}"#, r#"{"a":"#.repeat(520), "}".repeat(520));
+        for text in [deep_tree(MAX_DEPTH), lists, objects] {
+            let read = tree(&text);
+            assert!(tree(&to_text(&read)) == read);
+        }
+    });
+}
+
+#[test]
+fn deeper_files_are_refused() {
+    on_a_small_stack(|| {
+        assert!(problem("a.tree.json", deep_tree(MAX_DEPTH + 1)).contains("more than 256 levels deep"));
+        assert!(problem("a.tree.json", deep_tree(100_000)).contains("nested more than 256 nodes deep"));
+        // Whatever comes first, the nesting after it is still measured.
+        for first in [r#""\ud83d\ude00""#, r#""\u0000\/""#, "-0.0e+00", "1E5", "\"\u{2028}\u{7f}\""] {
+            let text = format!(r#"{{ "format": 1, "a": {first}, "b": {}"#, "[".repeat(100_000));
+            assert!(problem("regraft.json", text).contains("nested more than"), "{first}");
+        }
+    });
+}
