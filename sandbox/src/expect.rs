@@ -10,6 +10,9 @@ use serde_json::json;
 
 use crate::{AgentTick, Simulation, Stage, Tick, slot_summary};
 
+/// The longest run that a test may be, so that a slip in `ticks` can't hang it.
+const MAX_TEST_TICKS: u64 = 1_000_000;
+
 /// How one scenario did as a test.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TestOutcome {
@@ -88,6 +91,9 @@ pub fn run_test(sources: &Sources, file: &SourceFile, coverage: &mut Coverage) -
     };
     let scenario = simulation.scenario().clone();
     let mut problems = Vec::new();
+    if scenario.ticks > MAX_TEST_TICKS {
+        problems.push(Problem::error(file.path(), "a test can have 1,000,000 ticks at most").in_field(&["ticks"]));
+    }
     let mut expected = Vec::new();
     for (index, expectation) in scenario.expect.iter().enumerate() {
         let ticks = expectation.tick..=expectation.through.unwrap_or(expectation.tick);

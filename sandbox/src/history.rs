@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use regraft::{Event, Value};
 use regraft_formats::ScenarioEvent;
 
 use crate::simulation::Checkpoint;
-use crate::{Actor, AgentTick, Simulation, Tick};
+use crate::weight::Scales;
+use crate::{AgentTick, Simulation, Tick};
 
 /// How much memory a [`History`] uses at most. Past it, the oldest ticks are forgotten.
 pub const HISTORY_BYTES: usize = 64 << 20;
@@ -17,6 +17,7 @@ pub struct History {
     /// Never empty.
     ticks: VecDeque<Remembered>,
     bytes: usize,
+    scales: Scales,
     /// An index into `ticks`.
     position: usize,
     /// The events that were added by hand, which belong to one future.
@@ -29,29 +30,18 @@ struct Remembered {
     bytes: usize,
 }
 
-/// A generous guess at the memory behind a tick and its checkpoint, which holds a second copy of the stage and the keys.
-fn weigh(tick: &Tick) -> usize {
-    let value = |value: &Value| 64 + if let Value::List(items) = value { items.len() * size_of::<Value>() } else { 0 };
-    let npc = |npc: &AgentTick| {
-        let view = &npc.view;
-        let keys = view.actor.iter().chain(&view.world).chain(view.trees.iter().flat_map(|tree| &tree.locals));
-        let running: usize = view.trees.iter().map(|tree| tree.running.capacity()).sum();
-        1024 + npc.events.capacity() * (size_of::<Event>() + 64)
-            + (view.trees.len() + view.slots.len()) * 1024
-            + running * 16
-            + 2 * keys.map(|(_, held)| value(held)).sum::<usize>()
-    };
-    let thing = |actor: &Actor| 2 * (size_of::<Actor>() + 128 + actor.thing.keys.len() * 256);
-    2 * size_of::<Remembered>()
-        + tick.npcs.iter().map(npc).sum::<usize>()
-        + tick.stage.things.iter().map(thing).sum::<usize>()
-}
-
 impl History {
     /// Starts at tick 0 of `simulation`.
     pub fn new(simulation: Simulation) -> Self {
         let start = simulation.still();
-        let mut history = Self { simulation, ticks: VecDeque::new(), bytes: 0, position: 0, by_hand: Vec::new() };
+        let mut history = Self {
+            simulation,
+            ticks: VecDeque::new(),
+            bytes: 0,
+            scales: Scales::default(),
+            position: 0,
+            by_hand: Vec::new(),
+        };
         history.remember(start);
         history
     }
@@ -80,6 +70,7 @@ impl History {
             .any(|file| !file.ends_with(regraft_formats::FileKind::Scenario.suffix()))
         {
             self.forget_future();
+            self.scales = Scales::default();
         }
         reloads
     }
@@ -131,10 +122,12 @@ impl History {
     /// # Errors
     /// What is wrong with the event. Nothing is changed then.
     pub fn intervene(&mut self, event: ScenarioEvent) -> Result<(), String> {
-        let (now, newest) = (self.current().number, self.simulation.checkpoint());
-        self.simulation.restore(&self.ticks[self.position].after);
+        let (now, newest) = (self.current().number, self.ticks.len() - 1);
+        if self.position < newest {
+            self.rewind_to(self.position);
+        }
         if let Err(message) = self.simulation.schedule(event.clone()) {
-            self.simulation.restore(&newest);
+            self.rewind_to(newest);
             return Err(message);
         }
         for abandoned in self.by_hand.extract_if(.., |earlier| earlier.tick > now + 1) {
@@ -146,7 +139,7 @@ impl History {
                 .for_each(|found| drop(events.remove(found)));
         }
         self.by_hand.push(ScenarioEvent { tick: now + 1, ..event });
-        self.forget_future();
+        self.drop_later_ticks();
         Ok(())
     }
 
@@ -163,13 +156,35 @@ impl History {
     /// Drops the ticks after the position, so that the next step simulates again.
     pub fn forget_future(&mut self) {
         if self.position + 1 < self.ticks.len() {
-            self.bytes -= self.ticks.drain(self.position + 1..).map(|dropped| dropped.bytes).sum::<usize>();
-            self.simulation.restore(&self.ticks[self.position].after);
+            self.drop_later_ticks();
+            self.rewind_to(self.position);
         }
     }
 
+    fn drop_later_ticks(&mut self) {
+        self.bytes -= self.ticks.drain(self.position + 1..).map(|dropped| dropped.bytes).sum::<usize>();
+    }
+
+    /// Puts the simulation as it stood after the tick at `index`.
+    ///
+    /// Putting a world key back counts as changing it, so a blocked guard that reads it would search again, and might
+    /// roll other dice. So this starts earlier, at a tick where that look changes nothing, and replays from there.
+    fn rewind_to(&mut self, index: usize) {
+        let mut start = index;
+        while start > 0 {
+            start = start.saturating_sub((index - start).max(1));
+            self.simulation.restore(&self.ticks[start].after);
+            if self.ticks.range(start + 1..=index).all(|remembered| self.simulation.step() == remembered.tick) {
+                return;
+            }
+        }
+        // Nothing comes before it, or the trees have been reloaded since and no replay can match.
+        self.simulation.restore(&self.ticks[index].after);
+    }
+
     fn remember(&mut self, tick: Tick) {
-        let bytes = weigh(&tick);
+        // The queue of ticks may have as much room again to spare.
+        let bytes = 2 * size_of::<Remembered>() + self.scales.weigh(&tick, self.simulation.sources());
         self.bytes += bytes;
         self.ticks.push_back(Remembered { tick, after: self.simulation.checkpoint(), bytes });
         while self.bytes > HISTORY_BYTES && self.position > 0 {

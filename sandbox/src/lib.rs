@@ -10,6 +10,7 @@ mod record;
 mod simulation;
 mod stage;
 mod stubs;
+mod weight;
 
 pub use actions::sandbox_nodes;
 pub use expect::{Coverage, Mismatch, TestOutcome, expectations, run_test};

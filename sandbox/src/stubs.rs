@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use regraft::{ANY_DECLARED, Action, Call, Control, Next, Nodes, Status, Value};
-use regraft_formats::{Outcome, Role, Stub};
+use regraft_formats::{Json, Outcome, Role, Stub};
 use serde::{Deserialize, Serialize};
 
 use crate::actions::{Sandbox, Turn};
@@ -13,6 +13,13 @@ pub const DEFAULT_SECONDS: f64 = 1.0;
 
 /// How many results each kind's script has given.
 pub(crate) type ScriptPositions = HashMap<String, usize>;
+
+/// A stub's write to a key that isn't one of its parameters, which no node can make while the agent is ticking.
+pub(crate) struct LateWrite {
+    pub kind: String,
+    pub key: String,
+    pub value: Json,
+}
 
 /// The built-in kinds that can stand in for a game's node of this role. The first is the default.
 pub fn stand_ins(role: Role) -> &'static [&'static str] {
@@ -65,7 +72,9 @@ fn write(turn: &mut Turn, call: &mut Call, stub: &Stub) {
                     .or_else(|| Value::from_json(json));
                 value.iter().for_each(|value| call.set_value(name, value));
             }
-            None => turn.writes.push((name.clone(), json.clone())),
+            None => {
+                turn.writes.push(LateWrite { kind: call.kind().to_owned(), key: name.clone(), value: json.clone() })
+            }
         }
     }
 }

@@ -5,10 +5,10 @@ mod moving;
 mod things;
 
 use regraft::{Call, Context, Entity, Key, Nodes, Registration, Status};
-use regraft_formats::{Json, NodesDoc, ScenarioDoc, SourceFile, Sources};
+use regraft_formats::{NodesDoc, ScenarioDoc, SourceFile, Sources};
 
 use crate::stage::{Actor, Stage};
-use crate::stubs::ScriptPositions;
+use crate::stubs::{LateWrite, ScriptPositions};
 
 /// One NPC's turn: what the sandbox hands to its nodes.
 pub(crate) struct Turn<'a> {
@@ -18,7 +18,7 @@ pub(crate) struct Turn<'a> {
     pub scenario: &'a ScenarioDoc,
     pub scripts: &'a mut ScriptPositions,
     /// Keys that stubs have written, for the simulation to set once the agent is free again.
-    pub writes: Vec<(String, Json)>,
+    pub writes: Vec<LateWrite>,
 }
 
 pub(crate) type Sandbox = Turn<'static>;

@@ -1,11 +1,17 @@
 //! The debugger. It reads nothing but an agent's ticks and its trees' files, so it serves any source of them.
 
+mod answer;
 mod breakpoints;
+mod sentence;
 mod statuses;
 mod summary;
 mod why;
+mod why_aborted;
+mod why_not_run;
+mod why_value;
 
 pub use breakpoints::{Breakpoint, Moment};
+pub use sentence::{Part, Sentence};
 pub use statuses::{Statuses, is_step};
 pub use summary::{Marks, notices};
-pub use why::{Part, Sentence, why};
+pub use why::why;

@@ -1,4 +1,14 @@
 //! The sandbox and its debugger, through their public API.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers fail the test by panicking")]
 
+mod debugger;
+mod expectations;
+mod harness;
+mod history;
+mod mistakes;
+#[path = "../../../runtime/tests/runtime/notation.rs"]
+mod notation;
 mod samples;
+mod stubs;
+mod why;
+mod world;

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regraft::Checker;
-use regraft_formats::{Document, ScenarioDoc, SourceFile, Sources, save, to_text};
+use regraft_formats::{Document, Json, ScenarioDoc, SourceFile, Sources, save, to_text};
 use regraft_sandbox::{Coverage, Simulation, TestOutcome, Tick, expectations, run_test, sandbox_nodes};
 
 const NODES_FILE: &str = "sandbox.nodes.json";
@@ -109,12 +109,19 @@ fn the_duelling_boss_is_mostly_mid_combo() {
 #[test]
 fn the_boss_lands_before_it_enters_phase_two() {
     let ticks = run(&mut sample("boss_phase_two"));
-    let first_with = |key: &str, value: &str| {
-        ticks.iter().position(|tick| tick.to_json()["actor"][key].to_string() == value).unwrap()
-    };
-    let (hurt, enraged) = (first_with("health", "45"), first_with("phase", "\"enraged\""));
+    let first_with =
+        |key: &str, value: Json| ticks.iter().position(|tick| tick.to_json()["actor"][key] == value).unwrap();
+    let (hurt, enraged) = (first_with("health", 45.into()), first_with("phase", "enraged".into()));
     let height = |tick: &Tick| tick.stage.things[tick.stage.find("boss").unwrap()].height;
     assert!(hurt < enraged && ticks[hurt - 1..enraged].iter().all(|tick| height(tick) > 0.0));
     assert_eq!(ticks[enraged].npcs[0].did(), ["leap_slam: success", "say: running"]);
     assert_eq!(height(&ticks[enraged]), 0.0);
+}
+
+#[test]
+fn the_example_in_the_docs_passes() {
+    let page = include_str!("../../../docs/scenarios.md");
+    let example = page.split("```").nth(1).unwrap().strip_prefix("json").unwrap();
+    let file = SourceFile::parse("example.scenario.json", example.as_bytes());
+    assert_eq!(run_test(&SAMPLES, &file, &mut Coverage::default()), TestOutcome::Passed { expectations: 1 });
 }

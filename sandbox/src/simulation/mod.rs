@@ -1,14 +1,18 @@
 //! Runs one scenario, tick by tick.
 
+mod check;
+
 use std::sync::Arc;
 
-use regraft::{Agent, Blackboard, Entity, ErrorKind, Listen, Nodes, Problem, Reload, Runtime, Value};
+use regraft::{
+    Agent, Blackboard, Entity, ErrorKind, Event, Listen, NodeStatus, Nodes, Problem, Reload, Runtime, Value,
+};
 use regraft_formats::{Json, Outcome, ScenarioDoc, ScenarioEvent, SourceFile, Sources, ThingKind, did_you_mean};
 
 use crate::actions::{self, Sandbox, Turn};
 use crate::stage::Pose;
-use crate::stubs::{self, ScriptPositions};
-use crate::{AgentTick, Stage, Tick, stand_ins};
+use crate::stubs::{self, LateWrite, ScriptPositions};
+use crate::{AgentTick, Stage, Tick};
 
 /// A scenario being run.
 pub struct Simulation {
@@ -115,60 +119,6 @@ impl Simulation {
         problems
     }
 
-    /// Tries every event and stub on a copy, so that a mistake shows before the run rather than in the middle.
-    fn check(&mut self) -> Vec<Problem> {
-        let mut problems = Vec::new();
-        if !(self.scenario.dt > 0.0 && self.scenario.dt <= 3600.0) {
-            problems.push(
-                self.problem(&["dt"], "`dt` must be above 0, and an hour at most")
-                    .with_fix("write seconds, such as 0.25"),
-            );
-        }
-        if self.state.stage.size.iter().any(|side| !(1.0..=10_000.0).contains(side)) {
-            problems.push(self.problem(&["scene", "size"], "a scene's sides must be from 1 to 10,000 metres"));
-        }
-        let start = self.checkpoint();
-        for (index, event) in self.scenario.events.clone().iter().enumerate() {
-            let result = if event.tick == 0 { Err("ticks are counted from 1".to_owned()) } else { self.apply(event) };
-            problems.extend(result.err().map(|message| self.problem(&["events", &index.to_string()], message)));
-        }
-        for (kind, stub) in self.scenario.stubs.clone() {
-            let sources = self.runtime.sources().clone();
-            let declared = || sources.files().filter_map(|file| file.nodes()).flat_map(|doc| &doc.nodes);
-            let Some((_, node)) = declared().filter(|(name, _)| **name == kind).last() else { continue };
-            let choices = stand_ins(node.role);
-            if let Some(like) = stub.like.as_deref().filter(|like| !choices.contains(like)) {
-                let fix = did_you_mean(like, choices.iter().copied(), &format!("use one of: {}", choices.join(", ")));
-                problems.push(
-                    self.problem(&["stubs", &kind, "like"], format!("`{like}` can't stand in for `{kind}`"))
-                        .with_fix(fix),
-                );
-            }
-            for (key, json) in stub.writes.iter().filter(|(name, _)| !node.params.contains_key(*name)) {
-                let results: Vec<_> = (0..self.state.npcs.len()).map(|npc| self.set(npc, key, json)).collect();
-                if let (true, Some(Err(message))) = (results.iter().all(Result::is_err), results.first()) {
-                    problems.push(self.problem(&["stubs", &kind, "writes", key], message));
-                }
-            }
-        }
-        self.restore(&start);
-        problems
-    }
-
-    /// What is odd about the scenario without stopping it: stubs for nodes that no file declares.
-    pub fn warnings(&self, file: &SourceFile) -> Vec<Problem> {
-        let declared = || self.sources().files().filter_map(|file| file.nodes()).flat_map(|doc| doc.nodes.keys());
-        let unknown = self.scenario.stubs.keys().filter(|kind| !declared().any(|name| name == *kind));
-        let warn = |kind: &String| {
-            Problem::warning(&self.file, format!("the game has no node `{kind}`, so this stub is never used"))
-                .in_field(&["stubs", kind])
-                .with_fix(did_you_mean(kind, declared().map(String::as_str), "remove it"))
-        };
-        let mut warnings: Vec<_> = unknown.map(warn).collect();
-        file.locate(&mut warnings);
-        warnings
-    }
-
     /// The scenario, with the events that have been added by hand.
     pub fn scenario(&self) -> &ScenarioDoc {
         &self.scenario
@@ -242,19 +192,28 @@ impl Simulation {
                 // A project without this tag has no use for it.
                 self.runtime.set_tag(agent, "mounted", true).ok();
             }
-            for (key, json) in turn.writes {
-                // An NPC without this key has no use for it.
-                self.set(index, &key, &json).ok();
-            }
-            let agent = &mut self.state.npcs[index].agent;
-            npcs.push(AgentTick {
-                number,
-                status: Some(status),
-                events: agent.events().collect(),
-                view: self.runtime.inspect(agent),
-            });
+            let mut events = agent.events().collect();
+            turn.writes.into_iter().for_each(|write| self.write_late(index, &write, &mut events));
+            let view = self.runtime.inspect(&self.state.npcs[index].agent);
+            npcs.push(AgentTick { number, status: Some(status), events, view });
         }
         Tick { number, npcs, stage: self.state.stage.clone() }
+    }
+
+    /// Makes a stub's write, and adds it to the tick's `events` as the node's doing rather than the game's.
+    fn write_late(&mut self, npc: usize, write: &LateWrite, events: &mut Vec<Event>) {
+        let writer = events.iter().rev().find_map(|event| match event {
+            Event::Called { node, kind, status: NodeStatus::Success, .. } if **kind == write.kind => Some(node.clone()),
+            _ => None,
+        });
+        // An NPC without this key has no use for it.
+        self.set(npc, &write.key, &write.value).ok();
+        for mut event in self.state.npcs[npc].agent.events() {
+            if let Event::KeyChanged { by, .. } = &mut event {
+                by.clone_from(&writer);
+            }
+            events.push(event);
+        }
     }
 
     /// Adds an event for the next tick.
@@ -276,12 +235,9 @@ impl Simulation {
         let npc = self.find_npc(event.npc.as_deref())?;
         event.set.iter().try_for_each(|(key, json)| self.set(npc, key, json))?;
         for (name, change) in &event.change {
-            let stage = &mut self.state.stage;
-            let known = stage.things.iter().map(|actor| &*actor.name);
-            let missing =
-                format!("the scene has no thing `{name}`: {}", did_you_mean(name, known, "add it, or name another"));
-            let thing = stage.find(name).ok_or(missing)?;
-            stage.things[thing].thing.apply(change);
+            let thing = self.state.stage.find(name).ok_or_else(|| self.no_thing(name))?;
+            change.at.into_iter().try_for_each(check::check_place)?;
+            self.state.stage.things[thing].thing.apply(change);
         }
         let (runtime, agent) = (&self.runtime, &mut self.state.npcs[npc].agent);
         let message = |error: regraft::Error| error.message().to_owned();
@@ -307,15 +263,23 @@ impl Simulation {
     fn set(&mut self, npc: usize, key: &str, json: &Json) -> Result<(), String> {
         let agent = &mut self.state.npcs[npc].agent;
         let is_world = agent.value(key).is_none() && self.runtime.world_values().any(|(name, _)| **name == *key);
+        let holds_entity = matches!(agent.value(key), Some(Value::Entity(_)));
         let mut write = |value: &Value| {
             if is_world { self.runtime.set_world_value(key, value) } else { agent.set_value(key, value) }
         };
         let value = Value::from_json(json).ok_or_else(|| format!("`{key}` can't hold {json}"))?;
-        let result = write(&value).or_else(|error| match self.state.stage.with_entities(json) {
-            Some(things) if error.kind() == ErrorKind::WrongType => write(&things).map_err(|_| error),
-            _ => Err(error),
-        });
-        result.map_err(|error| error.message().to_owned())
+        let Err(error) = write(&value) else { return Ok(()) };
+        let message = error.message().to_owned();
+        match (self.state.stage.with_entities(json), json.as_str()) {
+            (Some(things), _) if error.kind() == ErrorKind::WrongType => write(&things).map_err(|_| message),
+            (None, Some(name)) if holds_entity => Err(self.no_thing(name)),
+            _ => Err(message),
+        }
+    }
+
+    fn no_thing(&self, name: &str) -> String {
+        let known = self.state.stage.things.iter().map(|actor| &*actor.name);
+        format!("the scene has no thing `{name}`: {}", did_you_mean(name, known, "add it, or name another"))
     }
 
     pub(crate) fn checkpoint(&self) -> Checkpoint {

@@ -1,0 +1,42 @@
+//! Sentences whose words can be translated and whose parts can be links.
+
+use regraft::{NodeRef, Value};
+
+/// One sentence of an answer. Its text is fixed, so that it can be translated.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sentence {
+    /// English, with `{0}`, `{1}`… for its parts.
+    pub text: &'static str,
+    /// What goes in those places.
+    pub parts: Vec<Part>,
+}
+
+/// Something that a sentence mentions.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    /// A node, to show by its name and link to.
+    Node(NodeRef),
+    /// A tick, to link to.
+    Tick(u64),
+    /// A key, an expression or a tree's name.
+    Code(String),
+    /// A key's value.
+    Value(Value),
+    /// Anything else.
+    Text(String),
+}
+
+impl Sentence {
+    /// Splits `text`, which is this sentence's own or a translation of it, into its words and its parts.
+    pub fn pieces<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Result<&'a Part, &'a str>> {
+        let piece = |(index, piece): (usize, &'a str)| {
+            piece.parse().ok().filter(|_| index % 2 == 1).and_then(|part: usize| self.parts.get(part)).ok_or(piece)
+        };
+        text.split(['{', '}']).enumerate().map(piece).filter(|piece| *piece != Err(""))
+    }
+
+    /// The sentence as plain English, with each part as `show` gives it.
+    pub fn to_text(&self, show: impl Fn(&Part) -> String) -> String {
+        self.pieces(self.text).map(|piece| piece.map_or_else(str::to_owned, &show)).collect()
+    }
+}

@@ -1,0 +1,104 @@
+//! Finds the mistakes in a scenario before its run, rather than in the middle.
+
+use regraft::Problem;
+use regraft_formats::{NodeDescription, SourceFile, Stub, did_you_mean};
+
+use super::Simulation;
+use crate::stand_ins;
+
+/// The largest length or coordinate in a scene, in metres.
+const MAX_METRES: f64 = 10_000.0;
+
+/// Refuses a place so far out that distances to it would overflow.
+pub(super) fn check_place(at: [f64; 2]) -> Result<(), &'static str> {
+    let is_near = at.iter().all(|coordinate| coordinate.abs() <= MAX_METRES);
+    is_near.then_some(()).ok_or("a place must be within 10,000 metres of the scene's corner")
+}
+
+impl Simulation {
+    /// Tries every event and stub, and then puts everything back.
+    pub(super) fn check(&mut self) -> Vec<Problem> {
+        let mut problems = self.check_scene();
+        if !(self.scenario.dt > 0.0 && self.scenario.dt <= 3600.0) {
+            let problem = self.problem(&["dt"], "`dt` must be above 0, and an hour at most");
+            problems.push(problem.with_fix("write seconds, such as 0.25"));
+        }
+        let start = self.checkpoint();
+        for (index, event) in self.scenario.events.clone().iter().enumerate() {
+            let result = if event.tick == 0 { Err("ticks are counted from 1".to_owned()) } else { self.apply(event) };
+            problems.extend(result.err().map(|message| self.problem(&["events", &index.to_string()], message)));
+        }
+        let sources = self.sources().clone();
+        for (kind, stub) in &self.scenario.stubs.clone() {
+            if let Some(node) = sources.files().filter_map(|file| file.nodes()?.nodes.get(kind)).last() {
+                problems.extend(self.check_stub(kind, stub, node));
+            }
+        }
+        self.restore(&start);
+        problems
+    }
+
+    fn check_scene(&self) -> Vec<Problem> {
+        let Some(scene) = &self.scenario.scene else { return Vec::new() };
+        let mut problems = Vec::new();
+        if scene.size.iter().any(|side| !(1.0..=MAX_METRES).contains(side)) {
+            problems.push(self.problem(&["scene", "size"], "a scene's sides must be from 1 to 10,000 metres"));
+        }
+        for (name, thing) in &scene.things {
+            problems.extend(check_place(thing.at).err().map(|it| self.problem(&["scene", "things", name, "at"], it)));
+            if thing.size.iter().flatten().any(|side| !(0.0..=MAX_METRES).contains(side)) {
+                let field = ["scene", "things", name, "size"];
+                problems.push(self.problem(&field, "a building's sides must be from 0 to 10,000 metres"));
+            }
+        }
+        problems
+    }
+
+    fn check_stub(&mut self, kind: &str, stub: &Stub, node: &NodeDescription) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        let times = [
+            ("seconds", stub.seconds.unwrap_or(0.0)),
+            ("unsafe_from", stub.unsafe_from),
+            ("safe_after", stub.safe_after),
+        ];
+        for (field, _) in times.into_iter().filter(|&(_, seconds)| seconds < 0.0) {
+            problems.push(self.problem(&["stubs", kind, field], format!("`{field}` can't be negative")));
+        }
+        let choices = stand_ins(node.role);
+        if let Some(like) = stub.like.as_deref().filter(|like| !choices.contains(like)) {
+            let fix = match choices {
+                [] => "remove it: only a composite or a decorator has a stand-in".to_owned(),
+                _ => did_you_mean(like, choices.iter().copied(), &format!("use one of: {}", choices.join(", "))),
+            };
+            let problem = self.problem(&["stubs", kind, "like"], format!("`{like}` can't stand in for `{kind}`"));
+            problems.push(problem.with_fix(fix));
+        }
+        for (key, json) in stub.writes.iter().filter(|(name, _)| !node.params.contains_key(*name)) {
+            let results: Vec<_> = (0..self.state.npcs.len()).map(|npc| self.set(npc, key, json)).collect();
+            if let (true, Some(Err(message))) = (results.iter().all(Result::is_err), results.first()) {
+                problems.push(self.problem(&["stubs", kind, "writes", key], message));
+            }
+        }
+        problems
+    }
+
+    /// What is odd about the scenario without stopping it: stubs, or parts of them, that can have no effect.
+    pub fn warnings(&self, file: &SourceFile) -> Vec<Problem> {
+        let declared = || self.sources().files().filter_map(|file| file.nodes()).flat_map(|doc| doc.nodes.keys());
+        let unknown = self.scenario.stubs.keys().filter(|kind| !declared().any(|name| name == *kind));
+        let warn = |kind: &String| {
+            Problem::warning(&self.file, format!("the game has no node `{kind}`, so this stub is never used"))
+                .in_field(&["stubs", kind])
+                .with_fix(did_you_mean(kind, declared().map(String::as_str), "remove it"))
+        };
+        let mut warnings: Vec<_> = unknown.map(warn).collect();
+        let is_shut = |stub: &Stub| stub.unsafe_from > 0.0 && stub.safe_after <= stub.unsafe_from;
+        for (kind, _) in self.scenario.stubs.iter().filter(|(_, stub)| is_shut(stub)) {
+            let message = format!("`{kind}` is never unsafe: its window closes before it opens");
+            let warning = Problem::warning(&self.file, message).in_field(&["stubs", kind, "unsafe_from"]);
+            warnings.push(warning.with_fix("set `safe_after` above `unsafe_from`"));
+        }
+        file.locate(&mut warnings);
+        warnings
+    }
+}
