@@ -54,3 +54,9 @@ macro_rules! tr {
         $crate::language::fill(&$crate::language::translate($text), &[$(&$value),*])
     };
 }
+
+/// A message with its `code` in quotes. The text font draws a backtick as an accent on the next letter.
+pub fn quoted(message: &str) -> String {
+    let marks = ["", "“"].into_iter().chain(["”", "“"].into_iter().cycle());
+    marks.zip(message.split('`')).flat_map(|(mark, piece)| [mark, piece]).collect()
+}

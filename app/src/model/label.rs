@@ -12,6 +12,8 @@ pub struct Label {
     pub is_named: bool,
     /// Its arguments. After a name, its kind's title comes first.
     pub detail: String,
+    /// How much of `detail` says what the node is about, rather than how it is tuned.
+    subject: usize,
 }
 
 impl Label {
@@ -20,7 +22,9 @@ impl Label {
         if !node.name.is_empty() {
             words.push(title.clone());
         }
-        words.extend(kinds.get(&node.kind).map(|kind| arguments(node, kind, tree, kinds)));
+        let arguments = kinds.get(&node.kind).map(|kind| arguments(node, kind, tree, kinds)).unwrap_or_default();
+        let subject = arguments.first().map_or(0, String::len);
+        words.push(arguments.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", "));
         words.extend(
             node.branch.iter().map(|(name, arg)| format!("[{} {}]", choice_title(name).to_lowercase(), show_arg(arg))),
         );
@@ -32,6 +36,7 @@ impl Label {
             title: one_line(if node.name.is_empty() { &title } else { &node.name }),
             is_named: !node.name.is_empty(),
             detail: one_line(&words.join(" ")),
+            subject,
         }
     }
 
@@ -45,7 +50,8 @@ impl Label {
 
     /// The shortest text that tells the node from its neighbours.
     pub fn short(&self) -> String {
-        if self.is_named { self.title.clone() } else { self.text() }
+        let subject = self.detail.get(..self.subject).filter(|_| !self.is_named).unwrap_or_default();
+        format!("{} {subject}", self.title).trim_end().to_owned()
     }
 }
 
@@ -65,7 +71,7 @@ pub fn show_arg(arg: &Arg) -> String {
 }
 
 /// What the kind's label says, and then every other argument that isn't its default.
-fn arguments(node: &Node, kind: &Kind, tree: &TreeDoc, kinds: &Kinds) -> String {
+fn arguments(node: &Node, kind: &Kind, tree: &TreeDoc, kinds: &Kinds) -> Vec<String> {
     let params = &kind.description.params;
     let show = |name: &str| {
         let param = params.get(name)?;
@@ -102,14 +108,17 @@ fn arguments(node: &Node, kind: &Kind, tree: &TreeDoc, kinds: &Kinds) -> String 
             continue;
         };
         let (title, value) = (param_title(kind, name).to_lowercase(), show(name).unwrap_or_default());
+        let is_subject = label.is_empty() && params.get_index_of(name) == Some(0) && kind.file.is_some();
+        if is_subject {
+            parts[0] = value;
+            continue;
+        }
         parts.push(match param.ty {
             ParamType::Flag => title,
-            _ if label.is_empty() && params.get_index_of(name) == Some(0) && kind.file.is_some() => value,
             _ => format!("{title} {}", if param.ty == ParamType::Choice { value.to_lowercase() } else { value }),
         });
     }
-    parts.retain(|part| !part.is_empty());
-    parts.join(", ")
+    parts
 }
 
 /// "Keep progress" for `keep_progress`.

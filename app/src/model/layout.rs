@@ -14,9 +14,10 @@ const LEVEL_GAP: f32 = 30.0;
 /// Between a decorator and its only child, which read as one.
 const CHAIN_GAP: f32 = 14.0;
 const LIST_GAP: f32 = 7.0;
-pub const LIST_INDENT: f32 = 26.0;
+const LIST_INDENT: f32 = 24.0;
 /// A tree with more leaves than this lists them downwards, so that it stays about as wide as a screen.
 const MAX_SPREAD_LEAVES: usize = 8;
+const MAX_LIST_ROWS: usize = 12;
 /// How far above the root the start marker is.
 pub const START: Pos2 = pos2(0.0, -26.0);
 
@@ -177,17 +178,17 @@ impl Layout {
         self.nodes[index].end = self.nodes.len();
     }
 
-    /// Whether a branch is small enough to list: a leaf, under any number of decorators.
-    fn is_chain(&self, top: usize) -> bool {
-        (top + 1..self.nodes[top].end).all(|index| self.nodes[index].parent == Some(index - 1))
+    /// Whether a node is one of several branches, and small enough to be a column of its own.
+    fn is_column(&self, top: usize) -> bool {
+        let mut above = std::iter::successors(self.nodes[top].parent, |&index| self.nodes[index].parent);
+        self.nodes[top].end - top <= MAX_LIST_ROWS && above.any(|index| self.nodes[index].node.children.len() > 1)
     }
 
     /// Places a node's children relative to the middle of its top edge, and gives the branch's outline.
     fn arrange(&mut self, index: usize, is_compact: bool, is_in_list: bool) -> Outline {
         let size = self.nodes[index].rect.size();
         let children: Vec<usize> = self.children(index).collect();
-        let is_list =
-            children.len() > 1 && self.nodes[index].depth > 0 && children.iter().all(|&child| self.is_chain(child));
+        let is_list = children.len() > 1 && self.is_column(index);
         self.nodes[index].lists_children = !children.is_empty() && (is_in_list || (is_compact && is_list));
         let mut outline = Outline::new();
         cover_rect(&mut outline, Rect::from_min_size(pos2(-size.x / 2.0, 0.0), size));

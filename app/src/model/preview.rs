@@ -13,6 +13,8 @@ use super::{Edit, Workspace};
 
 /// How many ticks one frame plays at most, so that a tiny `dt` can't freeze the editor.
 const MAX_TICKS_A_FRAME: usize = 200;
+/// How many saves back a node of the past keeps its name.
+const MAX_VERSIONS: usize = 32;
 
 /// What is being previewed.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +30,7 @@ pub struct Preview {
     /// The scenario as it was when the run started.
     file: Option<Arc<SourceFile>>,
     run: Result<History, Vec<Problem>>,
+    versions: Vec<Sources>,
     /// The workspace's revision that the run started from.
     revision: u64,
     is_watching: bool,
@@ -52,6 +55,7 @@ impl Preview {
             subject: None,
             file: None,
             run: Err(Vec::new()),
+            versions: Vec::new(),
             revision: 0,
             is_watching: false,
             wake,
@@ -159,7 +163,7 @@ impl Preview {
         self.file = self.scenario_file(workspace.sources());
         let simulation =
             self.file.as_ref().map_or(Err(Vec::new()), |file| Simulation::new(workspace.sources().clone(), file));
-        self.run = simulation.map(History::new);
+        (self.run, self.versions) = (simulation.map(History::new), vec![workspace.sources().clone()]);
         (self.revision, self.is_watching, self.is_playing) = (workspace.revision(), false, false);
         self.npc = self.npc.min(self.run().map_or(1, |run| run.current().npcs.len()).saturating_sub(1));
         self.moved(None);
@@ -177,7 +181,18 @@ impl Preview {
             }
             self.revision = workspace.revision();
         }
-        self.run.as_mut().map(History::take_saves).unwrap_or_default()
+        let Ok(run) = &mut self.run else { return Vec::new() };
+        let reloads = run.take_saves();
+        if reloads.iter().any(|reload| !reload.applied.is_empty()) {
+            self.versions.insert(0, run.simulation().sources().clone());
+            self.versions.truncate(MAX_VERSIONS);
+        }
+        reloads
+    }
+
+    /// The files as this run has had them, newest first.
+    pub fn versions(&self) -> impl Iterator<Item = &Sources> {
+        self.versions.iter()
     }
 
     fn replay(&mut self, workspace: &Workspace) {

@@ -3,6 +3,8 @@
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 use egui_phosphor::regular as icon;
 
+use regraft_formats::Category;
+
 use super::Editor;
 use super::handlers::{edit, file, node, preview, view};
 use crate::language::translate;
@@ -25,6 +27,10 @@ enum Needs {
     Tree,
     Selection,
     Node,
+    /// A node with children.
+    Branch,
+    /// A node that names another tree.
+    Call,
     Undo,
     Redo,
     Run,
@@ -95,17 +101,17 @@ commands! {
     DISABLE Node 1 "Disable or enable" EYE_SLASH [KEY D] Node => node::toggle_disabled;
     EARLIER Node 2 "Move earlier" ARROW_LEFT [ALT ArrowLeft, ALT ArrowUp] Node => |editor| node::shift(editor, -1);
     LATER Node 2 "Move later" ARROW_RIGHT [ALT ArrowRight, ALT ArrowDown] Node => |editor| node::shift(editor, 1);
-    UNWRAP Node 2 "Unwrap" ARROW_LINE_UP [KEY U] Node => node::unwrap;
+    UNWRAP Node 2 "Unwrap" ARROW_LINE_UP [KEY U] Branch => node::unwrap;
     DISCONNECT Node 2 "Disconnect" LINK_BREAK [] Node => node::disconnect;
     TO_SUBTREE Node 3 "Extract a subtree…" TREE_VIEW [CMD E] Node => |editor| node::extract(editor, false);
     TO_SLOT Node 3 "Extract into a slot…" PLUG [CMD_SHIFT E] Node => |editor| node::extract(editor, true);
-    INLINE Node 3 "Inline the subtree" ARROWS_IN [] Node => node::inline;
+    INLINE Node 3 "Inline the subtree" ARROWS_IN [] Call => node::inline;
 
-    ENTER View 0 "Enter the subtree" SIGN_IN [CMD ArrowDown] Node => view::enter;
+    ENTER View 0 "Enter the subtree" SIGN_IN [CMD ArrowDown] Call => view::enter;
     LEAVE View 0 "Back to the outer tree" ARROW_BEND_LEFT_UP [CMD ArrowUp] Tree => view::leave;
     NEXT_TAB View 0 "Next tab" TABS [CMD PageDown] Nothing => |editor| view::cycle_tabs(editor, 1);
     PREVIOUS_TAB View 0 "Previous tab" TABS [CMD PageUp] Nothing => |editor| view::cycle_tabs(editor, -1);
-    FOLD View 1 "Fold or unfold" CARET_UP_DOWN [KEY C] Node => view::toggle_folded;
+    FOLD View 1 "Fold or unfold" CARET_UP_DOWN [KEY C] Branch => view::toggle_folded;
     TIDY View 1 "Tidy the layout" BROOM [KEY T] Tree => view::tidy;
     FIT View 1 "Fit the tree" CORNERS_OUT [KEY F] Tree => view::fit;
     ZOOM_IN View 1 "Zoom in" MAGNIFYING_GLASS_PLUS [KEY Equals, KEY Plus] Tree => |editor| view::zoom(editor, 1.25);
@@ -166,6 +172,10 @@ impl Command {
             Needs::Tree => editor.open().is_some(),
             Needs::Selection => editor.tab().is_some_and(|tab| !tab.selection.is_empty()),
             Needs::Node => editor.selected().is_some(),
+            Needs::Branch => editor.selected().is_some_and(|node| !node.children.is_empty()),
+            Needs::Call => {
+                editor.selected().is_some_and(|node| editor.workspace.kinds().category(&node) == Category::Subtree)
+            }
             Needs::Undo => editor.workspace.undo_label().is_some(),
             Needs::Redo => editor.workspace.redo_label().is_some(),
             Needs::Run => editor.preview.tick_number() > 0,

@@ -122,7 +122,9 @@ impl Dock {
         if std::mem::take(&mut editor.resets_panels) {
             *self = Self::default();
         }
-        if let Some(wanted) = editor.shown_pane.take() {
+        for wanted in
+            std::mem::take(&mut editor.shows_canvas).then_some(Pane::Canvas).into_iter().chain(editor.shown_pane.take())
+        {
             self.0.make_active(|_, tile| matches!(tile, Tile::Pane(pane) if *pane == wanted));
         }
         // Every panel has a tab to drag it by, except the canvas when it is alone: it has tabs of its own, for files.
@@ -195,6 +197,10 @@ impl egui_tiles::Behavior<Pane> for Panels<'_> {
 
     fn tab_outline_stroke(&self, _visuals: &Visuals, _tiles: &Tiles<Pane>, _tile: TileId, _state: &TabState) -> Stroke {
         Stroke::NONE
+    }
+
+    fn drag_preview_color(&self, _visuals: &Visuals) -> Color32 {
+        self.palette.accent.gamma_multiply(0.25)
     }
 
     fn tab_bar_hline_stroke(&self, _visuals: &Visuals) -> Stroke {

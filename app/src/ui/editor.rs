@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use regraft::NodeRef;
+use regraft::{Event, NodeRef};
 use regraft_formats::{
     FileKind, Node, ProjectDoc, ScenarioDoc, ScenarioEvent, Severity, SourceFile, TreeDoc, tree_file, tree_name,
 };
+use regraft_sandbox::AgentTick;
 use serde::{Deserialize, Serialize};
 
 use super::canvas::CanvasState;
@@ -81,6 +82,7 @@ pub struct Editor {
     pub panels: PanelState,
     pub focus: Option<Focus>,
     pub shown_pane: Option<Pane>,
+    pub shows_canvas: bool,
     pub resets_panels: bool,
     pub request: Option<Request>,
 }
@@ -125,6 +127,7 @@ impl Editor {
             panels: PanelState::default(),
             focus: None,
             shown_pane: None,
+            shows_canvas: false,
             resets_panels: false,
             request: None,
         }
@@ -174,6 +177,7 @@ impl Editor {
                     });
                     self.tabs.len() - 1
                 });
+                self.shows_canvas = true;
                 self.follow_tab(false);
             }
             Some(FileKind::Scenario) => {
@@ -273,6 +277,7 @@ impl Editor {
 
     pub fn tell(&mut self, severity: Option<Severity>, text: String) {
         let until = self.ctx.input(|input| input.time) + if severity.is_some() { 9.0 } else { 3.0 };
+        let text = crate::language::quoted(&text);
         self.toasts.retain(|toast| toast.text != text);
         self.toasts.push(Toast { text, severity, until });
         self.toasts.drain(..self.toasts.len().saturating_sub(4));
@@ -290,11 +295,22 @@ impl Editor {
 
     /// A node of the preview, in words.
     pub fn node_text(&self, node: &NodeRef) -> String {
-        let running = self.preview.run().ok().map(|run| run.simulation().sources());
+        self.node_text_at(node, self.preview.agent())
+    }
+
+    /// As [`Self::node_text`]. A save may have changed or removed the node since `tick`, so what that called it decides.
+    pub fn node_text_at(&self, node: &NodeRef, tick: Option<&AgentTick>) -> String {
+        let kind = tick.into_iter().flat_map(|tick| &tick.events).find_map(|event| match event {
+            Event::Called { node: called, kind, .. } if called == node => Some(kind),
+            _ => None,
+        });
         let trees =
-            running.into_iter().chain([self.workspace.sources()]).filter_map(|sources| sources.tree(&node.tree));
-        let mut labels =
-            trees.filter_map(|tree| Some(Label::of(tree_edit::find(tree, &node.id)?, tree, self.workspace.kinds())));
-        labels.next().map_or_else(|| node.id.to_string(), |label| label.short())
+            self.preview.versions().chain([self.workspace.sources()]).filter_map(|sources| sources.tree(&node.tree));
+        let mut found = trees.filter_map(|tree| Some((tree_edit::find(tree, &node.id)?, tree)));
+        let found = found.find(|(doc, _)| kind.is_none_or(|kind| **kind == doc.kind));
+        found.map_or_else(
+            || kind.unwrap_or(&node.id).to_string(),
+            |(doc, tree)| Label::of(doc, tree, self.workspace.kinds()).short(),
+        )
     }
 }

@@ -51,7 +51,7 @@ pub fn install(ctx: &Context) {
     for (family, first) in
         [(FontFamily::Proportional, "regular"), (bold(1.0).family, "bold"), (FontFamily::Monospace, "Hack")]
     {
-        let names = [first, "icons", "Hack", "chinese", "NotoEmoji-Regular"].into_iter();
+        let names = [first, "icons", "Hack", "chinese", "NotoEmoji-Regular", "emoji-icon-font"].into_iter();
         let present = names.filter(|name| fonts.font_data.contains_key(*name)).map(str::to_owned).collect();
         fonts.families.insert(family, present);
     }

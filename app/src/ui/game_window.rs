@@ -66,7 +66,10 @@ impl GameWindow {
             npc.view.actor.iter().map(|(key, value)| format!("{key} = {}", self.now.stage.show(value))).collect();
         ui.add(egui::Label::new(keys.join("   ")).truncate());
         match &self.news {
-            Some((text, is_taken)) => ui.colored_label(if *is_taken { palette.success } else { palette.warning }, text),
+            Some((text, is_taken)) => ui.colored_label(
+                if *is_taken { palette.success } else { palette.warning },
+                crate::language::quoted(text),
+            ),
             None => ui.weak(tr!("Save a tree, and the game takes it at the next safe point.")),
         };
     }

@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     });
 }
 
-pub fn items(ui: &mut Ui, editor: &mut Editor, menu: Menu) {
+fn items(ui: &mut Ui, editor: &mut Editor, menu: Menu) {
     let commands: Vec<_> = commands::ALL.iter().filter(|command| command.menu == menu).collect();
     for (index, group) in commands.chunk_by(|a, b| a.group == b.group).enumerate() {
         if index > 0 {
@@ -56,6 +56,29 @@ pub fn item(ui: &mut Ui, editor: &mut Editor, command: &Command) {
     if named(ui.add_enabled(command.applies(editor), button.wrap_mode(egui::TextWrapMode::Extend)), &title).clicked() {
         command.run(editor);
     }
+}
+
+/// The context menu of the selected node.
+pub fn for_node(ui: &mut Ui, editor: &mut Editor) {
+    use commands::{
+        ADD, ADD_SIBLING, CHANGE_KIND, COPY, CUT, DELETE, DISABLE, DUPLICATE, ENTER, FOLD, PASTE, RENAME, WRAP,
+    };
+    for command in [&ENTER, &ADD, &ADD_SIBLING, &WRAP, &RENAME, &CHANGE_KIND, &DISABLE, &FOLD] {
+        if command.applies(editor) {
+            item(ui, editor, command);
+        }
+    }
+    ui.separator();
+    let nested = [
+        (Menu::Node, 2..=3, icon::TREE_VIEW, tr!("Restructure")),
+        (Menu::Preview, 1..=2, icon::RECORD, tr!("Preview")),
+    ];
+    for (menu, groups, glyph, title) in nested {
+        let commands = commands::ALL.iter().filter(|command| command.menu == menu && groups.contains(&command.group));
+        ui.menu_button((glyph, title), |ui| commands.for_each(|command| item(ui, editor, command)));
+    }
+    ui.separator();
+    [&CUT, &COPY, &PASTE, &DUPLICATE, &DELETE].into_iter().for_each(|command| item(ui, editor, command));
 }
 
 fn recent(ui: &mut Ui, editor: &mut Editor) {
@@ -121,8 +144,9 @@ fn transport(ui: &mut Ui, editor: &mut Editor) {
 }
 
 fn subject_picker(ui: &mut Ui, editor: &mut Editor) {
+    let dirty = editor.workspace.dirty().clone();
     let title = |subject: &Subject| match subject {
-        Subject::Scenario(path) => scenario_title(path).to_owned(),
+        Subject::Scenario(path) => format!("{}{}", scenario_title(path), if dirty.contains(path) { " •" } else { "" }),
         Subject::Tree(tree) => tr!("{0} alone", tree),
     };
     let (current, sources) = (editor.preview.subject().cloned(), editor.workspace.sources().clone());

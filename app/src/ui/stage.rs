@@ -98,7 +98,10 @@ impl Picture<'_> {
         }
         let order = self.order();
         order.iter().for_each(|&index| self.thing(painter, index, palette));
-        order.iter().for_each(|&index| self.words(painter, index, ground, palette));
+        // People's names are placed first, and no name covers a figure or another name.
+        let figures = order.iter().filter(|&&index| self.stage.things[index].thing.kind != ThingKind::Building);
+        let mut taken: Vec<Rect> = figures.map(|&index| self.bounds(index).shrink(self.radius() * 0.4)).collect();
+        order.iter().rev().for_each(|&index| self.words(painter, index, (ground, &mut taken), palette));
     }
 
     fn thing(&self, painter: &Painter, index: usize, palette: &Palette) {
@@ -217,7 +220,7 @@ impl Picture<'_> {
     }
 
     /// A thing's name and what it says, kept inside the picture.
-    fn words(&self, painter: &Painter, index: usize, ground: Rect, palette: &Palette) {
+    fn words(&self, painter: &Painter, index: usize, (ground, taken): (Rect, &mut Vec<Rect>), palette: &Palette) {
         let (actor, (at, _), radius): (&Actor, _, _) = (&self.stage.things[index], self.place(index), self.radius());
         let font = FontId::proportional((radius * 0.9).round().clamp(10.0, 14.0));
         let inside = |rect: Rect| {
@@ -230,20 +233,20 @@ impl Picture<'_> {
             );
             painter.rect(rect, 6.0, palette.raised, (1.0, palette.wire), StrokeKind::Inside);
             painter.galley(rect.min + vec2(5.0, 2.0), galley, palette.strong);
+            taken.push(rect);
         }
-        let is_covered = |other: &Actor| {
-            other.thing.kind == ThingKind::Npc
-                && other.name != actor.name
-                && point(other.thing.at).distance(point(actor.thing.at)) < 0.5
-        };
-        if actor.thing.kind == ThingKind::Building
-            || (actor.thing.kind != ThingKind::Npc && self.stage.things.iter().any(is_covered))
-        {
+        if actor.thing.kind == ThingKind::Building {
             return;
         }
         let galley = painter.layout_no_wrap(actor.name.to_string(), font, palette.text);
-        let side = self.stage.outward(index).map_or(Vec2::DOWN, |outward| -point(outward).to_vec2());
-        let rect = Rect::from_center_size(at + side * (Vec2::splat(radius * 1.2) + galley.size() / 2.0), galley.size());
-        painter.galley(inside(rect).min, galley, palette.text);
+        let inwards = self.stage.outward(index).map(|outward| -point(outward).to_vec2());
+        let beside = |side: Vec2| {
+            inside(Rect::from_center_size(at + side * (Vec2::splat(radius * 1.2) + galley.size() / 2.0), galley.size()))
+        };
+        let mut places = inwards.into_iter().chain([Vec2::DOWN, Vec2::UP, Vec2::RIGHT, Vec2::LEFT]).map(beside);
+        if let Some(rect) = places.find(|rect| !taken.iter().any(|other| other.intersects(rect.shrink(1.0)))) {
+            taken.push(rect);
+            painter.galley(rect.min, galley, palette.text);
+        }
     }
 }

@@ -188,6 +188,7 @@ pub fn category_look(category: Category) -> (&'static str, String) {
 }
 
 pub fn install(ctx: &Context) {
+    ctx.options_mut(|options| options.input_options.scroll_zoom_speed /= 3.0);
     ctx.style_mut_of(Theme::Dark, |style| dress(style, Visuals::dark(), &DARK));
     ctx.style_mut_of(Theme::Light, |style| dress(style, Visuals::light(), &LIGHT));
 }
@@ -203,7 +204,7 @@ fn dress(style: &mut Style, mut visuals: Visuals, palette: &Palette) {
     let widgets = &mut visuals.widgets;
     for (state, fill, text, edge) in [
         (&mut widgets.noninteractive, palette.panel, palette.text, palette.line),
-        (&mut widgets.inactive, palette.panel.lerp_to_gamma(palette.hovered, 0.6), palette.text, Color32::TRANSPARENT),
+        (&mut widgets.inactive, palette.panel.lerp_to_gamma(palette.hovered, 0.6), palette.text, palette.line),
         (&mut widgets.hovered, palette.hovered, palette.strong, palette.wire),
         (&mut widgets.active, palette.hovered, palette.strong, palette.accent),
         (&mut widgets.open, palette.hovered, palette.strong, palette.line),
@@ -222,5 +223,6 @@ fn dress(style: &mut Style, mut visuals: Visuals, palette: &Palette) {
     .into();
     (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(6.0, 4.0), vec2(6.0, 2.0));
     style.spacing.interact_size.y = 22.0;
+    style.spacing.scroll = egui::style::ScrollStyle { dormant_handle_opacity: 0.3, ..egui::style::ScrollStyle::thin() };
     style.interaction.selectable_labels = false;
 }

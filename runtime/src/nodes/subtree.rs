@@ -22,7 +22,7 @@ pub(super) fn kinds() -> Vec<Kind> {
             .param("tree", required(ParamType::Tree), "The tree to run.")
             .param("results", results(), RESULTS),
         Kind::new("slot", Role::Action, "plug", slot)
-            .label("{name}: {default}")
+            .label("{name}")
             .help("Runs whichever tree is mounted in it. The game, an event or a Swap node can mount another at the next safe point.")
             .param("name", required(ParamType::Text), "What swaps call this slot.")
             .param("default", optional(ParamType::Tree), "The tree that is mounted at first.")

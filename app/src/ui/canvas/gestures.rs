@@ -56,13 +56,8 @@ pub struct Feedback {
 pub fn outlet(frame: &Frame, index: usize) -> Option<Pos2> {
     let placed = &frame.layout.nodes[index];
     let has_room = frame.open.kinds.child_count(&placed.node).has_room(placed.node.children.len());
-    has_room.then(|| {
-        frame
-            .layout
-            .wire(index + 1, |_| Vec2::ZERO)
-            .filter(|_| placed.lists_children)
-            .map_or(placed.rect.center_bottom(), |wire| wire[0])
-    })
+    let rail = placed.lists_children.then(|| frame.layout.wire(index + 1, |_| Vec2::ZERO)).flatten();
+    has_room.then(|| rail.map_or(placed.rect.center_bottom(), |wire| wire[0]))
 }
 
 pub fn inlet(layout: &Layout, index: usize) -> Pos2 {

@@ -128,7 +128,7 @@ impl Landing {
             Place::Child { before: Some(before), .. } => {
                 tr!("Insert before {0}", layout.get(before).map(|it| it.label.short()).unwrap_or_default())
             }
-            Place::Child { before: None, .. } => tr!("Add to {0}", target),
+            Place::Child { before: None, .. } => tr!("Last under {0}", target),
         }
     }
 }

@@ -34,6 +34,8 @@ pub struct CanvasState {
     view: egui_graph::View,
     /// The canvas's size on screen.
     size: Vec2,
+    /// A little further out than it takes to see the whole tree.
+    min_zoom: f32,
     framing: Framing,
     gesture: Option<Gesture>,
     /// A node to scroll into view.
@@ -59,7 +61,7 @@ impl CanvasState {
     }
 
     pub fn zoom(&mut self, factor: f32) {
-        let scale = ZOOM_RANGE.clamp(self.scale() * factor);
+        let scale = ZOOM_RANGE.clamp((self.scale() * factor).max(self.min_zoom));
         self.look_at(Rect::from_center_size(self.view.scene_rect.center(), self.size / scale));
     }
 
@@ -75,12 +77,13 @@ impl CanvasState {
     fn frame(&mut self, bounds: Rect, is_dragging: bool) {
         let bounds = bounds.expand2(vec2(18.0, 12.0));
         let whole = ((self.size - vec2(0.0, 26.0)) / bounds.size()).min_elem().clamp(ZOOM_RANGE.min, 1.0);
+        self.min_zoom = (whole * 0.7).min(0.4);
         let is_legible = whole >= MIN_AUTOMATIC_ZOOM;
         if self.framing != Framing::ByHand && (!is_dragging || !self.view.scene_rect.is_positive()) {
             let scale = if self.framing == Framing::Whole { whole } else { whole.max(MIN_AUTOMATIC_ZOOM) };
             let size = self.size / scale;
             let middle = if scale == whole { bounds.center().x } else { 0.0 };
-            let top = bounds.top() - ((size.y - bounds.height()) / 2.0 - 13.0).clamp(0.0, 24.0);
+            let top = bounds.top() - ((size.y - bounds.height()) / 2.0 - 13.0).clamp(0.0, 60.0);
             self.view.scene_rect = Rect::from_min_size(egui::pos2(middle - size.x / 2.0, top), size);
             self.framing = match self.framing {
                 _ if is_legible => Framing::Automatic,
@@ -134,7 +137,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let graph = egui_graph::Graph::new(open.path())
         .background(false)
         .dot_grid_step(32.0)
-        .zoom_range(ZOOM_RANGE)
+        .zoom_range(Rangef::new(state.min_zoom, ZOOM_RANGE.max))
         .resize_behavior(resizing);
     let shown = graph.show(&mut state.view, ui, |ui, _| {
         let to_screen = ui.ctx().layer_transform_to_global(ui.layer_id()).unwrap_or_default();
@@ -171,7 +174,9 @@ fn without_tree(ui: &mut Ui, editor: &mut Editor) {
     let file = editor.tab().and_then(|tab| editor.workspace.sources().get(&tab.path)).cloned();
     if let Some(problem) = file.as_ref().and_then(|file| file.document().err()) {
         widgets::empty(ui, &tr!("{0} can't be read. Repair it in a text editor first.", problem.file));
-        ui.vertical_centered(|ui| ui.colored_label(theme::palette(ui).error, problem.to_string()));
+        ui.vertical_centered(|ui| {
+            ui.colored_label(theme::palette(ui).error, crate::language::quoted(&problem.to_string()))
+        });
         return;
     }
     widgets::empty(ui, &tr!("Open a tree from the Project panel, or start a new one."));
@@ -192,16 +197,6 @@ fn context_menu(editor: &mut Editor, response: &egui::Response) {
                 .into_iter()
                 .for_each(|command| menu::item(ui, editor, command));
         }
-        menu::items(ui, editor, commands::Menu::Node);
-        ui.separator();
-        ui.menu_button((commands::BREAK_ENTRY.icon, tr!("Preview")), |ui| {
-            let debugging =
-                commands::ALL.iter().filter(|it| it.menu == commands::Menu::Preview && matches!(it.group, 1 | 2));
-            debugging.for_each(|command| menu::item(ui, editor, command));
-        });
-        use commands::{COPY, CUT, DELETE, DUPLICATE, FOLD, PASTE};
-        [&FOLD, &CUT, &COPY, &PASTE, &DUPLICATE, &DELETE]
-            .into_iter()
-            .for_each(|command| menu::item(ui, editor, command));
+        menu::for_node(ui, editor);
     });
 }

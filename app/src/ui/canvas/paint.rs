@@ -106,6 +106,16 @@ pub fn tree(ui: &Ui, painter: &Painter, editor: &Editor, frame: &Frame, feedback
         let marks = marks(editor, frame, placed, is_unreached, palette);
         look.marks = marks.iter().map(|(glyph, color, _)| (*glyph, *color)).collect();
         node::paint(painter, rect, scale, placed, &look, palette);
+        if let Some((_, color, mounted)) = marks.iter().find(|(glyph, ..)| *glyph == icon::ARROWS_LEFT_RIGHT) {
+            let font = FontId::proportional((12.0 * scale).round());
+            painter.text(
+                rect.center_bottom() + vec2(0.0, 7.0 * scale),
+                Align2::CENTER_TOP,
+                tr!("Now: {0}", mounted),
+                font,
+                *color,
+            );
+        }
         if editor.preview.cursor().is_some_and(|cursor| *cursor.id == *id && *cursor.tree == *frame.open.name()) {
             painter.rect_stroke(rect.expand(5.0), 10.0 * scale, (2.0, palette.strong), StrokeKind::Outside);
         }
@@ -272,7 +282,7 @@ fn chip(painter: &Painter, at: Pos2, text: &str, edge: Color32, palette: &Palett
         return;
     }
     let top = painter.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, "chip".into()));
-    let galley = top.layout(text.to_owned(), FontId::proportional(12.5), palette.strong, 320.0);
+    let galley = top.layout(crate::language::quoted(text), FontId::proportional(12.5), palette.strong, 320.0);
     let rect = Rect::from_min_size(at, galley.size() + vec2(14.0, 8.0));
     let rect = rect.translate((painter.clip_rect().max - rect.max).min(Vec2::ZERO) * vec2(1.0, 0.0));
     top.rect(rect, 5.0, palette.tint(edge), (1.0, edge), StrokeKind::Inside);

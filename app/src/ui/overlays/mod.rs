@@ -51,21 +51,24 @@ fn toasts(ui: &mut Ui, editor: &mut Editor) {
     editor.toasts.retain(|toast| toast.until > now);
     let Some(soonest) = editor.toasts.iter().map(|toast| toast.until).reduce(f64::min) else { return };
     ui.ctx().request_repaint_after(Duration::from_secs_f64(soonest - now));
-    Area::new("toasts".into()).order(Order::Tooltip).anchor(Align2::CENTER_BOTTOM, [0.0, -14.0]).show(ui.ctx(), |ui| {
-        ui.set_max_width(560.0);
-        for toast in &mut editor.toasts {
-            let (glyph, color) = toast
-                .severity
-                .map_or((egui_phosphor::regular::CHECK_CIRCLE, palette.success), |it| palette.severity(it));
-            let frame = Frame::popup(ui.style()).fill(palette.tint(color)).stroke((1.0, color)).inner_margin(8);
-            let shown = frame.show(ui, |ui| {
-                ui.horizontal(|ui| (ui.colored_label(color, glyph), ui.add(egui::Label::new(&toast.text).wrap())));
-            });
-            // It stays while it is being read, and goes at a click.
-            let response = shown.response.interact(egui::Sense::click());
-            if response.hovered() {
-                toast.until = if response.clicked() { now } else { toast.until.max(now + 1.0) };
+    Area::new("toasts".into())
+        .order(if egui::Popup::is_any_open(ui.ctx()) { Order::Middle } else { Order::Tooltip })
+        .anchor(Align2::CENTER_BOTTOM, [0.0, -14.0])
+        .show(ui.ctx(), |ui| {
+            ui.set_max_width(560.0);
+            for toast in &mut editor.toasts {
+                let (glyph, color) = toast
+                    .severity
+                    .map_or((egui_phosphor::regular::CHECK_CIRCLE, palette.success), |it| palette.severity(it));
+                let frame = Frame::popup(ui.style()).fill(palette.tint(color)).stroke((1.0, color)).inner_margin(8);
+                let shown = frame.show(ui, |ui| {
+                    ui.horizontal(|ui| (ui.colored_label(color, glyph), ui.add(egui::Label::new(&toast.text).wrap())));
+                });
+                // It stays while it is being read, and goes at a click.
+                let response = shown.response.interact(egui::Sense::click());
+                if response.hovered() {
+                    toast.until = if response.clicked() { now } else { toast.until.max(now + 1.0) };
+                }
             }
-        }
-    });
+        });
 }

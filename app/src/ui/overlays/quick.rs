@@ -92,7 +92,7 @@ impl Quick {
             });
             match items.get(self.highlighted) {
                 Some(item) if item.help.is_empty() => {}
-                Some(item) => drop((ui.separator(), ui.weak(&item.help))),
+                Some(item) => drop((ui.separator(), ui.weak(crate::language::quoted(&item.help)))),
                 None => drop(ui.weak(tr!("Nothing matches."))),
             }
             chosen = picked.filter(|&index| index < items.len()).map(|index| items.swap_remove(index));

@@ -85,15 +85,20 @@ impl Form<'_, '_> {
             param.direction != Direction::In || matches!(param.ty, ParamType::Key | ParamType::ListKey),
         );
         let arg = given.cloned().or(param.default.clone().map(Arg::Literal));
-        let change = field(ui, title, help, |ui| {
-            let takes_focus = self.editor.focus.take_if(|focus| *focus == Focus::FirstArgument).is_some();
-            let next_widget = ui.next_auto_id();
-            let change = self.widget(ui, (at.0, title), param, arg.as_ref(), takes_focus);
-            if takes_focus && ui.memory(|memory| memory.focused().is_none()) {
-                focus_first_widget(ui, next_widget);
-            }
-            change
-        });
+        // A parameter may have the title of one of the inspector's own fields.
+        let change = ui
+            .push_id(at, |ui| {
+                field(ui, title, help, |ui| {
+                    let takes_focus = self.editor.focus.take_if(|focus| *focus == Focus::FirstArgument).is_some();
+                    let next_widget = ui.next_auto_id();
+                    let change = self.widget(ui, (at.0, title), param, arg.as_ref(), takes_focus);
+                    if takes_focus && ui.memory(|memory| memory.focused().is_none()) {
+                        focus_first_widget(ui, next_widget);
+                    }
+                    change
+                })
+            })
+            .inner;
         change.into_iter().for_each(|change| self.apply(at, title, change, writes));
         let own: Vec<_> = self.problems.extract_if(.., |it| it.field == [at.0.field(), at.1]).collect();
         own.iter().for_each(|problem| super::problems::explain(ui, problem));

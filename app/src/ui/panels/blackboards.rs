@@ -21,8 +21,10 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let upcoming: Vec<_> = editor.preview.upcoming().cloned().collect();
     let board = Board { stage: &stage, now: &now, upcoming: &upcoming };
     scrolled(ui, |ui| {
+        ui.spacing_mut().item_spacing = [4.0, 2.0].into();
+        tags_and_events(ui, editor, &now, &upcoming);
         slots(ui, editor, &now, &upcoming);
-        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.spacing_mut().item_spacing = [10.0, 0.0].into();
         ui.columns_const(|[world, actor, locals]| {
             heading(world, &tr!("World"), &tr!("One copy for every NPC. Trees can only read it."), |_| ());
             board.keys(world, editor, &now.world, before.as_ref().map(|it| &it.world), true);
@@ -44,9 +46,6 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
                 });
             }
         });
-        ui.add_space(6.0);
-        ui.spacing_mut().item_spacing.y = 3.0;
-        tags_and_events(ui, editor, &now, &upcoming);
     });
 }
 
@@ -97,8 +96,8 @@ impl Board<'_> {
                 palette.text
             };
             let shown = fitted(text, color, rect.width() - key.size().x - 6.0);
+            ui.painter().galley(rect.left_top() + egui::vec2(key.size().x + 6.0, 0.0), shown, color);
             ui.painter().galley(rect.left_top(), key, palette.dim);
-            ui.painter().galley(rect.right_top() - egui::vec2(shown.size().x, 0.0), shown, color);
             egui::Popup::from_toggle_button_response(&response)
                 .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
                 .width(190.0)

@@ -41,16 +41,16 @@ fn node_form(ui: &mut Ui, editor: &mut Editor, open: &Open, node: &Node) {
                 .truncate(),
         );
     });
-    field(ui, &tr!("Name"), "", |ui| {
+    field(ui, &tr!("Title"), "", |ui| {
         let has_no_arguments = kind.is_none_or(|kind| kind.description.params.is_empty());
         if editor
             .focus
             .take_if(|focus| *focus == Focus::Name || (*focus == Focus::FirstArgument && has_no_arguments))
             .is_some()
         {
-            focus_field(ui, &tr!("Name"), &node.name);
+            focus_field(ui, &tr!("Title"), &node.name);
         }
-        if let Some(name) = text_field(ui, &tr!("Name"), &node.name, &open.kinds.title(node)) {
+        if let Some(name) = text_field(ui, &tr!("Title"), &node.name, &open.kinds.title(node)) {
             editor.edit_node(&tr!("Rename"), &node.id, |node| node.name = name);
         }
     });
@@ -75,7 +75,7 @@ fn node_form(ui: &mut Ui, editor: &mut Editor, open: &Open, node: &Node) {
     }
     if let Some(kind) = kind.filter(|kind| !kind.description.help.is_empty()) {
         ui.separator();
-        ui.weak(kind.words(&kind.description.help));
+        ui.weak(crate::language::quoted(&kind.words(&kind.description.help)));
     }
 }
 

@@ -44,6 +44,6 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         if row.double_clicked() {
             if placed.node.children.is_empty() { &commands::EDIT_ARGS } else { &commands::FOLD }.run(editor);
         }
-        row.context_menu(|ui| menu::items(ui, editor, commands::Menu::Node));
+        row.context_menu(|ui| menu::for_node(ui, editor));
     });
 }

@@ -4,10 +4,11 @@ use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 use regraft_formats::{FileKind, Problem, tree_name};
 
+use crate::language::quoted;
 use crate::model::label::Label;
 use crate::model::tree_edit;
 use crate::ui::dock::Pane;
-use crate::ui::widgets::{Row, empty, rows};
+use crate::ui::widgets::{Row, empty, hint, rows};
 use crate::ui::{Editor, theme};
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
@@ -21,7 +22,9 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         .filter(|it| FileKind::of(&it.file) == Some(FileKind::Scenario));
     let of_preview: Vec<_> = of_preview.filter(|it| !checked.contains(it)).cloned().collect();
     let mut problems: Vec<_> = checked.iter().chain(&of_preview).collect();
-    problems.sort_by_key(|problem| (editor.tab().is_none_or(|tab| tab.path != problem.file), problem.severity));
+    problems.sort_by_key(|problem| {
+        (editor.tab().is_none_or(|tab| tab.path != problem.file), problem.node.is_none(), problem.severity)
+    });
     if problems.is_empty() {
         return empty(ui, &format!("{} {}", icon::CHECK_CIRCLE, tr!("No problems in the project.")));
     }
@@ -36,8 +39,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             (None, Some(position)) => format!("{}:{}", problem.file, position.line),
             (None, None) => problem.file.clone(),
         };
-        let response = Row::new(glyph, color, &problem.message).detail(&place).show(ui);
-        if crate::ui::widgets::hint(response, problem.fix.as_deref().unwrap_or_default()).clicked() {
+        let response = Row::new(glyph, color, &place).detail(&quoted(&problem.message)).show(ui);
+        if hint(response, problem.fix.as_deref().unwrap_or_default()).clicked() {
             editor.show_node(&problem.file, problem.node.as_deref());
             editor.shown_pane.get_or_insert(if problem.node.is_some() || problem.field.len() < 2 {
                 Pane::Inspector
@@ -53,10 +56,11 @@ pub fn explain(ui: &mut Ui, problem: &Problem) {
     let (glyph, color) = theme::palette(ui).severity(problem.severity);
     let own_field = problem.field.last().map(|name| format!("`{name}`: ")).unwrap_or_default();
     ui.label(
-        RichText::new(format!("{glyph} {}", problem.message.trim_start_matches(&own_field))).color(color).size(12.0),
+        RichText::new(format!("{glyph} {}", quoted(problem.message.trim_start_matches(&own_field))))
+            .color(color)
+            .size(12.0),
     );
-    problem
-        .fix
-        .iter()
-        .for_each(|fix| drop(ui.label(RichText::new(format!("{} {fix}", icon::LIGHTBULB)).weak().size(12.0))));
+    problem.fix.iter().for_each(|fix| {
+        drop(ui.label(RichText::new(format!("{} {}", icon::LIGHTBULB, quoted(fix))).weak().size(12.0)))
+    });
 }

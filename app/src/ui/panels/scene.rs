@@ -63,13 +63,10 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             editor.preview.follow_npc(npc);
             editor.show_previewed_tree();
         }
+        let step = (response.dragged() || response.drag_stopped()).then(|| response.drag_delta());
         let dragged = ui.data_mut(|data| {
             let total = data.get_temp_mut_or_default::<egui::Vec2>(response.id);
-            *total = if response.dragged() || response.drag_stopped() {
-                *total + response.drag_delta()
-            } else {
-                egui::Vec2::ZERO
-            };
+            *total = step.map_or(egui::Vec2::ZERO, |step| *total + step);
             *total
         });
         if dragged != egui::Vec2::ZERO {
@@ -126,16 +123,16 @@ fn property_title(property: Property) -> String {
 
 fn toolbar(ui: &mut Ui, editor: &mut Editor, stage: &Stage, selected: Option<&Actor>) {
     let (palette, mut added, mut removes) = (theme::palette(ui), None, false);
-    let buttons = |ui: &mut Ui| match selected {
-        Some(actor) => removes = icon_button(ui, icon::TRASH, &tr!("Remove {0}", actor.name)).clicked(),
-        None => drop(egui::Popup::menu(&icon_button(ui, icon::PLUS, &tr!("Add a thing"))).show(|ui| {
+    let buttons = |ui: &mut Ui| {
+        egui::Popup::menu(&icon_button(ui, icon::PLUS, &tr!("Add a thing"))).show(|ui| {
             for kind in ThingKind::ALL {
                 let (glyph, color, title) = kind_look(kind, palette);
                 added = added.or(named(ui.button((egui::RichText::new(glyph).color(color), title.as_str())), &title)
                     .clicked()
                     .then_some(kind));
             }
-        })),
+        });
+        removes = selected.is_some_and(|actor| icon_button(ui, icon::TRASH, &tr!("Remove {0}", actor.name)).clicked());
     };
     line(ui, buttons, |ui| {
         let Some(actor) = selected else {
@@ -143,7 +140,9 @@ fn toolbar(ui: &mut Ui, editor: &mut Editor, stage: &Stage, selected: Option<&Ac
                 egui::Label::new(egui::RichText::new(tr!("Drag things, or click one to change it.")).weak()).truncate(),
             ));
         };
-        ui.weak(&*actor.name);
+        if actor.thing.kind.properties().len() < 3 {
+            ui.weak(&*actor.name);
+        }
         for &property in actor.thing.kind.properties() {
             if ui.checkbox(&mut actor.is(property), property_title(property)).changed() {
                 let is = actor.thing.is.symmetric_difference(&[property].into()).copied().collect();

@@ -37,7 +37,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         ui.colored_label(color, tr!("{0} passed, {1} failed", run.results.len() - failed, failed));
     });
     let Some(run) = &editor.panels.tests else {
-        return empty(ui, &tr!("Preview > Save as test keeps a run as a test."));
+        let count = editor.workspace.sources().files().filter(|file| file.scenario().is_some()).count();
+        return empty(ui, &tr!("Scenarios to run: {0}. Preview > Save as test adds one.", count));
     };
     let (mut results, sources) = (run.results.clone(), editor.workspace.sources().clone());
     results.sort_by_key(|(_, outcome)| matches!(outcome, TestOutcome::Passed { .. }));
@@ -63,7 +64,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
                 problems.first().map(|it| it.message.clone()).unwrap_or_default(),
             ),
         };
-        if Row::new(glyph, color, scenario_title(path)).detail(&detail).show(ui).clicked() {
+        if Row::new(glyph, color, scenario_title(path)).detail(&crate::language::quoted(&detail)).show(ui).clicked() {
             editor.show_file(path);
             if let TestOutcome::Failed(mismatch) = outcome {
                 editor.preview.run_to(&editor.workspace, mismatch.tick);

@@ -26,11 +26,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         let status = tick.status.map(Into::into).unwrap_or_default();
         let calls = tick.events.iter().filter_map(|event| match event {
             Event::Called { node, status, .. } => {
-                Some(format!("{} {}", theme::status_look(*status).0, editor.node_text(node)))
+                Some(format!("{} {}", theme::status_look(*status).0, editor.node_text_at(node, Some(tick))))
             }
             _ => None,
         });
-        let title = format!("{}   {}", tick.number, calls.take(12).collect::<Vec<_>>().join("  "));
+        let title = format!("{:<3} ·  {}", tick.number, calls.take(12).collect::<Vec<_>>().join("  "));
         let detail =
             notices(tick).iter().take(12).map(|it| sentence::plain(editor, it)).collect::<Vec<_>>().join(" · ");
         let row = Row::new(theme::status_look(status).0, palette.status(status), &title)
@@ -68,7 +68,7 @@ fn strip(ui: &mut Ui, editor: &Editor, run: &History, first: u64) -> Option<u64>
         painter.rect_filled(area, 3.0, palette.raised.lerp_to_gamma(palette.accent, 0.3));
         if area.width() > 24.0 {
             let mut job = egui::text::LayoutJob::simple_singleline(
-                editor.node_text(action),
+                editor.node_text_at(action, run.tick(bar[0].0).and_then(|tick| tick.npcs.get(editor.preview.npc()))),
                 FontId::proportional(11.0),
                 palette.strong,
             );

@@ -70,7 +70,7 @@ pub fn rows(ui: &mut Ui, count: usize, scroll_to: Option<usize>, mut row: impl F
 /// What an empty panel says to do next.
 pub fn empty(ui: &mut Ui, text: &str) {
     ui.add_space((ui.available_height() * 0.3 - 12.0).clamp(4.0, 120.0));
-    ui.vertical_centered(|ui| ui.weak(text));
+    ui.vertical_centered(|ui| ui.weak(crate::language::quoted(text)));
 }
 
 /// A section's title, with room for buttons at its right.
@@ -94,7 +94,7 @@ pub fn heading_with_add(ui: &mut Ui, title: &str, help: &str) -> bool {
 }
 
 pub fn hint(response: Response, help: &str) -> Response {
-    if help.is_empty() { response } else { response.on_hover_text(help) }
+    if help.is_empty() { response } else { response.on_hover_text(crate::language::quoted(help)) }
 }
 
 /// One line: `right` takes what it needs at the right, and `left` gets the rest.

@@ -14,7 +14,8 @@ fn part_text(editor: &Editor, part: &Part) -> String {
         Part::Value(value) => {
             editor.preview.run().map_or_else(|_| value.to_string(), |run| run.current().stage.show(value))
         }
-        Part::Code(text) | Part::Text(text) => text.clone(),
+        Part::Code(text) => text.clone(),
+        Part::Text(text) => crate::language::quoted(text),
     }
 }
 
@@ -30,8 +31,16 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, sentence: &Sentence) {
     ui.spacing_mut().interact_size.y = 17.0;
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing = [0.0, 0.0].into();
-        for piece in sentence.pieces(&translate(sentence.text)) {
-            let text = piece.map_or_else(str::to_owned, |part| part_text(editor, part));
+        let translated = translate(sentence.text);
+        let mut pieces = sentence.pieces(&translated).peekable();
+        while let Some(piece) = pieces.next() {
+            let mut text = piece.map_or_else(str::to_owned, |part| part_text(editor, part));
+            // What follows a part goes with it, so that no line starts with a comma or a space.
+            if let (Ok(_), Some(Err(next))) = (piece, pieces.peek_mut()) {
+                let rest = next.trim_start_matches([' ', ',', '.', ':', '，', '。', '：']);
+                text.push_str(&next[..next.len() - rest.len()]);
+                *next = rest;
+            }
             let response = match piece {
                 Ok(Part::Node(_) | Part::Tick(_)) => ui.link(text),
                 Ok(Part::Code(_) | Part::Value(_)) => ui.label(RichText::new(text).color(code)),

@@ -1,0 +1,13 @@
+//! The editor and the command line, used as a designer uses them.
+
+#![expect(clippy::unwrap_used, clippy::panic, reason = "a test that can't go on has failed")]
+
+mod canvas;
+mod command_line;
+mod designer;
+mod editing;
+mod files;
+mod panels;
+mod preview;
+mod translation;
+mod undo;
