@@ -66,3 +66,4 @@ pub use runtime::Runtime;
 pub use snapshot::{Restored, Snapshot};
 pub use swaps::Swapper;
 pub use value::{Entity, Value};
+pub use world::WorldMark;

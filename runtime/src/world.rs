@@ -1,8 +1,8 @@
 //! The world blackboard's values, and a record of when the runtime last changed.
 
-use crate::Value;
 use crate::engine::{WORLD_BITS, world_bit};
 use crate::library::Declarations;
+use crate::{Context, Runtime, Value};
 
 /// Counts every change to the runtime that agents must catch up with. An agent keeps the count that it last saw, so
 /// a change costs the same however many agents there are, and an idle frame costs each one comparison.
@@ -48,6 +48,31 @@ pub(crate) fn follow(values: &mut Vec<Value>, stamps: &mut Stamps, old: Option<&
         if *value != key.default && (is_untouched || key.ty.admit(value).is_none()) {
             *value = key.default.clone();
             stamps.world_changed(index);
+        }
+    }
+}
+
+/// The world blackboard at one moment. With clones of the agents from that moment, it rewinds a run exactly.
+#[derive(Clone)]
+pub struct WorldMark {
+    values: Vec<Value>,
+    stamps: Stamps,
+    generation: u64,
+}
+
+impl<C: Context> Runtime<C> {
+    /// Marks how the world's keys stand now.
+    pub fn mark_world(&self) -> WorldMark {
+        WorldMark { values: self.world.clone(), stamps: self.stamps.clone(), generation: self.library.generation }
+    }
+
+    /// Puts the world's keys back as they were marked, without counting that as a change. From then on, tick only
+    /// agents that were cloned at the mark. Files that have been reloaded since stay as they are.
+    pub fn rewind_world(&mut self, mark: &WorldMark) {
+        (self.world, self.stamps) = (mark.values.clone(), mark.stamps.clone());
+        if mark.generation != self.library.generation {
+            follow(&mut self.world, &mut self.stamps, None, &self.library.declarations);
+            self.stamps.library = self.stamps.next();
         }
     }
 }

@@ -130,11 +130,19 @@ impl History {
             self.rewind_to(newest);
             return Err(message);
         }
-        for abandoned in self.by_hand.extract_if(.., |earlier| earlier.tick > now + 1) {
+        // A value that is being dragged arrives many times, and only the last matters.
+        let is_overwritten = |earlier: &ScenarioEvent| {
+            let again = ScenarioEvent { tick: event.tick, set: event.set.clone(), ..earlier.clone() };
+            earlier.tick == now + 1
+                && !event.set.is_empty()
+                && earlier.set.keys().eq(event.set.keys())
+                && again == event
+        };
+        for abandoned in self.by_hand.extract_if(.., |earlier| earlier.tick > now + 1 || is_overwritten(earlier)) {
             let events = self.simulation.events_mut();
             events
                 .iter()
-                .rposition(|event| *event == abandoned)
+                .position(|event| *event == abandoned)
                 .into_iter()
                 .for_each(|found| drop(events.remove(found)));
         }
@@ -166,19 +174,7 @@ impl History {
     }
 
     /// Puts the simulation as it stood after the tick at `index`.
-    ///
-    /// Putting a world key back counts as changing it, so a blocked guard that reads it would search again, and might
-    /// roll other dice. So this starts earlier, at a tick where that look changes nothing, and replays from there.
     fn rewind_to(&mut self, index: usize) {
-        let mut start = index;
-        while start > 0 {
-            start = start.saturating_sub((index - start).max(1));
-            self.simulation.restore(&self.ticks[start].after);
-            if self.ticks.range(start + 1..=index).all(|remembered| self.simulation.step() == remembered.tick) {
-                return;
-            }
-        }
-        // Nothing comes before it, or the trees have been reloaded since and no replay can match.
         self.simulation.restore(&self.ticks[index].after);
     }
 

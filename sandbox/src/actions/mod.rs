@@ -4,8 +4,10 @@ mod fighting;
 mod moving;
 mod things;
 
+use std::sync::LazyLock;
+
 use regraft::{Call, Context, Entity, Key, Nodes, Registration, Status};
-use regraft_formats::{NodesDoc, ScenarioDoc, SourceFile, Sources};
+use regraft_formats::{ScenarioDoc, SourceFile, Sources};
 
 use crate::stage::{Actor, Stage};
 use crate::stubs::{LateWrite, ScriptPositions};
@@ -77,21 +79,22 @@ pub fn sandbox_nodes() -> String {
     nodes.export()
 }
 
-/// Registers the sandbox's nodes that the project declares with the same parameters, and that have no stub.
-/// Another game's `walk_to` may mean something else, and so runs as a stub.
 pub(crate) fn register_declared(nodes: &mut Nodes<Sandbox>, sources: &Sources, scenario: &ScenarioDoc) {
-    let own = SourceFile::parse("sandbox.nodes.json", sandbox_nodes().as_bytes());
-    let signature = |doc: &NodesDoc, name: &str| {
-        let node = doc.nodes.get(name)?;
+    register(nodes, |kind| is_simulated(sources, scenario, kind));
+}
+
+/// Whether `kind` is one of the sandbox's nodes, declared with the same parameters, in a scene and with no stub.
+/// Another game's `walk_to` may mean something else, and so runs as a stub.
+pub(crate) fn is_simulated(sources: &Sources, scenario: &ScenarioDoc, kind: &str) -> bool {
+    static OWN: LazyLock<SourceFile> =
+        LazyLock::new(|| SourceFile::parse("sandbox.nodes.json", sandbox_nodes().as_bytes()));
+    let signature = |file: &SourceFile| {
+        let node = file.nodes()?.nodes.get(kind)?;
         Some((
             node.role,
             node.params.iter().map(|(name, it)| (name.clone(), it.ty.clone(), it.direction)).collect::<Vec<_>>(),
         ))
     };
-    register(nodes, |name| {
-        let declared = sources.files().filter_map(|file| signature(file.nodes()?, name)).last();
-        !scenario.stubs.contains_key(name)
-            && declared.is_some()
-            && declared == own.nodes().and_then(|own| signature(own, name))
-    });
+    let declared = sources.files().filter_map(|file| signature(file)).last();
+    scenario.scene.is_some() && !scenario.stubs.contains_key(kind) && declared.is_some() && declared == signature(&OWN)
 }

@@ -4,9 +4,7 @@ mod check;
 
 use std::sync::Arc;
 
-use regraft::{
-    Agent, Blackboard, Entity, ErrorKind, Event, Listen, NodeStatus, Nodes, Problem, Reload, Runtime, Value,
-};
+use regraft::{Agent, Entity, ErrorKind, Event, Listen, NodeStatus, Nodes, Problem, Reload, Runtime, Value, WorldMark};
 use regraft_formats::{Json, Outcome, ScenarioDoc, ScenarioEvent, SourceFile, Sources, ThingKind, did_you_mean};
 
 use crate::actions::{self, Sandbox, Turn};
@@ -40,7 +38,7 @@ struct Npc {
 /// All that it takes to go back to a tick.
 pub(crate) struct Checkpoint {
     state: State,
-    world: Blackboard,
+    world: WorldMark,
 }
 
 impl Simulation {
@@ -60,9 +58,7 @@ impl Simulation {
         };
         let mut nodes = Nodes::new();
         stubs::register(&mut nodes);
-        if scenario.scene.is_some() {
-            actions::register_declared(&mut nodes, &sources, &scenario);
-        }
+        actions::register_declared(&mut nodes, &sources, &scenario);
         let state = State { tick: 0, npcs: Vec::new(), stage: Stage::new(scenario.scene.as_ref()) };
         let mut this =
             Self { runtime: Runtime::from_sources(sources, nodes), file: file.path().to_owned(), scenario, state };
@@ -122,6 +118,11 @@ impl Simulation {
     /// The scenario, with the events that have been added by hand.
     pub fn scenario(&self) -> &ScenarioDoc {
         &self.scenario
+    }
+
+    /// Whether the scene decides this game node's results, rather than a stub.
+    pub fn is_simulated(&self, kind: &str) -> bool {
+        actions::is_simulated(self.sources(), &self.scenario, kind)
     }
 
     /// The files that the NPCs run.
@@ -283,15 +284,11 @@ impl Simulation {
     }
 
     pub(crate) fn checkpoint(&self) -> Checkpoint {
-        let world = self.runtime.world_values().map(|(name, value)| (name.clone(), value.clone())).collect();
-        Checkpoint { state: self.state.clone(), world }
+        Checkpoint { state: self.state.clone(), world: self.runtime.mark_world() }
     }
 
     pub(crate) fn restore(&mut self, checkpoint: &Checkpoint) {
         self.state = checkpoint.state.clone();
-        for (key, value) in &checkpoint.world {
-            // A reload may have removed the key since.
-            self.runtime.set_world_value(key, value).ok();
-        }
+        self.runtime.rewind_world(&checkpoint.world);
     }
 }

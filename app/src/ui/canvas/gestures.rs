@@ -271,7 +271,8 @@ fn moved_landing(frame: &Frame, ids: &[String], held: &str, at: Pos2, shift: Vec
     let found = Landing::at(frame, at, placed.is_loose && has_room(&placed.node), &is_moving);
     found
         .filter(|landing| {
-            !landing.target.is_some_and(is_passing) && !(landing.place == Place::Root && at.distance(START) > 70.0)
+            let is_far_from_start = landing.place == Place::Root && at.distance(START) > 70.0;
+            !(is_far_from_start || landing.target.is_some_and(is_passing))
         })
         .or_else(|| {
             let parent = parent.filter(|_| tops.iter().all(|&other| layout.nodes[other].parent == parent))?;

@@ -105,7 +105,7 @@ fn tree_homes(tree: &TreeDoc) -> Vec<Home> {
 }
 
 /// One button that declares every key which the tree's nodes name and it lacks.
-fn missing(ui: &mut Ui, editor: &mut Editor) {
+pub(super) fn missing(ui: &mut Ui, editor: &mut Editor) {
     let Some(open) = editor.open() else { return };
     let (problems, project) = (editor.workspace.problems().clone(), editor.workspace.project().into_owned());
     let troubled = problems

@@ -28,6 +28,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     if problems.is_empty() {
         return empty(ui, &format!("{} {}", icon::CHECK_CIRCLE, tr!("No problems in the project.")));
     }
+    super::keys::missing(ui, editor);
     rows(ui, problems.len(), None, |ui, index| {
         let problem = problems[index];
         let ((glyph, color), tree) = (palette.severity(problem.severity), editor.workspace.tree(&problem.file));

@@ -18,7 +18,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             .err()
             .and_then(<[_]>::first)
             .map(|problem| tr!("The preview can't start. {0}", problem.message));
-        return empty(ui, &cause.unwrap_or_else(|| tr!("Open a tree first.")));
+        empty(ui, &cause.unwrap_or_else(|| tr!("Open a tree first.")));
+        return drop(ui.vertical_centered(|ui| super::keys::missing(ui, editor)));
     };
     if editor.preview.scenario().is_none_or(|scenario| scenario.scene.is_none()) {
         empty(ui, &tr!("With no scene, the game's nodes run as stubs."));

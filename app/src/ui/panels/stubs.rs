@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         }
         for kind in game_kinds {
             let before = scenario.stubs.get(&kind.name);
-            let is_simulated = scenario.scene.is_some() && before.is_none();
+            let is_simulated = editor.preview.run().is_ok_and(|run| run.simulation().is_simulated(&kind.name));
             let (glyph, color) = theme::palette(ui).kind(Some(kind));
             let title = egui::RichText::new(format!("{glyph} {}", kind.title())).color(color);
             let section = CollapsingHeader::new(title).id_salt(&kind.name).show(ui, |ui| {
