@@ -108,13 +108,9 @@ pub fn tree(ui: &Ui, painter: &Painter, editor: &Editor, frame: &Frame, feedback
         node::paint(painter, rect, scale, placed, &look, palette);
         if let Some((_, color, mounted)) = marks.iter().find(|(glyph, ..)| *glyph == icon::ARROWS_LEFT_RIGHT) {
             let font = FontId::proportional((12.0 * scale).round());
-            painter.text(
-                rect.center_bottom() + vec2(0.0, 7.0 * scale),
-                Align2::CENTER_TOP,
-                tr!("Now: {0}", mounted),
-                font,
-                *color,
-            );
+            // No wider than its node, so that it can't run into a neighbour's branch.
+            let caption = painter.layout(tr!("Now: {0}", mounted), font, *color, rect.width());
+            painter.galley(rect.center_bottom() + vec2(-caption.size().x / 2.0, 7.0 * scale), caption, *color);
         }
         if editor.preview.cursor().is_some_and(|cursor| *cursor.id == *id && *cursor.tree == *frame.open.name()) {
             painter.rect_stroke(rect.expand(5.0), 10.0 * scale, (2.0, palette.strong), StrokeKind::Outside);

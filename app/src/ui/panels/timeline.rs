@@ -2,9 +2,9 @@
 
 use egui::{Align2, FontId, Rangef, Rect, Sense, Ui, pos2, vec2};
 use egui_phosphor::regular as icon;
-use regraft::Event;
-use regraft_sandbox::History;
+use regraft::{Event, NodeRef, NodeStatus};
 use regraft_sandbox::debug::{Marks, notices};
+use regraft_sandbox::{AgentTick, History};
 
 use crate::ui::widgets::{Row, empty, named, rows, sentence};
 use crate::ui::{Editor, theme};
@@ -30,7 +30,10 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             }
             _ => None,
         });
-        let title = format!("{:<3} ·  {}", tick.number, calls.take(12).collect::<Vec<_>>().join("  "));
+        let resting = resting_on(tick).map(|node| {
+            format!("{} {}", theme::status_look(NodeStatus::Running).0, editor.node_text_at(&node, Some(tick)))
+        });
+        let title = format!("{:<3} ·  {}", tick.number, calls.take(12).chain(resting).collect::<Vec<_>>().join("  "));
         let detail =
             notices(tick).iter().take(12).map(|it| sentence::plain(editor, it)).collect::<Vec<_>>().join(" · ");
         let row = Row::new(theme::status_look(status).0, palette.status(status), &title)
@@ -40,6 +43,13 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     });
     editor.panels.tabled = now;
     sought.into_iter().for_each(|tick| editor.preview.seek(tick));
+}
+
+/// The built-in node, such as a Wait, that a tick ended on when it left no game node running.
+fn resting_on(tick: &AgentTick) -> Option<NodeRef> {
+    let is_acting = tick.leaves().any(|(_, status)| status == NodeStatus::Running);
+    let tree = tick.view.trees.iter().rfind(|tree| !tree.running.is_empty()).filter(|_| !is_acting)?;
+    Some(NodeRef { tree: tree.tree.clone(), mount: tree.mount.clone(), id: tree.running.last()?.clone() })
 }
 
 /// Actions as bars, unsafe windows under them, and swaps and aborts above. Gives the tick that was pointed at.

@@ -41,6 +41,10 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, sentence: &Sentence) {
                 text.push_str(&next[..next.len() - rest.len()]);
                 *next = rest;
             }
+            // An empty label would send the rest of the line back to its start.
+            if text.is_empty() {
+                continue;
+            }
             let response = match piece {
                 Ok(Part::Node(_) | Part::Tick(_)) => ui.link(text),
                 Ok(Part::Code(_) | Part::Value(_)) => ui.label(RichText::new(text).color(code)),
