@@ -33,6 +33,7 @@ struct EmbeddingGuide;
 mod agent;
 mod checker;
 mod compile;
+pub mod debug;
 mod engine;
 mod error;
 mod event;

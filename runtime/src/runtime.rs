@@ -26,7 +26,7 @@ pub struct Runtime<C: Context> {
     /// The newest version of every file, including those that are held back.
     pub(crate) newest: Sources,
     #[cfg(feature = "live")]
-    pub(crate) reloader: Option<crate::live::Reloader>,
+    pub(crate) live: crate::live::Live,
 }
 
 impl<C: Context> Runtime<C> {
@@ -60,7 +60,7 @@ impl<C: Context> Runtime<C> {
             queue: SwapQueue::new(),
             newest: sources,
             #[cfg(feature = "live")]
-            reloader: None,
+            live: Default::default(),
         }
     }
 
@@ -85,7 +85,7 @@ impl<C: Context> Runtime<C> {
         let (library, report) = self.library.reloaded(&self.newest);
         self.install(Arc::new(library));
         #[cfg(feature = "live")]
-        self.reloader.iter().for_each(|reloader| reloader.rebase(&self.library, &self.newest));
+        self.rebase(&report);
         report
     }
 
@@ -125,17 +125,27 @@ impl<C: Context> Runtime<C> {
     pub fn tick(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
         self.catch_up(agent);
         let dt = if (0.0..f32::INFINITY).contains(&dt) { dt } else { refuse_dt(agent, dt) };
-        agent.mind.clock += f64::from(dt);
         if agent.mind.listens(Listen::Everything) {
             self.tick_traced(agent, game, dt)
         } else {
+            agent.mind.clock += f64::from(dt);
             self.run::<false>(&mut agent.mind, game, dt).tick_main(&mut agent.frame).status()
         }
     }
 
     #[inline(never)]
     fn tick_traced(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
-        self.run::<true>(&mut agent.mind, game, dt).tick_main(&mut agent.frame).status()
+        #[cfg(feature = "live")]
+        if agent.probe().is_some() {
+            return self.tick_probed(agent, game, dt);
+        }
+        self.run_traced(agent, game, dt)
+    }
+
+    pub(crate) fn run_traced(&self, Agent { frame, mind }: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
+        mind.clock += f64::from(dt);
+        let (host, trial) = (GameHost::<C, true> { handlers: &self.handlers, game }, mind.trial());
+        Run::new(host, mind, trial.as_ref().unwrap_or(&self.library), &self.world, dt).tick_main(frame).status()
     }
 
     /// Aborts whatever an agent is doing, safe point or not, as for a death. Its next tick starts from the root.
@@ -174,7 +184,11 @@ impl<C: Context> Runtime<C> {
         }
     }
 
-    fn take_library(&self, Agent { frame, mind }: &mut Agent) {
+    /// Moves an agent to the newest files, which ends any trial of unsaved ones.
+    pub(crate) fn take_library(&self, agent: &mut Agent) {
+        #[cfg(feature = "live")]
+        agent.probe().into_iter().for_each(|probe| probe.trial = None);
+        let Agent { frame, mind } = agent;
         if let Ok(link) = self.library.main(&frame.link.tree.name) {
             frame.refresh_main(link.clone(), mind, &self.library);
         }
@@ -184,8 +198,13 @@ impl<C: Context> Runtime<C> {
         let Some(token) = mind.extra.as_ref().and_then(|extra| extra.token.as_ref()) else { return };
         for (slot, tree) in self.queue.take(token) {
             // The event stream is where a request from another thread hears of a rejection.
-            frame.swap(slot, tree.as_deref(), mind, &self.library).ok();
+            self.request_swap(frame, mind, slot, tree.as_deref()).ok();
         }
+    }
+
+    fn request_swap(&self, frame: &mut Frame, mind: &mut Mind, slot: &str, tree: Option<&str>) -> Result<(), Error> {
+        let trial = mind.trial();
+        frame.swap(slot, tree, mind, trial.as_ref().unwrap_or(&self.library))
     }
 
     /// Asks for `tree` to be mounted in a slot, or with none, for the slot to be emptied. A slot that isn't running
@@ -195,7 +214,7 @@ impl<C: Context> Runtime<C> {
     /// If the agent has no such slot, or the tree's contract isn't met there. The old tree runs on.
     pub fn swap(&self, agent: &mut Agent, slot: &str, tree: Option<&str>) -> Result<(), Error> {
         self.catch_up(agent);
-        agent.frame.swap(slot, tree, &mut agent.mind, &self.library)
+        self.request_swap(&mut agent.frame, &mut agent.mind, slot, tree)
     }
 
     /// A handle that requests swaps for this agent from any thread.
@@ -221,7 +240,7 @@ impl<C: Context> Runtime<C> {
         mind.changed |= EVENTS;
         for swap in swaps.iter().filter(|swap| swap.with.is_none() || swap.with.as_deref() == with) {
             if frame.has_slot(&swap.slot) {
-                frame.swap(&swap.slot, swap.tree.as_deref(), mind, &self.library).ok();
+                self.request_swap(frame, mind, &swap.slot, swap.tree.as_deref()).ok();
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ pub(crate) const REACH: f64 = 0.9;
 pub(crate) const CLEARANCE: f64 = 0.6;
 
 /// The world at one moment.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stage {
     /// Its width and height.
     pub size: [f64; 2],

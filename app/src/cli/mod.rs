@@ -59,6 +59,9 @@ enum Command {
         /// Print each tick as one line of JSON
         #[arg(long)]
         json: bool,
+        /// Hold the first tick until an editor has sent its breakpoints, for five seconds at most
+        #[arg(long)]
+        wait_for_editor: bool,
     },
 }
 
@@ -84,7 +87,9 @@ pub fn main() -> ExitCode {
         Some(Command::Check { path }) => check::check(&path),
         Some(Command::Run { scenario, json }) => run::run(&scenario, json),
         Some(Command::Test { path, junit }) => test::test(&path, junit.as_deref()),
-        Some(Command::Play { scenario, headless, json }) => run::play(&scenario, headless, json),
+        Some(Command::Play { scenario, headless, json, wait_for_editor }) => {
+            run::play(&scenario, headless, json, wait_for_editor)
+        }
     };
     let (code, lines) = match result {
         Ok(()) => (0, Vec::new()),

@@ -5,10 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use regraft::Reload;
+use regraft::live::LinkOptions;
 use regraft_formats::FileKind;
 use regraft_sandbox::{Simulation, Tick};
 
 use super::{Failure, Project, note, table};
+
+const EDITOR_WAIT: Duration = Duration::from_secs(5);
+/// How often the editor is answered between ticks.
+const FRAME: Duration = Duration::from_millis(16);
 
 /// A scenario that runs in this process and prints its ticks.
 pub struct Game {
@@ -37,8 +42,9 @@ impl Game {
         writeln!(out, "{line}").and_then(|()| out.flush()).map(|()| tick)
     }
 
-    /// Takes in saved files, and says on standard error what became of them.
+    /// Answers the editor and takes in saved files, and says on standard error what became of them.
     pub fn take_saves(&mut self) -> Vec<Reload> {
+        self.simulation.serve();
         let reloads = self.simulation.take_saves();
         for reload in &reloads {
             reload.applied.iter().for_each(|file| note(&format!("reloaded {file}")));
@@ -54,15 +60,26 @@ pub fn run(scenario: &Path, json: bool) -> Result<(), Failure> {
     Ok((0..game.simulation.scenario().ticks).try_for_each(|_| game.step().map(drop))?)
 }
 
-pub fn play(scenario: &Path, headless: bool, json: bool) -> Result<(), Failure> {
+pub fn play(scenario: &Path, headless: bool, json: bool, waits_for_editor: bool) -> Result<(), Failure> {
     let mut game = Game::load(scenario, json)?;
     game.simulation.watch(&game.root, || ()).map_err(|error| Failure::Call(error.to_string()))?;
+    let name = scenario.file_name().unwrap_or_default().to_string_lossy();
+    let options = LinkOptions::new(name.trim_end_matches(FileKind::Scenario.suffix())).project(&game.root);
+    // A read-only project can still be played.
+    game.simulation.open_link(options).unwrap_or_else(|error| note(&format!("warning: {error}")));
+    let patience = Instant::now() + EDITOR_WAIT;
+    while waits_for_editor && !game.simulation.serve() && Instant::now() < patience {
+        std::thread::sleep(FRAME);
+    }
     if !headless {
         return crate::ui::open_game(game);
     }
     let (dt, mut due) = (Duration::from_secs_f64(game.simulation.scenario().dt), Instant::now());
     for _ in 0..game.simulation.scenario().ticks {
-        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        while let Some(left) = due.checked_duration_since(Instant::now()) {
+            game.simulation.serve();
+            std::thread::sleep(left.min(FRAME));
+        }
         // After a stall it goes on from now, rather than racing to catch up.
         due = Instant::now().max(due + dt);
         game.take_saves();

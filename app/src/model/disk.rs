@@ -20,7 +20,7 @@ struct Unsaved {
     saved_text: Option<String>,
 }
 
-fn text_of(file: &SourceFile) -> String {
+pub(super) fn text_of(file: &SourceFile) -> String {
     file.text().map(str::to_owned).or_else(|| file.document().ok().map(to_text)).unwrap_or_default()
 }
 

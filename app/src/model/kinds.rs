@@ -1,6 +1,7 @@
 //! The node kinds that a project can use, and finding one by what the designer types.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use regraft::Checker;
@@ -160,4 +161,20 @@ pub fn declare(sources: &mut Sources, kinds: &Kinds, name: &str, role: Role) -> 
 /// Changes the file that declares `kind`.
 pub fn edit_declaration(sources: &mut Sources, kind: &Kind, edit: impl FnOnce(&mut NodesDoc)) -> Edit {
     edit_nodes(sources, kind.file.as_deref().unwrap_or(DESIGNER_NODES), edit)
+}
+
+/// Declares those of a game's nodes that the project lacks, and with `replaces`, those that it describes otherwise.
+/// Gives how many that was, and the files that declare the game's nodes.
+pub fn adopt(sources: &mut Sources, kinds: &Kinds, game: &NodesDoc, replaces: bool) -> Edit<(usize, BTreeSet<String>)> {
+    let (mut changed, mut files) = (0, BTreeSet::new());
+    for (name, theirs) in &game.nodes {
+        let known = kinds.get(name);
+        let Some(file) = known.map_or(Some(DESIGNER_NODES), |kind| kind.file.as_deref()) else { continue };
+        if known.is_none_or(|kind| replaces && kind.description != *theirs) {
+            edit_nodes(sources, file, |doc| drop(doc.nodes.insert(name.clone(), theirs.clone())))?;
+            changed += 1;
+        }
+        files.insert(file.to_owned());
+    }
+    Ok((changed, files))
 }

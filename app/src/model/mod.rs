@@ -2,19 +2,27 @@
 
 pub mod clipboard;
 mod disk;
+pub mod feed;
+mod finder;
+pub mod game;
 pub mod keys;
 pub mod kinds;
 pub mod label;
 pub mod layout;
 pub mod preview;
+pub mod recording;
 pub mod refactor;
 pub mod references;
 pub mod tree_edit;
 mod workspace;
 
-use regraft_formats::{Problem, SourceFile, Sources};
+use regraft::live::protocol::Files;
+use regraft_formats::{FileKind, Problem, SourceFile, Sources};
 use regraft_sandbox::Simulation;
 pub use workspace::{Edit, Workspace, edit_tree, file_path};
+
+/// Asks for a new frame, from any thread.
+pub type Wake = std::sync::Arc<dyn Fn() + Send + Sync>;
 
 /// What is wrong with `file` itself, if it is a scenario. Its trees' problems are the checker's to report.
 pub fn scenario_problems(sources: &Sources, file: &SourceFile) -> Vec<Problem> {
@@ -23,4 +31,10 @@ pub fn scenario_problems(sources: &Sources, file: &SourceFile) -> Vec<Problem> {
         Some(Ok(simulation)) => simulation.warnings(file),
         Some(Err(problems)) => problems.into_iter().filter(|problem| problem.file == file.path()).collect(),
     }
+}
+
+/// The texts of the files that a game runs: all but the scenarios.
+pub fn texts(sources: &Sources) -> Files {
+    let files = sources.files().filter(|file| FileKind::of(file.path()) != Some(FileKind::Scenario));
+    files.map(|file| (file.path().to_owned(), disk::text_of(file))).collect()
 }

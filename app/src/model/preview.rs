@@ -1,4 +1,4 @@
-//! The preview: one scenario being stepped through, and where the debugger stands in it.
+//! The preview: one scenario or one agent's feed being stepped through, and where the debugger stands in it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -6,10 +6,11 @@ use std::sync::Arc;
 use regraft::{NodeRef, Problem, Reload};
 use regraft_formats::{Document, FileKind, ScenarioDoc, ScenarioEvent, SourceFile, Sources};
 use regraft_sandbox::debug::{Breakpoint, Statuses, is_step};
-use regraft_sandbox::{AgentTick, History, Simulation, expectations};
+use regraft_sandbox::{AgentTick, History, Simulation, Stage, expectations};
 
+use super::feed::Feed;
 use super::references::trees_of;
-use super::{Edit, Workspace};
+use super::{Edit, Wake, Workspace};
 
 /// How many ticks one frame plays at most, so that a tiny `dt` can't freeze the editor.
 const MAX_TICKS_A_FRAME: usize = 200;
@@ -34,7 +35,9 @@ pub struct Preview {
     /// The workspace's revision that the run started from.
     revision: u64,
     is_watching: bool,
-    wake: Arc<dyn Fn() + Send + Sync>,
+    wake: Wake,
+    /// While there is one, the debugger shows it, and the scenario waits.
+    pub feed: Option<Feed>,
     npc: usize,
     /// While stepping node by node: how many of the tick's events have happened.
     events: Option<usize>,
@@ -50,7 +53,7 @@ pub struct Preview {
 
 impl Preview {
     /// `wake` is called from another thread when a save is ready to take in.
-    pub fn new(wake: Arc<dyn Fn() + Send + Sync>) -> Self {
+    pub fn new(wake: Wake) -> Self {
         Self {
             subject: None,
             file: None,
@@ -59,6 +62,7 @@ impl Preview {
             revision: 0,
             is_watching: false,
             wake,
+            feed: None,
             npc: 0,
             events: None,
             statuses: Statuses::default(),
@@ -89,7 +93,54 @@ impl Preview {
     }
 
     pub fn tick_number(&self) -> u64 {
-        self.run().map_or(0, |run| run.current().number)
+        self.feed.as_ref().map_or_else(|| self.run().map_or(0, |run| run.current().number), Feed::now)
+    }
+
+    /// The numbers of the ticks that are remembered.
+    pub fn span(&self) -> std::ops::RangeInclusive<u64> {
+        self.feed.as_ref().map_or_else(|| self.run().map_or(0..=0, History::span), |feed| feed.oldest()..=feed.newest())
+    }
+
+    /// One tick of the followed NPC.
+    pub fn tick(&self, number: u64) -> Option<&AgentTick> {
+        match &self.feed {
+            Some(feed) => feed.tick(number),
+            None => self.run().ok()?.tick(number)?.npcs.get(self.npc),
+        }
+    }
+
+    /// The files that the followed NPC runs.
+    pub fn sources(&self) -> Option<&Sources> {
+        self.feed.as_ref().map(|feed| &feed.sources).or_else(|| Some(self.run().ok()?.simulation().sources()))
+    }
+
+    /// The world that gives entities their names. A game's has none.
+    pub fn stage(&self) -> Option<&Stage> {
+        Some(&self.run().ok().filter(|_| self.feed.is_none())?.current().stage)
+    }
+
+    pub fn show_feed(&mut self, feed: Feed) {
+        (self.feed, self.is_playing) = (Some(feed), false);
+        self.moved(None);
+    }
+
+    pub fn leave_feed(&mut self) {
+        if self.feed.take().is_some() {
+            self.is_playing = false;
+            self.moved(None);
+        }
+    }
+
+    /// Keeps up with a live agent, of which new ticks may have come.
+    pub fn fed(&mut self, has_ticked: bool) {
+        let Some(feed) = self.feed.as_ref().filter(|feed| !feed.is_recording) else { return };
+        let (is_newest, is_streaming) = (feed.now() == feed.newest(), feed.is_streaming());
+        let hit = feed.live.as_ref().and_then(|live| live.hit.clone()).filter(|_| is_newest);
+        if has_ticked && is_newest {
+            let at_node = hit.as_ref().filter(|hit| matches!(hit, Breakpoint::Node { .. }));
+            self.moved(at_node.and_then(|hit| hit.hit(self.agent_before(), self.agent()?)));
+        }
+        (self.is_playing, self.hit) = (is_streaming, hit);
     }
 
     pub fn npc(&self) -> usize {
@@ -97,11 +148,11 @@ impl Preview {
     }
 
     pub fn agent(&self) -> Option<&AgentTick> {
-        self.run().ok()?.current().npcs.get(self.npc)
+        self.tick(self.tick_number())
     }
 
     pub fn agent_before(&self) -> Option<&AgentTick> {
-        self.run().ok()?.tick(self.tick_number().checked_sub(1)?)?.npcs.get(self.npc)
+        self.tick(self.tick_number().checked_sub(1)?)
     }
 
     pub fn statuses(&self) -> &Statuses {
@@ -123,6 +174,7 @@ impl Preview {
     }
 
     pub fn choose(&mut self, workspace: &Workspace, subject: Subject) {
+        self.leave_feed();
         (self.subject, self.npc) = (Some(subject), 0);
         self.reset(workspace);
     }
@@ -134,6 +186,7 @@ impl Preview {
             .run()
             .is_ok_and(|run| run.current().npcs.iter().any(|npc| npc.view.trees.iter().any(|it| *it.tree == *tree)));
         if (self.has_started() && !insists)
+            || self.feed.is_some()
             || is_mounted
             || self.scenario().is_some_and(|it| trees_of(sources, it).contains(tree))
         {
@@ -172,7 +225,7 @@ impl Preview {
     /// Keeps up with the workspace. Before the first tick it shows edits at once. After it, trees change only when
     /// they are saved, as in a game, and a change to the scenario runs it again up to the same tick.
     pub fn sync(&mut self, workspace: &Workspace) -> Vec<Reload> {
-        if self.revision != workspace.revision() && !workspace.is_in_gesture() {
+        if self.revision != workspace.revision() && !workspace.is_in_gesture() && self.feed.is_none() {
             let scenario = self.scenario_file(workspace.sources());
             if !self.has_started() {
                 self.reset(workspace);
@@ -192,7 +245,7 @@ impl Preview {
 
     /// The files as this run has had them, newest first.
     pub fn versions(&self) -> impl Iterator<Item = &Sources> {
-        self.versions.iter()
+        self.feed.iter().map(|feed| &feed.sources).chain(self.versions.iter().filter(|_| self.feed.is_none()))
     }
 
     fn replay(&mut self, workspace: &Workspace) {
@@ -213,7 +266,8 @@ impl Preview {
     /// Whether a tree has edits that the run hasn't got.
     pub fn is_behind(&self, workspace: &Workspace, path: &str) -> bool {
         let running = self.run().ok().and_then(|run| run.simulation().sources().get(path)?.tree());
-        let edited = workspace.tree(path).filter(|_| self.has_started() && workspace.dirty().contains(path));
+        let is_behind = self.feed.is_none() && self.has_started() && workspace.dirty().contains(path);
+        let edited = workspace.tree(path).filter(|_| is_behind);
         running.zip(edited).is_some_and(|(running, edited)| {
             running.root.as_ref().map(Arc::as_ptr) != edited.root.as_ref().map(Arc::as_ptr)
         })
@@ -225,6 +279,9 @@ impl Preview {
     }
 
     fn advance(&mut self, workspace: &Workspace) {
+        if let Some(feed) = &mut self.feed {
+            return feed.step();
+        }
         let Ok(run) = &mut self.run else { return };
         if !std::mem::replace(&mut self.is_watching, true) {
             let wake = self.wake.clone();
@@ -247,8 +304,9 @@ impl Preview {
             Some(from + 1 + this.agent()?.events.iter().skip(from).position(|event| is_step(event).is_some())?)
         };
         let stop = self.events.and_then(|from| next_stop(self, from)).or_else(|| {
+            let before = self.tick_number();
             self.advance(workspace);
-            next_stop(self, 0)
+            next_stop(self, 0).filter(|_| self.tick_number() > before)
         });
         self.moved(stop);
     }
@@ -259,7 +317,10 @@ impl Preview {
     }
 
     pub fn seek(&mut self, tick: u64) {
-        self.run.iter_mut().for_each(|run| run.seek(tick));
+        match &mut self.feed {
+            Some(feed) => feed.seek(tick),
+            None => self.run.iter_mut().for_each(|run| run.seek(tick)),
+        }
         self.is_playing = false;
         self.moved(None);
     }
@@ -270,14 +331,26 @@ impl Preview {
     }
 
     pub fn set_playing(&mut self, is_playing: bool) {
-        self.is_playing = is_playing && self.run.is_ok();
-        self.since_tick = self.scenario().map_or(0.0, |scenario| scenario.dt);
+        if let Some(feed) = self.feed.as_mut().filter(|feed| feed.live.is_some()) {
+            return feed.set_paused(!is_playing);
+        }
+        self.is_playing = is_playing && self.pace().is_some();
+        self.since_tick = self.pace().map_or(0.0, |(dt, _)| dt);
+    }
+
+    /// The seconds until the next tick and the tick to pause at, unless there is nothing for the editor to play.
+    fn pace(&self) -> Option<(f64, Option<u64>)> {
+        let Some(feed) = &self.feed else {
+            let scenario = self.scenario().filter(|_| self.run.is_ok())?;
+            return Some((scenario.dt, matches!(self.subject, Some(Subject::Scenario(_))).then_some(scenario.ticks)));
+        };
+        let (now, next) = (feed.tick(feed.now())?, feed.tick(feed.now() + 1).filter(|_| feed.is_recording)?);
+        Some(((next.view.clock - now.view.clock).clamp(0.001, 1.0), Some(feed.newest())))
     }
 
     /// Plays `seconds` of real time. It pauses at a breakpoint, and at the scenario's last tick.
     pub fn play(&mut self, workspace: &Workspace, seconds: f64) {
-        let Some((dt, last)) = self.scenario().map(|it| (it.dt, it.ticks)).filter(|_| self.is_playing) else { return };
-        let pauses_at_end = matches!(self.subject, Some(Subject::Scenario(_)));
+        let Some((dt, last)) = self.pace().filter(|_| self.is_playing) else { return };
         self.since_tick = (self.since_tick + seconds * self.speed).min(dt * MAX_TICKS_A_FRAME as f64);
         while self.is_playing && self.since_tick >= dt {
             self.since_tick -= dt;
@@ -288,20 +361,24 @@ impl Preview {
                 .filter_map(|it| Some((it.hit(self.agent_before(), self.agent()?)?, it.clone())));
             let (events, hit) = hits.min().unzip();
             self.moved(events.filter(|_| matches!(hit, Some(Breakpoint::Node { .. }))));
-            self.is_playing = hit.is_none() && !(pauses_at_end && self.tick_number() == last);
+            self.is_playing = hit.is_none() && Some(self.tick_number()) != last;
             self.hit = hit;
         }
     }
 
     /// Makes something happen before the next tick: to the followed NPC, unless the event names another.
     pub fn intervene(&mut self, event: ScenarioEvent) -> Edit {
+        if let Some(feed) = &mut self.feed {
+            return feed.intervene(event);
+        }
         let npc = event.npc.clone().or(self.npc_name());
         self.run.as_mut().map_err(|_| tr!("The preview isn't running."))?.intervene(ScenarioEvent { npc, ..event })
     }
 
     /// What has been done by hand to the followed NPC, and happens before the next tick.
     pub fn upcoming(&self) -> impl Iterator<Item = &ScenarioEvent> {
-        self.run().into_iter().flat_map(History::upcoming).filter(|event| event.npc == self.npc_name())
+        let own = self.run().ok().filter(|_| self.feed.is_none()).into_iter().flat_map(History::upcoming);
+        own.filter(|event| event.npc == self.npc_name()).chain(self.feed.iter().flat_map(|feed| &feed.upcoming))
     }
 
     /// The followed NPC's name, unless it is the scenario's own.
@@ -311,6 +388,9 @@ impl Preview {
 
     /// The result that is forced on a node as of the next tick.
     pub fn forced(&self, tree: &str, id: &str) -> Option<regraft_formats::Outcome> {
+        if let Some(feed) = &self.feed {
+            return feed.forced.get(&(tree.to_owned(), id.to_owned())).copied();
+        }
         let events = &self.run().ok()?.simulation().scenario().events;
         let due = events.iter().filter(|event| event.tick <= self.tick_number() + 1 && event.npc == self.npc_name());
         due.filter_map(|event| event.force.as_ref()).rfind(|force| force.tree == tree && force.node == id)?.result
@@ -343,8 +423,8 @@ impl Preview {
     /// The run up to this tick, as a scenario that expects it. It is run afresh from the files as they are now, so
     /// that it passes even if a tree was saved in the middle.
     pub fn as_test(&self, workspace: &Workspace, path: &str) -> Edit<ScenarioDoc> {
-        let run =
-            self.run().ok().filter(|_| self.tick_number() > 0).ok_or_else(|| tr!("Step or play the preview first."))?;
+        let run = self.run().ok().filter(|_| self.tick_number() > 0 && self.feed.is_none());
+        let run = run.ok_or_else(|| tr!("Step or play the preview first."))?;
         let mut scenario =
             ScenarioDoc { ticks: self.tick_number(), expect: Vec::new(), ..run.simulation().scenario().clone() };
         scenario.events.retain(|event| event.tick <= scenario.ticks);

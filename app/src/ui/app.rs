@@ -160,8 +160,10 @@ impl App {
                 editor.tell(Some(Severity::Warning), tr!("The preview keeps the last good version. {0}", problem));
             }
         }
+        handlers::game::catch_up(editor);
         editor.preview.play(&editor.workspace, elapsed.into());
-        if editor.preview.is_playing {
+        // A live agent's ticks ask for their own frames.
+        if editor.preview.is_playing && editor.preview.feed.as_ref().is_none_or(|feed| feed.is_recording) {
             ctx.request_repaint();
         }
         if std::mem::replace(&mut self.revision, editor.workspace.revision()) != editor.workspace.revision() {
@@ -217,6 +219,7 @@ impl eframe::App for App {
         self.retitle(&ctx);
         if self.editor.request.is_some()
             || self.editor.shown_pane.is_some()
+            || self.editor.preview.feed.as_ref().is_some_and(|feed| feed.live.is_some() && !feed.requests.is_empty())
             || self.revision != self.editor.workspace.revision()
         {
             ctx.request_repaint();

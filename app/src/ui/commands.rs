@@ -135,6 +135,8 @@ commands! {
     FORCE_FAILURE Preview 2 "Force to fail" X_CIRCLE [] Node => preview::force_failure;
     SAVE_TEST Preview 3 "Save as test…" FLASK [] Run => preview::save_as_test;
     RUN_TESTS Preview 3 "Run all tests" CHECKS [KEY F6] Nothing => preview::run_tests;
+    LAUNCH Preview 4 "Launch the game" ROCKET_LAUNCH [KEY F7] Nothing => super::handlers::game::launch;
+    CONNECT Preview 4 "Connect by address…" BROADCAST [] Nothing => super::handlers::game::connect_by_address;
 
     GO_UP None 0 "Select the parent" ARROW_UP [KEY ArrowUp] Tree => view::select_parent;
     GO_DOWN None 0 "Select the first child" ARROW_DOWN [KEY ArrowDown] Tree => view::select_child;

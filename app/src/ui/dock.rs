@@ -16,6 +16,7 @@ pub enum Pane {
     Outline,
     Project,
     Scene,
+    Game,
     Inspector,
     Keys,
     GameNodes,
@@ -29,7 +30,7 @@ pub enum Pane {
 }
 
 impl Pane {
-    pub const ALL: [Self; 15] = {
+    pub const ALL: [Self; 16] = {
         use Pane::*;
         [
             Canvas,
@@ -37,6 +38,7 @@ impl Pane {
             Outline,
             Project,
             Scene,
+            Game,
             Inspector,
             Keys,
             GameNodes,
@@ -57,6 +59,7 @@ impl Pane {
             Self::Outline => (tr!("Outline"), panels::outline::show),
             Self::Project => (tr!("Project"), panels::project::show),
             Self::Scene => (tr!("Scene"), panels::scene::show),
+            Self::Game => (tr!("Game"), panels::game::show),
             Self::Inspector => (tr!("Inspector"), panels::inspector::show),
             Self::Keys => (tr!("Keys"), panels::keys::show),
             Self::GameNodes => (tr!("Game nodes"), panels::game_nodes::show),
@@ -87,7 +90,7 @@ impl Default for Dock {
             &[Palette, Outline][..],
             &[Project],
             &[Canvas],
-            &[Scene],
+            &[Scene, Game],
             &[Inspector, Keys, GameNodes, Stubs],
             &[Timeline, Problems, Search, Tests],
             &[Why],

@@ -15,10 +15,11 @@ use super::dock::Pane;
 use super::overlays::Overlay;
 use super::panels::PanelState;
 use crate::language::Language;
+use crate::model::game::Game;
 use crate::model::kinds::Kinds;
 use crate::model::label::Label;
 use crate::model::preview::{Preview, Subject};
-use crate::model::{Edit, Workspace, tree_edit};
+use crate::model::{Edit, Wake, Workspace, tree_edit};
 
 /// What is remembered from one start to the next, besides the panels' places.
 #[derive(Clone, Serialize, Deserialize)]
@@ -73,6 +74,7 @@ pub enum Request {
 pub struct Editor {
     pub workspace: Workspace,
     pub preview: Preview,
+    pub game: Game,
     pub tabs: Vec<Tab>,
     pub active: usize,
     pub settings: Settings,
@@ -115,9 +117,11 @@ impl std::ops::Deref for Open {
 impl Editor {
     pub fn new(ctx: &egui::Context, workspace: Workspace, settings: Settings) -> Self {
         let waker = ctx.clone();
+        let wake: Wake = Arc::new(move || waker.request_repaint());
         Self {
+            game: Game::new(workspace.root(), wake.clone()),
             workspace,
-            preview: Preview::new(Arc::new(move || waker.request_repaint())),
+            preview: Preview::new(wake),
             tabs: Vec::new(),
             active: 0,
             settings,
@@ -304,12 +308,20 @@ impl Editor {
             Event::Called { node: called, kind, .. } if called == node => Some(kind),
             _ => None,
         });
+        self.node_text_as(node, kind)
+    }
+
+    /// As [`Self::node_text`], for the version of the node that was of this `kind`.
+    pub fn node_text_as(&self, node: &NodeRef, kind: Option<&Arc<str>>) -> String {
         let trees =
             self.preview.versions().chain([self.workspace.sources()]).filter_map(|sources| sources.tree(&node.tree));
         let mut found = trees.filter_map(|tree| Some((tree_edit::find(tree, &node.id)?, tree)));
         let found = found.find(|(doc, _)| kind.is_none_or(|kind| **kind == doc.kind));
         found.map_or_else(
-            || kind.unwrap_or(&node.id).to_string(),
+            || {
+                kind.and_then(|it| self.workspace.kinds().get(it))
+                    .map_or(kind.unwrap_or(&node.id).to_string(), |it| it.title())
+            },
             |(doc, tree)| Label::of(doc, tree, self.workspace.kinds()).short(),
         )
     }

@@ -130,6 +130,12 @@ fn transport(ui: &mut Ui, editor: &mut Editor) {
             }
         });
     named(speeds.response, &tr!("Speed")).on_hover_text(tr!("Speed"));
+    command_button(ui, editor, &commands::LAUNCH);
+    if let Some(game) = editor.game.visit().map(|visit| tr!("Connected to {0}", visit.connection.welcome().game))
+        && super::widgets::icon_button(ui, RichText::new(icon::BROADCAST).color(palette.success), &game).clicked()
+    {
+        editor.shown_pane = Some(Pane::Game);
+    }
     if let Some(agent) = editor.preview.agent() {
         ui.label(RichText::new(tr!("Tick {0}", agent.number)).font(super::fonts::bold(13.0)).color(palette.strong));
         ui.weak(format!("{:.2} s", agent.view.clock));
@@ -153,6 +159,11 @@ fn subject_picker(ui: &mut Ui, editor: &mut Editor) {
     let alone = editor.open().map(|open| Subject::Tree(open.name().to_owned()));
     let scenarios = sources.files().filter(|file| FileKind::of(file.path()) == Some(FileKind::Scenario));
     let text = format!("{} {}", icon::FILM_SLATE, current.as_ref().map_or_else(|| tr!("Nothing to preview"), title));
+    let (text, current) = match &editor.preview.feed {
+        Some(feed) if feed.live.is_some() => (format!("{} {}", icon::BROADCAST, feed.title), None),
+        Some(feed) => (format!("{} {}", icon::CASSETTE_TAPE, feed.title), None),
+        None => (text, current),
+    };
     let picker = ComboBox::from_id_salt("subject").width(200.0).height(420.0).selected_text(text).show_ui(ui, |ui| {
         for subject in alone.into_iter().chain(scenarios.map(|file| Subject::Scenario(file.path().to_owned()))) {
             if ui.selectable_label(Some(&subject) == current.as_ref(), title(&subject)).clicked() {

@@ -6,6 +6,7 @@ use regraft_formats::Status;
 use serde::{Deserialize, Serialize};
 
 use super::{Request, Wanted};
+use crate::library::Library;
 use crate::{Event, Listen, TaskId};
 
 /// How many events an agent keeps for a listener that doesn't collect them.
@@ -43,6 +44,8 @@ pub(crate) struct Extra {
     pub forced: Vec<(Arc<str>, Arc<str>, bool)>,
     /// Its address in the shared queue of swap requests.
     pub token: Option<Arc<()>>,
+    #[cfg(feature = "live")]
+    pub probe: Option<Box<crate::live::Probe>>,
 }
 
 /// The latest time that one of the project's events fired.
@@ -81,22 +84,45 @@ impl Mind {
 
     #[inline]
     pub fn listens(&self, level: Listen) -> bool {
-        self.extra.as_ref().is_some_and(|extra| extra.listen >= level)
+        let Some(extra) = &self.extra else { return false };
+        #[cfg(feature = "live")]
+        if extra.probe.is_some() {
+            return true;
+        }
+        extra.listen >= level
+    }
+
+    /// The library with unsaved trees that an editor is trying on this agent.
+    pub fn trial(&self) -> Option<Arc<Library>> {
+        #[cfg(feature = "live")]
+        return self.extra.as_ref()?.probe.as_ref()?.trial.clone();
+        #[cfg(not(feature = "live"))]
+        None
     }
 
     /// Adds an event to the stream, and builds it only if someone listens at `level`.
     #[inline]
     pub fn report(&mut self, level: Listen, event: impl FnOnce() -> Event) {
         if self.listens(level) {
-            self.push(event());
+            self.push(level, event());
         }
     }
 
     #[cold]
-    fn push(&mut self, event: Event) {
-        let events = &mut self.extra().events;
-        if events.len() <= MAX_EVENTS {
-            events.push(if events.len() < MAX_EVENTS { event } else { Event::Overflow });
+    fn push(&mut self, level: Listen, event: Event) {
+        let add = |events: &mut Vec<Event>, event, limit| {
+            if events.len() <= limit {
+                events.push(if events.len() < limit { event } else { Event::Overflow });
+            }
+        };
+        let extra = self.extra();
+        #[cfg(feature = "live")]
+        if let Some(probe) = &mut extra.probe {
+            // Few enough to fit in one message.
+            add(&mut probe.events, event.clone(), MAX_EVENTS / 32);
+        }
+        if extra.listen >= level {
+            add(&mut extra.events, event, MAX_EVENTS);
         }
     }
 

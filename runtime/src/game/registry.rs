@@ -28,6 +28,14 @@ pub(crate) struct Native {
     pub binding: Binding,
 }
 
+impl Native {
+    pub fn export(natives: &[Self]) -> String {
+        let named = natives.iter().filter(|native| native.name != ANY_DECLARED);
+        let nodes = named.map(|native| (native.name.clone(), native.description.clone())).collect();
+        regraft_formats::to_text(&NodesDoc { nodes, ..NodesDoc::default() })
+    }
+}
+
 /// The nodes that a game implements. `C` is what they are handed on each tick.
 ///
 /// Closures can't change what they capture: whatever an action must remember belongs in an [`Action`], so that it
@@ -117,9 +125,7 @@ impl<C: Context> Nodes<C> {
 
     /// The text of a `*.nodes.json` file that declares these nodes to the editor.
     pub fn export(&self) -> String {
-        let named = self.natives.iter().filter(|native| native.name != ANY_DECLARED);
-        let nodes = named.map(|native| (native.name.clone(), native.description.clone())).collect();
-        regraft_formats::to_text(&NodesDoc { nodes, ..NodesDoc::default() })
+        Native::export(&self.natives)
     }
 
     fn control<D: Control<C>>(&mut self, name: &str, role: Role) -> Registration<'_, C> {

@@ -7,6 +7,7 @@ mod reload;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use declarations::{Binding, Declarations, Kind};
 pub(crate) use link::{Address, Link};
@@ -75,11 +76,19 @@ impl Library {
             let compiled = kept.filter(|kept| Arc::ptr_eq(&kept.file, file)).cloned();
             trees.insert(name.into(), compiled.unwrap_or_else(|| Arc::new(Compiled::new(name, file, &declarations))));
         }
-        let generation = previous.map_or(0, |previous| previous.generation + 1);
+        // Counted across all libraries, since a trial and a save can both descend from one.
+        static GENERATIONS: AtomicU64 = AtomicU64::new(0);
+        let generation = GENERATIONS.fetch_add(1, Ordering::Relaxed);
         let (mains, link_warnings) = Default::default();
         let mut library = Self { sources, declarations, generation, natives, trees, mains, link_warnings };
         (library.mains, library.link_warnings) = library.link_mains();
         library
+    }
+
+    /// The game's registrations, as a `*.nodes.json`.
+    #[cfg(feature = "live")]
+    pub fn export(&self) -> String {
+        Native::export(self.natives.as_deref().unwrap_or_default())
     }
 
     fn link_mains(&self) -> (Mains, Vec<Problem>) {

@@ -16,9 +16,6 @@ use crate::{Error, ErrorKind};
 /// gone once it has been left alone for this long.
 const SETTLE: Duration = Duration::from_millis(50);
 
-/// Parsing the deepest file takes more than a thread's usual stack in a debug build.
-const STACK: usize = 16 << 20;
-
 /// One file that differs from what was last seen.
 #[derive(Clone, Debug)]
 pub enum FileChange {
@@ -56,10 +53,7 @@ impl Watcher {
                 folder.known.remove(file.path());
                 SourceFile::read(&folder.root, file.path()).into_iter().for_each(|saved| folder.known.insert(saved));
             }
-            std::thread::Builder::new()
-                .name("regraft watcher".into())
-                .stack_size(STACK)
-                .spawn(move || folder.watch(&events, on_change))?;
+            super::spawn("watcher", move || folder.watch(&events, on_change))?;
             Ok(Self { _watcher: watcher })
         };
         start().map_err(|error| Error::new(ErrorKind::Io, format!("can't watch {}: {error}", folder.display())))

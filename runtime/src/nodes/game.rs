@@ -43,7 +43,7 @@ pub(crate) fn game_node(builder: &mut Builder, binding: Binding) -> Op {
 }
 
 pub(crate) struct GameNode {
-    site: Box<CallSite>,
+    pub site: Box<CallSite>,
     pub handler: u32,
     state: u32,
     is_condition: bool,

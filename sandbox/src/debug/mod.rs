@@ -1,7 +1,6 @@
 //! The debugger. It reads nothing but an agent's ticks and its trees' files, so it serves any source of them.
 
 mod answer;
-mod breakpoints;
 mod sentence;
 mod statuses;
 mod summary;
@@ -10,8 +9,8 @@ mod why_aborted;
 mod why_not_run;
 mod why_value;
 
-pub use breakpoints::{Breakpoint, Moment};
+pub use regraft::debug::{Breakpoint, Moment, is_step};
 pub use sentence::{Part, Sentence};
-pub use statuses::{Statuses, is_step};
+pub use statuses::Statuses;
 pub use summary::{Marks, notices};
 pub use why::why;

@@ -16,15 +16,6 @@ pub struct Statuses {
 
 type ById = HashMap<Arc<str>, NodeStatus>;
 
-/// Whether stepping node by node stops at this event, and at which node.
-pub fn is_step(event: &Event) -> Option<&NodeRef> {
-    match event {
-        Event::Entered { node } | Event::Exited { node, .. } | Event::Refused { node, .. } => Some(node),
-        Event::Called { node, status: NodeStatus::Running, .. } => Some(node),
-        _ => None,
-    }
-}
-
 impl Statuses {
     /// The statuses once the first `events` of `tick` have happened, or with none, at its end.
     pub fn new(before: Option<&AgentTick>, tick: &AgentTick, events: Option<usize>) -> Self {

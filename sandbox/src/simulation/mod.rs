@@ -153,6 +153,24 @@ impl Simulation {
         self.runtime.watch_and_wake(folder, wake)
     }
 
+    /// Lets an editor connect. See [`Runtime::open_link`].
+    ///
+    /// # Errors
+    /// If the link can't be opened.
+    #[cfg(feature = "live")]
+    pub fn open_link(&mut self, options: regraft::live::LinkOptions) -> Result<(), regraft::Error> {
+        self.runtime.open_link(options).map(drop)
+    }
+
+    /// Answers the editor, and says whether there is one. See [`Runtime::serve`].
+    #[cfg(feature = "live")]
+    pub fn serve(&mut self) -> bool {
+        let State { npcs, stage, .. } = &mut self.state;
+        self.runtime
+            .serve(npcs.iter_mut().map(|npc| (npc.thing as u64, &stage.things[npc.thing].name, &mut npc.agent)));
+        self.runtime.has_editor()
+    }
+
     /// Takes in the saves that the watcher has seen.
     pub fn take_saves(&mut self) -> Vec<Reload> {
         self.runtime.update()
@@ -185,7 +203,13 @@ impl Simulation {
         for index in 0..self.state.npcs.len() {
             let State { npcs: all, stage, .. } = &mut self.state;
             let Npc { thing, agent, scripts } = &mut all[index];
-            stage.things[*thing].pose = Pose::Standing;
+            #[cfg(feature = "live")]
+            let keeps_pose = agent.is_paused();
+            #[cfg(not(feature = "live"))]
+            let keeps_pose = false;
+            if !keeps_pose {
+                stage.things[*thing].pose = Pose::Standing;
+            }
             let was_riding = stage.things[*thing].riding.is_some();
             let mut turn = Turn { me: *thing, stage, scenario: &self.scenario, scripts, writes: Vec::new() };
             let status = self.runtime.tick(agent, &mut turn, self.scenario.dt as f32);

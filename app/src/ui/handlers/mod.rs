@@ -2,6 +2,7 @@
 
 pub mod edit;
 pub mod file;
+pub mod game;
 pub mod node;
 pub mod preview;
 pub mod view;

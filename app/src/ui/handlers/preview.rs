@@ -13,6 +13,9 @@ use crate::ui::panels::tests::TestRun;
 
 /// Makes sure that the preview is of the showing tree and can run, or says why it can't.
 fn is_ready(editor: &mut Editor) -> bool {
+    if editor.preview.feed.is_some() {
+        return true;
+    }
     editor.follow_tab(true);
     editor.preview.sync(&editor.workspace);
     let Err(problems) = editor.preview.run() else { return true };
@@ -49,6 +52,9 @@ pub fn step_back(editor: &mut Editor) {
 }
 
 pub fn reset(editor: &mut Editor) {
+    if editor.preview.feed.is_some() {
+        return editor.preview.seek(0);
+    }
     editor.preview.reset(&editor.workspace);
     editor.follow_tab(true);
 }

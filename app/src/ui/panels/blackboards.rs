@@ -14,10 +14,11 @@ use crate::ui::widgets::{empty, field, heading, named, picker, scrolled};
 use crate::ui::{Editor, theme};
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    let (Some(now), Ok(run)) = (editor.preview.agent().map(|tick| tick.view.clone()), editor.preview.run()) else {
+    let Some(now) = editor.preview.agent().map(|tick| tick.view.clone()) else {
         return empty(ui, &tr!("The NPC's keys show here once its tree can run."));
     };
-    let (before, stage) = (editor.preview.agent_before().map(|tick| tick.view.clone()), run.current().stage.clone());
+    let before = editor.preview.agent_before().map(|tick| tick.view.clone());
+    let stage = editor.preview.stage().cloned().unwrap_or_default();
     let upcoming: Vec<_> = editor.preview.upcoming().cloned().collect();
     let board = Board { stage: &stage, now: &now, upcoming: &upcoming };
     scrolled(ui, |ui| {
@@ -124,8 +125,17 @@ impl Board<'_> {
             next.cloned().unwrap_or_else(|| self.stage.to_json(held)),
         );
         let names = Names { project: &project, things: &things };
+        let set = |editor: &mut Editor, value| {
+            editor.intervene(ScenarioEvent { set: [(name.to_owned(), value)].into(), ..Default::default() })
+        };
         // A list that opens from this popup would close it, so choices are laid out in place.
         let choices: Option<Vec<Json>> = match &ty {
+            // A game's entities are known only by number.
+            Type::Entity if editor.preview.feed.is_some() => {
+                let number = value::edit(ui, &tr!("Value of {0}", name), &Type::Int, &current, names);
+                number.into_iter().for_each(|number| set(editor, number));
+                Some(vec![Json::Null])
+            }
             Type::Entity => Some([Json::Null].into_iter().chain(things.iter().map(|&thing| thing.into())).collect()),
             Type::Enum(name) => {
                 project.enums.get(name).map(|values| values.iter().map(|value| value.as_str().into()).collect())
@@ -143,9 +153,7 @@ impl Board<'_> {
                 .inner
             }
         };
-        edited.into_iter().for_each(|value| {
-            editor.intervene(ScenarioEvent { set: [(name.to_owned(), value)].into(), ..Default::default() })
-        });
+        edited.into_iter().for_each(|value| set(editor, value));
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 pub mod blackboards;
+pub mod game;
 pub mod game_nodes;
 pub mod inspector;
 pub mod keys;
@@ -38,4 +39,8 @@ pub struct PanelState {
     /// What the outline and the timeline last scrolled to.
     pub outlined: Option<String>,
     pub tabled: u64,
+    /// The tick at which the recording that is being made starts.
+    pub record_from: Option<u64>,
+    /// The text of the toast about the game's last save.
+    pub save_toast: Option<String>,
 }

@@ -11,6 +11,9 @@ use crate::ui::{Editor, theme};
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (palette, area) = (theme::palette(ui), ui.max_rect().shrink(6.0));
+    if editor.preview.feed.is_some() {
+        return empty(ui, &tr!("A game's world is drawn by the game."));
+    }
     let Ok(run) = editor.preview.run() else {
         let cause = editor
             .preview

@@ -3,8 +3,8 @@
 use egui::{Align2, FontId, Rangef, Rect, Sense, Ui, pos2, vec2};
 use egui_phosphor::regular as icon;
 use regraft::{Event, NodeRef, NodeStatus};
+use regraft_sandbox::AgentTick;
 use regraft_sandbox::debug::{Marks, notices};
-use regraft_sandbox::{AgentTick, History};
 
 use crate::ui::widgets::{Row, empty, named, rows, sentence};
 use crate::ui::{Editor, theme};
@@ -13,14 +13,15 @@ use crate::ui::{Editor, theme};
 const MIN_TICKS_SHOWN: u64 = 12;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    let Some(run) = editor.preview.run().ok().filter(|run| *run.span().end() > 0) else {
+    let run = &editor.preview;
+    if *run.span().end() == 0 {
         return empty(ui, &tr!("Press Step or Play, and each tick is listed here."));
-    };
-    let (first, now, palette) = (*run.span().start().max(&1), run.current().number, theme::palette(ui));
-    let mut sought = strip(ui, editor, run, first);
+    }
+    let (first, now, palette) = (*run.span().start().max(&1), run.tick_number(), theme::palette(ui));
+    let mut sought = strip(ui, editor, first);
     let scroll_to = now.checked_sub(first).filter(|_| editor.panels.tabled != now).map(|row| row as usize);
     rows(ui, (run.span().end() + 1 - first) as usize, scroll_to, |ui, row| {
-        let Some(tick) = run.tick(first + row as u64).and_then(|tick| tick.npcs.get(editor.preview.npc())) else {
+        let Some(tick) = run.tick(first + row as u64) else {
             return;
         };
         let status = tick.status.map(Into::into).unwrap_or_default();
@@ -53,7 +54,8 @@ fn resting_on(tick: &AgentTick) -> Option<NodeRef> {
 }
 
 /// Actions as bars, unsafe windows under them, and swaps and aborts above. Gives the tick that was pointed at.
-fn strip(ui: &mut Ui, editor: &Editor, run: &History, first: u64) -> Option<u64> {
+fn strip(ui: &mut Ui, editor: &Editor, first: u64) -> Option<u64> {
+    let run = &editor.preview;
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 42.0), Sense::click_and_drag());
     let (palette, painter, last) = (theme::palette(ui), ui.painter_at(rect), *run.span().end());
     let width = rect.width() / (last + 1 - first).max(MIN_TICKS_SHOWN) as f32;
@@ -63,7 +65,7 @@ fn strip(ui: &mut Ui, editor: &Editor, run: &History, first: u64) -> Option<u64>
     let band =
         |x: Rangef, top: f32, height: f32| Rect::from_x_y_ranges(x, rect.top() + top..=rect.top() + top + height);
     painter.rect_filled(rect, 4.0, palette.field);
-    let ticks = run.ticks().filter(|tick| tick.number >= first).filter_map(|tick| tick.npcs.get(editor.preview.npc()));
+    let ticks = (first..=last).filter_map(|number| run.tick(number));
     let marks: Vec<_> = ticks.map(|tick| (tick.number, Marks::of(tick))).collect();
     // Ticks that share a pixel are drawn as one.
     let is_same_pixel = |a: u64, b: u64| span(a, a).min as i32 == span(b, b).min as i32;
@@ -78,7 +80,7 @@ fn strip(ui: &mut Ui, editor: &Editor, run: &History, first: u64) -> Option<u64>
         painter.rect_filled(area, 3.0, palette.raised.lerp_to_gamma(palette.accent, 0.3));
         if area.width() > 24.0 {
             let mut job = egui::text::LayoutJob::simple_singleline(
-                editor.node_text_at(action, run.tick(bar[0].0).and_then(|tick| tick.npcs.get(editor.preview.npc()))),
+                editor.node_text_at(action, run.tick(bar[0].0)),
                 FontId::proportional(11.0),
                 palette.strong,
             );
@@ -101,7 +103,7 @@ fn strip(ui: &mut Ui, editor: &Editor, run: &History, first: u64) -> Option<u64>
                 .right();
         }
     }
-    let now = run.current().number;
+    let now = run.tick_number();
     let cursor = if now < first { Rangef::point(rect.left() + 1.0) } else { span(now, now) };
     painter.rect_stroke(band(cursor, 1.0, 40.0), 3.0, (1.5, palette.strong), egui::StrokeKind::Middle);
     let legend = format!(

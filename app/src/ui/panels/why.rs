@@ -8,8 +8,9 @@ use crate::ui::Editor;
 use crate::ui::widgets::{empty, scrolled, sentence};
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    let (Some(open), Some(node), Ok(run), 1..) =
-        (editor.open(), editor.selected(), editor.preview.run(), editor.preview.tick_number())
+    let preview = &editor.preview;
+    let (Some(open), Some(node), Some(sources), now @ 1..) =
+        (editor.open(), editor.selected(), preview.sources(), preview.tick_number())
     else {
         return empty(ui, &tr!("Step the preview, then select any node to see why it ran, didn't run or was aborted."));
     };
@@ -18,6 +19,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         mount: editor.mount(&open).unwrap_or_default(),
         id: node.id.as_str().into(),
     };
-    let answer = why(&run.past_of(editor.preview.npc()), run.simulation().sources(), &node);
+    let past: Vec<_> = (*preview.span().start()..=now).filter_map(|number| preview.tick(number)).collect();
+    let answer = why(&past, sources, &node);
     scrolled(ui, |ui| answer.iter().for_each(|it| sentence::show(ui, editor, it)));
 }

@@ -11,9 +11,7 @@ fn part_text(editor: &Editor, part: &Part) -> String {
     match part {
         Part::Node(node) => editor.node_text(node),
         Part::Tick(number) => tr!("tick {0}", number),
-        Part::Value(value) => {
-            editor.preview.run().map_or_else(|_| value.to_string(), |run| run.current().stage.show(value))
-        }
+        Part::Value(value) => editor.preview.stage().map_or_else(|| value.to_string(), |stage| stage.show(value)),
         Part::Code(text) => text.clone(),
         Part::Text(text) => crate::language::quoted(text),
     }

@@ -1,12 +1,13 @@
 //! Places where a run should pause.
 
-use regraft::{Event, NodeStatus};
 use serde::{Deserialize, Serialize};
 
-use crate::AgentTick;
+use super::AgentTick;
+use crate::{Event, NodeStatus};
 
 /// Something to pause at. It names a node by tree and id, so it outlasts reloads.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Breakpoint {
     /// A moment in the life of a node.
     Node {
@@ -23,6 +24,7 @@ pub enum Breakpoint {
 
 /// A moment in the life of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Moment {
     /// It starts.
     Entry,

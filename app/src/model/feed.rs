@@ -1,0 +1,118 @@
+//! The ticks of an agent that runs somewhere else: in a connected game, or in a recording.
+
+use std::collections::{HashMap, VecDeque};
+
+use regraft::live::protocol::{Following, ToGame};
+use regraft_formats::{Outcome, ScenarioEvent, Sources};
+use regraft_sandbox::AgentTick;
+
+/// Two minutes at 60 ticks a second.
+const MAX_TICKS: usize = 7200;
+/// How many events and keys it remembers in all, so that a busy agent is remembered for less long instead.
+const MAX_ITEMS: usize = 400_000;
+
+pub struct Feed {
+    /// The agent and its game, or the recording's name.
+    pub title: String,
+    /// The files that the agent ran.
+    pub sources: Sources,
+    /// The unsaved files that were last sent to be tried on it.
+    pub tried: Option<Sources>,
+    pub is_recording: bool,
+    /// How the game says that the agent stands. None in a recording, and once the agent or its game has gone.
+    pub live: Option<Following>,
+    /// What the designer has asked for, until the connection sends it.
+    pub requests: Vec<ToGame>,
+    /// What has been done by hand since the last tick.
+    pub upcoming: Vec<ScenarioEvent>,
+    pub forced: HashMap<(String, String), Outcome>,
+    ticks: VecDeque<AgentTick>,
+    items: usize,
+    /// The tick that is showing, or none for whichever is the newest.
+    held: Option<u64>,
+}
+
+fn items(tick: &AgentTick) -> usize {
+    tick.events.len() + tick.view.actor.len() + tick.view.world.len() + tick.view.trees.len()
+}
+
+impl Feed {
+    pub fn new(title: String, sources: Sources) -> Self {
+        let (tried, is_recording, live, requests, upcoming, forced, ticks, items, held) = Default::default();
+        Self { title, sources, tried, is_recording, live, requests, upcoming, forced, ticks, items, held }
+    }
+
+    pub fn push(&mut self, mut tick: AgentTick) {
+        // Numbered here, so that there are no gaps whatever was sent or stored.
+        tick.number = self.newest() + 1;
+        self.items += items(&tick);
+        self.ticks.push_back(tick);
+        self.upcoming.clear();
+        while self.ticks.len() > MAX_TICKS || (self.items > MAX_ITEMS && self.ticks.len() > 1) {
+            self.items -= self.ticks.pop_front().as_ref().map_or(0, items);
+        }
+    }
+
+    pub fn ticks(&self) -> impl Iterator<Item = &AgentTick> {
+        self.ticks.iter()
+    }
+
+    pub fn tick(&self, number: u64) -> Option<&AgentTick> {
+        self.ticks.get(number.checked_sub(self.oldest())? as usize)
+    }
+
+    pub fn oldest(&self) -> u64 {
+        self.ticks.front().map_or(0, |tick| tick.number)
+    }
+
+    pub fn newest(&self) -> u64 {
+        self.ticks.back().map_or(0, |tick| tick.number)
+    }
+
+    pub fn now(&self) -> u64 {
+        self.held.map_or(self.newest(), |held| held.clamp(self.oldest(), self.newest()))
+    }
+
+    pub fn seek(&mut self, number: u64) {
+        self.held = Some(number).filter(|&number| number < self.newest());
+    }
+
+    /// Whether the newest tick is showing, and more are on their way.
+    pub fn is_streaming(&self) -> bool {
+        self.held.is_none() && self.live.as_ref().is_some_and(|live| !live.is_paused)
+    }
+
+    /// Moves to the next tick. At the newest, that means asking the game for one.
+    pub fn step(&mut self) {
+        if self.now() < self.newest() {
+            self.seek(self.now() + 1);
+        } else if self.live.is_some() {
+            self.requests.push(ToGame::Step);
+        }
+    }
+
+    /// Pauses the agent itself, or lets it go on and shows its newest tick.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        if is_paused == self.is_streaming() {
+            self.held = None;
+            self.requests.push(ToGame::Pause(is_paused));
+        }
+    }
+
+    pub fn intervene(&mut self, event: ScenarioEvent) -> super::Edit {
+        self.live.as_ref().ok_or_else(|| tr!("This NPC isn't in a connected game, so it can't be changed."))?;
+        self.upcoming.push(event.clone());
+        self.requests.extend(event.set.into_iter().map(|(key, value)| ToGame::Set { key, value }));
+        self.requests.extend(event.tags.map(ToGame::Tags));
+        self.requests.extend(event.swap.map(|swap| ToGame::Swap { slot: swap.slot, tree: swap.tree }));
+        self.requests.extend(event.fire.map(|fire| ToGame::Fire { event: fire.event, with: fire.with }));
+        if let Some(force) = event.force {
+            let node = (force.tree.clone(), force.node.clone());
+            self.forced.remove(&node);
+            self.forced.extend(force.result.map(|result| (node, result)));
+            let success = force.result.map(|result| result == Outcome::Success);
+            self.requests.push(ToGame::Force { tree: force.tree, node: force.node, success });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! A stretch of an agent's run in a file, with the trees that it ran.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use regraft::live::protocol::Files;
+use regraft_formats::{FileKind, SourceFile};
+use regraft_sandbox::AgentTick;
+use serde::{Deserialize, Serialize};
+
+use super::feed::Feed;
+use super::{Edit, file_path, texts};
+
+const FORMAT: u32 = 1;
+const FOLDER: &str = "recordings";
+const SUFFIX: &str = ".recording.json";
+
+#[derive(Serialize, Deserialize)]
+struct Recording {
+    format: u32,
+    files: Files,
+    ticks: Vec<AgentTick>,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    format: u32,
+}
+
+/// The names of a project's recordings.
+pub fn list(root: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(root.join(FOLDER)).into_iter().flatten().flatten();
+    let mut names: Vec<_> =
+        entries.filter_map(|it| Some(it.file_name().to_str()?.strip_suffix(SUFFIX)?.into())).collect();
+    names.sort();
+    names
+}
+
+/// Gives the new file's path in the project.
+pub fn save(root: &Path, name: &str, feed: &Feed, stretch: RangeInclusive<u64>) -> Edit<String> {
+    let checked = file_path(&name.replace(['/', '\\'], "_"), FileKind::Tree)?;
+    let path = format!("{FOLDER}/{}{SUFFIX}", checked.trim_end_matches(FileKind::Tree.suffix()));
+    if root.join(&path).exists() {
+        return Err(tr!("{0} already exists.", path));
+    }
+    let ticks = feed.ticks().filter(|tick| stretch.contains(&tick.number)).cloned().collect();
+    let recording = Recording { format: FORMAT, files: texts(&feed.sources), ticks };
+    let write = || {
+        std::fs::create_dir_all(root.join(FOLDER))?;
+        regraft_formats::save(&root.join(&path), &serde_json::to_string(&recording)?)
+    };
+    write().map_err(|error| tr!("Can't write {0}: {1}", path, error))?;
+    Ok(path)
+}
+
+pub fn open(root: &Path, name: &str) -> Edit<Feed> {
+    let path = format!("{FOLDER}/{name}{SUFFIX}");
+    let unreadable = |cause: &dyn std::fmt::Display| tr!("Can't read {0}: {1}", path, cause);
+    let bytes = std::fs::read(root.join(&path)).map_err(|error| unreadable(&error))?;
+    let Header { format } = serde_json::from_slice(&bytes).map_err(|error| unreadable(&error))?;
+    if format > FORMAT {
+        return Err(unreadable(&tr!("a newer Regraft recorded it")));
+    }
+    let Recording { files, ticks, .. } = serde_json::from_slice(&bytes).map_err(|error| unreadable(&error))?;
+    let sources = files.iter().map(|(path, text)| SourceFile::parse(path, text.as_bytes())).collect();
+    let mut feed = Feed::new(name.to_owned(), sources);
+    ticks.into_iter().for_each(|tick| feed.push(tick));
+    feed.is_recording = true;
+    feed.seek(0);
+    Ok(feed)
+}

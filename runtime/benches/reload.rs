@@ -1,0 +1,48 @@
+//! How many 60 Hz frames a save takes to reach an NPC at a safe point. 1 is the first frame that starts after it.
+
+use std::error::Error;
+use std::time::{Duration, Instant};
+
+use regraft::{Key, Nodes, Runtime};
+use serde_json::json;
+
+const FRAME: Duration = Duration::from_micros(16_667);
+const SAVES: i64 = 300;
+const VERSION: Key<i64> = Key::new("version");
+
+/// A hundred nodes. Each version differs in its logic, so the agent restarts.
+fn tree(version: i64) -> String {
+    let mark = json!({ "kind": "set", "args": { "key": "version", "value": format!("version * 0 + {version}") } });
+    let children: Vec<_> = [mark].into_iter().chain(std::iter::repeat_n(json!({ "kind": "wait" }), 98)).collect();
+    let root = json!({ "kind": "sequence", "children": children });
+    json!({ "format": 1, "actor": { "version": { "type": "int" } }, "root": root }).to_string()
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = tempfile::tempdir()?;
+    let (path, mut random) = (folder.path().join("guard.tree.json"), fastrand::Rng::with_seed(1));
+    regraft::formats::save(&path, &tree(0))?;
+    let mut runtime = Runtime::<()>::load(folder.path(), Nodes::new())?;
+    runtime.watch(folder.path())?;
+    let (mut agent, mut frames) = (runtime.spawn("guard", 0)?, Vec::new());
+    for version in 1..=SAVES {
+        regraft::formats::save(&path, &tree(version))?;
+        // A designer's save lands anywhere in a frame.
+        let (mut next, mut count) = (Instant::now() + FRAME.mul_f64(random.f64()), 0);
+        while agent.get(VERSION) != Some(version) && count < 600 {
+            std::thread::sleep(next.saturating_duration_since(Instant::now()));
+            runtime.update();
+            runtime.tick(&mut agent, &mut (), FRAME.as_secs_f32());
+            (next, count) = (next + FRAME, count + 1);
+        }
+        frames.push(count);
+    }
+    frames.sort_unstable();
+    let percentile = |percent: usize| frames[(frames.len() - 1) * percent / 100];
+    let next_frame = frames.iter().filter(|&&count| count == 1).count() as f64 / frames.len() as f64;
+    println!(
+        "{}",
+        json!({ "next_frame": next_frame, "median": percentile(50), "p95": percentile(95), "worst": percentile(100) })
+    );
+    Ok(())
+}

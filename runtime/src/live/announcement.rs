@@ -1,0 +1,78 @@
+//! The file through which a game tells editors on the same machine where it listens.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+const FOLDER: &str = ".regraft";
+
+/// How to reach a running game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Announcement {
+    /// The game's name.
+    pub game: String,
+    /// Where it listens.
+    pub address: SocketAddr,
+    /// What a connection must know. It is new in each run.
+    pub token: String,
+}
+
+/// An announcement on disk. Its lock tells a game that runs from one that was killed.
+pub(super) struct Posted {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Announcement {
+    /// A game that was told of by other means, such as its log.
+    pub fn new(game: &str, address: SocketAddr, token: &str) -> Self {
+        Self { game: game.to_owned(), address, token: token.to_owned() }
+    }
+
+    /// The games that are running on the project in `folder`, the newest first.
+    pub fn find(folder: &Path) -> Vec<Self> {
+        let paths = fs::read_dir(folder.join(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut found: Vec<_> = paths.filter_map(|path| Self::read(&path)).collect();
+        found.sort_by_key(|(since, it)| (std::cmp::Reverse(*since), it.address));
+        found.into_iter().map(|(_, announcement)| announcement).collect()
+    }
+
+    fn read(path: &Path) -> Option<(std::time::SystemTime, Self)> {
+        let name = path.file_name()?.to_str()?;
+        let metadata = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file)?;
+        let file = (name.starts_with("game-") && name.ends_with(".json")).then(|| File::open(path))?.ok()?;
+        if file.try_lock().is_ok() {
+            // Its game is gone, and the port may be another program's by now.
+            fs::remove_file(path).ok();
+            return None;
+        }
+        Some((metadata.modified().ok()?, serde_json::from_reader(io::BufReader::new(file)).ok()?))
+    }
+
+    pub(super) fn post(&self, project: &Path) -> io::Result<Posted> {
+        let folder = project.join(FOLDER);
+        fs::create_dir_all(&folder)?;
+        regraft_formats::save(&folder.join(".gitignore"), "*\n")?;
+        // Looking clears away what killed games have left.
+        Self::find(project);
+        let path = folder.join(format!("game-{}-{}.json", std::process::id(), self.address.port()));
+        let (draft, mut options) = (path.with_extension("draft"), File::options());
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut file = options.read(true).write(true).create_new(true).open(&draft)?;
+        file.write_all(&serde_json::to_vec(self)?)?;
+        file.lock_shared()?;
+        fs::rename(draft, &path)?;
+        Ok(Posted { path, _lock: file })
+    }
+}
+
+impl Drop for Posted {
+    fn drop(&mut self) {
+        fs::remove_file(&self.path).ok();
+    }
+}

@@ -1,0 +1,44 @@
+//! Counts how far a save has come among the agents.
+
+use std::sync::Arc;
+
+use regraft_formats::{FileKind, tree_name};
+
+use super::protocol::{SaveReport, Waiting};
+use crate::engine::Frame;
+use crate::{Agent, NodeRef};
+
+impl SaveReport {
+    /// Counts `agent`, if the save concerns it.
+    pub(super) fn count(&mut self, agent: &Agent) {
+        let concerns = |path: &String| match tree_name(path) {
+            Some(tree) => agent.frame.with_inner_frames().any(|frame| *frame.link.tree.name == *tree),
+            None => FileKind::of(path) != Some(FileKind::Scenario),
+        };
+        if !self.reload.applied.iter().any(concerns) {
+            return;
+        }
+        let is_main_waiting = agent.mind.extra.as_ref().is_some_and(|extra| extra.reload.is_some());
+        let mounts = agent.frame.with_inner_frames().flat_map(Frame::mounts);
+        let mut waiting = mounts.filter(|mount| mount.wanted.is_some()).filter_map(|mount| mount.frame.as_ref());
+        let Some(frame) = is_main_waiting.then_some(&agent.frame).or_else(|| waiting.next()) else {
+            self.updated += 1;
+            return;
+        };
+        let action = frame.with_inner_frames().filter_map(running_game_node).last();
+        match self.waiting.iter_mut().find(|other| other.action == action) {
+            Some(waiting) => waiting.count += 1,
+            None => self.waiting.push(Waiting { action, count: 1 }),
+        }
+    }
+}
+
+/// The mount is left out, so that all copies of a tree count together.
+fn running_game_node(frame: &Frame) -> Option<(NodeRef, Arc<str>)> {
+    let (tree, running) = (&frame.link.tree, frame.running_nodes().into_iter().map(|node| node as usize));
+    let (node, game) = running.rev().find_map(|node| Some((node, tree.nodes[node].op.game_node()?)))?;
+    Some((
+        NodeRef { tree: tree.name.clone(), mount: Arc::default(), id: tree.ids[node].clone() },
+        game.site.kind.clone(),
+    ))
+}
