@@ -39,7 +39,7 @@ pub struct TreeView {
     pub mount: Arc<str>,
     /// Its locals.
     pub locals: Blackboard,
-    /// The ids of its nodes that have started and not ended.
+    /// The ids of its nodes that have started and not ended, each branch from its innermost node up.
     pub running: Vec<Arc<str>>,
 }
 

@@ -30,6 +30,10 @@
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingGuide;
 
+#[cfg(all(doctest, feature = "live"))]
+#[doc = include_str!("../../docs/link.md")]
+struct LinkGuide;
+
 mod agent;
 mod checker;
 mod compile;

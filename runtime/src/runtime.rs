@@ -203,7 +203,8 @@ impl<C: Context> Runtime<C> {
     }
 
     fn request_swap(&self, frame: &mut Frame, mind: &mut Mind, slot: &str, tree: Option<&str>) -> Result<(), Error> {
-        let trial = mind.trial();
+        // A tree that was never saved would stay mounted after its trial.
+        let trial = mind.trial().filter(|_| tree.is_none_or(|tree| self.library.sources.tree(tree).is_some()));
         frame.swap(slot, tree, mind, trial.as_ref().unwrap_or(&self.library))
     }
 

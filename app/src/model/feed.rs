@@ -16,6 +16,10 @@ pub struct Feed {
     pub title: String,
     /// The files that the agent ran.
     pub sources: Sources,
+    /// The versions that it ran before, newest first, which name the nodes of the past.
+    pub earlier: Vec<Sources>,
+    /// The tick at which the recording that is being made starts.
+    pub record_from: Option<u64>,
     /// The unsaved files that were last sent to be tried on it.
     pub tried: Option<Sources>,
     pub is_recording: bool,
@@ -38,8 +42,23 @@ fn items(tick: &AgentTick) -> usize {
 
 impl Feed {
     pub fn new(title: String, sources: Sources) -> Self {
-        let (tried, is_recording, live, requests, upcoming, forced, ticks, items, held) = Default::default();
-        Self { title, sources, tried, is_recording, live, requests, upcoming, forced, ticks, items, held }
+        let (earlier, record_from, tried, is_recording, live) = Default::default();
+        let (requests, upcoming, forced, ticks, items, held) = Default::default();
+        Self {
+            title,
+            sources,
+            earlier,
+            record_from,
+            tried,
+            is_recording,
+            live,
+            requests,
+            upcoming,
+            forced,
+            ticks,
+            items,
+            held,
+        }
     }
 
     pub fn push(&mut self, mut tick: AgentTick) {
@@ -51,6 +70,11 @@ impl Feed {
         while self.ticks.len() > MAX_TICKS || (self.items > MAX_ITEMS && self.ticks.len() > 1) {
             self.items -= self.ticks.pop_front().as_ref().map_or(0, items);
         }
+    }
+
+    pub fn move_to(&mut self, sources: Sources) {
+        self.earlier.insert(0, std::mem::replace(&mut self.sources, sources));
+        self.earlier.truncate(super::preview::MAX_VERSIONS);
     }
 
     pub fn ticks(&self) -> impl Iterator<Item = &AgentTick> {

@@ -28,6 +28,13 @@ pub struct Wish {
     pub is_connected: bool,
 }
 
+impl Wish {
+    /// The game to connect to, given those that are `running` here.
+    pub fn target(&self, running: &[Announcement]) -> Option<Announcement> {
+        self.remote.as_ref().or(self.picked.as_ref().filter(|it| running.contains(it))).or(running.first()).cloned()
+    }
+}
+
 pub struct Finder {
     wish: Arc<Mutex<Wish>>,
     pub found: Receiver<Found>,
@@ -63,10 +70,9 @@ fn search(root: &std::path::Path, wish: &Arc<Mutex<Wish>>, found: &Sender<Found>
             (known, rest) = (games.clone(), 0);
             tell(Found::Games(games));
         }
-        let Wish { picked, remote, is_connected } = lock(wish).clone();
-        let target = remote.or(picked.filter(|it| known.contains(it))).or(known.first().cloned());
+        let wished = lock(wish).clone();
         rest = rest.saturating_sub(1);
-        if let Some(game) = target.filter(|_| !is_connected && rest == 0) {
+        if let Some(game) = wished.target(&known).filter(|_| !wished.is_connected && rest == 0) {
             let wake = wake.clone();
             match Connection::open(&game, move || wake()) {
                 Ok(connection) => {

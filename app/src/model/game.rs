@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use regraft::live::protocol::{Files, Following, Listed, MAX_MESSAGE, SaveReport, ToEditor, ToGame};
-use regraft::live::{Announcement, Connection};
+use regraft::live::Announcement;
+use regraft::live::protocol::{Files, Listed, ToEditor, ToGame};
 
 use super::feed::Feed;
 use super::finder::{Finder, Found};
 use super::preview::Preview;
-use super::{Edit, Wake, Workspace, texts};
+use super::visit::Visit;
+use super::{Edit, Wake, Workspace};
 
 /// Something that the designer should hear of.
 pub enum News {
@@ -30,29 +31,17 @@ pub struct Game {
     pub filter: String,
     /// Whether any agent stops at a breakpoint while none is followed.
     pub stops_anyone: bool,
+    /// Whether to follow the first agent that is listed, as after launching a game.
+    pub follows_first: bool,
     /// The name of the agent to follow, again after a restart.
     wanted: Option<String>,
 }
 
-/// What lasts for one connection.
-pub struct Visit {
-    pub game: Announcement,
-    pub connection: Connection,
-    pub agents: Vec<Listed>,
-    pub matching: usize,
-    pub total: usize,
-    pub save: Option<SaveReport>,
-    following: Option<Following>,
-    /// The filter, the breakpoints and the agent that the game was last asked for.
-    asked: [Option<ToGame>; 3],
-    /// The saved files as they were last sent, to a game that can't see them by itself.
-    pushed: Option<regraft_formats::Sources>,
-}
-
 impl Game {
     pub fn new(root: &Path, wake: Wake) -> Self {
-        let (visit, running, failure, filter, wanted) = Default::default();
-        Self { finder: Finder::new(root.to_owned(), wake), visit, running, failure, filter, stops_anyone: true, wanted }
+        let (visit, running, failure, filter, follows_first, wanted) = Default::default();
+        let finder = Finder::new(root.to_owned(), wake);
+        Self { finder, visit, running, failure, filter, stops_anyone: true, follows_first, wanted }
     }
 
     pub fn visit(&self) -> Option<&Visit> {
@@ -80,48 +69,43 @@ impl Game {
 
     pub fn follow(&mut self, agent: &Listed) {
         self.wanted = Some(agent.name.clone());
-        self.visit.iter_mut().for_each(|visit| visit.ask(2, ToGame::Follow(Some(agent.id))));
-    }
-
-    /// Lets go of the followed agent, which also keeps breakpoints from bringing the next one up.
-    pub fn let_go(&mut self) {
-        self.wanted = None;
-        if let Some(visit) = self.visit.as_mut().filter(|visit| visit.following.is_some()) {
-            (visit.following, visit.asked[2], self.stops_anyone) = (None, None, false);
-            visit.connection.send(ToGame::Follow(None));
-        }
+        self.visit.iter_mut().for_each(|visit| visit.follow(Some(agent.id)));
     }
 
     /// Runs the unsaved files in the followed agent alone. With none, it goes back to the saved ones.
     pub fn try_files(&self, files: Files) -> Edit {
-        self.visit.as_ref().map_or(Ok(()), |visit| visit.send_files(files, ToGame::Try))
+        self.visit.as_ref().map_or(Ok(()), |visit| visit.send_files(ToGame::Try(files)))
     }
 
     /// Takes in what the game has said, and tells it what has changed here.
     pub fn sync(&mut self, workspace: &Workspace, preview: &mut Preview) -> Vec<News> {
         let mut news = Vec::new();
-        for found in self.finder.found.try_iter() {
+        while let Ok(found) = self.finder.found.try_recv() {
             match found {
                 Found::Games(games) => (self.running, self.failure) = (games, None),
                 Found::Failed(cause) => self.failure = Some(cause),
                 Found::Connected(game, connection) => {
-                    let (agents, matching, total, save, following, asked, pushed) = Default::default();
-                    self.visit =
-                        Some(Visit { game, connection, agents, matching, total, save, following, asked, pushed });
-                    self.failure = None;
-                    news.push(News::Connected);
+                    // The designer may have chosen otherwise while it was connecting.
+                    let is_wanted = self.finder.wish().target(&self.running).as_ref() == Some(&game);
+                    self.hang_up(preview);
+                    if is_wanted {
+                        (self.visit, self.finder.wish().is_connected) = (Some(Visit::new(game, connection)), true);
+                        news.push(News::Connected);
+                    }
                 }
             }
         }
-        let Some(visit) = &self.visit else { return news };
+        let Some(visit) = &mut self.visit else { return news };
         let Some(messages) = visit.connection.receive() else {
             news.push(News::Lost(visit.connection.welcome().game.clone()));
             self.hang_up(preview);
             return news;
         };
         // The designer has gone on to a scenario or a recording.
-        if visit.following.is_some() && preview.feed.as_ref().is_none_or(|feed| feed.live.is_none()) {
-            self.let_go();
+        if preview.feed.as_ref().is_none_or(|feed| feed.live.is_none()) && visit.following.take().is_some() {
+            (self.wanted, visit.is_left_alone) = (None, true);
+            visit.tell_breakpoints(&preview.breakpoints, false);
+            visit.follow(None);
         }
         let mut has_ticked = false;
         for message in messages {
@@ -138,38 +122,50 @@ impl Game {
         let live_feed = preview.feed.as_mut().filter(|feed| feed.live.is_some());
         match message {
             ToEditor::Agents { listed, matching, total } => {
-                (visit.agents, visit.matching, visit.total) = (listed, matching, total);
+                (visit.agents, visit.matching, visit.total, visit.is_list_fresh) = (listed, matching, total, true);
             }
             ToEditor::Following(None) => {
-                (visit.following, visit.asked[2]) = (None, None);
+                (visit.following, visit.is_list_fresh) = (None, false);
                 live_feed?.live = None;
             }
+            // It was on its way when the designer let go.
+            ToEditor::Following(Some(_)) if visit.is_left_alone => {}
             ToEditor::Following(Some(now)) => {
-                let is_same = visit.following.replace(now.clone()).is_some_and(|it| it.agent.id == now.agent.id);
-                if let Some(feed) = live_feed.filter(|_| is_same) {
+                let is_same = visit.following.replace(now.agent.id) == Some(now.agent.id);
+                self.wanted = Some(now.agent.name.clone());
+                let Some(feed) = live_feed.filter(|_| is_same) else {
+                    let title = format!("{} · {}", now.agent.name, visit.connection.welcome().game);
+                    let mut feed = Feed::new(title, workspace.saved().clone());
                     feed.live = Some(now);
+                    preview.show_feed(feed);
                     return None;
+                };
+                let was_trying = feed.live.as_ref().is_some_and(|live| live.is_trying);
+                if was_trying && !now.is_trying {
+                    feed.move_to(workspace.saved().clone());
                 }
-                // What was on its way when the designer let go isn't wanted.
-                visit.following.take_if(|_| self.wanted.is_none() && !self.stops_anyone).is_none().then_some(())?;
-                let title = format!("{} · {}", now.agent.name, visit.connection.welcome().game);
-                (self.wanted, visit.asked[2]) =
-                    (Some(now.agent.name.clone()), Some(ToGame::Follow(Some(now.agent.id))));
-                let mut feed = Feed::new(title, workspace.saved().clone());
                 feed.live = Some(now);
-                preview.show_feed(feed);
             }
             ToEditor::Tick(tick) => {
                 let feed = live_feed?;
+                let is_trying = feed.live.as_ref().is_some_and(|live| live.is_trying);
+                feed.tried.take_if(|_| is_trying).into_iter().for_each(|tried| feed.move_to(tried));
                 feed.push(*tick);
                 return (feed.newest() == 1).then_some(News::Following);
             }
             ToEditor::Saved(report) => {
+                let is_new =
+                    visit.save.as_ref().is_none_or(|last| last.waiting.is_empty() || last.reload != report.reload);
+                if let Some(feed) = live_feed.filter(|_| is_new) {
+                    let (mut sources, applied) = (feed.sources.clone(), report.reload.applied.iter());
+                    applied.filter_map(|path| workspace.saved().get(path)).for_each(|it| sources.insert(it.clone()));
+                    feed.move_to(sources);
+                }
                 visit.save = Some(report);
                 return Some(News::Saved);
             }
             ToEditor::Refused(reason) => {
-                live_feed.into_iter().for_each(|feed| feed.upcoming.clear());
+                live_feed.into_iter().for_each(|feed| (feed.upcoming, feed.tried) = Default::default());
                 return Some(News::Refused(reason));
             }
             _ => {}
@@ -179,51 +175,21 @@ impl Game {
 
     fn speak(&mut self, workspace: &Workspace, preview: &mut Preview) -> Edit {
         let Some(visit) = &mut self.visit else { return Ok(()) };
-        let pushed = visit.push_saves(workspace, self.running.contains(&visit.game));
-        visit.ask(0, ToGame::Filter(self.filter.clone()));
-        let list = preview.breakpoints.iter().cloned().collect();
-        visit.ask(1, ToGame::Breakpoints { list, anyone: self.stops_anyone });
-        let again = visit.agents.iter().find(|agent| Some(&agent.name) == self.wanted.as_ref()).map(|agent| agent.id);
-        if again.is_some() && visit.asked[2].is_none() && preview.feed.as_ref().is_some_and(|it| !it.is_recording) {
-            visit.ask(2, ToGame::Follow(again));
+        let sees_saves = self.running.contains(&visit.game) && visit.connection.welcome().watches_files;
+        let pushed = if sees_saves { Ok(()) } else { visit.push_saves(workspace.saved()) };
+        visit.tell_filter(&self.filter);
+        visit.tell_breakpoints(&preview.breakpoints, self.stops_anyone);
+        if visit.following.is_none() && visit.is_list_fresh && !visit.agents.is_empty() {
+            let is_shown = preview.feed.as_ref().is_some_and(|feed| !feed.is_recording);
+            let again = visit.agents.iter().find(|agent| is_shown && Some(&agent.name) == self.wanted.as_ref());
+            let first = visit.agents.first().filter(|_| std::mem::take(&mut self.follows_first));
+            if let Some(id) = again.or(first).map(|agent| agent.id) {
+                visit.follow(Some(id));
+            }
         }
         if let Some(feed) = preview.feed.as_mut().filter(|feed| feed.live.is_some()) {
             feed.requests.drain(..).for_each(|request| visit.connection.send(request));
-            let tried = feed.tried.as_ref().filter(|_| feed.live.as_ref().is_some_and(|live| live.is_trying));
-            feed.sources = tried.unwrap_or(workspace.saved()).clone();
         }
         pushed
-    }
-}
-
-impl Visit {
-    /// Sends a standing request, unless it stands already.
-    fn ask(&mut self, which: usize, request: ToGame) {
-        if self.asked[which].replace(request.clone()).as_ref() != Some(&request) {
-            self.connection.send(request);
-        }
-    }
-
-    fn push_saves(&mut self, workspace: &Workspace, is_local: bool) -> Edit {
-        if is_local && self.connection.welcome().watches_files {
-            return Ok(());
-        }
-        let before = self.pushed.replace(workspace.saved().clone()).unwrap_or_default();
-        let is_new = |file: &&std::sync::Arc<_>| {
-            let path = regraft_formats::SourceFile::path(file);
-            !before.get(path).is_some_and(|old| std::sync::Arc::ptr_eq(old, file))
-        };
-        let mut changed = regraft_formats::Sources::default();
-        workspace.saved().files().filter(is_new).for_each(|file| changed.insert(file.clone()));
-        Some(texts(&changed)).filter(|files| !files.is_empty()).map_or(Ok(()), |it| self.send_files(it, ToGame::Save))
-    }
-
-    fn send_files(&self, files: Files, request: fn(Files) -> ToGame) -> Edit {
-        let request = request(files);
-        if serde_json::to_vec(&request).map_or(0, |line| line.len()) >= MAX_MESSAGE {
-            return Err(tr!("These files are too large to send to the game at once."));
-        }
-        self.connection.send(request);
-        Ok(())
     }
 }

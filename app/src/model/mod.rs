@@ -14,6 +14,7 @@ pub mod recording;
 pub mod refactor;
 pub mod references;
 pub mod tree_edit;
+pub mod visit;
 mod workspace;
 
 use regraft::live::protocol::Files;

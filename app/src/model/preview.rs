@@ -15,7 +15,7 @@ use super::{Edit, Wake, Workspace};
 /// How many ticks one frame plays at most, so that a tiny `dt` can't freeze the editor.
 const MAX_TICKS_A_FRAME: usize = 200;
 /// How many saves back a node of the past keeps its name.
-const MAX_VERSIONS: usize = 32;
+pub(super) const MAX_VERSIONS: usize = 32;
 
 /// What is being previewed.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +38,8 @@ pub struct Preview {
     wake: Wake,
     /// While there is one, the debugger shows it, and the scenario waits.
     pub feed: Option<Feed>,
+    /// A feed that was left while it was being recorded, until that has been saved.
+    pub cut_short: Option<Feed>,
     npc: usize,
     /// While stepping node by node: how many of the tick's events have happened.
     events: Option<usize>,
@@ -63,6 +65,7 @@ impl Preview {
             is_watching: false,
             wake,
             feed: None,
+            cut_short: None,
             npc: 0,
             events: None,
             statuses: Statuses::default(),
@@ -120,12 +123,14 @@ impl Preview {
     }
 
     pub fn show_feed(&mut self, feed: Feed) {
+        self.leave_feed();
         (self.feed, self.is_playing) = (Some(feed), false);
         self.moved(None);
     }
 
     pub fn leave_feed(&mut self) {
-        if self.feed.take().is_some() {
+        if let Some(feed) = self.feed.take() {
+            self.cut_short = feed.record_from.map(|_| feed).or(self.cut_short.take());
             self.is_playing = false;
             self.moved(None);
         }
@@ -245,7 +250,10 @@ impl Preview {
 
     /// The files as this run has had them, newest first.
     pub fn versions(&self) -> impl Iterator<Item = &Sources> {
-        self.feed.iter().map(|feed| &feed.sources).chain(self.versions.iter().filter(|_| self.feed.is_none()))
+        self.feed
+            .iter()
+            .flat_map(|feed| [&feed.sources].into_iter().chain(&feed.earlier))
+            .chain(self.versions.iter().filter(|_| self.feed.is_none()))
     }
 
     fn replay(&mut self, workspace: &Workspace) {

@@ -16,7 +16,7 @@ const FOLDER: &str = "recordings";
 const SUFFIX: &str = ".recording.json";
 
 #[derive(Serialize, Deserialize)]
-struct Recording {
+pub struct Recording {
     format: u32,
     files: Files,
     ticks: Vec<AgentTick>,
@@ -36,18 +36,32 @@ pub fn list(root: &Path) -> Vec<String> {
     names
 }
 
+pub fn of(feed: &Feed, stretch: RangeInclusive<u64>) -> Recording {
+    let ticks = feed.ticks().filter(|tick| stretch.contains(&tick.number)).cloned().collect();
+    Recording { format: FORMAT, files: texts(&feed.sources), ticks }
+}
+
+/// A name that no recording has yet, after the feed's agent.
+pub fn free_name(root: &Path, feed: &Feed) -> String {
+    let agent = feed.title.split(" · ").next().unwrap_or_default().replace(|it: char| !it.is_alphanumeric(), "_");
+    let (taken, mut name, mut number) = (list(root), agent.clone(), 1);
+    while name.is_empty() || taken.contains(&name) {
+        number += 1;
+        name = format!("{agent}_{number}");
+    }
+    name
+}
+
 /// Gives the new file's path in the project.
-pub fn save(root: &Path, name: &str, feed: &Feed, stretch: RangeInclusive<u64>) -> Edit<String> {
+pub fn save(root: &Path, name: &str, recording: &Recording) -> Edit<String> {
     let checked = file_path(&name.replace(['/', '\\'], "_"), FileKind::Tree)?;
     let path = format!("{FOLDER}/{}{SUFFIX}", checked.trim_end_matches(FileKind::Tree.suffix()));
     if root.join(&path).exists() {
         return Err(tr!("{0} already exists.", path));
     }
-    let ticks = feed.ticks().filter(|tick| stretch.contains(&tick.number)).cloned().collect();
-    let recording = Recording { format: FORMAT, files: texts(&feed.sources), ticks };
     let write = || {
         std::fs::create_dir_all(root.join(FOLDER))?;
-        regraft_formats::save(&root.join(&path), &serde_json::to_string(&recording)?)
+        regraft_formats::save(&root.join(&path), &serde_json::to_string(recording)?)
     };
     write().map_err(|error| tr!("Can't write {0}: {1}", path, error))?;
     Ok(path)

@@ -146,12 +146,12 @@ impl App {
         }
     }
 
-    /// Takes in what has happened outside the panels: on disk, to the window, and to the clock.
+    /// Takes in what has happened outside the panels: to the files, the window and the clock.
     fn catch_up(&mut self, ctx: &Context) {
         let (now, elapsed, wants_close) =
             ctx.input(|input| (input.time, input.stable_dt, input.viewport().close_requested()));
         let editor = &mut self.editor;
-        editor.workspace.take_changes(self.watch.iter().flat_map(|(_, changes)| changes.try_iter()).flatten());
+
         let gesture = ctx.dragged_id().or(ctx.memory(|memory| memory.focused()).filter(|_| ctx.text_edit_focused()));
         editor.workspace.set_gesture(gesture.map(|id| id.value()));
         for reload in editor.preview.sync(&editor.workspace) {
@@ -160,7 +160,7 @@ impl App {
                 editor.tell(Some(Severity::Warning), tr!("The preview keeps the last good version. {0}", problem));
             }
         }
-        handlers::game::catch_up(editor);
+
         editor.preview.play(&editor.workspace, elapsed.into());
         // A live agent's ticks ask for their own frames.
         if editor.preview.is_playing && editor.preview.feed.as_ref().is_none_or(|feed| feed.is_recording) {
@@ -208,6 +208,11 @@ fn install_samples(data: &Path) -> Edit<PathBuf> {
 }
 
 impl eframe::App for App {
+    /// This also runs while the window is hidden, when a game must still be heard and get its saves.
+    fn logic(&mut self, _ctx: &Context, _frame: &mut eframe::Frame) {
+        self.editor.workspace.take_changes(self.watch.iter().flat_map(|(_, changes)| changes.try_iter()).flatten());
+        handlers::game::catch_up(&mut self.editor);
+    }
     fn ui(&mut self, ui: &mut egui::Ui, _frame: &mut eframe::Frame) {
         let ctx = ui.ctx().clone();
         self.catch_up(&ctx);

@@ -105,7 +105,7 @@ fn a_peer_that_stops_reading_is_cut_off_and_its_pause_released() {
     let mut socket = admitted(&game);
     writeln!(socket, "{}\n{}", json!({ "follow": 0 }), json!({ "pause": true })).unwrap();
     // Each refusal quotes the name, which soon fills the socket.
-    let request = json!({ "save": { "x".repeat(200_000): "" } }).to_string();
+    let request = json!({ "save": { "x".repeat(2000): "" } }).to_string();
     eventually("the game hung up", || writeln!(socket, "{request}").err());
     game.must_do("leap");
     connect(&game);
@@ -157,9 +157,26 @@ fn a_request_that_makes_no_sense_is_refused_with_its_cause() {
         (ToGame::Try([("combat.tree.json".into(), combat("fly").to_string())].into()), "fly"),
         (ToGame::Try([("regraft.json".into(), "{}".into())].into()), "shared by every agent"),
         (ToGame::Save([("../up.tree.json".into(), String::new())].into()), "isn't one of a project's files"),
+        (ToGame::Filter("x".repeat(70_000)), "too large"),
         (ToGame::Save([("notes.txt".into(), String::new())].into()), "isn't one of a project's files"),
     ] {
         let reason = refusal(&connection, request);
         assert!(reason.contains(cause), "{reason}");
     }
+}
+
+#[test]
+fn a_save_that_breaks_the_contract_of_a_swapped_in_tree_is_not_counted_as_updated() {
+    let (folder, game) = start();
+    let connection = connect(&game);
+    connection.send(ToGame::Follow(Some(0)));
+    connection.send(ToGame::Swap { slot: "Combat".into(), tree: Some("idler".into()) });
+    game.must_do("idle");
+    let needy = json!({ "format": 1, "requires": { "mana": "int" }, "root": { "kind": "roar" } });
+    regraft_formats::save(&folder.path().join("idler.tree.json"), &needy.to_string()).unwrap();
+    let report = hear(&connection, |message| if let ToEditor::Saved(report) = message { Some(report) } else { None });
+    let (count, cause) = report.kept.unwrap();
+    // The minion has it as its main tree, and takes it.
+    assert!((count, report.updated) == (1, 1) && cause.contains("mana"), "{count}, {}: {cause}", report.updated);
+    game.must_do("idle");
 }

@@ -120,7 +120,7 @@ fn the_same_npc_is_followed_after_a_restart_and_a_recording_opens_without_the_ga
     });
     it.settle();
     it.click("Record");
-    let from = it.editor().panels.record_from.unwrap();
+    let from = it.editor().preview.feed.as_ref().unwrap().record_from.unwrap();
     let recorded = it.editor().preview.tick(from).unwrap().clone();
     it.wait_until("more ticks came", |it| it.editor().preview.tick_number() > from + 5);
     it.click("Stop and save…");
@@ -175,4 +175,33 @@ fn a_game_on_another_disk_gives_its_nodes_and_gets_the_saves() {
     it.click("Save the game's nodes into the project");
     let saved: serde_json::Value = serde_json::from_slice(&std::fs::read(it.path("game.nodes.json")).unwrap()).unwrap();
     assert_eq!(saved["nodes"]["breathe_fire"]["role"], json!("action"));
+}
+
+#[test]
+fn a_respawned_npc_is_followed_again_and_its_recording_is_kept() {
+    let mut it = Designer::with(&files());
+    let mut nodes = Nodes::<()>::new();
+    ["leap", "roar", "idle"].into_iter().for_each(|name| _ = nodes.action(name, |_, _| Status::Running));
+    let mut runtime = Runtime::load(it.path(""), nodes).unwrap();
+    runtime.open_link(LinkOptions::new("Arena").project(it.path(""))).unwrap();
+    let mut agent = runtime.spawn("boss", 0).unwrap();
+    let mut play_until = |it: &mut Designer, id: Option<u64>, is_done: &dyn Fn(&Designer) -> bool| {
+        crate::game_process::eventually("the editor caught up", || {
+            runtime.serve(id.map(|id| (id, "ogre", &mut agent)));
+            runtime.tick(&mut agent, &mut (), 0.02);
+            it.harness.step();
+            is_done(it).then_some(())
+        })
+    };
+    let followed = |it: &Designer| {
+        let feed = it.editor().preview.feed.as_ref().filter(|feed| feed.newest() > 0)?;
+        Some(feed.live.as_ref()?.agent.id)
+    };
+    it.panel("Game");
+    play_until(&mut it, Some(1), &|it| it.sees("ogre"));
+    it.click_at(it.rect("Find an NPC").center_bottom() + egui::vec2(0.0, 14.0));
+    play_until(&mut it, Some(1), &|it| followed(it) == Some(1) && it.sees("Record"));
+    it.click("Record");
+    play_until(&mut it, None, &|it| followed(it).is_none());
+    play_until(&mut it, Some(2), &|it| followed(it) == Some(2) && it.sees("Saved recordings/ogre.recording.json"));
 }

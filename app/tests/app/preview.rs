@@ -167,3 +167,11 @@ fn a_click_on_an_npc_follows_it_and_a_slot_is_swapped_by_hand() {
     step(&mut it, 1);
     assert_eq!(it.editor().preview.agent().unwrap().view.slots[0].tree.as_deref(), Some("combat/bow"));
 }
+
+#[test]
+fn a_tick_that_only_waits_names_the_wait() {
+    let wait = serde_json::json!({ "format": 1, "root": { "kind": "sequence", "children": [{ "kind": "wait" }] } });
+    let mut it = Designer::with(&[("idle.tree.json", wait)]);
+    step(&mut it, 2);
+    assert!(it.labels().iter().any(|row| row.starts_with("2  ") && row.ends_with("Wait 1 s")), "{:?}", it.labels());
+}

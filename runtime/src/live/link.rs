@@ -18,6 +18,8 @@ use crate::{Agent, Context, Error, ErrorKind, Reload, Runtime};
 /// How often the agents are listed, and a save's progress counted.
 const CENSUS: Duration = Duration::from_millis(200);
 const MAX_LISTED: usize = 500;
+/// A refusal may quote its request, and many can wait to be sent.
+const MAX_REASON: usize = 1000;
 
 /// How a game shows itself to the editor.
 #[derive(Clone, Debug)]
@@ -62,8 +64,15 @@ struct Session {
     /// The latest save, while some agent may still be waiting.
     save: Option<Reload>,
     census_due: Instant,
-    /// What the editor was last told, so that it hears only of changes.
-    told: (Option<ToEditor>, Option<Following>, Option<SaveReport>),
+    told: Told,
+}
+
+/// What the editor last heard, so that it hears only of changes. None means that it is owed a word.
+#[derive(Default)]
+struct Told {
+    agents: Option<ToEditor>,
+    following: Option<Option<Following>>,
+    save: Option<SaveReport>,
 }
 
 impl Link {
@@ -73,9 +82,18 @@ impl Link {
 
     pub fn note_reload(&mut self, report: &Reload) {
         if let Some(session) = self.session.as_mut().filter(|_| *report != Reload::default()) {
-            (session.save, session.told.2) = (Some(report.clone()), None);
-            // Agents take a save in their next tick, so it is too early to count them.
-            session.census_due = Instant::now() + CENSUS / 2;
+            let mut report = report.clone();
+            match session.save.take() {
+                // Saves that overlap are counted as one.
+                Some(earlier) => {
+                    report.applied.extend(earlier.applied);
+                    report.applied.sort();
+                    report.applied.dedup();
+                }
+                // Agents take a save in their next tick, so it is too early to count them.
+                None => session.census_due = Instant::now() + CENSUS / 2,
+            }
+            (session.save, session.told.save) = (Some(report), None);
         }
     }
 }
@@ -87,10 +105,15 @@ impl Session {
     }
 
     fn tell_following(&mut self, following: Option<Following>) {
-        if self.told.1 != following {
-            self.peer.wire.send(ToEditor::Following(following.clone()));
-            self.told.1 = following;
+        if self.told.following.replace(following.clone()).as_ref() != Some(&following) {
+            // The editor waits for a fresh list before it looks for a lost agent again.
+            self.told.agents.take_if(|_| following.is_none());
+            self.peer.wire.send(ToEditor::Following(following));
         }
+    }
+
+    fn refuse(&self, reason: &str) {
+        self.peer.wire.send(ToEditor::Refused(reason.chars().take(MAX_REASON).collect()));
     }
 }
 
@@ -152,12 +175,12 @@ impl<C: Context> Runtime<C> {
             let Some(session) = self.live.link.as_mut().and_then(|link| link.session.as_mut()) else { break };
             let Ok(work) = session.peer.work.try_recv() else { break };
             match work {
-                Work::Refuse(reason) => session.peer.wire.send(ToEditor::Refused(reason)),
+                Work::Refuse(reason) => session.refuse(&reason),
                 Work::Request(ToGame::Filter(filter)) => {
                     (session.filter, session.census_due) = (filter.to_lowercase(), Instant::now());
                 }
                 Work::Request(ToGame::Follow(id)) => {
-                    session.followed = id;
+                    (session.followed, session.told.following) = (id, None);
                     orders.clear();
                 }
                 Work::Request(ToGame::Breakpoints { list, anyone }) => {
@@ -201,7 +224,7 @@ impl<C: Context> Runtime<C> {
             }
             if let Some(save) = &mut save {
                 self.catch_up(agent);
-                save.count(agent);
+                save.count(agent, &self.library);
             }
         }
         if !is_found {
@@ -209,18 +232,18 @@ impl<C: Context> Runtime<C> {
             session.tell_following(None);
         }
         if !orders.is_empty() {
-            session.peer.wire.send(ToEditor::Refused("no agent is being followed".into()));
+            session.refuse("no agent is being followed");
         }
         if is_census {
             session.census_due = Instant::now() + CENSUS;
             let agents = ToEditor::Agents { listed, matching, total };
-            if session.told.0.replace(agents.clone()).as_ref() != Some(&agents) {
+            if session.told.agents.replace(agents.clone()).as_ref() != Some(&agents) {
                 session.peer.wire.send(agents);
             }
         }
         if let Some(save) = save {
             session.save = (!save.waiting.is_empty()).then(|| save.reload.clone());
-            if session.told.2.replace(save.clone()).as_ref() != Some(&save) {
+            if session.told.save.replace(save.clone()).as_ref() != Some(&save) {
                 session.peer.wire.send(ToEditor::Saved(save));
             }
         }
@@ -245,7 +268,7 @@ impl<C: Context> Runtime<C> {
 
     fn attend(&mut self, session: &mut Session, listed: Listed, agent: &mut Agent, orders: Vec<Work>) {
         for reason in orders.into_iter().filter_map(|order| self.obey(agent, order).err()) {
-            session.peer.wire.send(ToEditor::Refused(reason));
+            session.refuse(&reason);
         }
         let Some(probe) = agent.probe() else { return };
         let (is_paused, hit, is_trying) = (probe.is_paused, probe.hit.clone(), probe.trial.is_some());

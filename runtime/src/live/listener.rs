@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
-use super::protocol::{Hello, ToEditor, ToGame, VERSION, Welcome};
+use super::protocol::{Hello, MAX_REQUEST, ToEditor, ToGame, VERSION, Welcome};
 use super::reloader::{Compiled, Compiler, Trial};
 use super::wire::{self, Wire};
 
@@ -99,6 +99,7 @@ fn converse(socket: &TcpStream, door: Arc<Door>) -> io::Result<()> {
         let work = match serde_json::from_slice(line) {
             Ok(ToGame::Save(files)) => compiler.push(&files).map_or_else(Work::Refuse, Work::Save),
             Ok(ToGame::Try(files)) if !files.is_empty() => compiler.trial(&files).map_or_else(Work::Refuse, Work::Try),
+            Ok(_) if line.len() > MAX_REQUEST => Work::Refuse("the request is too large".into()),
             Ok(request) => Work::Request(request),
             // It is JSON, so it may be a newer editor's.
             Err(error) if error.is_data() => Work::Refuse("the game doesn't know this request".into()),

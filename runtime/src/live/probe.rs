@@ -25,6 +25,7 @@ pub(crate) struct Probe {
     pub(super) ticks: VecDeque<AgentTick>,
     /// The results that the editor has forced, by tree and node id.
     pub(super) forced: Vec<(String, String)>,
+    count: u64,
     last: Option<AgentTick>,
     /// Apart from the game's own, which it may collect or not.
     pub events: Vec<Event>,
@@ -34,8 +35,8 @@ pub(crate) struct Probe {
 
 impl Probe {
     pub(super) fn new(id: u64, is_lost: Arc<AtomicBool>, breakpoints: Arc<[Breakpoint]>) -> Self {
-        let (is_followed, is_paused, steps, hit, ticks, forced, last, events, trial) = Default::default();
-        Self { id, is_lost, breakpoints, is_followed, is_paused, steps, hit, ticks, forced, last, events, trial }
+        let (is_followed, is_paused, steps, hit, ticks, forced, count, last, events, trial) = Default::default();
+        Self { id, is_lost, breakpoints, is_followed, is_paused, steps, hit, ticks, forced, count, last, events, trial }
     }
 }
 
@@ -60,9 +61,14 @@ impl<C: Context> Runtime<C> {
             return Status::Running;
         }
         let status = self.run_traced(agent, game, dt);
-        let view = self.inspect(agent);
-        let Some(probe) = agent.probe() else { return status };
-        let number = probe.last.as_ref().map_or(1, |last| last.number + 1);
+        // Only a view shows that a world key has changed.
+        let reads_view =
+            |it: &Probe| it.is_followed || it.breakpoints.iter().any(|it| matches!(it, Breakpoint::Key(_)));
+        let view = agent.probe().is_some_and(|it| reads_view(it)).then(|| self.inspect(agent));
+        let (Some(probe), lacks_view) = (agent.probe(), view.is_none()) else { return status };
+        let view = view.unwrap_or_default();
+        probe.count += 1;
+        let number = probe.count;
         let tick = AgentTick { number, status: Some(status), events: std::mem::take(&mut probe.events), view };
         let hits = probe.breakpoints.iter().filter_map(|it| Some((it.hit(probe.last.as_ref(), &tick)?, it)));
         probe.hit = hits.min().map(|(_, hit)| hit.clone());
@@ -72,7 +78,11 @@ impl<C: Context> Runtime<C> {
             probe.ticks.drain(..probe.ticks.len().saturating_sub(MAX_TICKS - 1));
             probe.ticks.push_back(tick.clone());
         }
-        probe.last = Some(tick);
+        probe.last = Some(tick).filter(|_| !lacks_view);
+        if lacks_view && probe.hit.is_some() {
+            let view = self.inspect(agent);
+            agent.probe().and_then(|probe| probe.ticks.back_mut()).into_iter().for_each(|it| it.view = view.clone());
+        }
         status
     }
 

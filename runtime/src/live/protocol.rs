@@ -16,6 +16,9 @@ pub const VERSION: u32 = 1;
 /// The most bytes that a message may take.
 pub const MAX_MESSAGE: usize = 16 << 20;
 
+/// The most bytes that a request without files may take.
+pub const MAX_REQUEST: usize = 64 << 10;
+
 /// Files' texts, by their names in the project. A name is never used as a path.
 pub type Files = BTreeMap<String, String>;
 
@@ -111,6 +114,8 @@ pub struct SaveReport {
     pub reload: Reload,
     pub updated: usize,
     pub waiting: Vec<Waiting>,
+    /// How many agents keep an old tree because the new one breaks its slot's contract, and the first such cause.
+    pub kept: Option<(usize, String)>,
 }
 
 /// How many agents wait for one game node, and that node's kind, which the save may have changed. Without one, they

@@ -48,7 +48,8 @@ impl Compiler {
         let Base { library: from, mut newest } = self.base().clone();
         apply(&changes, &mut newest);
         let (library, report) = from.reloaded(&newest);
-        let (to, mut base) = (Arc::new(library), self.base());
+        // A save of which nothing applies leaves the agents alone.
+        let (to, mut base) = (if report.applied.is_empty() { from.clone() } else { Arc::new(library) }, self.base());
         if Arc::ptr_eq(&base.library, &from) {
             *base = Base { library: to.clone(), newest };
         }
@@ -143,7 +144,9 @@ impl<C: Context> Runtime<C> {
             // Something else was reloaded meanwhile, so this save goes on top of that instead.
             return self.reload_sources([]);
         }
-        self.install(to);
+        if !Arc::ptr_eq(&from, &to) {
+            self.install(to);
+        }
         self.live.link.iter_mut().for_each(|link| link.note_reload(&report));
         report
     }

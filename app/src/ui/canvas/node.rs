@@ -146,7 +146,9 @@ pub fn paint(painter: &Painter, rect: Rect, scale: f32, placed: &Placed, look: &
         pos2(left, first_line + (LINE / 2.0 - 0.5) * scale)
     };
     painter.galley(pos2(left, first_line - title.size().y / 2.0), title, palette.text);
-    painter.galley(detail_at, painter.layout_job(detail_job(&label.detail, palette.dim, room, scale)), palette.dim);
+    // It wraps where it was measured to, unless it was measured as one line.
+    let width = if placed.rect.height() > 3.0 * LINE { room.min(MAX_TEXT_WIDTH * scale) } else { room };
+    painter.galley(detail_at, painter.layout_job(detail_job(&label.detail, palette.dim, width, scale)), palette.dim);
     match look.status {
         Some(NodeStatus::Ready) => badge(
             &painter,

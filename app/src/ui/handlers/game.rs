@@ -14,14 +14,16 @@ use crate::ui::dock::Pane;
 use crate::ui::overlays::Prompt;
 
 pub fn catch_up(editor: &mut Editor) {
+    if let Some(feed) = editor.preview.cut_short.take() {
+        let (root, stretch) = (editor.workspace.root(), feed.record_from.unwrap_or_default()..=feed.newest());
+        let saved = recording::save(root, &recording::free_name(root, &feed), &recording::of(&feed, stretch));
+        editor.report(saved).into_iter().for_each(|path| editor.tell(None, tr!("Saved {0}", path)));
+    }
     for news in editor.game.sync(&editor.workspace, &mut editor.preview) {
         match news {
             News::Connected => take_nodes(editor, false),
             News::Lost(game) => editor.tell(None, tr!("The connection to {0} has ended.", game)),
-            News::Following => {
-                editor.panels.record_from = None;
-                editor.show_previewed_tree();
-            }
+            News::Following => editor.show_previewed_tree(),
             News::Refused(reason) => editor.tell(Some(Severity::Warning), tr!("The game refused: {0}", reason)),
             News::Saved => {
                 let Some(report) = editor.game.visit().and_then(|visit| visit.save.clone()) else { continue };
@@ -29,31 +31,33 @@ pub fn catch_up(editor: &mut Editor) {
                 let text = crate::language::quoted(&save_text(editor, &report));
                 let earlier = editor.panels.save_toast.replace(text.clone());
                 editor.toasts.retain(|toast| Some(&toast.text) != earlier.as_ref());
-                editor.tell((!report.reload.held.is_empty()).then_some(Severity::Warning), text);
+                editor
+                    .tell((!report.reload.held.is_empty() || report.kept.is_some()).then_some(Severity::Warning), text);
             }
         }
     }
 }
 
 /// Such as "37 NPCs updated, 2 waiting for Leap Slam".
-pub fn save_text(editor: &Editor, SaveReport { reload, updated, waiting, .. }: &SaveReport) -> String {
+pub fn save_text(editor: &Editor, SaveReport { reload, updated, waiting, kept, .. }: &SaveReport) -> String {
     let waits = waiting.iter().map(|Waiting { action, count, .. }| {
         let action =
             action.as_ref().map_or_else(|| tr!("a safe point"), |(node, kind)| editor.node_text_as(node, Some(kind)));
         tr!("{0} waiting for {1}", count, action)
     });
-    let taken = match (*updated, waiting.is_empty()) {
+    let taken = match (*updated, waiting.is_empty() && kept.is_none()) {
         (0, true) => Some(tr!("The game took the save. No NPC runs it now.")),
         (0, false) => Some(tr!("Saved into the game")),
         (1, _) => Some(tr!("1 NPC updated")),
         (count, _) => Some(tr!("{0} NPCs updated", count)),
     };
     let taken = taken.filter(|_| !reload.applied.is_empty()).into_iter().chain(waits).collect::<Vec<_>>().join(", ");
+    let kept = kept.as_ref().map(|(count, cause)| tr!("{0} kept the old tree: {1}", count, cause));
     let refused = reload.problems.first().map(|problem| {
         let line = problem.position.map(|at| format!(":{}", at.line)).unwrap_or_default();
         tr!("The game keeps the last good version. {0}", format!("{}{line}: {}", problem.file, problem.message))
     });
-    [taken].into_iter().filter(|it| !it.is_empty()).chain(refused).collect::<Vec<_>>().join(". ")
+    [taken].into_iter().filter(|it| !it.is_empty()).chain(refused).chain(kept).collect::<Vec<_>>().join(". ")
 }
 
 /// Declares the game's nodes that the project lacks, as an unsaved edit. With `saves`, it also brings those that
@@ -99,7 +103,9 @@ pub fn launch(editor: &mut Editor) {
         std::thread::Builder::new().spawn(move || child.wait())
     });
     editor.report(started.map_err(|error| tr!("The game can't start. {0}", error)));
-    (editor.shown_pane, editor.game.stops_anyone) = (Some(Pane::Game), true);
+    editor.shown_pane = Some(Pane::Game);
+    // Following one NPC would keep the others from stopping at breakpoints.
+    editor.game.follows_first = editor.preview.breakpoints.is_empty();
 }
 
 pub fn connect_by_address(editor: &mut Editor) {
@@ -125,15 +131,19 @@ pub fn try_edits(editor: &mut Editor) {
     editor.preview.feed.iter_mut().for_each(|feed| feed.tried = Some(sources.clone()));
 }
 
-pub fn save_recording(editor: &mut Editor, stretch: std::ops::RangeInclusive<u64>) {
+pub fn save_recording(editor: &mut Editor) {
     let Some(feed) = &editor.preview.feed else { return };
-    let name = feed.title.split(" · ").next().unwrap_or_default().to_owned();
+    let (from, now) = (feed.record_from.unwrap_or_default(), feed.now());
+    let (stretch, is_cut) = (from.min(now).max(feed.oldest())..=from.max(now), from < feed.oldest());
+    let (name, recorded) = (recording::free_name(editor.workspace.root(), feed), recording::of(feed, stretch.clone()));
+    if is_cut {
+        editor.tell(Some(Severity::Warning), tr!("The recording outgrew the timeline, so its start is missing."));
+    }
     let help =
         tr!("Ticks {0} to {1} go into the recordings folder, with the trees that ran.", stretch.start(), stretch.end());
     Prompt::new(tr!("Save a recording"), help, name).open(editor, move |editor, name| {
-        let Some(feed) = &editor.preview.feed else { return Ok(()) };
-        let path = recording::save(editor.workspace.root(), name, feed, stretch.clone())?;
-        editor.panels.record_from = None;
+        let path = recording::save(editor.workspace.root(), name, &recorded)?;
+        editor.preview.feed.iter_mut().for_each(|feed| feed.record_from = None);
         editor.tell(None, tr!("Saved {0}", path));
         Ok(())
     });

@@ -25,8 +25,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         ui.colored_label(palette.warning, failure);
     }
     if let Some(report) = editor.game.visit().and_then(|visit| visit.save.as_ref()) {
-        let color =
-            if report.reload.held.is_empty() && report.waiting.is_empty() { palette.text } else { palette.warning };
+        let color = if report.reload.held.is_empty() && report.waiting.is_empty() && report.kept.is_none() {
+            palette.text
+        } else {
+            palette.warning
+        };
         let text = RichText::new(quoted(&game::save_text(editor, report))).color(color);
         ui.add(egui::Label::new(text).truncate());
     }
@@ -69,8 +72,7 @@ fn menu(ui: &mut Ui, editor: &mut Editor) {
 fn followed(ui: &mut Ui, editor: &mut Editor) {
     let Some(feed) = &editor.preview.feed else { return };
     let (is_trying, now) = (feed.live.as_ref().map(|live| live.is_trying), feed.now());
-    let from = editor.panels.record_from.filter(|from| (feed.oldest()..=feed.newest()).contains(from));
-    let (oldest, can_record) = (feed.oldest(), !feed.is_recording && now > 0);
+    let (has_mark, can_record) = (feed.record_from.is_some(), !feed.is_recording && now > 0);
     ui.horizontal_wrapped(|ui| {
         let mut button = |is_enabled, title: String, help: String| {
             let response = named(ui.add_enabled(is_enabled, Button::new(&title).small()), &title);
@@ -85,17 +87,16 @@ fn followed(ui: &mut Ui, editor: &mut Editor) {
             let result = editor.game.try_files(Default::default());
             editor.report(result);
         }
-        if can_record && editor.panels.record_from.is_none() {
+        if can_record && !has_mark {
             if button(
                 true,
                 tr!("Record"),
                 tr!("Starts at the tick that is showing. Scrub back first to include the past."),
             ) {
-                editor.panels.record_from = Some(now);
+                editor.preview.feed.iter_mut().for_each(|feed| feed.record_from = Some(now));
             }
         } else if can_record && button(true, tr!("Stop and save…"), tr!("Ends at the tick that is showing.")) {
-            let from = from.unwrap_or(oldest);
-            game::save_recording(editor, from.min(now)..=from.max(now));
+            game::save_recording(editor);
         }
         if button(true, tr!("Back to the preview"), tr!("Lets go of this NPC, and shows the scenario again.")) {
             editor.preview.leave_feed();
@@ -116,7 +117,8 @@ fn agents(ui: &mut Ui, editor: &mut Editor) {
         let agent = &visit.agents[index];
         let followed = live.filter(|live| live.agent.id == agent.id);
         let mark = followed.filter(|live| live.is_paused).map(|_| (icon::PAUSE, palette.running));
-        let row = Row::new(icon::PERSON, palette.accent, &agent.name).detail(&agent.tree).mark(mark);
+        let tree = if agent.tree == agent.name { "" } else { &agent.tree };
+        let row = Row::new(icon::PERSON, palette.accent, &agent.name).detail(tree).mark(mark);
         if row.selected(followed.is_some()).show(ui).clicked() {
             picked = Some(agent.clone());
         }

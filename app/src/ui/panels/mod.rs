@@ -39,8 +39,7 @@ pub struct PanelState {
     /// What the outline and the timeline last scrolled to.
     pub outlined: Option<String>,
     pub tabled: u64,
-    /// The tick at which the recording that is being made starts.
-    pub record_from: Option<u64>,
+
     /// The text of the toast about the game's last save.
     pub save_toast: Option<String>,
 }

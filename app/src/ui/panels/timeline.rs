@@ -50,7 +50,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
 fn resting_on(tick: &AgentTick) -> Option<NodeRef> {
     let is_acting = tick.leaves().any(|(_, status)| status == NodeStatus::Running);
     let tree = tick.view.trees.iter().rfind(|tree| !tree.running.is_empty()).filter(|_| !is_acting)?;
-    Some(NodeRef { tree: tree.tree.clone(), mount: tree.mount.clone(), id: tree.running.last()?.clone() })
+    Some(NodeRef { tree: tree.tree.clone(), mount: tree.mount.clone(), id: tree.running.first()?.clone() })
 }
 
 /// Actions as bars, unsafe windows under them, and swaps and aborts above. Gives the tick that was pointed at.
