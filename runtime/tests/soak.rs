@@ -1,5 +1,4 @@
 //! A thousand saves into a thousand ticking agents. It is a program of its own, to count every thread's memory.
-#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use std::time::{Duration, Instant};
 
