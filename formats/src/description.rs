@@ -10,6 +10,7 @@ use crate::{FORMAT, Json, Type, UnknownFields, is_default};
 #[serde(expecting = "node declarations, which are an object with \"format\" and \"nodes\"")]
 pub struct NodesDoc {
     /// The file format's version.
+    #[serde(deserialize_with = "crate::read::whole")]
     pub format: u32,
     /// The descriptions, by kind.
     #[serde(default)]
@@ -148,9 +149,10 @@ pub enum Category {
 #[serde(deny_unknown_fields)]
 pub struct ChildCount {
     /// At least this many.
+    #[serde(deserialize_with = "crate::read::whole")]
     pub min: usize,
     /// At most this many, if there is a limit.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "crate::read::whole")]
     pub max: Option<usize>,
 }
 

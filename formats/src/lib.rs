@@ -4,6 +4,9 @@
 
 mod description;
 pub mod expression;
+#[cfg(feature = "tools")]
+pub mod import;
+mod limits;
 mod paths;
 mod problem;
 mod project;
@@ -12,18 +15,21 @@ mod scenario;
 mod scene;
 mod source_map;
 mod sources;
+mod text;
+mod tidy;
 mod tree;
 mod types;
 mod write;
 
 pub use description::{Category, ChildCount, Direction, NodeDescription, NodesDoc, Param, ParamType, Role};
-pub use paths::{FileKind, PROJECT_FILE, find_project, relative_path, tree_file, tree_name};
+pub use limits::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NODES};
+pub use paths::{FileKind, PROJECT_FILE, find_project, on_disk, relative_path, tree_file, tree_name, tree_reference};
 pub use problem::{Position, Problem, Severity, closest, did_you_mean};
 pub use project::{Archetype, EventSwap, ProjectDoc};
 pub use scenario::{Expectation, FiredEvent, Force, ScenarioDoc, ScenarioEvent, Stub, Swap};
 pub use scene::{Property, Scene, Thing, ThingChange, ThingKind};
 pub use sources::{Document, SourceFile, Sources, project_files};
-pub use tree::{Arg, EditorSection, Loose, MAX_DEPTH, Node, Note, Outcome, Tags, TreeDoc, new_id};
+pub use tree::{Arg, EditorSection, Loose, Node, Note, Outcome, Tags, TreeDoc, new_id};
 pub use types::{KeyDecl, Keys, Status, Type};
 pub use write::{save, to_text};
 

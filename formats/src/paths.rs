@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 /// The file that makes a folder a project.
 pub const PROJECT_FILE: &str = "regraft.json";
 
@@ -51,6 +53,30 @@ pub fn tree_name(file: &str) -> Option<&str> {
     file.strip_suffix(FileKind::Tree.suffix())
 }
 
+/// The one spelling of a project-relative path: forward slashes, and accents composed as NFC.
+pub(crate) fn respelt(path: &str) -> String {
+    path.replace('\\', "/").trim_start_matches("./").nfc().collect()
+}
+
+/// The name of the tree that `written` means, such as `combat/sword` for `.\combat\sword`.
+pub fn tree_reference(written: &str) -> String {
+    respelt(written)
+}
+
+/// Where the file at the relative `path` is, or would go. A disk may have its accents composed the other way.
+pub fn on_disk(root: &Path, path: &str) -> PathBuf {
+    path.split_inclusive('/').fold(root.to_owned(), |folder, part| {
+        let (plain, name) = (folder.join(part), part.trim_end_matches('/'));
+        if name.is_ascii() || plain.exists() {
+            return plain;
+        }
+        let mut entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        entries
+            .find(|entry| entry.file_name().to_string_lossy().nfc().eq(name.nfc()))
+            .map_or(plain, |entry| entry.path())
+    })
+}
+
 /// The nearest folder at or above `path` that has a project file.
 pub fn find_project(path: &Path) -> Option<PathBuf> {
     let path = path.canonicalize().ok()?;
@@ -63,5 +89,5 @@ pub fn relative_path(root: &Path, path: &Path) -> Option<String> {
         Component::Normal(name) => name.to_str(),
         _ => None,
     });
-    Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+    Some(parts.collect::<Option<Vec<_>>>()?.join("/").nfc().collect())
 }

@@ -62,6 +62,10 @@ impl Problem {
         Self { severity: Severity::Warning, ..Self::error(file, message) }
     }
 
+    pub(crate) fn at(self, position: Position) -> Self {
+        Self { position: Some(position), ..self }
+    }
+
     /// Names the node.
     pub fn on_node(self, id: &str) -> Self {
         Self { node: Some(id.to_owned()), ..self }

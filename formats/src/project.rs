@@ -10,6 +10,7 @@ use crate::{FORMAT, Json, Keys, UnknownFields};
 #[serde(expecting = "a project, which is an object with \"format\"")]
 pub struct ProjectDoc {
     /// The file format's version.
+    #[serde(deserialize_with = "crate::read::whole")]
     pub format: u32,
     /// Keys of the level, which every agent can read.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]

@@ -3,13 +3,14 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{FORMAT, Json, Outcome, Scene, Status, ThingChange, is_default};
+use crate::{FORMAT, Json, Outcome, Scene, Status, ThingChange, UnknownFields, is_default};
 
 /// One simulated run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a scenario, which is an object with \"format\" and \"tree\"")]
+#[serde(expecting = "a scenario, which is an object with \"format\" and \"tree\"")]
 pub struct ScenarioDoc {
     /// The file format's version.
+    #[serde(deserialize_with = "crate::read::whole")]
     pub format: u32,
     /// What the scenario shows.
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -20,10 +21,10 @@ pub struct ScenarioDoc {
     #[serde(default = "default_dt")]
     pub dt: f64,
     /// How long the run is.
-    #[serde(default = "default_ticks")]
+    #[serde(default = "default_ticks", deserialize_with = "crate::read::whole")]
     pub ticks: u64,
     /// Seeds the NPC's dice.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "crate::read::whole")]
     pub seed: u64,
     /// How the game's nodes behave, by kind.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
@@ -37,6 +38,9 @@ pub struct ScenarioDoc {
     /// What must happen for the scenario to pass as a test.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub expect: Vec<Expectation>,
+    /// See [`UnknownFields`].
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
 }
 
 fn default_dt() -> f64 {
@@ -61,6 +65,7 @@ impl ScenarioDoc {
             scene: None,
             events: Vec::new(),
             expect: Vec::new(),
+            unknown: UnknownFields::new(),
         }
     }
 }
@@ -97,6 +102,7 @@ pub struct Stub {
 #[serde(deny_unknown_fields, expecting = "an event such as {\"tick\": 2, \"set\": {\"health\": 10}}")]
 pub struct ScenarioEvent {
     /// The tick, counted from 1.
+    #[serde(deserialize_with = "crate::read::whole")]
     pub tick: u64,
     /// Which NPC of the scene, if not the scenario's own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -138,9 +144,10 @@ pub struct Force {
 #[serde(deny_unknown_fields, expecting = "an expectation such as {\"tick\": 3, \"status\": \"running\"}")]
 pub struct Expectation {
     /// The tick, counted from 1.
+    #[serde(deserialize_with = "crate::read::whole")]
     pub tick: u64,
     /// The last tick that it holds for, if there are several.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "crate::read::whole")]
     pub through: Option<u64>,
     /// Which NPC of the scene, if not the scenario's own.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -7,8 +7,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::source_map::{Lines, SourceMap};
-use crate::{FileKind, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, ScenarioDoc, TreeDoc, read, relative_path};
+use crate::source_map::SourceMap;
+use crate::text::{self, Lines};
+use crate::{
+    FileKind, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, ScenarioDoc, TreeDoc, UnknownFields, on_disk, read,
+    relative_path,
+};
 
 /// What one file holds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,6 +28,33 @@ pub enum Document {
     Scenario(ScenarioDoc),
 }
 
+/// Runs the same code on a document of any kind.
+macro_rules! of_any_kind {
+    ($document:expr, $doc:ident => $code:expr) => {
+        match $document {
+            Document::Project($doc) => $code,
+            Document::Nodes($doc) => $code,
+            Document::Tree($doc) => $code,
+            Document::Scenario($doc) => $code,
+        }
+    };
+}
+
+impl Document {
+    /// The tree, if it is one.
+    pub fn tree(&self) -> Option<&TreeDoc> {
+        if let Self::Tree(tree) = self { Some(tree) } else { None }
+    }
+
+    pub(crate) fn format(&self) -> u32 {
+        of_any_kind!(self, doc => doc.format)
+    }
+
+    pub(crate) fn unknown_mut(&mut self) -> &mut UnknownFields {
+        of_any_kind!(self, doc => &mut doc.unknown)
+    }
+}
+
 /// One file: its document, or the reason that it has none.
 #[derive(Debug)]
 pub struct SourceFile {
@@ -35,25 +66,25 @@ pub struct SourceFile {
 impl SourceFile {
     /// Parses a file's bytes. Its project-relative `path` says what kind of file it is.
     pub fn parse(path: &str, bytes: &[u8]) -> Self {
-        let text = read::decode(path, bytes);
+        let path = &crate::paths::respelt(path);
+        let text = text::decode(path, bytes);
         let document = match (&text, FileKind::of(path)) {
             (Err(problem), _) => Err(problem.clone()),
             (Ok(text), Some(kind)) => read::parse(path, kind, text),
-            (Ok(_), None) => Err(Box::new(
-                Problem::error(path, "this isn't the name of a Regraft file")
-                    .with_fix("names end in .tree.json, .nodes.json or .scenario.json, and don't start with a dot"),
-            )),
+            (Ok(_), None) => Err(Box::new(Problem::error(path, "this isn't the name of a Regraft file").with_fix(
+                "names end in .tree.json, .nodes.json or .scenario.json, in lower case, and don't start with a dot",
+            ))),
         };
         Self { path: path.to_owned(), text: Some(text.unwrap_or_default()), document }
     }
 
     /// Reads the file at `path` in the project at `root`. None if there is no such file.
     pub fn read(root: &Path, path: &str) -> Option<Self> {
-        match std::fs::read(root.join(path)) {
+        match text::read_bytes(&on_disk(root, path)) {
             Ok(bytes) => Some(Self::parse(path, &bytes)),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => None,
             Err(error) => {
-                let problem = Problem::error(path, format!("the file can't be read: {error}"));
+                let problem = text::unreadable(path, &error);
                 Some(Self { path: path.to_owned(), text: Some(String::new()), document: Err(Box::new(problem)) })
             }
         }
@@ -81,7 +112,7 @@ impl SourceFile {
 
     /// Its document, if that is a tree.
     pub fn tree(&self) -> Option<&TreeDoc> {
-        if let Ok(Document::Tree(tree)) = &self.document { Some(tree) } else { None }
+        self.document().ok()?.tree()
     }
 
     /// Its document, if that is the project file.
@@ -187,7 +218,8 @@ pub fn project_files(root: &Path) -> io::Result<Vec<String>> {
                     folders.extend(std::fs::read_dir(path));
                 }
             } else if path.is_file() {
-                paths.extend(relative_path(root, &path).filter(|path| FileKind::of(path).is_some()));
+                // A suffix in the wrong case is listed, so that it is reported instead of overlooked.
+                paths.extend(relative_path(root, &path).filter(|path| FileKind::of(&path.to_lowercase()).is_some()));
             }
         }
     }

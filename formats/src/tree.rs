@@ -8,14 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{FORMAT, Json, Keys, Type, UnknownFields, is_default};
 
-/// How many levels one file's tree may have.
-pub const MAX_DEPTH: usize = 256;
-
 /// One tree file. Nodes are shared, so a copy with one node changed costs only the path to that node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(expecting = "a tree, which is an object with \"format\" and \"root\"")]
 pub struct TreeDoc {
     /// The file format's version.
+    #[serde(deserialize_with = "crate::read::whole")]
     pub format: u32,
     /// What the tree is for.
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -139,6 +137,9 @@ pub struct Node {
     /// The designer's remark on this node.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub comment: String,
+    /// What an import couldn't carry over exactly. The checker repeats each, until the designer dismisses it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// Whether the branch is left out when the tree runs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub disabled: bool,
@@ -181,6 +182,10 @@ impl Node {
     /// How many levels this branch has.
     pub fn depth(&self) -> usize {
         1 + self.children.iter().map(|child| child.depth()).max().unwrap_or(0)
+    }
+
+    pub(crate) fn add_comment(&mut self, line: &str) {
+        self.comment.extend([if self.comment.is_empty() || line.is_empty() { "" } else { "\n" }, line]);
     }
 
     /// An argument that is literal text.
@@ -245,7 +250,7 @@ impl From<Arg> for Json {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EditorSection {
     /// How far each node that was placed by hand sits from its tidy place, by id. Its branch moves with it.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "crate::read::whole")]
     pub offsets: Arc<BTreeMap<String, [i32; 2]>>,
     /// The ids of nodes whose branches are hidden.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
@@ -267,16 +272,31 @@ pub struct Note {
     /// Unique in its file.
     pub id: String,
     /// The middle of its top edge.
+    #[serde(deserialize_with = "crate::read::whole")]
     pub at: [i32; 2],
     /// What it says.
     pub text: String,
+    /// See [`UnknownFields`].
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
 }
 
 /// A branch that isn't wired to the tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Loose {
     /// The middle of its top node's top edge.
+    #[serde(deserialize_with = "crate::read::whole")]
     pub at: [i32; 2],
     /// Its top node.
     pub node: Arc<Node>,
+    /// See [`UnknownFields`].
+    #[serde(flatten)]
+    pub unknown: UnknownFields,
+}
+
+impl Loose {
+    /// The branch under `node`, with its top at `at`.
+    pub fn new(at: [i32; 2], node: Arc<Node>) -> Self {
+        Self { at, node, unknown: UnknownFields::new() }
+    }
 }

@@ -1,6 +1,8 @@
 //! The command line.
 
 mod check;
+mod export;
+mod import;
 mod junit;
 mod run;
 mod table;
@@ -11,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use regraft_formats::{Problem, SourceFile, Sources, find_project, relative_path};
+use regraft_formats::{FileKind, Problem, SourceFile, Sources, find_project, relative_path};
 pub(crate) use run::Game;
 
 /// A behavior-tree editor, and the tools around it.
@@ -63,6 +65,16 @@ enum Command {
         #[arg(long)]
         wait_for_editor: bool,
     },
+    /// Convert BehaviorTree.CPP, Behavior3 or behavior3lua trees into a project
+    Import {
+        /// A file, or a folder of them
+        path: PathBuf,
+        /// The project to create or add to. No file in it is overwritten
+        #[arg(long, short, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// Write a tree as Mermaid or SVG
+    Export(export::Arguments),
 }
 
 /// Why a command didn't succeed.
@@ -72,6 +84,12 @@ pub(crate) enum Failure {
     /// The command was called wrongly, or can't work here.
     Call(String),
     Output(io::Error),
+}
+
+impl Failure {
+    fn writing(path: &Path, error: &io::Error) -> Self {
+        Self::Call(format!("can't write {}: {error}", path.display()))
+    }
 }
 
 impl From<io::Error> for Failure {
@@ -84,6 +102,8 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let result = match arguments.command {
         None => crate::ui::open_editor(arguments.path.as_deref()),
+        Some(Command::Import { path, out }) => import::import(&path, &out),
+        Some(Command::Export(arguments)) => export::export(&arguments),
         Some(Command::Check { path }) => check::check(&path),
         Some(Command::Run { scenario, json }) => run::run(&scenario, json),
         Some(Command::Test { path, junit }) => test::test(&path, junit.as_deref()),
@@ -125,8 +145,7 @@ impl Project {
     }
 
     pub fn locate(path: &Path) -> Result<(PathBuf, String), Failure> {
-        let full =
-            path.canonicalize().map_err(|error| Failure::Call(format!("can't open {}: {error}", path.display())))?;
+        let full = must_exist(path)?;
         let root = find_project(&full).ok_or_else(|| {
             let problem =
                 Problem::error(&path.display().to_string(), "there is no regraft.json here or in any folder above");
@@ -135,6 +154,14 @@ impl Project {
         let part = relative_path(&root, &full)
             .ok_or_else(|| Failure::Call(format!("{} isn't a Unicode path", path.display())))?;
         Ok((root, part))
+    }
+
+    /// The file that the user named, which must be of this kind.
+    fn file(&self, kind: FileKind) -> Result<&SourceFile, Failure> {
+        let file = self.sources.get(&self.part).filter(|_| FileKind::of(&self.part) == Some(kind)).map(AsRef::as_ref);
+        file.ok_or_else(|| {
+            Failure::Call(format!("{} isn't a *{} file", self.root.join(&self.part).display(), kind.suffix()))
+        })
     }
 
     /// Whether the user's path takes in the file at `path`.
@@ -146,6 +173,10 @@ impl Project {
     fn covered(&self) -> impl Iterator<Item = &SourceFile> {
         self.sources.files().map(AsRef::as_ref).filter(|file| self.covers(file.path()))
     }
+}
+
+fn must_exist(path: &Path) -> Result<PathBuf, Failure> {
+    path.canonicalize().map_err(|error| Failure::Call(format!("can't open {}: {error}", path.display())))
 }
 
 fn counted(count: usize, noun: &str) -> String {

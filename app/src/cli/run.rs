@@ -24,15 +24,14 @@ pub struct Game {
 
 impl Game {
     fn load(scenario: &Path, json: bool) -> Result<Self, Failure> {
-        let Project { root, sources, part } = Project::around(scenario)?;
-        let file = sources.get(&part).filter(|_| FileKind::of(&part) == Some(FileKind::Scenario)).cloned();
-        let file = file.ok_or_else(|| Failure::Call(format!("{} isn't a *.scenario.json file", scenario.display())))?;
-        let simulation = Simulation::new(sources, &file).map_err(Failure::Files)?;
-        simulation.warnings(&file).iter().for_each(|warning| note(&warning.to_string()));
+        let project = Project::around(scenario)?;
+        let file = project.file(FileKind::Scenario)?;
+        let simulation = Simulation::new(project.sources.clone(), file).map_err(Failure::Files)?;
+        simulation.warnings(file).iter().for_each(|warning| note(&warning.to_string()));
         if !json {
             writeln!(io::stdout(), "{}", table::HEADER)?;
         }
-        Ok(Self { simulation, root, json })
+        Ok(Self { simulation, root: project.root, json })
     }
 
     pub fn step(&mut self) -> io::Result<Tick> {

@@ -40,7 +40,7 @@ pub fn test(path: &Path, junit_file: Option<&Path>) -> Result<(), Failure> {
     writeln!(out, "\n{} passed, {failed} failed", results.len() - failed)?;
     if let Some(file) = junit_file {
         let saved = regraft_formats::save(file, &junit::report(&results)?);
-        saved.map_err(|error| Failure::Call(format!("can't write {}: {error}", file.display())))?;
+        saved.map_err(|error| Failure::writing(file, &error))?;
     }
     if failed == 0 { Ok(()) } else { Err(Failure::Files(Vec::new())) }
 }

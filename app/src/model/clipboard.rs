@@ -21,7 +21,7 @@ pub fn copy(tree: &TreeDoc, project: &ProjectDoc, kinds: &Kinds, ids: &[String])
     }
     let mut nodes = nodes.into_iter();
     snippet.root = Some(nodes.next()?);
-    snippet.editor.loose = nodes.map(|node| Loose { at: [0, 0], node }).collect();
+    snippet.editor.loose = nodes.map(|node| Loose::new([0, 0], node)).collect();
     Some(to_text(&snippet))
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use regraft::live::FileChange;
-use regraft_formats::{SourceFile, to_text};
+use regraft_formats::{SourceFile, on_disk, to_text};
 use serde::{Deserialize, Serialize};
 
 use super::workspace::{Change, Version, is_same, put};
@@ -42,7 +42,7 @@ impl Workspace {
     }
 
     fn write(&mut self, path: &str, version: Version) -> Edit {
-        let (file, text) = (self.root.join(path), version.as_deref().map(text_of));
+        let (file, text) = (on_disk(&self.root, path), version.as_deref().map(text_of));
         let written = match &text {
             Some(text) => regraft_formats::save(&file, text),
             None => std::fs::remove_file(&file)
@@ -125,7 +125,7 @@ impl Workspace {
                 (1..).map(|number| format!("{path}.{}-{number}.bak", if keeps_mine { "disk" } else { "mine" }));
             let name = names.find(|name| !self.root.join(name).exists()).unwrap_or_default();
             let written = match keeps_mine {
-                true => std::fs::copy(self.root.join(path), self.root.join(&name)).map(drop),
+                true => std::fs::copy(on_disk(&self.root, path), self.root.join(&name)).map(drop),
                 false => regraft_formats::save(&self.root.join(&name), &text_of(loser)),
             };
             written.map_err(|error| tr!("Can't write {0}: {1}", name, error))?;

@@ -121,7 +121,7 @@ pub fn insert(tree: &mut TreeDoc, kinds: &Kinds, mut node: Arc<Node>, place: &Pl
     match place {
         Place::Root if tree.root.is_some() => return Err(tr!("The tree has a root already.")),
         Place::Root => tree.root = Some(node),
-        Place::Loose(at) => tree.editor.loose.push(Loose { at: *at, node }),
+        Place::Loose(at) => tree.editor.loose.push(Loose::new(*at, node)),
         Place::Child { parent, before } => {
             let holder = node_mut(tree, parent)?;
             ensure_room(holder)?;

@@ -6,7 +6,7 @@ use egui_phosphor::regular as icon;
 use regraft_formats::Category;
 
 use super::Editor;
-use super::handlers::{edit, file, node, preview, view};
+use super::handlers::{edit, exchange, file, node, preview, view};
 use crate::language::translate;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,8 +77,10 @@ commands! {
     SAVE File 2 "Save" FLOPPY_DISK [CMD S] Nothing => file::save;
     SAVE_AS File 2 "Save as…" FLOPPY_DISK_BACK [CMD_SHIFT S] Tree => file::save_as;
     SAVE_ALL File 2 "Save all" FILES [] Nothing => file::save_all;
-    CLOSE_TAB File 3 "Close tab" X [CMD W] Nothing => file::close_active_tab;
-    QUIT File 3 "Quit" SIGN_OUT [CMD Q] Nothing => file::quit;
+    IMPORT File 3 "Import…" DOWNLOAD_SIMPLE [] Nothing => exchange::import;
+    EXPORT File 3 "Export a picture…" EXPORT [] Tree => exchange::export;
+    CLOSE_TAB File 4 "Close tab" X [CMD W] Nothing => file::close_active_tab;
+    QUIT File 4 "Quit" SIGN_OUT [CMD Q] Nothing => file::quit;
 
     UNDO Edit 0 "Undo" ARROW_U_UP_LEFT [CMD Z] Undo => edit::undo;
     REDO Edit 0 "Redo" ARROW_U_UP_RIGHT [CMD_SHIFT Z, CMD Y] Redo => edit::redo;

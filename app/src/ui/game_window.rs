@@ -1,5 +1,7 @@
 //! The window of `regraft play`: the sandbox as a game, which takes saves as they are made.
 
+use std::time::{Duration, Instant};
+
 use egui::{CentralPanel, Context, Panel, RichText, Sense, Ui};
 use egui_phosphor::regular as icon;
 use regraft::SlotState;
@@ -16,6 +18,7 @@ pub struct GameWindow {
     before: Tick,
     now: Tick,
     since_tick: f64,
+    last_frame: Instant,
     followed: usize,
     /// What became of the last save, and whether it was taken.
     news: Option<(String, bool)>,
@@ -27,7 +30,7 @@ impl GameWindow {
         theme::install(ctx);
         Language::of_system().apply();
         let now = game.simulation.still();
-        Self { game, before: now.clone(), now, since_tick: 0.0, followed: 0, news: None }
+        Self { game, before: now.clone(), now, since_tick: 0.0, last_frame: Instant::now(), followed: 0, news: None }
     }
 
     fn advance(&mut self, ctx: &Context) {
@@ -38,7 +41,8 @@ impl GameWindow {
             });
         }
         let dt = self.game.simulation.scenario().dt;
-        self.since_tick = (self.since_tick + f64::from(ctx.input(|input| input.unstable_dt))).min(dt * 8.0);
+        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
+        self.since_tick = (self.since_tick + elapsed.as_secs_f64()).min(dt * 8.0);
         while self.since_tick >= dt {
             self.since_tick -= dt;
             match self.game.step() {
@@ -47,7 +51,7 @@ impl GameWindow {
                 Err(_) => ctx.send_viewport_cmd(egui::ViewportCommand::Close),
             }
         }
-        ctx.request_repaint_after(std::time::Duration::from_millis(16));
+        ctx.request_repaint_after(Duration::from_millis(16));
     }
 
     fn status(&self, ui: &mut Ui) {
@@ -76,8 +80,12 @@ impl GameWindow {
 }
 
 impl eframe::App for GameWindow {
+    /// This also runs while the window is hidden, as it is behind a full-screen editor.
+    fn logic(&mut self, ctx: &Context, _frame: &mut eframe::Frame) {
+        self.advance(ctx);
+    }
+
     fn ui(&mut self, ui: &mut Ui, _frame: &mut eframe::Frame) {
-        self.advance(ui.ctx());
         Panel::bottom("status").show(ui, |ui| self.status(ui));
         CentralPanel::default_margins().show(ui, |ui| {
             let (stage, names) = (&self.now.stage, self.game.simulation.npc_names().collect::<Vec<_>>());

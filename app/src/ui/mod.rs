@@ -5,6 +5,7 @@ mod canvas;
 mod commands;
 mod dock;
 mod editor;
+pub mod export;
 mod fonts;
 mod game_window;
 mod handlers;

@@ -82,7 +82,7 @@ static DARK: Palette = Palette {
     on_figure: rgb(0x12151a),
 };
 
-static LIGHT: Palette = Palette {
+pub static LIGHT: Palette = Palette {
     canvas: rgb(0xf3f5f8),
     panel: rgb(0xfbfcfd),
     bar: rgb(0xe9ecf1),

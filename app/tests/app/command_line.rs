@@ -10,12 +10,12 @@ use tempfile::TempDir;
 use crate::designer::{guard, write_project};
 
 /// Its exit status, and all that it printed.
-fn regraft(folder: &Path, arguments: &[&str]) -> (i32, String) {
+pub fn regraft(folder: &Path, arguments: &[&str]) -> (i32, String) {
     let output = Command::new(env!("CARGO_BIN_EXE_regraft")).current_dir(folder).args(arguments).output().unwrap();
     (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
-fn project(files: &[(&str, Value)]) -> TempDir {
+pub fn project(files: &[(&str, Value)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     write_project(folder.path(), files);
     folder

@@ -90,6 +90,13 @@ const OPERATORS: [(Operator, &str, u8); 13] = [
     (Operator::Remainder, "%", 6),
 ];
 
+#[cfg(feature = "tools")]
+impl Operator {
+    pub(crate) fn binding(self) -> u8 {
+        OPERATORS[self as usize].2
+    }
+}
+
 impl fmt::Display for Operator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(OPERATORS[*self as usize].1)

@@ -19,15 +19,16 @@ fn a_problem_names_the_line_the_column_and_the_cause() {
         (b"{\n \"help\": \"\xE9\x97", format!("2:11: error: the file ends too early{half_written}")),
         (
             b"{\n \"help\": \"caf\xE9 au lait\" }",
-            "2:14: error: this isn't UTF-8 text\n    fix: save the file as UTF-8".into(),
+            "2:14: error: this isn't UTF-8 text: it is probably in a legacy encoding, such as GBK or Windows-1252\n    \
+             fix: save the file as UTF-8".into(),
         ),
-        (b"\xFF\xFE{\0}\0", "1:1: error: this isn't UTF-8 text\n    fix: save the file as UTF-8".into()),
+        (b"\xFF\xFE{\0}", format!("1:2: error: this UTF-16 text is damaged{half_written}")),
         (
             "{ \"format\": 1,\n \"root\": { \"name\": \"门\", \"kind\": 7 } }".as_bytes(),
             "2:33: error: invalid type: integer `7`, expected a string".into(),
         ),
         (b"{ \"format\": 1,\n \"root\": {} }", "2:11: error: missing field `kind`".into()),
-        (b"{ \"format\": 1,\n}", "2:1: error: trailing comma".into()),
+        (b"{ \"format\": 1,\n,}", "2:1: error: key must be a string".into()),
         (b"{ \"format\": 1 }\n{", "2:1: error: trailing characters".into()),
         (
             b"{ \"root\": 5,\n  \"format\": 2 }",
@@ -37,7 +38,8 @@ fn a_problem_names_the_line_the_column_and_the_cause() {
         (b"{ \"format\": 0 }", "1:3: error: there is no format 0\n    fix: write \"format\": 1".into()),
         (
             b"{ \"format\": 1,\n<<<<<<< HEAD\n \"help\": \"a\"\n=======\n \"help\": \"b\"\n>>>>>>> theirs\n}",
-            "2:1: error: this is a merge conflict's marker\n    fix: resolve the conflict, and remove its markers".into(),
+            "2:1: error: this is a merge conflict's marker\n    fix: resolve the conflict, and remove its markers; \
+             `regraft git-setup` avoids the next".into(),
         ),
     ];
     for (bytes, expected) in cases {

@@ -55,8 +55,11 @@ fn node() -> impl Strategy<Value = Node> {
 
 fn editor() -> impl Strategy<Value = EditorSection> {
     let place = any::<[i32; 2]>;
-    let notes = vec((text(), place(), text()).prop_map(|(id, at, text)| Note { id, at, text }), 0..2);
-    let loose = vec((place(), node()).prop_map(|(at, node)| Loose { at, node: node.into() }), 0..2);
+    let notes = vec(
+        (text(), place(), text()).prop_map(|(id, at, text)| Note { id, at, text, unknown: Default::default() }),
+        0..2,
+    );
+    let loose = vec((place(), node()).prop_map(|(at, node)| Loose::new(at, node.into())), 0..2);
     (btree_map(text(), place(), 0..3), btree_set(text(), 0..3), notes, loose, unknown()).prop_map(
         |(offsets, folded, notes, loose, unknown)| EditorSection {
             offsets: offsets.into(),

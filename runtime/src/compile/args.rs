@@ -276,14 +276,14 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    /// What the inner tree's contract keys stand for here. A subtree call takes its literals anew on each start, so
-    /// they can be tuned. A slot takes them once for each mounting.
-    pub fn remap(&mut self, is_slot: bool) -> Vec<(String, Remap)> {
+    /// What the inner tree's contract keys stand for here. Literals can be tuned only where each start takes them
+    /// anew, which a node that keeps its locals doesn't.
+    pub fn remap(&mut self, keeps_locals: bool) -> Vec<(String, Remap)> {
         let mut remap = Vec::new();
         for (inner, arg) in &self.doc.remap {
             self.logic(inner);
             match arg {
-                Arg::Literal(json) if !is_slot => self.compiler.tune(&json.to_string()),
+                Arg::Literal(json) if !keeps_locals => self.compiler.tune(&json.to_string()),
                 _ => self.logic(&Json::from(arg.clone()).to_string()),
             }
             match arg {

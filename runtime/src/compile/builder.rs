@@ -9,8 +9,8 @@ use crate::library::{Declarations, Kind};
 use crate::nodes::{self, Op};
 use crate::tree::{Node, NodeIndex, Outcomes, Site, SwapTarget, Word};
 
-const NODE_FIELDS: [&str; 10] =
-    ["id", "kind", "name", "comment", "disabled", "tags", "args", "branch", "remap", "children"];
+const NODE_FIELDS: [&str; 11] =
+    ["id", "kind", "name", "comment", "warnings", "disabled", "tags", "args", "branch", "remap", "children"];
 
 /// Whether a node decides, for a selector above it, if its branch is relevant.
 #[derive(Clone, Copy, PartialEq)]
@@ -103,6 +103,9 @@ impl<'a> Builder<'_, 'a> {
         let (doc, kinds) = (self.doc, &self.declarations().kinds);
         let unknown = unknown_fields(self.compiler.file, &doc.unknown, &NODE_FIELDS, &[]);
         self.compiler.problems.extend(unknown.into_iter().map(|problem| problem.on_node(&doc.id)));
+        for warning in &doc.warnings {
+            self.warn(doc, &["warnings"], warning, "make sure that the node does what you need, and dismiss this");
+        }
         let Some(kind) = kinds.get(&doc.kind) else {
             let otherwise = "declare it in a .nodes.json file, or register it in the game";
             let fix = did_you_mean(&doc.kind, kinds.keys().map(String::as_str), otherwise);

@@ -110,8 +110,8 @@ impl Folder {
                 } else if !path.split('/').any(|part| part.starts_with('.')) {
                     // A folder that comes or goes brings its files with it, with no event for each.
                     let inside = format!("{path}/");
-                    rescan |=
-                        self.root.join(&path).is_dir() || self.known.files().any(|it| it.path().starts_with(&inside));
+                    rescan |= regraft_formats::on_disk(&self.root, &path).is_dir()
+                        || self.known.files().any(|it| it.path().starts_with(&inside));
                 }
             }
         }
@@ -130,13 +130,7 @@ impl Folder {
         for (path, is_settled) in touched.into_iter().map(|path| (path, false)).chain(settled) {
             self.unsettled.remove(&path);
             let known = self.known.get(&path);
-            let bytes = std::fs::read(self.root.join(&path)).ok();
-            if known.is_some_and(|known| known.text().map(str::as_bytes) == bytes.as_deref()) {
-                continue;
-            }
-            let file =
-                bytes.map(|bytes| SourceFile::parse(&path, &bytes)).or_else(|| SourceFile::read(&self.root, &path));
-            match file {
+            match SourceFile::read(&self.root, &path) {
                 None if known.is_none() => {}
                 Some(file)
                     if known

@@ -1,7 +1,7 @@
 //! Loops. A counted one goes round within a tick while its child finishes at once; an endless one yields after each
 //! round.
 
-use regraft_formats::{Role, Type};
+use regraft_formats::{ParamType, Role, Type};
 
 use super::kind::or_default;
 use super::{Behavior, Kind, Op};
@@ -11,6 +11,10 @@ use crate::expr::Expr;
 use crate::tree::{NodeIndex, Outcomes, Word};
 
 pub(super) fn kinds() -> Vec<Kind> {
+    let looping = |name, icon, compile| {
+        let help = "Start each round in the tick in which the last ended, as a counted loop does.";
+        Kind::new(name, Role::Decorator, icon, compile).param("same_tick", or_default(ParamType::Flag, false), help)
+    };
     vec![
         Kind::new("repeat", Role::Decorator, "repeat", |builder| counted(builder, "times", true))
             .label("{times} times")
@@ -20,11 +24,11 @@ pub(super) fn kinds() -> Vec<Kind> {
             .label("{attempts} attempts")
             .help("Runs its child until it succeeds. Fails when the attempts are used up.")
             .param("attempts", or_default(Type::Int, 3), "How many tries it has in all."),
-        Kind::new("repeat_until_failure", Role::Decorator, "arrows-clockwise", |builder| endless(builder, Some(false)))
+        looping("repeat_until_failure", "arrows-clockwise", |builder| endless(builder, Some(false)))
             .help("Runs its child again and again, one round a tick at most, and succeeds when the child fails."),
-        Kind::new("repeat_until_success", Role::Decorator, "arrows-counter-clockwise", |builder| endless(builder, Some(true)))
+        looping("repeat_until_success", "arrows-counter-clockwise", |builder| endless(builder, Some(true)))
             .help("Runs its child again and again, one round a tick at most, and succeeds when the child does."),
-        Kind::new("repeat_forever", Role::Decorator, "infinity", |builder| endless(builder, None))
+        looping("repeat_forever", "infinity", |builder| endless(builder, None))
             .help("Runs its child again and again, one round a tick at most, until something aborts it."),
     ]
 }
@@ -41,7 +45,7 @@ fn counted(builder: &mut Builder, param: &str, goes_on: bool) -> Op {
 fn endless(builder: &mut Builder, until: Option<bool>) -> Op {
     let child = builder.child();
     builder.outcomes = Outcomes { success: until.is_some_and(|result| child.allows(result)), failure: false };
-    Endless { until }.into()
+    Endless { until, same_tick: builder.flag("same_tick") }.into()
 }
 
 /// Starts another round of the only child of `node`, or leaves it for the next tick if this one has done enough.
@@ -77,11 +81,16 @@ impl Behavior for Counted {
 
 pub(crate) struct Endless {
     until: Option<bool>,
+    same_tick: bool,
 }
 
 impl Behavior for Endless {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
-        match run.tick(view, node + 1, at) {
+        let mut flow = run.tick(view, node + 1, at);
+        while self.same_tick && !flow.is_running() && self.until.map(Flow::from) != Some(flow) {
+            flow = next_round(run, view, node);
+        }
+        match flow {
             running @ Flow::Running(_) => running,
             result if self.until.map(Flow::from) == Some(result) => Flow::Success,
             _ => {

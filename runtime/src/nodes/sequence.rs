@@ -16,14 +16,15 @@ pub(super) fn kinds() -> Vec<Kind> {
                 "keep_progress",
                 or_default(ParamType::Flag, false),
                 "After a failure or an abort, go on from that child instead of from the first.",
-            ),
+            )
+            .param("restart_on_abort", or_default(ParamType::Flag, false), "Keep progress only after a failure."),
     ]
 }
 
 fn compile(builder: &mut Builder) -> Op {
     let children = builder.children(Rank::None);
     builder.outcomes = in_order(builder, &children, true);
-    if builder.flag("keep_progress") { ResumingSequence { done: builder.lasting_word() }.into() } else { InOrder { goes_on: true }.into() }
+    if builder.flag("keep_progress") { ResumingSequence { done: builder.lasting_word(), restarts_on_abort: builder.flag("restart_on_abort") }.into() } else { InOrder { goes_on: true }.into() }
 }
 
 /// How a composite can finish if it moves on whenever a child's result is `goes_on`.
@@ -89,9 +90,15 @@ return flow;
 pub(crate) struct ResumingSequence {
     /// How far past the first child the next one to run is.
     done: Word,
+    restarts_on_abort: bool,
 }
 
 impl Behavior for ResumingSequence {
+    fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, _node: NodeIndex) {
+        if self.restarts_on_abort && !run.is_searching() {
+            view.set_word(self.done, 0);
+        }
+    }
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, mut at: Cursor) -> Flow {
         let first = node + 1;
         let mut child = first + view.word(self.done) as NodeIndex;

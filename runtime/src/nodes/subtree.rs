@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use regraft_formats::{Category, Param, ParamType, Role};
 
-use super::kind::{one_of, optional, required};
+use super::kind::{one_of, optional, or_default, required};
 use super::{Behavior, Kind, Op};
 use crate::compile::Builder;
 use crate::engine::{Cursor, Flow, Host, Mount, Request, Run, Scope, View};
@@ -20,6 +20,7 @@ pub(super) fn kinds() -> Vec<Kind> {
             .label("{tree}")
             .help("Runs another tree, with fresh locals on each call. Its contract keys are the nearest of their names, unless remapped.")
             .param("tree", required(ParamType::Tree), "The tree to run.")
+            .param("keep_locals", or_default(ParamType::Flag, false), "Keep its locals from one call to the next.")
             .param("results", results(), RESULTS),
         Kind::new("slot", Role::Action, "plug", slot)
             .label("{name}")
@@ -37,19 +38,20 @@ pub(super) fn kinds() -> Vec<Kind> {
     kinds.map(|kind| kind.category(Category::Subtree)).into()
 }
 
-fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str) -> u32 {
+fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str, keeps_locals: bool) -> u32 {
     builder.outcomes = match builder.choice("results") {
         "success" => Outcomes::only(true),
         "failure" => Outcomes::only(false),
         "never" => Outcomes::NEVER,
         _ => Outcomes::ANY,
     };
-    let (default, remap) = (builder.text(tree_param).map(Arc::from), builder.remap(slot.is_some()));
+    let (default, remap) = (builder.text(tree_param).map(Arc::from), builder.remap(keeps_locals));
     builder.add_site(Site { node: builder.index, slot: slot.map(Arc::from), default, remap, accepts: builder.outcomes, depth: 0 })
 }
 
 fn subtree(builder: &mut Builder) -> Op {
-    Subtree { site: site(builder, None, "tree"), is_slot: false, when_empty: false }.into()
+    let keeps_locals = builder.flag("keep_locals");
+    Subtree { site: site(builder, None, "tree", keeps_locals), is_slot: false, keeps_locals, when_empty: false }.into()
 }
 
 fn slot(builder: &mut Builder) -> Op {
@@ -63,9 +65,9 @@ fn slot(builder: &mut Builder) -> Op {
         }
         _ => {}
     }
-    let (site, when_empty) = (site(builder, name.or(Some("")), "default"), builder.choice("when_empty") != "failure");
+    let (site, when_empty) = (site(builder, name.or(Some("")), "default", true), builder.choice("when_empty") != "failure");
     builder.outcomes = builder.outcomes.or(Outcomes::only(when_empty));
-    Subtree { site, is_slot: true, when_empty }.into()
+    Subtree { site, is_slot: true, keeps_locals: true, when_empty }.into()
 }
 
 fn swap(builder: &mut Builder) -> Op {
@@ -78,6 +80,7 @@ fn swap(builder: &mut Builder) -> Op {
 pub(crate) struct Subtree {
     site: u32,
     is_slot: bool,
+    keeps_locals: bool,
     when_empty: bool,
 }
 
@@ -90,7 +93,7 @@ impl Behavior for Subtree {
         {
             // A loop around this node pays for the whole of the inner tree.
             run.spend(frame.link.tree.nodes.len() as u32);
-            if !self.is_slot {
+            if !self.keeps_locals {
                 frame.reset_keys();
             }
         }

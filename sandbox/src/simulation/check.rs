@@ -19,6 +19,12 @@ impl Simulation {
     /// Tries every event and stub, and then puts everything back.
     pub(super) fn check(&mut self) -> Vec<Problem> {
         let mut problems = self.check_scene();
+        let fields = ["format", "help", "tree", "dt", "ticks", "seed", "stubs", "scene", "events", "expect"];
+        // Unlike a tree's, a scenario's stray field would quietly leave a test with nothing to check.
+        for name in self.scenario.unknown.keys().filter(|name| !name.starts_with("x-") && !name.starts_with('$')) {
+            let fix = did_you_mean(name, fields, "remove it, or start its name with `x-` to keep it as your own");
+            problems.push(self.problem(&[name], format!("there is no field `{name}`")).with_fix(fix));
+        }
         if !(self.scenario.dt > 0.0 && self.scenario.dt <= 3600.0) {
             let problem = self.problem(&["dt"], "`dt` must be above 0, and an hour at most");
             problems.push(problem.with_fix("write seconds, such as 0.25"));

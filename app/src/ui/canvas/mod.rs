@@ -4,7 +4,7 @@
 mod gestures;
 mod landing;
 mod minimap;
-mod node;
+pub(super) mod node;
 mod paint;
 mod tabs;
 

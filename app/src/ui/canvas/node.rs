@@ -1,9 +1,12 @@
 //! How one node looks, and how large it is.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, Color32, Context, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, TextFormat, Vec2, pos2, vec2};
+use egui::{
+    Align2, Color32, Context, FontId, Galley, Painter, Pos2, Rect, Stroke, StrokeKind, TextFormat, Vec2, pos2, vec2,
+};
 use egui_phosphor::regular as icon;
 use regraft::NodeStatus;
 use regraft_formats::{Note, Severity};
@@ -122,33 +125,12 @@ pub fn paint(painter: &Painter, rect: Rect, scale: f32, placed: &Placed, look: &
         Stroke::new(width, edge),
         StrokeKind::Inside,
     );
-    let first_line = rect.top() + (PADDING.y + LINE / 2.0) * scale;
-    painter.text(
-        pos2(rect.left() + 13.5 * scale, first_line),
-        Align2::CENTER_CENTER,
-        look.icon.0,
-        FontId::proportional(sized(15.0, scale)),
-        look.icon.1,
-    );
-    let (label, left) = (&placed.label, rect.left() + TEXT_LEFT * scale);
-    let room = rect.right() - left - 2.0 * scale;
-    let mut title =
-        TextFormat::simple(title_font(label, scale), if label.is_named { palette.strong } else { palette.text });
-    title.strikethrough = if placed.node.disabled { Stroke::new(1.0, palette.text) } else { Stroke::NONE };
-    let title = painter.layout_job(LayoutJob {
-        wrap: TextWrapping::truncate_at_width(room),
-        ..LayoutJob::single_section(label.title.clone(), title)
-    });
-    let is_one_line = placed.rect.height() < 2.0 * LINE;
-    let detail_at = if is_one_line {
-        pos2(left + title.size().x + 4.0 * scale, first_line - 7.8 * scale)
-    } else {
-        pos2(left, first_line + (LINE / 2.0 - 0.5) * scale)
-    };
-    painter.galley(pos2(left, first_line - title.size().y / 2.0), title, palette.text);
-    // It wraps where it was measured to, unless it was measured as one line.
-    let width = if placed.rect.height() > 3.0 * LINE { room.min(MAX_TEXT_WIDTH * scale) } else { room };
-    painter.galley(detail_at, painter.layout_job(detail_job(&label.detail, palette.dim, width, scale)), palette.dim);
+    let icon_font = FontId::proportional(sized(15.0, scale));
+    painter.text(icon_center(rect, scale), Align2::CENTER_CENTER, look.icon.0, icon_font, look.icon.1);
+    for (at, galley) in texts(painter.ctx(), rect, scale, placed, palette) {
+        painter.galley(at, galley, palette.text);
+    }
+
     match look.status {
         Some(NodeStatus::Ready) => badge(
             &painter,
@@ -176,6 +158,33 @@ pub fn paint(painter: &Painter, rect: Rect, scale: f32, placed: &Placed, look: &
             (*color, palette.on_figure),
         );
     }
+}
+
+pub fn icon_center(rect: Rect, scale: f32) -> Pos2 {
+    rect.min + vec2(13.5, PADDING.y + LINE / 2.0) * scale
+}
+
+/// A node's title and its detail, each with its place.
+pub fn texts(ctx: &Context, rect: Rect, scale: f32, placed: &Placed, palette: &Palette) -> [(Pos2, Arc<Galley>); 2] {
+    let lay_out = |job| ctx.fonts_mut(|fonts| fonts.layout_job(job));
+    let (label, left, first_line) = (&placed.label, rect.left() + TEXT_LEFT * scale, icon_center(rect, scale).y);
+    let room = rect.right() - left - 2.0 * scale;
+    let mut title =
+        TextFormat::simple(title_font(label, scale), if label.is_named { palette.strong } else { palette.text });
+    title.strikethrough = if placed.node.disabled { Stroke::new(1.0, palette.text) } else { Stroke::NONE };
+    let title = lay_out(LayoutJob {
+        wrap: TextWrapping::truncate_at_width(room),
+        ..LayoutJob::single_section(label.title.clone(), title)
+    });
+    let detail_at = if placed.rect.height() < 2.0 * LINE {
+        pos2(left + title.size().x + 4.0 * scale, first_line - 7.8 * scale)
+    } else {
+        pos2(left, first_line + (LINE / 2.0 - 0.5) * scale)
+    };
+    // It wraps where it was measured to, unless it was measured as one line.
+    let width = if placed.rect.height() > 3.0 * LINE { room.min(MAX_TEXT_WIDTH * scale) } else { room };
+    let detail = lay_out(detail_job(&label.detail, palette.dim, width, scale));
+    [(pos2(left, first_line - title.size().y / 2.0), title), (detail_at, detail)]
 }
 
 pub fn badge(painter: &Painter, at: Pos2, scale: f32, glyph: &str, (fill, ink): (Color32, Color32)) {

@@ -87,7 +87,9 @@ pub fn add_note(editor: &mut Editor) {
         .and_then(|tab| tab.canvas.pointer)
         .map_or_else(|| free_spot(editor), |at| [at.x as i32, at.y as i32]);
     let id = new_id();
-    editor.change(&tr!("Add a note"), |tree| tree.editor.notes.push(Note { id: id.clone(), at, text: String::new() }));
+    editor.change(&tr!("Add a note"), |tree| {
+        tree.editor.notes.push(Note { id: id.clone(), at, text: String::new(), unknown: Default::default() })
+    });
     editor.select([id]);
     edit_arguments(editor);
 }

@@ -19,6 +19,7 @@ pub struct PathPicker {
     /// The folder that was last listed, and what is in it.
     listing: (PathBuf, Vec<Entry>),
     error: Option<String>,
+    lists_any_file: bool,
     accept: fn(&mut Editor, &Path) -> Edit,
 }
 
@@ -29,13 +30,13 @@ struct Entry {
     is_file: bool,
 }
 
-fn list(folder: &Path) -> Vec<Entry> {
+fn list(folder: &Path, any_file: bool) -> Vec<Entry> {
     let entry = |path: PathBuf| {
         let name = path.file_name()?.to_str().filter(|name| !name.starts_with('.'))?.to_owned();
         let glyph = match path.is_dir() {
             true if path.join(PROJECT_FILE).exists() => icon::FOLDER_STAR,
             true => icon::FOLDER,
-            false => FileKind::of(&name).map(|_| icon::FILE)?,
+            false => (any_file || FileKind::of(&name).is_some()).then_some(icon::FILE)?,
         };
         Some(Entry { name, glyph, is_file: !path.is_dir(), path })
     };
@@ -57,17 +58,31 @@ fn as_folder(path: &Path) -> String {
 
 impl PathPicker {
     pub fn open(editor: &mut Editor, title: String, verb: String, accept: fn(&mut Editor, &Path) -> Edit) {
-        let text = as_folder(editor.workspace.root());
+        Self::for_any_file(editor, title, verb, "", accept);
+        if let Some(Overlay::PathPicker(picker)) = &mut editor.overlay {
+            picker.lists_any_file = false;
+        }
+    }
+
+    /// As [`Self::open`], where files that aren't a project's count too. `name` is the one that it suggests.
+    pub fn for_any_file(
+        editor: &mut Editor,
+        title: String,
+        verb: String,
+        name: &str,
+        accept: fn(&mut Editor, &Path) -> Edit,
+    ) {
+        let text = as_folder(editor.workspace.root()) + name;
         put_cursor(&editor.ctx, "path".into(), 0..text.chars().count());
-        editor.overlay =
-            Some(Overlay::PathPicker(Self { title, verb, text, listing: Default::default(), error: None, accept }));
+        let picker = Self { title, verb, text, listing: Default::default(), error: None, lists_any_file: true, accept };
+        editor.overlay = Some(Overlay::PathPicker(picker));
     }
 
     pub(super) fn show(&mut self, ui: &Ui, editor: &mut Editor) -> bool {
         let typed = PathBuf::from(self.text.trim());
         let folder = typed.ancestors().find(|folder| folder.is_dir()).unwrap_or(&typed);
         if self.listing.0 != folder {
-            self.listing = (folder.to_owned(), list(folder));
+            self.listing = (folder.to_owned(), list(folder, self.lists_any_file));
         }
         let mut pressed = None;
         let dismissed = modal(ui, &self.title, 520.0, |ui| {

@@ -64,6 +64,9 @@ fn node_form(ui: &mut Ui, editor: &mut Editor, open: &Open, node: &Node) {
     form.leftovers(ui, kind);
     form.remap(ui);
     problems.iter().for_each(|problem| super::problems::explain(ui, problem));
+    if !node.warnings.is_empty() && ui.button(tr!("Dismiss the import's warnings")).clicked() {
+        editor.edit_node(&tr!("Dismiss the import's warnings"), &node.id, |node| node.warnings.clear());
+    }
     tags(ui, editor, node);
     field(ui, &tr!("Enabled"), "", |ui| {
         if named(ui.checkbox(&mut !node.disabled, ""), &tr!("Enabled")).changed() {

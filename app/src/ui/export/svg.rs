@@ -1,0 +1,122 @@
+//! An SVG picture, laid out as on the canvas.
+
+use egui::{Color32, Context, FontId, Galley, Pos2, Vec2, pos2, vec2};
+use regraft::NodeStatus;
+
+use super::{Picture, hex};
+use crate::model::layout::{Layout, Placed};
+use crate::ui::canvas::node;
+use crate::ui::theme::{self, LIGHT};
+
+const MARGIN: f32 = 16.0;
+const LEGEND_STEP: f32 = 84.0;
+
+/// XML has no way at all to write some characters.
+fn escaped(text: &str) -> String {
+    let text = text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{FFFE}' | '\u{FFFF}'), " ");
+    quick_xml::escape::escape(text).into_owned()
+}
+
+/// Each row is held to its measured width, so that it fits its node in whatever font the reader has.
+fn text(galley: &Galley, at: Pos2, color: Color32, is_bold: bool) -> String {
+    let size = galley.job.sections.first().map_or(0.0, |section| section.format.font_id.size);
+    let weight = if is_bold { r#" font-weight="bold""# } else { "" };
+    let rows = galley.rows.iter().filter_map(|row| {
+        let glyphs = &row.glyphs[..row.glyphs.iter().rposition(|glyph| glyph.chr != ' ')? + 1];
+        let (x, y, width) = (at.x, at.y + row.pos.y + glyphs[0].pos.y, glyphs.last()?.max_x());
+        let words = escaped(&glyphs.iter().map(|glyph| glyph.chr).collect::<String>());
+        Some(format!(
+            r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}"{weight} fill="{}" textLength="{width:.1}" lengthAdjust="spacingAndGlyphs">{words}</text>"#,
+            hex(color)
+        ))
+    });
+    rows.collect()
+}
+
+/// A status as a shape, so that it doesn't depend on colour or on a font.
+fn badge(status: NodeStatus, Pos2 { x, y }: Pos2) -> String {
+    let shape = match status {
+        NodeStatus::Running => "m-2 -3l5 3l-5 3z",
+        NodeStatus::Success => "m-3 0l2 2.5l4 -5",
+        NodeStatus::Failure => "m-2.5 -2.5l5 5m0 -5l-5 5",
+        NodeStatus::Aborted | NodeStatus::Ready => "m-3 0h6",
+    };
+    let (fill, ink) = (hex(LIGHT.status(status)), hex(LIGHT.on_figure));
+    format!(
+        r#"<circle cx="{x:.1}" cy="{y:.1}" r="7" fill="{fill}"/><path d="M{x:.1} {y:.1}{shape}" fill="none" stroke="{ink}" stroke-width="1.5"/>"#
+    )
+}
+
+fn small(ctx: &Context, words: String, at: Pos2) -> String {
+    text(
+        &ctx.fonts_mut(|fonts| fonts.layout_no_wrap(words, FontId::proportional(10.5), LIGHT.dim)),
+        at,
+        LIGHT.dim,
+        false,
+    )
+}
+
+fn card(picture: &Picture, placed: &Placed, ctx: &Context) -> String {
+    let (rect, status) = (placed.rect, picture.status(placed));
+    let color = status.map(|status| LIGHT.status(status));
+    let [fill, edge] = [color.map_or(LIGHT.raised, |color| LIGHT.tint(color)), color.unwrap_or(LIGHT.wire)].map(hex);
+    let (dot, category) = (node::icon_center(rect, 1.0), hex(LIGHT.category(picture.kinds.category(&placed.node))));
+    let [(title_at, title), (detail_at, detail)] = node::texts(ctx, rect, 1.0, placed, &LIGHT);
+    let parts = [
+        format!(
+            r#"<g opacity="{}"><title>{}</title>"#,
+            if placed.is_off { 0.5 } else { 1.0 },
+            escaped(&placed.label.text())
+        ),
+        format!(
+            r#"<rect x="{:.1}" y="{:.1}" width="{}" height="{}" rx="6" fill="{fill}" stroke="{edge}"/>"#,
+            rect.left(),
+            rect.top(),
+            rect.width().round(),
+            rect.height().round()
+        ),
+        format!(r#"<circle cx="{:.1}" cy="{:.1}" r="4" fill="{category}"/>"#, dot.x, dot.y),
+        text(&title, title_at, LIGHT.strong, placed.label.is_named),
+        text(&detail, detail_at, LIGHT.dim, false),
+        status.map(|status| badge(status, rect.right_top() + vec2(-2.0, 1.0))).unwrap_or_default(),
+    ];
+    parts.concat() + "</g>"
+}
+
+pub fn write(picture: &Picture, layout: &Layout, ctx: &Context) -> String {
+    let (mut bounds, mut lines) = (layout.bounds().expand(MARGIN), Vec::new());
+    let mut wired: Vec<usize> = (0..layout.nodes.len()).filter(|&index| layout.nodes[index].parent.is_some()).collect();
+    wired.sort_by_key(|&index| picture.status(&layout.nodes[index]).map(|status| status == NodeStatus::Running));
+    for (index, corners) in wired.into_iter().filter_map(|index| Some((index, layout.wire(index, |_| Vec2::ZERO)?))) {
+        let (placed, points) =
+            (&layout.nodes[index], corners.map(|corner| format!("{:.1},{:.1}", corner.x, corner.y)).join(" "));
+        let color = hex(picture.status(placed).map_or(LIGHT.wire, |status| LIGHT.status(status)));
+        let width = if picture.status(placed) == Some(NodeStatus::Running) { 2.6 } else { 1.2 };
+        lines.push(format!(r#"<polyline points="{points}" fill="none" stroke="{color}" stroke-width="{width}"/>"#));
+        if placed.parent.is_some_and(|parent| layout.nodes[parent].node.children.len() > 1) {
+            let offset = if layout.is_listed(index) { vec2(-10.0, -14.0) } else { vec2(4.0, -14.0) };
+            lines.push(small(ctx, (placed.rank + 1).to_string(), corners[3] + offset));
+        }
+    }
+    lines.extend(layout.nodes.iter().map(|placed| card(picture, placed, ctx)));
+    if picture.statuses.is_some() {
+        let mut at = pos2(bounds.left() + MARGIN + 7.0, bounds.bottom() + 7.0);
+        for status in theme::STATUSES.into_iter().filter(|status| *status != NodeStatus::Ready) {
+            lines.push(badge(status, at) + &small(ctx, theme::status_look(status).1, at + vec2(11.0, -7.0)));
+            at.x += LEGEND_STEP;
+        }
+        bounds.extend_with(at + vec2(0.0, MARGIN));
+    }
+    let (Pos2 { x, y }, Vec2 { x: width, y: height }) = (bounds.min.floor(), bounds.size().ceil());
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{x} {y} {width} {height}" width="{width}" height="{height}" font-family="Noto Sans, Helvetica, Arial, sans-serif" xml:space="preserve">
+<title>{}</title>
+<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{}"/>
+{}
+</svg>
+"#,
+        escaped(picture.name),
+        hex(LIGHT.canvas),
+        lines.join("\n")
+    )
+}

@@ -1,0 +1,194 @@
+//! Classic Behavior3 JSON: one tree, a project, or a `.b3` file around a project.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Draft;
+use super::draft::{DraftTree, Port, add_loose, items, text};
+use super::idioms::{numeric, whole};
+use crate::{Arg, Direction, Json, MAX_DEPTH, MAX_NODES, Node, Role, TreeDoc, UnknownFields};
+
+fn project(json: &Json) -> &Json {
+    json.get("data").unwrap_or(json)
+}
+
+fn trees(json: &Json) -> &[Json] {
+    project(json)["trees"].as_array().map_or(std::slice::from_ref(project(json)), Vec::as_slice)
+}
+
+fn models(json: &Json) -> impl Iterator<Item = &Json> {
+    let lists = trees(json).iter().chain([project(json)]).map(|it| &it["custom_nodes"]).chain([json]);
+    lists.flat_map(items).filter(|model| model["name"].is_string() && model["category"].is_string())
+}
+
+fn is_tree(json: &Json) -> bool {
+    json["nodes"].is_object() && json.get("root").is_some_and(|root| !root.is_object())
+}
+
+pub(super) fn recognises(json: &Json) -> bool {
+    trees(json).iter().any(is_tree) || models(json).next().is_some()
+}
+
+/// Old versions of the editor have both fields, and mean the same by them.
+fn properties(json: &Json) -> UnknownFields {
+    ["parameters", "properties"]
+        .iter()
+        .filter_map(|field| json[field].as_object())
+        .flatten()
+        .map(|(name, value)| (name.clone(), value.clone()))
+        .collect()
+}
+
+fn role(json: &Json) -> Option<Role> {
+    serde_json::from_value(text(json, "category").to_lowercase().into()).ok()
+}
+
+pub(super) fn read_models(json: &Json, draft: &mut Draft) {
+    for model in models(json) {
+        let custom = draft.kinds.entry(text(model, "name").to_owned()).or_default();
+        (custom.role, custom.help) = (role(model), text(model, "description").to_owned());
+        // A title with `<property>` in it is a pattern, and our labels show the arguments anyway.
+        if text(model, "title") != text(model, "name") && !text(model, "title").contains('<') {
+            custom.title = text(model, "title").to_owned();
+        }
+        for (name, default) in properties(model) {
+            custom
+                .ports
+                .insert(name, Port { direction: Some(Direction::In), default: Some(default), ..Port::default() });
+        }
+    }
+}
+
+pub(super) fn read_trees(json: &Json, source: &Path, draft: &mut Draft) {
+    let ids: HashSet<&str> = trees(json).iter().filter_map(|tree| tree["id"].as_str()).collect();
+    for tree in trees(json).iter().filter(|tree| is_tree(tree)) {
+        let settings = properties(tree).into_iter().map(|(name, value)| format!("\n{name}: {value}"));
+        let mut doc = TreeDoc {
+            help: (text(tree, "description").to_owned() + &settings.collect::<String>()).trim().to_owned(),
+            ..TreeDoc::default()
+        };
+        let mut reader = Reader { draft, nodes: &tree["nodes"], trees: &ids, used: HashSet::new(), path: Vec::new() };
+        doc.root = tree["root"].as_str().map(|root| Arc::new(reader.node(root)));
+        let nodes = || tree["nodes"].as_object().into_iter().flatten();
+        let wired: HashSet<&str> = nodes().flat_map(|(_, node)| children(node)).collect();
+        // The tops of unconnected branches first, and then whatever only a cycle holds.
+        for (id, _) in nodes().filter(|(id, _)| !wired.contains(id.as_str())).chain(nodes()) {
+            if !reader.used.contains(id.as_str()) {
+                add_loose(&mut doc, reader.node(id));
+            }
+        }
+        let stem = source.file_stem().unwrap_or_default().to_string_lossy();
+        let name = Some(text(tree, "title")).filter(|title| !title.is_empty()).unwrap_or(&stem).to_owned();
+        let id = tree["id"].as_str().unwrap_or(&name).to_owned();
+        draft.trees.push(DraftTree { id, name, source: source.to_owned(), is_textual: false, doc });
+    }
+}
+
+fn children(node: &Json) -> impl Iterator<Item = &str> {
+    items(&node["children"]).iter().chain([&node["child"]]).filter_map(Json::as_str)
+}
+
+struct Reader<'a> {
+    draft: &'a mut Draft,
+    nodes: &'a Json,
+    trees: &'a HashSet<&'a str>,
+    used: HashSet<&'a str>,
+    path: Vec<&'a str>,
+}
+
+impl<'a> Reader<'a> {
+    fn node(&mut self, id: &'a str) -> Node {
+        let (json, is_again) = (&self.nodes[id], !self.used.insert(id));
+        // A node with two parents is copied, which could multiply without end.
+        let is_too_much = self.path.len() > MAX_DEPTH || (is_again && self.draft.nodes > MAX_NODES / 4);
+        if !json.is_object() || self.path.contains(&id) || is_too_much {
+            return self
+                .draft
+                .node("fail", [])
+                .warned(format!("this stands for `{id}`, which is missing, holds itself, or repeats too often"));
+        }
+        self.path.push(id);
+        let children = children(json).map(|child| self.node(child)).collect();
+        self.path.pop();
+
+        let (name, title, mut properties) = (text(json, "name"), text(json, "title"), properties(json));
+        let mut node = match built_in(self.draft, name, &mut properties, children) {
+            Ok(node) => {
+                properties.iter().fold(node, |node, (name, value)| node.with_leftover(name, &value.to_string()))
+            }
+            Err(children) if children.is_empty() && (self.trees.contains(name) || json["category"] == "tree") => {
+                let call = self.draft.call(name, true);
+                properties.iter().fold(call, |node, (name, value)| node.with_leftover(name, &value.to_string()))
+            }
+            Err(children) => {
+                let node = properties
+                    .into_iter()
+                    .fold(self.draft.custom(name, children), |node, (name, value)| node.with(&name, value));
+                self.draft.kinds[name].role = self.draft.kinds[name].role.or(role(json));
+                node
+            }
+        };
+        let is_stock = title == name
+            || title.replace(' ', "") == name
+            || self.draft.kinds.get(name).is_some_and(|it| it.title == title);
+        let fill = |title: String, (name, value): (String, Json)| {
+            title.replace(&format!("<{name}>"), value.to_string().trim_matches('"'))
+        };
+        if !is_stock {
+            node.name = self::properties(json).into_iter().fold(title.to_owned(), fill);
+        }
+        if self.draft.kinds.get(name).is_none_or(|custom| custom.help != text(json, "description")) {
+            node.add_comment(text(json, "description"));
+        }
+        node
+    }
+}
+
+/// Gives the children back if `name` is no node of Behavior3's own.
+fn built_in(
+    draft: &mut Draft,
+    name: &str,
+    properties: &mut UnknownFields,
+    children: Vec<Node>,
+) -> Result<Node, Vec<Node>> {
+    if draft.kinds.contains_key(name) && draft.kinds[name].role.is_some() {
+        return Err(children);
+    }
+    let mut take = |name: &str, otherwise: i64| Arg::Literal(properties.shift_remove(name).unwrap_or(otherwise.into()));
+    // Its loops take a limit of 0 as none.
+    let limit = |rounds: Arg| if whole(&rounds) == Some(0) { Arg::Literal((-1).into()) } else { rounds };
+    Ok(match name {
+        "Sequence" => draft.node("reactive_sequence", children),
+        "Priority" => draft.node("reactive_selector", children),
+        "MemSequence" => draft.node("sequence", children),
+        "MemPriority" => draft.node("selector", children),
+        "Inverter" => draft.node("invert", children),
+        "Succeeder" if children.is_empty() => draft.node("succeed", []),
+        "Failer" if children.is_empty() => draft.node("fail", []),
+        "Runner" => draft.node("run_forever", children),
+        "Error" => draft.node("fail", children).warned("there is no Error status, so this fails"),
+        "Wait" => draft.timed("wait", take("milliseconds", 0), children),
+        "MaxTime" => draft.timed("timeout", take("maxTime", 0), children),
+        "RepeatUntilFailure" => draft.counted(false, limit(take("maxLoop", -1)), children),
+        "RepeatUntilSuccess" => draft.counted(true, limit(take("maxLoop", -1)), children),
+        "Limiter" => (draft.node("use_limit", children).with_arg("times", numeric(take("maxLoop", 1)))).warned(
+            "this limit holds for the agent's life; behavior3js starts its count again each time the node opens",
+        ),
+        "Repeater" => match limit(take("maxLoop", -1)) {
+            rounds if whole(&rounds).is_some_and(|rounds| rounds < 0) => {
+                draft.node("repeat_forever", children).with("same_tick", true)
+            }
+            rounds => {
+                // It goes on after a failure, and gives the last round's result.
+                let worked = draft.private_key("worked");
+                let (child, [success, failure]) =
+                    (draft.in_turn(children), ["true", "false"].map(|it| draft.set(&worked, it)));
+                let round = draft.node("if_else", [child, success, failure]);
+                let steps = [draft.counted(false, rounds, vec![round]), draft.condition(&worked)];
+                draft.node("sequence", steps)
+            }
+        },
+        _ => return Err(children),
+    })
+}

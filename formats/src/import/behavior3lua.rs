@@ -1,0 +1,286 @@
+//! The JSON of behavior3lua, behavior3-ts and their editor, and its `.b3-setting` file of node descriptions.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::draft::{DraftTree, Port, add_loose, items, text};
+use super::idioms::{number, numeric};
+use super::input::identity;
+use super::types::is_blank;
+use super::{Draft, script};
+use crate::expression::is_name;
+use crate::{Arg, Direction, Json, Node, Role, TreeDoc, Type};
+
+/// How many folders up from a tree its workspace's own may be.
+const WORKSPACE_DEPTH: usize = 4;
+const TRANSLATED: &str = "Sequence Selector Parallel Race IfElse Switch Case Invert Inverter Not AlwaysSuccess AlwaysFail \
+    AlwaysFailure AlwaysRunning JustSuccess JustFailure Once Repeat RepeatUntilSuccess RetryUntilSuccess RepeatUntilFailure \
+    RetryUntilFailure Timeout Wait Check Calculate Let Log ForEach Push";
+const UNTRANSLATED: &str = "Assert Clear Cmp Concat Delay Filter GetField Includes Index IsNull IsStatus Listen Loop Math \
+    NotNull Now Random RandomIndex SetField WaitForEvent Watchdog";
+
+fn is_in(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
+pub(super) fn recognises(json: &Json) -> bool {
+    json["root"]["name"].is_string()
+        || (!items(json).is_empty() && items(json).iter().all(|it| it["name"].is_string() && it["type"].is_string()))
+}
+
+fn called_file(node: &Json, source: &Path) -> Option<PathBuf> {
+    let path = Some(text(node, "path")).filter(|path| !path.is_empty())?.replace('\\', "/");
+    source
+        .ancestors()
+        .skip(1)
+        .take(WORKSPACE_DEPTH)
+        .map(|folder| crate::on_disk(folder, &path))
+        .find(|file| file.is_file())
+}
+
+/// The nearest settings file, and the trees that this one calls.
+pub(super) fn companions(json: &Json, source: &Path) -> Vec<PathBuf> {
+    let entries = source.ancestors().skip(1).take(WORKSPACE_DEPTH).flat_map(std::fs::read_dir).flatten().flatten();
+    let settings = entries.map(|entry| entry.path()).find(|path| path.extension().is_some_and(|it| it == "b3-setting"));
+    let (mut found, mut nodes) = (Vec::from_iter(settings.filter(|_| json.is_object())), vec![&json["root"]]);
+    while let Some(node) = nodes.pop() {
+        found.extend(called_file(node, source));
+        nodes.extend(items(&node["children"]));
+    }
+    found
+}
+
+/// Inputs and outputs have only a place and a caption.
+fn port_name(list: &str, index: usize) -> String {
+    format!("{list}{}", if index == 0 { String::new() } else { (index + 1).to_string() })
+}
+
+fn variable_port(list: &str, help: &str) -> Port {
+    let direction = Some(if list == "input" { Direction::In } else { Direction::Out });
+    Port { likely: Some(Type::Entity), direction, help: help.to_owned(), ..Port::default() }
+}
+
+fn arg_type(name: &str) -> Option<Type> {
+    match name.trim_end_matches('?') {
+        "int" => Some(Type::Int),
+        "float" => Some(Type::Float),
+        "bool" | "boolean" => Some(Type::Bool),
+        "string" | "code" | "expr" | "lua" => Some(Type::String),
+        other => arg_type(other.strip_suffix("[]").filter(|item| !item.contains('['))?)
+            .map(|item| Type::List(Box::new(item))),
+    }
+}
+
+pub(super) fn read_models(json: &Json, draft: &mut Draft) {
+    for model in items(json).iter().filter(|model| !is_in(TRANSLATED, text(model, "name"))) {
+        let custom = draft.kinds.entry(text(model, "name").to_owned()).or_default();
+        custom.role = serde_json::from_value(text(model, "type").to_lowercase().into()).ok().or(Some(Role::Action));
+        (custom.title, custom.help) = (text(model, "desc").to_owned(), text(model, "doc").trim().to_owned());
+        for list in ["input", "output"] {
+            for (index, caption) in items(&model[list]).iter().enumerate() {
+                custom.ports.insert(port_name(list, index), variable_port(list, caption.as_str().unwrap_or_default()));
+            }
+        }
+        for arg in items(&model["args"]).iter().filter(|arg| arg["name"].is_string()) {
+            let (ty, default, help) =
+                (arg_type(text(arg, "type")), arg.get("default").cloned(), text(arg, "desc").to_owned());
+            custom.ports.insert(
+                text(arg, "name").to_owned(),
+                Port { ty, likely: None, direction: Some(Direction::In), default, help },
+            );
+        }
+    }
+}
+
+pub(super) fn read_tree(json: &Json, source: &Path, draft: &mut Draft) {
+    let Some(root) = json.get("root") else { return };
+    let mut reader =
+        Reader { draft, source, doc: TreeDoc { help: text(json, "desc").to_owned(), ..TreeDoc::default() } };
+    reader.doc.root = Some(Arc::new(reader.node(root)));
+    let (doc, stem) = (reader.doc, source.file_stem().unwrap_or_default().to_string_lossy());
+    let name = Some(text(json, "name")).filter(|name| !name.is_empty()).unwrap_or(&stem).to_owned();
+    draft.trees.push(DraftTree {
+        id: source.display().to_string(),
+        name,
+        source: source.to_owned(),
+        is_textual: false,
+        doc,
+    });
+}
+
+struct Reader<'a> {
+    draft: &'a mut Draft,
+    source: &'a Path,
+    doc: TreeDoc,
+}
+
+/// A node's arguments, inputs and outputs. Each is taken out as it is used.
+#[derive(Clone)]
+struct Given(indexmap::IndexMap<String, Arg>);
+
+impl Given {
+    fn take(&mut self, names: &[&str]) -> Option<Arg> {
+        names.iter().filter_map(|name| self.0.shift_remove(*name)).reduce(|first, _| first)
+    }
+
+    fn text(&mut self, name: &str) -> Option<String> {
+        match self.take(&[name])? {
+            Arg::Key(text) | Arg::Literal(Json::String(text)) => Some(text),
+            Arg::Literal(other) => Some(other.to_string()),
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn node(&mut self, json: &Json) -> Node {
+        let name = text(json, "name");
+        let variables = ["input", "output"].into_iter().flat_map(|list| {
+            let named = items(&json[list]).iter().enumerate().filter(|(_, key)| !is_blank(key));
+            named.filter_map(move |(index, key)| Some((port_name(list, index), Arg::Key(key.as_str()?.to_owned()))))
+        });
+        let args = json["args"].as_object().into_iter().flatten().filter(|(_, value)| !is_blank(value));
+        let given =
+            Given(variables.chain(args.map(|(name, value)| (name.clone(), Arg::Literal(value.clone())))).collect());
+
+        let (path, mut unused) = (text(json, "path"), given.clone());
+        let mut node = match called_file(json, self.source) {
+            Some(file) => self.draft.call(&identity(&file).display().to_string(), true),
+            // An export holds its subtrees' nodes itself.
+            None if !path.is_empty() && items(&json["children"]).is_empty() => {
+                self.draft.call(path.trim_end_matches(".json"), true)
+            }
+            None if name == "Switch"
+                && let Some(switch) = self.switch(items(&json["children"])) =>
+            {
+                switch
+            }
+            None => {
+                let mut children: Vec<Node> = items(&json["children"]).iter().map(|child| self.node(child)).collect();
+                match self.built_in(name, &mut unused, &mut children) {
+                    Some(node) => self.with_leftovers(node, unused, children),
+                    None => self.custom(name, given, children),
+                }
+            }
+        };
+        (node.name, node.disabled) = (text(json, "desc").to_owned(), json["disabled"] == true);
+        node
+    }
+
+    fn with_leftovers(&mut self, mut node: Node, unused: Given, children: Vec<Node>) -> Node {
+        for (name, arg) in unused.0 {
+            match (name.as_str(), Json::from(arg).to_string()) {
+                ("level", level) => node.add_comment(&format!("level: {level}")),
+                (name, value) => node = node.with_leftover(name, &value),
+            }
+        }
+        children
+            .into_iter()
+            .for_each(|child| add_loose(&mut self.doc, child.warned("its parent never ran this extra child")));
+        node
+    }
+
+    fn custom(&mut self, name: &str, given: Given, children: Vec<Node>) -> Node {
+        let is_theirs = is_in(TRANSLATED, name) || is_in(UNTRANSLATED, name);
+        let node = if is_theirs { self.draft.left_to_game(name, children) } else { self.draft.custom(name, children) };
+        for (port, _) in given.0.iter().filter(|(_, arg)| matches!(arg, Arg::Key(_))) {
+            let list = port.trim_end_matches(|it: char| it.is_ascii_digit());
+            self.draft.kinds[name].ports.entry(port.clone()).or_insert_with(|| variable_port(list, ""));
+        }
+        Node { args: given.0, ..node }
+    }
+
+    fn switch(&mut self, cases: &[Json]) -> Option<Node> {
+        let is_plain =
+            |case: &Json| case["name"] == "Case" && case["disabled"] != true && items(&case["children"]).len() == 2;
+        (!cases.is_empty() && cases.len() < 100 && cases.iter().all(is_plain)).then_some(())?;
+        let mut later = None;
+        for case in cases.iter().rev() {
+            let branches: Vec<Node> =
+                items(&case["children"]).iter().map(|child| self.node(child)).chain(later).collect();
+            later = Some(Node { name: text(case, "desc").to_owned(), ..self.draft.node("if_else", branches) });
+        }
+        Some(self.draft.node("sequence", later))
+    }
+
+    /// Takes the children that the node runs. None takes nothing.
+    fn built_in(&mut self, name: &str, given: &mut Given, children: &mut Vec<Node>) -> Option<Node> {
+        let (draft, is_leaf) = (&mut *self.draft, children.is_empty());
+        let mut take = |count: usize| children.drain(..count.min(children.len())).collect::<Vec<_>>();
+        Some(match (name, is_leaf) {
+            ("Sequence" | "AlwaysSuccess" | "JustSuccess" | "Parallel", true) => draft.node("succeed", []),
+            ("Selector" | "AlwaysFail" | "AlwaysFailure" | "JustFailure", true) => draft.node("fail", []),
+            ("AlwaysRunning", true) => draft.node("run_forever", []),
+            ("Check", _) => draft.condition(&given.text("value")?),
+            ("Calculate", _) => draft.set(&given.text("output")?, &given.text("value")?),
+            ("Let", _) => {
+                let value = match given.take(&["input", "value"])? {
+                    Arg::Key(key) => script::key(&key),
+                    Arg::Literal(Json::String(text)) => script::quoted(&text),
+                    Arg::Literal(json) => (json.is_number() || json.is_boolean()).then(|| json.to_string())?,
+                };
+                draft.set(&given.text("output")?, &value)
+            }
+            ("Push", _) => {
+                let (list, item) = (given.text("input")?, given.text("input2")?);
+                draft.node("push", []).with("list", list).with("value", script::key(&item))
+            }
+            ("Log", _) => {
+                let log = draft.node("log", []).with("message", given.text("message").unwrap_or_default());
+                given.text("input").filter(|key| is_name(key)).into_iter().fold(log, |log, key| log.with("value", key))
+            }
+            ("Wait", _) => {
+                let wait = draft.node("wait", []).with_arg("seconds", numeric(given.take(&["input", "time"])?));
+                given
+                    .take(&["random"])
+                    .as_ref()
+                    .and_then(number)
+                    .into_iter()
+                    .fold(wait, |wait, spread| wait.with("jitter", spread / 2.0))
+            }
+            (_, true) => return None,
+            ("Sequence", _) => draft.node("sequence", take(usize::MAX)),
+            ("Selector", _) => draft.node("selector", take(usize::MAX)),
+            ("Race", _) => draft.node("parallel", take(usize::MAX)).with("successes", 1),
+            ("Parallel", _) => {
+                let lanes = draft.whatever_happens(take(usize::MAX));
+                draft
+                    .node("parallel", lanes)
+                    .warned("these run side by side; early versions of behavior3lua ran them in turn")
+            }
+            ("IfElse", _) => draft.node("if_else", take(3)),
+            ("Invert" | "Inverter" | "Not", _) => draft.node("invert", take(1)),
+            ("AlwaysSuccess", _) => draft.node("force_success", take(1)),
+            ("AlwaysFail" | "AlwaysFailure", _) => draft.node("force_failure", take(1)),
+            ("AlwaysRunning", _) => draft.node("repeat_forever", take(1)),
+            ("Once", _) => {
+                let done = draft.private_key("done");
+                let steps = [draft.whatever_happens(take(1)), vec![draft.set(&done, "true")]].concat();
+                let once = draft.in_turn(steps);
+                draft.unless(&done, false, once)
+            }
+            ("Timeout", _) => {
+                let seconds = numeric(given.take(&["input", "time"])?);
+                draft.node("timeout", take(1)).with_arg("seconds", seconds)
+            }
+            ("Repeat", _) => draft.counted(false, given.take(&["input", "count"])?, take(1)),
+            ("ForEach", _) => {
+                let (list, item) = (given.text("input")?, given.text("output")?);
+                draft.node("for_each", take(1)).with("list", list).with("item", item)
+            }
+            ("RepeatUntilSuccess" | "RetryUntilSuccess" | "RepeatUntilFailure" | "RetryUntilFailure", _) => {
+                let wants_success = name.ends_with("Success");
+                let Some(rounds) = given.take(&["input", "maxLoop", "count"]) else {
+                    return Some(
+                        draft
+                            .node(if wants_success { "repeat_until_success" } else { "repeat_until_failure" }, take(1)),
+                    );
+                };
+                let child = if wants_success { take(1) } else { vec![draft.node("invert", take(1))] };
+                draft
+                    .counted(true, rounds, child)
+                    .warned("attempts that finish at once are made in one tick, not one in each")
+            }
+            _ => return None,
+        })
+    }
+}

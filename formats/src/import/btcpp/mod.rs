@@ -1,0 +1,175 @@
+//! BehaviorTree.CPP's XML, versions 3 and 4, and Groot's projects.
+
+mod built_in;
+mod convert;
+mod xml;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use convert::{Converter, SKIPPERS};
+pub(super) use xml::{Element, in_declared_encoding, parse};
+
+use super::Draft;
+use super::draft::{DraftTree, Port, add_loose};
+use crate::{Direction, Problem, Role, TreeDoc, Type};
+
+pub(super) fn recognises(document: &Element) -> bool {
+    roots(document)
+        .flat_map(|root| &root.children)
+        .any(|it| matches!(&*it.tag, "BehaviorTree" | "TreeNodesModel" | "include"))
+}
+
+fn roots(document: &Element) -> impl Iterator<Item = &Element> {
+    document.children.iter().chain([document])
+}
+
+fn sections<'a>(document: &'a Element, tag: &'a str) -> impl Iterator<Item = &'a Element> {
+    roots(document).flat_map(|root| root.all(tag))
+}
+
+pub(super) fn includes(document: &Element, file: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for include in sections(document, "include") {
+        let written = include.get("path").unwrap_or_default();
+        let path = crate::on_disk(file.parent().unwrap_or(file), &written.replace('\\', "/"));
+        if path.is_file() && include.get("ros_pkg").is_none() {
+            found.push(path);
+            continue;
+        }
+        let package = include.get("ros_pkg").map(|name| format!(" of the ROS package `{name}`")).unwrap_or_default();
+        let mut problem =
+            Problem::warning(&file.display().to_string(), format!("the included `{written}`{package} isn't here"));
+        problem.position = include.position;
+        problems.push(problem.with_fix("import that file into the same project"));
+    }
+    found
+}
+
+/// What all the files say of subtrees. What they say of other nodes goes into the draft.
+#[derive(Default)]
+pub(super) struct Models<'a> {
+    /// Each node's ports with their defaults, by its id.
+    ports: HashMap<&'a str, Vec<&'a Element>>,
+    /// The trees whose result can be Skipped.
+    skippable: HashSet<&'a str>,
+}
+
+fn role(tag: &str) -> Option<Role> {
+    match tag {
+        "Action" => Some(Role::Action),
+        "Condition" => Some(Role::Condition),
+        "Decorator" => Some(Role::Decorator),
+        "Control" => Some(Role::Composite),
+        _ => None,
+    }
+}
+
+fn port_type(name: &str) -> Option<Type> {
+    let name = name.replace("std::", "");
+    if let Some(item) = name.strip_prefix("vector<") {
+        return port_type(item.split([',', '>']).next()?.trim())
+            .filter(|it| it.item().is_none())
+            .map(|it| Type::List(Box::new(it)));
+    }
+    match name.trim_end_matches("_t").trim_end_matches(|it: char| it.is_ascii_digit()).trim_start_matches("unsigned ") {
+        "bool" => Some(Type::Bool),
+        "int" | "uint" | "long" | "long long" | "short" | "size" | "unsigned" | "chrono::milliseconds" => {
+            Some(Type::Int)
+        }
+        "float" | "double" => Some(Type::Float),
+        "string" => Some(Type::String),
+        _ => None,
+    }
+}
+
+impl<'a> Models<'a> {
+    pub fn read(&mut self, document: &'a Element, draft: &mut Draft) {
+        for model in sections(document, "TreeNodesModel").flat_map(|models| &models.children) {
+            let Some(id) = model.get("ID") else { continue };
+            let ports = model.children.iter().filter(|child| child.get("name").is_some());
+            self.ports.entry(id).or_default().extend(ports.clone());
+            let Some(role) = role(&model.tag).filter(|_| !built_in::is_built_in(id, is_version_4(document))) else {
+                continue;
+            };
+            let custom = draft.kinds.entry(id.to_owned()).or_default();
+            custom.role = Some(role);
+            let described =
+                model.all("MetadataFields").flat_map(|it| &it.children).find_map(|it| it.get("description"));
+            let help =
+                described.or(model.all("description").next().map(|it| it.text.trim())).or(model.get("description"));
+            custom.help = help.map_or_else(|| model.comments.join("\n"), str::to_owned);
+            for port in ports {
+                let ty = port.get("type").and_then(port_type);
+                custom.ports.entry(port.attributes["name"].clone()).or_insert_with(|| Port {
+                    // A C++ object that trees only pass along is a handle to us.
+                    likely: port.get("type").filter(|name| !name.contains("Any")).map(|_| Type::Entity),
+                    ty,
+                    direction: Some(match port.tag.as_str() {
+                        "output_port" => Direction::Out,
+                        "inout_port" | "bidirectional_port" => Direction::InOut,
+                        _ => Direction::In,
+                    }),
+                    default: port.get("default").filter(|text| !text.starts_with('{') && *text != "=").map(Into::into),
+                    help: port.text.split_whitespace().collect::<Vec<_>>().join(" "),
+                });
+            }
+        }
+        for tree in sections(document, "BehaviorTree").filter(|tree| tree.children.iter().any(can_be_skipped)) {
+            self.skippable.extend(tree.get("ID"));
+        }
+    }
+}
+
+fn can_be_skipped(element: &Element) -> bool {
+    SKIPPERS.iter().any(|name| element.get(name).is_some())
+        || element.tag == "RunOnce"
+        || (!element.children.is_empty() && element.children.iter().all(can_be_skipped))
+}
+
+/// Many version 4 files leave out the attribute that says so.
+fn is_version_4(document: &Element) -> bool {
+    let is_new = |element: &Element| {
+        matches!(
+            element.tag.as_str(),
+            "Script" | "ScriptCondition" | "SequenceWithMemory" | "Precondition" | "RunOnce" | "ParallelAll"
+        ) || (element.tag == "Sleep" && element.get("msec").is_some())
+            || element.attributes.keys().any(|name| name.starts_with('_') && !name.starts_with("__"))
+    };
+    roots(document)
+        .find_map(|root| root.get("BTCPP_format"))
+        .map_or_else(|| document.any(&is_new), |version| version != "3")
+}
+
+pub(super) fn read_trees(document: &Element, source: &Path, models: &Models, draft: &mut Draft) {
+    let is_version_4 = is_version_4(document);
+    for tree in sections(document, "BehaviorTree") {
+        let id = tree.get("ID").map_or_else(|| source.file_stem().unwrap_or_default().to_string_lossy(), Into::into);
+        let around = document.children.iter().filter(|root| root.tag != tree.tag).flat_map(|root| &root.comments);
+        let help = tree.get("_description").into_iter().chain(around.chain(&tree.comments).map(String::as_str));
+        let mut doc = TreeDoc { help: help.collect::<Vec<_>>().join("\n"), ..TreeDoc::default() };
+        let mut converter = Converter { draft, models, is_version_4, is_retested: false };
+        // Old versions of Groot put a `Root` around the top node.
+        for top in tree
+            .children
+            .iter()
+            .flat_map(|top| if top.tag == "Root" { &top.children } else { std::slice::from_ref(top) })
+        {
+            let node = converter.convert(top, true).node;
+            match doc.root {
+                None => doc.root = Some(Arc::new(node)),
+                Some(_) => {
+                    add_loose(&mut doc, node.warned("a tree has one top node, so this second one is unconnected"))
+                }
+            }
+        }
+        draft.trees.push(DraftTree {
+            id: id.to_string(),
+            name: id.into(),
+            source: source.to_owned(),
+            is_textual: true,
+            doc,
+        });
+    }
+}

@@ -1,0 +1,128 @@
+//! Trees on their way in. Their scripts, key names and tree references are still the other tool's.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::{Arg, Direction, Json, Loose, Node, Problem, Role, TreeDoc, Type};
+
+/// Starts the kind of a game's node, so that it can't be taken for a built-in of the same name.
+const CUSTOM: char = '*';
+
+#[derive(Default)]
+pub(super) struct Draft {
+    pub trees: Vec<DraftTree>,
+    pub kinds: IndexMap<String, Custom>,
+    pub problems: Vec<Problem>,
+    /// The ids of the subtree calls that share all the keys they don't remap.
+    pub sharing_calls: HashSet<String>,
+    /// The foreign files that were read.
+    pub files: usize,
+    pub nodes: usize,
+}
+
+pub(super) struct DraftTree {
+    /// What calls know it by.
+    pub id: String,
+    pub name: String,
+    pub source: PathBuf,
+    /// Whether its literals are all text, so that `"3"` may mean a number.
+    pub is_textual: bool,
+    pub doc: TreeDoc,
+}
+
+/// A game's node, as far as its files describe it.
+#[derive(Default)]
+pub(super) struct Custom {
+    pub role: Option<Role>,
+    pub title: String,
+    pub help: String,
+    pub ports: IndexMap<String, Port>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Port {
+    pub ty: Option<Type>,
+    /// Its type if nothing else tells.
+    pub likely: Option<Type>,
+    pub direction: Option<Direction>,
+    pub default: Option<Json>,
+    pub help: String,
+}
+
+impl Draft {
+    pub fn node(&mut self, kind: &str, children: impl IntoIterator<Item = Node>) -> Node {
+        self.nodes += 1;
+        let children = children.into_iter().map(Arc::new).collect();
+        Node { id: format!("n{}", self.nodes), kind: kind.to_owned(), children, ..Node::default() }
+    }
+
+    pub fn custom(&mut self, name: &str, children: impl IntoIterator<Item = Node>) -> Node {
+        self.kinds.entry(name.to_owned()).or_default();
+        self.node(&format!("{CUSTOM}{name}"), children)
+    }
+
+    /// A node that the other runtime has built in and we haven't.
+    pub fn left_to_game(&mut self, name: &str, children: impl IntoIterator<Item = Node>) -> Node {
+        self.custom(name, children).warned(format!("`{name}` has no equivalent, so the game must implement it"))
+    }
+
+    /// A subtree's keys outlast its calls in every other runtime.
+    pub fn call(&mut self, tree: &str, shares_keys: bool) -> Node {
+        let node = self.node("subtree", []).with("tree", tree);
+        self.sharing_calls.extend(shares_keys.then(|| node.id.clone()));
+        node
+    }
+
+    /// A key that only one node's translation uses.
+    pub fn private_key(&mut self, purpose: &str) -> String {
+        self.nodes += 1;
+        format!("_{purpose}_{}", self.nodes)
+    }
+}
+
+pub(super) fn custom_name(node: &Node) -> Option<&str> {
+    node.kind.strip_prefix(CUSTOM)
+}
+
+/// Keeps a branch that never runs, above the tree and clear of those that are there already.
+pub(super) fn add_loose(doc: &mut TreeDoc, node: Node) {
+    let leaves = |node: &Node| node.descendants().filter(|it| it.children.is_empty()).count().min(1000) as i32;
+    let left = doc.editor.loose.last().map_or(0, |last| last.at[0].saturating_add(leaves(&last.node) * 90));
+    let at = [left.saturating_add(leaves(&node) * 90), -60 - 80 * node.depth() as i32];
+    doc.editor.loose.push(Loose::new(at, Arc::new(node)));
+}
+
+impl Node {
+    pub(super) fn with(self, param: &str, literal: impl Into<Json>) -> Self {
+        self.with_arg(param, Arg::Literal(literal.into()))
+    }
+
+    pub(super) fn with_arg(mut self, param: &str, arg: Arg) -> Self {
+        self.args.insert(param.to_owned(), arg);
+        self
+    }
+
+    pub(super) fn warned(mut self, warning: impl Into<String>) -> Self {
+        self.warnings.push(warning.into());
+        self
+    }
+
+    /// Keeps a setting that our node has no parameter for.
+    pub(super) fn with_leftover(self, name: &str, value: &str) -> Self {
+        let mut node = self.warned(format!("`{name}` has no equivalent here, and is kept in the comment"));
+        node.add_comment(&format!("{name}: {value}"));
+        node
+    }
+}
+
+/// A field's text, or none if it has none.
+pub(super) fn text<'a>(json: &'a Json, field: &str) -> &'a str {
+    json[field].as_str().unwrap_or_default()
+}
+
+pub(super) fn items(json: &Json) -> &[Json] {
+    json.as_array().map_or(&[], Vec::as_slice)
+}

@@ -1,0 +1,96 @@
+//! Finds the files to import, and tells their formats by content.
+
+use std::collections::{HashSet, VecDeque};
+use std::path::{Path, PathBuf};
+
+use super::btcpp::{self, Element};
+use super::{Draft, behavior3, behavior3lua};
+use crate::{Json, Problem, read, text};
+
+const EXTENSIONS: [&str; 5] = ["xml", "btproj", "json", "b3", "b3-setting"];
+
+enum Content {
+    BehaviorTreeCpp(Element),
+    Behavior3(Json),
+    Behavior3Lua(Json),
+}
+
+fn recognise(file: &str, bytes: &[u8]) -> Result<Option<Content>, Box<Problem>> {
+    let text = btcpp::in_declared_encoding(bytes).map_or_else(|| text::decode(file, bytes), Ok)?;
+    if text.trim_start().starts_with('<') {
+        return Ok(Some(btcpp::parse(file, &text)?).filter(btcpp::recognises).map(Content::BehaviorTreeCpp));
+    }
+    Ok(match read::any_json(file, &text)? {
+        json if behavior3::recognises(&json) => Some(Content::Behavior3(json)),
+        json if behavior3lua::recognises(&json) => Some(Content::Behavior3Lua(json)),
+        _ => None,
+    })
+}
+
+/// The one name of a file, however it was reached.
+pub(super) fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let (mut folders, mut files) = (vec![folder.to_owned()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        for entry in entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) { &mut folders } else { &mut files }
+                .push(entry.path());
+        }
+    }
+    files.sort();
+    files
+}
+
+pub(super) fn read_all(path: &Path, draft: &mut Draft) {
+    let is_folder = path.is_dir();
+    let mut queue = VecDeque::from(if is_folder { files_under(path) } else { vec![path.to_owned()] });
+    let (mut seen, mut found) = (HashSet::new(), Vec::new());
+    while let Some(file) = queue.pop_front() {
+        let (name, source) = (file.display().to_string(), identity(&file));
+        if !seen.insert(source.clone()) {
+            continue;
+        }
+        let bytes = text::read_bytes(&file).map_err(|error| Box::new(text::unreadable(&name, &error)));
+        let is_named_like_one =
+            file.extension().is_some_and(|it| EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)));
+        match bytes.and_then(|bytes| recognise(&name, &bytes)) {
+            Ok(Some(content)) => {
+                queue.extend(match &content {
+                    Content::BehaviorTreeCpp(root) => btcpp::includes(root, &file, &mut draft.problems),
+                    Content::Behavior3Lua(json) => behavior3lua::companions(json, &source),
+                    Content::Behavior3(_) => Vec::new(),
+                });
+                found.push((source, content));
+            }
+            Err(problem) if is_named_like_one || !is_folder => draft.problems.push(*problem),
+            Ok(None) | Err(_) => {}
+        }
+    }
+    if found.is_empty() && draft.problems.is_empty() {
+        let problem =
+            Problem::error(&path.display().to_string(), "there is nothing here in a format that can be imported");
+        draft.problems.push(problem.with_fix("pick BehaviorTree.CPP XML, Behavior3 JSON or behavior3lua JSON"));
+    }
+    draft.files = found.len();
+
+    // A tree may come before the file that describes its nodes.
+    let mut models = btcpp::Models::default();
+    for (_, content) in &found {
+        match content {
+            Content::BehaviorTreeCpp(root) => models.read(root, draft),
+            Content::Behavior3(json) => behavior3::read_models(json, draft),
+            Content::Behavior3Lua(json) => behavior3lua::read_models(json, draft),
+        }
+    }
+    for (source, content) in &found {
+        match content {
+            Content::BehaviorTreeCpp(root) => btcpp::read_trees(root, source, &models, draft),
+            Content::Behavior3(json) => behavior3::read_trees(json, source, draft),
+            Content::Behavior3Lua(json) => behavior3lua::read_tree(json, source, draft),
+        }
+    }
+}
