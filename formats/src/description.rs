@@ -3,10 +3,11 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{FORMAT, Json, Type, UnknownFields, is_default};
+use crate::{Conflict, FORMAT, Json, Type, UnknownFields, is_default};
 
 /// `*.nodes.json`: the nodes that a game implements.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "node declarations, which are an object with \"format\" and \"nodes\"")]
 pub struct NodesDoc {
     /// The file format's version.
@@ -15,6 +16,9 @@ pub struct NodesDoc {
     /// The descriptions, by kind.
     #[serde(default)]
     pub nodes: IndexMap<String, NodeDescription>,
+    /// What a merge has left to be settled. Until it is, the file is refused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<Conflict>,
     /// See [`UnknownFields`].
     #[serde(flatten)]
     pub unknown: UnknownFields,
@@ -22,12 +26,13 @@ pub struct NodesDoc {
 
 impl Default for NodesDoc {
     fn default() -> Self {
-        Self { format: FORMAT, nodes: IndexMap::new(), unknown: UnknownFields::new() }
+        Self { format: FORMAT, nodes: IndexMap::new(), conflicts: Vec::new(), unknown: UnknownFields::new() }
     }
 }
 
 /// One kind of node, built-in or the game's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a node description such as {\"role\": \"action\"}")]
 pub struct NodeDescription {
     /// What it does in a tree.
@@ -110,6 +115,7 @@ impl NodeDescription {
 
 /// What a node does in a tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// A leaf that does something, perhaps over several ticks.
@@ -126,6 +132,7 @@ pub enum Role {
 
 /// A section of the palette, with its own icon colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Category {
     /// Nodes that choose among children.
@@ -146,6 +153,7 @@ pub enum Category {
 
 /// How many children a node takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ChildCount {
     /// At least this many.
@@ -165,6 +173,7 @@ impl ChildCount {
 
 /// One parameter of a node kind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a parameter such as {\"type\": \"float\"}")]
 pub struct Param {
     /// What it takes.
@@ -212,6 +221,7 @@ impl Param {
 
 /// Which way a parameter's value goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
     /// The node reads it.
@@ -225,6 +235,7 @@ pub enum Direction {
 
 /// What a parameter takes. A game's parameters are all [`Self::Value`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(from = "String", into = "String")]
 pub enum ParamType {
     /// A literal or a key of this type.

@@ -2,17 +2,26 @@
 //!
 //! This crate reads and writes them and parses expressions. What a node *means* is the runtime's business.
 
+mod conflict;
 mod description;
+#[cfg(feature = "tools")]
+pub mod diff;
 pub mod expression;
 #[cfg(feature = "tools")]
 pub mod import;
 mod limits;
+#[cfg(feature = "tools")]
+pub mod merge;
+#[cfg(feature = "tools")]
+mod outline;
 mod paths;
 mod problem;
 mod project;
 mod read;
 mod scenario;
 mod scene;
+#[cfg(feature = "tools")]
+pub mod schema;
 mod source_map;
 mod sources;
 mod text;
@@ -21,9 +30,12 @@ mod tree;
 mod types;
 mod write;
 
+pub use conflict::{Conflict, Placement, Side};
 pub use description::{Category, ChildCount, Direction, NodeDescription, NodesDoc, Param, ParamType, Role};
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NODES};
-pub use paths::{FileKind, PROJECT_FILE, find_project, on_disk, relative_path, tree_file, tree_name, tree_reference};
+pub use paths::{
+    FileKind, PROJECT_FILE, composed, find_project, on_disk, relative_path, respelt, tree_file, tree_name,
+};
 pub use problem::{Position, Problem, Severity, closest, did_you_mean};
 pub use project::{Archetype, EventSwap, ProjectDoc};
 pub use scenario::{Expectation, FiredEvent, Force, ScenarioDoc, ScenarioEvent, Stub, Swap};

@@ -1,5 +1,6 @@
 //! How a project's files are named and found.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
@@ -21,6 +22,8 @@ pub enum FileKind {
 }
 
 impl FileKind {
+    /// Every kind.
+    pub const ALL: [Self; 4] = [Self::Project, Self::Nodes, Self::Tree, Self::Scenario];
     /// The kind of the file at this project-relative path, if it is one of the project's.
     pub fn of(path: &str) -> Option<Self> {
         if path.split('/').any(|part| part.starts_with('.')) {
@@ -53,14 +56,14 @@ pub fn tree_name(file: &str) -> Option<&str> {
     file.strip_suffix(FileKind::Tree.suffix())
 }
 
-/// The one spelling of a project-relative path: forward slashes, and accents composed as NFC.
-pub(crate) fn respelt(path: &str) -> String {
-    path.replace('\\', "/").trim_start_matches("./").nfc().collect()
+/// `text` with its accents composed as NFC, so that names which look the same are the same.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
-/// The name of the tree that `written` means, such as `combat/sword` for `.\combat\sword`.
-pub fn tree_reference(written: &str) -> String {
-    respelt(written)
+/// The one spelling of a tree's name or a project-relative path, such as `combat/sword` for `.\combat\sword`.
+pub fn respelt(path: &str) -> String {
+    composed(path.replace('\\', "/").trim_start_matches("./")).into_owned()
 }
 
 /// Where the file at the relative `path` is, or would go. A disk may have its accents composed the other way.

@@ -3,10 +3,11 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{FORMAT, Json, Keys, UnknownFields};
+use crate::{Conflict, FORMAT, Json, Keys, UnknownFields};
 
 /// The project file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a project, which is an object with \"format\"")]
 pub struct ProjectDoc {
     /// The file format's version.
@@ -30,6 +31,9 @@ pub struct ProjectDoc {
     /// Kinds of NPC that share a tree.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub archetypes: IndexMap<String, Archetype>,
+    /// What a merge has left to be settled. Until it is, the file is refused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<Conflict>,
     /// See [`UnknownFields`].
     #[serde(flatten)]
     pub unknown: UnknownFields,
@@ -45,6 +49,7 @@ impl Default for ProjectDoc {
             key_sets: IndexMap::new(),
             events: IndexMap::new(),
             archetypes: IndexMap::new(),
+            conflicts: Vec::new(),
             unknown: UnknownFields::new(),
         }
     }
@@ -52,6 +57,7 @@ impl Default for ProjectDoc {
 
 /// A swap that an event causes, on agents that have the slot.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct EventSwap {
     /// Only when the event comes with this detail, such as `sword`.
@@ -65,6 +71,7 @@ pub struct EventSwap {
 
 /// A kind of NPC: a main tree with its own starting values and subtrees.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Archetype {
     /// Its main tree.

@@ -31,6 +31,12 @@ pub(crate) fn any_json(file: &str, text: &str) -> Result<Json, Box<Problem>> {
     Reader::new(file, text)?.read()
 }
 
+/// A document or a node that a tool has put together as JSON.
+#[cfg(feature = "tools")]
+pub(crate) fn from_json<T: DeserializeOwned>(json: Json) -> Option<T> {
+    T::deserialize(serde_stacker::Deserializer::new(json)).ok()
+}
+
 fn finish_tree(file: &str, mut tree: TreeDoc) -> Result<TreeDoc, Box<Problem>> {
     if tree.tops().any(|top| top.depth() > MAX_DEPTH) {
         let problem = Problem::error(file, format!("the tree is more than {MAX_DEPTH} levels deep"));

@@ -3,10 +3,11 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{FORMAT, Json, Outcome, Scene, Status, ThingChange, UnknownFields, is_default};
+use crate::{Conflict, FORMAT, Json, Outcome, Scene, Status, ThingChange, UnknownFields, is_default};
 
 /// One simulated run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a scenario, which is an object with \"format\" and \"tree\"")]
 pub struct ScenarioDoc {
     /// The file format's version.
@@ -38,6 +39,9 @@ pub struct ScenarioDoc {
     /// What must happen for the scenario to pass as a test.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub expect: Vec<Expectation>,
+    /// What a merge has left to be settled. Until it is, the file is refused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<Conflict>,
     /// See [`UnknownFields`].
     #[serde(flatten)]
     pub unknown: UnknownFields,
@@ -65,6 +69,7 @@ impl ScenarioDoc {
             scene: None,
             events: Vec::new(),
             expect: Vec::new(),
+            conflicts: Vec::new(),
             unknown: UnknownFields::new(),
         }
     }
@@ -72,6 +77,7 @@ impl ScenarioDoc {
 
 /// A stand-in for one of the game's nodes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a stub such as {\"seconds\": 1.5}")]
 pub struct Stub {
     /// One result for each call, round and round. It replaces `seconds` and `result`.
@@ -99,6 +105,7 @@ pub struct Stub {
 
 /// What the game does just before one tick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an event such as {\"tick\": 2, \"set\": {\"health\": 10}}")]
 pub struct ScenarioEvent {
     /// The tick, counted from 1.
@@ -129,6 +136,7 @@ pub struct ScenarioEvent {
 
 /// A result that is forced on a node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Force {
     /// The node's tree.
@@ -141,6 +149,7 @@ pub struct Force {
 
 /// What must be so after one tick, or after each of several. Whatever it leaves out can be anything.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an expectation such as {\"tick\": 3, \"status\": \"running\"}")]
 pub struct Expectation {
     /// The tick, counted from 1.
@@ -168,6 +177,7 @@ pub struct Expectation {
 
 /// A request to swap a slot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Swap {
     /// The slot's name or path.
@@ -178,6 +188,7 @@ pub struct Swap {
 
 /// One of the project's events, as the game fires it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct FiredEvent {
     /// The event's name.

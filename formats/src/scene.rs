@@ -9,6 +9,7 @@ use crate::Json;
 
 /// The things in a scenario's world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a scene, which is an object with \"size\" and \"things\"")]
 pub struct Scene {
     /// Its width and height.
@@ -20,6 +21,7 @@ pub struct Scene {
 
 /// One thing in a scene.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a thing such as {\"kind\": \"door\", \"at\": [7, 4]}")]
 pub struct Thing {
     /// What it is.
@@ -55,6 +57,7 @@ impl Thing {
 
 /// The sorts of thing that the sandbox has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ThingKind {
     /// Someone who runs a tree.
@@ -106,6 +109,7 @@ impl ThingKind {
 
 /// Something that can be true of a thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Property {
     /// It needs the key.
@@ -122,6 +126,7 @@ pub enum Property {
 
 /// What happens to a thing during a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ThingChange {
     /// Its new place.

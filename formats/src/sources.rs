@@ -10,8 +10,8 @@ use serde::Serialize;
 use crate::source_map::SourceMap;
 use crate::text::{self, Lines};
 use crate::{
-    FileKind, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, ScenarioDoc, TreeDoc, UnknownFields, on_disk, read,
-    relative_path,
+    Conflict, FileKind, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, ScenarioDoc, TreeDoc, UnknownFields, on_disk,
+    read, relative_path,
 };
 
 /// What one file holds.
@@ -46,6 +46,16 @@ impl Document {
         if let Self::Tree(tree) = self { Some(tree) } else { None }
     }
 
+    /// What a merge has left to be settled.
+    pub fn conflicts(&self) -> &[Conflict] {
+        of_any_kind!(self, doc => &doc.conflicts)
+    }
+
+    #[cfg(feature = "tools")]
+    pub(crate) fn conflicts_mut(&mut self) -> &mut Vec<Conflict> {
+        of_any_kind!(self, doc => &mut doc.conflicts)
+    }
+
     pub(crate) fn format(&self) -> u32 {
         of_any_kind!(self, doc => doc.format)
     }
@@ -66,7 +76,7 @@ pub struct SourceFile {
 impl SourceFile {
     /// Parses a file's bytes. Its project-relative `path` says what kind of file it is.
     pub fn parse(path: &str, bytes: &[u8]) -> Self {
-        let path = &crate::paths::respelt(path);
+        let path = &crate::respelt(path);
         let text = text::decode(path, bytes);
         let document = match (&text, FileKind::of(path)) {
             (Err(problem), _) => Err(problem.clone()),
@@ -78,10 +88,15 @@ impl SourceFile {
         Self { path: path.to_owned(), text: Some(text.unwrap_or_default()), document }
     }
 
+    /// Reads a file that may lie anywhere and be called anything, as if it were the project's file at `path`.
+    pub fn read_as(file: &Path, path: &str) -> io::Result<Self> {
+        text::read_bytes(file).map(|bytes| Self::parse(path, &bytes))
+    }
+
     /// Reads the file at `path` in the project at `root`. None if there is no such file.
     pub fn read(root: &Path, path: &str) -> Option<Self> {
-        match text::read_bytes(&on_disk(root, path)) {
-            Ok(bytes) => Some(Self::parse(path, &bytes)),
+        match Self::read_as(&on_disk(root, path), path) {
+            Ok(file) => Some(file),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => None,
             Err(error) => {
                 let problem = text::unreadable(path, &error);
@@ -108,6 +123,11 @@ impl SourceFile {
     /// Its document, or why it can't be parsed.
     pub fn document(&self) -> Result<&Document, &Problem> {
         self.document.as_ref().map_err(AsRef::as_ref)
+    }
+
+    /// An error for each conflict that a merge has left in it.
+    pub fn conflicts(&self) -> impl Iterator<Item = Problem> {
+        self.document.iter().flat_map(Document::conflicts).map(|conflict| conflict.problem(&self.path))
     }
 
     /// Its document, if that is a tree.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::source_map::SourceMap;
-use crate::{Arg, Document, Json, Node, tree_reference};
+use crate::{Arg, Document, Json, Node, respelt};
 
 /// The field that holds the comments which stood outside any node.
 const COMMENTS: &str = "$comment";
@@ -46,7 +46,7 @@ pub(crate) fn keep_comments(document: &mut Document, map: &SourceMap) {
 
 /// Gives every reference to a tree its one spelling.
 pub(crate) fn respell_references(document: &mut Document) {
-    let respell = |name: &mut String| *name = tree_reference(name);
+    let respell = |name: &mut String| *name = respelt(name);
     match document {
         Document::Tree(tree) => {
             let mut visit = |node: &mut Node| {

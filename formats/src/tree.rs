@@ -1,15 +1,16 @@
 //! `*.tree.json`: one tree, its keys and its contract.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{FORMAT, Json, Keys, Type, UnknownFields, is_default};
+use crate::{Conflict, FORMAT, Json, Keys, Type, UnknownFields, is_default};
 
 /// One tree file. Nodes are shared, so a copy with one node changed costs only the path to that node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a tree, which is an object with \"format\" and \"root\"")]
 pub struct TreeDoc {
     /// The file format's version.
@@ -39,6 +40,9 @@ pub struct TreeDoc {
     /// The top node. A tree that has only just been created has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub root: Option<Arc<Node>>,
+    /// What a merge has left to be settled. Until it is, the file is refused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<Conflict>,
     /// See [`UnknownFields`].
     #[serde(flatten)]
     pub unknown: UnknownFields,
@@ -59,6 +63,7 @@ impl Default for TreeDoc {
             returns: None,
             locals: Keys::new(),
             root: None,
+            conflicts: Vec::new(),
             unknown: UnknownFields::new(),
             editor: EditorSection::default(),
         }
@@ -87,33 +92,42 @@ impl TreeDoc {
     }
 
     /// Gives an id to each node that has none, or that repeats an earlier node's.
-    /// The same text always gets the same ids, so that a game and the editor agree on them.
+    /// The id follows from the node's parent, kind and name, so that a game and the editor agree on it, and so do two
+    /// branches that are merged before anyone has saved it.
     pub(crate) fn fill_ids(&mut self) {
-        fn fill(node: &mut Arc<Node>, seen: &mut HashSet<String>, unused: &mut impl FnMut() -> String) {
-            let node = Arc::make_mut(node);
-            if node.id.is_empty() || !seen.insert(node.id.clone()) {
-                node.id = unused();
+        fn fill(
+            node: &mut Arc<Node>,
+            parent: &str,
+            seen: &mut HashSet<String>,
+            unused: &mut impl FnMut(u64) -> String,
+        ) {
+            let Node { id, kind, name, children, .. } = Arc::make_mut(node);
+            if id.is_empty() || !seen.insert(id.clone()) {
+                let bytes = [parent, kind, name].into_iter().flat_map(|text| text.bytes().chain([0]));
+                *id = unused(bytes.fold(0, |sum: u64, byte| sum.wrapping_mul(257).wrapping_add(byte.into())));
             }
-            node.children.iter_mut().for_each(|child| fill(child, seen, unused));
+            children.iter_mut().for_each(|child| fill(child, id, seen, unused));
         }
-        let mut taken: HashSet<String> = self.nodes().map(|node| node.id.clone()).collect();
+
+        let taken: HashSet<&str> = self.nodes().map(|node| node.id.as_str()).collect();
         if !taken.contains("") && taken.len() == self.nodes().count() {
             return;
         }
-        let mut random = fastrand::Rng::with_seed(taken.len() as u64);
-        let mut unused = || loop {
-            let id = random_id(&mut random);
+        let (mut taken, mut dice) = (taken.into_iter().map(str::to_owned).collect::<HashSet<_>>(), HashMap::new());
+        let mut unused = |seed| loop {
+            let id = random_id(dice.entry(seed).or_insert_with(|| fastrand::Rng::with_seed(seed)));
             if taken.insert(id.clone()) {
                 break id;
             }
         };
         let mut seen = HashSet::new();
-        self.tops_mut().for_each(|top| fill(top, &mut seen, &mut unused));
+        self.tops_mut().for_each(|top| fill(top, "", &mut seen, &mut unused));
     }
 }
 
 /// A way for a branch to finish.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// It worked.
@@ -124,6 +138,7 @@ pub enum Outcome {
 
 /// One node and the branch below it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a node, which is an object with a \"kind\"")]
 pub struct Node {
     /// Unique in its file, and stable across edits.
@@ -208,6 +223,7 @@ fn random_id(random: &mut fastrand::Rng) -> String {
 
 /// The tags under which a node may start.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "tags such as {\"require\": [\"mounted\"]}")]
 pub struct Tags {
     /// The agent must have all of these.
@@ -220,6 +236,7 @@ pub struct Tags {
 
 /// What a node is given for one parameter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(from = "Json", into = "Json")]
 pub enum Arg {
     /// `{"key": name}`: whatever the key holds when the node runs.
@@ -248,6 +265,7 @@ impl From<Arg> for Json {
 
 /// The part of a tree file that never affects how it runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 pub struct EditorSection {
     /// How far each node that was placed by hand sits from its tidy place, by id. Its branch moves with it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "crate::read::whole")]
@@ -268,6 +286,7 @@ pub struct EditorSection {
 
 /// A note on the canvas.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 pub struct Note {
     /// Unique in its file.
     pub id: String,
@@ -283,6 +302,7 @@ pub struct Note {
 
 /// A branch that isn't wired to the tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 pub struct Loose {
     /// The middle of its top node's top edge.
     #[serde(deserialize_with = "crate::read::whole")]

@@ -9,6 +9,7 @@ use crate::{Json, UnknownFields};
 
 /// What a node answers when it is ticked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     /// Not done yet: tick it again.
@@ -27,6 +28,7 @@ impl From<bool> for Status {
 
 /// The type of a key or a parameter. Files spell it `int`, `list<entity>`, or as an enum's name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(from = "String", into = "String")]
 pub enum Type {
     /// True or false.
@@ -109,6 +111,7 @@ pub type Keys = IndexMap<String, KeyDecl>;
 
 /// One blackboard key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a key such as {\"type\": \"int\", \"default\": 0}")]
 pub struct KeyDecl {
     /// What the key holds.

@@ -6,7 +6,7 @@ use std::path::Path;
 use atomic_write_file::AtomicWriteFile;
 use serde::Serialize;
 
-use crate::Json;
+use crate::{Json, MAX_FILE_BYTES};
 
 /// How long a value may be and still get one line. Indentation doesn't count, so that wrapping a branch in a new
 /// parent changes nothing in it but indentation.
@@ -27,6 +27,9 @@ pub fn to_text(document: &impl Serialize) -> String {
 /// # Errors
 /// If the file can't be written.
 pub fn save(path: &Path, text: &str) -> io::Result<()> {
+    if text.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it would be larger than {} MB", MAX_FILE_BYTES >> 20)));
+    }
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder)?;
     }

@@ -1,19 +1,23 @@
 //! The command line.
 
 mod check;
+mod diff;
 mod export;
+mod format;
 mod import;
 mod junit;
+mod merge;
 mod run;
 mod table;
 mod test;
+mod versions;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use regraft_formats::{FileKind, Problem, SourceFile, Sources, find_project, relative_path};
+use regraft_formats::{FileKind, Problem, Side, SourceFile, Sources, find_project, relative_path};
 pub(crate) use run::Game;
 
 /// A behavior-tree editor, and the tools around it.
@@ -75,6 +79,43 @@ enum Command {
     },
     /// Write a tree as Mermaid or SVG
     Export(export::Arguments),
+    /// Rewrite files in the canonical form
+    Fmt {
+        /// Files, or folders of them
+        #[arg(default_value = ".")]
+        paths: Vec<PathBuf>,
+        /// Change nothing, and fail if a file isn't canonical
+        #[arg(long)]
+        check: bool,
+    },
+    /// Say what has changed, in terms of the tree
+    Diff(diff::Arguments),
+    /// Merge two versions of a file by node id, into OURS
+    Merge(merge::Arguments),
+    /// Settle all of a file's merge conflicts for one side
+    #[command(group = clap::ArgGroup::new("side").required(true))]
+    Resolve {
+        /// A file that a merge has left conflicts in
+        file: PathBuf,
+        /// As our branch had it
+        #[arg(long, group = "side")]
+        ours: bool,
+        /// As the branch that was merged in had it
+        #[arg(long, group = "side")]
+        theirs: bool,
+    },
+    /// Make git merge and compare a project's files with Regraft
+    GitSetup {
+        /// A project in a git repository
+        #[arg(default_value = ".")]
+        path: PathBuf,
+    },
+    /// Write JSON Schemas for a project's files, for completion in text editors
+    Schemas {
+        /// A project
+        #[arg(default_value = ".")]
+        path: PathBuf,
+    },
 }
 
 /// Why a command didn't succeed.
@@ -104,6 +145,14 @@ pub fn main() -> ExitCode {
         None => crate::ui::open_editor(arguments.path.as_deref()),
         Some(Command::Import { path, out }) => import::import(&path, &out),
         Some(Command::Export(arguments)) => export::export(&arguments),
+        Some(Command::Fmt { paths, check }) => format::format(&paths, check),
+        Some(Command::Diff(arguments)) => diff::diff(&arguments),
+        Some(Command::Merge(arguments)) => merge::merge(&arguments),
+        Some(Command::Resolve { file, ours, .. }) => {
+            merge::resolve(&file, if ours { Side::Ours } else { Side::Theirs })
+        }
+        Some(Command::GitSetup { path }) => merge::git_setup(&path),
+        Some(Command::Schemas { path }) => format::schemas(&path),
         Some(Command::Check { path }) => check::check(&path),
         Some(Command::Run { scenario, json }) => run::run(&scenario, json),
         Some(Command::Test { path, junit }) => test::test(&path, junit.as_deref()),

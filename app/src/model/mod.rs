@@ -1,5 +1,6 @@
 //! The editor's document model. It knows nothing of egui: panels hand it edits, and draw what it holds.
 
+pub mod changes;
 pub mod clipboard;
 mod disk;
 pub mod feed;

@@ -217,6 +217,7 @@ impl eframe::App for App {
         let ctx = ui.ctx().clone();
         self.catch_up(&ctx);
         commands::run_shortcuts(&mut self.editor);
+        super::panels::changes::compare(&mut self.editor);
         let bar = egui::Frame::new().fill(theme::palette(ui).bar).inner_margin(egui::Margin::symmetric(8, 4));
         egui::Panel::top("menu").frame(bar).show(ui, |ui| menu::show(ui, &mut self.editor));
         egui::CentralPanel::no_frame().show(ui, |ui| self.dock.show(ui, &mut self.editor));

@@ -118,6 +118,7 @@ commands! {
     FIT View 1 "Fit the tree" CORNERS_OUT [KEY F] Tree => view::fit;
     ZOOM_IN View 1 "Zoom in" MAGNIFYING_GLASS_PLUS [KEY Equals, KEY Plus] Tree => |editor| view::zoom(editor, 1.25);
     ZOOM_OUT View 1 "Zoom out" MAGNIFYING_GLASS_MINUS [KEY Minus] Tree => |editor| view::zoom(editor, 0.8);
+    CHANGES View 1 "Show changes since the last commit" GIT_DIFF [KEY G] Nothing => view::toggle_changes;
     THEME View 2 "Dark or light" CIRCLE_HALF [] Nothing => view::toggle_theme;
     LANGUAGE View 2 "English or Chinese" TRANSLATE [] Nothing => view::toggle_language;
     LARGER View 2 "Larger interface" TEXT_AA [CMD Equals, CMD Plus] Nothing => view::larger;

@@ -25,12 +25,13 @@ pub enum Pane {
     Problems,
     Search,
     Tests,
+    Changes,
     Why,
     Blackboards,
 }
 
 impl Pane {
-    pub const ALL: [Self; 16] = {
+    pub const ALL: [Self; 17] = {
         use Pane::*;
         [
             Canvas,
@@ -47,6 +48,7 @@ impl Pane {
             Problems,
             Search,
             Tests,
+            Changes,
             Why,
             Blackboards,
         ]
@@ -68,6 +70,7 @@ impl Pane {
             Self::Problems => (tr!("Problems"), panels::problems::show),
             Self::Search => (tr!("Search"), panels::search::show),
             Self::Tests => (tr!("Tests"), panels::tests::show),
+            Self::Changes => (tr!("Changes"), panels::changes::show),
             Self::Why => (tr!("Why?"), panels::why::show),
             Self::Blackboards => (tr!("Blackboards"), panels::blackboards::show),
         }
@@ -92,7 +95,7 @@ impl Default for Dock {
             &[Canvas],
             &[Scene, Game],
             &[Inspector, Keys, GameNodes, Stubs],
-            &[Timeline, Problems, Search, Tests],
+            &[Timeline, Problems, Search, Tests, Changes],
             &[Why],
             &[Blackboards],
         ]

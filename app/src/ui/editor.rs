@@ -91,7 +91,7 @@ pub struct Editor {
 
 /// The tree that is showing, held apart from the editor so that a panel can read it while it hands in edits.
 pub struct Open {
-    file: Arc<SourceFile>,
+    pub file: Arc<SourceFile>,
     pub kinds: Arc<Kinds>,
 }
 

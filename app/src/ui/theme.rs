@@ -5,6 +5,7 @@ use egui_phosphor::regular as icon;
 use regraft::NodeStatus;
 use regraft_formats::{Category, Severity};
 
+use crate::model::changes::Sort;
 use crate::model::kinds::Kind;
 
 pub struct Palette {
@@ -144,6 +145,15 @@ impl Palette {
         match severity {
             Severity::Error => (icon::WARNING_OCTAGON, self.error),
             Severity::Warning => (icon::WARNING, self.warning),
+        }
+    }
+
+    pub fn change(&self, sort: Sort) -> (&'static str, Color32) {
+        match sort {
+            Sort::Added => (icon::PLUS, self.success),
+            Sort::Removed => (icon::MINUS, self.failure),
+            Sort::Moved => (icon::ARROWS_OUT_CARDINAL, self.aborted),
+            Sort::Edited => (icon::PENCIL_SIMPLE, self.accent),
         }
     }
 

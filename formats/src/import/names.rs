@@ -13,7 +13,7 @@ const MAX_NAME_BYTES: usize = 120;
 pub(super) fn file_name(name: &str) -> String {
     let is_allowed = |letter: char| !letter.is_control() && !"/\\<>:\"|?*".contains(letter);
     let safe: String = name.chars().map(|letter| if is_allowed(letter) { letter } else { '_' }).collect();
-    let safe = crate::tree_reference(safe[..safe.floor_char_boundary(MAX_NAME_BYTES)].trim_matches(['.', ' ']));
+    let safe = crate::respelt(safe[..safe.floor_char_boundary(MAX_NAME_BYTES)].trim_matches(['.', ' ']));
     let stem = safe.split('.').next().unwrap_or_default().to_uppercase();
     let is_device = matches!(stem.trim_end_matches(|it: char| it.is_ascii_digit()), "COM" | "LPT")
         || matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL");

@@ -3,6 +3,8 @@
 
 mod expressions;
 mod folders;
+#[cfg(feature = "tools")]
+mod merging;
 mod reading;
 mod round_trip;
 mod writing;

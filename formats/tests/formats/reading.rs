@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use regraft_formats::{MAX_DEPTH, Problem, SourceFile, to_text};
+use regraft_formats::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NODES, Problem, SourceFile, to_text};
 
 use crate::tree;
 
@@ -13,7 +13,7 @@ fn problem(path: &str, bytes: impl AsRef<[u8]>) -> String {
 #[test]
 fn a_problem_names_the_line_the_column_and_the_cause() {
     let half_written = "\n    fix: it may be half-written: save it again";
-    let cases: [(&[u8], String); 12] = [
+    let cases: [(&[u8], String); 14] = [
         (b"", format!("1:1: error: the file is empty{half_written}")),
         (b"{\n \"format\": 1,\n \"root\": { \"ki", format!("3:14: error: the file ends too early{half_written}")),
         (b"{\n \"help\": \"\xE9\x97", format!("2:11: error: the file ends too early{half_written}")),
@@ -28,7 +28,18 @@ fn a_problem_names_the_line_the_column_and_the_cause() {
             "2:33: error: invalid type: integer `7`, expected a string".into(),
         ),
         (b"{ \"format\": 1,\n \"root\": {} }", "2:11: error: missing field `kind`".into()),
-        (b"{ \"format\": 1,\n,}", "2:1: error: key must be a string".into()),
+        (
+            b"{ \"format\": 1, \"root\": { \"kind\": \"a\", \"args\": { \"n\": 1,\n\"n\": 2 } } }",
+            "2:1: error: `n` is given twice: here and on line 1\n    fix: remove one of them".into(),
+        ),
+        (
+            b"{ \"format\": 1, \"root\": {\n\"Kind\": \"a\",\n\"args\": {} } }",
+            "2:1: error: there is no field `Kind`\n    fix: did you mean `kind`?".into(),
+        ),
+        (
+            b"{ \"format\": 1, \"returns\": [\"Success\"] }",
+            "1:36: error: unknown variant `Success`, expected `success` or `failure`\n    fix: did you mean `success`?".into(),
+        ),
         (b"{ \"format\": 1 }\n{", "2:1: error: trailing characters".into()),
         (
             b"{ \"root\": 5,\n  \"format\": 2 }",
@@ -46,6 +57,28 @@ fn a_problem_names_the_line_the_column_and_the_cause() {
         assert_eq!(problem("a.tree.json", bytes), format!("a.tree.json:{expected}"));
     }
     assert!(problem("notes.json", "{}").contains("this isn't the name of a Regraft file"));
+}
+
+#[test]
+fn comments_move_into_the_document_and_so_survive_a_save() {
+    let text = "// Top\r\n{ \"format\": 1.0, \"locals\": {\r\n  /* Hits */ \"n\": { \"type\": \"int\", }, },
+      \"root\": { \"id\": \"a\", \"kind\": \"sequence\", \"comment\": \"Old\", \"children\": [
+        // Above \"b\"
+        { \"id\": \"b\", \"kind\": \"log\", \"args\": { \"message\": \"// text, }\" } }, // Beside
+        // Last
+      ], } } // End";
+    let saved = tree(&to_text(&tree(text)));
+    let comments: Vec<_> = saved.nodes().map(|node| node.comment.as_str()).collect();
+    assert_eq!(comments, ["Old\nLast", "Above \"b\"\nBeside"]);
+    assert_eq!(saved.unknown["$comment"], serde_json::json!(["Top", "n: Hits", "End"]));
+    assert_eq!(saved.nodes().last().unwrap().text_arg("message"), Some("// text, }"));
+}
+
+#[test]
+fn a_file_past_a_limit_is_refused() {
+    let wide = |item: &str, count: usize| format!(r#"{{ "format": 1, "x": [{}0] }}"#, item.repeat(count));
+    assert!(problem("a.tree.json", wide(r#"{"kind":0},"#, MAX_NODES + 1)).contains("more than 250000 nodes"));
+    assert!(problem("a.tree.json", vec![b' '; MAX_FILE_BYTES + 1]).contains("larger than 128 MB"));
 }
 
 #[test]

@@ -91,8 +91,20 @@ fn document() -> impl Strategy<Value = TreeDoc> {
             let [requires, outputs] = contract.map(FromIterator::from_iter);
             let (actor, locals) = (actor.map(FromIterator::from_iter), locals.into_iter().collect());
             let root = root.map(Arc::new);
-            let mut tree =
-                TreeDoc { format: 1, help, uses, actor, requires, outputs, returns, locals, root, unknown, editor };
+            let mut tree = TreeDoc {
+                format: 1,
+                help,
+                uses,
+                actor,
+                requires,
+                outputs,
+                returns,
+                locals,
+                root,
+                conflicts: Vec::new(),
+                unknown,
+                editor,
+            };
             let mut next = 0;
             tree.tops_mut().for_each(|top| number(top, &mut next));
             tree

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use regraft_formats::expression::is_name;
-use regraft_formats::{KeyDecl, PROJECT_FILE, Problem, ProjectDoc, TreeDoc, Type, did_you_mean};
+use regraft_formats::{KeyDecl, PROJECT_FILE, Problem, ProjectDoc, TreeDoc, Type, composed, did_you_mean};
 
 use super::unknown_fields;
 use crate::Value;
@@ -75,14 +75,14 @@ impl<'a> KeyTable<'a> {
 
     fn add(&mut self, key: KeyInfo) -> KeyIndex {
         let index = self.keys.len() as KeyIndex;
-        self.by_name.insert(key.name.to_string(), index);
+        self.by_name.insert(composed(&key.name).into_owned(), index);
         self.keys.push(key);
         index
     }
 
     pub fn find_writable(&mut self, name: &str) -> Result<(KeyIndex, ValueType), Complaint> {
         let is_world = self.declarations.project.world.contains_key(name);
-        let source = self.by_name.get(name).map(|&index| self.keys[index as usize].source);
+        let source = self.by_name.get(&*composed(name)).map(|&index| self.keys[index as usize].source);
         match source {
             None | Some(KeySource::World | KeySource::Required) if is_world => Err((
                 format!("`{name}` is a world key, which trees can only read"),
@@ -99,7 +99,7 @@ impl<'a> KeyTable<'a> {
 
 impl KeyLookup for KeyTable<'_> {
     fn find(&mut self, name: &str) -> Result<(KeyIndex, ValueType), Complaint> {
-        if let Some(&index) = self.by_name.get(name) {
+        if let Some(&index) = self.by_name.get(&*composed(name)) {
             return Ok((index, self.keys[index as usize].ty.clone()));
         }
         match self.declarations.world_key(name) {

@@ -23,7 +23,7 @@ pub(crate) const MAX_NODES: usize = 1_000_000;
 /// The compiled tree, and all its problems. If one is an error, the tree has placeholders and must not run.
 pub(crate) fn compile(name: &str, doc: &TreeDoc, declarations: &Declarations) -> (Tree, Vec<Problem>) {
     let file = tree_file(name);
-    let mut problems = Vec::new();
+    let mut problems: Vec<_> = doc.conflicts.iter().map(|conflict| conflict.problem(&file)).collect();
     let fields = ["format", "help", "uses", "actor", "requires", "outputs", "returns", "locals", "root", "editor"];
     problems.extend(unknown_fields(&file, &doc.unknown, &fields, &[]));
     let keys = KeyTable::new(&file, doc, declarations, &mut problems);

@@ -92,6 +92,7 @@ impl Declarations {
             problems: Vec::new(),
             files: Self::files_of(sources).cloned().collect(),
         };
+        this.problems.extend(this.files.iter().flat_map(|file| file.conflicts()));
         this.read_project(natives.is_some());
         this.read_kinds(natives);
         this

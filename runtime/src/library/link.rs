@@ -203,6 +203,10 @@ impl<'a> Linker<'a> {
             return None;
         }
         let complaint = match self.library.trees.get(name).map(|compiled| &compiled.tree) {
+            None if name.starts_with('/') || name.contains(':') || name.split('/').any(|part| part == "..") => (
+                format!("`{name}` leads out of the project"),
+                "name the tree by its path from the project's folder".to_owned(),
+            ),
             None => {
                 let known = self.library.trees.keys().map(AsRef::as_ref);
                 (format!("there is no tree `{name}`"), did_you_mean(name, known, "create it, or pick another tree"))

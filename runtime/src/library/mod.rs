@@ -93,11 +93,14 @@ impl Library {
 
     fn link_mains(&self) -> (Mains, Vec<Problem>) {
         let mut warnings = Vec::new();
+        // Any tree may depend on what is in dispute there.
+        let disputes: Vec<Problem> = self.declarations.files.iter().flat_map(|file| file.conflicts()).take(1).collect();
         let mut link = |name: &Arc<str>, compiled: &Compiled| {
             let mut linker = Linker::new(self);
             let link = compiled.tree.as_ref().or(compiled.draft.as_ref()).map(|tree| linker.main(tree));
             warnings.append(&mut linker.warnings);
             match link {
+                _ if !disputes.is_empty() => Err(Failure { problems: disputes.clone(), ..Failure::default() }),
                 Some(link) if compiled.tree.is_some() => link,
                 draft => {
                     let problems = draft.and_then(Result::err).unwrap_or_default().problems;
@@ -119,6 +122,7 @@ impl Library {
                 let mut problems: Vec<_> = self.declaration_problems().filter(Problem::is_error).collect();
                 problems.extend_from_slice(failure.into_error(self).problems());
                 self.locate(&mut problems);
+                problems.dedup();
                 Err(Error::invalid(format!("`{name}` can't run"), problems))
             }
             None => {

@@ -19,6 +19,7 @@ impl Simulation {
     /// Tries every event and stub, and then puts everything back.
     pub(super) fn check(&mut self) -> Vec<Problem> {
         let mut problems = self.check_scene();
+        problems.extend(self.scenario.conflicts.iter().map(|conflict| conflict.problem(&self.file)));
         let fields = ["format", "help", "tree", "dt", "ticks", "seed", "stubs", "scene", "events", "expect"];
         // Unlike a tree's, a scenario's stray field would quietly leave a test with nothing to check.
         for name in self.scenario.unknown.keys().filter(|name| !name.starts_with("x-") && !name.starts_with('$')) {

@@ -33,6 +33,10 @@ pub fn tree(ui: &Ui, painter: &Painter, editor: &Editor, frame: &Frame, feedback
     let status = |placed: &Placed| {
         statuses.filter(|_| !placed.is_off).map(|all| all.get(placed.node.id.as_str()).copied().unwrap_or_default())
     };
+    let changed = |placed: &Placed| {
+        Some(palette.change(editor.panels.comparison.as_ref()?.by_node.get(&placed.node.id)?.first()?.0).1)
+    };
+
     for (note, rect) in &frame.notes {
         let is_selected = selection.contains(note.id.as_str());
         node::paint_note(
@@ -61,7 +65,11 @@ pub fn tree(ui: &Ui, painter: &Painter, editor: &Editor, frame: &Frame, feedback
                 status(placed).filter(|it| *it != NodeStatus::Ready).map_or_else(plain, |it| palette.status(it));
             mesh.add_colored_rect(
                 on_screen(index).expand(0.3),
-                if selection.contains(placed.node.id.as_str()) { palette.accent } else { color },
+                if selection.contains(placed.node.id.as_str()) {
+                    palette.accent
+                } else {
+                    changed(placed).unwrap_or(color)
+                },
             );
         }
         painter.add(mesh);
@@ -105,6 +113,9 @@ pub fn tree(ui: &Ui, painter: &Painter, editor: &Editor, frame: &Frame, feedback
         };
         let marks = marks(editor, frame, placed, is_unreached, palette);
         look.marks = marks.iter().map(|(glyph, color, _)| (*glyph, *color)).collect();
+        if let Some(color) = changed(placed) {
+            painter.rect_filled(rect.expand(4.0 * scale), 9.0 * scale, color.gamma_multiply(0.45));
+        }
         node::paint(painter, rect, scale, placed, &look, palette);
         if let Some((_, color, mounted)) = marks.iter().find(|(glyph, ..)| *glyph == icon::ARROWS_LEFT_RIGHT) {
             let font = FontId::proportional((12.0 * scale).round());
@@ -196,6 +207,10 @@ fn marks(
                 frame.open.kinds.get(like).map_or(like.to_owned(), |it| it.title())
             ),
         ));
+    }
+    for (sort, text) in editor.panels.comparison.iter().filter_map(|it| it.by_node.get(&node.id)).flatten().take(4) {
+        let (glyph, color) = palette.change(*sort);
+        marks.push((glyph, color, text.clone()));
     }
     marks.extend(is_unreached.then(|| (icon::FLASK, palette.dim, tr!("No test reaches it"))));
     marks.extend((!node.comment.is_empty()).then(|| (icon::CHAT_TEXT, palette.dim, node.comment.clone())));

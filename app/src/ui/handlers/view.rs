@@ -72,6 +72,11 @@ pub fn smaller(editor: &mut Editor) {
     egui::gui_zoom::zoom_out(&editor.ctx);
 }
 
+pub fn toggle_changes(editor: &mut Editor) {
+    editor.panels.shows_changes ^= true;
+    editor.shown_pane = editor.panels.shows_changes.then_some(crate::ui::dock::Pane::Changes);
+}
+
 pub fn toggle_theme(editor: &mut Editor) {
     editor.ctx.set_theme(if editor.ctx.theme() == egui::Theme::Dark { egui::Theme::Light } else { egui::Theme::Dark });
 }

@@ -41,6 +41,7 @@ fn node_form(ui: &mut Ui, editor: &mut Editor, open: &Open, node: &Node) {
                 .truncate(),
         );
     });
+    super::changes::conflicts(ui, editor, &open.file, Some(&node.id));
     field(ui, &tr!("Title"), "", |ui| {
         let has_no_arguments = kind.is_none_or(|kind| kind.description.params.is_empty());
         if editor
@@ -57,6 +58,7 @@ fn node_form(ui: &mut Ui, editor: &mut Editor, open: &Open, node: &Node) {
     let problems = editor.workspace.problems().clone();
     let mut problems: Vec<&Problem> =
         problems.iter().filter(|it| it.file == open.path() && it.node.as_ref() == Some(&node.id)).collect();
+    problems.retain(|problem| problem.field != ["conflicts"]);
     let mut form = arguments::Form { editor, open, node, problems: &mut problems };
     kind.into_iter().for_each(|kind| form.params(ui, kind, Section::Args));
     let parent = tree_edit::parent_of(open, &node.id).and_then(|(parent, _)| open.kinds.get(&parent.kind));

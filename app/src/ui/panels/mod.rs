@@ -2,6 +2,7 @@
 
 mod arguments;
 pub mod blackboards;
+pub mod changes;
 pub mod game;
 pub mod game_nodes;
 pub mod inspector;
@@ -31,6 +32,8 @@ pub struct PanelState {
     pub uses_of: Option<Symbol>,
     pub search_results: search::Results,
     pub tests: Option<tests::TestRun>,
+    pub shows_changes: bool,
+    pub comparison: Option<changes::Comparison>,
     pub closed_folders: BTreeSet<String>,
     /// The game node that is open for editing.
     pub game_node: Option<String>,

@@ -43,6 +43,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         let response = Row::new(glyph, color, &place).detail(&quoted(&problem.message)).show(ui);
         if hint(response, problem.fix.as_deref().unwrap_or_default()).clicked() {
             editor.show_node(&problem.file, problem.node.as_deref());
+            editor.shown_pane = (problem.field == ["conflicts"]).then_some(Pane::Changes).or(editor.shown_pane);
             editor.shown_pane.get_or_insert(if problem.node.is_some() || problem.field.len() < 2 {
                 Pane::Inspector
             } else {

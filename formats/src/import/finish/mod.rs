@@ -14,8 +14,7 @@ use super::draft::{Draft, custom_name};
 use super::names::{Unique, file_name};
 use super::types::Typed;
 use crate::{
-    Direction, Document, FileKind, KeyDecl, MAX_DEPTH, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, Sources, TreeDoc,
-    tree_file,
+    Document, FileKind, KeyDecl, MAX_DEPTH, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, Sources, TreeDoc, tree_file,
 };
 
 pub(super) fn finish(mut draft: Draft, existing: &Sources) -> Import {

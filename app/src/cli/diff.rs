@@ -1,0 +1,87 @@
+//! `regraft diff`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use regraft::Checker;
+use regraft_formats::{FileKind, SourceFile, Sources, find_project, project_files};
+
+use super::{Failure, Project, note, versions};
+use crate::model::changes::{committed, describe, git};
+use crate::model::kinds::Kinds;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// An old and a new version of a file. One path alone, or the current folder, is compared with the last commit
+    paths: Vec<PathBuf>,
+    /// Take the arguments that git gives to a diff driver
+    #[arg(long)]
+    from_git: bool,
+}
+
+pub fn diff(Arguments { paths, from_git }: &Arguments) -> Result<(), Failure> {
+    match (&paths[..], from_git) {
+        // Any other status would stop git before the files that follow.
+        ([name, old, _, _, new, ..], true) => compare_files(name, old, new).or_else(|failure| match failure {
+            Failure::Files(problems) => (problems.iter().for_each(|problem| note(&problem.to_string())), Ok(())).1,
+            other => Err(other),
+        }),
+        ([name], true) => Ok(writeln!(io::stdout(), "{}: not merged yet", name.display())?),
+        ([old, new], false) => compare_files(new, old, new),
+        ([path], false) => compare_with_commit(path),
+        ([], false) => compare_with_commit(Path::new(".")),
+        _ => Err(Failure::Call("give two versions of a file, or one path to compare with the last commit".to_owned())),
+    }
+}
+
+/// Only the declarations are read, since git starts this once for each file.
+fn kinds_around(path: &Path) -> Kinds {
+    let root = path.ancestors().chain([Path::new(".")]).find_map(find_project).unwrap_or_default();
+    let paths =
+        project_files(&root).unwrap_or_default().into_iter().filter(|path| FileKind::of(path) == Some(FileKind::Nodes));
+    Kinds::of(&Checker::new(paths.filter_map(|path| SourceFile::read(&root, &path)).collect::<Sources>()))
+}
+
+fn compare_files(name: &Path, old: &Path, new: &Path) -> Result<(), Failure> {
+    let kind = versions::kind_of(&[name, old, new]);
+    let [old, new] =
+        [old, new].map(|path| (!versions::is_absent(path)).then(|| versions::read(path, kind)).transpose());
+    print(&name.display().to_string(), [old?.as_ref(), new?.as_ref()], &kinds_around(name))
+}
+
+fn compare_with_commit(path: &Path) -> Result<(), Failure> {
+    let (project, kinds) = (Project::around(path)?, kinds_around(path));
+    let mut paths = std::collections::BTreeSet::new();
+    for listing in [
+        &["diff", "--name-only", "--no-renames", "--relative", "-z", "HEAD"][..],
+        &["ls-files", "--others", "--exclude-standard", "-z"],
+    ] {
+        let listed = git(&project.root, listing)
+            .map_err(|_| Failure::Call("this project has no git commit to compare with".to_owned()))?;
+        paths.extend(String::from_utf8_lossy(&listed).split('\0').map(regraft_formats::respelt));
+    }
+    let mut problems = Vec::new();
+    for path in paths.iter().filter(|path| FileKind::of(path).is_some() && project.covers(path)) {
+        let old = committed(&project.root, path).map_err(Failure::Call)?;
+        match print(path, [old.as_ref(), project.sources.get(path).map(AsRef::as_ref)], &kinds) {
+            Err(Failure::Files(unreadable)) => problems.extend(unreadable),
+            other => other?,
+        }
+    }
+    if problems.is_empty() { Ok(()) } else { Err(Failure::Files(problems)) }
+}
+
+fn print(name: &str, files: [Option<&SourceFile>; 2], kinds: &Kinds) -> Result<(), Failure> {
+    let lines = match files {
+        [Some(old), Some(new)] => {
+            let (old, new) = (versions::document(old, &format!("{name} (old)"))?, versions::document(new, name)?);
+            describe(old, new, kinds).into_iter().map(|line| line.text).collect()
+        }
+        [None, _] => vec!["new file".to_owned()],
+        [_, None] => vec!["deleted".to_owned()],
+    };
+    if !lines.is_empty() {
+        writeln!(io::stdout(), "{name}\n  {}", lines.join("\n  "))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! Real git branches, merged and compared by the program, and settled in the editor.
+
+use std::path::Path;
+use std::process::Command;
+
+use egui::Key;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::command_line::{project, regraft};
+use crate::designer::{Designer, write_project};
+
+/// Whether it succeeded, and all that it printed.
+fn git(folder: &Path, arguments: &str) -> (bool, String) {
+    let mut git = Command::new("git");
+    git.current_dir(folder).env("GIT_CONFIG_GLOBAL", "").env("GIT_CONFIG_NOSYSTEM", "1");
+    let output = git
+        .args(["-c", "user.name=Test", "-c", "user.email=test@example.com"])
+        .args(arguments.split(' '))
+        .output()
+        .unwrap();
+    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+const FILE: &str = "守卫 a.tree.json";
+
+fn tree(order: [&str; 2], seconds: u32) -> Value {
+    let child = |name: &str| match name {
+        "Attack" => {
+            json!({ "id": name, "kind": "sequence", "name": name, "children": [{ "id": "w", "kind": "wait", "args": { "seconds": seconds } }] })
+        }
+        _ => json!({ "id": name, "kind": "chance", "name": name, "children": [{ "id": "f", "kind": "fail" }] }),
+    };
+    json!({ "format": 1, "actor": {}, "root": { "id": "r", "kind": "random_selector", "children": order.map(child) } })
+}
+
+fn commit(folder: &Path, tree: Value) {
+    write_project(folder, &[(FILE, tree)]);
+    assert!(git(folder, "add -A").0 && git(folder, "commit -m edit").0);
+}
+
+/// A repository that is on `main`, about to merge `colleague`.
+fn branches(ours: Value, theirs: Value) -> TempDir {
+    let folder = project(&[("a.scenario.json", json!({ "format": 1, "tree": "守卫 a", "ticks": 1 }))]);
+    git(folder.path(), "init -b main");
+    (0..2).for_each(|_| assert_eq!(regraft(folder.path(), &["git-setup"]).0, 0));
+    assert_eq!(std::fs::read_to_string(folder.path().join(".gitattributes")).unwrap().lines().count(), 4);
+    commit(folder.path(), tree(["Attack", "Flee"], 2));
+    git(folder.path(), "checkout -b colleague");
+    commit(folder.path(), theirs);
+    git(folder.path(), "checkout main");
+    commit(folder.path(), ours);
+    folder
+}
+
+#[test]
+fn a_move_and_an_edit_merge_cleanly_and_the_diff_speaks_of_the_tree() {
+    let folder = branches(tree(["Flee", "Attack"], 2), tree(["Attack", "Flee"], 3));
+    assert!(git(folder.path(), "merge --no-edit colleague").0);
+    let expected = format!("{FILE}\n  moved *Flee* above *Attack*\n  Wait: 2 s → 3 s\n");
+    assert_eq!(git(folder.path(), "diff HEAD~2"), (true, expected));
+
+    write_project(
+        folder.path(),
+        &[(FILE, tree(["Flee", "Attack"], 4)), ("new.tree.json", tree(["Flee", "Attack"], 4))],
+    );
+    assert_eq!(
+        regraft(folder.path(), &["diff"]),
+        (0, format!("new.tree.json\n  new file\n{FILE}\n  Wait: 3 s → 4 s\n"))
+    );
+}
+
+#[test]
+fn rival_edits_are_refused_by_check_and_by_a_game_until_they_are_settled() {
+    let folder = branches(tree(["Attack", "Flee"], 5), tree(["Flee", "Attack"], 3));
+    let (is_merged, text) = git(folder.path(), "merge colleague");
+    assert!(
+        !is_merged && text.contains("node w: merge conflict: `args.seconds` is 5 in ours, and 3 in theirs"),
+        "{text}"
+    );
+    let statuses = || [&["check"][..], &["run", "a.scenario.json"]].map(|call| regraft(folder.path(), call).0);
+    assert_eq!(statuses(), [1, 1]);
+    assert_eq!(regraft(folder.path(), &["resolve", FILE, "--theirs"]).0, 0);
+    assert_eq!(statuses(), [0, 0]);
+    assert_eq!(
+        serde_json::from_slice::<Value>(&std::fs::read(folder.path().join(FILE)).unwrap()).unwrap(),
+        tree(["Flee", "Attack"], 3)
+    );
+}
+
+#[test]
+fn a_conflict_in_the_project_file_stops_a_game_and_an_unreadable_side_changes_nothing() {
+    let version = |default: u32| json!({ "format": 1, "world": { "k": { "type": "int", "default": default } } });
+    let folder = project(&[("base", version(0)), ("theirs", version(2)), ("a.tree.json", tree(["Flee", "Attack"], 1))]);
+    let write = |path: &str, text: String| std::fs::write(folder.path().join(path), text).unwrap();
+    write("regraft.json", version(1).to_string());
+    write("a.scenario.json", json!({ "format": 1, "tree": "a" }).to_string());
+    write("broken", "{ \"format\": 1,".to_owned());
+    let (status, text) = regraft(folder.path(), &["merge", "base", "regraft.json", "broken"]);
+    assert!(status == 1 && text.starts_with("regraft.json (theirs):1:14: error"), "{text}");
+    assert_eq!(std::fs::read_to_string(folder.path().join("regraft.json")).unwrap(), version(1).to_string());
+
+    assert_eq!(regraft(folder.path(), &["merge", "base", "regraft.json", "theirs"]).0, 1);
+    let (status, text) = regraft(folder.path(), &["run", "a.scenario.json"]);
+    assert!(status == 1 && text.contains("`world.k.default` is 1 in ours, and 2 in theirs"), "{text}");
+}
+
+#[test]
+fn the_editor_settles_a_conflict_on_its_node_and_shows_what_changed() {
+    let folder = branches(tree(["Attack", "Flee"], 5), tree(["Flee", "Attack"], 3));
+    git(folder.path(), "merge colleague");
+    let home = TempDir::new().unwrap();
+    std::fs::rename(folder.path(), home.path().join("project")).unwrap();
+    let mut designer = Designer::start(home.into());
+    designer.select("Wait 5 s");
+    designer.click("Theirs: 3 s");
+    assert_eq!(**designer.editor().workspace.problems(), []);
+    designer.press(Key::G);
+    designer.must_see("moved Flee above Attack");
+    designer.must_see("Wait: 5 s → 3 s");
+    designer.ctrl(Key::Z);
+    designer.must_see("Ours: 5 s");
+}

@@ -1,0 +1,123 @@
+//! What two branches did that a merge couldn't reconcile. A file holds both sides until someone picks one.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::{Json, Problem, is_default};
+
+/// One of the two versions that were merged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    /// The version that was merged into.
+    Ours,
+    /// The version that was merged in.
+    Theirs,
+}
+
+/// One disagreement. Meanwhile the file is as ours had it, except that nothing is deleted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
+#[serde(tag = "about", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Conflict {
+    /// Both changed one value. A side that has none removed it.
+    Value {
+        /// The node that has the value, if one does.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        node: Option<String>,
+        /// The way to the value, from the node or else from the top of the file.
+        field: Vec<String>,
+        /// Our value.
+        #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "even_null")]
+        ours: Option<Json>,
+        /// Their value.
+        #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "even_null")]
+        theirs: Option<Json>,
+    },
+    /// Both reordered one node's children.
+    Order {
+        /// The parent.
+        node: String,
+        /// The children in our order.
+        ours: Vec<String>,
+        /// The children in their order.
+        theirs: Vec<String>,
+    },
+    /// Both moved one node, or their moves together would make a cycle or a second root.
+    Place {
+        /// The node to show it on.
+        node: String,
+        /// Where we put the nodes concerned.
+        ours: Vec<Placement>,
+        /// Where they put them.
+        theirs: Vec<Placement>,
+        /// New parents that go if they are left with no child.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        wrappers: Vec<String>,
+    },
+    /// One side deleted a branch that the other changed.
+    Deletion {
+        /// The top of the branch.
+        node: String,
+        /// Who deleted it.
+        deleted_by: Side,
+        /// All that was deleted.
+        nodes: Vec<String>,
+        /// What must move for the branch to be as the other side had it.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        kept: Vec<Placement>,
+    },
+}
+
+fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Json>, D::Error> {
+    Json::deserialize(deserializer).map(Some)
+}
+
+/// Where one side has a node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Placement {
+    /// The node.
+    pub node: String,
+    /// Its parent. The root and an unconnected node have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    /// Whether it is unconnected.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub loose: bool,
+    /// The sibling before it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<String>,
+}
+
+impl Conflict {
+    /// The id of the node that it is about.
+    pub fn node(&self) -> Option<&str> {
+        match self {
+            Self::Value { node, .. } => node.as_deref(),
+            Self::Order { node, .. } | Self::Place { node, .. } | Self::Deletion { node, .. } => Some(node),
+        }
+    }
+
+    /// The error that it is in `file`.
+    pub fn problem(&self, file: &str) -> Problem {
+        let show = |value: &Option<Json>| value.as_ref().map_or("removed".to_owned(), Json::to_string);
+        let cause = match self {
+            Self::Value { field, ours, theirs, .. } => {
+                format!("`{}` is {} in ours, and {} in theirs", field.join("."), show(ours), show(theirs))
+            }
+            Self::Order { .. } => "both sides reordered its children".to_owned(),
+            Self::Place { .. } => "the two sides' moves don't go together".to_owned(),
+            Self::Deletion { deleted_by: Side::Ours, .. } => {
+                "ours deleted this branch, and theirs changed it".to_owned()
+            }
+            Self::Deletion { .. } => "theirs deleted this branch, and ours changed it".to_owned(),
+        };
+        let problem = Problem::error(file, format!("merge conflict: {cause}"))
+            .with_fix("pick a side in the editor's Changes panel, or with `regraft resolve`");
+        Problem { node: self.node().map(str::to_owned), ..problem.in_field(&["conflicts"]) }
+    }
+}

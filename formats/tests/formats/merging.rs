@@ -1,0 +1,221 @@
+//! Merges by node id, on chosen cases and on random edits.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use regraft_formats::merge::{merge, settle};
+use regraft_formats::{Arg, Conflict, Document, Loose, Node, Side, SourceFile, TreeDoc, to_text};
+use serde_json::json;
+
+/// A tree from a shape such as `a(b=1 c) d`: ids, each perhaps with an argument and children. Later tops are loose.
+fn shaped(shape: &str) -> Document {
+    let mut open = vec![Vec::<Node>::new()];
+    for word in shape.replace('(', " ( ").replace(')', " ) ").split_whitespace() {
+        match word {
+            "(" => open.push(Vec::new()),
+            ")" => open.pop().into_iter().for_each(|children| {
+                open.last_mut().unwrap().last_mut().unwrap().children = children.into_iter().map(Arc::new).collect();
+            }),
+            _ => {
+                let mut node = Node { id: word[..1].to_owned(), kind: "k".to_owned(), ..Node::default() };
+                node.args.extend(word.get(2..).map(|value| ("n".to_owned(), Arg::Literal(value.parse().unwrap()))));
+                open.last_mut().unwrap().push(node);
+            }
+        }
+    }
+    let mut tops = open.remove(0).into_iter().map(Arc::new);
+    let mut tree = TreeDoc { root: tops.next(), ..TreeDoc::default() };
+    tree.editor.loose = tops.map(|node| Loose::new([0, 0], node)).collect();
+    Document::Tree(tree)
+}
+
+fn shape(document: &Document) -> String {
+    fn branch(node: &Arc<Node>) -> String {
+        let value = node.args.get("n").map(|arg| format!("={}", serde_json::Value::from(arg.clone())));
+        let children = node.children.iter().map(branch).collect::<Vec<_>>().join(" ");
+        format!("{}{}({children})", node.id, value.unwrap_or_default()).replace("()", "")
+    }
+    document.tree().unwrap().tops().map(branch).collect::<Vec<_>>().join(" ")
+}
+
+fn merged([base, ours, theirs]: [&str; 3]) -> Document {
+    merge(Some(&shaped(base)), &shaped(ours), &shaped(theirs)).unwrap()
+}
+
+#[test]
+fn edits_that_do_not_meet_merge_cleanly() {
+    let cases = [
+        (["r(a b)", "r(a=1 b)", "r(a b=2)"], "r(a=1 b=2)"),
+        (["r(a b)", "r(a x b)", "r(a y b z)"], "r(a x y b z)"),
+        (["r(a(c) b)", "r(a b(c))", "r(a(c=1) b)"], "r(a b(c=1))"),
+        (["r(a b c)", "r(c a b)", "r(a x b c)"], "r(c a x b)"),
+        (["r(a(c d) b)", "r(b)", "r(a(c) b=1)"], "r(b=1)"),
+        (["r(a)", "w(r(a))", "r(v(a=1))"], "w(r(v(a=1)))"),
+        (["r(a=3)", "r(a=3.0)", "r(a=4)"], "r(a=4)"),
+        (["r(a b)", "r(a) b", "r(a b=1)"], "r(a) b=1"),
+    ];
+    for (versions, expected) in cases {
+        let result = merged(versions);
+        assert_eq!((shape(&result).as_str(), result.conflicts()), (expected, &[][..]), "{versions:?}");
+    }
+}
+
+#[test]
+fn a_conflict_holds_both_sides_and_settles_as_either() {
+    let cases = [
+        ["r(a=1)", "r(a=2)", "r(a=3)"],
+        ["r(a=1)", "r(a)", "r(a=null)"],
+        ["r(a b c)", "r(c a b)", "r(a c b)"],
+        ["r(a(c) b)", "r(b)", "r(a(c=1) b)"],
+        ["r(a b)", "r(a(b))", "r(b(a))"],
+        ["r(a b c)", "r(a(c) b)", "r(a b(c))"],
+        ["r(a)", "r(v(a))", "r(w(a))"],
+        ["r(w(a))", "r(w=1(a))", "r(a)"],
+        ["w(a)", "a", "w=1(a)"],
+        ["r(a)", "v(r(a))", "w(r(a))"],
+    ];
+    for versions in cases {
+        let text = to_text(&merged(versions));
+        let file = SourceFile::parse("a.tree.json", text.as_bytes());
+        assert!(file.conflicts().all(|problem| problem.is_error()) && file.conflicts().count() > 0, "{versions:?}");
+        let settled = [Side::Ours, Side::Theirs].map(|side| settle(file.document().unwrap(), side, |_| true).unwrap());
+        assert_eq!(settled.each_ref().map(shape), versions[1..], "{text}");
+        assert!(settled.iter().all(|document| document.conflicts().is_empty()));
+    }
+}
+
+fn parsed(path: &str, json: &serde_json::Value) -> Document {
+    SourceFile::parse(path, json.to_string().as_bytes()).document().unwrap().clone()
+}
+
+#[test]
+fn layout_never_conflicts_and_nodes_without_ids_are_matched() {
+    let version = |x: i32, note: &str, children| {
+        let editor = json!({ "offsets": { "r": [x, 0] }, "notes": [{ "id": "n", "at": [x, x], "text": note }] });
+        parsed(
+            "a.tree.json",
+            &json!({ "format": 1, "root": { "id": "r", "kind": "k", "children": children }, "editor": editor }),
+        )
+    };
+    let base = version(0, "old", json!([{ "kind": "wait" }]));
+    let ours = version(1, "mine", json!([{ "kind": "log" }, { "kind": "wait" }]));
+    let theirs = version(2, "yours", json!([{ "kind": "wait", "args": { "seconds": 2 } }]));
+    let expected =
+        version(1, "mine\n\nyours", json!([{ "kind": "log" }, { "kind": "wait", "args": { "seconds": 2 } }]));
+    assert_eq!(merge(Some(&base), &ours, &theirs), Some(expected));
+}
+
+#[test]
+fn other_files_merge_by_field() {
+    let project = |tags, world| parsed("regraft.json", &json!({ "format": 1, "tags": tags, "world": world }));
+    let key = |default| json!({ "type": "int", "default": default });
+    let base = project(json!(["a", "b"]), json!({ "k": key(0) }));
+    let ours = project(json!(["b", "c"]), json!({ "k": key(1), "mine": key(0) }));
+    let theirs = project(json!(["a", "b", "d"]), json!({ "k": key(2), "yours": key(0) }));
+    let result = merge(Some(&base), &ours, &theirs).unwrap();
+    assert!(matches!(result.conflicts(), [Conflict::Value { field, .. }] if field == &["world", "k", "default"]));
+    let expected = project(json!(["b", "c", "d"]), json!({ "k": key(2), "mine": key(0), "yours": key(0) }));
+    assert_eq!(settle(&result, Side::Theirs, |_| true), Some(expected));
+}
+
+fn some_node<'a>(mut node: &'a mut Arc<Node>, random: &mut Rng) -> &'a mut Node {
+    while !node.children.is_empty() && random.u8(..4) > 0 {
+        let children = &mut Arc::make_mut(node).children;
+        let index = random.usize(..children.len());
+        node = &mut children[index];
+    }
+    Arc::make_mut(node)
+}
+
+/// Makes `count` edits. What they add is named after `author`.
+fn edited(mut tree: TreeDoc, author: &str, count: u32, random: &mut Rng) -> TreeDoc {
+    for number in 0..count {
+        let (root, mark) = (tree.root.as_mut().unwrap(), format!("{author}{number}"));
+        let (node, fresh) =
+            (some_node(root, random), Node { id: mark.clone(), kind: "k".to_owned(), ..Node::default() });
+        let taken = |node: &mut Node, random: &mut Rng| {
+            random.choice(0..node.children.len()).map(|at| node.children.remove(at))
+        };
+        match if author == "base" { 0 } else { random.u8(..8) } {
+            0 => node.children.insert(random.usize(..=node.children.len()), fresh.into()),
+            1 | 2 => drop(node.args.insert(random.choice(["n", "m"]).unwrap().to_owned(), Arg::Literal(mark.into()))),
+            3 => random.shuffle(&mut node.children),
+            4 => drop(taken(node, random)),
+            5 => *node = Node { children: vec![node.clone().into()], ..fresh },
+            6 => tree.editor.loose.extend(taken(node, random).map(|node| Loose::new([0, 0], node))),
+            _ => taken(node, random).into_iter().for_each(|moved| some_node(root, random).children.push(moved)),
+        }
+    }
+    tree
+}
+
+fn parent_of<'a>(tree: &'a TreeDoc, id: &str) -> Option<&'a str> {
+    tree.nodes().find(|node| node.children.iter().any(|child| child.id == id)).map(|node| node.id.as_str())
+}
+
+#[test]
+fn a_merge_never_loses_either_sides_edit() {
+    let mut conflicted = 0;
+    for seed in 0..1500 {
+        let random = &mut Rng::with_seed(seed);
+        let base = edited(shaped("r").tree().unwrap().clone(), "base", 10, random);
+        let sides = ["ours", "theirs"].map(|author| edited(base.clone(), author, random.u32(1..5), random));
+        let [was, ours, theirs] = [&base, &sides[0], &sides[1]].map(|tree| Document::Tree(tree.clone()));
+        assert_eq!(merge(Some(&was), &ours, &was).as_ref(), Some(&ours), "seed {seed}");
+        assert_eq!(merge(Some(&was), &was, &theirs).as_ref(), Some(&theirs), "seed {seed}");
+        let result = merge(Some(&was), &ours, &theirs).unwrap();
+        assert_eq!(
+            SourceFile::parse("a.tree.json", to_text(&result).as_bytes()).document(),
+            Ok(&result),
+            "seed {seed}"
+        );
+        conflicted += u32::from(!result.conflicts().is_empty());
+
+        // Whoever wins every conflict finds all that they did. Without conflicts, that holds for both at once.
+        for (side, own) in [Side::Ours, Side::Theirs].into_iter().zip(&sides) {
+            let settled = settle(&result, side, |_| true).unwrap();
+            let (settled, story) = (
+                settled.tree().unwrap(),
+                format!("seed {seed}, {side:?}: {:?}", [&was, &ours, &theirs, &settled].map(shape)),
+            );
+            let find = |tree: &'_ TreeDoc, id: &str| tree.nodes().find(|node| node.id == id).cloned();
+            for node in own.nodes() {
+                let (before, after) = (find(&base, &node.id), find(settled, &node.id));
+                for (name, arg) in node
+                    .args
+                    .iter()
+                    .filter(|(name, arg)| before.as_ref().and_then(|it| it.args.get(*name)) != Some(arg))
+                {
+                    assert_eq!(after.as_ref().and_then(|it| it.args.get(name)), Some(arg), "{story}");
+                }
+                if before.is_none() || parent_of(own, &node.id) != parent_of(&base, &node.id) {
+                    assert!(
+                        after.is_some() && parent_of(settled, &node.id) == parent_of(own, &node.id),
+                        "{} in {story}",
+                        node.id
+                    );
+                }
+                let common = |of: &Node, with: &Node| -> Vec<String> {
+                    of.children
+                        .iter()
+                        .map(|it| it.id.clone())
+                        .filter(|id| with.children.iter().any(|it| it.id == *id))
+                        .collect()
+                };
+                if let Some((before, after)) = before.zip(after) {
+                    let kept = |order: Vec<String>| {
+                        order.into_iter().filter(|id| common(&after, node).contains(id)).collect::<Vec<_>>()
+                    };
+                    if kept(common(node, &before)) != kept(common(&before, node)) {
+                        assert_eq!(kept(common(&after, &before)), kept(common(node, &before)), "{story}");
+                    }
+                }
+            }
+            assert!(
+                base.nodes().all(|node| find(own, &node.id).is_some() || find(settled, &node.id).is_none()),
+                "{story}"
+            );
+        }
+    }
+    assert!((200..1200).contains(&conflicted), "{conflicted}");
+}
