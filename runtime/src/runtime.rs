@@ -6,6 +6,7 @@ use std::sync::Arc;
 use regraft_formats::{Problem, SourceFile, Sources, Status};
 
 use crate::agent::wrong_type;
+use crate::engine::quick::{self, Quick};
 use crate::engine::{EVENTS, Firing, Frame, Mind, Run, TAGS};
 use crate::game::{GameHost, Handler};
 use crate::key::hash;
@@ -125,15 +126,35 @@ impl<C: Context> Runtime<C> {
     pub fn tick(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
         self.catch_up(agent);
         let dt = if (0.0..f32::INFINITY).contains(&dt) { dt } else { refuse_dt(agent, dt) };
-        if agent.mind.listens(Listen::Everything) {
-            self.tick_traced(agent, game, dt)
-        } else {
-            agent.mind.clock += f64::from(dt);
-            self.run::<false>(&mut agent.mind, game, dt).tick_main(&mut agent.frame).status()
+        if !agent.mind.is_undisturbed() {
+            return self.tick_disturbed(agent, game, dt);
+        }
+        agent.mind.clock += f64::from(dt);
+        let mut host = GameHost::<C, false> { handlers: &self.handlers, game };
+        match quick::tick(&mut host, &mut agent.mind, &mut agent.frame, (&self.world, None), dt) {
+            Quick::Answered(status) => status,
+            Quick::Declined => self.run_untraced(agent, game, dt, false),
+            Quick::Begun => self.run_untraced(agent, game, dt, true),
         }
     }
 
     #[inline(never)]
+    fn tick_disturbed(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
+        if agent.mind.listens(Listen::Everything) {
+            return self.tick_traced(agent, game, dt);
+        }
+        agent.mind.clock += f64::from(dt);
+        self.run_untraced(agent, game, dt, false)
+    }
+
+    #[inline(never)]
+    fn run_untraced(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32, is_begun: bool) -> Status {
+        let mut run = self.run::<false>(&mut agent.mind, game, dt);
+        if is_begun {
+            run.take_over();
+        }
+        run.tick_main(&mut agent.frame).status()
+    }
     fn tick_traced(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
         #[cfg(feature = "live")]
         if agent.probe().is_some() {

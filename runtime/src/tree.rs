@@ -17,6 +17,10 @@ pub(crate) type KeyIndex = u32;
 pub(crate) type Word = u32;
 
 pub(crate) const ROOT: NodeIndex = 0;
+/// In [`Node::then`]: the whole tree finishes with this result.
+pub(crate) const TREE_ENDS: NodeIndex = NodeIndex::MAX;
+/// In [`Node::then`]: a node above must see this result.
+pub(crate) const SEEN_ABOVE: NodeIndex = NodeIndex::MAX - 1;
 
 pub(crate) struct Tree {
     pub name: Arc<str>,
@@ -47,6 +51,8 @@ pub(crate) struct Node {
     pub parent: NodeIndex,
     /// One past its last descendant: its next sibling, if it has one.
     pub end: NodeIndex,
+    /// After its failure, and after its success: the node to start next, with plain sequences and selectors skipped.
+    pub then: [NodeIndex; 2],
     /// The words in which it keeps its children's cursors, if it is ticked while they run.
     pub lanes: Range<Word>,
     /// Whether starting it does something, so that a search must stop short of it.
@@ -64,6 +70,15 @@ pub(crate) fn children(nodes: &[Node], parent: NodeIndex) -> impl Iterator<Item 
     let end = nodes[parent as usize].end;
     let within = move |child: NodeIndex| (child < end).then_some(child);
     std::iter::successors(within(parent + 1), move |&child| within(nodes[child as usize].end))
+}
+
+/// The first node that starting `node` comes to, other than plain sequences and selectors.
+#[inline]
+pub(crate) fn first_step(nodes: &[Node], mut node: NodeIndex) -> NodeIndex {
+    while matches!(&nodes[node as usize], Node { op: Op::InOrder(_), end, .. } if *end > node + 1) {
+        node += 1;
+    }
+    node
 }
 
 /// The child of `parent` whose branch `at` points into.

@@ -3,10 +3,12 @@
 //! Contestants take turns within one run, and must make the same number of leaf calls in every round.
 #![allow(clippy::unwrap_used, reason = "a benchmark that can't run should stop")]
 
+mod allocator;
 mod bonsai;
 mod floor;
 mod lite;
 mod ours;
+mod scale;
 mod workloads;
 
 use std::hint::black_box;
@@ -15,6 +17,11 @@ use std::time::Instant;
 use workloads::{AGENTS, Crowd, FRAMES, Round, TICKS, crowd_round};
 
 const ROUNDS: usize = 31;
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
 
 /// Times each contestant's rounds of `units`, prints the medians, and gives the fastest peer's time over the first's.
 fn race(title: &str, units: usize, mut contestants: Vec<(&str, Round)>) -> f64 {
@@ -28,11 +35,10 @@ fn race(title: &str, units: usize, mut contestants: Vec<(&str, Round)>) -> f64 {
         }
         assert!(calls.iter().all(|count| *count == calls[0]), "{title}: the leaf calls differ: {calls:?}");
     }
-    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
-    let (ours, mut fastest_peer) = (times[0][ROUNDS / 2], f64::INFINITY);
+    let medians: Vec<f64> = times.into_iter().map(median).collect();
+    let (ours, mut fastest_peer) = (medians[0], f64::INFINITY);
     println!("{title}");
-    for ((name, _), times) in contestants.iter().zip(&times) {
-        let median = times[ROUNDS / 2];
+    for ((name, _), median) in contestants.iter().zip(medians) {
         println!("  {name:<20} {median:>9.1} {:>8.2}×", median / ours);
         if [BONSAI, LITE].contains(name) {
             fastest_peer = fastest_peer.min(median);
@@ -50,7 +56,7 @@ fn spawn_round(crowd: impl Crowd + 'static) -> Round {
 
 fn bytes_per_agent(name: &str, crowd: &impl Crowd) -> u64 {
     let mut agents = Vec::new();
-    let bytes = allocation_counter::measure(|| agents = workloads::populate(crowd)).bytes_current as u64;
+    let bytes = allocator::bytes_kept_by(|| agents = workloads::populate(crowd, AGENTS));
     println!("  {name:<20} {:>9}", bytes / agents.len() as u64);
     bytes / agents.len() as u64
 }
@@ -71,14 +77,16 @@ fn main() {
         "crowd, ns an agent",
         AGENTS * FRAMES,
         vec![
-            ("regraft", crowd_round(ours::Npcs::plain())),
-            ("regraft, in slots", crowd_round(ours::Npcs::in_slots())),
-            (BONSAI, crowd_round(bonsai::Npcs::new())),
-            ("floor", crowd_round(floor::Npcs)),
+            ("regraft", crowd_round(ours::Npcs::plain(), AGENTS, FRAMES)),
+            ("regraft, in slots", crowd_round(ours::Npcs::in_slots(), AGENTS, FRAMES)),
+            (BONSAI, crowd_round(bonsai::Npcs::new(), AGENTS, FRAMES)),
+            ("floor", crowd_round(floor::Npcs, AGENTS, FRAMES)),
         ],
     );
     let spawners = vec![("regraft", spawn_round(ours::Npcs::plain())), (BONSAI, spawn_round(bonsai::Npcs::new()))];
     let spawn = race("spawn and drop, ns an agent", AGENTS, spawners);
+    scale::measure();
+
     println!("bytes an agent, heap included");
     let bytes = bytes_per_agent("regraft", &ours::Npcs::plain());
     bytes_per_agent("regraft, in slots", &ours::Npcs::in_slots());

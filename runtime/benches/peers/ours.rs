@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use crate::workloads::{Crowd, Leaf, Round, TICKS, Tree, Write, body};
 
 /// The game is only a count of leaf calls.
-struct Game;
+pub struct Game;
 
 impl Context for Game {
     type Of<'a> = u64;
@@ -22,7 +22,7 @@ impl<const CALLS: u32> Action<Game> for Run<CALLS> {
     }
 }
 
-fn load(main: Json) -> Runtime<Game> {
+pub fn load(main: Json) -> Runtime<Game> {
     let mut nodes = Nodes::<Game>::new();
     nodes.action("pass", |calls, _| Leaf::Pass.call(calls, &mut 0));
     nodes.action("fail", |calls, _| Leaf::Fail.call(calls, &mut 0));
@@ -31,10 +31,12 @@ fn load(main: Json) -> Runtime<Game> {
     nodes.stateful_action::<Run<5>>("run5");
     nodes.stateful_action::<Run<8>>("run8");
     let body = json!({ "format": 1, "root": node(&body()) });
-    Runtime::from_files([("main.tree.json", main.to_string()), ("body.tree.json", body.to_string())], nodes)
+    let project = json!({ "format": 1, "world": { "siren": { "type": "int" } } });
+    let files = [("main.tree.json", main), ("body.tree.json", body), ("regraft.json", project)];
+    Runtime::from_files(files.map(|(path, json)| (path, json.to_string())), nodes)
 }
 
-fn node(tree: &Tree) -> Json {
+pub fn node(tree: &Tree) -> Json {
     let composite =
         |kind, children: &[Tree]| json!({ "kind": kind, "children": children.iter().map(node).collect::<Json>() });
     match tree {
@@ -57,25 +59,28 @@ pub fn round(tree: &Tree) -> Round {
     })
 }
 
-pub struct Npcs(Runtime<Game>);
+pub struct Npcs(pub Runtime<Game>);
 
 impl Npcs {
     pub fn plain() -> Self {
-        Self::new(|_| node(&body()))
+        Self(load(Self::tree("alarm", |_| node(&body()))))
     }
 
     pub fn in_slots() -> Self {
-        Self::new(|name| json!({ "kind": "slot", "args": { "name": name, "default": "body" } }))
+        Self(load(Self::tree("alarm", |name| json!({ "kind": "slot", "args": { "name": name, "default": "body" } }))))
     }
 
-    fn new(body: impl Fn(&str) -> Json) -> Self {
+    pub fn tree(last_guard: &str, body: impl Fn(&str) -> Json) -> Json {
         let guarded =
             |when| json!({ "kind": "guard", "args": { "when": when, "aborts": "both" }, "children": [body(when)] });
-        let children: Json =
-            ["health < 25", "enemy", "noise >= 75", "alarm"].map(guarded).into_iter().chain([body("idle")]).collect();
+        let children: Json = ["health < 25", "enemy", "noise >= 75", last_guard]
+            .map(guarded)
+            .into_iter()
+            .chain([body("idle")])
+            .collect();
         let keys = [("health", "int"), ("enemy", "bool"), ("noise", "int"), ("alarm", "bool")];
         let actor: Json = keys.into_iter().map(|(name, ty)| (name, json!({ "type": ty }))).collect();
-        Self(load(json!({ "format": 1, "actor": actor, "root": { "kind": "selector", "children": children } })))
+        json!({ "format": 1, "actor": actor, "root": { "kind": "selector", "children": children } })
     }
 }
 

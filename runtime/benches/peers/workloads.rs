@@ -6,7 +6,7 @@ use regraft::Status;
 pub const TICKS: usize = 5_000;
 pub const AGENTS: usize = 10_000;
 pub const FRAMES: usize = 30;
-const WRITES_PER_FRAME: usize = 100;
+const AGENTS_PER_WRITE: usize = 100;
 
 /// One timed piece of work, which gives the number of leaf calls that it made.
 pub type Round = Box<dyn FnMut() -> u64>;
@@ -30,7 +30,7 @@ impl Leaf {
             Self::Fail => Status::Failure,
             Self::Forever => Status::Running,
             Self::Run(needed) => {
-                *progress = (*progress + 1) % needed;
+                *progress = if *progress + 1 == needed { 0 } else { *progress + 1 };
                 if *progress == 0 { Status::Success } else { Status::Running }
             }
         }
@@ -120,7 +120,7 @@ pub trait Crowd {
 }
 
 /// Agents at random points of their bodies: in lockstep they would flatter the branch predictor.
-pub fn populate<C: Crowd>(crowd: &C) -> Vec<C::Agent> {
+pub fn populate<C: Crowd>(crowd: &C, count: usize) -> Vec<C::Agent> {
     let mut random = Rng::with_seed(1);
     let spawn = |_| {
         let mut agent = crowd.spawn();
@@ -128,19 +128,23 @@ pub fn populate<C: Crowd>(crowd: &C) -> Vec<C::Agent> {
         (0..random.u8(0..=13)).for_each(|_| crowd.tick(&mut agent, &mut 0));
         agent
     };
-    (0..AGENTS).map(spawn).collect()
+    (0..count).map(spawn).collect()
 }
 
-pub fn crowd_round<C: Crowd + 'static>(crowd: C) -> Round {
-    let (mut agents, mut random) = (populate(&crowd), Rng::with_seed(2));
+pub fn crowd_round<C: Crowd + 'static>(crowd: C, count: usize, frames: usize) -> Round {
+    let (mut agents, mut random) = (populate(&crowd, count), Rng::with_seed(2));
     Box::new(move || {
         let mut calls = 0;
-        for _ in 0..FRAMES {
-            for _ in 0..WRITES_PER_FRAME {
-                C::write(&mut agents[random.usize(..AGENTS)], Write::random(random.u8(..4), &mut random));
-            }
+        for _ in 0..frames {
+            write_some::<C>(&mut agents, &mut random);
             agents.iter_mut().for_each(|agent| crowd.tick(agent, &mut calls));
         }
         calls
     })
+}
+
+pub fn write_some<C: Crowd>(agents: &mut [C::Agent], random: &mut Rng) {
+    for _ in 0..agents.len() / AGENTS_PER_WRITE {
+        C::write(&mut agents[random.usize(..agents.len())], Write::random(random.u8(..4), random));
+    }
 }

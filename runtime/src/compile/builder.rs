@@ -7,7 +7,7 @@ use regraft_formats::{self as formats, MAX_DEPTH, NodeDescription, Problem, Role
 use super::{Compiler, MAX_NODES, unknown_fields};
 use crate::library::{Declarations, Kind};
 use crate::nodes::{self, Op};
-use crate::tree::{Node, NodeIndex, Outcomes, Site, SwapTarget, Word};
+use crate::tree::{Node, NodeIndex, Outcomes, Site, SwapTarget, TREE_ENDS, Word};
 
 const NODE_FIELDS: [&str; 11] =
     ["id", "kind", "name", "comment", "warnings", "disabled", "tags", "args", "branch", "remap", "children"];
@@ -87,7 +87,17 @@ impl<'a> Compiler<'a> {
     fn begin(&mut self, doc: &'a formats::Node, parent: NodeIndex, rank: Rank, what: &str) -> Builder<'_, 'a> {
         let index = self.nodes.len() as NodeIndex;
         let (acts, observes, observed, hidden) = Default::default();
-        self.nodes.push(Node { op: nodes::nothing(), parent, end: 0, lanes: 0..0, acts, observes, observed, hidden });
+        self.nodes.push(Node {
+            op: nodes::nothing(),
+            parent,
+            end: 0,
+            then: [TREE_ENDS; 2],
+            lanes: 0..0,
+            acts,
+            observes,
+            observed,
+            hidden,
+        });
         self.ids.push(doc.id.as_str().into());
         self.depth = self.depth.max(self.path.len() as u32);
         self.shape(what);

@@ -15,7 +15,8 @@ use regraft_formats::{self as formats, Outcome, Problem, TreeDoc, UnknownFields,
 
 use crate::key::hash_more;
 use crate::library::Declarations;
-use crate::tree::{Node, Outcomes, Site, SwapTarget, Tree, Word};
+use crate::nodes::After;
+use crate::tree::{Node, Outcomes, SEEN_ABOVE, Site, SwapTarget, Tree, Word, first_step};
 
 /// How many nodes one tree may have, counting the branches that its impulses jump to.
 pub(crate) const MAX_NODES: usize = 1_000_000;
@@ -127,8 +128,13 @@ impl Compiler<'_> {
             .retain(|problem| seen.insert((problem.node.clone(), problem.field.clone(), problem.message.clone())));
 
         for index in 1..self.nodes.len() {
-            let parent = &self.nodes[self.nodes[index].parent as usize];
-            self.nodes[index].observed = parent.observes || parent.observed;
+            let (parent, sibling) = (&self.nodes[self.nodes[index].parent as usize], self.nodes[index].end);
+            let then = [false, true].map(|success| match parent.op.after_child(success) {
+                After::NextChild if sibling < parent.end => first_step(&self.nodes, sibling),
+                After::NextChild | After::SameResult => parent.then[usize::from(success)],
+                After::Tick => SEEN_ABOVE,
+            });
+            (self.nodes[index].observed, self.nodes[index].then) = (parent.observes || parent.observed, then);
         }
         let tree = Tree {
             name: name.into(),

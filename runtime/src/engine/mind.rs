@@ -92,6 +92,14 @@ impl Mind {
         extra.listen >= level
     }
 
+    /// Whether a tick has nothing to see to but the trees.
+    #[inline]
+    pub fn is_undisturbed(&self) -> bool {
+        let is_settled =
+            |extra: &Extra| extra.reload.is_none() && extra.waiting.is_none() && self.changed & super::EVENTS == 0;
+        self.extra.as_deref().is_none_or(|extra| is_settled(extra) && !self.listens(Listen::Everything))
+    }
+
     /// The library with unsaved trees that an editor is trying on this agent.
     pub fn trial(&self) -> Option<Arc<Library>> {
         #[cfg(feature = "live")]

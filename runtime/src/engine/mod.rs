@@ -12,6 +12,7 @@ mod frame;
 mod interrupt;
 mod mind;
 mod mount;
+pub(crate) mod quick;
 mod run;
 mod scope;
 

@@ -102,6 +102,12 @@ impl<'r, H: Host> Run<'r, H> {
         }
     }
 
+    /// Finishes a tick that the quick path has begun. What that wrote is for the next tick's guards to look at.
+    #[inline]
+    pub fn take_over(&mut self) {
+        (self.mind.changed, self.dt, self.continuing) = (std::mem::take(&mut self.changed_before), 0.0, true);
+    }
+
     /// Ticks a whole frame.
     #[inline(always)]
     pub fn tick_frame(&mut self, frame: &mut Frame, outer: Option<&Scope>) -> Flow {
@@ -139,10 +145,8 @@ impl<'r, H: Host> Run<'r, H> {
         let node = view.node(index);
         let is_plain = !H::TRACED && self.mode == Mode::Act;
         match &node.op {
-            Op::GameLeaf(leaf) if is_plain && (at.is_idle() || at.is_live()) => {
-                self.acts = self.acts.wrapping_add((node.acts && at.is_idle()).into());
-                leaf.tick(self, view, index, at)
-            }
+            Op::GameLeaf(leaf) if is_plain && at.is_idle() => leaf.start(self, view, index),
+            Op::GameLeaf(leaf) if is_plain && at.is_live() => leaf.tick(self, view, index, at),
             Op::InOrder(in_order) if is_plain && at.is_idle() => in_order.start(self, view, index),
             _ => self.tick(view, index, at),
         }

@@ -6,7 +6,7 @@ use regraft_formats::{Role, Status};
 use super::service::{Work, service};
 use super::{Behavior, Kind, Op};
 use crate::compile::{Builder, Rank};
-use crate::engine::{Cursor, Flow, Host, POLL, Run, Scope, StartedIn, View};
+use crate::engine::{Cursor, Flow, Host, Mind, POLL, Run, Scope, StartedIn, View};
 use crate::game::{Call, CallSite, External, Next, Parameter, StateCell};
 use crate::key::hash;
 use crate::library::Binding;
@@ -76,9 +76,9 @@ pub(super) fn call<H: Host>(
         is_first: bool,
         finished_child: Option<(u32, Status)>,
     ) -> (Next, bool) {
-        let (next, safe) = self.with_call(run, view, node, is_first, |host, call, state| {
-            call.finished_child = finished_child;
-            (host.call(self.handler, call, state), call.is_safe)
+        let (next, safe) = self.with_call(run.mind, view, node, is_first, |call, state| {
+            (call.dt, call.asked_to_yield, call.finished_child) = (run.dt, run.asked_to_yield, finished_child);
+            (run.host.call(self.handler, call, state), call.is_safe)
         });
         let status = match next {
             Next::Success => NodeStatus::Success,
@@ -89,34 +89,37 @@ pub(super) fn call<H: Host>(
         (next, safe)
     }
 
-    pub(super) fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) { self.with_call(run, view, node, false, |host, call, state| host.abort(self.handler, call, state));
+    pub(super) fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) { self.with_call(run.mind, view, node, false, |call, state| {
+            (call.dt, call.asked_to_yield) = (run.dt, run.asked_to_yield);
+            run.host.abort(self.handler, call, state);
+        });
         run.trace(view, node, |node| Event::Called { node, kind: self.site.kind.clone(), status: NodeStatus::Aborted, safe: true });
     }
 
     #[inline(always)]
-fn with_call<H: Host, T>(
+fn with_call<T>(
         &self,
-        run: &mut Run<H>,
+        mind: &mut Mind,
         view: &mut View,
         node: NodeIndex,
         is_first: bool,
-        work: impl FnOnce(&mut H, &mut Call, &mut StateCell) -> T,
+        work: impl FnOnce(&mut Call, &mut StateCell) -> T,
     ) -> T {
         let (scope, state, started_in) = view.game_node(self.state);
 let older = started_in.filter(|it| !it.is_empty()).and_then(|it| as_it_started(it, node, is_first));
         let mut call = Call {
             scope,
-            mind: run.mind,
+            mind,
             site: &older.unwrap_or(self).site,
             node,
-            dt: run.dt,
+            dt: 0.0,
             is_first,
-            asked_to_yield: run.asked_to_yield,
+            asked_to_yield: false,
             is_safe: true,
             may_write: !self.is_condition,
             finished_child: None,
         };
-        work(&mut run.host, &mut call, state)
+        work(&mut call, state)
     }
 
     /// A call that leaves the node running, or ends it.
@@ -138,6 +141,27 @@ started_in.iter().find(|(started, _)| *started == node)?.1.nodes[node as usize].
 }
 
 pub(crate) struct GameLeaf(GameNode);
+
+impl GameLeaf {
+    /// As [`Run::tick`] from idle, for a tick in which nothing is traced or interrupted.
+    #[inline(always)]
+    pub fn start<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) -> Flow {
+        run.acts = run.acts.wrapping_add((!self.0.is_condition).into());
+        self.tick(run, view, node, Cursor::IDLE)
+    }
+
+    /// A call for the quick path: one that goes on by `dt`, or with none, the first.
+    #[inline(always)]
+    pub fn call_quietly<H: Host>(&self, host: &mut H, mind: &mut Mind, view: &mut View, node: NodeIndex, dt: Option<f32>) -> Flow {
+        self.0.with_call(mind, view, node, dt.is_none(), |call, state| {
+            call.dt = dt.unwrap_or_default();
+            match host.call(self.0.handler, call, state) {
+                Next::Wait => Flow::Running(Cursor::running(node, call.is_safe)),
+                next => (next == Next::Success).into(),
+            }
+        })
+    }
+}
 
 impl Behavior for GameLeaf {
 #[inline(always)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_formats::{Category, ParamType, Role, Type, did_you_mean};
 
 use super::kind::{one_of, or_default, required};
-use super::{Behavior, Kind, Op};
+use super::{After, Behavior, Kind, Op};
 use crate::compile::{Builder, Condition, Rank};
 use crate::engine::{Cursor, EVENTS, Flow, Host, RECHECK, Run, TAGS, View, WindDown, after};
 use crate::expr::Expr;
@@ -193,6 +193,9 @@ impl Gate {
 }
 
 impl Behavior for Gate {
+    fn after_child(&self, _success: bool) -> After {
+        if matches!(self.test, Test::Stimulus(_)) { After::Tick } else { After::SameResult }
+    }
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
         let child = node + 1;
         if at.is_idle() || (self.aborts_self && run.may_review(child, at) && self.is_touched(run, view)) {

@@ -11,6 +11,15 @@ pub(crate) use service::add_interval_params;
 use crate::engine::{Cursor, Flow, Host, Run, Scope, View};
 use crate::tree::NodeIndex;
 
+/// What a node does when a child has finished.
+pub(crate) enum After {
+    /// It starts its next child, or with none left, finishes with the same result.
+    NextChild,
+    SameResult,
+    /// Anything else, so it must be ticked.
+    Tick,
+}
+
 /// How one compiled node runs. [`Run::tick`] wraps every call, and reports starts and ends.
 pub(crate) trait Behavior {
     /// Starts the node if `at` is idle. Otherwise `at` points at the node itself or into its branch.
@@ -18,6 +27,16 @@ pub(crate) trait Behavior {
 
     /// The node has been interrupted, and everything below it already has.
     fn abort<H: Host>(&self, _run: &mut Run<H>, _view: &mut View, _node: NodeIndex) {}
+
+    /// A shortcut: an untraced tick skips a node that says it only passes this result on.
+    fn after_child(&self, _success: bool) -> After {
+        After::Tick
+    }
+
+    /// A shortcut: whether ticking this running node at `_clock` would do nothing.
+    fn only_waits(&self, _view: &View, _clock: f64) -> bool {
+        false
+    }
 
     /// For a node whose safety neither its cursor nor its lanes show: see [`Run::blocker`].
     fn blocker<H: Host, T>(
@@ -53,6 +72,19 @@ pub(crate) enum Op {
             pub fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
                 match self {
                     $($(Self::$op(op) => op.tick(run, view, node, at),)+)*
+                }
+            }
+
+            pub fn after_child(&self, success: bool) -> After {
+                match self {
+                    $($(Self::$op(op) => op.after_child(success),)+)*
+                }
+            }
+
+            #[inline]
+            pub fn only_waits(&self, view: &View, clock: f64) -> bool {
+                match self {
+                    $($(Self::$op(op) => op.only_waits(view, clock),)+)*
                 }
             }
 

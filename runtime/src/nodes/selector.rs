@@ -3,7 +3,7 @@
 use regraft_formats::Role;
 
 use super::sequence::{InOrder, in_order};
-use super::{Behavior, Kind, Op};
+use super::{After, Behavior, Kind, Op};
 use crate::compile::{Builder, Rank};
 use crate::engine::{Cursor, Flow, Host, POLL, Run, Seen, TREES, View, WindDown};
 use crate::tree::{NodeIndex, Word};
@@ -43,6 +43,9 @@ pub(crate) struct Selector {
 }
 
 impl Behavior for Selector {
+    fn after_child(&self, success: bool) -> After {
+        if success { After::SameResult } else { After::Tick }
+    }
 fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, mut at: Cursor) -> Flow {
 let mut child = view.current_child(node, at);
         if run.changed() != 0 && run.may_review(child, at) {

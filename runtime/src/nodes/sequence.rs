@@ -3,10 +3,10 @@
 use regraft_formats::{ParamType, Role};
 
 use super::kind::or_default;
-use super::{Behavior, Kind, Op};
+use super::{After, Behavior, Kind, Op};
 use crate::compile::{Builder, Child, Rank};
 use crate::engine::{Cursor, Flow, Host, Run, View};
-use crate::tree::{NodeIndex, Outcomes, Word};
+use crate::tree::{NodeIndex, Outcomes, Word, first_step};
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
@@ -56,11 +56,29 @@ impl InOrder {
 /// As [`Behavior::tick`] from idle, for a tick in which nothing is traced or interrupted.
 #[inline(never)]
 pub fn start<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) -> Flow {
-run_on(run, view, node, (node + 1, Cursor::IDLE), self.goes_on.into())
-}
+let (mut index, end) = (first_step(view.nodes, node), view.node(node).end);
+        loop {
+            let step = view.node(index);
+            let flow = match &step.op {
+                Op::GameLeaf(leaf) => leaf.start(run, view, index),
+                _ => run.tick(view, index, Cursor::IDLE),
+            };
+            index = match flow {
+                Flow::Running(_) => return flow,
+                Flow::Failure => step.then[0],
+                Flow::Success => step.then[1],
+            };
+            if index >= end {
+                return flow;
+            }
+        }
+    }
 }
 
 impl Behavior for InOrder {
+    fn after_child(&self, success: bool) -> After {
+        if success == self.goes_on { After::NextChild } else { After::SameResult }
+    }
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
         run_on(run, view, node, (view.current_child(node, at), at), self.goes_on.into())
     }

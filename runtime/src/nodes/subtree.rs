@@ -78,7 +78,7 @@ fn swap(builder: &mut Builder) -> Op {
 }
 
 pub(crate) struct Subtree {
-    site: u32,
+    pub site: u32,
     is_slot: bool,
     keeps_locals: bool,
     when_empty: bool,

@@ -68,6 +68,10 @@ pub(crate) struct Wait(Timer);
 
 impl Behavior for Wait {
     #[inline]
+    fn only_waits(&self, view: &View, clock: f64) -> bool {
+        clock < view.time(self.0.deadline)
+    }
+    #[inline]
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
         if at.is_idle() {
             self.0.start(run, view);
