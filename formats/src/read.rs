@@ -7,6 +7,8 @@ use crate::source_map::SourceMap;
 use crate::text::{Lines, half_written, merge_marker};
 use crate::{Document, FORMAT, FileKind, Json, MAX_DEPTH, Problem, TreeDoc, closest, tidy};
 
+const WHOLE: &str = "a whole number";
+
 pub(crate) fn parse(file: &str, kind: FileKind, text: &str) -> Result<Document, Box<Problem>> {
     let reader = Reader::new(file, text)?;
     let document = match kind {
@@ -29,6 +31,12 @@ pub(crate) fn parse(file: &str, kind: FileKind, text: &str) -> Result<Document, 
 #[cfg(feature = "tools")]
 pub(crate) fn any_json(file: &str, text: &str) -> Result<Json, Box<Problem>> {
     Reader::new(file, text)?.read()
+}
+
+/// A tree as it was typed.
+#[cfg(feature = "tools")]
+pub(crate) fn without_made_up_ids(text: &str) -> Option<TreeDoc> {
+    Reader::new("", text).and_then(|reader| reader.read()).ok()
 }
 
 /// A document or a node that a tool has put together as JSON.
@@ -129,7 +137,18 @@ impl<'a> Reader<'a> {
         } else if let Some(meant) = closest(name, quoted).filter(|_| message.starts_with("unknown ")) {
             misspelt(meant)
         } else {
-            Problem::error(self.file, message.chars().take(400).collect::<String>())
+            let plain = [
+                ("u32", WHOLE),
+                ("u64", WHOLE),
+                ("usize", WHOLE),
+                ("i32", WHOLE),
+                ("f64", "a number"),
+                ("value", "a JSON value"),
+            ];
+            let (start, wanted) = message.rsplit_once("expected ").unwrap_or_default();
+            let plain =
+                plain.iter().find(|(rusts, _)| *rusts == wanted).map(|(_, ours)| format!("{start}expected {ours}"));
+            Problem::error(self.file, plain.as_deref().unwrap_or(message).chars().take(400).collect::<String>())
         };
         problem.at(Lines::new(self.text).position(offset))
     }

@@ -20,6 +20,9 @@ pub struct Arguments {
 }
 
 pub fn diff(Arguments { paths, from_git }: &Arguments) -> Result<(), Failure> {
+    if let ([old, _, _, _, _, _, _, new, _], true) = (&paths[..], from_git) {
+        writeln!(io::stdout(), "{}\n  renamed to {}", old.display(), new.display())?;
+    }
     match (&paths[..], from_git) {
         // Any other status would stop git before the files that follow.
         ([name, old, _, _, new, ..], true) => compare_files(name, old, new).or_else(|failure| match failure {

@@ -44,6 +44,9 @@ pub fn export(arguments: &Arguments) -> Result<(), Failure> {
     let format = arguments.format.or(arguments.out.as_deref().map(Format::of)).unwrap_or(Format::Mermaid);
     let text = Picture { name, tree, kinds: &kinds, statuses: shown.transpose()? }.write(format);
     match &arguments.out {
+        Some(out) if super::versions::kind_by_name(out).is_some() => {
+            Err(Failure::Call(format!("{} is a project file's name", out.display())))
+        }
         Some(out) => regraft_formats::save(out, &text).map_err(|error| Failure::writing(out, &error)),
         None => Ok(io::stdout().write_all(text.as_bytes())?),
     }

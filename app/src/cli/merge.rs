@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use regraft_formats::merge::identified;
 use regraft_formats::{Document, FileKind, MAX_DEPTH, MAX_NODES, Problem, Side, save, to_text};
 
 use super::{Failure, Project, counted, versions};
@@ -27,11 +28,11 @@ pub fn merge(Arguments { base, ours: target, theirs, name }: &Arguments) -> Resu
     let base = (!versions::is_absent(base)).then(|| versions::read(base, kind)).transpose()?;
     let (ours, theirs) = (versions::read(target, kind)?, versions::read(theirs, kind)?);
     let base = base.as_ref().map(|file| versions::document(file, &format!("{shown} (base)"))).transpose()?;
-    let (ours, theirs) = (
-        versions::document(&ours, &format!("{shown} (ours)"))?,
-        versions::document(&theirs, &format!("{shown} (theirs)"))?,
-    );
-    let merged = write(regraft_formats::merge::merge(base, ours, theirs), target, &shown)?;
+    versions::document(&ours, &format!("{shown} (ours)"))
+        .and(versions::document(&theirs, &format!("{shown} (theirs)")))?;
+    let sides = identified(&ours, base).zip(identified(&theirs, base));
+    let merged =
+        write(sides.and_then(|(ours, theirs)| regraft_formats::merge::merge(base, &ours, &theirs)), target, &shown)?;
     let problems: Vec<_> = merged.conflicts().iter().map(|conflict| conflict.problem(&shown)).collect();
     if problems.is_empty() { Ok(()) } else { Err(Failure::Files(problems)) }
 }
@@ -50,9 +51,13 @@ fn write(result: Option<Document>, target: &Path, name: &str) -> Result<Document
 pub fn resolve(path: &Path, side: Side) -> Result<(), Failure> {
     let (file, name) = (versions::read(path, versions::kind_of(&[path]))?, path.display().to_string());
     let document = versions::document(&file, &name)?;
-    if !document.conflicts().is_empty() {
-        write(regraft_formats::merge::settle(document, side, |_| true), path, &name)?;
+    if document.conflicts().is_empty() {
+        let problem = Problem::error(&name, "this file holds no conflict, so nothing was changed");
+        return Err(Failure::Files(vec![
+            problem.with_fix("if its merge failed on a version that can't be read, repair that one and merge again"),
+        ]));
     }
+    write(regraft_formats::merge::settle(document, side, |_| true), path, &name)?;
     Ok(writeln!(io::stdout(), "{name}: {} settled", counted(document.conflicts().len(), "conflict"))?)
 }
 

@@ -219,6 +219,31 @@ fn an_include_cycle_ends_and_no_name_leaves_the_folder_or_replaces_a_file() {
 }
 
 #[test]
+fn a_port_that_takes_anything_leaves_its_keys_their_types() {
+    let imported = btcpp(
+        4,
+        r#"<Sequence><Script code="hp := 10; p := 'C:\new'"/><Say m="hello"/><Say m="{hp}"/><A _skipIf="hp > 5"/>
+        <Repeat num_cycles="{hp}"><Sleep msec="{hp}"/></Repeat></Sequence>"#,
+    );
+    assert_eq!(imported.file("main.tree.json")["root"]["children"][2]["args"], json!({ "m_int": { "key": "hp" } }));
+    let (ticks, keys) = imported.run("Say:s", json!([]), 1);
+    assert_eq!((ticks[0].as_str(), &keys["hp"], &keys["p"]), ("Say:s Say:s = r", &json!(10), &json!(r"C:\new")));
+
+    // A later import that needs another declaration must not break this one.
+    std::fs::write(
+        imported.folder.path().join("b.xml"),
+        xml(4, r#"<BehaviorTree ID="b"><A speed="fast"/><Say m="x"/></BehaviorTree>"#),
+    )
+    .unwrap();
+    regraft(imported.folder.path(), &["import", "b.xml", "--out", "out"]);
+    assert_eq!(
+        imported.file("imported_2.nodes.json")["nodes"].as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["A_2"]
+    );
+    assert_eq!(regraft(imported.folder.path(), &["check", "out"]).0, 0);
+}
+
+#[test]
 fn one_broken_file_in_a_folder_is_named_and_the_others_come_in() {
     let good = xml(4, r#"<BehaviorTree ID="main"><A/></BehaviorTree>"#);
     let files = [

@@ -45,7 +45,8 @@ fn role(json: &Json) -> Option<Role> {
 }
 
 pub(super) fn read_models(json: &Json, draft: &mut Draft) {
-    for model in models(json) {
+    let is_theirs = |name| built_in(&mut Draft::default(), name, &mut UnknownFields::new(), Vec::new()).is_ok();
+    for model in models(json).filter(|model| !is_theirs(text(model, "name"))) {
         let custom = draft.kinds.entry(text(model, "name").to_owned()).or_default();
         (custom.role, custom.help) = (role(model), text(model, "description").to_owned());
         // A title with `<property>` in it is a pattern, and our labels show the arguments anyway.
@@ -152,13 +153,12 @@ fn built_in(
     properties: &mut UnknownFields,
     children: Vec<Node>,
 ) -> Result<Node, Vec<Node>> {
-    if draft.kinds.contains_key(name) && draft.kinds[name].role.is_some() {
-        return Err(children);
-    }
     let mut take = |name: &str, otherwise: i64| Arg::Literal(properties.shift_remove(name).unwrap_or(otherwise.into()));
     // Its loops take a limit of 0 as none.
     let limit = |rounds: Arg| if whole(&rounds) == Some(0) { Arg::Literal((-1).into()) } else { rounds };
     Ok(match name {
+        "Sequence" | "MemSequence" if children.is_empty() => draft.node("succeed", []),
+        "Priority" | "MemPriority" if children.is_empty() => draft.node("fail", []),
         "Sequence" => draft.node("reactive_sequence", children),
         "Priority" => draft.node("reactive_selector", children),
         "MemSequence" => draft.node("sequence", children),

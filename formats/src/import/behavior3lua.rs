@@ -55,6 +55,12 @@ fn port_name(list: &str, index: usize) -> String {
     format!("{list}{}", if index == 0 { String::new() } else { (index + 1).to_string() })
 }
 
+/// An argument's name, clear of those of the inputs and outputs.
+fn arg_name(name: &str) -> String {
+    let is_taken = matches!(name.trim_end_matches(|it: char| it.is_ascii_digit()), "input" | "output");
+    format!("{name}{}", if is_taken { "_arg" } else { "" })
+}
+
 fn variable_port(list: &str, help: &str) -> Port {
     let direction = Some(if list == "input" { Direction::In } else { Direction::Out });
     Port { likely: Some(Type::Entity), direction, help: help.to_owned(), ..Port::default() }
@@ -85,7 +91,7 @@ pub(super) fn read_models(json: &Json, draft: &mut Draft) {
             let (ty, default, help) =
                 (arg_type(text(arg, "type")), arg.get("default").cloned(), text(arg, "desc").to_owned());
             custom.ports.insert(
-                text(arg, "name").to_owned(),
+                arg_name(text(arg, "name")),
                 Port { ty, likely: None, direction: Some(Direction::In), default, help },
             );
         }
@@ -94,8 +100,9 @@ pub(super) fn read_models(json: &Json, draft: &mut Draft) {
 
 pub(super) fn read_tree(json: &Json, source: &Path, draft: &mut Draft) {
     let Some(root) = json.get("root") else { return };
-    let mut reader =
-        Reader { draft, source, doc: TreeDoc { help: text(json, "desc").to_owned(), ..TreeDoc::default() } };
+    let variables = items(&json["vars"]).iter().map(|it| format!("\n{}: {}", text(it, "name"), text(it, "desc")));
+    let help = (text(json, "desc").to_owned() + &variables.collect::<String>()).trim().to_owned();
+    let mut reader = Reader { draft, source, doc: TreeDoc { help, ..TreeDoc::default() } };
     reader.doc.root = Some(Arc::new(reader.node(root)));
     let (doc, stem) = (reader.doc, source.file_stem().unwrap_or_default().to_string_lossy());
     let name = Some(text(json, "name")).filter(|name| !name.is_empty()).unwrap_or(&stem).to_owned();
@@ -140,7 +147,7 @@ impl Reader<'_> {
         });
         let args = json["args"].as_object().into_iter().flatten().filter(|(_, value)| !is_blank(value));
         let given =
-            Given(variables.chain(args.map(|(name, value)| (name.clone(), Arg::Literal(value.clone())))).collect());
+            Given(variables.chain(args.map(|(name, value)| (arg_name(name), Arg::Literal(value.clone())))).collect());
 
         let (path, mut unused) = (text(json, "path"), given.clone());
         let mut node = match called_file(json, self.source) {

@@ -121,7 +121,7 @@ impl Draft {
             return node.with_arg("seconds", seconds.map_or(milliseconds, numeric));
         };
         let seconds = self.private_key("seconds");
-        let convert = self.set(&seconds, &format!("{} / 1000.0", script::key(key)));
+        let convert = self.set(&seconds, &format!("{} / 1000", script::key(key)));
         self.node("sequence", [convert, node.with_arg("seconds", Arg::Key(seconds))])
     }
 

@@ -32,6 +32,10 @@ impl Unique {
         !self.taken.contains(&name.to_lowercase())
     }
 
+    pub fn reserve(&mut self, name: &str) {
+        self.taken.insert(name.to_lowercase());
+    }
+
     pub fn take(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while !self.taken.insert(name.to_lowercase()) {

@@ -17,8 +17,9 @@ pub(super) fn key(name: &str) -> String {
 
 /// Text from a port as a script's literal: a number or a bool if it looks like one.
 pub(super) fn literal(text: &str) -> String {
-    let is_plain = serde_json::from_str::<crate::Json>(text).is_ok_and(|it| it.is_number() || it.is_boolean());
-    if is_plain { text.to_owned() } else { quoted(text) }
+    let lower = text.to_lowercase();
+    let is_plain = serde_json::from_str::<crate::Json>(&lower).is_ok_and(|it| it.is_number() || it.is_boolean());
+    if is_plain { lower } else { quoted(text) }
 }
 
 pub(super) fn quoted(text: &str) -> String {
@@ -146,6 +147,8 @@ impl Printer<'_> {
     fn alike(&self, both: &[Expression]) -> Option<([Printed; 2], Type)> {
         let (left, right) = (self.any(&both[0])?, self.any(&both[1])?);
         let ty = if right.1.accepts(&left.1) || right.1 == Type::String { right.1.clone() } else { left.1.clone() };
+        // `a == b == 6` is a chain of comparisons there, not a bool against a number.
+        (ty != Type::Bool || right.1 == Type::Bool || matches!(right.0.as_str(), "0" | "1")).then_some(())?;
         Some(([fit(left, &both[0], &ty)?, fit(right, &both[1], &ty)?], ty))
     }
 

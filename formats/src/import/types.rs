@@ -6,6 +6,9 @@ use super::script;
 use crate::expression::{Expression, Operator, Syntax};
 use crate::{Json, Type};
 
+/// How many of a port's literals each use of a key is held against, which keeps the work linear.
+const MAX_SAMPLES: usize = 64;
+
 /// What has a type.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Typed {
@@ -94,6 +97,15 @@ impl Inference {
             self.facts[larger].literals.extend(old.literals);
         }
         larger
+    }
+
+    /// The type of `key`, if joining it to `input` would turn it into text.
+    pub fn misfit(&mut self, input: Class, key: Class) -> Option<Type> {
+        let ty = self.facts(key).certain.clone().filter(|ty| *ty != Type::String)?;
+        let (input, wide) = (self.facts(input), if ty == Type::Int { &Type::Float } else { &ty });
+        let fits = input.certain.as_ref().is_none_or(|other| wide.accepts(other))
+            && input.literals.iter().take(MAX_SAMPLES).all(|json| fit(json, wide).is_some());
+        (!fits).then_some(ty)
     }
 
     /// Learns what an expression in `tree` says of its keys, and gives the class of its value.

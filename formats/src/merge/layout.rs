@@ -20,8 +20,7 @@ fn by_name<K: Copy + Eq + Hash, V: Clone + PartialEq>(
         (base, Some(ours), Some(theirs)) => Some(both(base, ours, theirs)),
         (_, ours, theirs) => ours.or(theirs).cloned(),
     };
-    lists::merge(names.each_ref().map(Vec::as_slice), |_| true)
-        .0
+    lists::merge(names.each_ref().map(Vec::as_slice))
         .into_iter()
         .filter_map(|name| Some((name, merged(name)?)))
         .collect()

@@ -1,11 +1,13 @@
 //! Merges two versions of a file that have a common ancestor: a tree by node id, and any other by field.
 
+mod identify;
 mod layout;
 mod lists;
 mod settle;
 mod structure;
 mod values;
 
+pub use identify::identified;
 pub use settle::settle;
 use structure::Structure;
 use values::Values;

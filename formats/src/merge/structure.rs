@@ -160,12 +160,35 @@ impl<'a, 'm> Structure<'a, 'm> {
         }
     }
 
+    /// Each new child of `holder`, with the former child that this side has wrapped in it.
+    fn wrapped(&self, side: &Outline<'a>, holder: Holder<'a>) -> HashMap<&'a str, &'a str> {
+        let inner = |wrapper: &'a str| {
+            let mut below = vec![wrapper];
+            while let Some(id) = below.pop() {
+                match self.base.holder(id) {
+                    None => below.extend(side.list(Holder::Node(id)).iter().rev()),
+                    Some(was) if was == holder && id != wrapper => return Some((wrapper, id)),
+                    Some(_) => {}
+                }
+            }
+            None
+        };
+        side.list(holder)
+            .iter()
+            .filter(|_| !self.base.list(holder).is_empty())
+            .filter_map(|wrapper| inner(wrapper))
+            .collect()
+    }
+
     fn order(&mut self) {
         let holders: IndexSet<Holder> = self.merged.nodes.values().map(|(_, holder)| *holder).collect();
         let mut listed = HashSet::new();
         for holder in holders {
             let versions = [self.base, self.sides[0], self.sides[1]].map(|outline| outline.list(holder));
-            let (list, rivals) = lists::merge(versions, |id| self.merged.holder(id) == Some(holder));
+            let (list, rivals) =
+                lists::merge_with(versions, &self.sides.map(|side| self.wrapped(side, holder)), |id| {
+                    self.merged.holder(id) == Some(holder)
+                });
             if let Some((node, rivals)) = holder.id().zip(rivals) {
                 let [ours, theirs] = rivals.map(|order| order.into_iter().map(str::to_owned).collect());
                 self.conflicts.push(Conflict::Order { node: node.to_owned(), ours, theirs });

@@ -32,7 +32,11 @@ impl Values<'_> {
         if all_are(Json::is_array) && SETS.contains(&section) {
             let texts =
                 versions.map(|json| json.and_then(Json::as_array).into_iter().flatten().collect::<Vec<&Json>>());
-            return Some(lists::merge_sets(texts.each_ref().map(Vec::as_slice)).into_iter().cloned().collect());
+            let (merged, rivals) = lists::merge_sets(texts.each_ref().map(Vec::as_slice));
+            // An enum's first value is its default.
+            if rivals.is_none() || section != "enums" {
+                return Some(merged.into_iter().cloned().collect());
+            }
         }
         let (node, field) = (self.node.map(str::to_owned), field.clone());
         self.conflicts.push(Conflict::Value { node, field, ours: ours.cloned(), theirs: theirs.cloned() });
@@ -42,7 +46,7 @@ impl Values<'_> {
     fn merge_objects(&mut self, field: &mut Vec<String>, versions: [Option<&UnknownFields>; 3]) -> UnknownFields {
         let names = versions.map(|object| object.into_iter().flat_map(UnknownFields::keys).collect::<Vec<_>>());
         let mut merged = UnknownFields::new();
-        for name in lists::merge(names.each_ref().map(Vec::as_slice), |_| true).0 {
+        for name in lists::merge(names.each_ref().map(Vec::as_slice)) {
             field.push(name.clone());
             merged.extend(self.merge(field, versions.map(|object| object?.get(name))).map(|json| (name.clone(), json)));
             field.pop();

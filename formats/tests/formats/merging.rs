@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use regraft_formats::merge::{merge, settle};
+use regraft_formats::merge::{identified, merge, settle};
 use regraft_formats::{Arg, Conflict, Document, Loose, Node, Side, SourceFile, TreeDoc, to_text};
 use serde_json::json;
 
@@ -51,6 +51,10 @@ fn edits_that_do_not_meet_merge_cleanly() {
         (["r(a b c)", "r(c a b)", "r(a x b c)"], "r(c a x b)"),
         (["r(a(c d) b)", "r(b)", "r(a(c) b=1)"], "r(b=1)"),
         (["r(a)", "w(r(a))", "r(v(a=1))"], "w(r(v(a=1)))"),
+        (["r(a b)", "r(a w(b))", "r(v(a) b)"], "r(v(a) w(b))"),
+        (["r(a b)", "r(a x b)", "r(v(a) w(b))"], "r(v(a) x w(b))"),
+        (["r(a b)", "r(a x b)", "r(y b)"], "r(y x b)"),
+        (["r(a b c)", "r(w(a) b c)", "r(b c a)"], "r(b c w(a))"),
         (["r(a=3)", "r(a=3.0)", "r(a=4)"], "r(a=4)"),
         (["r(a b)", "r(a) b", "r(a b=1)"], "r(a) b=1"),
     ];
@@ -103,6 +107,27 @@ fn layout_never_conflicts_and_nodes_without_ids_are_matched() {
     let expected =
         version(1, "mine\n\nyours", json!([{ "kind": "log" }, { "kind": "wait", "args": { "seconds": 2 } }]));
     assert_eq!(merge(Some(&base), &ours, &theirs), Some(expected));
+}
+
+#[test]
+fn twins_without_ids_are_told_apart_by_what_they_hold() {
+    let file = |seconds: &[u32]| {
+        let children: Vec<_> = seconds.iter().map(|it| json!({ "kind": "wait", "args": { "seconds": it } })).collect();
+        SourceFile::parse(
+            "a.tree.json",
+            json!({ "format": 1, "root": { "kind": "k", "children": children } }).to_string().as_bytes(),
+        )
+    };
+    let cases: [[&[u32]; 3]; 3] =
+        [[&[2], &[1], &[]], [&[9, 1, 2], &[1, 5], &[9, 1, 5]], [&[1, 2, 3], &[1, 2, 4], &[1, 2, 3, 4]]];
+    for [ours, theirs, expected] in cases {
+        let base = file(&[1, 2]).document().unwrap().clone();
+        let [ours, theirs] = [ours, theirs].map(|side| identified(&file(side), Some(&base)).unwrap());
+        let args =
+            |document: &Document| document.tree().unwrap().nodes().map(|node| node.args.clone()).collect::<Vec<_>>();
+        let result = merge(Some(&base), &ours, &theirs).unwrap();
+        assert_eq!((args(&result), result.conflicts()), (args(file(expected).document().unwrap()), &[][..]));
+    }
 }
 
 #[test]

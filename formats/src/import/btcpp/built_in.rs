@@ -8,7 +8,7 @@ use crate::{Arg, Node};
 
 const IN_BOTH: &str = "Sequence SequenceStar ReactiveSequence Fallback ReactiveFallback Parallel IfThenElse WhileDoElse \
     Inverter ForceSuccess ForceFailure Repeat RetryUntilSuccessful RetryUntilSuccesful KeepRunningUntilFailure Timeout \
-    Delay AlwaysSuccess AlwaysFailure SetBlackboard Switch2 Switch3 Switch4 Switch5 Switch6 ManualSelector \
+    Delay AlwaysSuccess AlwaysFailure SetBlackboard Switch2 Switch3 Switch4 Switch5 Switch6 ManualSelector FallbackStar \
     BlackboardCheckInt BlackboardCheckDouble BlackboardCheckString BlackboardCheckBool";
 const ONLY_IN_4: &str = "SequenceWithMemory AsyncSequence AsyncFallback ParallelAll Precondition RunOnce Script \
     ScriptCondition Sleep UnsetBlackboard LoopInt LoopBool LoopDouble LoopString WasEntryUpdated SkipUnlessUpdated \

@@ -11,7 +11,7 @@ use crate::import::script::not;
 use crate::{Arg, Direction, Node};
 
 pub(super) const SKIPPERS: [&str; 2] = ["_skipIf", "_while"];
-const SCRIPTED: [&str; 8] =
+pub(super) const SCRIPTED: [&str; 8] =
     ["_skipIf", "_while", "_failureIf", "_successIf", "_onSuccess", "_onFailure", "_post", "_onHalted"];
 
 pub(super) struct Converter<'a> {

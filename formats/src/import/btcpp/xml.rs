@@ -63,6 +63,13 @@ fn element(start: &BytesStart) -> Result<Element, String> {
             return Err(format!("`{}` has the attribute `{name}` twice", element.tag));
         }
     }
+    // Its scripts have no escapes, and ours have.
+    let has_code = matches!(element.get("ID").unwrap_or(&element.tag), "Script" | "ScriptCondition" | "Precondition");
+    for (name, value) in &mut element.attributes {
+        if super::convert::SCRIPTED.contains(&name.as_str()) || (has_code && matches!(name.as_str(), "code" | "if")) {
+            *value = value.replace('\\', r"\\");
+        }
+    }
     Ok(element)
 }
 

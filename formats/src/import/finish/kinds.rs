@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::survey::Survey;
 use crate::import::draft::{Custom, Draft, Port, custom_name};
+use crate::import::names::Unique;
 use crate::import::types::{Inference, Typed, fit, is_blank};
 use crate::{Arg, ChildCount, Direction, NodeDescription, Param, ParamType, Role, Sources};
 
@@ -53,13 +54,29 @@ pub(super) fn complete(draft: &mut Draft, existing: &Sources) -> Inference {
     inference
 }
 
-/// New names for the game nodes that would hide a built-in which some tree uses.
-pub(super) fn clashes(draft: &Draft, existing: &Sources) -> HashMap<String, String> {
+/// New names for the game nodes that would hide a built-in which some tree uses, or change an existing declaration.
+pub(super) fn clashes(
+    draft: &Draft,
+    existing: &Sources,
+    describe: impl Fn(&str) -> NodeDescription,
+) -> HashMap<String, String> {
     let (declared, theirs) = (declared_in(existing), existing.files().filter_map(|file| file.tree()));
     let nodes = draft.trees.iter().map(|tree| &tree.doc).chain(theirs).flat_map(|doc| doc.nodes());
     let used: HashSet<&str> = nodes.map(|node| node.kind.as_str()).filter(|it| !declared.contains_key(it)).collect();
-    let clashing = draft.kinds.keys().filter(|name| used.contains(name.as_str()) || name.is_empty());
-    clashing.map(|name| (name.clone(), format!("game_{name}"))).collect()
+    let is_redeclared = |name: &str| {
+        let (Some(old), new) = (declared.get(name), describe(name)) else { return false };
+        let is_kept = |(name, param): (&String, &Param)| {
+            old.params.get(name).is_some_and(|old| (&old.ty, old.direction) == (&param.ty, param.direction))
+        };
+        old.role != new.role || !new.params.iter().all(is_kept)
+    };
+    let mut taken = Unique::default();
+    declared.keys().copied().chain(draft.kinds.keys().map(String::as_str)).for_each(|name| taken.reserve(name));
+    let rename = |name: &String| match used.contains(name.as_str()) || name.is_empty() {
+        true => Some((name.clone(), taken.take(&format!("game_{name}")))),
+        false => is_redeclared(name).then(|| (name.clone(), taken.take(name))),
+    };
+    draft.kinds.keys().filter_map(rename).collect()
 }
 
 /// `childless` are the kinds that some tree uses without children.

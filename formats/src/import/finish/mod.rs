@@ -10,7 +10,7 @@ use rewrite::Rewrite;
 use survey::Survey;
 
 use super::Import;
-use super::draft::{Draft, custom_name};
+use super::draft::{Draft, DraftTree, custom_name};
 use super::names::{Unique, file_name};
 use super::types::Typed;
 use crate::{
@@ -19,16 +19,19 @@ use crate::{
 
 pub(super) fn finish(mut draft: Draft, existing: &Sources) -> Import {
     let inference = kinds::complete(&mut draft, existing);
-    let (mut survey, renamed_kinds) = (Survey::new(&draft, inference), kinds::clashes(&draft, existing));
+    let mut survey = Survey::new(&mut draft, inference);
     let leaves = draft.trees.iter().flat_map(|tree| tree.doc.nodes()).filter(|node| node.children.is_empty());
     let childless: HashSet<String> = leaves.filter_map(custom_name).map(str::to_owned).collect();
+    let renamed_kinds =
+        kinds::clashes(&draft, existing, |kind| kinds::describe(kind, &draft.kinds[kind], &survey, &childless));
     let (tree_names, mut files) = (name_trees(&mut draft, existing), Vec::new());
 
-    for (tree, mut doc) in std::mem::take(&mut draft.trees).into_iter().map(|it| it.doc).enumerate() {
+    for (tree, DraftTree { mut doc, is_textual, .. }) in std::mem::take(&mut draft.trees).into_iter().enumerate() {
         let mut rewrite = Rewrite {
             survey: &mut survey,
             draft: &mut draft,
             tree,
+            may_be_lua: !is_textual,
             tree_names: &tree_names,
             renamed_kinds: &renamed_kinds,
         };
@@ -52,17 +55,16 @@ pub(super) fn finish(mut draft: Draft, existing: &Sources) -> Import {
     existing
         .files()
         .filter_map(|file| file.path().strip_suffix(FileKind::Nodes.suffix()))
-        .for_each(|it| drop(taken.take(it)));
+        .for_each(|it| taken.reserve(it));
     let (nodes_file, declared) = (taken.take("imported") + FileKind::Nodes.suffix(), kinds::declared_in(existing));
     let mut nodes = NodesDoc::default();
     for (kind, custom) in &draft.kinds {
         let (description, name) = (kinds::describe(kind, custom, &survey, &childless), renamed_kinds.get(kind));
-        let renaming = name.map(|name| format!("`{kind}` is a built-in's name, so the game's node is called `{name}`"));
+        let renaming = name.map(|name| {
+            format!("`{kind}` is a built-in's name or is declared otherwise, so this node is called `{name}`")
+        });
         draft.problems.extend(renaming.map(|message| Problem::warning(&nodes_file, message)));
-        if !declared
-            .get(kind.as_str())
-            .is_some_and(|it| description.params.keys().all(|name| it.params.contains_key(name)))
-        {
+        if name.is_some() || !declared.contains_key(kind.as_str()) {
             nodes.nodes.insert(name.unwrap_or(kind).clone(), description);
         }
     }
@@ -79,7 +81,7 @@ pub(super) fn finish(mut draft: Draft, existing: &Sources) -> Import {
 
 fn name_trees(draft: &mut Draft, existing: &Sources) -> Vec<String> {
     let (mut taken, mut imported) = (Unique::default(), Unique::default());
-    existing.tree_names().for_each(|name| drop(taken.take(name)));
+    existing.tree_names().for_each(|name| taken.reserve(name));
     let mut names = Vec::new();
     for tree in &draft.trees {
         let mut wanted = file_name(&tree.name);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::survey::Survey;
+use super::survey::{Survey, twin_port};
 use crate::import::draft::{Draft, custom_name};
 use crate::import::script;
 use crate::import::types::{Typed, fit, is_blank, zero};
@@ -13,6 +13,7 @@ pub(super) struct Rewrite<'a> {
     pub survey: &'a mut Survey,
     pub draft: &'a mut Draft,
     pub tree: usize,
+    pub may_be_lua: bool,
     pub tree_names: &'a [String],
     /// Game nodes that can't keep their names.
     pub renamed_kinds: &'a HashMap<String, String>,
@@ -34,6 +35,11 @@ impl Rewrite<'_> {
                 matches!(arg, Arg::Key(_))
                     || (!takes_key && self.literal(arg, &Typed::Param(kind.clone(), name.clone())))
             });
+            for (port, ty) in self.survey.misfits.remove(&node.id).unwrap_or_default() {
+                let twin = twin_port(&port, &ty);
+                node.warnings.push(format!("`{port}` has another type elsewhere, so this {ty} key goes to `{twin}`"));
+                node.args.shift_remove(&port).into_iter().for_each(|arg| drop(node.args.insert(twin.clone(), arg)));
+            }
             node.kind = self.renamed_kinds.get(&kind).cloned().unwrap_or(kind);
         } else {
             for param in ["key", "item", "list"] {
@@ -94,6 +100,13 @@ impl Rewrite<'_> {
         let (expression, enum_values) = self.survey.parse(self.tree, code);
         let key = |name: &str| self.survey.type_of(&Typed::Key(self.tree, name.to_owned()));
         let text = script::print(&expression?, wanted, &key)?;
+        // Only a number that is used as a test gains a comparison with 0.
+        let tests_a_number = text.matches('0').count() > code.matches('0').count() && text.contains("!= 0");
+        if self.may_be_lua && (tests_a_number || text.contains(" % ")) {
+            warnings.push(
+                "this follows JavaScript: in Lua, 0 is true, and `%` takes the sign of its right side".to_owned(),
+            );
+        }
         warnings
             .extend(enum_values.iter().map(|name| format!("`{name}` was taken for an enum's value, and is text here")));
         Some(Arg::Literal(text.into()))

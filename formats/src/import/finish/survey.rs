@@ -20,6 +20,15 @@ pub(super) struct Survey {
     /// By the id of the calling node. A call of a tree that isn't there has none.
     pub calls: HashMap<String, Call>,
     pub types: HashMap<Typed, Type>,
+    /// By node id: the inputs that are given a key of a type that they can't take, as a port that prints anything is.
+    pub misfits: HashMap<String, Vec<(String, Type)>>,
+    /// Each input that is given a key, with its node's id. They wait until all else is known of both.
+    inputs: Vec<(String, Typed, Class)>,
+}
+
+/// The name of a second port beside `port`, for keys of another type.
+pub(super) fn twin_port(port: &str, ty: &Type) -> String {
+    format!("{port}_{}", ty.to_string().replace('<', "_").replace('>', ""))
 }
 
 /// In BehaviorTree.CPP a name in capitals is, by custom, an enum's value that the program registers.
@@ -28,7 +37,24 @@ pub(super) fn is_enum_value(name: &str) -> bool {
 }
 
 impl Survey {
-    pub fn new(draft: &Draft, mut inference: Inference) -> Self {
+    pub fn new(draft: &mut Draft, mut inference: Inference) -> Self {
+        let mut this = Self::of_uses(draft, &mut inference);
+        for (node, input, key) in std::mem::take(&mut this.inputs) {
+            let class = inference.class(input.clone());
+            let (Some(ty), Typed::Param(kind, port)) = (inference.misfit(class, key), input) else {
+                inference.join(class, key);
+                continue;
+            };
+            let twin = twin_port(&port, &ty);
+            let class = inference.class(Typed::Param(kind.clone(), twin.clone()));
+            inference.join(class, key);
+            draft.kinds[&kind].ports.entry(twin).or_default().direction = Some(Direction::In);
+            this.misfits.entry(node).or_default().push((port, ty));
+        }
+        Self { types: inference.decide(), ..this }
+    }
+
+    fn of_uses(draft: &Draft, inference: &mut Inference) -> Self {
         let mut by_id: HashMap<&str, Vec<usize>> = HashMap::new();
         draft.trees.iter().enumerate().for_each(|(index, tree)| by_id.entry(&tree.id).or_default().push(index));
         // Files in one folder often use the same id, so a call means the nearest.
@@ -57,15 +83,15 @@ impl Survey {
         }
         let (mut ids, mut calls) = (Vec::new(), Vec::new());
         for (tree, drafted, node) in nodes() {
-            let mut visit = Visit { survey: &mut this, inference: &mut inference, draft, tree };
+            let mut visit = Visit { survey: &mut this, inference, draft, tree };
             match (custom_name(node), callee(&drafted.source, node)) {
                 (Some(kind), _) => visit.custom(node, kind),
                 (None, Some(callee)) => (calls.push(visit.call(node, callee)), ids.push(node.id.clone())).0,
                 (None, None) => visit.built_in(node),
             }
         }
-        spread(&mut this.scopes, &mut calls, &mut this.names, &mut inference);
-        Self { calls: ids.into_iter().zip(calls).collect(), types: inference.decide(), ..this }
+        spread(&mut this.scopes, &mut calls, &mut this.names, inference);
+        Self { calls: ids.into_iter().zip(calls).collect(), ..this }
     }
 
     pub fn key(&mut self, tree: usize, foreign: &str) -> String {
@@ -125,8 +151,17 @@ impl Visit<'_> {
 
     fn custom(&mut self, node: &Node, kind: &str) {
         for (name, arg) in &node.args {
-            let class = self.inference.class(Typed::Param(kind.to_owned(), name.clone()));
-            self.give(class, arg, self.draft.kinds[kind].ports[name].direction != Some(Direction::In));
+            let (port, is_input) = (
+                Typed::Param(kind.to_owned(), name.clone()),
+                self.draft.kinds[kind].ports[name].direction == Some(Direction::In),
+            );
+            if let (Arg::Key(key), true) = (arg, is_input) {
+                let key = self.key(key, false);
+                self.survey.inputs.push((node.id.clone(), port, key));
+            } else {
+                let class = self.inference.class(port);
+                self.give(class, arg, !is_input);
+            }
         }
     }
 
