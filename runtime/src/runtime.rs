@@ -122,7 +122,7 @@ impl<C: Context> Runtime<C> {
 
     /// Moves an agent on by `dt` seconds, and gives its root's status. A root that has finished starts over on the
     /// next tick. A `dt` that is negative or not finite counts as 0.
-    #[inline]
+    #[inline(always)]
     pub fn tick(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
         self.catch_up(agent);
         let dt = if (0.0..f32::INFINITY).contains(&dt) { dt } else { refuse_dt(agent, dt) };

@@ -24,7 +24,7 @@ pub(crate) const SEEN_ABOVE: NodeIndex = NodeIndex::MAX - 1;
 
 pub(crate) struct Tree {
     pub name: Arc<str>,
-    pub nodes: Box<[Node]>,
+    pub nodes: Arc<[Node]>,
     /// Each node's id in the file. Only events need them, so they are kept out of the hot array.
     pub ids: Box<[Arc<str>]>,
     pub keys: Box<[KeyInfo]>,
@@ -42,6 +42,8 @@ pub(crate) struct Tree {
     /// A hash of everything but names, ids and literal arguments. Two versions with one shape have the same
     /// layout, so an agent can move from one to the other and keep its place.
     pub shape: u64,
+    /// The part of `shape` that is about its declared keys.
+    pub key_shape: u64,
     /// A hash of the literal arguments and defaults that `shape` leaves out.
     pub tuning: u64,
 }

@@ -105,4 +105,8 @@ impl Crowd for Npcs {
     fn tick(&self, agent: &mut Agent, calls: &mut u64) {
         self.0.tick(agent, calls, 0.016);
     }
+
+    fn tick_all(&self, agents: &mut [Agent], calls: &mut u64) {
+        regraft::prefetched(agents).for_each(|agent| self.tick(agent, calls));
+    }
 }

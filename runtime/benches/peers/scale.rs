@@ -59,7 +59,9 @@ fn threaded(threads: usize) -> Round {
     let (pool, crowd) = (rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(), Npcs::plain());
     let (mut agents, mut random) = (populate(&crowd, 100_000), Rng::with_seed(2));
     let tick_all = move |agents: &mut [regraft::Agent]| {
-        agents.iter_mut().fold(0, |mut calls, agent| (crowd.tick(agent, &mut calls), calls).1)
+        let mut calls = 0;
+        crowd.tick_all(agents, &mut calls);
+        calls
     };
     Box::new(move || {
         let frame = |_| {
@@ -73,7 +75,7 @@ fn threaded(threads: usize) -> Round {
 /// Frames in which no key is written.
 fn still(crowd: Npcs) -> Round {
     let mut agents = populate(&crowd, AGENTS);
-    Box::new(move || (0..FRAMES).map(|_| agents.iter_mut().for_each(|agent| crowd.tick(agent, &mut 0))).count() as u64)
+    Box::new(move || (0..FRAMES).map(|_| crowd.tick_all(&mut agents, &mut 0)).count() as u64)
 }
 
 /// Times the frame after `disturb`, together with the reload of the file that it gives, compiling included.
@@ -82,7 +84,7 @@ fn frame(name: &str, mut crowd: Npcs, disturb: impl Fn(&mut Npcs, i32) -> Option
     let time = |round| {
         let (file, start) = (disturb(&mut crowd, round).map(|(path, json)| (path, json.to_string())), Instant::now());
         file.into_iter().for_each(|file| assert_eq!(crowd.0.reload([file]).applied.len(), 1));
-        agents.iter_mut().for_each(|agent| crowd.tick(agent, &mut 0));
+        crowd.tick_all(&mut agents, &mut 0);
         start.elapsed().as_secs_f64() * 1e3
     };
     println!("  {name:<20} {:>9.2}", median((1..=ROUNDS as i32).map(time).collect()));

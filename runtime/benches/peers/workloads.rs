@@ -117,6 +117,10 @@ pub trait Crowd {
     fn spawn(&self) -> Self::Agent;
     fn write(agent: &mut Self::Agent, write: Write);
     fn tick(&self, agent: &mut Self::Agent, calls: &mut u64);
+
+    fn tick_all(&self, agents: &mut [Self::Agent], calls: &mut u64) {
+        agents.iter_mut().for_each(|agent| self.tick(agent, calls));
+    }
 }
 
 /// Agents at random points of their bodies: in lockstep they would flatter the branch predictor.
@@ -137,7 +141,7 @@ pub fn crowd_round<C: Crowd + 'static>(crowd: C, count: usize, frames: usize) ->
         let mut calls = 0;
         for _ in 0..frames {
             write_some::<C>(&mut agents, &mut random);
-            agents.iter_mut().for_each(|agent| crowd.tick(agent, &mut calls));
+            crowd.tick_all(&mut agents, &mut calls);
         }
         calls
     })

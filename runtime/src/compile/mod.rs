@@ -142,6 +142,7 @@ impl Compiler<'_> {
             ids: self.ids.into(),
             sites: self.sites.into(),
             swaps: self.swaps.into(),
+            key_shape: self.keys.shape,
             key_words: self.keys.words,
             words: self.words,
             objects: self.keys.objects,

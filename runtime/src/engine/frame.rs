@@ -9,16 +9,22 @@ use crate::game::StateCell;
 use crate::library::Link;
 use crate::tree::{self, KeyInfo, Node, NodeIndex, ROOT, Storage, Tree, Word};
 
+/// A small tree's words lie in its frame, which spares a cache miss whenever a guard looks, and an allocation.
+pub(crate) type Words = smallvec::SmallVec<[u64; 8]>;
+
+// In this order, what a quick tick reads comes first and lies together.
 #[derive(Clone)]
+#[repr(C)]
 pub(crate) struct Frame {
     pub link: Arc<Link>,
     pub cursor: Cursor,
-    /// Its plain keys, then its nodes' state.
-    pub words: Box<[u64]>,
+
     /// The running game node's state. Most trees run one at a time, so the first is kept here, in the agent itself.
     pub state: StateCell,
     /// What many trees never need, behind one pointer.
     pub rest: Option<Box<Rest>>,
+    /// Its plain keys, then its nodes' state.
+    pub words: Words,
 }
 
 #[derive(Clone, Default)]
@@ -47,7 +53,7 @@ impl Frame {
             let mounts = link.sites.iter().map(|site| Mount::new(site.default.clone())).collect();
             Box::new(Rest { objects: link.objects.clone(), more: More { states, mounts, started_in: Vec::new() } })
         });
-        Self { cursor: Cursor::IDLE, words: link.words.clone(), state: None, rest, link }
+        Self { cursor: Cursor::IDLE, words: Words::from_slice(&link.words), state: None, rest, link }
     }
 
     #[inline]
@@ -59,7 +65,7 @@ impl Frame {
         let words = Cell::from_mut(&mut self.words[..]).as_slice_of_cells();
         let objects = Cell::from_mut(objects).as_slice_of_cells();
         let scope = Scope { link: &self.link, words, objects, world, outer };
-        View { nodes: &self.link.tree.nodes, scope, first_state: &mut self.state, more }
+        View { nodes: &self.link.nodes, scope, first_state: &mut self.state, more }
     }
 
     pub fn mounts(&self) -> &[Mount] {
@@ -108,6 +114,17 @@ impl Frame {
         };
         let objects = self.rest.as_mut().map_or(&mut [][..], |rest| &mut rest.objects);
         key.ty.admit(value).map(|value| key.store(value, &mut self.words, objects)).is_some()
+    }
+
+    /// Takes the actor keys of a main frame whose tree declares the same keys.
+    pub fn copy_actor_keys(&mut self, from: &Self) {
+        let objects = self.rest.as_mut().map_or(&mut [][..], |rest| &mut rest.objects);
+        for key in from.actor_keys() {
+            match key.offset as usize..(key.offset + key.storage.words()) as usize {
+                words if words.is_empty() => key.store(from.value(key), &mut [], objects),
+                words => words.for_each(|word| self.words[word] = from.words[word]),
+            }
+        }
     }
 
     /// Puts every key back to its first value, as one copy.

@@ -48,6 +48,19 @@ pub(crate) struct Extra {
     pub probe: Option<Box<crate::live::Probe>>,
 }
 
+impl Extra {
+    /// Whether it can go. An agent that keeps it after a reload would pay a cache miss on every tick.
+    pub fn is_unused(&self) -> bool {
+        #[cfg(feature = "live")]
+        if self.probe.is_some() {
+            return false;
+        }
+        // Requests, firings and tasks all take a serial number.
+        (self.listen == Listen::Off && self.serial == 0 && self.events.is_empty() && self.forced.is_empty())
+            && (self.reload.is_none() && self.waiting.is_none() && self.token.is_none())
+    }
+}
+
 /// The latest time that one of the project's events fired.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Firing {

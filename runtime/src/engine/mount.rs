@@ -10,9 +10,10 @@ use crate::{Error, ErrorKind, Event, Listen, NodeRef, Stage};
 
 /// What runs at one slot or subtree call.
 #[derive(Clone)]
+#[repr(C)]
 pub(crate) struct Mount {
-    pub frame: Option<Frame>,
     pub wanted: Option<Wanted>,
+    pub frame: Option<Frame>,
     /// Whether a swap chose this tree, so that it outlasts a reload of the tree around it.
     pub chosen: bool,
     /// The last request from a `swap` node that it has seen.
@@ -174,12 +175,15 @@ impl Frame {
     /// Starts cold on another version of this tree, keeping actor keys and the trees that swaps chose.
     pub fn restart(&mut self, link: Arc<Link>, mind: &mut Mind, library: &Library) {
         let old = std::mem::replace(self, Self::new(link));
-        if old.link.mount().is_empty() {
-            for key in old.actor_keys() {
-                self.restore_actor_key(&key.name, &old.value(key));
-            }
+        match (old.link.mount().is_empty(), old.link.tree.key_shape == self.link.tree.key_shape) {
+            (false, _) => {}
+            // Whether a contract key is the world's or the frame's own can change without the tree.
+            (true, true) if self.link.tree.is_main && old.link.tree.is_main => self.copy_actor_keys(&old),
+            (true, _) => old.actor_keys().for_each(|key| _ = self.restore_actor_key(&key.name, &old.value(key))),
         }
-        self.mount_choices(&old.choices(), mind, library);
+        if !old.mounts().is_empty() {
+            self.mount_choices(&old.choices(), mind, library);
+        }
     }
 
     /// Each slot that a swap has filled or is about to, outer ones first, with its tree.
@@ -310,6 +314,7 @@ impl<H: Host> Run<'_, H> {
         if !self.waited {
             self.mind.extra().waiting = None;
         }
+        self.mind.extra.take_if(|extra| extra.is_unused());
         flow
     }
 

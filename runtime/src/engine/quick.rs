@@ -31,26 +31,48 @@ pub(crate) fn tick<H: Host>(
     dt: f32,
 ) -> Quick {
     let at = frame.cursor;
-    let mut view = frame.view(around.0, around.1);
-    let (mut index, mut node) = (at.node(), view.node(at.node()));
-    if !at.is_live() || (mind.changed != 0 && node.observed) {
+    if !at.is_live() {
         return Quick::Declined;
     }
-    let mut flow = match &node.op {
-        Op::GameLeaf(leaf) => {
-            mind.changed = 0;
-            leaf.call_quietly(host, mind, &mut view, index, Some(dt))
-        }
-        Op::Subtree(subtree) => match tick_mounted(host, mind, &mut view, subtree.site, dt) {
+    let node = &frame.link.nodes[at.node() as usize];
+    if mind.changed != 0 && node.observed {
+        return Quick::Declined;
+    }
+    let flow = if let Op::GameLeaf(_) = node.op {
+        let mut view = frame.view(around.0, around.1);
+        let Op::GameLeaf(leaf) = &view.node(at.node()).op else { return Quick::Declined };
+        mind.changed = 0;
+        leaf.call_quietly(host, mind, &mut view, at.node(), Some(dt))
+    } else if let Op::Subtree(subtree) = &node.op {
+        let site = subtree.site;
+        match tick_mounted(host, mind, &mut frame.view(around.0, around.1), site, dt) {
             Quick::Answered(status) if status != Status::Running => (status == Status::Success).into(),
             other => return other,
-        },
-        op if op.only_waits(&view, mind.clock) => {
-            mind.changed = 0;
-            return RUNNING;
         }
-        _ => return Quick::Declined,
+    } else if node.op.only_waits(&frame.words, mind.clock) {
+        mind.changed = 0;
+        return RUNNING;
+    } else {
+        return Quick::Declined;
     };
+    match flow {
+        Flow::Running(at) => (frame.cursor = at, RUNNING).1,
+        finished => go_on(host, mind, frame, around, finished),
+    }
+}
+
+/// Starts the actions that follow the one at the cursor, which has finished.
+#[inline(never)]
+fn go_on<H: Host>(
+    host: &mut H,
+    mind: &mut Mind,
+    frame: &mut Frame,
+    around: (&[Value], Option<&Scope>),
+    mut flow: Flow,
+) -> Quick {
+    let mut index = frame.cursor.node();
+    let mut view = frame.view(around.0, around.1);
+    let mut node = view.node(index);
     let (cursor, quick) = loop {
         if let Flow::Running(at) = flow {
             break (at, RUNNING);

@@ -8,7 +8,7 @@ use regraft_formats::{Problem, did_you_mean, tree_file};
 use super::Library;
 use crate::compile::MAX_NODES;
 use crate::engine::{frame_bit, world_bit};
-use crate::tree::{KeyIndex, KeyInfo, KeySource, NodeIndex, Remap, Site, Storage, Tree};
+use crate::tree::{KeyIndex, KeyInfo, KeySource, Node, NodeIndex, Remap, Site, Storage, Tree};
 use crate::value::Complaint;
 use crate::{Error, NodeRef, Value};
 
@@ -50,6 +50,8 @@ impl Address {
 /// One tree at one place.
 pub(crate) struct Link {
     pub tree: Arc<Tree>,
+    /// The tree's, one step nearer.
+    pub nodes: Arc<[Node]>,
     /// Where each of the tree's keys is stored.
     pub keys: Arc<[Address]>,
     /// A cold frame's words and objects.
@@ -61,6 +63,8 @@ pub(crate) struct Link {
     /// The hash of each key that the frame itself stores, in order, with its index.
     own_keys: Box<[(u64, KeyIndex)]>,
     place: Arc<Place>,
+    /// That of the library which it was linked in.
+    generation: u64,
 }
 
 pub(crate) struct LinkedSite {
@@ -128,6 +132,10 @@ impl Link {
 
     /// The newest version of the tree called `name`, linked to run at one of this tree's sites.
     pub fn link_at(&self, site: usize, name: &str, library: &Library) -> Result<Arc<Self>, Error> {
+        let default = self.sites[site].default.as_ref().filter(|_| self.generation == library.generation);
+        if let Some(default) = default.filter(|default| *default.tree.name == *name) {
+            return Ok(default.clone());
+        }
         let mut cache = self.sites[site].cache.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, link)) = cache.get(name).filter(|(generation, _)| *generation == library.generation) {
             return Ok(link.clone());
@@ -291,7 +299,18 @@ impl<'a> Linker<'a> {
         let mut own_keys: Box<[_]> = owned.map(|(index, key)| (key.hash, index)).collect();
         own_keys.sort_unstable();
         let swap_slots = tree.swaps.iter().map(|swap| place.swap_slot(&swap.slot)).collect();
-        Arc::new(Link { tree: tree.clone(), keys, words, objects, sites, swap_slots, own_keys, place })
+        Arc::new(Link {
+            tree: tree.clone(),
+            nodes: tree.nodes.clone(),
+            keys,
+            words,
+            objects,
+            sites,
+            swap_slots,
+            own_keys,
+            place,
+            generation: self.library.generation,
+        })
     }
 
     /// The outer key that `key` stands for, or else the first value of the frame's own.

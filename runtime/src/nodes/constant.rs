@@ -29,7 +29,7 @@ pub(crate) struct Constant(pub(super) Option<bool>);
 
 impl Behavior for Constant {
     #[inline]
-    fn only_waits(&self, _view: &View, _clock: f64) -> bool {
+    fn only_waits(&self, _words: &[u64], _clock: f64) -> bool {
         true
     }
     #[inline]

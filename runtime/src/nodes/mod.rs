@@ -34,7 +34,7 @@ pub(crate) trait Behavior {
     }
 
     /// A shortcut: whether ticking this running node at `_clock` would do nothing.
-    fn only_waits(&self, _view: &View, _clock: f64) -> bool {
+    fn only_waits(&self, _words: &[u64], _clock: f64) -> bool {
         false
     }
 
@@ -81,10 +81,11 @@ pub(crate) enum Op {
                 }
             }
 
-            #[inline]
-            pub fn only_waits(&self, view: &View, clock: f64) -> bool {
+            // Inlined, its jump table would take in the tests for commoner nodes before it.
+            #[inline(never)]
+            pub fn only_waits(&self, words: &[u64], clock: f64) -> bool {
                 match self {
-                    $($(Self::$op(op) => op.only_waits(view, clock),)+)*
+                    $($(Self::$op(op) => op.only_waits(words, clock),)+)*
                 }
             }
 

@@ -68,8 +68,8 @@ pub(crate) struct Wait(Timer);
 
 impl Behavior for Wait {
     #[inline]
-    fn only_waits(&self, view: &View, clock: f64) -> bool {
-        clock < view.time(self.0.deadline)
+    fn only_waits(&self, words: &[u64], clock: f64) -> bool {
+        clock < f64::from_bits(words[self.0.deadline as usize])
     }
     #[inline]
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
