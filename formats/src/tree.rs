@@ -137,7 +137,8 @@ pub enum Outcome {
 }
 
 /// One node and the branch below it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+// With `Eq`, comparing two versions of a tree skips the branches that they share.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(expecting = "a node, which is an object with a \"kind\"")]
 pub struct Node {
@@ -222,7 +223,7 @@ fn random_id(random: &mut fastrand::Rng) -> String {
 }
 
 /// The tags under which a node may start.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "tags such as {\"require\": [\"mounted\"]}")]
 pub struct Tags {
@@ -235,7 +236,7 @@ pub struct Tags {
 }
 
 /// What a node is given for one parameter.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(from = "Json", into = "Json")]
 pub enum Arg {

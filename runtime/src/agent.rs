@@ -57,6 +57,14 @@ impl Agent {
         self.mind.clock
     }
 
+    /// Whether an editor has paused it. Its ticks then do nothing, and a game may want to hold its body still too.
+    pub fn is_paused(&self) -> bool {
+        #[cfg(feature = "live")]
+        return self.is_held_by_editor();
+        #[cfg(not(feature = "live"))]
+        false
+    }
+
     /// An actor key's value. None if there is no such key, or it has another type.
     #[inline]
     pub fn get<T: KeyValue>(&self, key: Key<T>) -> Option<T> {
@@ -127,6 +135,17 @@ impl Agent {
             task.outputs.retain(|(earlier, _)| earlier != param);
             task.outputs.push((param.to_owned(), value));
         }
+    }
+
+    /// Announces each running external action again, for a game that has restored the agent but not those actions.
+    pub fn restart_tasks(&mut self) {
+        for task in self.mind.extra.iter().flat_map(|extra| &extra.tasks).cloned().collect::<Vec<_>>() {
+            let started = || Event::TaskStarted { task: task.id, kind: task.kind, args: task.args };
+            if task.status == Status::Running {
+                self.mind.report(Listen::Off, started);
+            }
+        }
+        self.mind.extra.iter_mut().flat_map(|extra| &mut extra.tasks).for_each(|task| task.asked_to_yield = false);
     }
 
     /// The name of the tree that is mounted in a slot now.

@@ -40,15 +40,21 @@ impl<C: Context> Runtime<C> {
         let sources = Sources::read(folder);
         let sources =
             sources.map_err(|error| Error::new(ErrorKind::Io, format!("can't read {}: {error}", folder.display())))?;
-        Ok(Self::from_sources(sources, nodes))
+        Ok(Self::from_sources(sources, nodes).prepared())
     }
 
     /// Loads a project from memory: each file's project-relative path, and its bytes.
     pub fn from_files(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>, nodes: Nodes<C>) -> Self {
-        Self::from_sources(parse(files).collect(), nodes)
+        Self::from_sources(parse(files).collect(), nodes).prepared()
     }
 
-    /// Loads files that are parsed already.
+    fn prepared(self) -> Self {
+        self.library.prepare();
+        self
+    }
+
+    /// Takes files that are parsed already. Unlike the other ways to load, it compiles each tree only when that is
+    /// first needed, which suits a tool that runs one. [`Self::problems`] compiles them all.
     pub fn from_sources(sources: Sources, nodes: Nodes<C>) -> Self {
         let library = Arc::new(Library::new(sources.clone(), Some(nodes.natives.into())));
         let (mut world, mut stamps) = Default::default();

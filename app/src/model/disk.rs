@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use regraft::live::FileChange;
@@ -152,27 +152,27 @@ impl Workspace {
         self.record(&tr!("Discard changes"), vec![change], Vec::new());
     }
 
-    /// Writes all unsaved work to `file`, or removes it if there is none.
-    pub fn write_recovery(&self, file: &Path) -> io::Result<()> {
-        if self.dirty().is_empty() {
-            return if file.exists() { std::fs::remove_file(file) } else { Ok(()) };
-        }
-        let unsaved = |path: &String| {
-            let [text, saved_text] =
-                [&self.current, &self.saved].map(|sources| sources.get(path).map(|file| text_of(file)));
-            // An open conflict must still be one after a restart.
+    /// The work of writing all that is unsaved to `file`, or of removing that if nothing is. Any thread can do it.
+    pub fn recovery_job(&self, file: PathBuf) -> impl FnOnce() -> io::Result<()> + Send + use<> {
+        let versions = |path: &String| {
             (
                 path.clone(),
-                Unsaved {
-                    text,
-                    saved_text: if self.conflicts.contains(path) { Some(String::new()) } else { saved_text },
-                },
+                [&self.current, &self.saved].map(|sources| sources.get(path).cloned()),
+                self.conflicts.contains(path),
             )
         };
-        regraft_formats::save(
-            file,
-            &serde_json::to_string(&self.dirty().iter().map(unsaved).collect::<BTreeMap<_, _>>())?,
-        )
+        let dirty: Vec<_> = self.dirty().iter().map(versions).collect();
+        move || {
+            if dirty.is_empty() {
+                return if file.exists() { std::fs::remove_file(file) } else { Ok(()) };
+            }
+            let unsaved = dirty.into_iter().map(|(path, versions, is_conflict)| {
+                let [text, saved_text] = versions.map(|file| file.as_deref().map(text_of));
+                // An open conflict must still be one after a restart.
+                (path, Unsaved { text, saved_text: if is_conflict { Some(String::new()) } else { saved_text } })
+            });
+            regraft_formats::save(&file, &serde_json::to_string(&unsaved.collect::<BTreeMap<_, _>>())?)
+        }
     }
 
     /// Brings back the unsaved work in `file`, and gives the paths that it belongs to.

@@ -1,10 +1,11 @@
 //! Where each node is drawn. Siblings are always drawn in the order that they run.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
-use regraft_formats::{Node, TreeDoc};
+use regraft_formats::{Category, Node, TreeDoc};
 
 use super::kinds::Kinds;
 use super::label::Label;
@@ -23,7 +24,8 @@ pub const START: Pos2 = pos2(0.0, -26.0);
 
 pub struct Placed {
     pub node: Arc<Node>,
-    pub label: Label,
+    pub label: Rc<Label>,
+    pub category: Category,
     pub rect: Rect,
     pub parent: Option<usize>,
     /// Its index among its siblings.
@@ -39,13 +41,40 @@ pub struct Placed {
     pub is_loose: bool,
     /// Its place relative to its parent's, before any move by hand.
     tidy: Vec2,
+    /// Holds its branch, and the wire that leads to it.
+    reach: Rect,
+}
+
+/// What a layout is made from.
+struct Source<'a> {
+    tree: &'a TreeDoc,
+    kinds: &'a Kinds,
+    measure: &'a mut dyn FnMut(&Label) -> Vec2,
+    earlier: &'a Layout,
+    /// Where in `earlier` the next node is likeliest to be.
+    cursor: usize,
+}
+
+impl Source<'_> {
+    fn look(&mut self, node: &Arc<Node>) -> (Rc<Label>, Category, Vec2) {
+        let is_it = |index: &usize| self.earlier.nodes.get(*index).is_some_and(|it| Arc::ptr_eq(&it.node, node));
+        let index = Some(self.cursor).filter(is_it).or_else(|| self.earlier.index_of(&node.id).filter(is_it));
+        self.cursor = index.map_or(self.cursor, |index| index + 1);
+        // An impulse's label names another node, which may have changed.
+        if let Some(same) = index.filter(|_| node.kind != "impulse").map(|index| &self.earlier.nodes[index]) {
+            return (same.label.clone(), same.category, same.rect.size().round());
+        }
+        let label = Label::of(node, self.tree, self.kinds);
+        let size = (self.measure)(&label);
+        (Rc::new(label), self.kinds.category(node), size)
+    }
 }
 
 #[derive(Default)]
 pub struct Layout {
     /// Parents come before their children.
     pub nodes: Vec<Placed>,
-    by_id: HashMap<String, usize>,
+    by_id: Rc<HashMap<String, usize>>,
 }
 
 /// The outline of a branch: its left and right edge in each band of height, from its top down.
@@ -72,22 +101,54 @@ fn merge(outline: &mut Outline, other: &Outline, shift: Vec2) {
 }
 
 impl Layout {
-    /// `measure` gives the size of a node with this label.
-    pub fn new(tree: &TreeDoc, kinds: &Kinds, measure: &mut dyn FnMut(&Label) -> Vec2) -> Self {
-        let mut layout = Self::default();
-        let is_compact =
-            tree.root.iter().flat_map(|root| root.descendants()).filter(|it| it.children.is_empty()).count()
-                > MAX_SPREAD_LEAVES;
+    /// `measure` gives the size of a node with this label. Unchanged nodes take theirs from `earlier`, which must have
+    /// been made with the same kinds and in the same language.
+    pub fn new(tree: &TreeDoc, kinds: &Kinds, earlier: &Self, measure: &mut dyn FnMut(&Label) -> Vec2) -> Self {
+        let mut layout = Self { nodes: Vec::with_capacity(earlier.nodes.len() + 1), by_id: Rc::default() };
+        let mut source = Source { tree, kinds, measure, earlier, cursor: 0 };
+        let is_compact = tree
+            .root
+            .iter()
+            .flat_map(|root| root.descendants())
+            .filter(|it| it.children.is_empty())
+            .nth(MAX_SPREAD_LEAVES)
+            .is_some();
         let loose =
             tree.editor.loose.iter().map(|loose| (&loose.node, Some(pos2(loose.at[0] as f32, loose.at[1] as f32))));
         for (top, at) in tree.root.iter().map(|root| (root, None)).chain(loose) {
             let index = layout.nodes.len();
-            layout.add(top, None, 0, at.is_some(), tree, kinds, measure);
+            layout.add(top, None, 0, at.is_some(), &mut source);
             layout.arrange(index, is_compact, false);
             layout.settle(index, at.unwrap_or(Pos2::ZERO), tree);
         }
-        layout.by_id = layout.nodes.iter().enumerate().map(|(index, placed)| (placed.node.id.clone(), index)).collect();
+        for index in (0..layout.nodes.len()).rev() {
+            let wire = layout.wire(index, |_| Vec2::ZERO).map_or(Rect::NOTHING, |corners| Rect::from_points(&corners));
+            let placed = &mut layout.nodes[index];
+            placed.reach |= placed.rect | wire;
+            if let (Some(parent), reach) = (placed.parent, placed.reach) {
+                layout.nodes[parent].reach |= reach;
+            }
+        }
+        let is_same = |(a, b): (&Placed, &Placed)| Arc::ptr_eq(&a.node, &b.node) || a.node.id == b.node.id;
+        layout.by_id =
+            match layout.nodes.len() == earlier.nodes.len() && layout.nodes.iter().zip(&earlier.nodes).all(is_same) {
+                true => earlier.by_id.clone(),
+                false => Rc::new(
+                    layout.nodes.iter().enumerate().map(|(index, placed)| (placed.node.id.clone(), index)).collect(),
+                ),
+            };
         layout
+    }
+
+    /// The nodes that, with their wires, may reach into `area`. It passes over whole branches that don't.
+    pub fn near(&self, area: Rect) -> impl Iterator<Item = usize> + '_ {
+        let next = move |mut index: usize| {
+            while !self.nodes.get(index)?.reach.intersects(area) {
+                index = self.nodes[index].end;
+            }
+            Some(index)
+        };
+        std::iter::successors(next(0), move |index| next(index + 1))
     }
 
     pub fn index_of(&self, id: &str) -> Option<usize> {
@@ -117,7 +178,8 @@ impl Layout {
     }
 
     pub fn bounds(&self) -> Rect {
-        self.nodes.iter().fold(Rect::from_center_size(START, vec2(60.0, 20.0)), |all, placed| all.union(placed.rect))
+        let tops = std::iter::successors(self.nodes.first(), |top| self.nodes.get(top.end));
+        tops.fold(Rect::from_center_size(START, vec2(60.0, 20.0)), |all, top| all.union(top.reach))
     }
 
     /// Whether this node is a row of its parent's list, and so is entered from the left.
@@ -144,22 +206,14 @@ impl Layout {
         })
     }
 
-    #[expect(clippy::too_many_arguments, reason = "a private recursion over one tree")]
-    fn add(
-        &mut self,
-        node: &Arc<Node>,
-        parent: Option<usize>,
-        rank: usize,
-        is_loose: bool,
-        tree: &TreeDoc,
-        kinds: &Kinds,
-        measure: &mut dyn FnMut(&Label) -> Vec2,
-    ) {
-        let (index, label, above) =
-            (self.nodes.len(), Label::of(node, tree, kinds), parent.map(|parent| &self.nodes[parent]));
-        let is_folded = !node.children.is_empty() && tree.editor.folded.contains(&node.id);
+    fn add(&mut self, node: &Arc<Node>, parent: Option<usize>, rank: usize, is_loose: bool, source: &mut Source) {
+        let (index, (label, category, size), above) =
+            (self.nodes.len(), source.look(node), parent.map(|parent| &self.nodes[parent]));
+        let is_folded = !node.children.is_empty() && source.tree.editor.folded.contains(&node.id);
         self.nodes.push(Placed {
-            rect: Rect::from_min_size(Pos2::ZERO, measure(&label)),
+            rect: Rect::from_min_size(Pos2::ZERO, size),
+            reach: Rect::NOTHING,
+            category,
             is_off: is_loose || node.disabled || above.is_some_and(|above| above.is_off),
             depth: above.map_or(0, |above| above.depth + 1),
             node: node.clone(),
@@ -173,7 +227,7 @@ impl Layout {
             tidy: Vec2::ZERO,
         });
         for (rank, child) in node.children.iter().enumerate().filter(|_| !is_folded) {
-            self.add(child, Some(index), rank, is_loose, tree, kinds, measure);
+            self.add(child, Some(index), rank, is_loose, source);
         }
         self.nodes[index].end = self.nodes.len();
     }
@@ -229,7 +283,7 @@ impl Layout {
 
     /// Gives a branch its final places, with the moves made by hand. None can take a node past a sibling.
     fn settle(&mut self, top: usize, at: Pos2, tree: &TreeDoc) {
-        let mut previous_sibling: HashMap<usize, Pos2> = HashMap::new();
+        let mut previous_sibling: Vec<Option<Pos2>> = vec![None; self.nodes[top].end - top];
         for index in top..self.nodes[top].end {
             let placed = &self.nodes[index];
             let offset =
@@ -238,12 +292,12 @@ impl Layout {
                 placed.parent.map_or(at, |parent| self.nodes[parent].rect.center_top()) + placed.tidy + offset;
             if let Some(parent) = placed.parent {
                 anchor.y = anchor.y.max(self.nodes[parent].rect.bottom() + 4.0);
-                match previous_sibling.get(&parent) {
+                match previous_sibling[parent - top] {
                     Some(previous) if self.is_listed(index) => anchor.y = anchor.y.max(previous.y + 16.0),
                     Some(previous) => anchor.x = anchor.x.max(previous.x + 16.0),
                     None => {}
                 }
-                previous_sibling.insert(parent, anchor);
+                previous_sibling[parent - top] = Some(anchor);
             }
             let size = placed.rect.size();
             self.nodes[index].rect = Rect::from_min_size(anchor - vec2(size.x / 2.0, 0.0), size);

@@ -1,7 +1,9 @@
 //! The application: one frame of the editor, and what outlasts a project or a start.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Receiver;
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use egui::{Context, ViewportCommand};
@@ -16,6 +18,8 @@ use crate::samples;
 
 /// How long after an edit unsaved work is written to the recovery file.
 const RECOVERY_DELAY: f64 = 0.5;
+/// Enough for the deepest tree, in a debug build.
+const WRITER_STACK: usize = 16 << 20;
 const MAX_RECENT: usize = 8;
 
 pub struct App {
@@ -27,6 +31,8 @@ pub struct App {
     /// The workspace's revision as of the last frame.
     revision: u64,
     recovery_due: Option<f64>,
+    /// Writing out a large tree takes several frames, so another thread does it.
+    recovery_writer: Option<JoinHandle<io::Result<()>>>,
     title: String,
     is_quitting: bool,
 }
@@ -59,6 +65,7 @@ impl App {
             watch: None,
             revision: 0,
             recovery_due: None,
+            recovery_writer: None,
             title: String::new(),
             is_quitting: false,
         };
@@ -109,10 +116,28 @@ impl App {
         self.data.join("recovery").join(format!("{sum:016x}.json"))
     }
 
+    fn begin_recovery_file(&mut self) {
+        self.finish_recovery_file();
+        let (job, ctx) = (self.editor.workspace.recovery_job(self.recovery_file()), self.editor.ctx.clone());
+        let thread = std::thread::Builder::new().stack_size(WRITER_STACK);
+        let writer = thread.spawn(move || job().inspect_err(|_| ctx.request_repaint_after(Duration::from_millis(50))));
+        (self.recovery_due, self.recovery_writer) =
+            (None, writer.map_err(|error| self.warn_of_no_recovery(&error)).ok());
+    }
+
+    fn finish_recovery_file(&mut self) {
+        if let Some(Ok(Err(error))) = self.recovery_writer.take().map(JoinHandle::join) {
+            self.warn_of_no_recovery(&error);
+        }
+    }
+
+    fn warn_of_no_recovery(&mut self, error: &io::Error) {
+        self.editor.tell(Some(Severity::Error), tr!("Unsaved work can't be protected against a crash: {0}", error));
+    }
+
     fn write_recovery(&mut self) {
-        self.recovery_due = None;
-        let result = self.editor.workspace.write_recovery(&self.recovery_file());
-        self.editor.report(result.map_err(|error| tr!("Unsaved work can't be protected against a crash: {0}", error)));
+        self.begin_recovery_file();
+        self.finish_recovery_file();
     }
 
     fn serve(&mut self, request: Request) {
@@ -179,9 +204,12 @@ impl App {
             input.raw.dropped_files.iter().map(|file| Request::Open(file.path().to_owned())).collect::<Vec<_>>()
         });
         self.editor.request.take().into_iter().chain(dropped).for_each(|request| self.serve(request));
+        if self.recovery_writer.as_ref().is_some_and(JoinHandle::is_finished) {
+            self.finish_recovery_file();
+        }
         match self.recovery_due {
-            Some(due) if due <= now => self.write_recovery(),
-            Some(due) => ctx.request_repaint_after(Duration::from_secs_f64(due - now)),
+            Some(due) if due <= now && self.recovery_writer.is_none() => self.begin_recovery_file(),
+            Some(due) => ctx.request_repaint_after(Duration::from_secs_f64((due - now).max(0.01))),
             None => {}
         }
     }
@@ -197,6 +225,12 @@ impl App {
             ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
+    }
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        self.finish_recovery_file();
     }
 }
 

@@ -232,9 +232,11 @@ impl Editor {
         gone.iter().for_each(|path| self.close_tab(path));
         for tab in self.tabs.iter_mut().filter(|tab| !tab.selection.is_empty()) {
             let Some(tree) = self.workspace.tree(&tab.path) else { continue };
-            let ids: std::collections::HashSet<_> =
-                tree.nodes().map(|it| &it.id).chain(tree.editor.notes.iter().map(|it| &it.id)).collect();
-            tab.selection.retain(|id| ids.contains(id));
+            let mut gone: std::collections::BTreeSet<_> = tab.selection.iter().cloned().collect();
+            let mut ids = tree.nodes().map(|it| &it.id).chain(tree.editor.notes.iter().map(|it| &it.id));
+            if !ids.any(|id| gone.remove(id) && gone.is_empty()) {
+                tab.selection.retain(|id| !gone.contains(id));
+            }
         }
     }
 

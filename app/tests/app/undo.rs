@@ -60,8 +60,9 @@ fn random_edit(workspace: &mut Workspace, dice: &mut fastrand::Rng) -> Edit {
 
 fn assert_drawn_in_order(workspace: &Workspace, seed: u64) {
     for tree in workspace.sources().files().filter_map(|file| file.tree()) {
-        let layout =
-            Layout::new(tree, workspace.kinds(), &mut |label| vec2(30.0 + 7.0 * label.text().len() as f32, 25.0));
+        let layout = Layout::new(tree, workspace.kinds(), &Layout::default(), &mut |label| {
+            vec2(30.0 + 7.0 * label.text().len() as f32, 25.0)
+        });
         assert_eq!(
             layout.nodes.len(),
             tree.nodes().map(|node| &node.id).collect::<std::collections::HashSet<_>>().len(),

@@ -74,6 +74,8 @@ pub(crate) struct Firing {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Task {
     pub id: TaskId,
+    pub kind: Arc<str>,
+    pub args: Vec<(Arc<str>, crate::Value)>,
     pub status: Status,
     pub safe: bool,
     pub asked_to_yield: bool,

@@ -24,10 +24,17 @@ impl<C: Context> Action<C> for External {
     fn tick(&mut self, _game: &mut C::Of<'_>, call: &mut Call) -> Status {
         if call.is_first() {
             let task = TaskId(call.mind.next_serial());
-            let (kind, args) =
+            let (kind, args): (_, Vec<_>) =
                 (call.site.kind.clone(), call.args().map(|(name, value)| (name.clone(), value)).collect());
-            let started =
-                Task { id: task, status: Status::Running, safe: true, asked_to_yield: false, outputs: Vec::new() };
+            let started = Task {
+                id: task,
+                kind: kind.clone(),
+                args: args.clone(),
+                status: Status::Running,
+                safe: true,
+                asked_to_yield: false,
+                outputs: Vec::new(),
+            };
             call.mind.extra().tasks.push(started);
             call.mind.report(Listen::Off, || Event::TaskStarted { task, kind, args });
             self.0 = task;

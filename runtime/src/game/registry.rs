@@ -68,13 +68,23 @@ impl<C: Context> Nodes<C> {
 
     /// An action with memory.
     pub fn stateful_action<A: Action<C>>(&mut self, name: &str) -> Registration<'_, C> {
-        self.add::<A>(
+        self.with_state::<A>(name, Role::Action, |action, game, call| action.tick(game, call).into(), A::abort)
+    }
+
+    /// An action, a decorator or a composite whose code is only known at run time, as in a binding to another
+    /// language. `S` is its memory. Any other `role` counts as an action.
+    pub fn with_state<S: State>(
+        &mut self,
+        name: &str,
+        role: Role,
+        next: impl Fn(&mut S, &mut C::Of<'_>, &mut Call) -> Next + Send + Sync + 'static,
+        abort: impl Fn(&mut S, &mut C::Of<'_>, &mut Call) + Send + Sync + 'static,
+    ) -> Registration<'_, C> {
+        self.add::<S>(
             name,
-            Role::Action,
-            Box::new(|game, call, cell| {
-                Stored::with(cell, call.is_first, |action: &mut A| action.tick(game, call).into())
-            }),
-            Some(Box::new(|game, call, cell| Stored::with(cell, false, |action: &mut A| action.abort(game, call)))),
+            if matches!(role, Role::Decorator | Role::Composite) { role } else { Role::Action },
+            Box::new(move |game, call, cell| Stored::with(cell, call.is_first, |state| next(state, game, call))),
+            Some(Box::new(move |game, call, cell| Stored::with(cell, false, |state| abort(state, game, call)))),
         )
     }
 
@@ -115,26 +125,17 @@ impl<C: Context> Nodes<C> {
 
     /// A node with one child.
     pub fn decorator<D: Control<C>>(&mut self, name: &str) -> Registration<'_, C> {
-        self.control::<D>(name, Role::Decorator)
+        self.with_state(name, Role::Decorator, D::next, D::abort)
     }
 
     /// A node with any number of children.
     pub fn composite<D: Control<C>>(&mut self, name: &str) -> Registration<'_, C> {
-        self.control::<D>(name, Role::Composite)
+        self.with_state(name, Role::Composite, D::next, D::abort)
     }
 
     /// The text of a `*.nodes.json` file that declares these nodes to the editor.
     pub fn export(&self) -> String {
         Native::export(&self.natives)
-    }
-
-    fn control<D: Control<C>>(&mut self, name: &str, role: Role) -> Registration<'_, C> {
-        self.add::<D>(
-            name,
-            role,
-            Box::new(|game, call, cell| Stored::with(cell, call.is_first, |control: &mut D| control.next(game, call))),
-            Some(Box::new(|game, call, cell| Stored::with(cell, false, |control: &mut D| control.abort(game, call)))),
-        )
     }
 
     fn add<S: State>(

@@ -210,7 +210,7 @@ impl<'a> Linker<'a> {
         if self.nodes > MAX_NODES || self.frames > MAX_FRAMES {
             return None;
         }
-        let complaint = match self.library.trees.get(name).map(|compiled| &compiled.tree) {
+        let complaint = match self.library.compiled(name).map(|compiled| &compiled.tree) {
             None if name.starts_with('/') || name.contains(':') || name.split('/').any(|part| part == "..") => (
                 format!("`{name}` leads out of the project"),
                 "name the tree by its path from the project's folder".to_owned(),

@@ -1,4 +1,4 @@
-//! One immutable version of a whole project: every tree compiled, and linked as a main tree.
+//! One immutable version of a whole project. Each tree is compiled, and linked as a main tree, when first asked for.
 
 mod declarations;
 mod link;
@@ -6,8 +6,8 @@ mod pairings;
 mod reload;
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use declarations::{Binding, Declarations, Kind};
 pub(crate) use link::{Address, Link};
@@ -25,16 +25,23 @@ pub(crate) struct Library {
     pub declarations: Arc<Declarations>,
     pub generation: u64,
     natives: Option<Arc<[Native]>>,
-    trees: BTreeMap<Arc<str>, Arc<Compiled>>,
-    mains: Mains,
-    link_warnings: Vec<Problem>,
+    trees: BTreeMap<Arc<str>, Entry>,
 }
 
-/// Each tree, linked as an agent's main tree.
-type Mains = BTreeMap<Arc<str>, Result<Arc<Link>, Failure>>;
+struct Entry {
+    file: Arc<SourceFile>,
+    /// Shared with the libraries before and after, for as long as the file and the declarations stay.
+    compiled: Arc<OnceLock<Compiled>>,
+    main: OnceLock<Main>,
+}
+
+/// A tree, linked as an agent's main tree.
+struct Main {
+    link: Result<Arc<Link>, Failure>,
+    warnings: Vec<Problem>,
+}
 
 struct Compiled {
-    file: Arc<SourceFile>,
     tree: Option<Arc<Tree>>,
     /// What a file with errors compiled to. It never runs, and is linked only to check the subtrees that it uses.
     draft: Option<Arc<Tree>>,
@@ -47,7 +54,7 @@ impl Compiled {
         let (mut tree, mut problems) = (tree.map(Arc::new), problems.unwrap_or_default());
         file.locate(&mut problems);
         let draft = tree.take_if(|_| problems.iter().any(Problem::is_error));
-        Self { file: file.clone(), tree, draft, problems }
+        Self { tree, draft, problems }
     }
 }
 
@@ -70,19 +77,40 @@ impl Library {
         let unchanged = old.filter(same);
         let fresh = || Arc::new(Declarations::new(&sources, natives.as_deref(), old.map(AsRef::as_ref)));
         let declarations = unchanged.cloned().unwrap_or_else(fresh);
-        let mut trees = BTreeMap::new();
-        for (name, file) in sources.files().filter_map(|file| Some((tree_name(file.path())?, file))) {
+        let entry = |(name, file): (&str, &Arc<SourceFile>)| {
             let kept = unchanged.and(previous).and_then(|previous| previous.trees.get(name));
-            let compiled = kept.filter(|kept| Arc::ptr_eq(&kept.file, file)).cloned();
-            trees.insert(name.into(), compiled.unwrap_or_else(|| Arc::new(Compiled::new(name, file, &declarations))));
-        }
+            let compiled = kept.filter(|kept| Arc::ptr_eq(&kept.file, file)).map(|kept| kept.compiled.clone());
+            (name.into(), Entry { file: file.clone(), compiled: compiled.unwrap_or_default(), main: OnceLock::new() })
+        };
+        let trees = sources.files().filter_map(|file| Some((tree_name(file.path())?, file))).map(entry).collect();
         // Counted across all libraries, since a trial and a save can both descend from one.
         static GENERATIONS: AtomicU64 = AtomicU64::new(0);
         let generation = GENERATIONS.fetch_add(1, Ordering::Relaxed);
-        let (mains, link_warnings) = Default::default();
-        let mut library = Self { sources, declarations, generation, natives, trees, mains, link_warnings };
-        (library.mains, library.link_warnings) = library.link_mains();
-        library
+        Self { sources, declarations, generation, natives, trees }
+    }
+
+    /// Does all the compiling and linking now, so that none is left for a frame of the game.
+    pub fn prepare(&self) {
+        self.mains().for_each(drop);
+    }
+
+    fn compiled(&self, name: &str) -> Option<&Compiled> {
+        let entry = self.trees.get(name)?;
+        Some(entry.compiled.get_or_init(|| Compiled::new(name, &entry.file, &self.declarations)))
+    }
+
+    /// Every tree that has no errors.
+    fn good_trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
+        self.trees.keys().filter_map(|name| self.compiled(name)?.tree.as_ref())
+    }
+
+    fn linked(&self, name: &str) -> Option<&Main> {
+        let (name, entry) = self.trees.get_key_value(name)?;
+        Some(entry.main.get_or_init(|| self.link_main(name)))
+    }
+
+    fn mains(&self) -> impl Iterator<Item = (&Arc<str>, &Main)> {
+        self.trees.keys().filter_map(|name| Some((name, self.linked(name)?)))
     }
 
     /// The game's registrations, as a `*.nodes.json`.
@@ -91,29 +119,24 @@ impl Library {
         Native::export(self.natives.as_deref().unwrap_or_default())
     }
 
-    fn link_mains(&self) -> (Mains, Vec<Problem>) {
-        let mut warnings = Vec::new();
-        // Any tree may depend on what is in dispute there.
-        let disputes: Vec<Problem> = self.declarations.files.iter().flat_map(|file| file.conflicts()).take(1).collect();
-        let mut link = |name: &Arc<str>, compiled: &Compiled| {
-            let mut linker = Linker::new(self);
-            let link = compiled.tree.as_ref().or(compiled.draft.as_ref()).map(|tree| linker.main(tree));
-            warnings.append(&mut linker.warnings);
-            match link {
-                _ if !disputes.is_empty() => Err(Failure { problems: disputes.clone(), ..Failure::default() }),
-                Some(link) if compiled.tree.is_some() => link,
-                draft => {
-                    let problems = draft.and_then(Result::err).unwrap_or_default().problems;
-                    Err(Failure { problems, broken: vec![name.clone()], involved: vec![name.clone()] })
-                }
+    fn link_main(&self, name: &Arc<str>) -> Main {
+        let (mut linker, compiled) = (Linker::new(self), self.compiled(name));
+        let link = compiled.and_then(|it| it.tree.as_ref().or(it.draft.as_ref())).map(|tree| linker.main(tree));
+        // Any tree may depend on what is in dispute in a declaration.
+        let link = match (link, self.declarations.files.iter().find_map(|file| file.conflicts().next())) {
+            (_, Some(dispute)) => Err(Failure { problems: vec![dispute], ..Failure::default() }),
+            (Some(link), _) if compiled.is_some_and(|it| it.tree.is_some()) => link,
+            (draft, _) => {
+                let problems = draft.and_then(Result::err).unwrap_or_default().problems;
+                Err(Failure { problems, broken: vec![name.clone()], involved: vec![name.clone()] })
             }
         };
-        (self.trees.iter().map(|(name, compiled)| (name.clone(), link(name, compiled))).collect(), warnings)
+        Main { link, warnings: linker.warnings }
     }
 
     /// The tree called `name`, ready to be an agent's main tree.
     pub fn main(&self, name: &str) -> Result<&Arc<Link>, Error> {
-        match self.mains.get(name) {
+        match self.linked(name).map(|main| &main.link) {
             Some(Ok(link)) => Ok(link),
             Some(Err(failure)) => {
                 let Failure { problems, broken, .. } = failure;
@@ -133,9 +156,10 @@ impl Library {
     }
 
     fn errors_of(&self, tree: &str) -> impl Iterator<Item = Problem> {
-        let compiled = self.trees.get(tree).into_iter();
-        compiled
-            .flat_map(|it| it.file.document().err().into_iter().chain(&it.problems))
+        let unreadable = self.trees.get(tree).and_then(|entry| entry.file.document().err());
+        unreadable
+            .into_iter()
+            .chain(self.compiled(tree).into_iter().flat_map(|it| &it.problems))
             .filter(|it| it.is_error())
             .cloned()
     }
@@ -160,10 +184,10 @@ impl Library {
         let mut problems: Vec<Problem> =
             self.sources.files().filter_map(|file| file.document().err()).cloned().collect();
         problems.extend_from_slice(&self.declarations.problems);
-        problems.extend(self.trees.values().flat_map(|compiled| &compiled.problems).cloned());
+        problems.extend(self.trees.keys().filter_map(|name| self.compiled(name)).flat_map(|it| &it.problems).cloned());
         problems
-            .extend(self.mains.values().filter_map(|main| main.as_ref().err()).flat_map(|it| &it.problems).cloned());
-        problems.extend_from_slice(&self.link_warnings);
+            .extend(self.mains().filter_map(|(_, main)| main.link.as_ref().err()).flat_map(|it| &it.problems).cloned());
+        problems.extend(self.mains().flat_map(|(_, main)| &main.warnings).cloned());
         problems.extend(pairings::check(self));
         let mut seen = HashSet::new();
         problems.retain(|it| seen.insert((it.file.clone(), it.node.clone(), it.field.clone(), it.message.clone())));

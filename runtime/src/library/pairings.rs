@@ -35,14 +35,14 @@ pub(super) fn check(library: &Library) -> Vec<Problem> {
             pairings.entry("").or_default().push(Pairing::new(place, &swap.slot, swap.tree.as_deref()));
         }
     }
-    for tree in library.trees.values().filter_map(|compiled| compiled.tree.as_ref()) {
+    for tree in library.good_trees() {
         for swap in &tree.swaps {
             let place = Problem::error(&tree_file(&tree.name), "").on_node(&tree.ids[swap.node as usize]);
             pairings.entry(&tree.name).or_default().push(Pairing::new(place, &swap.slot, swap.tree.as_deref()));
         }
     }
     if !pairings.is_empty() {
-        for main in library.mains.values().flatten().filter(|link| link.tree.is_main) {
+        for main in library.mains().flat_map(|(_, main)| &main.link).filter(|link| link.tree.is_main) {
             try_in(main, &mut pairings, library);
         }
     }
@@ -86,8 +86,7 @@ fn try_in(main: &Arc<Link>, pairings: &mut BTreeMap<&str, Vec<Pairing>>, library
 
 fn verdict(pairing: Pairing, library: &Library) -> Option<Problem> {
     let mut problem = pairing.place;
-    let compiled = || library.trees.values().filter_map(|compiled| compiled.tree.as_ref());
-    let slots = || compiled().flat_map(|tree| &tree.sites).filter_map(|site| site.slot.as_deref());
+    let slots = || library.good_trees().flat_map(|tree| &tree.sites).filter_map(|site| site.slot.as_deref());
     let name = pairing.slot.rsplit('/').next().unwrap_or_default();
     (problem.message, problem.fix) =
         match (pairing.tree.filter(|tree| !library.trees.contains_key(&**tree)), pairing.refusal) {
@@ -102,7 +101,7 @@ fn verdict(pairing: Pairing, library: &Library) -> Option<Problem> {
                 (format!("this swap would be rejected: {}", error.message()), fix)
             }
             // A tree with errors may well have the slot.
-            (None, None) if slots().any(|slot| slot == name) || compiled().count() < library.trees.len() => {
+            (None, None) if slots().any(|slot| slot == name) || library.good_trees().count() < library.trees.len() => {
                 return None;
             }
             (None, None) => {

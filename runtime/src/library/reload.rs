@@ -43,7 +43,9 @@ impl Library {
             let held = trying.extract_if(.., |file| holds_all || suspects.contains(file.path()));
             report.held.extend(held.map(|file| file.path().to_owned()));
             if trying.is_empty() {
-                return (self.rebuilt(self.sources.clone()), report);
+                let unchanged = self.rebuilt(self.sources.clone());
+                unchanged.prepare();
+                return (unchanged, report);
             }
         }
     }
@@ -61,8 +63,12 @@ impl Library {
             return (problems.iter().map(|problem| problem.file.clone()).collect(), problems);
         }
         let mut suspects = BTreeSet::new();
-        for (name, main) in &self.mains {
-            let (Err(failure), Some(Ok(_))) = (main, current.mains.get(name)) else { continue };
+        for (name, main) in self.mains() {
+            let Some(failure) =
+                main.link.as_ref().err().filter(|_| current.linked(name).is_some_and(|it| it.link.is_ok()))
+            else {
+                continue;
+            };
             let causes =
                 failure.problems.iter().cloned().chain(failure.broken.iter().flat_map(|it| self.errors_of(it)));
             causes.for_each(|cause| problems.extend((!problems.contains(&cause)).then_some(cause)));

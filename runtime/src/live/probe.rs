@@ -45,8 +45,7 @@ impl Agent {
         self.mind.extra.as_mut()?.probe.as_deref_mut()
     }
 
-    /// Whether an editor has paused it. Its ticks then do nothing, and a game may want to hold its body still too.
-    pub fn is_paused(&self) -> bool {
+    pub(crate) fn is_held_by_editor(&self) -> bool {
         let probe = self.mind.extra.as_ref().and_then(|extra| extra.probe.as_ref());
         probe.is_some_and(|probe| probe.is_paused && probe.steps == 0 && !probe.is_lost.load(Ordering::Acquire))
     }

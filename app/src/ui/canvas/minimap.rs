@@ -29,7 +29,7 @@ impl Minimap {
         let mut mesh = Mesh::default();
         // More nodes than this would only be drawn over each other.
         for placed in frame.layout.nodes.iter().step_by(frame.layout.nodes.len() / 2000 + 1) {
-            let color = palette.category(frame.open.kinds.category(&placed.node)).gamma_multiply(0.75);
+            let color = palette.category(placed.category).gamma_multiply(0.75);
             mesh.add_colored_rect((self.to_map * placed.rect).expand(0.3), color);
         }
         painter.add(mesh);

@@ -9,6 +9,7 @@ mod paint;
 mod tabs;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use egui::emath::TSTransform;
 use egui::{LayerId, Pos2, Rangef, Rect, Sense, Ui, Vec2, vec2};
@@ -19,6 +20,7 @@ pub use node::badge;
 use super::editor::Open;
 use super::{Editor, commands, menu, theme, widgets};
 use crate::language::Language;
+use crate::model::kinds::Kinds;
 use crate::model::layout::Layout;
 use crate::model::tree_edit;
 
@@ -30,7 +32,7 @@ const MIN_AUTOMATIC_ZOOM: f32 = 0.62;
 pub struct CanvasState {
     pub layout: Rc<Layout>,
     /// What `layout` was made from.
-    laid_out: Option<(u64, Language)>,
+    laid_out: Option<(u64, Language, Arc<Kinds>)>,
     view: egui_graph::View,
     /// The canvas's size on screen.
     size: Vec2,
@@ -119,10 +121,16 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     ui.painter().rect_filled(screen, 0.0, palette.canvas);
     let Some(open) = editor.open() else { return without_tree(ui, editor) };
     unfold_to_revealed(editor, &open);
-    let (Some(open), stamp) = (editor.open(), (editor.workspace.revision(), editor.settings.language)) else { return };
+    let (Some(open), revision, language) = (editor.open(), editor.workspace.revision(), editor.settings.language)
+    else {
+        return;
+    };
     let Some(state) = editor.tab_mut().map(|tab| &mut tab.canvas).filter(|_| screen.is_positive()) else { return };
-    if state.laid_out.replace(stamp) != Some(stamp) {
-        state.layout = Rc::new(Layout::new(&open, &open.kinds, &mut node::measurer(ui.ctx())));
+    let last = state.laid_out.replace((revision, language, open.kinds.clone()));
+    if last.as_ref().is_none_or(|last| (last.0, last.1) != (revision, language)) {
+        let has_same_words = last.is_some_and(|last| last.1 == language && Arc::ptr_eq(&last.2, &open.kinds));
+        let earlier = if has_same_words { state.layout.clone() } else { Rc::default() };
+        state.layout = Rc::new(Layout::new(&open, &open.kinds, &earlier, &mut node::measurer(ui.ctx())));
     }
     let (layout, notes) = (
         state.layout.clone(),

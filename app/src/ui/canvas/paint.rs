@@ -48,33 +48,42 @@ pub fn tree(ui: &Ui, painter: &Painter, editor: &Editor, frame: &Frame, feedback
             palette,
         );
     }
-    let wires = (0..layout.nodes.len())
+    let area = (frame.to_screen.inverse() * frame.screen.expand(12.0)).expand2(feedback.shift.abs());
+    let wires = layout
+        .near(area)
         .filter_map(|index| Some((index, layout.wire(index, shift)?.map(|corner| frame.to_screen * corner))));
-    let mut wires: Vec<_> = wires.filter(|(_, corners)| frame.screen.intersects(Rect::from_points(corners))).collect();
-    let visible = || (0..layout.nodes.len()).filter(|&index| frame.screen.expand(12.0).intersects(on_screen(index)));
+    let wires = wires.filter(|(_, corners)| frame.screen.intersects(Rect::from_points(corners)));
+    let visible = || layout.near(area).filter(|&index| frame.screen.expand(12.0).intersects(on_screen(index)));
+
     if scale < MIN_TEXT_ZOOM {
-        let mut mesh = Mesh::default();
-        for pair in
-            wires.iter().flat_map(|(_, corners)| corners.windows(2)).filter(|pair| pair[0].distance_sq(pair[1]) > 2.0)
-        {
-            mesh.add_colored_rect(Rect::from_two_pos(pair[0], pair[1]).expand(0.5), palette.line);
+        let mut far = FarView::default();
+        for (_, corners) in wires {
+            let long = corners.windows(2).filter(|pair| pair[0].distance_sq(pair[1]) > 2.0);
+            long.for_each(|pair| far.add(Rect::from_two_pos(pair[0], pair[1]).expand(0.5), palette.line));
         }
-        for (index, placed) in visible().map(|index| (index, &layout.nodes[index])) {
-            let plain = || palette.category(frame.open.kinds.category(&placed.node)).gamma_multiply(0.55);
-            let color =
-                status(placed).filter(|it| *it != NodeStatus::Ready).map_or_else(plain, |it| palette.status(it));
-            mesh.add_colored_rect(
-                on_screen(index).expand(0.3),
-                if selection.contains(placed.node.id.as_str()) {
-                    palette.accent
-                } else {
-                    changed(placed).unwrap_or(color)
-                },
-            );
+        visible().for_each(|index| {
+            far.add(on_screen(index).expand(0.3), palette.category(layout.nodes[index].category).gamma_multiply(0.55))
+        });
+        // The few that stand out go on top, and are found from their own lists.
+        let active = statuses
+            .into_iter()
+            .flatten()
+            .filter(|(_, it)| **it != NodeStatus::Ready)
+            .map(|(id, it)| (&**id, palette.status(*it)));
+        let changes = editor
+            .panels
+            .comparison
+            .iter()
+            .flat_map(|it| &it.by_node)
+            .filter_map(|(id, it)| Some((id.as_str(), palette.change(it.first()?.0).1)));
+        for (id, color) in active.chain(changes).chain(selection.iter().map(|&id| (id, palette.accent))) {
+            layout.index_of(id).into_iter().for_each(|index| far.add(on_screen(index).expand(1.0), color));
         }
-        painter.add(mesh);
+        painter.add(far.mesh);
         return gesture(painter, frame, feedback, palette);
     }
+
+    let mut wires: Vec<_> = wires.collect();
     // The active path goes on top where wires are shared.
     wires.sort_by_key(|(index, _)| {
         status(&layout.nodes[*index]).map(|it| (it == NodeStatus::Running, it != NodeStatus::Ready))
@@ -147,6 +156,24 @@ pub fn tree(ui: &Ui, painter: &Painter, editor: &Editor, frame: &Frame, feedback
         }
     }
     gesture(painter, frame, feedback, palette);
+}
+
+/// A tree too small to read, as one mesh of rectangles.
+#[derive(Default)]
+struct FarView {
+    mesh: Mesh,
+    last: Option<(Rect, Color32)>,
+}
+
+impl FarView {
+    /// Neighbours in the tree often fall on the same pixels, and then one of them is enough.
+    fn add(&mut self, rect: Rect, color: Color32) {
+        let is_repeat = |(last, its): (Rect, Color32)| its == color && last.expand(0.7).contains_rect(rect);
+        if !self.last.is_some_and(is_repeat) {
+            self.mesh.add_colored_rect(rect, color);
+            self.last = Some((rect, color));
+        }
+    }
 }
 
 fn small(scale: f32) -> FontId {

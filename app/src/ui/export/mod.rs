@@ -42,7 +42,7 @@ impl Picture<'_> {
         let (ctx, mut text) = (egui::Context::default(), String::new());
         super::fonts::install(&ctx);
         let mut output = ctx.run_ui(egui::RawInput::default(), |ui| {
-            let layout = Layout::new(&unfolded, self.kinds, &mut measurer(ui.ctx()));
+            let layout = Layout::new(&unfolded, self.kinds, &Layout::default(), &mut measurer(ui.ctx()));
             text = match format {
                 Format::Mermaid => mermaid::write(self, &layout),
                 Format::Svg => svg::write(self, &layout, ui.ctx()),

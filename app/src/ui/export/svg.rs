@@ -60,7 +60,7 @@ fn card(picture: &Picture, placed: &Placed, ctx: &Context) -> String {
     let (rect, status) = (placed.rect, picture.status(placed));
     let color = status.map(|status| LIGHT.status(status));
     let [fill, edge] = [color.map_or(LIGHT.raised, |color| LIGHT.tint(color)), color.unwrap_or(LIGHT.wire)].map(hex);
-    let (dot, category) = (node::icon_center(rect, 1.0), hex(LIGHT.category(picture.kinds.category(&placed.node))));
+    let (dot, category) = (node::icon_center(rect, 1.0), hex(LIGHT.category(placed.category)));
     let [(title_at, title), (detail_at, detail)] = node::texts(ctx, rect, 1.0, placed, &LIGHT);
     let parts = [
         format!(

@@ -2,7 +2,7 @@
 
 use egui::{Color32, DragAndDrop, Response, Ui};
 use egui_phosphor::regular as icon;
-use regraft_formats::{Category, FileKind, SourceFile, tree_name};
+use regraft_formats::{Category, FileKind, SourceFile, Sources, tree_name};
 
 use crate::model::references::Symbol;
 use crate::ui::canvas::Dragged;
@@ -34,18 +34,12 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     };
     let root = line(ui, buttons, |ui| Row::new(icon::FOLDER_STAR, palette.dim, &name).bold(true).show(ui));
     take_drop(editor, &root, "");
-    // In each folder its trees come first, then its folders, then whatever else it has.
-    let mut files: Vec<_> = sources.files().filter_map(|file| Some((file, FileKind::of(file.path())?))).collect();
-    files.sort_by_cached_key(|(file, kind)| {
-        let (parts, own) = (file.path().split('/').collect::<Vec<_>>(), if *kind == FileKind::Tree { 0 } else { 2 });
-        parts
-            .iter()
-            .enumerate()
-            .map(|(depth, part)| (if depth + 1 == parts.len() { own } else { 1 }, part.to_lowercase()))
-            .collect::<Vec<_>>()
-    });
+    let listed = &mut editor.panels.listed_files;
+    if listed.len() != sources.files().count() || listed.iter().any(|path| sources.get(path).is_none()) {
+        *listed = in_listed_order(&sources);
+    }
     let (mut entries, mut folders) = (Vec::new(), std::collections::HashSet::new());
-    for (file, kind) in files {
+    for (file, kind) in listed.iter().filter_map(|path| sources.get(path).zip(FileKind::of(path))) {
         let above = file.path().match_indices('/').map(|(end, _)| &file.path()[..end]);
         entries.extend(above.filter(|folder| folders.insert(*folder)).map(|folder| (folder, None)));
         entries.push((file.path(), Some(file_look(file, kind, palette))));
@@ -86,6 +80,19 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         }
         response.context_menu(|ui| actions(ui, editor, path, file.is_none()));
     });
+}
+
+/// In each folder its trees come first, then its folders, then whatever else it has.
+fn in_listed_order(sources: &Sources) -> Vec<String> {
+    let mut paths: Vec<_> = sources.files().map(|file| file.path().to_owned()).collect();
+    paths.sort_by_cached_key(|path| {
+        let (last, own) = (path.matches('/').count(), if tree_name(path).is_some() { 0 } else { 2 });
+        path.split('/')
+            .enumerate()
+            .map(|(depth, part)| (if depth == last { own } else { 1 }, part.to_lowercase()))
+            .collect::<Vec<_>>()
+    });
+    paths
 }
 
 fn take_drop(editor: &mut Editor, response: &Response, folder: &str) {

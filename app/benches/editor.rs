@@ -1,0 +1,132 @@
+//! The editor on a 10,000-node tree in a 500-file project: `cargo bench -p regraft-app --bench editor`.
+//!
+//! A frame is all that the CPU does for one, up to the meshes for the GPU.
+#![allow(clippy::unwrap_used, reason = "a benchmark that can't run should stop")]
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use eframe::App as _;
+use egui::{Context, Event, Key, Modifiers, RawInput, Rect, ViewportId};
+use regraft_app::ui::App;
+use serde_json::{Value, json};
+
+const FRAME: f64 = 1.0 / 60.0;
+
+/// Exactly `size` nodes: composites of up to six branches, with guards, names and arguments as a designer's have.
+fn branch(size: usize, depth: usize, must_be_able_to_fail: bool, next_id: &mut u32) -> Value {
+    *next_id += 1;
+    let (id, number) = (format!("n{next_id}"), *next_id);
+    let mut node = match (size, if must_be_able_to_fail { 2 } else { number % 3 }) {
+        (1, 0) => return json!({ "id": id, "kind": "wait", "args": { "seconds": 0.1 } }),
+        (1, 1) => return json!({ "id": id, "kind": "set", "args": { "key": "health", "value": "health + 1" } }),
+        (1, _) => return json!({ "id": id, "kind": "walk_to", "args": { "speed": number % 7 } }),
+        (2, _) => json!({ "id": id, "kind": "guard", "args": { "when": format!("health > -{number}") } }),
+        _ => {
+            json!({ "id": id, "kind": if depth.is_multiple_of(2) { "sequence" } else { "selector" }, "name": format!("Plan {number}") })
+        }
+    };
+    let (below, count) = (size - 1, (size - 1).min(6));
+    node["children"] = (0..count)
+        .map(|child| branch((below + child) / count, depth + 1, child == 0 || depth % 2 == 1, next_id))
+        .collect();
+    node
+}
+
+fn write_project(root: &Path) {
+    let write =
+        |path: &str, json: Value| regraft_formats::save(&root.join(path), &regraft_formats::to_text(&json)).unwrap();
+    let tree =
+        |size| json!({ "format": 1, "actor": { "health": { "type": "int" } }, "root": branch(size, 0, false, &mut 0) });
+    write("regraft.json", json!({ "format": 1 }));
+    write(
+        "game.nodes.json",
+        json!({ "format": 1, "nodes": { "walk_to": { "role": "action", "params": { "speed": { "type": "float" } } } } }),
+    );
+    write("big.tree.json", tree(10_000));
+    (0..447).for_each(|number| write(&format!("npcs/{}/{number}.tree.json", number / 25), tree(40)));
+    for number in 0..50 {
+        write(
+            &format!("tests/{number}.scenario.json"),
+            json!({ "format": 1, "tree": format!("npcs/{}/{number}", number / 25) }),
+        );
+    }
+}
+
+struct Window {
+    ctx: Context,
+    app: App,
+    time: f64,
+}
+
+impl Window {
+    /// Gives the frame's milliseconds, and how soon it asks for the next.
+    fn frame(&mut self, key: Option<Key>) -> (f64, Duration) {
+        self.time += FRAME;
+        let press =
+            |key, pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: Modifiers::NONE };
+        let input = RawInput {
+            screen_rect: Some(Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1920.0, 1080.0))),
+            time: Some(self.time),
+            events: key.into_iter().flat_map(|key| [press(key, true), press(key, false)]).collect(),
+            ..RawInput::default()
+        };
+        let (start, mut frame) = (Instant::now(), eframe::Frame::_new_kittest());
+        let mut output = self.ctx.run_ui(input, |ui| {
+            self.app.logic(ui.ctx(), &mut frame);
+            self.app.ui(ui, &mut frame);
+        });
+        output.textures_delta.clear();
+        std::hint::black_box(self.ctx.tessellate(std::mem::take(&mut output.shapes), 1.0));
+        (start.elapsed().as_secs_f64() * 1e3, output.viewport_output[&ViewportId::ROOT].repaint_delay)
+    }
+
+    fn press(&mut self, keys: &[Key]) {
+        keys.iter().flat_map(|&key| [Some(key), None]).for_each(|key| _ = self.frame(key));
+    }
+}
+
+fn report(what: &str, mut times: Vec<f64>) {
+    times.sort_by(f64::total_cmp);
+    println!("{what:<44} {:>8.1} {:>8.1}", times[times.len() / 2], times[times.len() * 95 / 100]);
+}
+
+fn main() {
+    let (project, data) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    write_project(project.path());
+    let open = || {
+        let (start, ctx, target) =
+            (Instant::now(), Context::default(), (project.path().canonicalize().unwrap(), "big.tree.json".to_owned()));
+        let mut window = Window { app: App::new(&ctx, None, data.path(), Some(target)).unwrap(), ctx, time: 0.0 };
+        window.frame(None);
+        (start.elapsed().as_secs_f64() * 1e3, window)
+    };
+    println!("{:<44} {:>8} {:>8}", "ms", "median", "95%");
+    report("opening, to the first frame", (0..5).map(|_| open().0).collect());
+    let check = |_| {
+        let (start, mut command) = (Instant::now(), std::process::Command::new(env!("CARGO_BIN_EXE_regraft")));
+        assert!(command.arg("check").arg(project.path()).output().unwrap().status.success());
+        start.elapsed().as_secs_f64() * 1e3
+    };
+    report("regraft check", (0..5).map(check).collect());
+
+    let mut window = open().1;
+    window.press(&[Key::ArrowDown; 6]);
+    let edit = |window: &mut Window| {
+        // The frame after an edit takes in what follows from it, such as the preview's new start.
+        let (revision, time) =
+            (window.app.editor.workspace.revision(), window.frame(Some(Key::D)).0.max(window.frame(None).0));
+        assert!(window.app.editor.workspace.revision() > revision);
+        time
+    };
+    report("an edit's slowest frame", (0..40).map(|_| edit(&mut window)).collect());
+    (0..120).for_each(|_| _ = window.frame(None));
+    let is_idle = window.frame(None).1 == Duration::MAX;
+
+    window.press(&[Key::F5]);
+    report("a frame at working zoom, playing", (0..600).map(|_| window.frame(None).0).collect());
+    window.press(&[Key::F]);
+    report("a frame zoomed to fit, playing", (0..600).map(|_| window.frame(None).0).collect());
+    assert!(window.app.editor.preview.tick_number() > 70);
+    println!("repaints when idle: {}", if is_idle { "none" } else { "some" });
+}

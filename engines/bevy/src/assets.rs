@@ -1,0 +1,158 @@
+//! A project's files as assets, from which the runtime is made and reloaded.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bevy_app::App;
+use bevy_asset::io::{AssetSourceId, Reader};
+use bevy_asset::{Asset, AssetApp, AssetLoader, AssetServer, Assets, Handle, LoadContext};
+use bevy_ecs::prelude::*;
+use bevy_reflect::TypePath;
+use bevy_tasks::futures::check_ready;
+use bevy_tasks::futures_lite::StreamExt;
+use bevy_tasks::{IoTaskPool, Task};
+use bevy_time::{Real, Time};
+use regraft::Runtime;
+use regraft::formats::{FileKind, SourceFile, Sources, relative_path};
+
+use crate::nodes::Registered;
+use crate::{Regraft, Reloaded};
+
+/// How often the folder is looked through for new files.
+const RELISTING: Duration = Duration::from_millis(500);
+
+/// A file with errors loads too, so that the runtime can say what they are and keep the last good version.
+#[derive(Asset, TypePath)]
+pub(crate) struct ProjectFile(Option<Arc<SourceFile>>);
+
+/// It claims no extension, so the game's other `.json` files stay the game's.
+#[derive(TypePath)]
+struct Loader {
+    folder: String,
+}
+
+impl AssetLoader for Loader {
+    type Asset = ProjectFile;
+    type Settings = ();
+    type Error = std::io::Error;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        (): &(),
+        context: &mut LoadContext<'_>,
+    ) -> std::io::Result<ProjectFile> {
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).await?;
+        let path = context.path().path().strip_prefix(&self.folder).ok();
+        Ok(ProjectFile(path.map(|path| Arc::new(SourceFile::parse(&path.to_string_lossy(), &bytes)))))
+    }
+}
+
+#[derive(Resource)]
+pub(crate) struct Project {
+    folder: PathBuf,
+    files: HashMap<PathBuf, Handle<ProjectFile>>,
+    listing: Option<Task<Result<Vec<PathBuf>, BevyError>>>,
+    /// When the folder was last listed, on the real clock.
+    listed_at: Option<Duration>,
+}
+
+#[cfg(feature = "live")]
+#[derive(Resource)]
+pub(crate) struct Link(pub Option<regraft::live::LinkOptions>);
+
+pub(crate) fn install(app: &mut App, folder: &str) {
+    app.init_asset::<ProjectFile>().register_asset_loader(Loader { folder: folder.to_owned() });
+    app.insert_resource(Project { folder: folder.into(), files: HashMap::new(), listing: None, listed_at: None });
+}
+
+/// `AssetServer::load_folder` gives up at a file that has no loader, such as a scenario or a README.
+async fn list(server: AssetServer, root: PathBuf) -> Result<Vec<PathBuf>, BevyError> {
+    let (reader, mut folders, mut files) =
+        (server.get_source(AssetSourceId::Default)?.reader(), vec![root.clone()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        let mut entries = reader.read_directory(&folder).await?;
+        while let Some(path) = entries.next().await {
+            let kind = relative_path(&root, &path).and_then(|path| FileKind::of(&path));
+            if kind.is_some_and(|kind| kind != FileKind::Scenario) {
+                files.push(path);
+            } else if reader.is_directory(&path).await.unwrap_or(false) {
+                folders.push(path);
+            }
+        }
+    }
+    Ok(files)
+}
+
+/// Loads the project's files, and while Bevy watches for changes, those that are added later.
+pub(crate) fn find_files(mut project: ResMut<Project>, server: Res<AssetServer>, time: Res<Time<Real>>) {
+    if let Some(listed) = project.listing.as_mut().and_then(check_ready) {
+        let is_first = project.listed_at.replace(time.elapsed()).is_none();
+        let listed = listed.inspect_err(|error| {
+            if is_first {
+                tracing::error!("{} can't be listed: {error}", project.folder.display())
+            }
+        });
+        for path in listed.into_iter().flatten() {
+            project.files.entry(path).or_insert_with_key(|path| server.load(path.clone()));
+        }
+        project.listing = None;
+    }
+    let is_due =
+        project.listed_at.is_none_or(|last| server.watching_for_changes() && time.elapsed() > last + RELISTING);
+    if is_due && project.listing.is_none() {
+        project.listing = Some(IoTaskPool::get().spawn(list(server.clone(), project.folder.clone())));
+    }
+}
+
+/// Makes the runtime once every file is there.
+pub(crate) fn start(world: &mut World) {
+    let (project, server) = (world.resource::<Project>(), world.resource::<AssetServer>());
+    let is_settled = |file| server.is_loaded(file) || server.load_state(file).is_failed();
+    if world.contains_resource::<Regraft>() || project.listed_at.is_none() || !project.files.values().all(is_settled) {
+        return;
+    }
+    let mut sources = Sources::default();
+    world
+        .resource::<Assets<ProjectFile>>()
+        .iter()
+        .filter_map(|(_, file)| file.0.clone())
+        .for_each(|file| sources.insert(file));
+    let runtime = Runtime::from_sources(sources, std::mem::take(&mut world.resource_mut::<Registered>().nodes));
+    runtime.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
+    world.insert_resource(Regraft(runtime));
+    #[cfg(feature = "live")]
+    if let Some(options) = world.resource_mut::<Link>().0.take() {
+        match world.resource_mut::<Regraft>().0.open_link(options) {
+            Ok(link) => tracing::info!("the editor can connect to {} with the token {}", link.address, link.token),
+            Err(error) => tracing::warn!("{error}"),
+        }
+    }
+}
+
+/// It compares the files instead of trusting events, which a fixed schedule can miss.
+pub(crate) fn reload(
+    regraft: Option<ResMut<Regraft>>,
+    files: Res<Assets<ProjectFile>>,
+    mut known: Local<Option<Sources>>,
+    mut reloaded: MessageWriter<Reloaded>,
+) {
+    let Some(mut regraft) = regraft else { return };
+    let mut reports = regraft.0.update();
+    let known = known.get_or_insert_with(|| regraft.0.sources().clone());
+    if files.is_changed() {
+        let is_new = |file: &Arc<SourceFile>| {
+            known.get(file.path()).is_none_or(|old| !Arc::ptr_eq(old, file) && old.text() != file.text())
+        };
+        let changed: Vec<_> = files.iter().filter_map(|(_, file)| file.0.clone()).filter(is_new).collect();
+        changed.iter().for_each(|file| known.insert(file.clone()));
+        reports.extend((!changed.is_empty()).then(|| regraft.0.reload_sources(changed)));
+    }
+    for report in reports {
+        report.problems.iter().for_each(|problem| tracing::warn!("{problem}"));
+        reloaded.write(Reloaded(report));
+    }
+}

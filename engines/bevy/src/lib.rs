@@ -1,0 +1,94 @@
+//! Regraft behavior trees in Bevy.
+//!
+//! Add [`RegraftPlugin`], register the game's nodes with [`RegraftApp`], and give each NPC a [`Brain`].
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding-bevy.md")]
+struct Guide;
+
+mod assets;
+mod blackboard;
+mod brain;
+mod nodes;
+mod task;
+mod tick;
+
+use bevy_app::{App, Plugin, PreUpdate};
+use bevy_ecs::intern::Interned;
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::ScheduleLabel;
+pub use blackboard::WorldBlackboard;
+pub use brain::Brain;
+pub use nodes::{Args, RegraftApp, Target, Turn};
+pub use regraft::{self, Key};
+pub use task::{Aborted, Task};
+
+/// Loads a project as assets, and ticks every [`Brain`]. It needs Bevy's `AssetPlugin` before it, and `TimePlugin`.
+pub struct RegraftPlugin {
+    folder: String,
+    schedule: Interned<dyn ScheduleLabel>,
+    #[cfg(feature = "live")]
+    link: Option<regraft::live::LinkOptions>,
+}
+
+impl RegraftPlugin {
+    /// For the project in this `folder` of the assets, such as `ai`.
+    pub fn new(folder: &str) -> Self {
+        Self {
+            folder: folder.trim_end_matches('/').to_owned(),
+            schedule: PreUpdate.intern(),
+            #[cfg(feature = "live")]
+            link: None,
+        }
+    }
+
+    /// Ticks in another schedule than `PreUpdate`, such as `FixedPreUpdate`.
+    pub fn in_schedule(self, schedule: impl ScheduleLabel) -> Self {
+        Self { schedule: schedule.intern(), ..self }
+    }
+
+    /// Shows the game to the editor. An NPC is listed by its `Name`.
+    #[cfg(feature = "live")]
+    pub fn with_link(self, options: regraft::live::LinkOptions) -> Self {
+        Self { link: Some(options), ..self }
+    }
+}
+
+impl Plugin for RegraftPlugin {
+    fn build(&self, app: &mut App) {
+        assets::install(app, &self.folder);
+        #[cfg(feature = "live")]
+        app.insert_resource(assets::Link(self.link.clone()));
+        app.init_resource::<nodes::Registered>()
+            .init_resource::<WorldBlackboard>()
+            .add_message::<BrainMessage>()
+            .add_message::<Reloaded>()
+            .add_observer(tick::stop_discarded)
+            .add_systems(
+                self.schedule,
+                (assets::find_files, assets::start, assets::reload, tick::tick_all).chain().in_set(RegraftSystems),
+            );
+    }
+}
+
+/// The systems that tick brains. Actions that they start are there for the systems that run after them.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RegraftSystems;
+
+/// The runtime, once the project has loaded: for saving and inspecting agents, and for its problems.
+#[derive(Resource)]
+pub struct Regraft(pub regraft::Runtime<Turn<'static>>);
+
+/// What a brain reports once it [listens](Brain::listen).
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct BrainMessage {
+    /// The entity with the brain.
+    pub npc: Entity,
+    /// What it did.
+    pub event: regraft::Event,
+}
+
+/// What became of changed files.
+#[derive(Message, Clone, Debug)]
+pub struct Reloaded(pub regraft::Reload);

@@ -1,0 +1,71 @@
+//! One run of an action, as an entity.
+
+use bevy_ecs::prelude::*;
+use regraft::{Agent, Key, KeyValue, Status, TaskId, Value};
+
+/// Stands beside an action's component on an entity of its own, for as long as the action runs. An NPC can run
+/// several at once. The tree hears what is said here on its next tick.
+#[derive(Component)]
+pub struct Task {
+    npc: Entity,
+    status: Status,
+    is_safe: bool,
+    pub(crate) yield_requested: bool,
+    outputs: Vec<(&'static str, Value)>,
+}
+
+impl Task {
+    pub(crate) fn new(npc: Entity) -> Self {
+        Self { npc, status: Status::Running, is_safe: true, yield_requested: false, outputs: Vec::new() }
+    }
+
+    /// The entity whose brain started it.
+    pub fn npc(&self) -> Entity {
+        self.npc
+    }
+
+    /// Ends it with success.
+    pub fn succeed(&mut self) {
+        self.status = Status::Success;
+    }
+
+    /// Ends it with failure.
+    pub fn fail(&mut self) {
+        self.status = Status::Failure;
+    }
+
+    /// Whether it has yet to end. In a fixed schedule, a system may see it again after it has.
+    pub fn is_running(&self) -> bool {
+        self.status == Status::Running
+    }
+
+    /// Says whether it may be interrupted from now on. At first it may.
+    pub fn set_safe(&mut self, is_safe: bool) {
+        self.is_safe = is_safe;
+    }
+
+    /// Whether an interruption waits for it, so that it should reach a safe point soon.
+    pub fn yield_requested(&self) -> bool {
+        self.yield_requested
+    }
+
+    /// Writes to the key that the tree bound to an output.
+    pub fn output<T: KeyValue>(&mut self, param: Key<T>, value: T) {
+        self.outputs.push((param.name(), value.into_value()));
+    }
+
+    pub(crate) fn report(&mut self, id: TaskId, agent: &mut Agent) {
+        self.outputs.drain(..).for_each(|(param, value)| agent.report_output(id, param, value));
+        agent.report(id, self.status, self.is_safe);
+    }
+}
+
+/// An action has been interrupted. Its entity still has its components, and is despawned right after.
+#[derive(EntityEvent)]
+#[non_exhaustive]
+pub struct Aborted {
+    /// The action's entity.
+    pub entity: Entity,
+    /// The NPC, which may have been despawned.
+    pub npc: Entity,
+}

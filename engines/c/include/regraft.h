@@ -1,0 +1,416 @@
+// Regraft's C API. This file is generated from the Rust source in engines/c.
+//
+// - Every function but regraft_last_error gives a RegraftResult, and writes its answer through its last pointer.
+// - Handles are checked. One that is zero, destroyed, or another runtime's gives REGRAFT_BAD_HANDLE.
+// - Text is UTF-8 and ends in a zero. A pointer must be null or valid. Null is an error unless a comment allows it.
+// - Text and lists that Regraft gives stay valid until the thread's next call that gives any. Copy what you keep.
+// - A runtime serves one call at a time. Another, from a callback or a second thread, gives REGRAFT_BUSY.
+// - Flags are int32_t, and true when they aren't zero. No callback may throw or jump out.
+
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// REGRAFT_OK, or what went wrong. Later versions may add to these.
+typedef int32_t RegraftResult;
+
+// One level's trees, world keys and agents.
+typedef struct RegraftRuntime {
+  // Zero is no handle.
+  uint64_t id;
+} RegraftRuntime;
+
+// One NPC of one runtime.
+typedef struct RegraftAgent {
+  // Zero is no handle.
+  uint64_t id;
+} RegraftAgent;
+
+// What a node answers.
+typedef int32_t RegraftStatus;
+
+// Which field of a RegraftValue counts.
+typedef int32_t RegraftType;
+
+// The value of a key or a parameter.
+typedef struct RegraftValue {
+  RegraftType kind;
+  float vector[3];
+  int64_t integer;
+  double number;
+  uint64_t entity;
+  const char *text;
+  const struct RegraftValue *items;
+  size_t count;
+} RegraftValue;
+
+// One call of a callback. It is valid on that thread until the callback returns.
+typedef struct RegraftCall {
+  // Zero is no handle.
+  uint64_t id;
+} RegraftCall;
+
+// How a call stands.
+typedef struct RegraftCallInfo {
+  // Seconds of game time since the agent was spawned.
+  double now;
+  // The seconds that this call should account for. It is 0 if another action has used this tick.
+  float dt;
+  // Whether the node starts with this call.
+  int32_t is_first;
+  // Whether an interruption waits for this action to reach a safe point.
+  int32_t yield_requested;
+  // How many children a decorator or a composite has.
+  int32_t child_count;
+  // The index of the child that has just finished, or -1.
+  int32_t finished_child;
+  // That child's result.
+  RegraftStatus child_status;
+} RegraftCallInfo;
+
+// What an event is about. Later versions may add to these, so ignore any that you don't know.
+typedef int32_t RegraftEventKind;
+
+// One thing that has happened. What its kind doesn't use is zero or empty.
+typedef struct RegraftEvent {
+  RegraftEventKind kind;
+  struct RegraftAgent agent;
+  void *agent_data;
+  uint64_t task;
+  const char *name;
+  const char *text;
+} RegraftEvent;
+
+// The nodes that a game implements.
+typedef struct RegraftNodes {
+  // Zero is no handle.
+  uint64_t id;
+} RegraftNodes;
+
+// A node's code. `user_data` is its registration's, and `agent_data` its agent's. `state` is its memory: zeroed
+// when it starts, aligned to 8, and saved with the agent, so keep no pointer in it.
+typedef RegraftStatus (*RegraftCallback)(struct RegraftCall call, void *user_data, void *agent_data, void *state);
+
+// A project's file, in memory.
+typedef struct RegraftFile {
+  // Its path in the project, such as `combat/sword.tree.json`.
+  const char *path;
+  // Its bytes.
+  const uint8_t *bytes;
+  // How many there are.
+  size_t size;
+} RegraftFile;
+
+// It worked.
+#define REGRAFT_OK 0
+
+// A handle is zero, destroyed, of another sort, or another runtime's.
+#define REGRAFT_BAD_HANDLE 1
+
+// A pointer is null, text isn't UTF-8, or a value makes no sense.
+#define REGRAFT_BAD_ARGUMENT 2
+
+// Nothing has that name.
+#define REGRAFT_NOT_FOUND 3
+
+// The value doesn't fit the key.
+#define REGRAFT_WRONG_TYPE 4
+
+// A tree has errors, or its contract isn't met.
+#define REGRAFT_INVALID_TREE 5
+
+// A folder can't be read or watched, or the link can't be opened.
+#define REGRAFT_IO 6
+
+// The runtime is in another call.
+#define REGRAFT_BUSY 7
+
+// The data comes from a newer version, or this build lacks the `live` feature.
+#define REGRAFT_UNSUPPORTED 8
+
+// There are 16 million handles of this sort already.
+#define REGRAFT_LIMIT 9
+
+// A bug in Regraft. The call stopped part of the way.
+#define REGRAFT_INTERNAL 10
+
+// There are no more events.
+#define REGRAFT_EVENT_NONE 0
+
+// Start the action `name` as `task`, and answer with regraft_report. regraft_event_arg gives its arguments.
+#define REGRAFT_EVENT_TASK_STARTED 1
+
+// An interruption now waits for `task`.
+#define REGRAFT_EVENT_TASK_YIELD 2
+
+// No interruption waits for `task` any more.
+#define REGRAFT_EVENT_TASK_GO_ON 3
+
+// Stop `task`.
+#define REGRAFT_EVENT_TASK_ABORTED 4
+
+// A new version of the file `name` was taken.
+#define REGRAFT_EVENT_FILE_APPLIED 5
+
+// A new version of the file `name` is held back, for the reasons in `text`.
+#define REGRAFT_EVENT_FILE_HELD 6
+
+// A swap of the slot `name` to the tree `text`, or with an empty `name` a reload of that tree, was asked for.
+#define REGRAFT_EVENT_SWAP_REQUESTED 7
+
+// It waits for a safe point.
+#define REGRAFT_EVENT_SWAP_PENDING 8
+
+// The new tree is in place.
+#define REGRAFT_EVENT_SWAP_COMMITTED 9
+
+// Only literal arguments of the tree `text` changed, so the agent keeps its place.
+#define REGRAFT_EVENT_TUNED 10
+
+// The old tree runs on in the slot `name`, for the reason in `text`.
+#define REGRAFT_EVENT_SWAP_REJECTED 11
+
+// An interruption has waited five seconds for the node with the id `text` in the tree `name`.
+#define REGRAFT_EVENT_LONG_WAIT 12
+
+// A `log` node of the tree `name` says `text`.
+#define REGRAFT_EVENT_LOG 13
+
+// Something made no sense and was ignored, as `text` says.
+#define REGRAFT_EVENT_FAULT 14
+
+// A restored agent couldn't keep its place, for the reason in `text`.
+#define REGRAFT_EVENT_RESTARTED 15
+
+// A million events weren't polled, and later ones were dropped.
+#define REGRAFT_EVENT_OVERFLOW 16
+
+// Not done yet.
+#define REGRAFT_RUNNING 0
+
+// Done, and it worked.
+#define REGRAFT_SUCCESS 1
+
+// Done, and it didn't work. Any number that is no status counts as this.
+#define REGRAFT_FAILURE 2
+
+// From a decorator or a composite: add a child's index to this, to run that child until it finishes.
+#define REGRAFT_RUN_CHILD 256
+
+// `integer`, as a flag.
+#define REGRAFT_BOOL 1
+
+// `integer`.
+#define REGRAFT_INT 2
+
+// `number`.
+#define REGRAFT_FLOAT 3
+
+// `text`. An enum's value is its name.
+#define REGRAFT_STRING 4
+
+// The first two of `vector`.
+#define REGRAFT_VEC2 5
+
+// `vector`.
+#define REGRAFT_VEC3 6
+
+// `entity`: any number of the game's own. UINT64_MAX is none.
+#define REGRAFT_ENTITY 7
+
+// `items` and `count`. No item is itself a list.
+#define REGRAFT_LIST 8
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Makes an agent of a tree or an archetype. `name` is what the editor calls it, and may be null. Callbacks get
+// `agent_data`. The same `seed` and inputs always give the same run.
+RegraftResult regraft_spawn(struct RegraftRuntime runtime,
+                            const char *tree,
+                            const char *name,
+                            uint64_t seed,
+                            void *agent_data,
+                            struct RegraftAgent *agent);
+
+// Aborts what an agent is doing, and frees it.
+RegraftResult regraft_despawn(struct RegraftRuntime runtime, struct RegraftAgent agent);
+
+// Aborts what an agent is doing, safe point or not. Its next tick starts from the root.
+RegraftResult regraft_abort(struct RegraftRuntime runtime, struct RegraftAgent agent);
+
+// Moves an agent on by `dt` seconds. `status` may be null, and gets its root's.
+RegraftResult regraft_tick(struct RegraftRuntime runtime, struct RegraftAgent agent, float dt, RegraftStatus *status);
+
+// Ticks `count` agents in order, or none if a handle is bad. `statuses` is null, or has room for as many.
+RegraftResult regraft_tick_many(struct RegraftRuntime runtime,
+                                const struct RegraftAgent *agents,
+                                size_t count,
+                                float dt,
+                                RegraftStatus *statuses);
+
+// Gives an actor key's value.
+RegraftResult regraft_get(struct RegraftRuntime runtime,
+                          struct RegraftAgent agent,
+                          const char *key,
+                          struct RegraftValue *value);
+
+// Sets an actor key. Guards that read it look again on the next tick.
+RegraftResult regraft_set(struct RegraftRuntime runtime,
+                          struct RegraftAgent agent,
+                          const char *key,
+                          const struct RegraftValue *value);
+
+// Gives an agent one of the project's tags, or takes it away.
+RegraftResult regraft_set_tag(struct RegraftRuntime runtime,
+                              struct RegraftAgent agent,
+                              const char *tag,
+                              int32_t has_it);
+
+// Fires one of the project's events at an agent. `detail`, such as `sword`, may be null.
+RegraftResult regraft_fire(struct RegraftRuntime runtime,
+                           struct RegraftAgent agent,
+                           const char *event,
+                           const char *detail);
+
+// Asks for `tree` to be mounted in a slot at its next safe point. Null empties the slot.
+RegraftResult regraft_swap(struct RegraftRuntime runtime,
+                           struct RegraftAgent agent,
+                           const char *slot,
+                           const char *tree);
+
+// Gives the name of the tree that is mounted in a slot now. It is empty if none is.
+RegraftResult regraft_mounted(struct RegraftRuntime runtime,
+                              struct RegraftAgent agent,
+                              const char *slot,
+                              const char **tree);
+
+// Chooses whether an agent reports its swaps, reloads, `log` nodes, long waits and faults. At first it doesn't.
+RegraftResult regraft_listen(struct RegraftRuntime runtime, struct RegraftAgent agent, int32_t reports);
+
+// Says whether the editor has paused an agent, so that the game can hold its body still too.
+RegraftResult regraft_is_paused(struct RegraftRuntime runtime, struct RegraftAgent agent, int32_t *is_paused);
+
+// Says how an action that runs elsewhere stands, for the next tick. A report for a task that has ended is ignored.
+RegraftResult regraft_report(struct RegraftRuntime runtime,
+                             struct RegraftAgent agent,
+                             uint64_t task,
+                             RegraftStatus status,
+                             int32_t is_safe);
+
+// Gives such an action's output a value, which the next tick writes to its key.
+RegraftResult regraft_report_output(struct RegraftRuntime runtime,
+                                    struct RegraftAgent agent,
+                                    uint64_t task,
+                                    const char *param,
+                                    const struct RegraftValue *value);
+
+// Gives an agent as text, for a saved game. It holds even a half-finished action, and a pending swap.
+RegraftResult regraft_save(struct RegraftRuntime runtime, struct RegraftAgent agent, const char **saved);
+
+// Makes an agent from what regraft_save gave. If its trees have changed too much since, it starts from its root
+// with its keys, and REGRAFT_EVENT_RESTARTED says why. `name` and `agent_data` are as for regraft_spawn.
+RegraftResult regraft_restore(struct RegraftRuntime runtime,
+                              const char *saved,
+                              const char *name,
+                              void *agent_data,
+                              struct RegraftAgent *agent);
+
+// Why this thread's latest failed call failed. It is never null, and stays valid until the next one fails.
+const char *regraft_last_error(void);
+
+// Says how a call stands.
+RegraftResult regraft_call_info(struct RegraftCall call, struct RegraftCallInfo *info);
+
+// Gives a parameter's argument: its literal, or what its key holds now.
+RegraftResult regraft_call_get(struct RegraftCall call, const char *param, struct RegraftValue *value);
+
+// Writes to the key that the tree bound to an output. A value that doesn't fit raises REGRAFT_EVENT_FAULT.
+RegraftResult regraft_call_set(struct RegraftCall call, const char *param, const struct RegraftValue *value);
+
+// Says whether the action may be interrupted before its next call. It may, unless it says otherwise in each call.
+RegraftResult regraft_call_set_safe(struct RegraftCall call, int32_t is_safe);
+
+// Gives a number from 0 up to 1, from the agent's own dice, which are saved with it.
+RegraftResult regraft_call_random(struct RegraftCall call, double *number);
+
+// Takes the oldest event. Its kind is REGRAFT_EVENT_NONE once there are no more.
+RegraftResult regraft_poll(struct RegraftRuntime runtime, struct RegraftEvent *event);
+
+// Gives an argument of the task whose REGRAFT_EVENT_TASK_STARTED was polled last.
+RegraftResult regraft_event_arg(struct RegraftRuntime runtime, const char *param, struct RegraftValue *value);
+
+// Makes an empty set of nodes.
+RegraftResult regraft_nodes_create(struct RegraftNodes *nodes);
+
+// Frees a set of nodes. Runtimes that were loaded with it go on.
+RegraftResult regraft_nodes_destroy(struct RegraftNodes nodes);
+
+// Adds a node. `description` is its entry of a `*.nodes.json` file, such as
+// `{"role": "action", "params": {"speed": {"type": "float"}}}`.
+//
+// `abort` is called if the node is interrupted, and may be null. Its answer is ignored, as a service's is. An action
+// with a null `tick` runs elsewhere: see REGRAFT_EVENT_TASK_STARTED. Conditions and services have no state, and
+// others up to 65,536 bytes, of which 16 need no allocation.
+RegraftResult regraft_nodes_add(struct RegraftNodes nodes,
+                                const char *name,
+                                const char *description,
+                                size_t state_size,
+                                RegraftCallback tick,
+                                RegraftCallback abort,
+                                void *user_data);
+
+// Gives the text of a `*.nodes.json` file that declares these nodes to the editor.
+RegraftResult regraft_nodes_export(struct RegraftNodes nodes, const char **json);
+
+// Loads the project in `folder`. A tree with errors doesn't stop the others: see regraft_problems.
+RegraftResult regraft_load(struct RegraftNodes nodes, const char *folder, struct RegraftRuntime *runtime);
+
+// Loads a project from memory. The files are copied.
+RegraftResult regraft_load_files(struct RegraftNodes nodes,
+                                 const struct RegraftFile *files,
+                                 size_t count,
+                                 struct RegraftRuntime *runtime);
+
+// Aborts what its agents are doing, and frees it with them.
+RegraftResult regraft_destroy(struct RegraftRuntime runtime);
+
+// Gives everything that is wrong with the loaded files, as text for a log. It is empty if nothing is.
+RegraftResult regraft_problems(struct RegraftRuntime runtime, const char **report);
+
+// Takes new versions of some files. Agents move to them at safe points. Events say what became of each.
+RegraftResult regraft_reload_files(struct RegraftRuntime runtime, const struct RegraftFile *files, size_t count);
+
+// Reloads the files in `folder` whenever they are saved. regraft_update takes them in.
+RegraftResult regraft_watch(struct RegraftRuntime runtime, const char *folder);
+
+// Shows the game, under the name `game`, to an editor that has the `project` folder open.
+//
+// A game on another device passes null for `project`, and an `address` such as `0.0.0.0:7000` instead of null. The
+// link isn't encrypted. `how_to_connect` may be null, and gets the address and the token, with a space between.
+RegraftResult regraft_open_link(struct RegraftRuntime runtime,
+                                const char *game,
+                                const char *project,
+                                const char *address,
+                                const char **how_to_connect);
+
+// Takes in saved files, and answers the editor. Call it once a frame. It never waits.
+RegraftResult regraft_update(struct RegraftRuntime runtime);
+
+// Gives a world key's value.
+RegraftResult regraft_world_get(struct RegraftRuntime runtime, const char *key, struct RegraftValue *value);
+
+// Sets a world key. Guards that read it look again on each agent's next tick.
+RegraftResult regraft_world_set(struct RegraftRuntime runtime, const char *key, const struct RegraftValue *value);
+
+// Gives all the world's keys as text, for a saved game.
+RegraftResult regraft_world_save(struct RegraftRuntime runtime, const char **saved);
+
+// Sets the world's keys as they were saved, leaving out those that the project no longer has. Do it before agents.
+RegraftResult regraft_world_restore(struct RegraftRuntime runtime, const char *saved);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus

@@ -1,0 +1,272 @@
+// A thin C++17 layer over regraft.h. Objects free their handles, and a failed call throws regraft::Error.
+// A game that is built without exceptions uses regraft.h itself.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "regraft.h"
+
+namespace regraft {
+
+enum class Status : RegraftStatus { running = REGRAFT_RUNNING, success = REGRAFT_SUCCESS, failure = REGRAFT_FAILURE };
+
+struct Entity {
+    uint64_t id = UINT64_MAX;
+};
+
+using Vec2 = std::array<float, 2>;
+using Vec3 = std::array<float, 3>;
+
+struct Error : std::runtime_error {
+    RegraftResult result;
+    Error(RegraftResult why, const char* message) : std::runtime_error(message), result(why) {}
+};
+
+inline void check(RegraftResult result) {
+    if (result != REGRAFT_OK) throw Error(result, regraft_last_error());
+}
+
+namespace detail {
+
+template <class Answer, class Function, class... Arguments>
+Answer ask(Function function, Arguments... arguments) {
+    Answer answer{};
+    check(function(arguments..., &answer));
+    return answer;
+}
+
+// It points into `from`, if that is text. A RegraftValue, such as a list, passes as it is.
+template <class T>
+RegraftValue wrap(const T& from) {
+    RegraftValue value{};
+    if constexpr (std::is_same_v<T, RegraftValue>) value = from;
+    else if constexpr (std::is_same_v<T, bool>) value.kind = REGRAFT_BOOL, value.integer = from;
+    else if constexpr (std::is_integral_v<T>) value.kind = REGRAFT_INT, value.integer = static_cast<int64_t>(from);
+    else if constexpr (std::is_floating_point_v<T>) value.kind = REGRAFT_FLOAT, value.number = from;
+    else if constexpr (std::is_same_v<T, Entity>) value.kind = REGRAFT_ENTITY, value.entity = from.id;
+    else if constexpr (std::is_same_v<T, std::string>) value.kind = REGRAFT_STRING, value.text = from.c_str();
+    else if constexpr (std::is_convertible_v<T, const char*>) value.kind = REGRAFT_STRING, value.text = from;
+    else {
+        static_assert(std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3>, "no key has this type");
+        value.kind = from.size() == 2 ? REGRAFT_VEC2 : REGRAFT_VEC3;
+        for (size_t index = 0; index < from.size(); ++index) value.vector[index] = from[index];
+    }
+    return value;
+}
+
+template <class T>
+T unwrap(const RegraftValue& value) {
+    if (!std::is_same_v<T, RegraftValue> && value.kind != wrap(T{}).kind) {
+        throw Error(REGRAFT_WRONG_TYPE, "the value has another type");
+    }
+    if constexpr (std::is_same_v<T, RegraftValue>) return value;
+    else if constexpr (std::is_integral_v<T>) return static_cast<T>(value.integer);
+    else if constexpr (std::is_floating_point_v<T>) return static_cast<T>(value.number);
+    else if constexpr (std::is_same_v<T, Entity>) return {value.entity};
+    else if constexpr (std::is_same_v<T, Vec2>) return {value.vector[0], value.vector[1]};
+    else if constexpr (std::is_same_v<T, Vec3>) return {value.vector[0], value.vector[1], value.vector[2]};
+    else return value.text;
+}
+
+struct Code {
+    std::function<Status(RegraftCall, void* agent_data, void* state)> tick, abort;
+    // An exception can't cross Regraft, so it waits here for the call that ran the callback to throw it again.
+    std::shared_ptr<std::exception_ptr> thrown;
+
+    template <bool aborts>
+    static RegraftStatus run(RegraftCall call, void* self, void* agent_data, void* state) noexcept {
+        auto& code = *static_cast<Code*>(self);
+        try {
+            return static_cast<RegraftStatus>((aborts ? code.abort : code.tick)(call, agent_data, state));
+        } catch (...) {
+            if (!*code.thrown) *code.thrown = std::current_exception();
+            return REGRAFT_FAILURE;
+        }
+    }
+};
+
+}  // namespace detail
+
+// One call of a node's code.
+class Call {
+public:
+    explicit Call(RegraftCall call) : handle(call) {}
+    RegraftCallInfo info() const { return detail::ask<RegraftCallInfo>(regraft_call_info, handle); }
+    float dt() const { return info().dt; }
+    double random() const { return detail::ask<double>(regraft_call_random, handle); }
+    void set_safe(bool is_safe) const { check(regraft_call_set_safe(handle, is_safe)); }
+
+    template <class T>
+    T get(const char* param) const {
+        return detail::unwrap<T>(detail::ask<RegraftValue>(regraft_call_get, handle, param));
+    }
+
+    template <class T>
+    void set(const char* param, const T& to) const {
+        const RegraftValue value = detail::wrap(to);
+        check(regraft_call_set(handle, param, &value));
+    }
+
+    const RegraftCall handle;
+};
+
+// The nodes that a game implements. `Npc` is what each agent's code is handed.
+template <class Npc>
+class Nodes {
+public:
+    Nodes() : handle(detail::ask<RegraftNodes>(regraft_nodes_create)) {}
+    Nodes(const Nodes&) = delete;
+    ~Nodes() { regraft_nodes_destroy(handle); }
+
+    // A node with no memory. `description` is as for regraft_nodes_add.
+    void add(const char* name, const char* description, std::function<Status(Npc&, Call)> tick) {
+        auto run = [tick](RegraftCall call, void* npc, void*) { return tick(*static_cast<Npc*>(npc), Call(call)); };
+        add(name, description, 0, {run, nullptr, thrown});
+    }
+
+    // An action whose memory is an `Action`, with `Status tick(Npc&, Call)` and `void abort(Npc&, Call)`.
+    // It starts as zeros, and is saved as its bytes.
+    template <class Action>
+    void add(const char* name, const char* description) {
+        static_assert(std::is_trivial_v<Action> && alignof(Action) <= 8, "an action's memory must be plain data");
+        auto tick = [](RegraftCall call, void* npc, void* state) {
+            return static_cast<Action*>(state)->tick(*static_cast<Npc*>(npc), Call(call));
+        };
+        auto abort = [](RegraftCall call, void* npc, void* state) {
+            return static_cast<Action*>(state)->abort(*static_cast<Npc*>(npc), Call(call)), Status::failure;
+        };
+        add(name, description, sizeof(Action), {tick, abort, thrown});
+    }
+
+    std::string export_json() const { return detail::ask<const char*>(regraft_nodes_export, handle); }
+
+    const RegraftNodes handle;
+
+private:
+    template <class>
+    friend class Runtime;
+
+    void add(const char* name, const char* description, size_t state_size, detail::Code own) {
+        auto* code = codes.emplace_back(std::make_shared<detail::Code>(std::move(own))).get();
+        const RegraftCallback abort = code->abort ? &detail::Code::run<true> : nullptr;
+        check(regraft_nodes_add(handle, name, description, state_size, &detail::Code::run<false>, abort, code));
+    }
+
+    std::vector<std::shared_ptr<detail::Code>> codes;
+    std::shared_ptr<std::exception_ptr> thrown = std::make_shared<std::exception_ptr>();
+};
+
+// One NPC's mind. Destroying it aborts its actions, so declare it after all that they use.
+class Agent {
+public:
+    Agent() = default;
+    Agent(RegraftRuntime of, RegraftAgent agent) : runtime(of), own(agent) {}
+    Agent(Agent&& other) noexcept { *this = std::move(other); }
+    ~Agent() {
+        if (own.id != 0) regraft_despawn(runtime, own);
+    }
+
+    Agent& operator=(Agent&& other) noexcept {
+        std::swap(runtime, other.runtime), std::swap(own, other.own);
+        return *this;
+    }
+
+    template <class T>
+    T get(const char* key) const {
+        return detail::unwrap<T>(detail::ask<RegraftValue>(regraft_get, runtime, own, key));
+    }
+
+    template <class T>
+    void set(const char* key, const T& to) {
+        const RegraftValue value = detail::wrap(to);
+        check(regraft_set(runtime, own, key, &value));
+    }
+
+    void set_tag(const char* tag, bool has_it) { check(regraft_set_tag(runtime, own, tag, has_it)); }
+    void fire(const char* event, const char* detail = nullptr) { check(regraft_fire(runtime, own, event, detail)); }
+    void swap(const char* slot, const char* tree) { check(regraft_swap(runtime, own, slot, tree)); }
+    void listen(bool reports = true) { check(regraft_listen(runtime, own, reports)); }
+    bool is_paused() const { return detail::ask<int32_t>(regraft_is_paused, runtime, own) != 0; }
+    std::string mounted(const char* slot) const { return detail::ask<const char*>(regraft_mounted, runtime, own, slot); }
+    std::string save() const { return detail::ask<const char*>(regraft_save, runtime, own); }
+    RegraftAgent handle() const { return own; }
+
+private:
+    RegraftRuntime runtime{};
+    RegraftAgent own{};
+};
+
+// One level's trees and world keys. An `Npc` must stay where it is for as long as its agent lives.
+template <class Npc>
+class Runtime {
+public:
+    Runtime(const Nodes<Npc>& nodes, const char* folder)
+        : Runtime(nodes, detail::ask<RegraftRuntime>(regraft_load, nodes.handle, folder)) {}
+    Runtime(const Nodes<Npc>& nodes, const std::vector<RegraftFile>& files)
+        : Runtime(nodes, detail::ask<RegraftRuntime>(regraft_load_files, nodes.handle, files.data(), files.size())) {}
+    Runtime(const Runtime&) = delete;
+    ~Runtime() { regraft_destroy(handle); }
+
+    Agent spawn(const char* tree, const char* name, uint64_t seed, Npc& npc) {
+        return {handle, detail::ask<RegraftAgent>(regraft_spawn, handle, tree, name, seed, static_cast<void*>(&npc))};
+    }
+
+    Agent restore(const std::string& saved, const char* name, Npc& npc) {
+        return {handle, detail::ask<RegraftAgent>(regraft_restore, handle, saved.c_str(), name, static_cast<void*>(&npc))};
+    }
+
+    Status tick(const Agent& agent, float dt) {
+        RegraftStatus status{};
+        finish(regraft_tick(handle, agent.handle(), dt, &status));
+        return static_cast<Status>(status);
+    }
+
+    void tick(const std::vector<RegraftAgent>& agents, float dt) {
+        finish(regraft_tick_many(handle, agents.data(), agents.size(), dt, nullptr));
+    }
+
+    std::optional<RegraftEvent> poll() {
+        const auto event = detail::ask<RegraftEvent>(regraft_poll, handle);
+        return event.kind == REGRAFT_EVENT_NONE ? std::nullopt : std::optional(event);
+    }
+
+    template <class T>
+    T world(const char* key) const {
+        return detail::unwrap<T>(detail::ask<RegraftValue>(regraft_world_get, handle, key));
+    }
+
+    template <class T>
+    void set_world(const char* key, const T& to) {
+        const RegraftValue value = detail::wrap(to);
+        check(regraft_world_set(handle, key, &value));
+    }
+
+    void abort(const Agent& agent) { finish(regraft_abort(handle, agent.handle())); }
+    void watch(const char* folder) { check(regraft_watch(handle, folder)); }
+    void open_link(const char* game, const char* project) { check(regraft_open_link(handle, game, project, nullptr, nullptr)); }
+    void update() { check(regraft_update(handle)); }
+    std::string problems() const { return detail::ask<const char*>(regraft_problems, handle); }
+
+    const RegraftRuntime handle;
+
+private:
+    Runtime(const Nodes<Npc>& nodes, RegraftRuntime loaded) : handle(loaded), codes(nodes.codes), thrown(nodes.thrown) {}
+
+    void finish(RegraftResult result) {
+        if (*thrown) std::rethrow_exception(std::exchange(*thrown, nullptr));
+        check(result);
+    }
+
+    std::vector<std::shared_ptr<detail::Code>> codes;
+    std::shared_ptr<std::exception_ptr> thrown;
+};
+
+}  // namespace regraft

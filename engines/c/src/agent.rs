@@ -1,0 +1,297 @@
+//! Agents: spawning, ticking, keys, slots and saving.
+
+use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
+
+use regraft::{Agent, Listen, Runtime, TaskId};
+
+use crate::{
+    Failure, Level, Outcome, REGRAFT_NOT_FOUND, RegraftResult, RegraftRuntime, RegraftStatus, RegraftValue, UserData,
+    answering, guarded, lending, optional_text, slice, status_in, status_out, text,
+};
+
+/// One NPC of one runtime.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RegraftAgent {
+    /// Zero is no handle.
+    pub id: u64,
+}
+
+pub(crate) struct Npc {
+    pub agent: Agent,
+    #[cfg_attr(not(feature = "live"), expect(dead_code, reason = "only the editor shows it"))]
+    pub name: String,
+    pub data: UserData,
+}
+
+impl Level {
+    /// Does something to an agent, and collects what that made it report.
+    fn with_npc<T>(
+        &mut self,
+        handle: RegraftAgent,
+        work: impl FnOnce(&Runtime<UserData>, &mut Npc) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let npc = self.npcs.get(handle.id)?;
+        let answer = work(&self.runtime, npc);
+        npc.agent.events().for_each(|event| self.events.add(handle, npc.data, event));
+        answer
+    }
+
+    fn add(&mut self, agent: Agent, name: Option<&str>, data: *mut c_void) -> Outcome<RegraftAgent> {
+        let name = name.unwrap_or(agent.tree()).to_owned();
+        self.npcs.insert(Npc { agent, name, data: UserData::new(data) }).map(|id| RegraftAgent { id })
+    }
+}
+
+fn with_agent<T>(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    work: impl FnOnce(&Runtime<UserData>, &mut Agent) -> Outcome<T>,
+) -> Outcome<T> {
+    runtime.with(|level| level.with_npc(agent, |runtime, npc| work(runtime, &mut npc.agent)))
+}
+
+fn tick(level: &mut Level, agent: RegraftAgent, dt: f32) -> Outcome<RegraftStatus> {
+    level.with_npc(agent, |runtime, npc| Ok(status_out(runtime.tick(&mut npc.agent, &mut npc.data, dt))))
+}
+
+fn abort(level: &mut Level, agent: RegraftAgent) -> Outcome {
+    level.with_npc(agent, |runtime, npc| Ok(runtime.abort(&mut npc.agent, &mut npc.data)))
+}
+
+/// Makes an agent of a tree or an archetype. `name` is what the editor calls it, and may be null. Callbacks get
+/// `agent_data`. The same `seed` and inputs always give the same run.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_spawn(
+    runtime: RegraftRuntime,
+    tree: *const c_char,
+    name: *const c_char,
+    seed: u64,
+    agent_data: *mut c_void,
+    agent: Option<&mut MaybeUninit<RegraftAgent>>,
+) -> RegraftResult {
+    answering(agent, || {
+        runtime.with(|level| unsafe {
+            level.add(level.runtime.spawn(text(tree)?, seed)?, optional_text(name)?, agent_data)
+        })
+    })
+}
+
+/// Aborts what an agent is doing, and frees it.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_despawn(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
+    guarded(|| runtime.with(|level| abort(level, agent).and_then(|()| level.npcs.remove(agent.id))))
+}
+
+/// Aborts what an agent is doing, safe point or not. Its next tick starts from the root.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_abort(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
+    guarded(|| runtime.with(|level| abort(level, agent)))
+}
+
+/// Moves an agent on by `dt` seconds. `status` may be null, and gets its root's.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_tick(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    dt: f32,
+    status: Option<&mut MaybeUninit<RegraftStatus>>,
+) -> RegraftResult {
+    answering(status.or(Some(&mut MaybeUninit::uninit())), || runtime.with(|level| tick(level, agent, dt)))
+}
+
+/// Ticks `count` agents in order, or none if a handle is bad. `statuses` is null, or has room for as many.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_tick_many(
+    runtime: RegraftRuntime,
+    agents: *const RegraftAgent,
+    count: usize,
+    dt: f32,
+    statuses: *mut RegraftStatus,
+) -> RegraftResult {
+    guarded(|| {
+        runtime.with(|level| {
+            unsafe { slice(agents, count) }?.iter().try_for_each(|agent| level.npcs.get(agent.id).map(drop))?;
+            // A callback may write to these arrays, so no reference to them is held across one.
+            for index in 0..count {
+                let status = tick(level, unsafe { agents.add(index).read() }, dt)?;
+                if !statuses.is_null() {
+                    unsafe { statuses.add(index).write(status) };
+                }
+            }
+            Ok(())
+        })
+    })
+}
+
+/// Gives an actor key's value.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_get(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    key: *const c_char,
+    value: Option<&mut MaybeUninit<RegraftValue>>,
+) -> RegraftResult {
+    answering(value, || {
+        let key = unsafe { text(key) }?;
+        let missing = || Failure::new(REGRAFT_NOT_FOUND, format!("there is no actor key `{key}`"));
+        with_agent(runtime, agent, |_, agent| agent.value(key).ok_or_else(missing))
+            .map(|value| lending(|lent| RegraftValue::of(&value, lent)))
+    })
+}
+
+/// Sets an actor key. Guards that read it look again on the next tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_set(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    key: *const c_char,
+    value: Option<&RegraftValue>,
+) -> RegraftResult {
+    guarded(|| {
+        with_agent(runtime, agent, |_, agent| Ok(unsafe { agent.set_value(text(key)?, &RegraftValue::read(value)?) }?))
+    })
+}
+
+/// Gives an agent one of the project's tags, or takes it away.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_set_tag(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    tag: *const c_char,
+    has_it: i32,
+) -> RegraftResult {
+    guarded(|| {
+        with_agent(runtime, agent, |runtime, agent| Ok(runtime.set_tag(agent, unsafe { text(tag) }?, has_it != 0)?))
+    })
+}
+
+/// Fires one of the project's events at an agent. `detail`, such as `sword`, may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_fire(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    event: *const c_char,
+    detail: *const c_char,
+) -> RegraftResult {
+    guarded(|| {
+        with_agent(runtime, agent, |runtime, agent| {
+            Ok(unsafe { runtime.fire(agent, text(event)?, optional_text(detail)?) }?)
+        })
+    })
+}
+
+/// Asks for `tree` to be mounted in a slot at its next safe point. Null empties the slot.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_swap(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    slot: *const c_char,
+    tree: *const c_char,
+) -> RegraftResult {
+    guarded(|| {
+        with_agent(runtime, agent, |runtime, agent| {
+            Ok(unsafe { runtime.swap(agent, text(slot)?, optional_text(tree)?) }?)
+        })
+    })
+}
+
+/// Gives the name of the tree that is mounted in a slot now. It is empty if none is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_mounted(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    slot: *const c_char,
+    tree: Option<&mut MaybeUninit<*const c_char>>,
+) -> RegraftResult {
+    let name = |_: &_, agent: &mut Agent| Ok(agent.mounted(unsafe { text(slot) }?).unwrap_or_default());
+    answering(tree, || with_agent(runtime, agent, name).map(|name| lending(|lent| lent.text(&name))))
+}
+
+/// Chooses whether an agent reports its swaps, reloads, `log` nodes, long waits and faults. At first it doesn't.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_listen(runtime: RegraftRuntime, agent: RegraftAgent, reports: i32) -> RegraftResult {
+    guarded(|| {
+        with_agent(runtime, agent, |_, agent| {
+            Ok(agent.listen(if reports == 0 { Listen::Off } else { Listen::Notices }))
+        })
+    })
+}
+
+/// Says whether the editor has paused an agent, so that the game can hold its body still too.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_is_paused(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    is_paused: Option<&mut MaybeUninit<i32>>,
+) -> RegraftResult {
+    answering(is_paused, || with_agent(runtime, agent, |_, agent| Ok(agent.is_paused().into())))
+}
+
+/// Says how an action that runs elsewhere stands, for the next tick. A report for a task that has ended is ignored.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_report(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    task: u64,
+    status: RegraftStatus,
+    is_safe: i32,
+) -> RegraftResult {
+    guarded(|| with_agent(runtime, agent, |_, agent| Ok(agent.report(TaskId(task), status_in(status), is_safe != 0))))
+}
+
+/// Gives such an action's output a value, which the next tick writes to its key.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_report_output(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    task: u64,
+    param: *const c_char,
+    value: Option<&RegraftValue>,
+) -> RegraftResult {
+    guarded(|| {
+        with_agent(runtime, agent, |_, agent| {
+            Ok(unsafe { agent.report_output(TaskId(task), text(param)?, RegraftValue::read(value)?) })
+        })
+    })
+}
+
+/// Gives an agent as text, for a saved game. It holds even a half-finished action, and a pending swap.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_save(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    saved: Option<&mut MaybeUninit<*const c_char>>,
+) -> RegraftResult {
+    let save = |runtime: &Runtime<_>, agent: &mut Agent| {
+        serde_json::to_string(&runtime.save(agent)).map_err(Failure::argument)
+    };
+    answering(saved, || with_agent(runtime, agent, save).map(|json| lending(|lent| lent.text(&json))))
+}
+
+/// Makes an agent from what regraft_save gave. If its trees have changed too much since, it starts from its root
+/// with its keys, and REGRAFT_EVENT_RESTARTED says why. `name` and `agent_data` are as for regraft_spawn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_restore(
+    runtime: RegraftRuntime,
+    saved: *const c_char,
+    name: *const c_char,
+    agent_data: *mut c_void,
+    agent: Option<&mut MaybeUninit<RegraftAgent>>,
+) -> RegraftResult {
+    answering(agent, || {
+        let (saved, name) = unsafe { (text(saved)?, optional_text(name)?) };
+        let snapshot = serde_json::from_str(saved)
+            .map_err(|error| Failure::argument(format!("this isn't a saved agent: {error}")))?;
+        runtime.with(|level| {
+            let restored = level.runtime.restore(&snapshot)?;
+            let agent = level.add(restored.agent, name, agent_data)?;
+            restored
+                .restarted
+                .into_iter()
+                .for_each(|why| level.events.add_restart(agent, UserData::new(agent_data), why));
+            Ok(agent)
+        })
+    })
+}

@@ -1,0 +1,150 @@
+//! What every function does at the boundary: pointers in, results and text out, and no panic.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, CString, c_char};
+use std::mem::MaybeUninit;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use regraft::ErrorKind;
+
+use crate::RegraftValue;
+
+/// REGRAFT_OK, or what went wrong. Later versions may add to these.
+pub type RegraftResult = i32;
+/// It worked.
+pub const REGRAFT_OK: RegraftResult = 0;
+/// A handle is zero, destroyed, of another sort, or another runtime's.
+pub const REGRAFT_BAD_HANDLE: RegraftResult = 1;
+/// A pointer is null, text isn't UTF-8, or a value makes no sense.
+pub const REGRAFT_BAD_ARGUMENT: RegraftResult = 2;
+/// Nothing has that name.
+pub const REGRAFT_NOT_FOUND: RegraftResult = 3;
+/// The value doesn't fit the key.
+pub const REGRAFT_WRONG_TYPE: RegraftResult = 4;
+/// A tree has errors, or its contract isn't met.
+pub const REGRAFT_INVALID_TREE: RegraftResult = 5;
+/// A folder can't be read or watched, or the link can't be opened.
+pub const REGRAFT_IO: RegraftResult = 6;
+/// The runtime is in another call.
+pub const REGRAFT_BUSY: RegraftResult = 7;
+/// The data comes from a newer version, or this build lacks the `live` feature.
+pub const REGRAFT_UNSUPPORTED: RegraftResult = 8;
+/// There are 16 million handles of this sort already.
+pub const REGRAFT_LIMIT: RegraftResult = 9;
+/// A bug in Regraft. The call stopped part of the way.
+pub const REGRAFT_INTERNAL: RegraftResult = 10;
+
+pub(crate) struct Failure(RegraftResult, String);
+
+pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+
+impl Failure {
+    pub fn new(result: RegraftResult, message: impl Into<String>) -> Self {
+        Self(result, message.into())
+    }
+
+    pub fn argument(message: impl std::fmt::Display) -> Self {
+        Self(REGRAFT_BAD_ARGUMENT, message.to_string())
+    }
+}
+
+impl From<regraft::Error> for Failure {
+    fn from(error: regraft::Error) -> Self {
+        let result = match error.kind() {
+            ErrorKind::Io => REGRAFT_IO,
+            ErrorKind::NotFound => REGRAFT_NOT_FOUND,
+            ErrorKind::WrongType => REGRAFT_WRONG_TYPE,
+            ErrorKind::InvalidTree => REGRAFT_INVALID_TREE,
+            _ => REGRAFT_UNSUPPORTED,
+        };
+        Self(result, error.to_string())
+    }
+}
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+    static LENT: RefCell<Lent> = RefCell::default();
+}
+
+/// Why this thread's latest failed call failed. It is never null, and stays valid until the next one fails.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_last_error() -> *const c_char {
+    LAST_ERROR.try_with(|error| error.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+pub(crate) fn guarded(work: impl FnOnce() -> Outcome) -> RegraftResult {
+    let Failure(result, message) = match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(())) => return REGRAFT_OK,
+        Ok(Err(failure)) => failure,
+        Err(_) => Failure::new(REGRAFT_INTERNAL, "Regraft has panicked, which is a bug"),
+    };
+    // A global's destructor may call us after this thread's own storage has gone.
+    LAST_ERROR.try_with(|error| error.replace(c_text(&message))).ok();
+    result
+}
+
+/// Where an answer goes.
+pub(crate) type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
+
+/// As [`guarded`], for a call with an answer. Nothing is done unless there is a place for that.
+pub(crate) fn answering<T>(out: Out<T>, work: impl FnOnce() -> Outcome<T>) -> RegraftResult {
+    guarded(|| {
+        let out = out.ok_or_else(|| Failure::argument("the pointer for the answer is null"))?;
+        work().map(|answer| _ = out.write(answer))
+    })
+}
+
+fn c_text(text: &str) -> CString {
+    CString::new(text.replace('\0', "\u{FFFD}")).unwrap_or_default()
+}
+
+/// What an answer points into.
+#[derive(Default)]
+pub(crate) struct Lent {
+    texts: Vec<CString>,
+    pub lists: Vec<Vec<RegraftValue>>,
+}
+
+impl Lent {
+    pub fn text(&mut self, text: &str) -> *const c_char {
+        self.texts.push_mut(c_text(text)).as_ptr()
+    }
+}
+
+/// Makes an answer that may point to text and lists. If it does, they take the place of the last such answer's.
+pub(crate) fn lending<T>(make: impl FnOnce(&mut Lent) -> T) -> T {
+    let mut lent = Lent::default();
+    let answer = make(&mut lent);
+    if !lent.texts.is_empty() || !lent.lists.is_empty() {
+        let mut lent = Some(lent);
+        LENT.try_with(|last| last.replace(lent.take().unwrap_or_default())).ok();
+        // With this thread's storage gone, leaking is the only way to keep the answer valid.
+        std::mem::forget(lent);
+    }
+    answer
+}
+
+/// # Safety
+/// `text` is null, or points to bytes that end in a zero and outlive `'a`.
+pub(crate) unsafe fn optional_text<'a>(text: *const c_char) -> Outcome<Option<&'a str>> {
+    let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_str()).transpose();
+    text.map_err(|_| Failure::argument("the text isn't UTF-8"))
+}
+
+/// # Safety
+/// As for [`optional_text`].
+pub(crate) unsafe fn text<'a>(text: *const c_char) -> Outcome<&'a str> {
+    unsafe { optional_text(text) }?.ok_or_else(|| Failure::argument("a pointer to text is null"))
+}
+
+/// # Safety
+/// `items` is null, or points to `count` items that outlive `'a`.
+pub(crate) unsafe fn slice<'a, T>(items: *const T, count: usize) -> Outcome<&'a [T]> {
+    match count {
+        0 => Ok(&[]),
+        _ if items.is_null() || count > isize::MAX as usize / size_of::<T>() => {
+            Err(Failure::argument("an array is null or too long"))
+        }
+        _ => Ok(unsafe { std::slice::from_raw_parts(items, count) }),
+    }
+}

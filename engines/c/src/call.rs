@@ -1,0 +1,132 @@
+//! What a callback can ask and do.
+
+use std::cell::Cell;
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+use regraft::Call;
+
+use crate::{
+    Failure, Outcome, REGRAFT_BAD_HANDLE, REGRAFT_NOT_FOUND, REGRAFT_RUNNING, RegraftResult, RegraftStatus,
+    RegraftValue, answering, guarded, lending, status_out, text,
+};
+
+/// One call of a callback. It is valid on that thread until the callback returns.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RegraftCall {
+    /// Zero is no handle.
+    pub id: u64,
+}
+
+/// How a call stands.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RegraftCallInfo {
+    /// Seconds of game time since the agent was spawned.
+    pub now: f64,
+    /// The seconds that this call should account for. It is 0 if another action has used this tick.
+    pub dt: f32,
+    /// Whether the node starts with this call.
+    pub is_first: i32,
+    /// Whether an interruption waits for this action to reach a safe point.
+    pub yield_requested: i32,
+    /// How many children a decorator or a composite has.
+    pub child_count: i32,
+    /// The index of the child that has just finished, or -1.
+    pub finished_child: i32,
+    /// That child's result.
+    pub child_status: RegraftStatus,
+}
+
+thread_local! {
+    /// The innermost callback's handle, and its call.
+    static CURRENT: Cell<(u64, *mut ())> = const { Cell::new((0, std::ptr::null_mut())) };
+}
+
+pub(crate) fn lend_call<T>(call: &mut Call, callback: impl FnOnce(RegraftCall) -> T) -> T {
+    // The top bit keeps it apart from the handles of tables.
+    let id = crate::handle::generation() | 1 << 63;
+    let outer = CURRENT.replace((id, std::ptr::from_mut(call).cast()));
+    let answer = callback(RegraftCall { id });
+    CURRENT.set(outer);
+    answer
+}
+
+fn with_call<T>(handle: RegraftCall, work: impl FnOnce(&mut Call) -> Outcome<T>) -> Outcome<T> {
+    let (id, call) = CURRENT.get();
+    // SAFETY: while `CURRENT` has this id, `lend_call` holds the only other borrow of the call and doesn't use it.
+    // `work` never runs a callback, so no second reference is made meanwhile.
+    match unsafe { call.cast::<Call>().as_mut() }.filter(|_| id == handle.id) {
+        Some(call) => work(call),
+        None => Err(Failure::new(REGRAFT_BAD_HANDLE, "this call isn't the one that is going on, on this thread")),
+    }
+}
+
+fn no_parameter(name: &str) -> Failure {
+    Failure::new(REGRAFT_NOT_FOUND, format!("this node has no parameter `{name}`"))
+}
+
+/// Says how a call stands.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_call_info(
+    call: RegraftCall,
+    info: Option<&mut MaybeUninit<RegraftCallInfo>>,
+) -> RegraftResult {
+    let describe = |call: &mut Call| {
+        let (finished_child, child_status) =
+            call.finished_child().map_or((-1, REGRAFT_RUNNING), |(child, status)| (child as i32, status_out(status)));
+        let (is_first, yield_requested) = (call.is_first().into(), call.yield_requested().into());
+        Ok(RegraftCallInfo {
+            now: call.now(),
+            dt: call.dt(),
+            is_first,
+            yield_requested,
+            child_count: call.child_count() as i32,
+            finished_child,
+            child_status,
+        })
+    };
+    answering(info, || with_call(call, describe))
+}
+
+/// Gives a parameter's argument: its literal, or what its key holds now.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_call_get(
+    call: RegraftCall,
+    param: *const c_char,
+    value: Option<&mut MaybeUninit<RegraftValue>>,
+) -> RegraftResult {
+    answering(value, || {
+        let param = unsafe { text(param) }?;
+        with_call(call, |call| call.value(param).ok_or_else(|| no_parameter(param)))
+            .map(|value| lending(|lent| RegraftValue::of(&value, lent)))
+    })
+}
+
+/// Writes to the key that the tree bound to an output. A value that doesn't fit raises REGRAFT_EVENT_FAULT.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_call_set(
+    call: RegraftCall,
+    param: *const c_char,
+    value: Option<&RegraftValue>,
+) -> RegraftResult {
+    guarded(|| {
+        let (param, value) = unsafe { (text(param)?, RegraftValue::read(value)?) };
+        with_call(call, |call| {
+            call.value(param).ok_or_else(|| no_parameter(param)).map(|_| call.set_value(param, &value))
+        })
+    })
+}
+
+/// Says whether the action may be interrupted before its next call. It may, unless it says otherwise in each call.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_call_set_safe(call: RegraftCall, is_safe: i32) -> RegraftResult {
+    guarded(|| with_call(call, |call| Ok(call.set_safe(is_safe != 0))))
+}
+
+/// Gives a number from 0 up to 1, from the agent's own dice, which are saved with it.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_call_random(call: RegraftCall, number: Option<&mut MaybeUninit<f64>>) -> RegraftResult {
+    answering(number, || with_call(call, |call| Ok(call.random())))
+}

@@ -1,0 +1,178 @@
+//! What has happened, for the game to poll.
+
+use std::collections::VecDeque;
+use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+use regraft::{Event, Reload, Stage, Value};
+
+use crate::{
+    Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, UserData, answering,
+    lending, text,
+};
+
+/// How many events a runtime keeps for a game that doesn't poll.
+const MAX_EVENTS: usize = 1 << 20;
+
+/// What an event is about. Later versions may add to these, so ignore any that you don't know.
+pub type RegraftEventKind = i32;
+/// There are no more events.
+pub const REGRAFT_EVENT_NONE: RegraftEventKind = 0;
+/// Start the action `name` as `task`, and answer with regraft_report. regraft_event_arg gives its arguments.
+pub const REGRAFT_EVENT_TASK_STARTED: RegraftEventKind = 1;
+/// An interruption now waits for `task`.
+pub const REGRAFT_EVENT_TASK_YIELD: RegraftEventKind = 2;
+/// No interruption waits for `task` any more.
+pub const REGRAFT_EVENT_TASK_GO_ON: RegraftEventKind = 3;
+/// Stop `task`.
+pub const REGRAFT_EVENT_TASK_ABORTED: RegraftEventKind = 4;
+/// A new version of the file `name` was taken.
+pub const REGRAFT_EVENT_FILE_APPLIED: RegraftEventKind = 5;
+/// A new version of the file `name` is held back, for the reasons in `text`.
+pub const REGRAFT_EVENT_FILE_HELD: RegraftEventKind = 6;
+/// A swap of the slot `name` to the tree `text`, or with an empty `name` a reload of that tree, was asked for.
+pub const REGRAFT_EVENT_SWAP_REQUESTED: RegraftEventKind = 7;
+/// It waits for a safe point.
+pub const REGRAFT_EVENT_SWAP_PENDING: RegraftEventKind = 8;
+/// The new tree is in place.
+pub const REGRAFT_EVENT_SWAP_COMMITTED: RegraftEventKind = 9;
+/// Only literal arguments of the tree `text` changed, so the agent keeps its place.
+pub const REGRAFT_EVENT_TUNED: RegraftEventKind = 10;
+/// The old tree runs on in the slot `name`, for the reason in `text`.
+pub const REGRAFT_EVENT_SWAP_REJECTED: RegraftEventKind = 11;
+/// An interruption has waited five seconds for the node with the id `text` in the tree `name`.
+pub const REGRAFT_EVENT_LONG_WAIT: RegraftEventKind = 12;
+/// A `log` node of the tree `name` says `text`.
+pub const REGRAFT_EVENT_LOG: RegraftEventKind = 13;
+/// Something made no sense and was ignored, as `text` says.
+pub const REGRAFT_EVENT_FAULT: RegraftEventKind = 14;
+/// A restored agent couldn't keep its place, for the reason in `text`.
+pub const REGRAFT_EVENT_RESTARTED: RegraftEventKind = 15;
+/// A million events weren't polled, and later ones were dropped.
+pub const REGRAFT_EVENT_OVERFLOW: RegraftEventKind = 16;
+
+/// One thing that has happened. What its kind doesn't use is zero or empty.
+#[derive(Clone, Copy)]
+#[repr(C)]
+#[expect(missing_docs, reason = "the kinds' constants cover the fields")]
+pub struct RegraftEvent {
+    pub kind: RegraftEventKind,
+    pub agent: RegraftAgent,
+    pub agent_data: *mut c_void,
+    pub task: u64,
+    pub name: *const c_char,
+    pub text: *const c_char,
+}
+
+#[derive(Default)]
+struct Queued {
+    kind: RegraftEventKind,
+    agent: Option<(RegraftAgent, UserData)>,
+    task: u64,
+    name: String,
+    text: String,
+    args: Vec<(Arc<str>, Value)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Events {
+    queue: VecDeque<Queued>,
+    polled: Queued,
+}
+
+fn said(kind: RegraftEventKind, name: &str, text: &str) -> Queued {
+    Queued { kind, name: name.to_owned(), text: text.to_owned(), ..Queued::default() }
+}
+
+fn staged(slot: &str, tree: &str, stage: &Stage) -> Option<Queued> {
+    Some(match stage {
+        Stage::Requested => said(REGRAFT_EVENT_SWAP_REQUESTED, slot, tree),
+        Stage::Pending(_) => said(REGRAFT_EVENT_SWAP_PENDING, slot, tree),
+        Stage::Committed => said(REGRAFT_EVENT_SWAP_COMMITTED, slot, tree),
+        Stage::Tuned => said(REGRAFT_EVENT_TUNED, slot, tree),
+        Stage::Rejected(why) => said(REGRAFT_EVENT_SWAP_REJECTED, slot, why),
+        _ => return None,
+    })
+}
+
+impl Events {
+    fn push(&mut self, event: Queued) {
+        if self.queue.len() <= MAX_EVENTS {
+            self.queue.push_back(if self.queue.len() < MAX_EVENTS {
+                event
+            } else {
+                said(REGRAFT_EVENT_OVERFLOW, "", "")
+            });
+        }
+    }
+
+    pub fn add(&mut self, agent: RegraftAgent, data: UserData, event: Event) {
+        let of_task = |kind, task: regraft::TaskId| Queued { kind, task: task.0, ..Queued::default() };
+        let queued = match event {
+            Event::TaskStarted { task, kind, args } => {
+                Some(Queued { name: kind.to_string(), args, ..of_task(REGRAFT_EVENT_TASK_STARTED, task) })
+            }
+            Event::TaskYield { task, requested: true } => Some(of_task(REGRAFT_EVENT_TASK_YIELD, task)),
+            Event::TaskYield { task, .. } => Some(of_task(REGRAFT_EVENT_TASK_GO_ON, task)),
+            Event::TaskAborted { task } => Some(of_task(REGRAFT_EVENT_TASK_ABORTED, task)),
+            Event::Swap { slot, tree, stage } => staged(&slot, &tree.unwrap_or_default(), &stage),
+            Event::Reload { tree, stage, .. } => staged("", &tree, &stage),
+            Event::LongWait { action, .. } => Some(said(REGRAFT_EVENT_LONG_WAIT, &action.tree, &action.id)),
+            Event::Log { node, message } => Some(said(REGRAFT_EVENT_LOG, &node.tree, &message)),
+            Event::Fault { message, .. } => Some(said(REGRAFT_EVENT_FAULT, "", &message)),
+            _ => None,
+        };
+        queued.into_iter().for_each(|queued| self.push(Queued { agent: Some((agent, data)), ..queued }));
+    }
+
+    pub fn add_restart(&mut self, agent: RegraftAgent, data: UserData, text: String) {
+        self.push(Queued { kind: REGRAFT_EVENT_RESTARTED, agent: Some((agent, data)), text, ..Queued::default() });
+    }
+
+    pub fn add_reload(&mut self, reload: Reload) {
+        let why = reload.problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
+        reload.applied.iter().for_each(|file| self.push(said(REGRAFT_EVENT_FILE_APPLIED, file, "")));
+        reload.held.iter().for_each(|file| self.push(said(REGRAFT_EVENT_FILE_HELD, file, &why)));
+    }
+}
+
+/// Takes the oldest event. Its kind is REGRAFT_EVENT_NONE once there are no more.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_poll(
+    runtime: RegraftRuntime,
+    event: Option<&mut MaybeUninit<RegraftEvent>>,
+) -> RegraftResult {
+    answering(event, || {
+        runtime.with(|level| {
+            level.events.polled = level.events.queue.pop_front().unwrap_or_default();
+            let Queued { kind, agent, task, ref name, ref text, .. } = level.events.polled;
+            let (agent, agent_data) =
+                agent.map_or((RegraftAgent { id: 0 }, std::ptr::null_mut()), |(agent, data)| (agent, data.pointer()));
+            Ok(lending(|lent| RegraftEvent {
+                kind,
+                agent,
+                agent_data,
+                task,
+                name: lent.text(name),
+                text: lent.text(text),
+            }))
+        })
+    })
+}
+
+/// Gives an argument of the task whose REGRAFT_EVENT_TASK_STARTED was polled last.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_event_arg(
+    runtime: RegraftRuntime,
+    param: *const c_char,
+    value: Option<&mut MaybeUninit<RegraftValue>>,
+) -> RegraftResult {
+    answering(value, || {
+        let param = unsafe { text(param) }?;
+        runtime.with(|level| match level.events.polled.args.iter().find(|(name, _)| **name == *param) {
+            Some((_, value)) => Ok(lending(|lent| RegraftValue::of(value, lent))),
+            None => Err(Failure::new(REGRAFT_NOT_FOUND, format!("the last event has no argument `{param}`"))),
+        })
+    })
+}

@@ -1,0 +1,21 @@
+//! Regraft's C API. `include/regraft.h` is generated from this crate, and is its documentation.
+#![expect(unsafe_code, reason = "this is the C binding")]
+#![expect(clippy::missing_safety_doc, reason = "all share one contract, which the header starts with")]
+#![expect(clippy::unit_arg, reason = "`Ok(call())` keeps each forwarding function to one expression")]
+
+mod agent;
+mod boundary;
+mod call;
+mod event;
+mod handle;
+mod nodes;
+mod runtime;
+mod value;
+
+pub use agent::*;
+pub use boundary::*;
+pub use call::*;
+pub use event::*;
+pub use nodes::*;
+pub use runtime::*;
+pub use value::*;

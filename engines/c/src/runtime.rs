@@ -1,0 +1,231 @@
+//! Runtimes: loading, reloading, the world's keys and the link to the editor.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+
+use regraft::{Runtime, Value};
+
+use crate::handle::Table;
+use crate::{
+    Events, Failure, Npc, Outcome, REGRAFT_BUSY, REGRAFT_NOT_FOUND, RegraftNodes, RegraftResult, RegraftValue,
+    UserData, answering, guarded, lending, optional_text, registered, slice, text,
+};
+
+/// One level's trees, world keys and agents.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RegraftRuntime {
+    /// Zero is no handle.
+    pub id: u64,
+}
+
+/// A project's file, in memory.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RegraftFile {
+    /// Its path in the project, such as `combat/sword.tree.json`.
+    pub path: *const c_char,
+    /// Its bytes.
+    pub bytes: *const u8,
+    /// How many there are.
+    pub size: usize,
+}
+
+pub(crate) struct Level {
+    pub runtime: Runtime<UserData>,
+    pub npcs: Table<Npc>,
+    pub events: Events,
+}
+
+fn levels() -> MutexGuard<'static, Table<Arc<Mutex<Level>>>> {
+    static LEVELS: Mutex<Table<Arc<Mutex<Level>>>> = Mutex::new(Table::new("runtime"));
+    LEVELS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl RegraftRuntime {
+    fn new(runtime: Runtime<UserData>) -> Outcome<Self> {
+        let level = Level { runtime, npcs: Table::new("agent of this runtime"), events: Events::default() };
+        levels().insert(Arc::new(Mutex::new(level))).map(|id| Self { id })
+    }
+
+    pub(crate) fn with<T>(self, work: impl FnOnce(&mut Level) -> Outcome<T>) -> Outcome<T> {
+        let level = levels().get(self.id)?.clone();
+        let mut level = match level.try_lock() {
+            Ok(level) => level,
+            Err(TryLockError::Poisoned(level)) => level.into_inner(),
+            Err(TryLockError::WouldBlock) => return Err(Failure::new(REGRAFT_BUSY, "the runtime is in another call")),
+        };
+        work(&mut level)
+    }
+}
+
+unsafe fn read_files<'a>(files: *const RegraftFile, count: usize) -> Outcome<Vec<(&'a str, &'a [u8])>> {
+    unsafe { slice(files, count)?.iter().map(|file| Ok((text(file.path)?, slice(file.bytes, file.size)?))).collect() }
+}
+
+/// Loads the project in `folder`. A tree with errors doesn't stop the others: see regraft_problems.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_load(
+    nodes: RegraftNodes,
+    folder: *const c_char,
+    runtime: Option<&mut MaybeUninit<RegraftRuntime>>,
+) -> RegraftResult {
+    answering(runtime, || RegraftRuntime::new(Runtime::load(unsafe { text(folder) }?, registered(nodes)?)?))
+}
+
+/// Loads a project from memory. The files are copied.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_load_files(
+    nodes: RegraftNodes,
+    files: *const RegraftFile,
+    count: usize,
+    runtime: Option<&mut MaybeUninit<RegraftRuntime>>,
+) -> RegraftResult {
+    answering(runtime, || {
+        RegraftRuntime::new(Runtime::from_files(unsafe { read_files(files, count) }?, registered(nodes)?))
+    })
+}
+
+/// Aborts what its agents are doing, and frees it with them.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_destroy(runtime: RegraftRuntime) -> RegraftResult {
+    guarded(|| {
+        runtime.with(|level| {
+            level.npcs.iter_mut().for_each(|(_, npc)| level.runtime.abort(&mut npc.agent, &mut npc.data));
+            levels().remove(runtime.id)
+        })
+    })
+}
+
+/// Gives everything that is wrong with the loaded files, as text for a log. It is empty if nothing is.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_problems(
+    runtime: RegraftRuntime,
+    report: Option<&mut MaybeUninit<*const c_char>>,
+) -> RegraftResult {
+    let lines = |level: &mut Level| {
+        Ok(level.runtime.problems().iter().map(|problem| format!("{problem}\n")).collect::<String>())
+    };
+    answering(report, || runtime.with(lines).map(|lines| lending(|lent| lent.text(&lines))))
+}
+
+/// Takes new versions of some files. Agents move to them at safe points. Events say what became of each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_reload_files(
+    runtime: RegraftRuntime,
+    files: *const RegraftFile,
+    count: usize,
+) -> RegraftResult {
+    guarded(|| {
+        runtime.with(|level| Ok(level.events.add_reload(level.runtime.reload(unsafe { read_files(files, count) }?))))
+    })
+}
+
+#[cfg(not(feature = "live"))]
+fn not_live<T>(_unused: impl Sized) -> Outcome<T> {
+    Err(Failure::new(crate::REGRAFT_UNSUPPORTED, "this library was built without the `live` feature"))
+}
+
+/// Reloads the files in `folder` whenever they are saved. regraft_update takes them in.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_watch(runtime: RegraftRuntime, folder: *const c_char) -> RegraftResult {
+    guarded(|| {
+        let folder = unsafe { text(folder) }?;
+        #[cfg(feature = "live")]
+        return runtime.with(|level| Ok(level.runtime.watch(folder)?));
+        #[cfg(not(feature = "live"))]
+        not_live((runtime, folder))
+    })
+}
+
+/// Shows the game, under the name `game`, to an editor that has the `project` folder open.
+///
+/// A game on another device passes null for `project`, and an `address` such as `0.0.0.0:7000` instead of null. The
+/// link isn't encrypted. `how_to_connect` may be null, and gets the address and the token, with a space between.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_open_link(
+    runtime: RegraftRuntime,
+    game: *const c_char,
+    project: *const c_char,
+    address: *const c_char,
+    how_to_connect: Option<&mut MaybeUninit<*const c_char>>,
+) -> RegraftResult {
+    answering(how_to_connect.or(Some(&mut MaybeUninit::uninit())), || {
+        let (game, project, address) = unsafe { (text(game)?, optional_text(project)?, optional_text(address)?) };
+        #[cfg(feature = "live")]
+        {
+            use regraft::live::LinkOptions;
+            let address = address.map(str::parse).transpose().map_err(Failure::argument)?;
+            let options = project.into_iter().fold(LinkOptions::new(game), LinkOptions::project);
+            let link = runtime.with(|level| {
+                Ok(level.runtime.open_link(address.into_iter().fold(options, LinkOptions::address))?)
+            })?;
+            Ok(lending(|lent| lent.text(&format!("{} {}", link.address, link.token))))
+        }
+        #[cfg(not(feature = "live"))]
+        not_live((runtime, game, project, address))
+    })
+}
+
+/// Takes in saved files, and answers the editor. Call it once a frame. It never waits.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_update(runtime: RegraftRuntime) -> RegraftResult {
+    guarded(|| {
+        runtime.with(|level| {
+            level.runtime.update().into_iter().for_each(|reload| level.events.add_reload(reload));
+            #[cfg(feature = "live")]
+            level.runtime.serve(level.npcs.iter_mut().map(|(id, npc)| (id, &npc.name, &mut npc.agent)));
+            Ok(())
+        })
+    })
+}
+
+/// Gives a world key's value.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_world_get(
+    runtime: RegraftRuntime,
+    key: *const c_char,
+    value: Option<&mut MaybeUninit<RegraftValue>>,
+) -> RegraftResult {
+    answering(value, || {
+        let key = unsafe { text(key) }?;
+        runtime.with(|level| match level.runtime.world_values().find(|(name, _)| ***name == *key) {
+            Some((_, value)) => Ok(lending(|lent| RegraftValue::of(value, lent))),
+            None => Err(Failure::new(REGRAFT_NOT_FOUND, format!("there is no world key `{key}`"))),
+        })
+    })
+}
+
+/// Sets a world key. Guards that read it look again on each agent's next tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_world_set(
+    runtime: RegraftRuntime,
+    key: *const c_char,
+    value: Option<&RegraftValue>,
+) -> RegraftResult {
+    guarded(|| {
+        runtime.with(|level| Ok(unsafe { level.runtime.set_world_value(text(key)?, &RegraftValue::read(value)?) }?))
+    })
+}
+
+/// Gives all the world's keys as text, for a saved game.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_world_save(
+    runtime: RegraftRuntime,
+    saved: Option<&mut MaybeUninit<*const c_char>>,
+) -> RegraftResult {
+    let save = |level: &mut Level| {
+        serde_json::to_string(&level.runtime.world_values().collect::<Vec<_>>()).map_err(Failure::argument)
+    };
+    answering(saved, || runtime.with(save).map(|json| lending(|lent| lent.text(&json))))
+}
+
+/// Sets the world's keys as they were saved, leaving out those that the project no longer has. Do it before agents.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_world_restore(runtime: RegraftRuntime, saved: *const c_char) -> RegraftResult {
+    guarded(|| {
+        let keys: Vec<(String, Value)> = serde_json::from_str(unsafe { text(saved) }?).map_err(Failure::argument)?;
+        runtime.with(|level| Ok(keys.iter().for_each(|(key, value)| _ = level.runtime.set_world_value(key, value))))
+    })
+}

@@ -1,0 +1,110 @@
+//! Builds C and C++ programs against the libraries, and runs them. `REGRAFT_RUN_UNDER` names a checker to run them in.
+#![cfg(all(unix, feature = "live"))]
+#![expect(clippy::unwrap_used, reason = "a test that can't go on has failed")]
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use regraft::live::protocol::ToEditor;
+use regraft::live::{Announcement, Connection};
+use tempfile::TempDir;
+
+fn here(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Compiles `source` with `library`, and gives the command that runs it.
+fn built(folder: &TempDir, source: &str, library: &str) -> Command {
+    let (program, library) = (folder.path().join("program"), std::env::current_exe().unwrap().with_file_name(library));
+    let (compiler, standard) = if source.ends_with(".c") { ("cc", "-std=c99") } else { ("c++", "-std=c++17") };
+    let mut build = Command::new(compiler);
+    build.args([standard, "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-I"]).args([
+        here("include"),
+        here(source),
+        library,
+    ]);
+    assert!(build.args(["-lpthread", "-ldl", "-lm", "-o"]).arg(&program).status().unwrap().success());
+    let checker = std::env::var("REGRAFT_RUN_UNDER").unwrap_or_default();
+    let mut command = Command::new("env");
+    command.args(checker.split_whitespace()).arg(program);
+    command
+}
+
+fn output_of(source: &str, library: &str) -> String {
+    let folder = TempDir::new().unwrap();
+    let output = built(&folder, source, library).stderr(Stdio::inherit()).output().unwrap();
+    assert!(output.status.success());
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn shared_library() -> String {
+    format!("libregraft_c{}", std::env::consts::DLL_SUFFIX)
+}
+
+#[test]
+fn the_header_is_what_the_source_generates() {
+    let (config, mut header) = (cbindgen::Config::from_file(here("cbindgen.toml")).unwrap(), Vec::new());
+    cbindgen::Builder::new().with_config(config).with_src(here("src/lib.rs")).generate().unwrap().write(&mut header);
+    if std::env::var_os("REGRAFT_WRITE_DOCS").is_some() {
+        std::fs::write(here("include/regraft.h"), &header).unwrap();
+    }
+    assert!(
+        std::fs::read(here("include/regraft.h")).unwrap() == header,
+        "run this test again with REGRAFT_WRITE_DOCS=1"
+    );
+}
+
+#[test]
+fn plain_c_can_use_all_of_it_and_misuse_is_an_error() {
+    assert_eq!(output_of("tests/api.c", &shared_library()), "all well\n");
+}
+
+#[test]
+fn the_guides_walk_through_runs() {
+    let source = std::fs::read_to_string(here("examples/first_npc.cpp")).unwrap();
+    assert!(std::fs::read_to_string(here("../../docs/embedding-c.md")).unwrap().contains(&source));
+    assert_eq!(output_of("examples/first_npc.cpp", &shared_library()), "3\n");
+}
+
+#[test]
+fn the_game_shows_itself_to_the_editor_and_takes_a_save_at_the_safe_point() {
+    let folder = TempDir::new().unwrap();
+    for file in
+        std::fs::read_dir(here("examples/arena/ai")).unwrap().map(Result::unwrap).filter(|it| it.path().is_file())
+    {
+        std::fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+    }
+    let mut command = built(&folder, "examples/arena/arena.cpp", "libregraft_c.a");
+    let mut game =
+        command.arg(folder.path()).arg("--step").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut lines) = (game.stdin.take().unwrap(), BufReader::new(game.stdout.take().unwrap()).lines());
+    let patience = Instant::now() + Duration::from_secs(120);
+    let mut frame = move |seconds: f32| {
+        assert!(Instant::now() < patience);
+        writeln!(input, "{seconds}").unwrap();
+        lines.by_ref().map(Result::unwrap).take_while(|line| line != "frame").collect::<Vec<_>>()
+    };
+    assert_eq!(frame(0.5), ["Galahad: winds up"]);
+
+    let editor = Connection::open(&Announcement::find(folder.path())[0], || ()).unwrap();
+    let names =
+        std::iter::repeat_with(|| (frame(0.0), editor.receive().unwrap()).1).flatten().find_map(
+            |message| match message {
+                ToEditor::Agents { listed, .. } => Some(listed.into_iter().map(|agent| agent.name).collect::<Vec<_>>()),
+                _ => None,
+            },
+        );
+    assert_eq!(names.unwrap(), ["Galahad"]);
+
+    let taunt = r#"{ "format": 1, "requires": { "hits": "int" }, "root": { "kind": "log", "args": { "message": "hits:", "value": "hits" } } }"#;
+    regraft::formats::save(&folder.path().join("combat.tree.json"), taunt).unwrap();
+    let news = std::iter::repeat_with(|| frame(0.0)).find(|lines| !lines.is_empty());
+    assert_eq!(news.unwrap(), ["reloaded combat.tree.json", "Galahad: waits to take up combat"]);
+    assert_eq!(frame(0.5), [""; 0]);
+    assert_eq!(frame(0.5), ["Galahad: lands hit 1"]);
+    assert_eq!(frame(0.5), ["Galahad: cuts his recovery short", "Galahad: has taken up combat", "Galahad: hits: 1"]);
+    drop(frame);
+    assert!(game.wait().unwrap().success());
+}
