@@ -5,7 +5,7 @@ use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 
-static SAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../sample_trees");
+static SAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/$REGRAFT_SAMPLES");
 
 /// The tree that the editor shows first.
 pub const FIRST_TREE: &str = "enter_building.tree.json";

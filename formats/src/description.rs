@@ -21,6 +21,7 @@ pub struct NodesDoc {
     pub conflicts: Vec<Conflict>,
     /// See [`UnknownFields`].
     #[serde(flatten)]
+    #[doc(hidden)]
     pub unknown: UnknownFields,
 }
 
@@ -60,9 +61,11 @@ pub struct NodeDescription {
     pub params: IndexMap<String, Param>,
     /// Parameters that it asks of each child, in the child's `branch`.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    #[doc(hidden)]
     pub branch_params: IndexMap<String, Param>,
     /// See [`UnknownFields`].
     #[serde(flatten)]
+    #[doc(hidden)]
     pub unknown: UnknownFields,
 }
 
@@ -117,6 +120,7 @@ impl NodeDescription {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Role {
     /// A leaf that does something, perhaps over several ticks.
     Action,
@@ -134,6 +138,7 @@ pub enum Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Category {
     /// Nodes that choose among children.
     Composite,
@@ -196,6 +201,7 @@ pub struct Param {
     pub help: String,
     /// See [`UnknownFields`].
     #[serde(flatten)]
+    #[doc(hidden)]
     pub unknown: UnknownFields,
 }
 
@@ -237,6 +243,7 @@ pub enum Direction {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(from = "String", into = "String")]
+#[non_exhaustive]
 pub enum ParamType {
     /// A literal or a key of this type.
     Value(Type),

@@ -1,6 +1,8 @@
 //! Regraft's files as plain data: projects, node declarations, trees and scenarios.
 //!
 //! This crate reads and writes them and parses expressions. What a node *means* is the runtime's business.
+//!
+//! It is a part of Regraft, not a library of its own: only what `regraft` re-exports is stable.
 
 mod conflict;
 mod description;

@@ -10,6 +10,7 @@ pub const PROJECT_FILE: &str = "regraft.json";
 
 /// What a file holds, as its name says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FileKind {
     /// `regraft.json`
     Project,
@@ -23,6 +24,7 @@ pub enum FileKind {
 
 impl FileKind {
     /// Every kind.
+    #[doc(hidden)]
     pub const ALL: [Self; 4] = [Self::Project, Self::Nodes, Self::Tree, Self::Scenario];
     /// The kind of the file at this project-relative path, if it is one of the project's.
     pub fn of(path: &str) -> Option<Self> {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// How bad a problem is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Severity {
     /// The file can't be used.
     Error,
@@ -45,6 +46,7 @@ pub struct Problem {
 
 impl Problem {
     /// A problem that stops `file` from being used.
+    #[doc(hidden)]
     pub fn error(file: &str, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
@@ -58,6 +60,7 @@ impl Problem {
     }
 
     /// A problem that `file` runs with.
+    #[doc(hidden)]
     pub fn warning(file: &str, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(file, message) }
     }
@@ -67,16 +70,19 @@ impl Problem {
     }
 
     /// Names the node.
+    #[doc(hidden)]
     pub fn on_node(self, id: &str) -> Self {
         Self { node: Some(id.to_owned()), ..self }
     }
 
     /// Names the field.
+    #[doc(hidden)]
     pub fn in_field(self, field: &[&str]) -> Self {
         Self { field: field.iter().map(|&step| step.to_owned()).collect(), ..self }
     }
 
     /// Says what would put it right.
+    #[doc(hidden)]
     pub fn with_fix(self, fix: impl Into<String>) -> Self {
         Self { fix: Some(fix.into()), ..self }
     }

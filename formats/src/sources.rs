@@ -42,6 +42,7 @@ macro_rules! of_any_kind {
 
 impl Document {
     /// The tree, if it is one.
+    #[doc(hidden)]
     pub fn tree(&self) -> Option<&TreeDoc> {
         if let Self::Tree(tree) = self { Some(tree) } else { None }
     }
@@ -89,11 +90,13 @@ impl SourceFile {
     }
 
     /// Reads a file that may lie anywhere and be called anything, as if it were the project's file at `path`.
+    #[doc(hidden)]
     pub fn read_as(file: &Path, path: &str) -> io::Result<Self> {
         text::read_bytes(file).map(|bytes| Self::parse(path, &bytes))
     }
 
     /// Reads the file at `path` in the project at `root`. None if there is no such file.
+    #[doc(hidden)]
     pub fn read(root: &Path, path: &str) -> Option<Self> {
         match Self::read_as(&on_disk(root, path), path) {
             Ok(file) => Some(file),
@@ -106,6 +109,7 @@ impl SourceFile {
     }
 
     /// A document that exists only in memory, such as an unsaved edit.
+    #[doc(hidden)]
     pub fn unsaved(path: &str, document: Document) -> Self {
         Self { path: path.to_owned(), text: None, document: Ok(document) }
     }
@@ -121,36 +125,43 @@ impl SourceFile {
     }
 
     /// Its document, or why it can't be parsed.
+    #[doc(hidden)]
     pub fn document(&self) -> Result<&Document, &Problem> {
         self.document.as_ref().map_err(AsRef::as_ref)
     }
 
     /// An error for each conflict that a merge has left in it.
+    #[doc(hidden)]
     pub fn conflicts(&self) -> impl Iterator<Item = Problem> {
         self.document.iter().flat_map(Document::conflicts).map(|conflict| conflict.problem(&self.path))
     }
 
     /// Its document, if that is a tree.
+    #[doc(hidden)]
     pub fn tree(&self) -> Option<&TreeDoc> {
         self.document().ok()?.tree()
     }
 
     /// Its document, if that is the project file.
+    #[doc(hidden)]
     pub fn project(&self) -> Option<&ProjectDoc> {
         if let Ok(Document::Project(project)) = &self.document { Some(project) } else { None }
     }
 
     /// Its document, if that declares game nodes.
+    #[doc(hidden)]
     pub fn nodes(&self) -> Option<&NodesDoc> {
         if let Ok(Document::Nodes(nodes)) = &self.document { Some(nodes) } else { None }
     }
 
     /// Its document, if that is a scenario.
+    #[doc(hidden)]
     pub fn scenario(&self) -> Option<&ScenarioDoc> {
         if let Ok(Document::Scenario(scenario)) = &self.document { Some(scenario) } else { None }
     }
 
     /// Fills in the line and column of those `problems` that are about this file's nodes and fields.
+    #[doc(hidden)]
     pub fn locate(&self, problems: &mut [Problem]) {
         let mut unplaced =
             problems.iter_mut().filter(|problem| problem.position.is_none() && problem.file == self.path).peekable();
@@ -202,11 +213,13 @@ impl Sources {
     }
 
     /// The project file's document.
+    #[doc(hidden)]
     pub fn project(&self) -> Option<&ProjectDoc> {
         self.get(PROJECT_FILE)?.project()
     }
 
     /// The tree called `name`, such as `combat/sword`.
+    #[doc(hidden)]
     pub fn tree(&self, name: &str) -> Option<&TreeDoc> {
         self.get(&crate::tree_file(name))?.tree()
     }

@@ -30,6 +30,7 @@ impl From<bool> for Status {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(from = "String", into = "String")]
+#[non_exhaustive]
 pub enum Type {
     /// True or false.
     Bool,
@@ -53,6 +54,7 @@ pub enum Type {
 
 impl Type {
     /// The types that every project has, lists aside.
+    #[doc(hidden)]
     pub const BUILT_IN: [Self; 7] =
         [Self::Bool, Self::Int, Self::Float, Self::String, Self::Vec2, Self::Vec3, Self::Entity];
 

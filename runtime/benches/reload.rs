@@ -21,12 +21,12 @@ fn tree(version: i64) -> String {
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
     let (path, mut random) = (folder.path().join("guard.tree.json"), fastrand::Rng::with_seed(1));
-    regraft::formats::save(&path, &tree(0))?;
+    regraft_formats::save(&path, &tree(0))?;
     let mut runtime = Runtime::<()>::load(folder.path(), Nodes::new())?;
     runtime.watch(folder.path())?;
     let (mut agent, mut frames) = (runtime.spawn("guard", 0)?, Vec::new());
     for version in 1..=SAVES {
-        regraft::formats::save(&path, &tree(version))?;
+        regraft_formats::save(&path, &tree(version))?;
         // A designer's save lands anywhere in a frame.
         let (mut next, mut count) = (Instant::now() + FRAME.mul_f64(random.f64()), 0);
         while agent.get(VERSION) != Some(version) && count < 600 {

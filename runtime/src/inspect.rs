@@ -62,6 +62,7 @@ pub struct SlotView {
 /// The state of a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum SlotState {
     /// Nothing is mounted.
     Empty,

@@ -37,6 +37,7 @@ struct LinkGuide;
 mod agent;
 mod checker;
 mod compile;
+#[doc(hidden)]
 pub mod debug;
 mod engine;
 mod error;
@@ -58,19 +59,30 @@ mod value;
 mod world;
 
 pub use agent::Agent;
-pub use checker::{Checker, NodeKind};
 pub use error::{Error, ErrorKind};
 pub use event::{Event, Listen, NodeRef, NodeStatus, Refusal, Stage};
-pub use expr::{Function, functions};
 pub use game::{ANY_DECLARED, Action, Call, Context, Control, Next, Nodes, Registration, State, TaskId};
 pub use inspect::{AgentView, Blackboard, SlotState, SlotView, TreeView};
 pub use key::{Key, KeyValue};
 pub use library::Reload;
 pub use prefetch::prefetched;
-pub use regraft_formats as formats;
 pub use regraft_formats::{Problem, Status, Type};
 pub use runtime::Runtime;
 pub use snapshot::{Restored, Snapshot};
 pub use swaps::Swapper;
 pub use value::{Entity, Value};
 pub use world::WorldMark;
+// Hidden items are for Regraft's own tools, and may change in any release.
+#[doc(hidden)]
+pub use {
+    checker::{Checker, NodeKind},
+    expr::{Function, functions},
+};
+
+/// Parsed files, for an engine that loads assets on threads of its own, and the parts of a node's description.
+pub mod formats {
+    pub use regraft_formats::{
+        Category, ChildCount, Direction, FileKind, Json, NodeDescription, Param, ParamType, Position, Role, Severity,
+        SourceFile, Sources, relative_path,
+    };
+}

@@ -141,7 +141,7 @@ impl Storage {
             Type::Entity => Self::Entity,
             Type::Vec2 => Self::Vec2,
             Type::Vec3 => Self::Vec3,
-            Type::String | Type::Enum(_) | Type::List(_) => Self::Object,
+            _ => Self::Object,
         }
     }
 

@@ -185,11 +185,11 @@ impl ValueType {
             Type::Bool => Value::Bool(false),
             Type::Int => Value::Int(0),
             Type::Float => Value::Float(0.0),
-            Type::String | Type::Enum(_) => Value::String(self.variants.first().cloned().unwrap_or_default()),
             Type::Vec2 => Value::Vec2([0.0; 2]),
             Type::Vec3 => Value::Vec3([0.0; 3]),
             Type::Entity => Value::Entity(Entity::NONE),
             Type::List(_) => Value::List(Arc::default()),
+            _ => Value::String(self.variants.first().cloned().unwrap_or_default()),
         }
     }
 

@@ -46,7 +46,7 @@ fn combat(version: i64) -> String {
 #[test]
 fn a_thousand_saves_reach_a_thousand_agents_and_cut_nothing_off_and_leak_nothing() {
     let folder = tempfile::tempdir().unwrap();
-    let save = |name: &str, text: &str| regraft::formats::save(&folder.path().join(name), text).unwrap();
+    let save = |name: &str, text: &str| regraft_formats::save(&folder.path().join(name), text).unwrap();
     let slot = json!({ "kind": "slot", "args": { "name": "Combat", "default": "combat" } });
     save(
         "boss.tree.json",

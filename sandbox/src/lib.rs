@@ -1,6 +1,6 @@
 //! A small simulated game for trying Regraft trees without a real one, and a debugger for what they did.
 //!
-//! It uses only the runtime's public API, as any game would.
+//! It is a part of the `regraft` program, and promises no stable API.
 
 mod actions;
 pub mod debug;

@@ -34,7 +34,7 @@ pub fn stand_ins(role: Role) -> &'static [&'static str] {
             "repeat_until_success",
             "repeat_forever",
         ],
-        Role::Action | Role::Condition | Role::Service => &[],
+        _ => &[],
     }
 }
 

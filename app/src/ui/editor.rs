@@ -190,7 +190,7 @@ impl Editor {
             }
             Some(FileKind::Nodes) => self.shown_pane = Some(Pane::GameNodes),
             Some(FileKind::Project) => self.shown_pane = Some(Pane::Keys),
-            None => {}
+            _ => {}
         }
     }
 

@@ -15,6 +15,7 @@ mod panels;
 mod stage;
 mod theme;
 mod widgets;
+mod window;
 
 use std::path::Path;
 
@@ -31,7 +32,7 @@ pub(crate) fn open_editor(path: Option<&Path>) -> Result<(), Failure> {
     let viewport =
         egui::ViewportBuilder::default().with_inner_size([1440.0, 860.0]).with_min_inner_size([900.0, 560.0]);
     let options = eframe::NativeOptions { viewport: viewport.with_app_id(APP_ID), ..Default::default() };
-    run(
+    window::open(
         "Regraft",
         options,
         Box::new(|creation| Ok(Box::new(App::new(&creation.egui_ctx, creation.storage, &data, target)?))),
@@ -41,18 +42,9 @@ pub(crate) fn open_editor(path: Option<&Path>) -> Result<(), Failure> {
 pub(crate) fn open_game(game: Game) -> Result<(), Failure> {
     let viewport = egui::ViewportBuilder::default().with_inner_size([760.0, 600.0]).with_app_id("regraft-play");
     let options = eframe::NativeOptions { viewport, persist_window: false, ..Default::default() };
-    run(
+    window::open(
         "Regraft play",
         options,
         Box::new(|creation| Ok(Box::new(game_window::GameWindow::new(&creation.egui_ctx, game)))),
     )
-}
-
-fn run(title: &str, options: eframe::NativeOptions, app: eframe::AppCreator) -> Result<(), Failure> {
-    eframe::run_native(title, options, app).map_err(|error| {
-        Failure::Call(format!(
-            "can't open a window: {error}\nA window needs a display. On Debian it also needs: libx11-6 libx11-xcb1 \
-             libxcursor1 libxi6 libxkbcommon-x11-0 libgl1 libgl1-mesa-dri"
-        ))
-    })
 }

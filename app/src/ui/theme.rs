@@ -144,7 +144,7 @@ impl Palette {
     pub fn severity(&self, severity: Severity) -> (&'static str, Color32) {
         match severity {
             Severity::Error => (icon::WARNING_OCTAGON, self.error),
-            Severity::Warning => (icon::WARNING, self.warning),
+            _ => (icon::WARNING, self.warning),
         }
     }
 
@@ -188,12 +188,12 @@ pub fn status_look(status: NodeStatus) -> (&'static str, String) {
 pub fn category_look(category: Category) -> (&'static str, String) {
     match category {
         Category::Composite => (icon::TREE_STRUCTURE, tr!("Composites")),
-        Category::Action => (icon::LIGHTNING, tr!("Actions")),
         Category::Condition => (icon::QUESTION, tr!("Conditions")),
         Category::Decorator => (icon::DIAMOND, tr!("Decorators")),
         Category::Blackboard => (icon::DATABASE, tr!("Keys and lists")),
         Category::Service => (icon::PULSE, tr!("Services")),
         Category::Subtree => (icon::TREE_VIEW, tr!("Subtrees")),
+        _ => (icon::LIGHTNING, tr!("Actions")),
     }
 }
 

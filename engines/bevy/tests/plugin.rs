@@ -49,7 +49,7 @@ impl Game {
         let project = r#"{ "format": 1, "world": { "alarm": { "type": "bool" } } }"#;
         for (path, text) in [("regraft.json", project), ("main.tree.json", main), ("jobs/day.tree.json", &work("dig"))]
         {
-            regraft::formats::save(&folder.path().join("ai").join(path), text).unwrap();
+            regraft_formats::save(&folder.path().join("ai").join(path), text).unwrap();
         }
         let assets = AssetPlugin { file_path: folder.path().display().to_string(), ..Default::default() };
         let plugin = RegraftPlugin::new("ai").with_link(LinkOptions::new("Test").project(folder.path().join("ai")));
@@ -92,7 +92,7 @@ impl Game {
 
     /// Gives the problems that held it back.
     fn save(&mut self, path: &str, text: &str) -> usize {
-        regraft::formats::save(&self.folder.path().join("ai").join(path), text).unwrap();
+        regraft_formats::save(&self.folder.path().join("ai").join(path), text).unwrap();
         let mut reports = Vec::new();
         self.run_until(|game| {
             (reports.extend(game.app.world_mut().resource_mut::<Messages<Reloaded>>().drain()), !reports.is_empty()).1

@@ -99,7 +99,7 @@ fn the_game_shows_itself_to_the_editor_and_takes_a_save_at_the_safe_point() {
     assert_eq!(names.unwrap(), ["Galahad"]);
 
     let taunt = r#"{ "format": 1, "requires": { "hits": "int" }, "root": { "kind": "log", "args": { "message": "hits:", "value": "hits" } } }"#;
-    regraft::formats::save(&folder.path().join("combat.tree.json"), taunt).unwrap();
+    regraft_formats::save(&folder.path().join("combat.tree.json"), taunt).unwrap();
     let news = std::iter::repeat_with(|| frame(0.0)).find(|lines| !lines.is_empty());
     assert_eq!(news.unwrap(), ["reloaded combat.tree.json", "Galahad: waits to take up combat"]);
     assert_eq!(frame(0.5), [""; 0]);

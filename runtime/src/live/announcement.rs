@@ -29,11 +29,13 @@ pub(super) struct Posted {
 
 impl Announcement {
     /// A game that was told of by other means, such as its log.
+    #[doc(hidden)]
     pub fn new(game: &str, address: SocketAddr, token: &str) -> Self {
         Self { game: game.to_owned(), address, token: token.to_owned() }
     }
 
     /// The games that are running on the project in `folder`, the newest first.
+    #[doc(hidden)]
     pub fn find(folder: &Path) -> Vec<Self> {
         let paths = fs::read_dir(folder.join(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut found: Vec<_> = paths.filter_map(|path| Self::read(&path)).collect();

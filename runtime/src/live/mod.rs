@@ -10,15 +10,18 @@ mod link;
 mod listener;
 mod probe;
 mod progress;
+#[doc(hidden)]
 pub mod protocol;
 mod reloader;
 mod watcher;
 mod wire;
 
 pub use announcement::Announcement;
+#[doc(hidden)]
 pub use connection::Connection;
 pub use link::LinkOptions;
 pub(crate) use probe::Probe;
+#[doc(hidden)]
 pub use watcher::{FileChange, Watcher};
 
 /// Parsing the deepest file takes more than a thread's usual stack in a debug build.

@@ -1,5 +1,4 @@
 //! The messages between a game and an editor. `docs/link.md` says how they travel.
-#![expect(missing_docs, reason = "each message's text covers its fields")]
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

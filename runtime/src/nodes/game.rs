@@ -33,12 +33,12 @@ pub(crate) fn game_node(builder: &mut Builder, binding: Binding) -> Op {
         builder.acts();
     }
     match description.role {
-        Role::Action | Role::Condition => GameLeaf(game).into(),
         Role::Service => service(builder, Work::Game(game)),
         Role::Decorator | Role::Composite => {
             game.site.children = builder.children(Rank::None).iter().map(|child| child.index).collect();
             GameControl(game).into()
         }
+        _ => GameLeaf(game).into(),
     }
 }
 

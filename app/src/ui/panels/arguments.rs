@@ -129,7 +129,6 @@ impl Form<'_, '_> {
             ParamType::Condition | ParamType::Expression => {
                 expression::edit(ui, title, &text, &visible, &project).map(typed)
             }
-            ParamType::Text => text_field(ui, title, &text, "").map(typed),
             ParamType::Flag => value::edit(ui, title, &Type::Bool, json, names).map(literal),
             ParamType::Count => {
                 value::edit(ui, title, &Type::Int, json, names).map(|count| literal(count.as_u64().unwrap_or_default()))
@@ -198,6 +197,7 @@ impl Form<'_, '_> {
                     others.map(|node| (literal(node.id.as_str()), label(node))).collect()
                 })
             }
+            _ => text_field(ui, title, &text, "").map(typed),
         }
     }
 

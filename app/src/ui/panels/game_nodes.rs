@@ -62,11 +62,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
 
 fn role_title(role: Role) -> String {
     match role {
-        Role::Action => tr!("Action"),
         Role::Condition => tr!("Condition"),
         Role::Decorator => tr!("Decorator"),
         Role::Composite => tr!("Composite"),
         Role::Service => tr!("Service"),
+        _ => tr!("Action"),
     }
 }
 

@@ -21,7 +21,7 @@ pub fn file_look<'a>(file: &'a SourceFile, kind: FileKind, palette: &Palette) ->
         FileKind::Tree => (icon::TREE_VIEW, palette.category(Category::Subtree)),
         FileKind::Scenario => (icon::FILM_SLATE, palette.category(Category::Service)),
         FileKind::Nodes => (icon::LIGHTNING, palette.category(Category::Action)),
-        FileKind::Project => (icon::GEAR, palette.dim),
+        _ => (icon::GEAR, palette.dim),
     };
     (name.strip_suffix(kind.suffix()).filter(|name| !name.is_empty()).unwrap_or(name), look)
 }

@@ -22,9 +22,9 @@ pub fn zero(ty: &Type, project: &ProjectDoc) -> Json {
         Type::String => json!(""),
         Type::Vec2 => json!([0, 0]),
         Type::Vec3 => json!([0, 0, 0]),
-        Type::Entity => Json::Null,
         Type::Enum(name) => json!(project.enums.get(name).and_then(|values| values.first()).map_or("", String::as_str)),
         Type::List(_) => json!([]),
+        _ => Json::Null,
     }
 }
 
@@ -52,7 +52,6 @@ pub fn edit(ui: &mut Ui, name: &str, ty: &Type, value: &Json, names: Names) -> O
             named(ui.add(DragValue::new(&mut value).speed(0.2)), name).changed().then_some(value.into())
         }
         Type::Float => number(ui, name, value.as_f64().unwrap_or_default()).map(tidy_number),
-        Type::String => text_field(ui, name, value.as_str().unwrap_or_default(), "").map(Json::from),
         Type::Enum(enum_name) => {
             let values = names.project.enums.get(enum_name).into_iter().flatten().map(String::as_str);
             name_picker(ui, name, value.as_str().unwrap_or_default(), values).map(Json::from)
@@ -80,6 +79,7 @@ pub fn edit(ui: &mut Ui, name: &str, ty: &Type, value: &Json, names: Names) -> O
             Some(parts.into())
         }
         Type::List(item) => ui.vertical(|ui| list(ui, name, item, items(), names)).inner,
+        _ => text_field(ui, name, value.as_str().unwrap_or_default(), "").map(Json::from),
     }
 }
 

@@ -1,19 +1,20 @@
 //! The preview: one scenario or one agent's feed being stepped through, and where the debugger stands in it.
 
+mod by_hand;
+mod transport;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use regraft::{NodeRef, Problem, Reload};
-use regraft_formats::{Document, FileKind, ScenarioDoc, ScenarioEvent, SourceFile, Sources};
+use regraft_formats::{Document, FileKind, ScenarioDoc, SourceFile, Sources};
 use regraft_sandbox::debug::{Breakpoint, Statuses, is_step};
-use regraft_sandbox::{AgentTick, History, Simulation, Stage, expectations};
+use regraft_sandbox::{AgentTick, History, Simulation, Stage};
 
 use super::feed::Feed;
 use super::references::trees_of;
-use super::{Edit, Wake, Workspace};
+use super::{Wake, Workspace};
 
-/// How many ticks one frame plays at most, so that a tiny `dt` can't freeze the editor.
-const MAX_TICKS_A_FRAME: usize = 200;
 /// How many saves back a node of the past keeps its name.
 pub(super) const MAX_VERSIONS: usize = 32;
 
@@ -284,164 +285,5 @@ impl Preview {
     fn moved(&mut self, events: Option<usize>) {
         (self.events, self.hit) = (events, None);
         self.statuses = self.agent().map(|tick| Statuses::new(self.agent_before(), tick, events)).unwrap_or_default();
-    }
-
-    fn advance(&mut self, workspace: &Workspace) {
-        if let Some(feed) = &mut self.feed {
-            return feed.step();
-        }
-        let Ok(run) = &mut self.run else { return };
-        if !std::mem::replace(&mut self.is_watching, true) {
-            let wake = self.wake.clone();
-            // The editor's own watcher has already said so if the folder can't be watched.
-            run.watch(workspace.root(), move || wake()).ok();
-        }
-        run.step();
-    }
-
-    /// Finishes the tick that is being stepped through, or else runs the next.
-    pub fn step(&mut self, workspace: &Workspace) {
-        if self.events.is_none() {
-            self.advance(workspace);
-        }
-        self.moved(None);
-    }
-
-    pub fn step_node(&mut self, workspace: &Workspace) {
-        let next_stop = |this: &Self, from: usize| {
-            Some(from + 1 + this.agent()?.events.iter().skip(from).position(|event| is_step(event).is_some())?)
-        };
-        let stop = self.events.and_then(|from| next_stop(self, from)).or_else(|| {
-            let before = self.tick_number();
-            self.advance(workspace);
-            next_stop(self, 0).filter(|_| self.tick_number() > before)
-        });
-        self.moved(stop);
-    }
-
-    pub fn run_to(&mut self, workspace: &Workspace, tick: u64) {
-        (self.tick_number()..tick).for_each(|_| self.advance(workspace));
-        self.seek(tick);
-    }
-
-    pub fn seek(&mut self, tick: u64) {
-        match &mut self.feed {
-            Some(feed) => feed.seek(tick),
-            None => self.run.iter_mut().for_each(|run| run.seek(tick)),
-        }
-        self.is_playing = false;
-        self.moved(None);
-    }
-
-    pub fn follow_npc(&mut self, npc: usize) {
-        self.npc = npc;
-        self.moved(None);
-    }
-
-    pub fn set_playing(&mut self, is_playing: bool) {
-        if let Some(feed) = self.feed.as_mut().filter(|feed| feed.live.is_some()) {
-            return feed.set_paused(!is_playing);
-        }
-        self.is_playing = is_playing && self.pace().is_some();
-        self.since_tick = self.pace().map_or(0.0, |(dt, _)| dt);
-    }
-
-    /// The seconds until the next tick and the tick to pause at, unless there is nothing for the editor to play.
-    fn pace(&self) -> Option<(f64, Option<u64>)> {
-        let Some(feed) = &self.feed else {
-            let scenario = self.scenario().filter(|_| self.run.is_ok())?;
-            return Some((scenario.dt, matches!(self.subject, Some(Subject::Scenario(_))).then_some(scenario.ticks)));
-        };
-        let (now, next) = (feed.tick(feed.now())?, feed.tick(feed.now() + 1).filter(|_| feed.is_recording)?);
-        Some(((next.view.clock - now.view.clock).clamp(0.001, 1.0), Some(feed.newest())))
-    }
-
-    /// Plays `seconds` of real time. It pauses at a breakpoint, and at the scenario's last tick.
-    pub fn play(&mut self, workspace: &Workspace, seconds: f64) {
-        let Some((dt, last)) = self.pace().filter(|_| self.is_playing) else { return };
-        self.since_tick = (self.since_tick + seconds * self.speed).min(dt * MAX_TICKS_A_FRAME as f64);
-        while self.is_playing && self.since_tick >= dt {
-            self.since_tick -= dt;
-            self.advance(workspace);
-            let hits = self
-                .breakpoints
-                .iter()
-                .filter_map(|it| Some((it.hit(self.agent_before(), self.agent()?)?, it.clone())));
-            let (events, hit) = hits.min().unzip();
-            self.moved(events.filter(|_| matches!(hit, Some(Breakpoint::Node { .. }))));
-            self.is_playing = hit.is_none() && Some(self.tick_number()) != last;
-            self.hit = hit;
-        }
-    }
-
-    /// Makes something happen before the next tick: to the followed NPC, unless the event names another.
-    pub fn intervene(&mut self, event: ScenarioEvent) -> Edit {
-        if let Some(feed) = &mut self.feed {
-            return feed.intervene(event);
-        }
-        let npc = event.npc.clone().or(self.npc_name());
-        self.run.as_mut().map_err(|_| tr!("The preview isn't running."))?.intervene(ScenarioEvent { npc, ..event })
-    }
-
-    /// What has been done by hand to the followed NPC, and happens before the next tick.
-    pub fn upcoming(&self) -> impl Iterator<Item = &ScenarioEvent> {
-        let own = self.run().ok().filter(|_| self.feed.is_none()).into_iter().flat_map(History::upcoming);
-        own.filter(|event| event.npc == self.npc_name()).chain(self.feed.iter().flat_map(|feed| &feed.upcoming))
-    }
-
-    /// The followed NPC's name, unless it is the scenario's own.
-    fn npc_name(&self) -> Option<String> {
-        Some(self.run().ok()?.simulation().npc_names().nth(self.npc)?.to_string()).filter(|_| self.npc > 0)
-    }
-
-    /// The result that is forced on a node as of the next tick.
-    pub fn forced(&self, tree: &str, id: &str) -> Option<regraft_formats::Outcome> {
-        if let Some(feed) = &self.feed {
-            return feed.forced.get(&(tree.to_owned(), id.to_owned())).copied();
-        }
-        let events = &self.run().ok()?.simulation().scenario().events;
-        let due = events.iter().filter(|event| event.tick <= self.tick_number() + 1 && event.npc == self.npc_name());
-        due.filter_map(|event| event.force.as_ref()).rfind(|force| force.tree == tree && force.node == id)?.result
-    }
-
-    /// Changes the scenario. A tree that has none gets a scenario file now.
-    pub fn edit_scenario(
-        &mut self,
-        workspace: &mut Workspace,
-        label: &str,
-        edit: impl FnOnce(&mut ScenarioDoc),
-    ) -> Edit {
-        let file = self.scenario_file(workspace.sources()).ok_or_else(|| tr!("The preview isn't running."))?;
-        let mut scenario = file
-            .scenario()
-            .cloned()
-            .ok_or_else(|| tr!("{0} can't be read. Repair it in a text editor first.", file.path()))?;
-        edit(&mut scenario);
-        workspace.edit(label, |sources| {
-            if matches!(self.subject, Some(Subject::Tree(_))) {
-                super::workspace::ensure_free(sources, file.path())?;
-            }
-            sources.insert(SourceFile::unsaved(file.path(), Document::Scenario(scenario)));
-            Ok(())
-        })?;
-        self.subject = Some(Subject::Scenario(file.path().to_owned()));
-        Ok(())
-    }
-
-    /// The run up to this tick, as a scenario that expects it. It is run afresh from the files as they are now, so
-    /// that it passes even if a tree was saved in the middle.
-    pub fn as_test(&self, workspace: &Workspace, path: &str) -> Edit<ScenarioDoc> {
-        let run = self.run().ok().filter(|_| self.tick_number() > 0 && self.feed.is_none());
-        let run = run.ok_or_else(|| tr!("Step or play the preview first."))?;
-        let mut scenario =
-            ScenarioDoc { ticks: self.tick_number(), expect: Vec::new(), ..run.simulation().scenario().clone() };
-        scenario.events.retain(|event| event.tick <= scenario.ticks);
-        let file = SourceFile::unsaved(path, Document::Scenario(scenario.clone()));
-        let first_cause =
-            |problems: Vec<Problem>| problems.first().map(|problem| problem.message.clone()).unwrap_or_default();
-        let mut again = Simulation::new(workspace.sources().clone(), &file).map_err(first_cause)?;
-        let ticks: Vec<_> = [again.still()].into_iter().chain((0..scenario.ticks).map(|_| again.step())).collect();
-        scenario.expect = expectations(ticks.iter(), self.npc, self.npc_name().as_deref());
-        Ok(scenario)
     }
 }
