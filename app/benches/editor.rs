@@ -113,13 +113,14 @@ fn main() {
     let mut window = open().1;
     window.press(&[Key::ArrowDown; 6]);
     let edit = |window: &mut Window| {
-        // The frame after an edit takes in what follows from it, such as the preview's new start.
-        let (revision, time) =
-            (window.app.editor.workspace.revision(), window.frame(Some(Key::D)).0.max(window.frame(None).0));
+        let revision = window.app.editor.workspace.revision();
+        let times = (window.frame(Some(Key::D)).0, window.frame(None).0);
         assert!(window.app.editor.workspace.revision() > revision);
-        time
+        times
     };
-    report("an edit's slowest frame", (0..40).map(|_| edit(&mut window)).collect());
+    let (edits, restarts) = (0..40).map(|_| edit(&mut window)).unzip();
+    report("an edit, with its re-check and layout", edits);
+    report("the next frame, which restarts the preview", restarts);
     (0..120).for_each(|_| _ = window.frame(None));
     let is_idle = window.frame(None).1 == Duration::MAX;
 

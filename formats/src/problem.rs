@@ -110,11 +110,18 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
+/// Among more names than this nothing is suggested, or a file full of slips would take quadratic time.
+const MAX_CANDIDATES: usize = 2000;
+
 /// The known name that `typed` is probably a slip for.
 pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let length = typed.chars().count();
     let tolerance = (length / 3).clamp(1, 4);
+    let known: Vec<_> = known.into_iter().take(MAX_CANDIDATES + 1).collect();
+    if known.len() > MAX_CANDIDATES {
+        return None;
+    }
     known
         .into_iter()
         .filter(|name| length <= 200 && name.chars().count().abs_diff(length) <= tolerance)

@@ -120,6 +120,10 @@ impl<'a> Reader<'a> {
         let line_start: usize =
             self.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let mut offset = self.text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+        // A value that is checked after it has been read is blamed at the next token, which may be on the next line.
+        if message.starts_with("invalid ") && error.is_data() && self.text[offset..].starts_with(['}', ']']) {
+            offset = self.text.floor_char_boundary(self.text[..offset].trim_end().len().saturating_sub(1));
+        }
         let mut quoted = message.split('`').skip(1).step_by(2);
         let name = quoted.next().unwrap_or_default();
         let misspelt = |meant| Problem::error(self.file, message).with_fix(format!("did you mean `{meant}`?"));

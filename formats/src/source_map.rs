@@ -53,6 +53,9 @@ impl<'a> SourceMap<'a> {
                     map.extras.push(span.clone());
                 }
                 Token::Colon => {}
+                Token::Comma if comma.is_some() => {
+                    return refuse(span.start, "there are two commas in a row".to_owned(), "remove one of them");
+                }
                 Token::Comma => comma = Some(span.clone()).filter(|_| open.last().is_some_and(|it| it.0 != last)),
                 Token::CloseBrace | Token::CloseBracket => {
                     map.extras.extend(comma.take());

@@ -30,7 +30,7 @@ fn prefetch<T>(value: &T) {
     #[cfg(target_arch = "x86_64")]
     for offset in (0..size_of::<T>().min(192)).step_by(64) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        #[expect(unsafe_code, reason = "it halves the time of the benchmark's crowd in slots")]
+        #[expect(unsafe_code, reason = "it takes a third off the time of the benchmark's crowd in slots")]
         // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing, so it is sound at any address.
         unsafe {
             _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));

@@ -7,7 +7,7 @@ use regraft_formats::{Problem, SourceFile, Sources, Status};
 
 use crate::agent::wrong_type;
 use crate::engine::quick::{self, Quick};
-use crate::engine::{EVENTS, Firing, Frame, Mind, Run, TAGS};
+use crate::engine::{EVENTS, Firing, Flow, Frame, Mind, Run, TAGS};
 use crate::game::{GameHost, Handler};
 use crate::key::hash;
 use crate::library::Library;
@@ -137,7 +137,16 @@ impl<C: Context> Runtime<C> {
         }
         agent.mind.clock += f64::from(dt);
         let mut host = GameHost::<C, false> { handlers: &self.handlers, game };
-        match quick::tick(&mut host, &mut agent.mind, &mut agent.frame, (&self.world, None), dt) {
+        match quick::call_action(&mut host, &mut agent.mind, &mut agent.frame, (&self.world, None), dt) {
+            Some(Flow::Running(_)) => Status::Running,
+            called => self.finish_tick(agent, game, dt, called),
+        }
+    }
+
+    #[inline(never)]
+    fn finish_tick(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32, called: Option<Flow>) -> Status {
+        let mut host = GameHost::<C, false> { handlers: &self.handlers, game };
+        match quick::finish(&mut host, &mut agent.mind, &mut agent.frame, (&self.world, None), dt, called) {
             Quick::Answered(status) => status,
             Quick::Declined => self.run_untraced(agent, game, dt, false),
             Quick::Begun => self.run_untraced(agent, game, dt, true),

@@ -202,7 +202,7 @@ impl<C: Context> Runtime<C> {
             let state = json.and_then(|json| (self.handlers.get(game.handler as usize)?.restore)(json));
             let unreadable =
                 || format!("the state of node {} in `{}` can't be read", tree.ids[node as usize], tree.name);
-            *frame.view(&[], None).game_node(cell).1 = Some(state.ok_or_else(unreadable)?);
+            *frame.view(&[], None).game_state(cell).1 = Some(state.ok_or_else(unreadable)?);
         }
         Ok(frame)
     }

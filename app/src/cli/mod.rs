@@ -24,7 +24,7 @@ pub(crate) use run::Game;
 #[derive(Parser)]
 #[command(name = "regraft", version, args_conflicts_with_subcommands = true)]
 struct Arguments {
-    /// A project, or a file in one, to open in the editor. Without it: the last project, or the samples.
+    /// A project, a file in one, or an empty folder to start one in. Without it: the last project, or the samples.
     path: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
@@ -198,7 +198,9 @@ impl Project {
         let root = find_project(&full).ok_or_else(|| {
             let problem =
                 Problem::error(&path.display().to_string(), "there is no regraft.json here or in any folder above");
-            Failure::Files(vec![problem.with_fix("put one in the project's top folder, holding {\"format\": 1}")])
+            Failure::Files(vec![
+                problem.with_fix("choose File > New project in the editor, or create one that holds {\"format\": 1}"),
+            ])
         })?;
         let part = relative_path(&root, &full)
             .ok_or_else(|| Failure::Call(format!("{} isn't a Unicode path", path.display())))?;

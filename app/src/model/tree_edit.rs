@@ -66,16 +66,19 @@ pub fn node_mut<'a>(tree: &'a mut TreeDoc, id: &str) -> Edit<&'a mut Node> {
 
 /// Replaces each node that `change` gives another for. Untouched branches stay shared.
 pub fn map_nodes(node: &mut Arc<Node>, change: &mut impl FnMut(&Node) -> Option<Node>) {
-    if let Some(changed) = change(node) {
+    if let Some(changed) = mapped(node, change) {
         *node = Arc::new(changed);
     }
-    for index in 0..node.children.len() {
-        let mut child = node.children[index].clone();
-        map_nodes(&mut child, change);
-        if !Arc::ptr_eq(&child, &node.children[index]) {
-            Arc::make_mut(node).children[index] = child;
+}
+
+fn mapped(node: &Node, change: &mut impl FnMut(&Node) -> Option<Node>) -> Option<Node> {
+    let mut changed = change(node);
+    for index in 0..changed.as_ref().unwrap_or(node).children.len() {
+        if let Some(child) = mapped(&changed.as_ref().unwrap_or(node).children[index], change) {
+            changed.get_or_insert_with(|| node.clone()).children[index] = Arc::new(child);
         }
     }
+    changed
 }
 
 /// Those of `ids` that aren't inside another of them, in the order of the tree.

@@ -179,7 +179,9 @@ impl App {
 
         let gesture = ctx.dragged_id().or(ctx.memory(|memory| memory.focused()).filter(|_| ctx.text_edit_focused()));
         editor.workspace.set_gesture(gesture.map(|id| id.value()));
-        for reload in editor.preview.sync(&editor.workspace) {
+        // A game that is being followed reports on a save itself.
+        let is_following = editor.preview.feed.is_some();
+        for reload in editor.preview.sync(&editor.workspace).into_iter().filter(|_| !is_following) {
             if let Some(problem) = reload.problems.iter().find(|it| FileKind::of(&it.file) != Some(FileKind::Scenario))
             {
                 editor.tell(Some(Severity::Warning), tr!("The preview keeps the last good version. {0}", problem));

@@ -21,12 +21,19 @@ use std::path::Path;
 
 pub use app::App;
 pub use editor::Editor;
+use regraft_formats::find_project;
 
 use crate::cli::{Failure, Game, Project};
 
 const APP_ID: &str = "regraft";
 
 pub(crate) fn open_editor(path: Option<&Path>) -> Result<(), Failure> {
+    let is_empty = |folder: &&Path| folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    if let Some(folder) =
+        path.filter(is_empty).filter(|it| it.canonicalize().is_ok_and(|it| find_project(&it).is_none()))
+    {
+        handlers::file::start_project(folder).map_err(Failure::Call)?;
+    }
     let target = path.map(Project::locate).transpose()?;
     let data = eframe::storage_dir(APP_ID).unwrap_or_else(|| std::env::temp_dir().join(APP_ID));
     let viewport =

@@ -8,6 +8,7 @@ mod designer;
 mod editing;
 mod export;
 mod files;
+mod format_1;
 mod game_process;
 mod git;
 mod import;

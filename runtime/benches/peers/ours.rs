@@ -110,3 +110,23 @@ impl Crowd for Npcs {
         regraft::prefetched(agents).for_each(|agent| self.tick(agent, calls));
     }
 }
+
+/// The same crowd in a plain loop, to show what `prefetched` is worth.
+pub struct Unfetched(pub Npcs);
+
+impl Crowd for Unfetched {
+    type Agent = Agent;
+
+    fn spawn(&self) -> Agent {
+        self.0.spawn()
+    }
+
+    fn write(agent: &mut Agent, write: Write) {
+        Npcs::write(agent, write);
+    }
+
+    #[inline]
+    fn tick(&self, agent: &mut Agent, calls: &mut u64) {
+        self.0.tick(agent, calls);
+    }
+}

@@ -163,6 +163,9 @@ impl KeyInfo {
     }
 }
 
+/// What a call to a game node needs of a frame: the keys that it can reach, the first state, and the others.
+pub(crate) type GameParts<'p, 'a> = (&'p Scope<'a>, &'p mut StateCell, Option<&'p mut More>);
+
 /// A frame, borrowed for a tick.
 pub(crate) struct View<'a> {
     pub nodes: &'a [Node],
@@ -225,14 +228,15 @@ impl<'a> View<'a> {
         if flow.is_running() { Flow::running(node) } else { flow }
     }
 
-    /// What a call to a game node needs: the keys that it can reach, the state at `index`, and older arguments.
+    /// The keys that a game node can reach, and the state at `index`.
+    pub fn game_state(&mut self, index: u32) -> (&Scope<'a>, &mut StateCell) {
+        let later = index.checked_sub(1).zip(self.more.as_deref_mut());
+        (&self.scope, later.map_or(&mut *self.first_state, |(index, more)| &mut more.states[index as usize]))
+    }
+
     #[inline]
-    pub fn game_node(&mut self, index: u32) -> (&Scope<'a>, &mut StateCell, Option<&mut StartedIn>) {
-        let Some(More { states, started_in, .. }) = self.more.as_deref_mut() else {
-            return (&self.scope, self.first_state, None);
-        };
-        let state = index.checked_sub(1).map_or(&mut *self.first_state, |index| &mut states[index as usize]);
-        (&self.scope, state, Some(started_in))
+    pub fn game_parts(&mut self) -> GameParts<'_, 'a> {
+        (&self.scope, self.first_state, self.more.as_deref_mut())
     }
 
     /// What is mounted at a site, together with the keys that enclose it.

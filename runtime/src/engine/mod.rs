@@ -18,7 +18,7 @@ mod scope;
 
 pub(crate) use changes::{EVENTS, POLL, RECHECK, TAGS, TREES, WORLD_BITS, frame_bit, world_bit};
 pub(crate) use cursor::{Cursor, Flow};
-pub(crate) use frame::{Frame, StartedIn, View};
+pub(crate) use frame::{Frame, GameParts, More, StartedIn, View};
 pub(crate) use interrupt::WindDown;
 pub(crate) use mind::{Firing, Mind, Task};
 pub(crate) use mount::{Mount, Wanted, matches_slot};

@@ -44,7 +44,11 @@ impl Wanted {
         self.link.as_ref().map(|link| link.tree.name.clone())
     }
 
+    #[inline]
     fn report(&self, mind: &mut Mind, stage: Stage) {
+        if !mind.listens(Listen::Notices) {
+            return;
+        }
         match (&self.slot, &self.link) {
             (Some(slot), _) => report_swap(mind, slot, self.tree().as_deref(), stage),
             (None, Some(link)) => report_reload(mind, link, stage),

@@ -1,12 +1,11 @@
 //! Nodes that the game implements.
 
-
 use regraft_formats::{Role, Status};
 
 use super::service::{Work, service};
 use super::{Behavior, Kind, Op};
 use crate::compile::{Builder, Rank};
-use crate::engine::{Cursor, Flow, Host, Mind, POLL, Run, Scope, StartedIn, View};
+use crate::engine::{Cursor, Flow, GameParts, Host, Mind, More, POLL, Run, Scope, StartedIn, View};
 use crate::game::{Call, CallSite, External, Next, Parameter, StateCell};
 use crate::key::hash;
 use crate::library::Binding;
@@ -28,7 +27,14 @@ pub(crate) fn game_node(builder: &mut Builder, binding: Binding) -> Op {
     let site = CallSite { params: params.collect(), kind: builder.doc.kind.as_str().into(), children: Box::default() };
     let state = if binding.has_state { builder.state_cell() } else { 0 };
     let is_condition = description.role == Role::Condition;
-    let mut game = GameNode { site: Box::new(site), handler: binding.handler, state, is_condition, has_state: binding.has_state, is_external: binding.is_external };
+    let mut game = GameNode {
+        site: Box::new(site),
+        handler: binding.handler,
+        state,
+        is_condition,
+        has_state: binding.has_state,
+        is_external: binding.is_external,
+    };
     if !is_condition {
         builder.acts();
     }
@@ -68,7 +74,7 @@ impl GameNode {
 
     /// Calls the game, and gives its answer and whether the node is now safe.
     #[inline(always)]
-pub(super) fn call<H: Host>(
+    pub(super) fn call<H: Host>(
         &self,
         run: &mut Run<H>,
         view: &mut View,
@@ -76,7 +82,7 @@ pub(super) fn call<H: Host>(
         is_first: bool,
         finished_child: Option<(u32, Status)>,
     ) -> (Next, bool) {
-        let (next, safe) = self.with_call(run.mind, view, node, is_first, |call, state| {
+        let (next, safe) = self.with_call(run.mind, view.game_parts(), node, is_first, |call, state| {
             (call.dt, call.asked_to_yield, call.finished_child) = (run.dt, run.asked_to_yield, finished_child);
             (run.host.call(self.handler, call, state), call.is_safe)
         });
@@ -89,24 +95,35 @@ pub(super) fn call<H: Host>(
         (next, safe)
     }
 
-    pub(super) fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) { self.with_call(run.mind, view, node, false, |call, state| {
+    pub(super) fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
+        self.with_call(run.mind, view.game_parts(), node, false, |call, state| {
             (call.dt, call.asked_to_yield) = (run.dt, run.asked_to_yield);
             run.host.abort(self.handler, call, state);
         });
-        run.trace(view, node, |node| Event::Called { node, kind: self.site.kind.clone(), status: NodeStatus::Aborted, safe: true });
+        run.trace(view, node, |node| Event::Called {
+            node,
+            kind: self.site.kind.clone(),
+            status: NodeStatus::Aborted,
+            safe: true,
+        });
     }
 
     #[inline(always)]
-fn with_call<T>(
+    fn with_call<T>(
         &self,
         mind: &mut Mind,
-        view: &mut View,
+        (scope, first_state, more): GameParts,
         node: NodeIndex,
         is_first: bool,
         work: impl FnOnce(&mut Call, &mut StateCell) -> T,
     ) -> T {
-        let (scope, state, started_in) = view.game_node(self.state);
-let older = started_in.filter(|it| !it.is_empty()).and_then(|it| as_it_started(it, node, is_first));
+        let (state, older) = match more {
+            None => (first_state, None),
+            Some(More { states, started_in, .. }) => (
+                self.state.checked_sub(1).map_or(first_state, |index| &mut states[index as usize]),
+                if started_in.is_empty() { None } else { as_it_started(started_in, node, is_first) },
+            ),
+        };
         let mut call = Call {
             scope,
             mind,
@@ -136,8 +153,8 @@ let older = started_in.filter(|it| !it.is_empty()).and_then(|it| as_it_started(i
 /// The version of a node whose arguments it keeps, if it started before the tree was tuned.
 #[cold]
 fn as_it_started(started_in: &mut StartedIn, node: NodeIndex, is_first: bool) -> Option<&GameNode> {
-started_in.retain(|(started, _)| !is_first || *started != node);
-started_in.iter().find(|(started, _)| *started == node)?.1.nodes[node as usize].op.game_node()
+    started_in.retain(|(started, _)| !is_first || *started != node);
+    started_in.iter().find(|(started, _)| *started == node)?.1.nodes[node as usize].op.game_node()
 }
 
 pub(crate) struct GameLeaf(GameNode);
@@ -152,8 +169,15 @@ impl GameLeaf {
 
     /// A call for the quick path: one that goes on by `dt`, or with none, the first.
     #[inline(always)]
-    pub fn call_quietly<H: Host>(&self, host: &mut H, mind: &mut Mind, view: &mut View, node: NodeIndex, dt: Option<f32>) -> Flow {
-        self.0.with_call(mind, view, node, dt.is_none(), |call, state| {
+    pub fn call_quietly<H: Host>(
+        &self,
+        host: &mut H,
+        mind: &mut Mind,
+        parts: GameParts,
+        node: NodeIndex,
+        dt: Option<f32>,
+    ) -> Flow {
+        self.0.with_call(mind, parts, node, dt.is_none(), |call, state| {
             call.dt = dt.unwrap_or_default();
             match host.call(self.0.handler, call, state) {
                 Next::Wait => Flow::Running(Cursor::running(node, call.is_safe)),
@@ -164,7 +188,7 @@ impl GameLeaf {
 }
 
 impl Behavior for GameLeaf {
-#[inline(always)]
+    #[inline(always)]
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
         let answer = self.0.call(run, view, node, at.is_idle(), None);
         if self.0.is_condition {
@@ -179,7 +203,7 @@ impl Behavior for GameLeaf {
 
     fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
         run.ends = run.ends.wrapping_add(1);
-self.0.abort(run, view, node);
+        self.0.abort(run, view, node);
     }
 
     /// An external action reports between ticks. One that has finished must be heard, so it isn't aborted either.
@@ -191,7 +215,7 @@ self.0.abort(run, view, node);
         node: NodeIndex,
         found: &impl Fn(&Scope, NodeIndex) -> T,
     ) -> Option<T> {
-        let (scope, state, _) = self.0.is_external.then(|| view.game_node(self.0.state))?;
+        let (scope, state) = self.0.is_external.then(|| view.game_state(self.0.state))?;
         let task = run.mind.task(state.as_ref()?.get::<External>()?.0)?;
         (!task.safe || task.status != Status::Running).then(|| found(scope, node))
     }
@@ -227,6 +251,6 @@ impl Behavior for GameControl {
 
     fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
         run.ends = run.ends.wrapping_add(1);
-self.0.abort(run, view, node);
+        self.0.abort(run, view, node);
     }
 }

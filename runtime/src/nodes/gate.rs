@@ -7,7 +7,7 @@ use regraft_formats::{Category, ParamType, Role, Type, did_you_mean};
 use super::kind::{one_of, or_default, required};
 use super::{After, Behavior, Kind, Op};
 use crate::compile::{Builder, Condition, Rank};
-use crate::engine::{Cursor, EVENTS, Flow, Host, RECHECK, Run, TAGS, View, WindDown, after};
+use crate::engine::{Cursor, EVENTS, Flow, Host, RECHECK, Run, Seen, TAGS, View, WindDown, after};
 use crate::expr::Expr;
 use crate::key::hash;
 use crate::tree::{NodeIndex, Outcomes, Word};
@@ -173,6 +173,17 @@ impl Gate {
         run.changed() & (reads | RECHECK) != 0
     }
 
+    /// Tells the debugger that a watched condition was tested again, and is still false.
+    pub(super) fn explain_if_shut<H: Host>(&self, run: &mut Run<H>, view: &View, node: NodeIndex) {
+        if let Test::When(when) = &self.test
+            && self.is_touched(run, view)
+            && run.forced(view, node).is_none()
+            && !when.expr.test(&view.scope, &mut Seen::default())
+        {
+            when.report(run, view, node, false);
+        }
+    }
+
     /// Tells the debugger why the gate is open or shut.
     fn explain<H: Host>(&self, run: &mut Run<H>, view: &View, node: NodeIndex, is_open: bool) {
         match &self.test {
@@ -185,7 +196,9 @@ impl Gate {
                 let reason = missing.or(first(masks[1] & run.mind.tags).map(Refusal::ForbiddenTag));
                 // This gate is hidden, so it speaks for the node that has the tags.
                 let node = view.scope.name(node);
-                reason.into_iter().for_each(|reason| run.mind.report(Listen::Everything, || Event::Refused { node: node.clone(), reason }));
+                reason.into_iter().for_each(|reason| {
+                    run.mind.report(Listen::Everything, || Event::Refused { node: node.clone(), reason })
+                });
             }
             _ => {}
         }

@@ -74,7 +74,12 @@ impl Behavior for ReactiveIfElse {
     }
 }
 
-fn retest<H: Host>(run: &mut Run<H>, view: &mut View, node: NodeIndex, (running, mut held): (NodeIndex, Cursor)) -> Flow {
+fn retest<H: Host>(
+    run: &mut Run<H>,
+    view: &mut View,
+    node: NodeIndex,
+    (running, mut held): (NodeIndex, Cursor),
+) -> Flow {
     let test = node + 1;
     let by = run.named(&view.scope, test);
     let agrees = |view: &View, answer: Flow| !answer.is_running() && branch_for(view, node, answer) == Some(running);

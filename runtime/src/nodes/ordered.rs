@@ -19,10 +19,18 @@ pub(super) fn kinds() -> Vec<Kind> {
             .help("A selector that tries its children in a new random order each time."),
         Kind::new("weighted_selector", Role::Composite, "scales", |builder| compile(builder, Some("weight"), false))
             .help("Picks a child at random, in proportion to its weight. If that fails, picks among the rest.")
-            .branch_param("weight", or_default(ParamType::Expression, 1), "How likely this child is. At 0 it is never picked."),
+            .branch_param(
+                "weight",
+                or_default(ParamType::Expression, 1),
+                "How likely this child is. At 0 it is never picked.",
+            ),
         Kind::new("utility_selector", Role::Composite, "chart-bar", |builder| compile(builder, Some("score"), false))
             .help("Runs the child with the highest score, the earliest on a tie. If that fails, scores the rest again.")
-            .branch_param("score", or_default(ParamType::Expression, 1), "How good this child is now. At 0 it is never picked."),
+            .branch_param(
+                "score",
+                or_default(ParamType::Expression, 1),
+                "How good this child is now. At 0 it is never picked.",
+            ),
     ]
 }
 
@@ -30,10 +38,15 @@ fn compile(builder: &mut Builder, param: Option<&str>, goes_on: bool) -> Op {
     let children = builder.children(Rank::None);
     let can_stop = children.iter().any(|child| child.outcomes.allows(!goes_on));
     let can_go_on = param.is_some() || children.iter().all(|child| child.outcomes.allows(goes_on));
-    builder.outcomes = if goes_on { Outcomes { success: can_go_on, failure: can_stop } } else { Outcomes { success: can_stop, failure: can_go_on } };
+    builder.outcomes = if goes_on {
+        Outcomes { success: can_go_on, failure: can_stop }
+    } else {
+        Outcomes { success: can_stop, failure: can_go_on }
+    };
     let float = ValueType::plain(Type::Float);
     let mut rate = |child| param.and_then(|param| builder.branch_expression(child, param, Some(&float)));
-    let children: Box<[_]> = children.iter().map(|it| (it.index, rate(it).unwrap_or(Expr::Const(Value::Float(1.0))))).collect();
+    let children: Box<[_]> =
+        children.iter().map(|it| (it.index, rate(it).unwrap_or(Expr::Const(Value::Float(1.0))))).collect();
     let tried = builder.words(children.len().div_ceil(64));
     Ordered { children, tried, goes_on, takes_best: param == Some("score") }.into()
 }

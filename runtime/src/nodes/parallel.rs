@@ -47,7 +47,8 @@ fn parallel(builder: &mut Builder) -> Op {
     let failures = if failures == 0 { hopeless } else { failures.min(hopeless) };
     let can = |result| children.iter().filter(|child| child.outcomes.allows(result)).count();
     builder.outcomes = Outcomes { success: can(true) >= successes, failure: can(false) >= failures };
-    Parallel { lanes: builder.lanes(count), verdict: builder.words(1), needed: [successes as u32, failures as u32] }.into()
+    Parallel { lanes: builder.lanes(count), verdict: builder.words(1), needed: [successes as u32, failures as u32] }
+        .into()
 }
 
 fn background(builder: &mut Builder) -> Op {
@@ -73,12 +74,15 @@ impl Behavior for Parallel {
             let lanes = (self.lanes..).zip(view.children(node));
             let mut counts = [0, 0];
             for (lane, child) in (self.lanes..).zip(view.children(node)) {
-                view.lane(lane).result_of(child).into_iter().for_each(|it| counts[usize::from(it == Flow::Failure)] += 1);
+                view.lane(lane)
+                    .result_of(child)
+                    .into_iter()
+                    .for_each(|it| counts[usize::from(it == Flow::Failure)] += 1);
             }
             // A child can leave its result for the next tick, as a swap of the slot around it does.
-let mut verdict = (0..2).find(|&side| counts[side] >= self.needed[side]).map(|side| Flow::from(side == 0));
-for (lane, child) in lanes {
-if verdict.is_some() || view.lane(lane).result_of(child).is_some() {
+            let mut verdict = (0..2).find(|&side| counts[side] >= self.needed[side]).map(|side| Flow::from(side == 0));
+            for (lane, child) in lanes {
+                if verdict.is_some() || view.lane(lane).result_of(child).is_some() {
                     continue;
                 }
                 let flow = tick_lane(run, view, (lane, child), dt);
@@ -146,7 +150,8 @@ impl Behavior for Background {
         let (main, dt) = (node + 1, run.dt);
         let background = (self.lanes + 1, view.node(main).end);
         let flow = tick_lane(run, view, (self.lanes, main), dt);
-        let has_round = if flow.is_running() { !run.is_searching() } else { self.waits && !view.lane(background.0).is_idle() };
+        let has_round =
+            if flow.is_running() { !run.is_searching() } else { self.waits && !view.lane(background.0).is_idle() };
         if has_round {
             if tick_lane(run, view, background, dt).is_running() {
                 return Flow::running(node);

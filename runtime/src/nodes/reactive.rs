@@ -40,7 +40,8 @@ impl Behavior for Reactive {
         let flow = if !run.may_review(running, held) {
             run_on(run, view, node, (running, held), self.goes_on.into())
         } else if run.is_safe(view, held) {
-            self.start_over(run, view, node, held).unwrap_or_else(|| run_on(run, view, node, (running, held), self.goes_on.into()))
+            self.start_over(run, view, node, held)
+                .unwrap_or_else(|| run_on(run, view, node, (running, held), self.goes_on.into()))
         } else {
             self.look_only(run, view, node, held)
         };
@@ -78,10 +79,12 @@ impl Reactive {
                 found
             }
             // Only running the rival's action can show whether it displaces anything.
-            WindDown::Safe(at) => self.start_over(run, view, node, at).unwrap_or_else(|| match run.carry_on(view, running, at) {
-                flow if flow == goes_on => run_on(run, view, node, (view.node(running).end, Cursor::IDLE), goes_on),
-                flow => flow,
-            }),
+            WindDown::Safe(at) => {
+                self.start_over(run, view, node, at).unwrap_or_else(|| match run.carry_on(view, running, at) {
+                    flow if flow == goes_on => run_on(run, view, node, (view.node(running).end, Cursor::IDLE), goes_on),
+                    flow => flow,
+                })
+            }
         }
     }
 }

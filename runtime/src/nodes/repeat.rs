@@ -94,10 +94,10 @@ impl Behavior for Endless {
             running @ Flow::Running(_) => running,
             result if self.until.map(Flow::from) == Some(result) => Flow::Success,
             _ => {
-// A search stops here as it does at an action, so going round counts as doing something.
-run.acts = run.acts.wrapping_add(1);
-Flow::Running(Cursor::parked(node + 1))
-}
+                // A search stops here as it does at an action, so going round counts as doing something.
+                run.acts = run.acts.wrapping_add(1);
+                Flow::Running(Cursor::parked(node + 1))
+            }
         }
     }
 }

@@ -26,9 +26,9 @@ fn compile(builder: &mut Builder, rank: Rank) -> Op {
     children.pop();
     children.retain(|child| !child.gates.is_empty());
     if children.is_empty() {
-return InOrder { goes_on: false }.into();
-}
-builder.observes();
+        return InOrder { goes_on: false }.into();
+    }
+    builder.observes();
     let watchers = children.into_iter().map(|child| Watcher {
         child: child.index,
         state: builder.words(1),
@@ -46,8 +46,8 @@ impl Behavior for Selector {
     fn after_child(&self, success: bool) -> After {
         if success { After::SameResult } else { After::Tick }
     }
-fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, mut at: Cursor) -> Flow {
-let mut child = view.current_child(node, at);
+    fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, mut at: Cursor) -> Flow {
+        let mut child = view.current_child(node, at);
         if run.changed() != 0 && run.may_review(child, at) {
             match self.review(run, view, child, at) {
                 None => {}
@@ -69,12 +69,17 @@ let mut child = view.current_child(node, at);
         }
         Flow::Failure
     }
-
 }
 
 impl Selector {
     /// Lets an earlier child pre-empt the `running` one. If either then had its tick, gives it with its answer.
-    fn review<H: Host>(&self, run: &mut Run<H>, view: &mut View, running: NodeIndex, mut at: Cursor) -> Option<(NodeIndex, Flow)> {
+    fn review<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut View,
+        running: NodeIndex,
+        mut at: Cursor,
+    ) -> Option<(NodeIndex, Flow)> {
         let mut wound_down = false;
         'search: loop {
             for watcher in self.watchers.iter().take_while(|watcher| watcher.child < running) {
@@ -100,7 +105,8 @@ impl Selector {
                     continue 'search;
                 }
                 run.abort(view, running, at, by);
-                let flow = if let Flow::Running(parked) = found { run.proceed(view, watcher.child, parked) } else { found };
+                let flow =
+                    if let Flow::Running(parked) = found { run.proceed(view, watcher.child, parked) } else { found };
                 return Some((watcher.child, flow));
             }
             return wound_down.then(|| (running, run.carry_on(view, running, at)));
@@ -133,14 +139,17 @@ const BLOCKED: u64 = 1 << 31;
 impl Watcher {
     #[inline]
     fn set<H: Host>(&self, run: &mut Run<H>, view: &View, watch: Watch) {
-        view.set_word(self.state, match watch {
-            Watch::Off => 0,
-            Watch::Spent => SPENT,
-            Watch::Blocked(seen) => {
-                keep_polling(run, seen);
-                BLOCKED | u64::from(seen.changes) | u64::from(seen.until.to_bits()) << 32
-            }
-        });
+        view.set_word(
+            self.state,
+            match watch {
+                Watch::Off => 0,
+                Watch::Spent => SPENT,
+                Watch::Blocked(seen) => {
+                    keep_polling(run, seen);
+                    BLOCKED | u64::from(seen.changes) | u64::from(seen.until.to_bits()) << 32
+                }
+            },
+        );
     }
 
     #[inline]
@@ -148,7 +157,11 @@ impl Watcher {
         match view.word(self.state) {
             0 => Watch::Off,
             SPENT => Watch::Spent,
-            word => Watch::Blocked(Seen { changes: (word % SPENT) as u32, until: f32::from_bits((word >> 32) as u32), ..Seen::default() }),
+            word => Watch::Blocked(Seen {
+                changes: (word % SPENT) as u32,
+                until: f32::from_bits((word >> 32) as u32),
+                ..Seen::default()
+            }),
         }
     }
 
@@ -167,7 +180,7 @@ impl Watcher {
         let (flow, seen) = run.watching(|run| run.tick(view, self.child, at));
         if flow == Flow::Failure {
             let had_started = !at.is_idle() && at != Cursor::parked(self.child);
-let had_its_turn = had_started || run.acts != acts;
+            let had_its_turn = had_started || run.acts != acts;
             let watch = match self.is_open(run, view) {
                 false => Watch::Off,
                 true if had_its_turn => Watch::Spent,
@@ -182,6 +195,11 @@ let had_its_turn = had_started || run.acts != acts;
         let is_touched = |&gate: &NodeIndex| matches!(&view.node(gate).op, Op::Gate(op) if op.is_touched(run, view));
         let touched = self.gates.iter().any(is_touched);
         if touched && !self.is_open(run, view) {
+            for &gate in self.gates.iter().filter(|_| H::TRACED) {
+                if let Op::Gate(op) = &view.node(gate).op {
+                    op.explain_if_shut(run, view, gate);
+                }
+            }
             self.set(run, view, Watch::Off);
             return false;
         }

@@ -24,7 +24,11 @@ pub(super) fn kinds() -> Vec<Kind> {
 fn compile(builder: &mut Builder) -> Op {
     let children = builder.children(Rank::None);
     builder.outcomes = in_order(builder, &children, true);
-    if builder.flag("keep_progress") { ResumingSequence { done: builder.lasting_word(), restarts_on_abort: builder.flag("restart_on_abort") }.into() } else { InOrder { goes_on: true }.into() }
+    if builder.flag("keep_progress") {
+        ResumingSequence { done: builder.lasting_word(), restarts_on_abort: builder.flag("restart_on_abort") }.into()
+    } else {
+        InOrder { goes_on: true }.into()
+    }
 }
 
 /// How a composite can finish if it moves on whenever a child's result is `goes_on`.
@@ -49,14 +53,14 @@ pub(super) fn in_order(builder: &mut Builder, children: &[Child], goes_on: bool)
 
 /// A sequence, or a selector that has nothing to watch.
 pub(crate) struct InOrder {
-pub(super) goes_on: bool,
+    pub(super) goes_on: bool,
 }
 
 impl InOrder {
-/// As [`Behavior::tick`] from idle, for a tick in which nothing is traced or interrupted.
-#[inline(never)]
-pub fn start<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) -> Flow {
-let (mut index, end) = (first_step(view.nodes, node), view.node(node).end);
+    /// As [`Behavior::tick`] from idle, for a tick in which nothing is traced or interrupted.
+    #[inline(never)]
+    pub fn start<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) -> Flow {
+        let (mut index, end) = (first_step(view.nodes, node), view.node(node).end);
         loop {
             let step = view.node(index);
             let flow = match &step.op {
@@ -96,11 +100,11 @@ pub(super) fn run_on<H: Host>(
     let end = view.node(node).end;
     while child < end {
         let next = view.node(child).end;
-let flow = run.tick_inline(view, child, at);
-if flow != goes_on {
-return flow;
-}
-(child, at) = (next, Cursor::IDLE);
+        let flow = run.tick_inline(view, child, at);
+        if flow != goes_on {
+            return flow;
+        }
+        (child, at) = (next, Cursor::IDLE);
     }
     goes_on
 }
@@ -124,22 +128,22 @@ impl Behavior for ResumingSequence {
             child = view.current_child(node, at);
         }
         loop {
-let (flow, next) = (run.tick(view, child, at), view.node(child).end);
-let done = match flow {
-Flow::Success if next < view.node(node).end => {
-(child, at) = (next, Cursor::IDLE);
-continue;
-}
-// A search may be withdrawn, so the progress that it made is only kept when it commits.
-Flow::Running(_) if run.is_searching() => return flow,
-Flow::Success if run.is_searching() && view.word(self.done) != 0 => {
-return Flow::Running(Cursor::after(child, flow));
-}
-Flow::Success => 0,
-_ => child - first,
-};
-view.set_word(self.done, done.into());
-return flow;
-}
+            let (flow, next) = (run.tick(view, child, at), view.node(child).end);
+            let done = match flow {
+                Flow::Success if next < view.node(node).end => {
+                    (child, at) = (next, Cursor::IDLE);
+                    continue;
+                }
+                // A search may be withdrawn, so the progress that it made is only kept when it commits.
+                Flow::Running(_) if run.is_searching() => return flow,
+                Flow::Success if run.is_searching() && view.word(self.done) != 0 => {
+                    return Flow::Running(Cursor::after(child, flow));
+                }
+                Flow::Success => 0,
+                _ => child - first,
+            };
+            view.set_word(self.done, done.into());
+            return flow;
+        }
     }
 }

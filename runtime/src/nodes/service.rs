@@ -26,7 +26,9 @@ pub(super) fn kinds() -> Vec<Kind> {
 
 /// The parameters that every service has. A game's service may declare them itself, to give them other defaults.
 pub(crate) fn add_interval_params(description: &mut NodeDescription) {
-    for (name, default, help) in [("interval", 0.5, "Seconds between two runs. At 0 it runs on every tick."), ("jitter", 0.0, JITTER)] {
+    for (name, default, help) in
+        [("interval", 0.5, "Seconds between two runs. At 0 it runs on every tick."), ("jitter", 0.0, JITTER)]
+    {
         let param = Param { help: help.to_owned(), ..or_default(Type::Float, default) };
         description.params.entry(name.to_owned()).or_insert(param);
     }
@@ -60,11 +62,11 @@ impl Behavior for Service {
         }
         let flow = run.resume(view, node + 1, view.lane(self.lane));
         view.hold(node, self.lane, flow)
-}
+    }
 
-fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
-if let Work::Game(game) = &self.job.0 {
-game.abort(run, view, node);
-}
-}
+    fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
+        if let Work::Game(game) = &self.job.0 {
+            game.abort(run, view, node);
+        }
+    }
 }

@@ -15,7 +15,11 @@ pub(super) fn kinds() -> Vec<Kind> {
 }
 
 pub(super) fn assignment_params(kind: Kind) -> Kind {
-    kind.param("key", required(ParamType::Key), "The key to write.").param("value", required(ParamType::Expression), "Its new value.")
+    kind.param("key", required(ParamType::Key), "The key to write.").param(
+        "value",
+        required(ParamType::Expression),
+        "Its new value.",
+    )
 }
 
 fn compile(builder: &mut Builder) -> Op {

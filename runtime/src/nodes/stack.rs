@@ -15,9 +15,15 @@ use crate::tree::{KeyIndex, NodeIndex, Outcomes, Word};
 const MAX_ITEMS: usize = 65_536;
 
 pub(super) fn kinds() -> Vec<Kind> {
-    let on_list = |kind: Kind| kind.category(Category::Blackboard).param("list", required(ParamType::ListKey), "The list or stack.");
+    let on_list = |kind: Kind| {
+        kind.category(Category::Blackboard).param("list", required(ParamType::ListKey), "The list or stack.")
+    };
     let over_items = |kind: Kind| {
-        on_list(kind).label("{item} in {list}").param("item", required(ParamType::Key), "The key that holds the current item.")
+        on_list(kind).label("{item} in {list}").param(
+            "item",
+            required(ParamType::Key),
+            "The key that holds the current item.",
+        )
     };
     vec![
         on_list(Kind::new("push", Role::Action, "stack-plus", push))
@@ -28,12 +34,14 @@ pub(super) fn kinds() -> Vec<Kind> {
             .label("{list} into {item}")
             .help("Takes the last item off a list, and succeeds. Fails if the list is empty.")
             .param("item", optional(ParamType::Key), "The key that gets the item."),
-        over_items(Kind::new("try_each", Role::Decorator, "list-magnifying-glass", |builder| each(builder, false))).help(
-            "Runs its child for each item of a list, first to last, until the child succeeds. Fails if no item \
+        over_items(Kind::new("try_each", Role::Decorator, "list-magnifying-glass", |builder| each(builder, false)))
+            .help(
+                "Runs its child for each item of a list, first to last, until the child succeeds. Fails if no item \
              works. The list is left as it is.",
+            ),
+        over_items(Kind::new("for_each", Role::Decorator, "list-checks", |builder| each(builder, true))).help(
+            "Runs its child for each item of a list, first to last, and succeeds. Fails as soon as the child fails.",
         ),
-        over_items(Kind::new("for_each", Role::Decorator, "list-checks", |builder| each(builder, true)))
-            .help("Runs its child for each item of a list, first to last, and succeeds. Fails as soon as the child fails."),
     ]
 }
 
@@ -70,7 +78,10 @@ pub(crate) struct Push {
 impl Behavior for Push {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, _at: Cursor) -> Flow {
         let value = run.eval(view, &self.value);
-        match view.scope.edit_list(self.list, run.mind, node, |items| (items.len() < MAX_ITEMS).then(|| items.push(value))) {
+        match view
+            .scope
+            .edit_list(self.list, run.mind, node, |items| (items.len() < MAX_ITEMS).then(|| items.push(value)))
+        {
             Some(()) => Flow::Success,
             None => run.refuse(view, node, Refusal::List),
         }

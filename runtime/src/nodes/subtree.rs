@@ -46,7 +46,14 @@ fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str, keeps_local
         _ => Outcomes::ANY,
     };
     let (default, remap) = (builder.text(tree_param).map(Arc::from), builder.remap(keeps_locals));
-    builder.add_site(Site { node: builder.index, slot: slot.map(Arc::from), default, remap, accepts: builder.outcomes, depth: 0 })
+    builder.add_site(Site {
+        node: builder.index,
+        slot: slot.map(Arc::from),
+        default,
+        remap,
+        accepts: builder.outcomes,
+        depth: 0,
+    })
 }
 
 fn subtree(builder: &mut Builder) -> Op {
@@ -58,14 +65,19 @@ fn slot(builder: &mut Builder) -> Op {
     let name = builder.text("name");
     match name {
         Some(name) if name.contains('/') => {
-            builder.error(&["args", "name"], "a slot's name can't contain `/`", "that is for paths: use another character");
+            builder.error(
+                &["args", "name"],
+                "a slot's name can't contain `/`",
+                "that is for paths: use another character",
+            );
         }
         Some(name) if !builder.claim_slot(name) => {
             builder.error(&["args", "name"], format!("this tree already has a slot `{name}`"), "rename one of them");
         }
         _ => {}
     }
-    let (site, when_empty) = (site(builder, name.or(Some("")), "default", true), builder.choice("when_empty") != "failure");
+    let (site, when_empty) =
+        (site(builder, name.or(Some("")), "default", true), builder.choice("when_empty") != "failure");
     builder.outcomes = builder.outcomes.or(Outcomes::only(when_empty));
     Subtree { site, is_slot: true, keeps_locals: true, when_empty }.into()
 }
@@ -134,7 +146,13 @@ impl Subtree {
 
     /// A tick in which another tree may take this one's place. `answer` is the mounted tree's, if it has been ticked.
     #[cold]
-    fn change<H: Host>(&self, run: &mut Run<H>, (scope, node): (&Scope, NodeIndex), mount: &mut Mount, mut answer: Option<Flow>) -> Flow {
+    fn change<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        (scope, node): (&Scope, NodeIndex),
+        mount: &mut Mount,
+        mut answer: Option<Flow>,
+    ) -> Flow {
         loop {
             if self.is_slot {
                 run.take_requests(scope.link, self.site as usize, mount);
@@ -174,12 +192,16 @@ impl Behavior for Swap {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, _at: Cursor) -> Flow {
         let (slot, encloses) = view.scope.link.swap_slots[self.target as usize].clone();
         let tree = view.scope.link.tree.swaps[self.target as usize].tree.clone();
-        run.mind.report(Listen::Notices, || Event::Swap { slot: slot.clone(), tree: tree.clone(), stage: Stage::Requested });
+        run.mind.report(Listen::Notices, || Event::Swap {
+            slot: slot.clone(),
+            tree: tree.clone(),
+            stage: Stage::Requested,
+        });
         let serial = run.mind.next_serial();
-let requests = &mut run.mind.extra().requests;
-requests.retain(|earlier| earlier.slot != slot);
-requests.push(Request { slot, tree, serial });
-run.has_requests = true;
+        let requests = &mut run.mind.extra().requests;
+        requests.retain(|earlier| earlier.slot != slot);
+        requests.push(Request { slot, tree, serial });
+        run.has_requests = true;
         if !encloses {
             return Flow::Success;
         }

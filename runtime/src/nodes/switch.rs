@@ -81,7 +81,9 @@ impl Behavior for Switch {
             let by = run.named(&view.scope, node);
             match run.wind_down(view, running, at, by.clone()) {
                 WindDown::Pending(at) => return Flow::Running(at),
-                WindDown::Safe(at) if self.table.choose(run, view) == Some(running) => return run.carry_on(view, running, at),
+                WindDown::Safe(at) if self.table.choose(run, view) == Some(running) => {
+                    return run.carry_on(view, running, at);
+                }
                 WindDown::Safe(at) => run.abort(view, running, at, by),
             }
         }

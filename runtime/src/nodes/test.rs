@@ -32,7 +32,12 @@ fn is_empty(builder: &mut Builder) -> Op {
     let Some((list, _)) = builder.list_key("list", false) else { return super::nothing() };
     let is_equal = regraft_formats::expression::Operator::Equal;
     let expr = Expr::Binary(is_equal, Box::new([Expr::Key(list), Expr::Const(Value::List(Default::default()))]));
-    Test(Box::new(Condition { expr, reads: Box::new([list]), text: format!("is_empty({})", builder.key_name(list)).into() })).into()
+    Test(Box::new(Condition {
+        expr,
+        reads: Box::new([list]),
+        text: format!("is_empty({})", builder.key_name(list)).into(),
+    }))
+    .into()
 }
 
 fn chance(builder: &mut Builder) -> Op {

@@ -13,9 +13,11 @@ pub(super) const JITTER: &str = "Up to this many seconds more or less, at random
 
 pub(super) fn kinds() -> Vec<Kind> {
     let timed = |kind: Kind| {
-        kind.label("{seconds} s")
-            .param("seconds", or_default(Type::Float, 1.0), "How long to wait.")
-            .param("jitter", or_default(Type::Float, 0.0), JITTER)
+        kind.label("{seconds} s").param("seconds", or_default(Type::Float, 1.0), "How long to wait.").param(
+            "jitter",
+            or_default(Type::Float, 0.0),
+            JITTER,
+        )
     };
     vec![
         timed(Kind::new("wait", Role::Action, "hourglass-medium", wait)).help("Runs for this long, and then succeeds."),

@@ -49,6 +49,9 @@ impl Answer<'_> {
         let tried = self.last_tried(&branch, at).filter(|&tried| Some(tried) >= self.last_tried(&above, at));
         let ended = tried.and_then(|tried| (tried..at).rfind(|&at| self.status(&branch, at) != NodeStatus::Ready));
         if let Some(ended) = ended {
+            if self.is_still_shut(node, &branch, ended, at) {
+                return self.second_chance(parent, child, &branch, ended);
+            }
             self.had_its_turn(node, &branch, running, ended);
             if running.is_some_and(|running| position(running) > position(&branch)) {
                 self.second_chance(parent, child, &branch, ended);
@@ -82,6 +85,15 @@ impl Answer<'_> {
                 self.explain(active, at);
             }
         }
+    }
+
+    /// If a watched `guard` has been tested again since it `ended`, gives the latest test rather than the first.
+    fn is_still_shut(&mut self, node: &NodeRef, guard: &NodeRef, ended: usize, now: usize) -> bool {
+        let latest = (ended + 1..=now).rev().find_map(|at| Some((at, self.last_word(guard, at)?)));
+        let Some((at, (index, Event::Tested { expression, passed: false, reads, .. }))) = latest else { return false };
+        self.say("{0} isn't running: its guard {1} was false at {2}.", [link(node), code(expression), self.tick(at)]);
+        self.origins(guard, reads, at, index);
+        true
     }
 
     /// `branch`, which is `node` or holds it, `ended` in an earlier tick of its parent's present run.

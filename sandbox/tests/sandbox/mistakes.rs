@@ -16,7 +16,7 @@ fn each_mistake_names_its_line_and_cause() {
         (json!({ "dt": -1e300 }), "dt", "`dt` must be above 0"),
         (json!({ "dt": 1e300 }), "dt", "an hour at most"),
         (json!({ "ticks": -1 }), "ticks", "invalid value: integer `-1`"),
-        (json!({ "stub": {} }), "stub", "unknown field `stub`"),
+        (json!({ "stub": {} }), "stub", "did you mean `stubs`?"),
         (json!({ "scene": { "size": [-4, 1e300] } }), "size", "sides must be from 1 to 10,000"),
         (thing(json!({ "kind": "door", "at": [1e308, 0] })), "door", "within 10,000 metres"),
         (thing(json!({ "kind": "building", "at": [1, 1], "size": [-1, 1] })), "building", "sides must be from 0"),

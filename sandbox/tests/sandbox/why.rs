@@ -178,6 +178,14 @@ fn a_false_guard_says_whether_it_will_be_checked_again() {
 }
 
 #[test]
+fn a_watched_guard_is_explained_by_its_latest_test() {
+    let project = Project::new(r#"priority_list[guard#Panic(when: "alarm > 1")[rest#Hide], work]"#);
+    let answer = "Hide isn't running: its guard `alarm > 1` was false at tick 2. `alarm` was 1, set by the game at tick 2. \
+                  Panic is being watched, and takes over once its condition is true.";
+    assert_why(&project.events(set_at(2, json!({ "alarm": 1 }))), 3, "Hide", answer);
+}
+
+#[test]
 fn a_subtrees_node_points_outwards() {
     let project = Project::new(r#"sequence[work#A, slot#Job(name: "Job", default: "nap")]"#)
         .subtree("nap", json!({}), "rest#It")

@@ -111,12 +111,13 @@ pub fn tree(ui: &Ui, painter: &Painter, editor: &Editor, frame: &Frame, feedback
         let (id, problems) =
             (placed.node.id.as_str(), problems.get(placed.node.id.as_str()).map_or(&[][..], Vec::as_slice));
         let is_unreached = coverage.is_some_and(|coverage| !coverage.reached(frame.open.name(), id));
+        let has_news = !problems.is_empty() || status(placed).is_some_and(|status| status != NodeStatus::Ready);
         let mut look = Look {
             icon: palette.kind(frame.open.kinds.get(&placed.node.kind)),
             status: status(placed),
             is_selected: selection.contains(id),
             is_hovered: feedback.hovered == Some(index),
-            is_faint: placed.is_off || is_moving[index] || is_unreached,
+            is_faint: placed.is_off || is_moving[index] || (is_unreached && !has_news),
             problem: problems.iter().map(|problem| problem.severity).min(),
             marks: Vec::new(),
         };

@@ -34,15 +34,17 @@ fn create(editor: &mut Editor, label: &str, name: &str, document: &Document) -> 
 
 pub fn new_project(editor: &mut Editor) {
     PathPicker::open(editor, tr!("New project"), tr!("Create here"), |editor, folder| {
-        let file = folder.join(PROJECT_FILE);
-        if file.exists() {
-            return Err(tr!("{0} already exists.", file.display()));
-        }
-        regraft_formats::save(&file, &to_text(&ProjectDoc::default()))
-            .map_err(|error| tr!("Can't write {0}: {1}", file.display(), error))?;
-        editor.request = Some(Request::Open(folder.to_owned()));
-        Ok(())
+        start_project(folder).map(|()| editor.request = Some(Request::Open(folder.to_owned())))
     });
+}
+
+pub fn start_project(folder: &Path) -> Edit {
+    let file = folder.join(PROJECT_FILE);
+    if file.exists() {
+        return Err(tr!("{0} already exists.", file.display()));
+    }
+    regraft_formats::save(&file, &to_text(&ProjectDoc::default()))
+        .map_err(|error| tr!("Can't write {0}: {1}", file.display(), error))
 }
 
 pub fn project_around(path: &Path) -> Edit<PathBuf> {

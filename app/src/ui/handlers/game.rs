@@ -95,14 +95,14 @@ pub fn launch(editor: &mut Editor) {
     let (saved, path) = (editor.workspace.saved(), editor.workspace.root().join(&scenario));
     let problems = saved.get(&scenario).and_then(|file| regraft_sandbox::Simulation::new(saved.clone(), file).err());
     if let Some(problem) = problems.iter().flatten().next() {
-        return editor.tell(Some(Severity::Warning), tr!("The game can't start. {0}", problem));
+        return editor.tell(Some(Severity::Warning), tr!("The game can't start: {0}", problem));
     }
     let started = std::env::current_exe().and_then(|program| {
         let mut child =
             Command::new(program).args(["play", "--wait-for-editor"]).arg(path).stdout(Stdio::null()).spawn()?;
         std::thread::Builder::new().spawn(move || child.wait())
     });
-    editor.report(started.map_err(|error| tr!("The game can't start. {0}", error)));
+    editor.report(started.map_err(|error| tr!("The game can't start: {0}", error)));
     editor.shown_pane = Some(Pane::Game);
     // Following one NPC would keep the others from stopping at breakpoints.
     editor.game.follows_first = editor.preview.breakpoints.is_empty();

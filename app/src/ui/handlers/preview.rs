@@ -20,7 +20,7 @@ fn is_ready(editor: &mut Editor) -> bool {
     editor.preview.sync(&editor.workspace);
     let Err(problems) = editor.preview.run() else { return true };
     let cause = problems.first().map_or_else(|| tr!("Open a tree first."), |it| format!("{}: {}", it.file, it.message));
-    editor.tell(Some(Severity::Warning), tr!("The preview can't start. {0}", cause));
+    editor.tell(Some(Severity::Warning), tr!("The preview can't start: {0}", cause));
     false
 }
 

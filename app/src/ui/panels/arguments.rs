@@ -72,10 +72,14 @@ impl Form<'_, '_> {
         if !contract.is_empty() {
             heading(ui, &tr!("Its keys, here"), &tr!("What each key of the inner tree's contract stands for."), |_| ());
         }
+        let has_keys = !contract.is_empty();
         for key in contract {
             let direction = if key.tier == Tier::Output { Direction::InOut } else { Direction::In };
             let param = Param { direction, optional: true, ..Param::new(key.ty) };
             self.argument(ui, (Section::Remap, &key.name), &key.name, "", &param);
+        }
+        if has_keys {
+            ui.separator();
         }
     }
 

@@ -20,7 +20,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             .run()
             .err()
             .and_then(<[_]>::first)
-            .map(|problem| tr!("The preview can't start. {0}", problem.message));
+            .map(|problem| tr!("The preview can't start: {0}", problem.message));
         empty(ui, &cause.unwrap_or_else(|| tr!("Open a tree first.")));
         return drop(ui.vertical_centered(|ui| super::keys::missing(ui, editor)));
     };
