@@ -87,6 +87,7 @@ impl NodeDescription {
     }
 
     /// Its title, or one made from its `kind`.
+    #[doc(hidden)]
     pub fn title_for(&self, kind: &str) -> String {
         if !self.title.is_empty() {
             return self.title.clone();
@@ -105,6 +106,7 @@ impl NodeDescription {
     }
 
     /// Where the palette lists it.
+    #[doc(hidden)]
     pub fn listed_under(&self) -> Category {
         self.category.unwrap_or(match self.role {
             Role::Action => Category::Action,
@@ -171,6 +173,7 @@ pub struct ChildCount {
 
 impl ChildCount {
     /// Whether a node that has `count` children can take another.
+    #[doc(hidden)]
     pub fn has_room(self, count: usize) -> bool {
         self.max.is_none_or(|max| count < max)
     }

@@ -38,6 +38,7 @@ impl FileKind {
     }
 
     /// How such a file's name ends.
+    #[doc(hidden)]
     pub fn suffix(self) -> &'static str {
         match self {
             Self::Project => PROJECT_FILE,

@@ -225,6 +225,7 @@ impl Sources {
     }
 
     /// The name of every tree file, whether or not it can be parsed.
+    #[doc(hidden)]
     pub fn tree_names(&self) -> impl Iterator<Item = &str> {
         self.files.keys().filter_map(|path| crate::tree_name(path))
     }

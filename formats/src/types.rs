@@ -67,6 +67,7 @@ impl Type {
     }
 
     /// Whether a value of type `other` can be read as this type.
+    #[doc(hidden)]
     pub fn accepts(&self, other: &Self) -> bool {
         self == other || matches!((self, other), (Self::Float, Self::Int))
     }

@@ -110,6 +110,7 @@ impl Agent {
 
     /// For a debugger: makes the node `id` of `tree` succeed or fail without running, or with none, run again. For a
     /// guard it forces the test instead. It applies only while the agent reports [`Listen::Everything`].
+    #[doc(hidden)]
     pub fn force(&mut self, tree: &str, id: &str, success: Option<bool>) {
         let forced = &mut self.mind.extra().forced;
         forced.retain(|(other_tree, other_id, _)| (&**other_tree, &**other_id) != (tree, id));

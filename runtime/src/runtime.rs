@@ -90,7 +90,7 @@ impl<C: Context> Runtime<C> {
     pub fn reload_sources(&mut self, files: impl IntoIterator<Item = Arc<SourceFile>>) -> Reload {
         files.into_iter().for_each(|file| self.newest.insert(file));
         let (library, report) = self.library.reloaded(&self.newest);
-        self.install(Arc::new(library));
+        library.into_iter().for_each(|library| self.install(Arc::new(library)));
         #[cfg(feature = "live")]
         self.rebase(&report);
         report

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use regraft_formats::{Arg, Document, KeyDecl, Node, ProjectDoc, SourceFile, Sources, TreeDoc, tree_name};
+use regraft_formats::{Arg, Category, Document, KeyDecl, Node, ProjectDoc, SourceFile, Sources, TreeDoc, tree_name};
 
 use super::Edit;
 use super::keys::{self, KeyEntry, Tier};
@@ -68,13 +68,25 @@ pub fn extract(sources: &mut Sources, kinds: &Kinds, (path, id): (&str, &str), n
         call.args.insert(if as_slot { "default" } else { "tree" }.to_owned(), Arg::Literal(name.into()));
         // A guard only pre-empts from inside its selector's own file, so it stays behind and its child goes.
         let is_ranked = tree_edit::parent_of(tree, id).is_some_and(|(parent, _)| parent.kind == "priority_list");
-        let preempts = top.kind == "stimulus"
-            || matches!(top.text_arg("aborts"), Some("lower_priority" | "both"))
-            || (is_ranked && top.kind == "guard");
-        if preempts || top.kind == "impulse" {
+        let preempts = |node: &&Node| {
+            matches!(&*node.kind, "stimulus" | "impulse")
+                || matches!(node.text_arg("aborts"), Some("lower_priority" | "both"))
+                || (is_ranked && node.kind == "guard")
+        };
+        let is_transparent = |node: &Node| {
+            kinds.category(node) == Category::Service
+                || matches!(
+                    &*node.kind,
+                    "guard" | "chance" | "cooldown" | "use_limit" | "delay" | "timeout" | "uninterruptible"
+                )
+        };
+        let mut at_the_top = std::iter::successors(Some(&*top), |node| {
+            node.children.first().filter(|_| is_transparent(node)).map(Arc::as_ref)
+        });
+        if let Some(gate) = at_the_top.find(preempts) {
             return Err(tr!(
                 "{0} must stay with its selector to pre-empt. Extract the branch below it instead.",
-                kinds.title(top)
+                kinds.title(gate)
             ));
         }
         *tree_edit::slot_mut(tree, id)? = Arc::new(call);

@@ -1,10 +1,7 @@
 //! The application: one frame of the editor, and what outlasts a project or a start.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Receiver;
-use std::thread::JoinHandle;
-use std::time::Duration;
 
 use egui::{Context, ViewportCommand};
 use regraft::live::{FileChange, Watcher};
@@ -12,14 +9,11 @@ use regraft_formats::{FileKind, Severity, find_project, relative_path, tree_file
 
 use super::dock::Dock;
 use super::editor::{Editor, Request, Settings};
+use super::recovery::Recovery;
 use super::{commands, fonts, handlers, menu, overlays, theme};
 use crate::model::{Edit, Workspace};
 use crate::samples;
 
-/// How long after an edit unsaved work is written to the recovery file.
-const RECOVERY_DELAY: f64 = 0.5;
-/// Enough for the deepest tree, in a debug build.
-const WRITER_STACK: usize = 16 << 20;
 const MAX_RECENT: usize = 8;
 
 pub struct App {
@@ -30,9 +24,7 @@ pub struct App {
     watch: Option<(Watcher, Receiver<Vec<FileChange>>)>,
     /// The workspace's revision as of the last frame.
     revision: u64,
-    recovery_due: Option<f64>,
-    /// Writing out a large tree takes several frames, so another thread does it.
-    recovery_writer: Option<JoinHandle<io::Result<()>>>,
+    recovery: Recovery,
     title: String,
     is_quitting: bool,
 }
@@ -64,8 +56,7 @@ impl App {
             data: data.to_owned(),
             watch: None,
             revision: 0,
-            recovery_due: None,
-            recovery_writer: None,
+            recovery: Recovery::new(data.join("recovery")),
             title: String::new(),
             is_quitting: false,
         };
@@ -75,7 +66,7 @@ impl App {
 
     /// Sets up a workspace that has just been opened, and shows `paths` in it.
     fn start<'a>(&mut self, paths: impl Iterator<Item = &'a str>) {
-        let recovery = self.recovery_file();
+        let recovery = self.recovery.file(&self.editor);
         let editor = &mut self.editor;
         let root = editor.workspace.root().to_owned();
         editor.settings.recent.retain(|other| *other != root);
@@ -109,37 +100,6 @@ impl App {
         self.revision = u64::MAX;
     }
 
-    /// Named by a checksum of our own, since the standard hash may differ in the next version of the program.
-    fn recovery_file(&self) -> PathBuf {
-        let path = self.editor.workspace.root().as_os_str().as_encoded_bytes();
-        let sum = path.iter().fold(0u64, |sum, &byte| sum.wrapping_mul(131).wrapping_add(byte.into()));
-        self.data.join("recovery").join(format!("{sum:016x}.json"))
-    }
-
-    fn begin_recovery_file(&mut self) {
-        self.finish_recovery_file();
-        let (job, ctx) = (self.editor.workspace.recovery_job(self.recovery_file()), self.editor.ctx.clone());
-        let thread = std::thread::Builder::new().stack_size(WRITER_STACK);
-        let writer = thread.spawn(move || job().inspect_err(|_| ctx.request_repaint_after(Duration::from_millis(50))));
-        (self.recovery_due, self.recovery_writer) =
-            (None, writer.map_err(|error| self.warn_of_no_recovery(&error)).ok());
-    }
-
-    fn finish_recovery_file(&mut self) {
-        if let Some(Ok(Err(error))) = self.recovery_writer.take().map(JoinHandle::join) {
-            self.warn_of_no_recovery(&error);
-        }
-    }
-
-    fn warn_of_no_recovery(&mut self, error: &io::Error) {
-        self.editor.tell(Some(Severity::Error), tr!("Unsaved work can't be protected against a crash: {0}", error));
-    }
-
-    fn write_recovery(&mut self) {
-        self.begin_recovery_file();
-        self.finish_recovery_file();
-    }
-
     fn serve(&mut self, request: Request) {
         let target = match &request {
             Request::Quit => None,
@@ -158,13 +118,13 @@ impl App {
                 handlers::file::ask_to_save_all(&mut self.editor, request)
             }
             None => {
-                self.write_recovery();
+                self.recovery.write(&mut self.editor);
                 self.is_quitting = true;
                 self.editor.ctx.send_viewport_cmd(ViewportCommand::Close);
             }
             Some((part, root)) => {
                 let Some(workspace) = self.editor.report(Workspace::open(&root)) else { return };
-                self.write_recovery();
+                self.recovery.write(&mut self.editor);
                 self.editor = Editor::new(&self.editor.ctx, workspace, self.editor.settings.clone());
                 self.start([part.as_str()].into_iter());
             }
@@ -196,7 +156,7 @@ impl App {
         if std::mem::replace(&mut self.revision, editor.workspace.revision()) != editor.workspace.revision() {
             editor.prune();
             editor.follow_tab(false);
-            self.recovery_due.get_or_insert(now + RECOVERY_DELAY);
+            self.recovery.note_edit(now);
         }
         if wants_close && !self.is_quitting {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
@@ -206,14 +166,7 @@ impl App {
             input.raw.dropped_files.iter().map(|file| Request::Open(file.path().to_owned())).collect::<Vec<_>>()
         });
         self.editor.request.take().into_iter().chain(dropped).for_each(|request| self.serve(request));
-        if self.recovery_writer.as_ref().is_some_and(JoinHandle::is_finished) {
-            self.finish_recovery_file();
-        }
-        match self.recovery_due {
-            Some(due) if due <= now && self.recovery_writer.is_none() => self.begin_recovery_file(),
-            Some(due) => ctx.request_repaint_after(Duration::from_secs_f64((due - now).max(0.01))),
-            None => {}
-        }
+        self.recovery.keep_up(&mut self.editor, now);
     }
 
     fn retitle(&mut self, ctx: &Context) {
@@ -227,12 +180,6 @@ impl App {
             ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
-    }
-}
-
-impl Drop for App {
-    fn drop(&mut self) {
-        self.finish_recovery_file();
     }
 }
 

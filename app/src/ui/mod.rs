@@ -12,6 +12,7 @@ mod handlers;
 mod menu;
 mod overlays;
 mod panels;
+mod recovery;
 mod stage;
 mod theme;
 mod widgets;

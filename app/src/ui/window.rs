@@ -2,6 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 
 use crate::cli::Failure;
 
@@ -22,21 +23,25 @@ pub fn open(title: &str, mut options: eframe::NativeOptions, app: eframe::AppCre
     });
 
     // The window crates load system libraries as they start, and some panic when one is missing.
-    let report = panic::take_hook();
+    let (report, this_thread) = (panic::take_hook(), thread::current().id());
     panic::set_hook(Box::new(move |panic| {
-        if IS_OPEN.load(Ordering::Relaxed) {
+        if IS_OPEN.load(Ordering::Relaxed) || thread::current().id() != this_thread {
             report(panic);
         }
     }));
     let cause = match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native(title, options, app))) {
         Ok(Ok(())) => return Ok(()),
-        Ok(Err(eframe::Error::AppCreation(error))) => return Err(Failure::Call(error.to_string())),
+        Ok(Err(error)) if IS_OPEN.load(Ordering::Relaxed) => return Err(Failure::Call(error.to_string())),
         // Its own text starts with a place in winit's source.
         Ok(Err(error)) => error.to_string().rsplit_once(".rs:").map_or(error.to_string(), |(_, rest)| {
             rest.trim_start_matches(|letter: char| letter.is_ascii_digit() || ": ".contains(letter)).to_owned()
         }),
         Err(panic) if IS_OPEN.load(Ordering::Relaxed) => panic::resume_unwind(panic),
-        Err(panic) => panic.downcast_ref::<String>().map_or("a system library is missing", String::as_str).to_owned(),
+        Err(panic) => panic
+            .downcast_ref::<String>()
+            .cloned()
+            .or(panic.downcast_ref::<&str>().map(ToString::to_string))
+            .unwrap_or_default(),
     };
     Err(Failure::Call(format!("can't open a window: {cause}\n{NEEDS}")))
 }

@@ -150,6 +150,18 @@ fn an_extracted_slot_gets_its_contract_and_inlines_again() {
 }
 
 #[test]
+fn a_guard_that_preempts_is_not_extracted_even_from_under_a_cooldown() {
+    let mut main = guard();
+    let gate = json!({ "kind": "guard", "args": { "when": "health < 9" }, "children": [{ "kind": "succeed" }] });
+    main["root"] = json!({ "kind": "priority_list", "children": [{ "kind": "cooldown", "name": "Rest", "children": [gate] }, { "kind": "run_forever" }] });
+    let mut it = Designer::with(&[("guard.tree.json", main)]);
+    it.select("Rest");
+    it.chord(Modifiers::COMMAND | Modifiers::SHIFT, Key::E);
+    it.answer("rest");
+    it.must_see("Guard must stay with its selector");
+}
+
+#[test]
 fn inlining_follows_a_remap_and_renames_a_clashing_local() {
     let mut main = guard();
     main["root"] = json!({ "id": "call", "kind": "subtree", "args": { "tree": "inner" }, "remap": { "score": { "key": "health" } } });

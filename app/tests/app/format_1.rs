@@ -62,7 +62,6 @@ fn the_snapshot_goes_on_as_an_agent_that_was_never_saved() {
     let mut nodes = Nodes::new();
     nodes.stateful_action::<Swing>("swing").input(SECONDS).input(Key::<Entity>::new("target"));
     let runtime = Runtime::load(frozen("project"), nodes).unwrap();
-    std::fs::write(frozen("agent.json"), serde_json::to_string(&runtime.save(&mid_swing(&runtime))).unwrap() + "\n")
     let snapshot = serde_json::from_slice(&std::fs::read(frozen("agent.json")).unwrap()).unwrap();
     let restored = runtime.restore(&snapshot).unwrap();
     assert_eq!((restored.restarted, restored.dropped), (None, Vec::new()));

@@ -74,8 +74,13 @@ async fn list(server: AssetServer, root: PathBuf) -> Result<Vec<PathBuf>, BevyEr
     let (reader, mut folders, mut files) =
         (server.get_source(AssetSourceId::Default)?.reader(), vec![root.clone()], Vec::new());
     while let Some(folder) = folders.pop() {
-        let mut entries = reader.read_directory(&folder).await?;
-        while let Some(path) = entries.next().await {
+        let entries: Vec<PathBuf> = reader.read_directory(&folder).await?.collect().await;
+        let is_project_file =
+            |path: &PathBuf| relative_path(&folder, path).and_then(|it| FileKind::of(&it)) == Some(FileKind::Project);
+        if folder != root && entries.iter().any(is_project_file) {
+            continue;
+        }
+        for path in entries {
             let kind = relative_path(&root, &path).and_then(|path| FileKind::of(&path));
             if kind.is_some_and(|kind| kind != FileKind::Scenario) {
                 files.push(path);

@@ -45,7 +45,8 @@ impl Brain {
         self
     }
 
-    /// Its agent, once its tree has loaded.
+    /// Its agent, once its tree has loaded. It lacks what was asked since its last tick, so save it just after
+    /// [`RegraftSystems`](crate::RegraftSystems).
     pub fn agent(&self) -> Option<&Agent> {
         self.agent.as_ref()
     }

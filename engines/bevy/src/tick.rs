@@ -1,5 +1,6 @@
 //! Ticks every brain, and keeps its actions' entities in step with its tree.
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_time::Time;
 use regraft::{Agent, Event, Runtime, TaskId};
@@ -92,7 +93,11 @@ impl Mind {
     }
 }
 
-pub(crate) fn stop_discarded(event: On<Discard<Brain>>, mut brains: Query<&mut Brain>, mut commands: Commands) {
+pub(crate) fn stop_discarded(
+    event: On<Discard<Brain>>,
+    mut brains: Query<&mut Brain, Allow<Disabled>>,
+    mut commands: Commands,
+) {
     let Ok(mut brain) = brains.get_mut(event.entity) else { return };
     let Some(agent) = brain.agent.take() else { return };
     let mind = Mind { npc: event.entity, agent, tasks: std::mem::take(&mut brain.tasks) };

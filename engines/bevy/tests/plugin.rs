@@ -161,6 +161,14 @@ fn despawning_or_replacing_a_brain_aborts_even_an_unsafe_action() {
 }
 
 #[test]
+fn despawning_a_disabled_npc_aborts_its_action() {
+    let mut game = Game::start();
+    game.app.world_mut().entity_mut(game.npc).insert(bevy_ecs::entity_disabling::Disabled);
+    game.app.world_mut().despawn(game.npc);
+    assert_eq!((game.doing().len(), game.aborts().len()), (0, 1));
+}
+
+#[test]
 fn an_action_whose_entity_is_despawned_fails() {
     let mut game = Game::start();
     let task = game.app.world_mut().query_filtered::<Entity, With<Task>>().single(game.app.world()).unwrap();

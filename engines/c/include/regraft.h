@@ -5,6 +5,7 @@
 // - Text is UTF-8 and ends in a zero. A pointer must be null or valid. Null is an error unless a comment allows it.
 // - Text and lists that Regraft gives stay valid until the thread's next call that gives any. Copy what you keep.
 // - A runtime serves one call at a time. Another, from a callback or a second thread, gives REGRAFT_BUSY.
+// - Structs never change. Later versions add functions, result codes and event kinds, so expect unknown ones.
 // - Flags are int32_t, and true when they aren't zero. No callback may throw or jump out.
 
 #pragma once
@@ -72,7 +73,8 @@ typedef struct RegraftCallInfo {
 // What an event is about. Later versions may add to these, so ignore any that you don't know.
 typedef int32_t RegraftEventKind;
 
-// One thing that has happened. What its kind doesn't use is zero or empty.
+// One thing that has happened. What its kind doesn't use is zero or empty. `agent_data` is null once the
+// agent has been despawned.
 typedef struct RegraftEvent {
   RegraftEventKind kind;
   struct RegraftAgent agent;
@@ -310,6 +312,10 @@ RegraftResult regraft_report_output(struct RegraftRuntime runtime,
 // Gives an agent as text, for a saved game. It holds even a half-finished action, and a pending swap.
 RegraftResult regraft_save(struct RegraftRuntime runtime, struct RegraftAgent agent, const char **saved);
 
+// Raises REGRAFT_EVENT_TASK_STARTED again for each task that an agent waits for. Call it after regraft_restore,
+// unless the game has restored its own side of those tasks.
+RegraftResult regraft_restart_tasks(struct RegraftRuntime runtime, struct RegraftAgent agent);
+
 // Makes an agent from what regraft_save gave. If its trees have changed too much since, it starts from its root
 // with its keys, and REGRAFT_EVENT_RESTARTED says why. `name` and `agent_data` are as for regraft_spawn.
 RegraftResult regraft_restore(struct RegraftRuntime runtime,
@@ -327,7 +333,8 @@ RegraftResult regraft_call_info(struct RegraftCall call, struct RegraftCallInfo 
 // Gives a parameter's argument: its literal, or what its key holds now.
 RegraftResult regraft_call_get(struct RegraftCall call, const char *param, struct RegraftValue *value);
 
-// Writes to the key that the tree bound to an output. A value that doesn't fit raises REGRAFT_EVENT_FAULT.
+// Writes to the key that the tree bound to an output. A value that doesn't fit is ignored, and after
+// regraft_listen raises REGRAFT_EVENT_FAULT.
 RegraftResult regraft_call_set(struct RegraftCall call, const char *param, const struct RegraftValue *value);
 
 // Says whether the action may be interrupted before its next call. It may, unless it says otherwise in each call.
@@ -339,7 +346,7 @@ RegraftResult regraft_call_random(struct RegraftCall call, double *number);
 // Takes the oldest event. Its kind is REGRAFT_EVENT_NONE once there are no more.
 RegraftResult regraft_poll(struct RegraftRuntime runtime, struct RegraftEvent *event);
 
-// Gives an argument of the task whose REGRAFT_EVENT_TASK_STARTED was polled last.
+// Gives an argument of a task, right after the poll that gave its REGRAFT_EVENT_TASK_STARTED.
 RegraftResult regraft_event_arg(struct RegraftRuntime runtime, const char *param, struct RegraftValue *value);
 
 // Makes an empty set of nodes.
@@ -352,8 +359,9 @@ RegraftResult regraft_nodes_destroy(struct RegraftNodes nodes);
 // `{"role": "action", "params": {"speed": {"type": "float"}}}`.
 //
 // `abort` is called if the node is interrupted, and may be null. Its answer is ignored, as a service's is. An action
-// with a null `tick` runs elsewhere: see REGRAFT_EVENT_TASK_STARTED. Conditions and services have no state, and
-// others up to 65,536 bytes, of which 16 need no allocation.
+// with a null `tick` runs elsewhere, and gets no callbacks: see REGRAFT_EVENT_TASK_STARTED.
+//
+// Conditions and services have no state, and others up to 65,536 bytes, of which 16 need no allocation.
 RegraftResult regraft_nodes_add(struct RegraftNodes nodes,
                                 const char *name,
                                 const char *description,

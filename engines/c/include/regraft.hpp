@@ -76,18 +76,46 @@ T unwrap(const RegraftValue& value) {
     else return value.text;
 }
 
+// An exception can't cross Regraft, so it waits here for the call that ran the callback to throw it again.
+inline thread_local std::exception_ptr thrown;
+
+// Agents that a callback has destroyed. They get no more callbacks, and are despawned once the runtime is free.
+struct Doomed {
+    RegraftRuntime runtime;
+    RegraftAgent agent;
+    void* npc;
+};
+inline thread_local std::vector<Doomed> doomed;
+
+inline void despawn_doomed() {
+    for (size_t index = doomed.size(); index-- > 0;) {
+        if (regraft_despawn(doomed[index].runtime, doomed[index].agent) == REGRAFT_BUSY) continue;
+        doomed.erase(doomed.begin() + static_cast<std::ptrdiff_t>(index));
+    }
+}
+
+// Runs a destructor's call, which has nobody to throw to.
+template <class Work>
+void quietly(Work work) noexcept {
+    const auto earlier = thrown;
+    work();
+    despawn_doomed();
+    thrown = earlier;
+}
+
 struct Code {
     std::function<Status(RegraftCall, void* agent_data, void* state)> tick, abort;
-    // An exception can't cross Regraft, so it waits here for the call that ran the callback to throw it again.
-    std::shared_ptr<std::exception_ptr> thrown;
 
     template <bool aborts>
     static RegraftStatus run(RegraftCall call, void* self, void* agent_data, void* state) noexcept {
         auto& code = *static_cast<Code*>(self);
+        for (const Doomed& gone : doomed) {
+            if (gone.npc == agent_data) return REGRAFT_FAILURE;
+        }
         try {
             return static_cast<RegraftStatus>((aborts ? code.abort : code.tick)(call, agent_data, state));
         } catch (...) {
-            if (!*code.thrown) *code.thrown = std::current_exception();
+            if (!thrown) thrown = std::current_exception();
             return REGRAFT_FAILURE;
         }
     }
@@ -129,7 +157,7 @@ public:
     // A node with no memory. `description` is as for regraft_nodes_add.
     void add(const char* name, const char* description, std::function<Status(Npc&, Call)> tick) {
         auto run = [tick](RegraftCall call, void* npc, void*) { return tick(*static_cast<Npc*>(npc), Call(call)); };
-        add(name, description, 0, {run, nullptr, thrown});
+        add(name, description, 0, {run, nullptr});
     }
 
     // An action whose memory is an `Action`, with `Status tick(Npc&, Call)` and `void abort(Npc&, Call)`.
@@ -143,7 +171,7 @@ public:
         auto abort = [](RegraftCall call, void* npc, void* state) {
             return static_cast<Action*>(state)->abort(*static_cast<Npc*>(npc), Call(call)), Status::failure;
         };
-        add(name, description, sizeof(Action), {tick, abort, thrown});
+        add(name, description, sizeof(Action), {tick, abort});
     }
 
     std::string export_json() const { return detail::ask<const char*>(regraft_nodes_export, handle); }
@@ -161,21 +189,23 @@ private:
     }
 
     std::vector<std::shared_ptr<detail::Code>> codes;
-    std::shared_ptr<std::exception_ptr> thrown = std::make_shared<std::exception_ptr>();
 };
 
 // One NPC's mind. Destroying it aborts its actions, so declare it after all that they use.
+// A callback may destroy one too, and then none of its callbacks runs again, not even `abort`.
 class Agent {
 public:
     Agent() = default;
-    Agent(RegraftRuntime of, RegraftAgent agent) : runtime(of), own(agent) {}
+    Agent(RegraftRuntime of, RegraftAgent agent, void* data) : runtime(of), own(agent), npc(data) {}
     Agent(Agent&& other) noexcept { *this = std::move(other); }
     ~Agent() {
-        if (own.id != 0) regraft_despawn(runtime, own);
+        detail::quietly([this] {
+            if (own.id != 0 && regraft_despawn(runtime, own) == REGRAFT_BUSY) detail::doomed.push_back({runtime, own, npc});
+        });
     }
 
     Agent& operator=(Agent&& other) noexcept {
-        std::swap(runtime, other.runtime), std::swap(own, other.own);
+        std::swap(runtime, other.runtime), std::swap(own, other.own), std::swap(npc, other.npc);
         return *this;
     }
 
@@ -194,6 +224,7 @@ public:
     void fire(const char* event, const char* detail = nullptr) { check(regraft_fire(runtime, own, event, detail)); }
     void swap(const char* slot, const char* tree) { check(regraft_swap(runtime, own, slot, tree)); }
     void listen(bool reports = true) { check(regraft_listen(runtime, own, reports)); }
+    void restart_tasks() { check(regraft_restart_tasks(runtime, own)); }
     bool is_paused() const { return detail::ask<int32_t>(regraft_is_paused, runtime, own) != 0; }
     std::string mounted(const char* slot) const { return detail::ask<const char*>(regraft_mounted, runtime, own, slot); }
     std::string save() const { return detail::ask<const char*>(regraft_save, runtime, own); }
@@ -202,6 +233,7 @@ public:
 private:
     RegraftRuntime runtime{};
     RegraftAgent own{};
+    void* npc = nullptr;
 };
 
 // One level's trees and world keys. An `Npc` must stay where it is for as long as its agent lives.
@@ -213,14 +245,16 @@ public:
     Runtime(const Nodes<Npc>& nodes, const std::vector<RegraftFile>& files)
         : Runtime(nodes, detail::ask<RegraftRuntime>(regraft_load_files, nodes.handle, files.data(), files.size())) {}
     Runtime(const Runtime&) = delete;
-    ~Runtime() { regraft_destroy(handle); }
+    ~Runtime() {
+        detail::quietly([this] { regraft_destroy(handle); });
+    }
 
     Agent spawn(const char* tree, const char* name, uint64_t seed, Npc& npc) {
-        return {handle, detail::ask<RegraftAgent>(regraft_spawn, handle, tree, name, seed, static_cast<void*>(&npc))};
+        return {handle, detail::ask<RegraftAgent>(regraft_spawn, handle, tree, name, seed, static_cast<void*>(&npc)), &npc};
     }
 
     Agent restore(const std::string& saved, const char* name, Npc& npc) {
-        return {handle, detail::ask<RegraftAgent>(regraft_restore, handle, saved.c_str(), name, static_cast<void*>(&npc))};
+        return {handle, detail::ask<RegraftAgent>(regraft_restore, handle, saved.c_str(), name, static_cast<void*>(&npc)), &npc};
     }
 
     Status tick(const Agent& agent, float dt) {
@@ -258,15 +292,15 @@ public:
     const RegraftRuntime handle;
 
 private:
-    Runtime(const Nodes<Npc>& nodes, RegraftRuntime loaded) : handle(loaded), codes(nodes.codes), thrown(nodes.thrown) {}
+    Runtime(const Nodes<Npc>& nodes, RegraftRuntime loaded) : handle(loaded), codes(nodes.codes) {}
 
     void finish(RegraftResult result) {
-        if (*thrown) std::rethrow_exception(std::exchange(*thrown, nullptr));
+        if (result == REGRAFT_OK) detail::despawn_doomed();
+        if (detail::thrown) std::rethrow_exception(std::exchange(detail::thrown, nullptr));
         check(result);
     }
 
     std::vector<std::shared_ptr<detail::Code>> codes;
-    std::shared_ptr<std::exception_ptr> thrown;
 };
 
 }  // namespace regraft

@@ -34,7 +34,7 @@ impl Level {
     ) -> Outcome<T> {
         let npc = self.npcs.get(handle.id)?;
         let answer = work(&self.runtime, npc);
-        npc.agent.events().for_each(|event| self.events.add(handle, npc.data, event));
+        npc.agent.events().for_each(|event| self.events.add(handle, event));
         answer
     }
 
@@ -270,6 +270,13 @@ pub extern "C" fn regraft_save(
     answering(saved, || with_agent(runtime, agent, save).map(|json| lending(|lent| lent.text(&json))))
 }
 
+/// Raises REGRAFT_EVENT_TASK_STARTED again for each task that an agent waits for. Call it after regraft_restore,
+/// unless the game has restored its own side of those tasks.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_restart_tasks(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
+    guarded(|| with_agent(runtime, agent, |_, agent| Ok(agent.restart_tasks())))
+}
+
 /// Makes an agent from what regraft_save gave. If its trees have changed too much since, it starts from its root
 /// with its keys, and REGRAFT_EVENT_RESTARTED says why. `name` and `agent_data` are as for regraft_spawn.
 #[unsafe(no_mangle)]
@@ -287,10 +294,7 @@ pub unsafe extern "C" fn regraft_restore(
         runtime.with(|level| {
             let restored = level.runtime.restore(&snapshot)?;
             let agent = level.add(restored.agent, name, agent_data)?;
-            restored
-                .restarted
-                .into_iter()
-                .for_each(|why| level.events.add_restart(agent, UserData::new(agent_data), why));
+            restored.restarted.into_iter().for_each(|why| level.events.add_restart(agent, why));
             Ok(agent)
         })
     })

@@ -104,7 +104,8 @@ pub unsafe extern "C" fn regraft_call_get(
     })
 }
 
-/// Writes to the key that the tree bound to an output. A value that doesn't fit raises REGRAFT_EVENT_FAULT.
+/// Writes to the key that the tree bound to an output. A value that doesn't fit is ignored, and after
+/// regraft_listen raises REGRAFT_EVENT_FAULT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn regraft_call_set(
     call: RegraftCall,

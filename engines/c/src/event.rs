@@ -8,8 +8,7 @@ use std::sync::Arc;
 use regraft::{Event, Reload, Stage, Value};
 
 use crate::{
-    Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, UserData, answering,
-    lending, text,
+    Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, answering, lending, text,
 };
 
 /// How many events a runtime keeps for a game that doesn't poll.
@@ -52,7 +51,8 @@ pub const REGRAFT_EVENT_RESTARTED: RegraftEventKind = 15;
 /// A million events weren't polled, and later ones were dropped.
 pub const REGRAFT_EVENT_OVERFLOW: RegraftEventKind = 16;
 
-/// One thing that has happened. What its kind doesn't use is zero or empty.
+/// One thing that has happened. What its kind doesn't use is zero or empty. `agent_data` is null once the
+/// agent has been despawned.
 #[derive(Clone, Copy)]
 #[repr(C)]
 #[expect(missing_docs, reason = "the kinds' constants cover the fields")]
@@ -68,7 +68,7 @@ pub struct RegraftEvent {
 #[derive(Default)]
 struct Queued {
     kind: RegraftEventKind,
-    agent: Option<(RegraftAgent, UserData)>,
+    agent: Option<RegraftAgent>,
     task: u64,
     name: String,
     text: String,
@@ -107,7 +107,7 @@ impl Events {
         }
     }
 
-    pub fn add(&mut self, agent: RegraftAgent, data: UserData, event: Event) {
+    pub fn add(&mut self, agent: RegraftAgent, event: Event) {
         let of_task = |kind, task: regraft::TaskId| Queued { kind, task: task.0, ..Queued::default() };
         let queued = match event {
             Event::TaskStarted { task, kind, args } => {
@@ -123,11 +123,11 @@ impl Events {
             Event::Fault { message, .. } => Some(said(REGRAFT_EVENT_FAULT, "", &message)),
             _ => None,
         };
-        queued.into_iter().for_each(|queued| self.push(Queued { agent: Some((agent, data)), ..queued }));
+        queued.into_iter().for_each(|queued| self.push(Queued { agent: Some(agent), ..queued }));
     }
 
-    pub fn add_restart(&mut self, agent: RegraftAgent, data: UserData, text: String) {
-        self.push(Queued { kind: REGRAFT_EVENT_RESTARTED, agent: Some((agent, data)), text, ..Queued::default() });
+    pub fn add_restart(&mut self, agent: RegraftAgent, text: String) {
+        self.push(Queued { kind: REGRAFT_EVENT_RESTARTED, agent: Some(agent), text, ..Queued::default() });
     }
 
     pub fn add_reload(&mut self, reload: Reload) {
@@ -147,8 +147,8 @@ pub extern "C" fn regraft_poll(
         runtime.with(|level| {
             level.events.polled = level.events.queue.pop_front().unwrap_or_default();
             let Queued { kind, agent, task, ref name, ref text, .. } = level.events.polled;
-            let (agent, agent_data) =
-                agent.map_or((RegraftAgent { id: 0 }, std::ptr::null_mut()), |(agent, data)| (agent, data.pointer()));
+            let agent = agent.unwrap_or(RegraftAgent { id: 0 });
+            let agent_data = level.npcs.get(agent.id).map_or(std::ptr::null_mut(), |npc| npc.data.pointer());
             Ok(lending(|lent| RegraftEvent {
                 kind,
                 agent,
@@ -161,7 +161,7 @@ pub extern "C" fn regraft_poll(
     })
 }
 
-/// Gives an argument of the task whose REGRAFT_EVENT_TASK_STARTED was polled last.
+/// Gives an argument of a task, right after the poll that gave its REGRAFT_EVENT_TASK_STARTED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn regraft_event_arg(
     runtime: RegraftRuntime,

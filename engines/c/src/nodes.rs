@@ -157,8 +157,9 @@ pub extern "C" fn regraft_nodes_destroy(nodes: RegraftNodes) -> RegraftResult {
 /// `{"role": "action", "params": {"speed": {"type": "float"}}}`.
 ///
 /// `abort` is called if the node is interrupted, and may be null. Its answer is ignored, as a service's is. An action
-/// with a null `tick` runs elsewhere: see REGRAFT_EVENT_TASK_STARTED. Conditions and services have no state, and
-/// others up to 65,536 bytes, of which 16 need no allocation.
+/// with a null `tick` runs elsewhere, and gets no callbacks: see REGRAFT_EVENT_TASK_STARTED.
+///
+/// Conditions and services have no state, and others up to 65,536 bytes, of which 16 need no allocation.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn regraft_nodes_add(
     nodes: RegraftNodes,

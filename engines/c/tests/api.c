@@ -162,6 +162,26 @@ static void wrong_handles_and_pointers_are_errors(RegraftAgent agent, const int6
     EXPECT(regraft_tick(other, stranger, 0.1f, NULL) == REGRAFT_BAD_HANDLE);
 }
 
+static void a_restored_task_starts_again_and_a_despawned_agent_has_no_data(void) {
+    const RegraftRuntime before = runtime;
+    int data = 0;
+    RegraftAgent agent;
+    const char* saved;
+    runtime = load();
+    OK(regraft_spawn(runtime, "main", NULL, 1, &data, &agent));
+    OK(regraft_swap(runtime, agent, "S", "errand"));
+    OK(regraft_tick(runtime, agent, 0.1f, NULL));
+    next_event(REGRAFT_EVENT_TASK_STARTED);
+    OK(regraft_save(runtime, agent, &saved));
+    OK(regraft_restore(runtime, saved, NULL, &data, &agent));
+    OK(regraft_restart_tasks(runtime, agent));
+    EXPECT(next_event(REGRAFT_EVENT_TASK_STARTED).agent_data == &data);
+    OK(regraft_despawn(runtime, agent));
+    EXPECT(next_event(REGRAFT_EVENT_TASK_ABORTED).agent_data == NULL);
+    OK(regraft_destroy(runtime));
+    runtime = before;
+}
+
 int main(void) {
     int64_t total = 0;
     RegraftAgent agent;
@@ -170,6 +190,7 @@ int main(void) {
     OK(regraft_spawn(runtime, "main", NULL, 1, &total, &agent));
     values_and_files_go_in_and_come_back(agent);
     wrong_handles_and_pointers_are_errors(agent, &total);
+    a_restored_task_starts_again_and_a_despawned_agent_has_no_data();
     OK(regraft_tick(runtime, agent, 0.1f, NULL));
     OK(regraft_destroy(runtime));
     EXPECT(aborts == 3);

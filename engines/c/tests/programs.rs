@@ -62,6 +62,12 @@ fn plain_c_can_use_all_of_it_and_misuse_is_an_error() {
 }
 
 #[test]
+fn a_callback_can_destroy_an_npc_and_a_destructor_throws_nothing() {
+    let story = "ogre fights\nimp fights\nogre fights\nimp is gone\nogre stops\nogre fights\nogre stops\n";
+    assert_eq!(output_of("tests/lifetimes.cpp", &shared_library()), story);
+}
+
+#[test]
 fn the_guides_walk_through_runs() {
     let source = std::fs::read_to_string(here("examples/first_npc.cpp")).unwrap();
     assert!(std::fs::read_to_string(here("../../docs/embedding-c.md")).unwrap().contains(&source));

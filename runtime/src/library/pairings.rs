@@ -111,7 +111,7 @@ fn verdict(pairing: Pairing, library: &Library) -> Option<Problem> {
     Some(problem)
 }
 
-fn check_archetype(name: &str, archetype: &Archetype, library: &Library) -> Option<Problem> {
+pub(super) fn check_archetype(name: &str, archetype: &Archetype, library: &Library) -> Option<Problem> {
     let (message, fix) = if library.trees.contains_key(name) {
         ("a tree has the same name".to_owned(), Some("rename the archetype".to_owned()))
     } else {

@@ -7,6 +7,7 @@ use regraft_formats::{FileKind, Problem, SourceFile, Sources, tree_file, tree_na
 use serde::{Deserialize, Serialize};
 
 use super::Library;
+use super::pairings::check_archetype;
 
 /// What became of a set of changed files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,18 +24,19 @@ pub struct Reload {
 
 impl Library {
     /// Takes every change in `newest` that breaks no tree. A file that is gone keeps its last good version.
-    pub fn reloaded(&self, newest: &Sources) -> (Self, Reload) {
+    /// If nothing applies there is no new library, so that the agents are left alone.
+    pub fn reloaded(&self, newest: &Sources) -> (Option<Self>, Reload) {
         let is_new = |file: &&Arc<SourceFile>| !self.sources.get(file.path()).is_some_and(|old| Arc::ptr_eq(old, file));
         let mut trying: Vec<_> = newest.files().filter(is_new).collect();
         let mut report = Reload::default();
-        loop {
+        while !trying.is_empty() {
             let mut sources = self.sources.clone();
             trying.iter().for_each(|&file| sources.insert(file.clone()));
             let candidate = self.rebuilt(sources);
             let (suspects, mut problems) = candidate.objections(self, &trying);
             if problems.is_empty() {
                 report.applied = trying.iter().map(|file| file.path().to_owned()).collect();
-                return (candidate, report);
+                return (Some(candidate), report);
             }
             candidate.locate(&mut problems);
             problems.retain(|problem| !report.problems.contains(problem));
@@ -42,12 +44,8 @@ impl Library {
             let holds_all = !trying.iter().any(|file| suspects.contains(file.path()));
             let held = trying.extract_if(.., |file| holds_all || suspects.contains(file.path()));
             report.held.extend(held.map(|file| file.path().to_owned()));
-            if trying.is_empty() {
-                let unchanged = self.rebuilt(self.sources.clone());
-                unchanged.prepare();
-                return (unchanged, report);
-            }
         }
+        (None, report)
     }
 
     /// What this library breaks that worked in `current`, and which of the `changed` files are likeliest to blame.
@@ -73,6 +71,15 @@ impl Library {
                 failure.problems.iter().cloned().chain(failure.broken.iter().flat_map(|it| self.errors_of(it)));
             causes.for_each(|cause| problems.extend((!problems.contains(&cause)).then_some(cause)));
             suspects.extend(failure.involved.iter().map(|tree| tree_file(tree)));
+        }
+        let (archetypes, has_broken_trees) = (&self.declarations.project.archetypes, !problems.is_empty());
+        for (name, archetype) in archetypes.iter().filter(|_| !has_broken_trees) {
+            let before = current.declarations.project.archetypes.get(name);
+            let has_worked = before.is_some_and(|before| check_archetype(name, before, current).is_none());
+            if let Some(problem) = check_archetype(name, archetype, self).filter(|_| has_worked) {
+                suspects.extend(archetype.slots.values().chain([&archetype.tree]).map(|tree| tree_file(tree)));
+                problems.push(problem);
+            }
         }
         if !changed.iter().any(|file| suspects.contains(file.path())) {
             let paths = changed.iter().map(|file| file.path());

@@ -48,8 +48,7 @@ impl Compiler {
         let Base { library: from, mut newest } = self.base().clone();
         apply(&changes, &mut newest);
         let (library, report) = from.reloaded(&newest);
-        // A save of which nothing applies leaves the agents alone.
-        let (to, mut base) = (if report.applied.is_empty() { from.clone() } else { Arc::new(library) }, self.base());
+        let (to, mut base) = (library.map_or_else(|| from.clone(), Arc::new), self.base());
         if Arc::ptr_eq(&base.library, &from) {
             *base = Base { library: to.clone(), newest };
         }
@@ -71,7 +70,8 @@ impl Compiler {
         let mut sources = from.sources.clone();
         apply(&differing(files, &sources)?, &mut sources);
         let (to, report) = from.reloaded(&sources);
-        report.problems.first().map_or_else(|| Ok(Trial { from, to: Arc::new(to) }), |it| Err(it.to_string()))
+        let to = to.map_or_else(|| from.clone(), Arc::new);
+        report.problems.first().map_or_else(|| Ok(Trial { from, to }), |it| Err(it.to_string()))
     }
 }
 

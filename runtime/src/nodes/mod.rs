@@ -56,8 +56,8 @@ macro_rules! registry {
 
         /// A compiled node of any kind.
         // A plain tag makes the dispatch one jump, where a niche would make it two.
-#[repr(u8)]
-pub(crate) enum Op {
+        #[repr(u8)]
+        pub(crate) enum Op {
             $($($op($file::$op),)+)*
         }
 

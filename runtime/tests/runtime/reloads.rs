@@ -151,3 +151,13 @@ fn an_idle_agent_takes_a_new_main_tree_before_a_swap_into_it() {
     assert_eq!(npc.runtime.tick(&mut npc.agent, &mut npc.game, 0.0), Status::Success);
     npc.reload(main_file(r#"slot(name: "Job")"#)).swap("Job", "job").expect(&["work:R -> Running"]);
 }
+
+#[test]
+fn a_save_that_would_break_an_archetype_is_held() {
+    let archetypes = json!({ "ogre": { "tree": "main", "keys": { "n": 9 } } });
+    let mut runtime = Project::new("x:R").setting("archetypes", archetypes).load();
+    let report = runtime.reload([tree_file("main", json!({ "actor": {} }), "x:R")]);
+    assert_eq!(report.held, ["main.tree.json"]);
+    assert!(report.problems[0].message.starts_with("archetype `ogre`: there is no actor key `n`"));
+    assert!(runtime.spawn("ogre", 0).is_ok());
+}
