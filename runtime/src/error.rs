@@ -5,7 +5,7 @@ use std::fmt;
 use regraft_formats::{Problem, closest};
 
 /// Why the runtime turned a call down. Nothing was changed.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
@@ -55,6 +55,13 @@ impl Error {
     /// The problems in files behind it, if any.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
+    }
+}
+
+/// `unwrap` and a `main` that fails both print this, so it reads as the message does.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind)
     }
 }
 
