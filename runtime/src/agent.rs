@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use regraft_formats::Status;
 
-use crate::engine::{Frame, Mind, RECHECK, TREES};
+use crate::engine::{AnyFrame, MainFrame, Mind, RECHECK, TREES};
+use crate::game::StateCell;
 use crate::key::hash;
 use crate::tree::{KeyIndex, KeyInfo, KeySource};
 use crate::{Error, ErrorKind, Event, Key, KeyValue, Listen, TaskId, Value};
@@ -14,12 +15,15 @@ use crate::{Error, ErrorKind, Event, Key, KeyValue, Listen, TaskId, Value};
 /// It is plain data. It can be sent to any thread, cloned to rewind to later, and saved with
 /// [`Runtime::save`](crate::Runtime::save). Use it only with the runtime that made it.
 #[derive(Clone)]
+#[repr(C)]
 pub struct Agent {
-    pub(crate) frame: Frame,
     pub(crate) mind: Mind,
+    /// The running game node's state. Most trees run one at a time, so the first is kept here.
+    pub(crate) state: StateCell,
+    pub(crate) frame: MainFrame,
 }
 
-impl Frame {
+impl MainFrame {
     #[inline]
     fn find_actor_key(&self, hash: u64) -> Option<(KeyIndex, &KeyInfo)> {
         let index = self.link.own_key(hash)?;
@@ -47,6 +51,10 @@ pub(crate) fn wrong_type(name: &str, ty: &regraft_formats::Type, value: &Value) 
 }
 
 impl Agent {
+    /// Its main tree's frame and every one that is mounted at any depth, outer ones first.
+    pub(crate) fn frames(&self) -> impl Iterator<Item = &AnyFrame> {
+        AnyFrame::with_inner_frames(&self.frame)
+    }
     /// The name of its main tree.
     pub fn tree(&self) -> &str {
         &self.frame.link.tree.name
@@ -97,7 +105,7 @@ impl Agent {
     fn write(&mut self, hash: u64, name: &str, value: &Value) -> Result<(), Error> {
         let (index, key) = self.frame.actor_key(hash, name)?;
         let value = key.ty.admit(value).ok_or_else(|| wrong_type(name, &key.ty.ty, value))?;
-        self.frame.view(&[], None).scope.write(index, value, &mut self.mind, None);
+        self.frame.view_alone(&mut self.state).scope.write(index, value, &mut self.mind, None);
         Ok(())
     }
 

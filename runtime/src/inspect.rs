@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Frame;
+use crate::engine::AnyFrame;
 use crate::tree::KeySource;
 use crate::{Agent, Context, NodeRef, Runtime, Value};
 
@@ -80,11 +80,11 @@ impl<C: Context> Runtime<C> {
             world: self.world_values().map(|(name, value)| (name.clone(), value.clone())).collect(),
             actor: agent.frame.actor_keys().map(|key| (key.name.clone(), agent.frame.value(key))).collect(),
             tags: self.library.declarations.tag_names(agent.mind.tags).map(str::to_owned).collect(),
-            trees: agent.frame.with_inner_frames().map(tree_view).collect(),
+            trees: agent.frames().map(tree_view).collect(),
             slots: Vec::new(),
         };
         agent.frame.visit_slots(&mut |path, mount| {
-            let state = match (&mount.wanted, &mount.frame) {
+            let state = match (mount.wanted(), &mount.frame) {
                 (Some(_), _) => SlotState::SwitchPending,
                 (None, Some(_)) => SlotState::Active,
                 (None, None) => SlotState::Empty,
@@ -93,8 +93,8 @@ impl<C: Context> Runtime<C> {
                 path: path.clone(),
                 state,
                 tree: mount.frame.as_ref().map(|frame| frame.link.tree.name.clone()),
-                next: mount.wanted.as_ref().and_then(|wanted| wanted.tree()),
-                waits_for: mount.wanted.as_ref().and_then(|wanted| wanted.waits_for.as_deref().cloned()),
+                next: mount.wanted().and_then(|wanted| wanted.tree()),
+                waits_for: mount.wanted().and_then(|wanted| wanted.waits_for.as_deref().cloned()),
             };
             // Of two mounts with one path, the one that is still switching says more.
             match view.slots.iter_mut().find(|twin| twin.path == slot.path) {
@@ -107,7 +107,7 @@ impl<C: Context> Runtime<C> {
     }
 }
 
-fn tree_view(frame: &Frame) -> TreeView {
+fn tree_view(frame: &AnyFrame) -> TreeView {
     let tree = &frame.link.tree;
     let locals = frame.own_keys().filter(|(_, key)| key.source == KeySource::Local);
     let running = frame.running_nodes().into_iter().filter(|&node| !tree.nodes[node as usize].hidden);

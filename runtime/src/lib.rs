@@ -50,7 +50,6 @@ mod library;
 #[cfg(feature = "live")]
 pub mod live;
 mod nodes;
-mod prefetch;
 mod runtime;
 mod snapshot;
 mod swaps;
@@ -65,7 +64,6 @@ pub use game::{ANY_DECLARED, Action, Call, Context, Control, Next, Nodes, Regist
 pub use inspect::{AgentView, Blackboard, SlotState, SlotView, TreeView};
 pub use key::{Key, KeyValue};
 pub use library::Reload;
-pub use prefetch::prefetched;
 pub use regraft_formats::{Problem, Status, Type};
 pub use runtime::Runtime;
 pub use snapshot::{Restored, Snapshot};

@@ -7,10 +7,10 @@ use regraft_formats::{Problem, SourceFile, Sources, Status};
 
 use crate::agent::wrong_type;
 use crate::engine::quick::{self, Quick};
-use crate::engine::{EVENTS, Firing, Flow, Frame, Mind, Run, TAGS};
+use crate::engine::{EVENTS, Firing, Flow, MainFrame, Mind, Run, TAGS, Wanted};
 use crate::game::{GameHost, Handler};
 use crate::key::hash;
-use crate::library::Library;
+use crate::library::{Library, Link};
 use crate::swaps::SwapQueue;
 use crate::world::{self, Stamps};
 use crate::{Agent, Context, Error, ErrorKind, Event, Key, KeyValue, Listen, Nodes, Reload, Swapper, Value};
@@ -121,23 +121,28 @@ impl<C: Context> Runtime<C> {
         let mut mind = Mind::new(seed, self.stamps.now);
         let frame = match self.library.declarations.project.archetypes.get(name) {
             Some(archetype) => self.library.dress(archetype, &mut mind)?,
-            None => Frame::new(self.library.main(name)?.clone()),
+            None => MainFrame::new(self.library.main(name)?.clone()),
         };
-        Ok(Agent { frame, mind })
+        Ok(Agent { frame, mind, state: None })
     }
 
     /// Moves an agent on by `dt` seconds, and gives its root's status. A root that has finished starts over on the
     /// next tick. A `dt` that is negative or not finite counts as 0.
     #[inline(always)]
     pub fn tick(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
-        self.catch_up(agent);
         let dt = if (0.0..f32::INFINITY).contains(&dt) { dt } else { refuse_dt(agent, dt) };
+        if agent.mind.stamp != self.stamps.now
+            && let Some(link) = self.take_changes(agent)
+        {
+            return self.tick_reloading(agent, game, dt, link);
+        }
         if !agent.mind.is_undisturbed() {
             return self.tick_disturbed(agent, game, dt);
         }
-        agent.mind.clock += f64::from(dt);
-        let mut host = GameHost::<C, false> { handlers: &self.handlers, game };
-        match quick::call_action(&mut host, &mut agent.mind, &mut agent.frame, (&self.world, None), dt) {
+        let (Agent { frame, mind, state }, mut host) =
+            (&mut *agent, GameHost::<C, false> { handlers: &self.handlers, game });
+        mind.clock += f64::from(dt);
+        match quick::continue_action(&mut host, mind, (frame, state), (&self.world, None), dt) {
             Some(Flow::Running(_)) => Status::Running,
             called => self.finish_tick(agent, game, dt, called),
         }
@@ -146,7 +151,14 @@ impl<C: Context> Runtime<C> {
     #[inline(never)]
     fn finish_tick(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32, called: Option<Flow>) -> Status {
         let mut host = GameHost::<C, false> { handlers: &self.handlers, game };
-        match quick::finish(&mut host, &mut agent.mind, &mut agent.frame, (&self.world, None), dt, called) {
+        match quick::finish(
+            &mut host,
+            &mut agent.mind,
+            (&mut agent.frame, &mut agent.state),
+            (&self.world, None),
+            dt,
+            called,
+        ) {
             Quick::Answered(status) => status,
             Quick::Declined => self.run_untraced(agent, game, dt, false),
             Quick::Begun => self.run_untraced(agent, game, dt, true),
@@ -168,7 +180,15 @@ impl<C: Context> Runtime<C> {
         if is_begun {
             run.take_over();
         }
-        run.tick_main(&mut agent.frame).status()
+        run.tick_main(&mut agent.frame, &mut agent.state).status()
+    }
+
+    #[inline(never)]
+    fn tick_reloading(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32, link: &Arc<Link>) -> Status {
+        let Agent { frame, mind, state } = agent;
+        mind.clock += f64::from(dt);
+        let mut run = self.run::<false>(mind, game, dt);
+        run.tick_reloading(frame, state, Wanted::reload(link.clone())).status()
     }
     fn tick_traced(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
         #[cfg(feature = "live")]
@@ -178,16 +198,16 @@ impl<C: Context> Runtime<C> {
         self.run_traced(agent, game, dt)
     }
 
-    pub(crate) fn run_traced(&self, Agent { frame, mind }: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
+    pub(crate) fn run_traced(&self, Agent { frame, mind, state }: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
         mind.clock += f64::from(dt);
         let (host, trial) = (GameHost::<C, true> { handlers: &self.handlers, game }, mind.trial());
-        Run::new(host, mind, trial.as_ref().unwrap_or(&self.library), &self.world, dt).tick_main(frame).status()
+        Run::new(host, mind, trial.as_ref().unwrap_or(&self.library), &self.world, dt).tick_main(frame, state).status()
     }
 
     /// Aborts whatever an agent is doing, safe point or not, as for a death. Its next tick starts from the root.
     pub fn abort(&self, agent: &mut Agent, game: &mut C::Of<'_>) {
         let at = std::mem::take(&mut agent.frame.cursor);
-        let mut view = agent.frame.view(&self.world, None);
+        let mut view = agent.frame.view((&self.world, None), &mut agent.state);
         self.run::<true>(&mut agent.mind, game, 0.0).abort(&mut view, crate::tree::ROOT, at, None);
     }
 
@@ -203,34 +223,44 @@ impl<C: Context> Runtime<C> {
 
     #[inline]
     pub(crate) fn catch_up(&self, agent: &mut Agent) {
-        if agent.mind.stamp != self.stamps.now {
-            self.take_changes(agent);
+        if agent.mind.stamp != self.stamps.now && self.take_changes(agent).is_some() {
+            self.take_library(agent);
         }
     }
 
+    /// Leaves one thing to the caller, whose tick can usually do it at once: new logic for the running main tree of an
+    /// agent that nobody listens to.
+    #[cold]
     #[inline(never)]
-    fn take_changes(&self, agent: &mut Agent) {
+    fn take_changes(&self, agent: &mut Agent) -> Option<&Arc<Link>> {
         let seen = std::mem::replace(&mut agent.mind.stamp, self.stamps.now);
         agent.mind.changed |= self.stamps.world_changes(seen);
         if self.stamps.is_new(self.stamps.library, seen) {
-            self.take_library(agent);
+            let (frame, is_plain) = (&agent.frame, agent.mind.extra.is_none() && !agent.frame.cursor.is_idle());
+            match self.library.newest(&frame.link) {
+                Some(link) if is_plain && link.tree.shape != frame.link.tree.shape => return Some(link),
+                _ => self.take_library(agent),
+            }
         }
         if self.stamps.is_new(self.stamps.mail, seen) {
             self.take_mail(agent);
         }
+        None
     }
 
     /// Moves an agent to the newest files, which ends any trial of unsaved ones.
+    #[inline(never)]
     pub(crate) fn take_library(&self, agent: &mut Agent) {
         #[cfg(feature = "live")]
         agent.probe().into_iter().for_each(|probe| probe.trial = None);
-        let Agent { frame, mind } = agent;
-        if let Ok(link) = self.library.main(&frame.link.tree.name) {
-            frame.refresh_main(link.clone(), mind, &self.library);
+        let Agent { frame, mind, .. } = agent;
+        if let Some(link) = self.library.newest(&frame.link) {
+            frame.refresh(link.clone(), mind, &self.library);
         }
     }
 
-    fn take_mail(&self, Agent { frame, mind }: &mut Agent) {
+    #[inline(never)]
+    fn take_mail(&self, Agent { frame, mind, .. }: &mut Agent) {
         let Some(token) = mind.extra.as_ref().and_then(|extra| extra.token.as_ref()) else { return };
         for (slot, tree) in self.queue.take(token) {
             // The event stream is where a request from another thread hears of a rejection.
@@ -238,7 +268,13 @@ impl<C: Context> Runtime<C> {
         }
     }
 
-    fn request_swap(&self, frame: &mut Frame, mind: &mut Mind, slot: &str, tree: Option<&str>) -> Result<(), Error> {
+    fn request_swap(
+        &self,
+        frame: &mut MainFrame,
+        mind: &mut Mind,
+        slot: &str,
+        tree: Option<&str>,
+    ) -> Result<(), Error> {
         // A tree that was never saved would stay mounted after its trial.
         let trial = mind.trial().filter(|_| tree.is_none_or(|tree| self.library.sources.tree(tree).is_some()));
         frame.swap(slot, tree, mind, trial.as_ref().unwrap_or(&self.library))
@@ -269,7 +305,7 @@ impl<C: Context> Runtime<C> {
         let swaps =
             events.get(event).ok_or_else(|| Error::not_found("event", event, events.keys().map(String::as_str)))?;
         self.catch_up(agent);
-        let Agent { frame, mind } = agent;
+        let Agent { frame, mind, .. } = agent;
         mind.report(Listen::Everything, || Event::Fired { event: event.into(), with: with.map(Arc::from) });
         let firing = Firing { event: hash(event), at: None, serial: mind.next_serial() };
         mind.extra().firings.retain(|earlier| earlier.event != firing.event);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use regraft_formats::FORMAT;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Cursor, Firing, Frame, Mind, Mount, RECHECK, Task, Wanted};
+use crate::engine::{AnyFrame, Cursor, Firing, Frame, Holder, MainFrame, Mind, Mount, RECHECK, Task, Wanted};
+use crate::game::StateCell;
 use crate::key::hash;
 use crate::library::Link;
 use crate::{Agent, Blackboard, Context, Error, ErrorKind, Runtime};
@@ -91,16 +92,13 @@ impl<C: Context> Runtime<C> {
         let mut agent = agent.clone();
         let token = agent.mind.extra().token.take();
         self.catch_up(&mut agent);
-        let Agent { frame, mind } = &mut agent;
+        let Agent { frame, mind, state } = &mut agent;
         for (slot, tree) in token.iter().flat_map(|token| self.queue.peek(token)) {
             frame.swap(slot, tree.as_deref(), mind, &self.library).ok();
         }
         let extra = std::mem::take(mind.extra());
-        let progress = Progress {
-            frames: frame.with_inner_frames().map(save_frame).collect(),
-            changed: mind.changed,
-            tasks: extra.tasks,
-        };
+        let mut progress = Progress { frames: Vec::new(), changed: mind.changed, tasks: extra.tasks };
+        save_frames(frame, state, &mut progress.frames);
         Snapshot {
             format: FORMAT,
             tree: frame.link.tree.name.to_string(),
@@ -129,14 +127,14 @@ impl<C: Context> Runtime<C> {
         let link = self.library.main(&snapshot.tree)?;
         let mut mind = Mind::new(snapshot.dice, self.stamps.now);
         mind.clock = Some(snapshot.clock).filter(|clock| clock.is_finite()).unwrap_or_default();
-        let progress = &snapshot.progress;
+        let (progress, mut state) = (&snapshot.progress, None);
         let restored = match progress.checksum() == snapshot.checksum {
-            true => self.restore_frames(link.clone(), &mut progress.frames.iter()),
+            true => self.restore_frames(link.clone(), &mut state, &mut progress.frames.iter()),
             false => Err(DAMAGED.to_owned()),
         };
         let restarted = restored.as_ref().err().cloned();
         let mut frame = restored.unwrap_or_else(|_| {
-            let mut cold = Frame::new(link.clone());
+            let mut cold = MainFrame::new(link.clone());
             cold.mount_choices(&snapshot.choices, &mut mind, &self.library);
             cold
         });
@@ -156,34 +154,48 @@ impl<C: Context> Runtime<C> {
                 Err(_) => dropped.push(tag.clone()),
             }
         }
-        Ok(Restored { agent: Agent { frame, mind }, restarted, dropped })
+        Ok(Restored { agent: Agent { frame, mind, state }, restarted, dropped })
     }
 
     /// The next of the `saved` frames, with all that is mounted in it.
-    fn restore_frames(&self, link: Arc<Link>, saved: &mut std::slice::Iter<SavedFrame>) -> Result<Frame, String> {
+    fn restore_frames<H: Holder>(
+        &self,
+        link: Arc<Link>,
+        state: &mut StateCell,
+        saved: &mut std::slice::Iter<SavedFrame>,
+    ) -> Result<Frame<H>, String> {
         let own = saved.next().ok_or(DAMAGED)?;
-        let mut frame = self.restore_frame(link, own)?;
-        let (link, mounts) = frame.mounts_mut();
-        for (site, (mount, was)) in mounts.iter_mut().zip(&own.mounts).enumerate() {
+        let mut frame = self.restore_frame::<H>(link.clone(), state, own)?;
+        let mut view = frame.view_alone(state);
+        for (site, was) in own.mounts.iter().enumerate() {
+            let (_, mount, state) = view.mount(site as u32, link.tree.sites[site].state).ok_or(DAMAGED)?;
             let link_tree =
                 |name: &str| link.link_at(site, name, &self.library).map_err(|error| error.message().to_owned());
-            (mount.frame, mount.chosen) = (None, was.chosen);
+            mount.frame = None;
+            if was.chosen {
+                mount.mark_chosen();
+            }
             if was.is_filled {
                 let inner = link_tree(&saved.as_slice().first().ok_or(DAMAGED)?.tree)?;
-                mount.frame = Some(self.restore_frames(inner, saved)?);
+                mount.frame = Some(self.restore_frames(inner, state, saved)?);
             }
             if was.is_switching {
                 let next = was.next.as_deref().map(link_tree).transpose()?;
-                mount.wanted = Some(Wanted::swap(link.sites[site].path.clone(), next));
+                mount.want(Wanted::swap(link.sites[site].path.clone(), next), &mut Mind::new(0, 0), &self.library);
             }
         }
         Ok(frame)
     }
 
-    fn restore_frame(&self, link: Arc<Link>, saved: &SavedFrame) -> Result<Frame, String> {
+    fn restore_frame<H: Holder>(
+        &self,
+        link: Arc<Link>,
+        first_state: &mut StateCell,
+        saved: &SavedFrame,
+    ) -> Result<Frame<H>, String> {
         let tree = link.tree.clone();
-        let mut frame = Frame::new(link);
-        let words = &mut frame.words[tree.key_words as usize..];
+        let mut frame = Frame::<H>::new(link);
+        let words = &mut frame.body.parts_mut().0[tree.key_words as usize..];
         if saved.shape != tree.shape || saved.words.len() != words.len() || saved.mounts.len() != tree.sites.len() {
             return Err(format!("`{}` has changed since the snapshot", tree.name));
         }
@@ -202,23 +214,32 @@ impl<C: Context> Runtime<C> {
             let state = json.and_then(|json| (self.handlers.get(game.handler as usize)?.restore)(json));
             let unreadable =
                 || format!("the state of node {} in `{}` can't be read", tree.ids[node as usize], tree.name);
-            *frame.view(&[], None).game_state(cell).1 = Some(state.ok_or_else(unreadable)?);
+            *frame.view_alone(first_state).game_state(cell).1 = Some(state.ok_or_else(unreadable)?);
         }
         Ok(frame)
     }
 }
 
-fn save_frame(frame: &Frame) -> SavedFrame {
+/// Saves a frame, and then all that is mounted in it.
+fn save_frames(frame: &AnyFrame, first_state: &StateCell, saved: &mut Vec<SavedFrame>) {
+    saved.push(save_frame(frame, first_state));
+    for (site, mount) in frame.link.tree.sites.iter().zip(frame.mounts()) {
+        let seated = mount.any_frame().zip(frame.state(site.state, first_state));
+        seated.into_iter().for_each(|(inner, state)| save_frames(inner, state, saved));
+    }
+}
+
+fn save_frame(frame: &AnyFrame, first_state: &StateCell) -> SavedFrame {
     let tree = &frame.link.tree;
     let state_of = |node: u32| {
-        let cell = frame.state(tree.nodes[node as usize].op.game_node()?.state_cell()?)?;
+        let cell = frame.state(tree.nodes[node as usize].op.game_node()?.state_cell()?, first_state)?;
         Some((node, cell.as_ref().and_then(|state| state.to_json())))
     };
     let save_mount = |mount: &Mount| {
-        let swap = mount.wanted.as_ref().filter(|wanted| wanted.slot.is_some());
+        let swap = mount.wanted().filter(|wanted| wanted.slot.is_some());
         SavedMount {
             is_filled: mount.frame.is_some(),
-            chosen: mount.chosen,
+            chosen: mount.is_chosen(),
             is_switching: swap.is_some(),
             next: swap.and_then(Wanted::tree),
         }
@@ -230,7 +251,7 @@ fn save_frame(frame: &Frame) -> SavedFrame {
         shape: tree.shape,
         cursor: frame.cursor.0,
         keys: keys.map(|(_, key)| (key.name.clone(), frame.value(key))).collect(),
-        words: frame.words[tree.key_words as usize..].to_vec(),
+        words: frame.words()[tree.key_words as usize..].to_vec(),
         states: frame.running_nodes().into_iter().filter_map(state_of).collect(),
         mounts: frame.mounts().iter().map(save_mount).collect(),
     }

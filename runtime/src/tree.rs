@@ -22,6 +22,9 @@ pub(crate) const TREE_ENDS: NodeIndex = NodeIndex::MAX;
 /// In [`Node::then`]: a node above must see this result.
 pub(crate) const SEEN_ABOVE: NodeIndex = NodeIndex::MAX - 1;
 
+/// In [`Node::observer`]: it has none.
+pub(crate) const UNOBSERVED: NodeIndex = NodeIndex::MAX;
+
 pub(crate) struct Tree {
     pub name: Arc<str>,
     pub nodes: Arc<[Node]>,
@@ -61,8 +64,10 @@ pub(crate) struct Node {
     pub acts: bool,
     /// Whether it reviews its branch when keys change.
     pub observes: bool,
-    /// Whether an ancestor does.
-    pub observed: bool,
+    /// The nearest ancestor that does.
+    pub observer: NodeIndex,
+    /// Whether it only passes its children's success on, and so has nothing to undo when it is aborted.
+    pub passes_on: bool,
     /// Whether the compiler added it, so that events leave it out.
     pub hidden: bool,
 }
@@ -157,6 +162,8 @@ impl Storage {
 /// A place where another tree runs: a slot, or a subtree call.
 pub(crate) struct Site {
     pub node: NodeIndex,
+    /// The state cell that it lends to the tree in it.
+    pub state: u32,
     pub slot: Option<Arc<str>>,
     pub default: Option<Arc<str>>,
     pub remap: Vec<(String, Remap)>,

@@ -4,6 +4,9 @@ use crate::engine::{WORLD_BITS, world_bit};
 use crate::library::Declarations;
 use crate::{Context, Runtime, Value};
 
+/// The world keys' values. Every call to a game node is handed it, and a reference to a `Vec` is half the size of a slice.
+pub(crate) type World = Vec<Value>;
+
 /// Counts every change to the runtime that agents must catch up with. An agent keeps the count that it last saw, so
 /// a change costs the same however many agents there are, and an idle frame costs each one comparison.
 #[derive(Clone, Default)]
@@ -12,11 +15,13 @@ pub(crate) struct Stamps {
     pub library: u32,
     pub mail: u32,
     world: [u32; WORLD_BITS],
+    /// The change bit of the world key that was written at `now`, if one was.
+    latest: u32,
 }
 
 impl Stamps {
     pub fn next(&mut self) -> u32 {
-        self.now = self.now.wrapping_add(1);
+        (self.now, self.latest) = (self.now.wrapping_add(1), 0);
         self.now
     }
 
@@ -28,11 +33,15 @@ impl Stamps {
 
     pub fn world_changed(&mut self, key: usize) {
         self.world[key % WORLD_BITS] = self.next();
+        self.latest = world_bit(key);
     }
 
     /// The change bits of the world keys that were written after `seen`.
     #[inline]
     pub fn world_changes(&self, seen: u32) -> u32 {
+        if self.now.wrapping_sub(seen) == 1 {
+            return self.latest;
+        }
         (0..WORLD_BITS).fold(0, |bits, key| bits | (world_bit(key) * u32::from(self.is_new(self.world[key], seen))))
     }
 }

@@ -79,7 +79,7 @@ fn main() {
         vec![
             ("regraft", crowd_round(ours::Npcs::plain(), AGENTS, FRAMES)),
             ("regraft, in slots", crowd_round(ours::Npcs::in_slots(), AGENTS, FRAMES)),
-            ("regraft, unfetched", crowd_round(ours::Unfetched(ours::Npcs::in_slots()), AGENTS, FRAMES)),
+            ("slots with locals", crowd_round(ours::Npcs::in_slots_with_locals(), AGENTS, FRAMES)),
             (BONSAI, crowd_round(bonsai::Npcs::new(), AGENTS, FRAMES)),
             ("floor", crowd_round(floor::Npcs, AGENTS, FRAMES)),
         ],

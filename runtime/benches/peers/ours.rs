@@ -70,6 +70,13 @@ impl Npcs {
         Self(load(Self::tree("alarm", |name| json!({ "kind": "slot", "args": { "name": name, "default": "body" } }))))
     }
 
+    /// As most real subtrees do, these take memory of their own in every agent.
+    pub fn in_slots_with_locals() -> Self {
+        let (mut crowd, locals) = (Self::in_slots(), json!({ "hits": { "type": "int" } }));
+        crowd.0.reload([("body.tree.json", json!({ "format": 1, "locals": locals, "root": node(&body()) }).to_string())]);
+        crowd
+    }
+
     pub fn tree(last_guard: &str, body: impl Fn(&str) -> Json) -> Json {
         let guarded =
             |when| json!({ "kind": "guard", "args": { "when": when, "aborts": "both" }, "children": [body(when)] });
@@ -104,29 +111,5 @@ impl Crowd for Npcs {
     #[inline]
     fn tick(&self, agent: &mut Agent, calls: &mut u64) {
         self.0.tick(agent, calls, 0.016);
-    }
-
-    fn tick_all(&self, agents: &mut [Agent], calls: &mut u64) {
-        regraft::prefetched(agents).for_each(|agent| self.tick(agent, calls));
-    }
-}
-
-/// The same crowd in a plain loop, to show what `prefetched` is worth.
-pub struct Unfetched(pub Npcs);
-
-impl Crowd for Unfetched {
-    type Agent = Agent;
-
-    fn spawn(&self) -> Agent {
-        self.0.spawn()
-    }
-
-    fn write(agent: &mut Agent, write: Write) {
-        Npcs::write(agent, write);
-    }
-
-    #[inline]
-    fn tick(&self, agent: &mut Agent, calls: &mut u64) {
-        self.0.tick(agent, calls);
     }
 }

@@ -6,8 +6,8 @@ use regraft_formats::{self as formats, MAX_DEPTH, NodeDescription, Problem, Role
 
 use super::{Compiler, MAX_NODES, unknown_fields};
 use crate::library::{Declarations, Kind};
-use crate::nodes::{self, Op};
-use crate::tree::{Node, NodeIndex, Outcomes, Site, SwapTarget, TREE_ENDS, Word};
+use crate::nodes::{self, After, Op};
+use crate::tree::{Node, NodeIndex, Outcomes, Site, SwapTarget, TREE_ENDS, UNOBSERVED, Word};
 
 const NODE_FIELDS: [&str; 11] =
     ["id", "kind", "name", "comment", "warnings", "disabled", "tags", "args", "branch", "remap", "children"];
@@ -86,7 +86,7 @@ impl<'a> Compiler<'a> {
 
     fn begin(&mut self, doc: &'a formats::Node, parent: NodeIndex, rank: Rank, what: &str) -> Builder<'_, 'a> {
         let index = self.nodes.len() as NodeIndex;
-        let (acts, observes, observed, hidden) = Default::default();
+        let (acts, observes, passes_on, hidden) = Default::default();
         self.nodes.push(Node {
             op: nodes::nothing(),
             parent,
@@ -95,7 +95,8 @@ impl<'a> Compiler<'a> {
             lanes: 0..0,
             acts,
             observes,
-            observed,
+            observer: UNOBSERVED,
+            passes_on,
             hidden,
         });
         self.ids.push(doc.id.as_str().into());
@@ -135,6 +136,7 @@ impl<'a> Builder<'_, 'a> {
         self.compiler.shape("end");
         let end = self.compiler.nodes.len() as NodeIndex;
         let node = self.node();
+        node.passes_on = !matches!(op.after_child(true), After::Tick);
         (node.op, node.end) = (op, end);
         Child { index: self.index, doc: self.doc, outcomes: self.outcomes, gates: std::mem::take(&mut self.gates) }
     }
@@ -161,6 +163,11 @@ impl<'a> Builder<'_, 'a> {
 
     fn node(&mut self) -> &mut Node {
         &mut self.compiler.nodes[self.index as usize]
+    }
+
+    /// A node below this one.
+    pub fn compiled(&self, node: NodeIndex) -> &Op {
+        &self.compiler.nodes[node as usize].op
     }
 
     fn hide(&mut self) {

@@ -134,7 +134,8 @@ impl Compiler<'_> {
                 After::NextChild | After::SameResult => parent.then[usize::from(success)],
                 After::Tick => SEEN_ABOVE,
             });
-            (self.nodes[index].observed, self.nodes[index].then) = (parent.observes || parent.observed, then);
+            let observer = if parent.observes { self.nodes[index].parent } else { parent.observer };
+            (self.nodes[index].observer, self.nodes[index].then) = (observer, then);
         }
         let tree = Tree {
             name: name.into(),

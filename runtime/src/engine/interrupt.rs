@@ -2,6 +2,7 @@
 
 use super::run::Mode;
 use super::{Cursor, Flow, Frame, Host, RECHECK, Run, Scope, Seen, View};
+use crate::game::StateCell;
 use crate::tree::{self, NodeIndex, ROOT};
 use crate::{Event, Listen, NodeRef, NodeStatus};
 
@@ -151,22 +152,29 @@ impl<H: Host> Run<'_, H> {
 
     fn unwind(&mut self, view: &mut View, branch: NodeIndex, at: Cursor) {
         for index in tree::entered(view.nodes, branch, at) {
-            let node = view.node(index);
-            for lane in node.lanes.clone() {
-                let at = view.lane(lane);
-                view.set_lane(lane, Cursor::IDLE);
-                self.unwind(view, view.current_child(index, at), at);
+            if H::TRACED || !view.node(index).passes_on {
+                self.unwind_node(view, index);
             }
-            node.op.abort(self, view, index);
-            let status = if self.is_searching() { NodeStatus::Ready } else { NodeStatus::Aborted };
-            self.trace(view, index, |node| Event::Exited { node, status });
         }
     }
 
+    #[inline(never)]
+    fn unwind_node(&mut self, view: &mut View, index: NodeIndex) {
+        let node = view.node(index);
+        for lane in node.lanes.clone() {
+            let at = view.lane(lane);
+            view.set_lane(lane, Cursor::IDLE);
+            self.unwind(view, view.current_child(index, at), at);
+        }
+        node.op.abort(self, view, index);
+        let status = if self.is_searching() { NodeStatus::Ready } else { NodeStatus::Aborted };
+        self.trace(view, index, |node| Event::Exited { node, status });
+    }
+
     /// Aborts whatever runs in a frame, as part of a larger abort.
-    pub fn unwind_frame(&mut self, frame: &mut Frame, outer: Option<&Scope>) {
+    pub fn unwind_frame(&mut self, frame: &mut Frame, outer: &Scope, state: &mut StateCell) {
         let at = std::mem::take(&mut frame.cursor);
-        self.unwind(&mut frame.view(self.world, outer), ROOT, at);
+        self.unwind(&mut frame.view(outer.around_inner(), state), ROOT, at);
     }
 
     #[inline]

@@ -112,7 +112,9 @@ impl Mind {
     pub fn is_undisturbed(&self) -> bool {
         let is_settled =
             |extra: &Extra| extra.reload.is_none() && extra.waiting.is_none() && self.changed & super::EVENTS == 0;
-        self.extra.as_deref().is_none_or(|extra| is_settled(extra) && !self.listens(Listen::Everything))
+        let Some(extra) = &self.extra else { return true };
+        std::hint::cold_path();
+        is_settled(extra) && !self.listens(Listen::Everything)
     }
 
     /// The library with unsaved trees that an editor is trying on this agent.

@@ -1,24 +1,24 @@
-//! What is mounted where, and how one tree takes another's place: by a swap, or by a reload.
+//! What is mounted where, and how one tree takes another's place.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Cursor, Flow, Frame, Host, Mind, RECHECK, Run, Scope, TREES, WindDown};
+use super::{AnyFrame, Cursor, Frame, Holder, Host, Mind, Run, Scope, TREES, View, WindDown};
+use crate::game::StateCell;
 use crate::library::{Library, Link};
 use crate::tree::ROOT;
 use crate::{Error, ErrorKind, Event, Listen, NodeRef, Stage};
 
 /// What runs at one slot or subtree call.
 #[derive(Clone)]
-#[repr(C)]
 pub(crate) struct Mount {
-    pub wanted: Option<Wanted>,
     pub frame: Option<Frame>,
-    /// Whether a swap chose this tree, so that it outlasts a reload of the tree around it.
-    pub chosen: bool,
-    /// The last request from a `swap` node that it has seen.
-    served: u64,
+    /// The last request from a `swap` node that it has seen, and [`CHOSEN`].
+    marks: u64,
 }
+
+/// A swap chose this tree, so it outlasts a reload of the tree around it.
+const CHOSEN: u64 = 1 << 63;
 
 /// A tree that waits for a safe point.
 #[derive(Clone)]
@@ -36,8 +36,18 @@ impl Wanted {
         Self { link, slot: Some(slot), waits_for: None }
     }
 
-    fn reload(link: Arc<Link>) -> Self {
+    #[inline]
+    pub fn reload(link: Arc<Link>) -> Self {
         Self { link: Some(link), slot: None, waits_for: None }
+    }
+
+    /// A reload to `link`, in place of the one that was pending. Listeners hear only of the first.
+    #[inline]
+    pub(super) fn renewed(earlier: Option<Self>, link: Arc<Link>, mind: &mut Mind) -> Self {
+        if earlier.is_none() {
+            report_reload(mind, &link, Stage::Requested);
+        }
+        Self { waits_for: earlier.and_then(|earlier| earlier.waits_for), ..Self::reload(link) }
     }
 
     pub fn tree(&self) -> Option<Arc<str>> {
@@ -45,7 +55,7 @@ impl Wanted {
     }
 
     #[inline]
-    fn report(&self, mind: &mut Mind, stage: Stage) {
+    pub(super) fn report(&self, mind: &mut Mind, stage: Stage) {
         if !mind.listens(Listen::Notices) {
             return;
         }
@@ -61,7 +71,8 @@ fn report_swap(mind: &mut Mind, slot: &str, tree: Option<&str>, stage: Stage) {
     mind.report(Listen::Notices, || Event::Swap { slot: slot.into(), tree: tree.map(Arc::from), stage });
 }
 
-fn report_reload(mind: &mut Mind, link: &Link, stage: Stage) {
+#[inline]
+pub(super) fn report_reload(mind: &mut Mind, link: &Link, stage: Stage) {
     mind.report(Listen::Notices, || Event::Reload { tree: link.tree.name.clone(), mount: link.mount().clone(), stage });
 }
 
@@ -72,29 +83,56 @@ pub(crate) fn matches_slot(path: &str, address: &str) -> bool {
 
 impl Mount {
     pub fn new(link: Option<Arc<Link>>) -> Self {
-        Self { frame: link.map(Frame::new), wanted: None, chosen: false, served: 0 }
+        Self { frame: link.map(Frame::new), marks: 0 }
     }
 
+    pub fn is_chosen(&self) -> bool {
+        self.marks & CHOSEN != 0
+    }
+
+    pub fn mark_chosen(&mut self) {
+        self.marks |= CHOSEN;
+    }
+
+    fn served(&self) -> u64 {
+        self.marks & !CHOSEN
+    }
+
+    /// The tree that waits for the running one's safe point.
     #[inline]
-    pub fn is_running(&self) -> bool {
-        self.frame.as_ref().is_some_and(|frame| !frame.cursor.is_idle())
+    pub fn wanted(&self) -> Option<&Wanted> {
+        self.frame.as_ref()?.body.wanted()
+    }
+
+    pub fn any_frame(&self) -> Option<&AnyFrame> {
+        Some(self.frame.as_ref()?)
     }
 
     /// Puts what is wanted in place, if nothing runs here.
     #[inline]
     pub fn settle(&mut self, mind: &mut Mind, library: &Library) {
-        if self.wanted.is_some() && !self.is_running() {
-            self.commit(mind, library);
+        let idle = self.frame.as_mut().filter(|frame| frame.cursor.is_idle());
+        if let Some(wanted) = idle.and_then(|frame| frame.body.take_wanted()) {
+            self.commit(wanted, mind, library);
         }
     }
 
-    fn commit(&mut self, mind: &mut Mind, library: &Library) {
-        let Some(wanted) = self.wanted.take() else { return };
+    /// Puts `wanted` in place now if nothing runs here, and otherwise at the next safe point.
+    pub fn want(&mut self, wanted: Wanted, mind: &mut Mind, library: &Library) {
+        match &mut self.frame {
+            Some(frame) if !frame.cursor.is_idle() => frame.body.full().wanted = Some(wanted),
+            _ => self.commit(wanted, mind, library),
+        }
+    }
+
+    fn commit(&mut self, wanted: Wanted, mind: &mut Mind, library: &Library) {
         wanted.report(mind, Stage::Committed);
         mind.changed |= TREES;
-        self.chosen |= wanted.slot.is_some();
+        if wanted.slot.is_some() {
+            self.mark_chosen();
+        }
         match (&mut self.frame, wanted.link, wanted.slot) {
-            (Some(frame), Some(link), None) => frame.restart(link, mind, library),
+            (Some(frame), Some(link), None) => drop(frame.restart(link, mind, library)),
             (_, link, _) => self.frame = link.map(Frame::new),
         }
     }
@@ -111,91 +149,20 @@ impl Mount {
         let slot = &outer.sites[site].path;
         let link = tree.map(|tree| outer.link_at(site, tree, library)).transpose();
         let link = link.inspect_err(|error| report_swap(mind, slot, tree, Stage::Rejected(error.message().into())))?;
-        self.wanted = Some(Wanted::swap(slot.clone(), link));
-        self.settle(mind, library);
+        self.want(Wanted::swap(slot.clone(), link), mind, library);
         Ok(())
-    }
-
-    /// Catches up with a new library.
-    fn refresh(&mut self, outer: &Link, site: usize, mind: &mut Mind, library: &Library) {
-        if let Some(Wanted { slot: Some(_), link, .. }) = &mut self.wanted {
-            let newer = link.as_ref().and_then(|link| outer.link_at(site, &link.tree.name, library).ok());
-            *link = newer.or(link.take());
-        } else if let Some(frame) = &mut self.frame {
-            match outer.link_at(site, &frame.link.tree.name, library) {
-                Ok(link) => frame.refresh(link, &mut self.wanted, mind, library),
-                Err(error) => report_reload(mind, &frame.link, Stage::Rejected(error.message().into())),
-            }
-            self.settle(mind, library);
-        }
     }
 }
 
-impl Frame {
-    /// As [`Self::refresh`], for a main tree. Like a slot, one that isn't running takes new logic at once.
-    pub fn refresh_main(&mut self, link: Arc<Link>, mind: &mut Mind, library: &Library) {
-        let mut wanted = mind.extra.as_mut().and_then(|extra| extra.reload.take());
-        self.refresh(link, &mut wanted, mind, library);
-        match wanted {
-            Some(wanted) if self.cursor.is_idle() => self.commit_main(wanted, mind, library),
-            Some(wanted) => mind.extra().reload = Some(wanted),
-            None => {}
-        }
-    }
-
-    fn commit_main(&mut self, wanted: Wanted, mind: &mut Mind, library: &Library) {
-        wanted.report(mind, Stage::Committed);
-        wanted.link.into_iter().for_each(|link| self.restart(link, mind, library));
-    }
-
-    /// Moves to `link`, the newest version of this tree: at once if its logic is the same, or else as `wanted`.
-    fn refresh(&mut self, link: Arc<Link>, wanted: &mut Option<Wanted>, mind: &mut Mind, library: &Library) {
-        if link.tree.shape != self.link.tree.shape {
-            match wanted {
-                Some(wanted) => wanted.link = Some(link),
-                None => wanted.insert(Wanted::reload(link)).report(mind, Stage::Requested),
-            }
-            return;
-        }
-        *wanted = None;
-        if link.tree.tuning != self.link.tree.tuning {
-            report_reload(mind, &link, Stage::Tuned);
-            mind.changed |= RECHECK | TREES;
-            let (mut running, old) = (self.running_nodes(), self.link.tree.clone());
-            running.retain(|&node| old.nodes[node as usize].op.game_node().is_some());
-            let started_in = &mut self.rest.get_or_insert_default().more.started_in;
-            started_in.retain(|(node, _)| running.contains(node));
-            for node in running {
-                if !started_in.iter().any(|(kept, _)| *kept == node) {
-                    started_in.push((node, old.clone()));
-                }
-            }
-        }
-        self.link = link;
-        let (link, mounts) = self.mounts_mut();
-        mounts.iter_mut().enumerate().for_each(|(site, mount)| mount.refresh(link, site, mind, library));
-    }
-
-    /// Starts cold on another version of this tree, keeping actor keys and the trees that swaps chose.
-    pub fn restart(&mut self, link: Arc<Link>, mind: &mut Mind, library: &Library) {
-        let old = std::mem::replace(self, Self::new(link));
-        match (old.link.mount().is_empty(), old.link.tree.key_shape == self.link.tree.key_shape) {
-            (false, _) => {}
-            // Whether a contract key is the world's or the frame's own can change without the tree.
-            (true, true) if self.link.tree.is_main && old.link.tree.is_main => self.copy_actor_keys(&old),
-            (true, _) => old.actor_keys().for_each(|key| _ = self.restore_actor_key(&key.name, &old.value(key))),
-        }
-        if !old.mounts().is_empty() {
-            self.mount_choices(&old.choices(), mind, library);
-        }
-    }
-
+impl<B: Holder> Frame<B> {
     /// Each slot that a swap has filled or is about to, outer ones first, with its tree.
     pub fn choices(&self) -> Vec<(Arc<str>, Option<Arc<str>>)> {
         let mut choices = Vec::new();
-        self.visit_slots(&mut |path, mount| match &mount.wanted {
+        self.visit_slots(&mut |path, mount| match mount.wanted() {
             Some(wanted) if wanted.slot.is_some() => choices.push((path.clone(), wanted.tree())),
-            _ if mount.chosen => choices.push((path.clone(), mount.frame.as_ref().map(|it| it.link.tree.name.clone()))),
+            _ if mount.is_chosen() => {
+                choices.push((path.clone(), mount.frame.as_ref().map(|it| it.link.tree.name.clone())))
+            }
             _ => {}
         });
         choices
@@ -209,7 +176,7 @@ impl Frame {
                 .map(|tree| outer.link_at(site, tree, library))
                 .transpose()
             {
-                Ok(link) => *mount = Mount { chosen: true, ..Mount::new(link) },
+                Ok(link) => *mount = Mount { marks: CHOSEN, ..Mount::new(link) },
                 Err(error) => report_swap(mind, path, tree.as_deref(), Stage::Rejected(error.message().into())),
             });
         }
@@ -265,7 +232,7 @@ impl Frame {
     }
 
     /// Hands a request to each mount of its slot that hasn't seen it yet.
-    fn deliver(
+    pub(super) fn deliver(
         &mut self,
         slot: &str,
         tree: Option<&str>,
@@ -277,7 +244,7 @@ impl Frame {
         let path = path.inspect_err(|error| report_swap(mind, slot, tree, Stage::Rejected(error.message().into())))?;
         let mut result = Ok(());
         self.visit_mounts(&path, &mut |outer, site, mount| {
-            if mount.served < serial {
+            if mount.served() < serial {
                 result = mount.request((outer, site), tree, mind, library).and(result.clone());
             }
         });
@@ -286,56 +253,33 @@ impl Frame {
 }
 
 impl<H: Host> Run<'_, H> {
-    /// Ticks an agent's main tree.
-    #[inline(always)]
-    pub fn tick_main(&mut self, frame: &mut Frame) -> Flow {
-        if let Some(extra) = &mut self.mind.extra {
-            extra.firings.iter_mut().for_each(|firing| firing.at = firing.at.or(Some(self.mind.clock)));
-            if !self.reload_main(frame) {
-                return self.finish(frame, Flow::running(ROOT));
-            }
-        }
-        let flow = self.tick_frame(frame, None);
-        if self.mind.extra.is_some() { self.finish(frame, flow) } else { flow }
-    }
-
-    /// Commits a pending reload if it can. If it can't, the old tree has had its tick.
-    fn reload_main(&mut self, frame: &mut Frame) -> bool {
-        let Some(mut wanted) = self.mind.extra().reload.take() else { return true };
-        if !self.release(frame, None, &mut wanted, None) {
-            self.mind.extra().reload = Some(wanted);
-            return false;
-        }
-        frame.commit_main(wanted, self.mind, self.library);
-        true
-    }
-
-    fn finish(&mut self, frame: &mut Frame, flow: Flow) -> Flow {
-        for request in std::mem::take(&mut self.mind.extra().requests) {
-            // A rejection is in the event stream, which is the only place that a tree's request can report to.
-            frame.deliver(&request.slot, request.tree.as_deref(), request.serial, self.mind, self.library).ok();
-        }
-        if !self.waited {
-            self.mind.extra().waiting = None;
-        }
-        self.mind.extra.take_if(|extra| extra.is_unused());
-        flow
-    }
-
     /// Stops a frame for what is `wanted` in its place, and says whether it could. If not, it has had its tick.
+    #[inline(always)]
     pub fn release(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut Frame<impl Holder>,
         outer: Option<&Scope>,
+        state: &mut StateCell,
         wanted: &mut Wanted,
         by: Option<NodeRef>,
     ) -> bool {
         let at = frame.cursor;
-        let mut view = frame.view(self.world, outer);
-        let blocker = self.blocker_name(&mut view, at);
-        frame.cursor = match self.wind_down(&mut view, ROOT, at, by.clone()) {
+        let mut view = frame.view((self.world, outer), state);
+        frame.cursor = if self.is_safe(&mut view, at) {
+            self.abort(&mut view, ROOT, at, by);
+            Cursor::IDLE
+        } else {
+            self.wind_down_for(&mut view, at, wanted, by)
+        };
+        frame.cursor.is_idle()
+    }
+
+    #[cold]
+    fn wind_down_for(&mut self, view: &mut View, at: Cursor, wanted: &mut Wanted, by: Option<NodeRef>) -> Cursor {
+        let blocker = self.blocker_name(view, at);
+        match self.wind_down(view, ROOT, at, by.clone()) {
             WindDown::Safe(at) => {
-                self.abort(&mut view, ROOT, at, by);
+                self.abort(view, ROOT, at, by);
                 Cursor::IDLE
             }
             WindDown::Pending(at) => {
@@ -345,8 +289,7 @@ impl<H: Host> Run<'_, H> {
                 }
                 at
             }
-        };
-        frame.cursor.is_idle()
+        }
     }
 
     /// Takes the requests that `swap` nodes have made for one slot in this tick.
@@ -356,8 +299,8 @@ impl<H: Host> Run<'_, H> {
         }
         let requests = std::mem::take(&mut self.mind.extra().requests);
         for request in &requests {
-            if request.serial > mount.served && request.slot == outer.sites[site].path {
-                mount.served = request.serial;
+            if request.serial > mount.served() && request.slot == outer.sites[site].path {
+                mount.marks = (mount.marks & CHOSEN) | (request.serial & !CHOSEN);
                 mount.request((outer, site), request.tree.as_deref(), self.mind, self.library).ok();
             }
         }

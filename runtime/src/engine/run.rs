@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Cursor, Flow, Frame, Mind, Scope, View};
+use super::{Cursor, Flow, Frame, Holder, Mind, Scope, View};
 use crate::expr::Expr;
 use crate::game::{Call, Next, StateCell};
 use crate::library::Library;
 use crate::nodes::{Behavior, Op};
 use crate::tree::{NodeIndex, ROOT};
+use crate::world::World;
 use crate::{Event, Listen, NodeRef, Refusal, Value};
 
 /// How many nodes' worth of extra rounds loops may take in one tick. After that each yields until the next.
@@ -59,7 +60,7 @@ pub(crate) struct Run<'r, H> {
     pub host: H,
     pub mind: &'r mut Mind,
     pub library: &'r Library,
-    pub world: &'r [Value],
+    pub world: &'r World,
     /// The part of this tick's time that no action has had yet.
     pub dt: f32,
     pub seen: Seen,
@@ -82,7 +83,7 @@ pub(crate) struct Run<'r, H> {
 
 impl<'r, H: Host> Run<'r, H> {
     #[inline]
-    pub fn new(host: H, mind: &'r mut Mind, library: &'r Library, world: &'r [Value], dt: f32) -> Self {
+    pub fn new(host: H, mind: &'r mut Mind, library: &'r Library, world: &'r World, dt: f32) -> Self {
         Self {
             host,
             library,
@@ -110,22 +111,34 @@ impl<'r, H: Host> Run<'r, H> {
 
     /// Ticks a whole frame.
     #[inline(always)]
-    pub fn tick_frame(&mut self, frame: &mut Frame, outer: Option<&Scope>) -> Flow {
+    pub fn tick_frame(&mut self, frame: &mut Frame<impl Holder>, outer: Option<&Scope>, state: &mut StateCell) -> Flow {
         let at = frame.cursor;
-        let flow = self.resume(&mut frame.view(self.world, outer), ROOT, at);
+        let flow = self.resume(&mut frame.view((self.world, outer), state), ROOT, at);
         frame.cursor = flow.cursor();
         flow
     }
 
-    /// Ticks the branch at `branch`, going straight to `at` unless a guard above it has something to review.
+    /// Ticks the branch at `branch`, going straight to `at`, or to the first guard above it that may have something
+    /// to review.
     #[inline(always)]
     pub fn resume(&mut self, view: &mut View, branch: NodeIndex, at: Cursor) -> Flow {
         let mut node = at.node();
-        if at.is_idle() || (self.changed() != 0 && (view.node(node).observed || self.has_forced())) {
+        if at.is_idle() || (self.changed() != 0 && self.has_forced()) {
             node = branch;
+        } else if self.changed() != 0 {
+            while (branch..node).contains(&view.node(node).observer) {
+                node = view.node(node).observer;
+            }
         }
         let flow = self.tick_inline(view, node, at);
-        if flow.is_running() { flow } else { self.climb(view, branch, node, flow) }
+        if flow.is_running() || node == branch { flow } else { self.climb(view, branch, node, flow) }
+    }
+
+    /// As [`Self::resume`], for the child of a node that has had its own look. What a search has found is gone
+    /// through level by level instead, since the nodes on the way note their progress only now.
+    #[inline(always)]
+    pub fn resume_child(&mut self, view: &mut View, child: NodeIndex, at: Cursor) -> Flow {
+        if at.is_idle() || self.continuing { self.tick_inline(view, child, at) } else { self.resume(view, child, at) }
     }
 
     /// Hands the result of `node` to its ancestors, until one runs or `branch` has finished.

@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
-use super::Mind;
+use super::{Around, Mind};
 use crate::library::{Address, Link};
 use crate::tree::{KeyIndex, KeySource, NodeIndex, Storage};
+use crate::world::World;
 use crate::{Entity, Event, Listen, NodeRef, Value};
 
 /// The keys that one frame can reach. Cells let an inner frame write to outer ones while they are borrowed.
@@ -12,11 +13,16 @@ pub(crate) struct Scope<'a> {
     pub link: &'a Link,
     pub words: &'a [Cell<u64>],
     pub objects: &'a [Cell<Value>],
-    pub world: &'a [Value],
+    pub world: &'a World,
     pub outer: Option<&'a Scope<'a>>,
 }
 
 impl Scope<'_> {
+    /// What surrounds a frame that is mounted in this one.
+    #[inline]
+    pub fn around_inner(&self) -> Around<'_> {
+        (self.world, Some(self))
+    }
     #[inline]
     fn owner(&self, address: &Address) -> &Self {
         (0..address.up).fold(self, |scope, _| scope.outer.unwrap_or(scope))

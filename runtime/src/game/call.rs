@@ -14,6 +14,8 @@ use crate::{Event, Key, KeyValue, Listen, Value};
 /// One use of a game node in a tree.
 pub(crate) struct CallSite {
     pub kind: Arc<str>,
+    pub node: NodeIndex,
+    pub may_write: bool,
     pub params: Box<[Parameter]>,
     pub children: Box<[NodeIndex]>,
 }
@@ -31,12 +33,11 @@ pub struct Call<'a> {
     pub(crate) scope: &'a Scope<'a>,
     pub(crate) mind: &'a mut Mind,
     pub(crate) site: &'a CallSite,
-    pub(crate) node: NodeIndex,
     pub(crate) dt: f32,
     pub(crate) is_first: bool,
     pub(crate) asked_to_yield: bool,
     pub(crate) is_safe: bool,
-    pub(crate) may_write: bool,
+
     pub(crate) finished_child: Option<(u32, Status)>,
 }
 
@@ -134,16 +135,16 @@ impl Call<'_> {
         let param = self.site.params.iter().find(|param| param.hash == hash && param.direction != Direction::In);
         match param.map(|param| param.output.as_ref().map(|(key, ty)| (*key, ty.admit(value)))) {
             None => self.fault(format!("has no output `{name}`")),
-            Some(_) if !self.may_write => self.fault(format!("is a condition, so it can't write `{name}`")),
+            Some(_) if !self.site.may_write => self.fault(format!("is a condition, so it can't write `{name}`")),
             Some(Some((_, None))) => self.fault(format!("wrote {value} to `{name}`, which doesn't fit its type")),
-            Some(Some((key, Some(value)))) => self.scope.write(key, value, self.mind, Some(self.node)),
+            Some(Some((key, Some(value)))) => self.scope.write(key, value, self.mind, Some(self.site.node)),
             Some(None) => {}
         }
     }
 
     #[cold]
     fn fault(&mut self, what: String) {
-        let (node, kind) = (Some(self.scope.name(self.node)), &self.site.kind);
+        let (node, kind) = (Some(self.scope.name(self.site.node)), &self.site.kind);
         self.mind.report(Listen::Notices, || Event::Fault { node, message: format!("`{kind}` {what}") });
     }
 }

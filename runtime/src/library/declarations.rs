@@ -17,7 +17,7 @@ const MAX_TAGS: usize = u64::BITS as usize;
 
 pub(crate) struct Declarations {
     pub project: ProjectDoc,
-    pub kinds: IndexMap<String, Kind>,
+    pub kinds: IndexMap<String, Kind, foldhash::fast::RandomState>,
     pub unknown_kind: NodeDescription,
     /// Every world key there has been. Like `tags` it only grows, so that an agent on an older tree finds each
     /// where it was.
@@ -85,7 +85,7 @@ impl Declarations {
     pub fn new(sources: &Sources, natives: Option<&[Native]>, previous: Option<&Self>) -> Self {
         let mut this = Self {
             project: sources.project().cloned().unwrap_or_default(),
-            kinds: IndexMap::new(),
+            kinds: IndexMap::default(),
             unknown_kind: NodeDescription::new(Role::Composite),
             world: previous.map(|previous| previous.world.clone()).unwrap_or_default(),
             tags: previous.map(|previous| previous.tags.clone()).unwrap_or_default(),

@@ -65,6 +65,8 @@ pub(crate) struct Link {
     place: Arc<Place>,
     /// That of the library which it was linked in.
     generation: u64,
+    /// Its tree's, in that library's list.
+    pub(super) position: usize,
 }
 
 pub(crate) struct LinkedSite {
@@ -131,11 +133,16 @@ impl Link {
     }
 
     /// The newest version of the tree called `name`, linked to run at one of this tree's sites.
+    #[inline]
     pub fn link_at(&self, site: usize, name: &str, library: &Library) -> Result<Arc<Self>, Error> {
         let default = self.sites[site].default.as_ref().filter(|_| self.generation == library.generation);
-        if let Some(default) = default.filter(|default| *default.tree.name == *name) {
-            return Ok(default.clone());
+        match default.filter(|default| *default.tree.name == *name) {
+            Some(default) => Ok(default.clone()),
+            None => self.link_other_at(site, name, library),
         }
+    }
+
+    fn link_other_at(&self, site: usize, name: &str, library: &Library) -> Result<Arc<Self>, Error> {
         let mut cache = self.sites[site].cache.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, link)) = cache.get(name).filter(|(generation, _)| *generation == library.generation) {
             return Ok(link.clone());
@@ -310,6 +317,7 @@ impl<'a> Linker<'a> {
             own_keys,
             place,
             generation: self.library.generation,
+            position: self.library.trees.get_index_of(&tree.name).unwrap_or_default(),
         })
     }
 

@@ -5,11 +5,12 @@ mod link;
 mod pairings;
 mod reload;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use declarations::{Binding, Declarations, Kind};
+use indexmap::IndexMap;
 pub(crate) use link::{Address, Link};
 use link::{Failure, Linker};
 use regraft_formats::{Problem, SourceFile, Sources, tree_name};
@@ -25,7 +26,8 @@ pub(crate) struct Library {
     pub declarations: Arc<Declarations>,
     pub generation: u64,
     natives: Option<Arc<[Native]>>,
-    trees: BTreeMap<Arc<str>, Entry>,
+    /// In the order of their files.
+    trees: IndexMap<Arc<str>, Entry, foldhash::fast::RandomState>,
 }
 
 struct Entry {
@@ -107,6 +109,14 @@ impl Library {
     fn linked(&self, name: &str) -> Option<&Main> {
         let (name, entry) = self.trees.get_key_value(name)?;
         Some(entry.main.get_or_init(|| self.link_main(name)))
+    }
+
+    /// This library's version of the main tree that `link` runs, if that has no errors.
+    #[inline]
+    pub fn newest(&self, link: &Link) -> Option<&Arc<Link>> {
+        // Every agent asks after a reload, and a tree seldom moves in the list.
+        let in_place = self.trees.get_index(link.position).filter(|(name, _)| ***name == *link.tree.name);
+        in_place.and_then(|(_, entry)| entry.main.get()).or_else(|| self.linked(&link.tree.name))?.link.as_ref().ok()
     }
 
     fn mains(&self) -> impl Iterator<Item = (&Arc<str>, &Main)> {

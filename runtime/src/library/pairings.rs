@@ -7,7 +7,7 @@ use regraft_formats::{Archetype, PROJECT_FILE, Problem, Severity, did_you_mean, 
 
 use super::{Library, Link};
 use crate::Error;
-use crate::engine::{Frame, Mind, matches_slot};
+use crate::engine::{MainFrame, Mind, matches_slot};
 
 /// A swap that some file can request, and how it has fared in the main trees that have its slot.
 struct Pairing {
@@ -125,8 +125,8 @@ pub(super) fn check_archetype(name: &str, archetype: &Archetype, library: &Libra
 
 impl Library {
     /// A cold frame of an archetype's tree, with its keys and subtrees. Its tags go to `mind`.
-    pub fn dress(&self, archetype: &Archetype, mind: &mut Mind) -> Result<Frame, Error> {
-        let mut frame = Frame::new(self.main(&archetype.tree)?.clone());
+    pub fn dress(&self, archetype: &Archetype, mind: &mut Mind) -> Result<MainFrame, Error> {
+        let mut frame = MainFrame::new(self.main(&archetype.tree)?.clone());
         for (name, json) in &archetype.keys {
             let (_, key) = frame.actor_key(crate::key::hash(name), name)?;
             let value =

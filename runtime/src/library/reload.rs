@@ -75,8 +75,8 @@ impl Library {
         let (archetypes, has_broken_trees) = (&self.declarations.project.archetypes, !problems.is_empty());
         for (name, archetype) in archetypes.iter().filter(|_| !has_broken_trees) {
             let before = current.declarations.project.archetypes.get(name);
-            let has_worked = before.is_some_and(|before| check_archetype(name, before, current).is_none());
-            if let Some(problem) = check_archetype(name, archetype, self).filter(|_| has_worked) {
+            let has_worked = |_: &Problem| before.is_some_and(|it| check_archetype(name, it, current).is_none());
+            if let Some(problem) = check_archetype(name, archetype, self).filter(has_worked) {
                 suspects.extend(archetype.slots.values().chain([&archetype.tree]).map(|tree| tree_file(tree)));
                 problems.push(problem);
             }

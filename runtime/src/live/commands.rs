@@ -39,7 +39,7 @@ impl<C: Context> Runtime<C> {
                     return Err("a save came in between: try again".into());
                 }
                 let link = to.main(&agent.frame.link.tree.name).map_err(message)?.clone();
-                agent.frame.refresh_main(link, &mut agent.mind, &to);
+                agent.frame.refresh(link, &mut agent.mind, &to);
                 agent.probe().into_iter().for_each(|probe| probe.trial = Some(to.clone()));
             }
             _ => {}

@@ -29,10 +29,6 @@ pub(crate) struct Constant(pub(super) Option<bool>);
 
 impl Behavior for Constant {
     #[inline]
-    fn only_waits(&self, _words: &[u64], _clock: f64) -> bool {
-        true
-    }
-    #[inline]
     fn tick<H: Host>(&self, _run: &mut Run<H>, _view: &mut View, node: NodeIndex, _at: Cursor) -> Flow {
         self.0.map_or(Flow::running(node), Flow::from)
     }

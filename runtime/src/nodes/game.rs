@@ -5,7 +5,7 @@ use regraft_formats::{Role, Status};
 use super::service::{Work, service};
 use super::{Behavior, Kind, Op};
 use crate::compile::{Builder, Rank};
-use crate::engine::{Cursor, Flow, GameParts, Host, Mind, More, POLL, Run, Scope, StartedIn, View};
+use crate::engine::{Cursor, Flow, GameParts, Host, Mind, More, POLL, Run, Scope, StartedIn, View, state_cell};
 use crate::game::{Call, CallSite, External, Next, Parameter, StateCell};
 use crate::key::hash;
 use crate::library::Binding;
@@ -24,9 +24,10 @@ pub(crate) fn game_node(builder: &mut Builder, binding: Binding) -> Op {
         let (input, output) = builder.binding(name, param);
         Parameter { name: name.as_str().into(), hash: hash(name), direction: param.direction, input, output }
     });
-    let site = CallSite { params: params.collect(), kind: builder.doc.kind.as_str().into(), children: Box::default() };
-    let state = if binding.has_state { builder.state_cell() } else { 0 };
+    let (params, kind) = (params.collect(), builder.doc.kind.as_str().into());
     let is_condition = description.role == Role::Condition;
+    let site = CallSite { params, kind, node: builder.index, may_write: !is_condition, children: Box::default() };
+    let state = if binding.has_state { builder.state_cell() } else { 0 };
     let mut game = GameNode {
         site: Box::new(site),
         handler: binding.handler,
@@ -82,10 +83,9 @@ impl GameNode {
         is_first: bool,
         finished_child: Option<(u32, Status)>,
     ) -> (Next, bool) {
-        let (next, safe) = self.with_call(run.mind, view.game_parts(), node, is_first, |call, state| {
-            (call.dt, call.asked_to_yield, call.finished_child) = (run.dt, run.asked_to_yield, finished_child);
-            (run.host.call(self.handler, call, state), call.is_safe)
-        });
+        let (mut call, state) = self.prepare(run.mind, view.game_parts(), node, is_first);
+        (call.dt, call.asked_to_yield, call.finished_child) = (run.dt, run.asked_to_yield, finished_child);
+        let (next, safe) = (run.host.call(self.handler, &mut call, state), call.is_safe);
         let status = match next {
             Next::Success => NodeStatus::Success,
             Next::Failure => NodeStatus::Failure,
@@ -96,10 +96,9 @@ impl GameNode {
     }
 
     pub(super) fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
-        self.with_call(run.mind, view.game_parts(), node, false, |call, state| {
-            (call.dt, call.asked_to_yield) = (run.dt, run.asked_to_yield);
-            run.host.abort(self.handler, call, state);
-        });
+        let (mut call, state) = self.prepare(run.mind, view.game_parts(), node, false);
+        (call.dt, call.asked_to_yield) = (run.dt, run.asked_to_yield);
+        run.host.abort(self.handler, &mut call, state);
         run.trace(view, node, |node| Event::Called {
             node,
             kind: self.site.kind.clone(),
@@ -108,35 +107,33 @@ impl GameNode {
         });
     }
 
+    /// What the game's code is handed: the call, and the node's state.
     #[inline(always)]
-    fn with_call<T>(
-        &self,
-        mind: &mut Mind,
-        (scope, first_state, more): GameParts,
+    fn prepare<'c>(
+        &'c self,
+        mind: &'c mut Mind,
+        (scope, first_state, more): GameParts<'c, 'c>,
         node: NodeIndex,
         is_first: bool,
-        work: impl FnOnce(&mut Call, &mut StateCell) -> T,
-    ) -> T {
+    ) -> (Call<'c>, &'c mut StateCell) {
         let (state, older) = match more {
             None => (first_state, None),
             Some(More { states, started_in, .. }) => (
-                self.state.checked_sub(1).map_or(first_state, |index| &mut states[index as usize]),
+                state_cell(self.state, first_state, states),
                 if started_in.is_empty() { None } else { as_it_started(started_in, node, is_first) },
             ),
         };
-        let mut call = Call {
+        let call = Call {
             scope,
             mind,
             site: &older.unwrap_or(self).site,
-            node,
             dt: 0.0,
             is_first,
             asked_to_yield: false,
             is_safe: true,
-            may_write: !self.is_condition,
             finished_child: None,
         };
-        work(&mut call, state)
+        (call, state)
     }
 
     /// A call that leaves the node running, or ends it.
@@ -177,13 +174,12 @@ impl GameLeaf {
         node: NodeIndex,
         dt: Option<f32>,
     ) -> Flow {
-        self.0.with_call(mind, parts, node, dt.is_none(), |call, state| {
-            call.dt = dt.unwrap_or_default();
-            match host.call(self.0.handler, call, state) {
-                Next::Wait => Flow::Running(Cursor::running(node, call.is_safe)),
-                next => (next == Next::Success).into(),
-            }
-        })
+        let (mut call, state) = self.0.prepare(mind, parts, node, dt.is_none());
+        call.dt = dt.unwrap_or_default();
+        match host.call(self.0.handler, &mut call, state) {
+            Next::Wait => Flow::Running(Cursor::running(node, call.is_safe)),
+            next => (next == Next::Success).into(),
+        }
     }
 }
 

@@ -147,7 +147,12 @@ impl Gate {
         Self { test, aborts_self }.into()
     }
 
-    #[inline]
+    /// Whether, once it is open, it does nothing but run its child.
+    pub(super) fn only_tests(&self) -> bool {
+        !matches!(self.test, Test::Stimulus(_))
+    }
+
+    #[inline(always)]
     pub(super) fn is_open<H: Host>(&self, run: &mut Run<H>, view: &View, node: NodeIndex) -> bool {
         if let Some(forced) = run.forced(view, node) {
             return forced;
@@ -163,7 +168,7 @@ impl Gate {
     }
 
     /// Whether something that it reads has changed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_touched<H: Host>(&self, run: &Run<H>, view: &View) -> bool {
         let reads = match &self.test {
             Test::When(when) => when.change_bits(view),
@@ -207,7 +212,7 @@ impl Gate {
 
 impl Behavior for Gate {
     fn after_child(&self, _success: bool) -> After {
-        if matches!(self.test, Test::Stimulus(_)) { After::Tick } else { After::SameResult }
+        if self.only_tests() { After::SameResult } else { After::Tick }
     }
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
         let child = node + 1;
@@ -220,7 +225,7 @@ impl Behavior for Gate {
                 return if at.is_idle() { Flow::Failure } else { self.shut(run, view, node, at) };
             }
         }
-        let Test::Stimulus(stimulus) = &self.test else { return run.tick(view, child, at) };
+        let Test::Stimulus(stimulus) = &self.test else { return run.resume_child(view, child, at) };
         let (flow, was_used) = run.tick_use(view, child, at);
         if was_used {
             stimulus.answer(run, view);

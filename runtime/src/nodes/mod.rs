@@ -3,10 +3,11 @@
 
 mod kind;
 
-pub(crate) use game::game_node;
+pub(crate) use game::{GameLeaf, game_node};
 pub(crate) use gate::tag_gate;
 pub(crate) use kind::Kind;
 pub(crate) use service::add_interval_params;
+pub(crate) use subtree::Subtree;
 
 use crate::engine::{Cursor, Flow, Host, Run, Scope, View};
 use crate::tree::NodeIndex;
@@ -28,14 +29,10 @@ pub(crate) trait Behavior {
     /// The node has been interrupted, and everything below it already has.
     fn abort<H: Host>(&self, _run: &mut Run<H>, _view: &mut View, _node: NodeIndex) {}
 
-    /// A shortcut: an untraced tick skips a node that says it only passes this result on.
+    /// A shortcut: an untraced tick skips a node that says it only passes this result on. One that says so of
+    /// success isn't told of an abort either.
     fn after_child(&self, _success: bool) -> After {
         After::Tick
-    }
-
-    /// A shortcut: whether ticking this running node at `_clock` would do nothing.
-    fn only_waits(&self, _words: &[u64], _clock: f64) -> bool {
-        false
     }
 
     /// For a node whose safety neither its cursor nor its lanes show: see [`Run::blocker`].
@@ -78,14 +75,6 @@ macro_rules! registry {
             pub fn after_child(&self, success: bool) -> After {
                 match self {
                     $($(Self::$op(op) => op.after_child(success),)+)*
-                }
-            }
-
-            // Inlined, its jump table would take in the tests for commoner nodes before it.
-            #[inline(never)]
-            pub fn only_waits(&self, words: &[u64], clock: f64) -> bool {
-                match self {
-                    $($(Self::$op(op) => op.only_waits(words, clock),)+)*
                 }
             }
 

@@ -29,11 +29,16 @@ fn compile(builder: &mut Builder, rank: Rank) -> Op {
         return InOrder { goes_on: false }.into();
     }
     builder.observes();
-    let watchers = children.into_iter().map(|child| Watcher {
-        child: child.index,
-        state: builder.words(1),
-        gates_lead: child.gates.iter().copied().eq(child.index..child.index + child.gates.len() as NodeIndex),
-        gates: child.gates.into(),
+    let watchers = children.into_iter().map(|child| {
+        let below_gates = child.index + child.gates.len() as NodeIndex;
+        let only_tests = |gate| matches!(builder.compiled(gate), Op::Gate(op) if op.only_tests());
+        let gates_lead = child.gates.iter().copied().eq(child.index..below_gates);
+        Watcher {
+            child: child.index,
+            below_gates: (gates_lead && (child.index..below_gates).all(only_tests)).then_some(below_gates),
+            state: builder.words(1),
+            gates: child.gates.into(),
+        }
     });
     Selector { watchers: watchers.collect() }.into()
 }
@@ -55,12 +60,15 @@ impl Behavior for Selector {
                 Some((finished, result)) => (child, at) = (finished, Cursor::after(finished, result)),
             }
         }
-        let passed = self.watchers.partition_point(|watcher| watcher.child < child);
-        let mut watchers = self.watchers[passed..].iter().peekable();
-        while child < view.node(node).end {
-            let flow = match watchers.next_if(|watcher| watcher.child == child) {
-                Some(watcher) => watcher.tick(run, view, at),
-                None => run.tick(view, child, at),
+        let (mut watchers, end) = (&self.watchers[..], view.node(node).end);
+        while child < end {
+            let flow = match watchers {
+                [passed, later @ ..] if passed.child < child => {
+                    watchers = later;
+                    continue;
+                }
+                [watcher, ..] if watcher.child == child => watcher.tick(run, view, at),
+                _ => run.resume_child(view, child, at),
             };
             if flow != Flow::Failure {
                 return flow;
@@ -118,8 +126,8 @@ impl Selector {
 struct Watcher {
     child: NodeIndex,
     gates: Box<[NodeIndex]>,
-    /// Whether nothing stands above its gates, so that the child fails untouched when one is shut.
-    gates_lead: bool,
+    /// The node under its gates, if nothing stands above them and they only test. A tick can then skip them.
+    below_gates: Option<NodeIndex>,
     state: Word,
 }
 
@@ -165,23 +173,45 @@ impl Watcher {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_open<H: Host>(&self, run: &mut Run<H>, view: &View) -> bool {
-        self.gates.iter().all(|&gate| matches!(&view.node(gate).op, Op::Gate(op) if op.is_open(run, view, gate)))
+        for &gate in &self.gates {
+            if !matches!(&view.node(gate).op, Op::Gate(op) if op.is_open(run, view, gate)) {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline]
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, at: Cursor) -> Flow {
-        if !H::TRACED && at.is_idle() && self.gates_lead && run.may_interrupt() && !self.is_open(run, view) {
-            self.set(run, view, Watch::Off);
-            return Flow::Failure;
+        let mut first = self.child;
+        match self.below_gates.filter(|_| !H::TRACED) {
+            Some(below_gates) if at.is_idle() && run.may_interrupt() => {
+                if !self.is_open(run, view) {
+                    self.set(run, view, Watch::Off);
+                    return Flow::Failure;
+                }
+                first = below_gates;
+            }
+            Some(below_gates) if at.node() >= below_gates && !(run.may_review(first, at) && self.is_touched(run, view)) => {
+                first = below_gates;
+            }
+            _ => {}
         }
+        self.tick_from(run, view, first, at)
+    }
+
+    #[inline(never)]
+    fn tick_from<H: Host>(&self, run: &mut Run<H>, view: &mut View, first: NodeIndex, at: Cursor) -> Flow {
         let acts = run.acts;
-        let (flow, seen) = run.watching(|run| run.tick(view, self.child, at));
+        let (flow, mut seen) = run.watching(|run| run.resume_child(view, first, at));
         if flow == Flow::Failure {
             let had_started = !at.is_idle() && at != Cursor::parked(self.child);
             let had_its_turn = had_started || run.acts != acts;
-            let watch = match self.is_open(run, view) {
+            let (is_open, gates) = run.watching(|run| self.is_open(run, view).into());
+            seen.changes |= if first == self.child { 0 } else { gates.changes };
+            let watch = match is_open == Flow::Success {
                 false => Watch::Off,
                 true if had_its_turn => Watch::Spent,
                 true => Watch::Blocked(seen),
@@ -191,9 +221,18 @@ impl Watcher {
         flow
     }
 
+    #[inline(always)]
+    fn is_touched<H: Host>(&self, run: &Run<H>, view: &View) -> bool {
+        for &gate in &self.gates {
+            if matches!(&view.node(gate).op, Op::Gate(op) if op.is_touched(run, view)) {
+                return true;
+            }
+        }
+        false
+    }
+
     fn wants_search<H: Host>(&self, run: &mut Run<H>, view: &View) -> bool {
-        let is_touched = |&gate: &NodeIndex| matches!(&view.node(gate).op, Op::Gate(op) if op.is_touched(run, view));
-        let touched = self.gates.iter().any(is_touched);
+        let touched = self.is_touched(run, view);
         if touched && !self.is_open(run, view) {
             for &gate in self.gates.iter().filter(|_| H::TRACED) {
                 if let Op::Gate(op) = &view.node(gate).op {

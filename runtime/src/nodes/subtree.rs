@@ -8,6 +8,7 @@ use super::kind::{one_of, optional, or_default, required};
 use super::{Behavior, Kind, Op};
 use crate::compile::Builder;
 use crate::engine::{Cursor, Flow, Host, Mount, Request, Run, Scope, View};
+use crate::game::StateCell;
 use crate::tree::{NodeIndex, Outcomes, Site};
 use crate::{Event, Listen, Stage};
 
@@ -38,7 +39,7 @@ pub(super) fn kinds() -> Vec<Kind> {
     kinds.map(|kind| kind.category(Category::Subtree)).into()
 }
 
-fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str, keeps_locals: bool) -> u32 {
+fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str, keeps_locals: bool) -> Subtree {
     builder.outcomes = match builder.choice("results") {
         "success" => Outcomes::only(true),
         "failure" => Outcomes::only(false),
@@ -46,19 +47,22 @@ fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str, keeps_local
         _ => Outcomes::ANY,
     };
     let (default, remap) = (builder.text(tree_param).map(Arc::from), builder.remap(keeps_locals));
-    builder.add_site(Site {
+    let state = builder.state_cell();
+    let site = builder.add_site(Site {
         node: builder.index,
+        state,
         slot: slot.map(Arc::from),
         default,
         remap,
         accepts: builder.outcomes,
         depth: 0,
-    })
+    });
+    Subtree { site, state, is_slot: slot.is_some(), keeps_locals, when_empty: false }
 }
 
 fn subtree(builder: &mut Builder) -> Op {
     let keeps_locals = builder.flag("keep_locals");
-    Subtree { site: site(builder, None, "tree", keeps_locals), is_slot: false, keeps_locals, when_empty: false }.into()
+    site(builder, None, "tree", keeps_locals).into()
 }
 
 fn slot(builder: &mut Builder) -> Op {
@@ -79,7 +83,7 @@ fn slot(builder: &mut Builder) -> Op {
     let (site, when_empty) =
         (site(builder, name.or(Some("")), "default", true), builder.choice("when_empty") != "failure");
     builder.outcomes = builder.outcomes.or(Outcomes::only(when_empty));
-    Subtree { site, is_slot: true, keeps_locals: true, when_empty }.into()
+    Subtree { when_empty, ..site }.into()
 }
 
 fn swap(builder: &mut Builder) -> Op {
@@ -91,6 +95,7 @@ fn swap(builder: &mut Builder) -> Op {
 
 pub(crate) struct Subtree {
     pub site: u32,
+    pub state: u32,
     is_slot: bool,
     keeps_locals: bool,
     when_empty: bool,
@@ -99,7 +104,7 @@ pub(crate) struct Subtree {
 impl Behavior for Subtree {
     #[inline]
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
-        let Some((scope, mount)) = view.mount(self.site) else { return Flow::Failure };
+        let Some((scope, mount, state)) = view.mount(self.site, self.state) else { return Flow::Failure };
         if at.is_idle()
             && let Some(frame) = &mut mount.frame
         {
@@ -109,18 +114,18 @@ impl Behavior for Subtree {
                 frame.reset_keys();
             }
         }
-        let flow = if mount.wanted.is_none() && !run.has_requests {
-            let flow = self.tick_mounted(run, scope, mount);
-            if run.has_requests { self.change(run, (scope, node), mount, Some(flow)) } else { flow }
+        let flow = if mount.wanted().is_none() && !run.has_requests {
+            let flow = self.tick_mounted(run, scope, mount, state);
+            if run.has_requests { self.change(run, (scope, node), (mount, state), Some(flow)) } else { flow }
         } else {
-            self.change(run, (scope, node), mount, None)
+            self.change(run, (scope, node), (mount, state), None)
         };
         if flow.is_running() { Flow::running(node) } else { flow }
     }
 
     fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, _node: NodeIndex) {
-        let Some((scope, mount)) = view.mount(self.site) else { return };
-        mount.frame.iter_mut().for_each(|frame| run.unwind_frame(frame, Some(scope)));
+        let Some((scope, mount, state)) = view.mount(self.site, self.state) else { return };
+        mount.frame.iter_mut().for_each(|frame| run.unwind_frame(frame, scope, state));
         mount.settle(run.mind, run.library);
     }
 
@@ -131,17 +136,20 @@ impl Behavior for Subtree {
         _node: NodeIndex,
         found: &impl Fn(&Scope, NodeIndex) -> T,
     ) -> Option<T> {
-        let (scope, mount) = view.mount(self.site)?;
+        let (scope, mount, state) = view.mount(self.site, self.state)?;
         let frame = mount.frame.as_mut()?;
         let at = frame.cursor;
-        run.blocker(&mut frame.view(run.world, Some(scope)), at, found)
+        run.blocker(&mut frame.view(scope.around_inner(), state), at, found)
     }
 }
 
 impl Subtree {
     #[inline]
-    fn tick_mounted<H: Host>(&self, run: &mut Run<H>, scope: &Scope, mount: &mut Mount) -> Flow {
-        mount.frame.as_mut().map_or(self.when_empty.into(), |frame| run.tick_frame(frame, Some(scope)))
+    fn tick_mounted<H: Host>(&self, run: &mut Run<H>, scope: &Scope, mount: &mut Mount, state: &mut StateCell) -> Flow {
+        match &mut mount.frame {
+            Some(frame) => run.tick_frame(frame, Some(scope), state),
+            None => self.when_empty.into(),
+        }
     }
 
     /// A tick in which another tree may take this one's place. `answer` is the mounted tree's, if it has been ticked.
@@ -150,23 +158,24 @@ impl Subtree {
         &self,
         run: &mut Run<H>,
         (scope, node): (&Scope, NodeIndex),
-        mount: &mut Mount,
+        (mount, state): (&mut Mount, &mut StateCell),
         mut answer: Option<Flow>,
     ) -> Flow {
         loop {
             if self.is_slot {
                 run.take_requests(scope.link, self.site as usize, mount);
             }
-            if let (Some(wanted), Some(frame), true) = (&mut mount.wanted, &mut mount.frame, run.may_interrupt())
-                && !frame.cursor.is_idle()
+            if let Some(frame) = mount.frame.as_mut().filter(|frame| !frame.cursor.is_idle() && run.may_interrupt())
+                && let Some(mut wanted) = frame.body.take_wanted()
             {
                 let at = frame.cursor;
-                let must_wait = answer.is_some() && !run.is_safe(&mut frame.view(run.world, Some(scope)), at);
-                if must_wait || !run.release(frame, Some(scope), wanted, run.named(scope, node)) {
+                let must_wait = answer.is_some() && !run.is_safe(&mut frame.view(scope.around_inner(), state), at);
+                let is_free = !must_wait && run.release(frame, Some(scope), state, &mut wanted, run.named(scope, node));
+                mount.want(wanted, run.mind, run.library);
+                if !is_free {
                     return Flow::running(node);
                 }
                 answer = None;
-                mount.settle(run.mind, run.library);
                 // Two trees that swap each other in take turns from one tick to the next.
                 if !run.spend(SWAP_COST) {
                     return Flow::running(node);
@@ -175,7 +184,7 @@ impl Subtree {
             mount.settle(run.mind, run.library);
             match answer {
                 Some(answer) => return answer,
-                None => answer = Some(self.tick_mounted(run, scope, mount)),
+                None => answer = Some(self.tick_mounted(run, scope, mount, state)),
             }
         }
     }

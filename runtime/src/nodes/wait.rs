@@ -68,11 +68,15 @@ impl Timer {
 /// A wait, or with a child a delay.
 pub(crate) struct Wait(Timer);
 
-impl Behavior for Wait {
+impl Wait {
+    /// Whether ticking this running node at `clock` would do nothing.
     #[inline]
-    fn only_waits(&self, words: &[u64], clock: f64) -> bool {
+    pub fn has_time_left(&self, words: &[u64], clock: f64) -> bool {
         clock < f64::from_bits(words[self.0.deadline as usize])
     }
+}
+
+impl Behavior for Wait {
     #[inline]
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
         if at.is_idle() {
