@@ -88,7 +88,7 @@ impl Window {
 
 fn report(what: &str, mut times: Vec<f64>) {
     times.sort_by(f64::total_cmp);
-    println!("{what:<44} {:>8.1} {:>8.1}", times[times.len() / 2], times[times.len() * 95 / 100]);
+    println!("{what:<48} {:>8.1} {:>8.1}", times[times.len() / 2], times[times.len() * 95 / 100]);
 }
 
 fn main() {
@@ -101,7 +101,7 @@ fn main() {
         window.frame(None);
         (start.elapsed().as_secs_f64() * 1e3, window)
     };
-    println!("{:<44} {:>8} {:>8}", "ms", "median", "95%");
+    println!("{:<48} {:>8} {:>8}", "ms", "median", "95%");
     report("opening, to the first frame", (0..5).map(|_| open().0).collect());
     let check = |_| {
         let (start, mut command) = (Instant::now(), std::process::Command::new(env!("CARGO_BIN_EXE_regraft")));
@@ -114,13 +114,19 @@ fn main() {
     window.press(&[Key::ArrowDown; 6]);
     let edit = |window: &mut Window| {
         let revision = window.app.editor.workspace.revision();
-        let times = (window.frame(Some(Key::D)).0, window.frame(None).0);
+        let (edit, start) = (window.frame(Some(Key::D)).0, Instant::now());
         assert!(window.app.editor.workspace.revision() > revision);
-        times
+        let mut slowest = window.frame(None).0;
+        while window.app.editor.preview.is_restarting() {
+            std::thread::sleep(Duration::from_millis(1));
+            slowest = slowest.max(window.frame(None).0);
+        }
+        (edit, slowest, start.elapsed().as_secs_f64() * 1e3)
     };
-    let (edits, restarts) = (0..40).map(|_| edit(&mut window)).unzip();
+    let (edits, after, restarts): (Vec<_>, Vec<_>, Vec<_>) = (0..40).map(|_| edit(&mut window)).collect();
     report("an edit, with its re-check and layout", edits);
-    report("the next frame, which restarts the preview", restarts);
+    report("the slowest frame after it", after);
+    report("until another thread has restarted the preview", restarts);
     (0..120).for_each(|_| _ = window.frame(None));
     let is_idle = window.frame(None).1 == Duration::MAX;
 

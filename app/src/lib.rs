@@ -4,6 +4,10 @@
 
 rust_i18n::i18n!("locales");
 
+/// A large tree is many small allocations, which the system's allocator is slow at and scatters.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[macro_use]
 pub mod language;
 pub mod cli;

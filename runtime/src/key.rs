@@ -56,6 +56,16 @@ pub(crate) const fn hash_more(mut hash: u64, text: &str) -> u64 {
     hash
 }
 
+/// A [`hash`] that text can be written to, which spares building the text.
+pub(crate) struct Hashing(pub u64);
+
+impl std::fmt::Write for Hashing {
+    fn write_str(&mut self, text: &str) -> std::fmt::Result {
+        self.0 = hash_more(self.0, text);
+        Ok(())
+    }
+}
+
 /// A Rust type that keys and parameters can hold. Implement it for your own vectors, handles and enums.
 pub trait KeyValue: Default {
     /// What files call this type.

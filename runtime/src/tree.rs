@@ -28,6 +28,8 @@ pub(crate) const UNOBSERVED: NodeIndex = NodeIndex::MAX;
 pub(crate) struct Tree {
     pub name: Arc<str>,
     pub nodes: Arc<[Node]>,
+    /// How many nodes it has. A checker's `nodes` may leave some out.
+    pub size: usize,
     /// Each node's id in the file. Only events need them, so they are kept out of the hot array.
     pub ids: Box<[Arc<str>]>,
     pub keys: Box<[KeyInfo]>,

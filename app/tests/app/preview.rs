@@ -175,3 +175,34 @@ fn a_tick_that_only_waits_names_the_wait() {
     step(&mut it, 2);
     assert!(it.labels().iter().any(|row| row.starts_with("2  ") && row.ends_with("Wait 1 s")), "{:?}", it.labels());
 }
+
+/// A tree that is large enough for the preview to restart on another thread.
+fn with_large_tree() -> Designer {
+    let padding: Vec<_> = (0..2100).map(|_| serde_json::json!({ "kind": "log" })).collect();
+    let tree = serde_json::json!({ "format": 1, "actor": {}, "editor": { "folded": ["rest"] },
+        "root": { "kind": "sequence", "children": [
+            { "id": "first", "kind": "wait", "name": "First" },
+            { "id": "second", "kind": "wait", "name": "Second" },
+            { "id": "rest", "kind": "sequence", "children": padding } ] } });
+    Designer::with(&[("large.tree.json", tree)])
+}
+
+#[test]
+fn a_large_trees_preview_takes_up_the_last_of_several_edits() {
+    let mut it = with_large_tree();
+    it.select("First");
+    (0..3).for_each(|_| it.press(Key::D));
+    it.wait_until("the preview restarted", |it| !it.editor().preview.is_restarting());
+    assert_eq!(it.editor().preview.sources().unwrap().tree("large"), Some(&it.tree()));
+    assert!(it.tree().root.unwrap().children[0].disabled);
+}
+
+#[test]
+fn a_step_straight_after_an_edit_of_a_large_tree_runs_the_edit() {
+    let mut it = with_large_tree();
+    it.select("First");
+    it.press(Key::D);
+    it.press(Key::F10);
+    assert_eq!(it.editor().preview.tick_number(), 1);
+    assert_eq!(&*it.editor().preview.agent().unwrap().view.trees[0].running[0], "second");
+}

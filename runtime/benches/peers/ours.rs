@@ -73,7 +73,9 @@ impl Npcs {
     /// As most real subtrees do, these take memory of their own in every agent.
     pub fn in_slots_with_locals() -> Self {
         let (mut crowd, locals) = (Self::in_slots(), json!({ "hits": { "type": "int" } }));
-        crowd.0.reload([("body.tree.json", json!({ "format": 1, "locals": locals, "root": node(&body()) }).to_string())]);
+        crowd
+            .0
+            .reload([("body.tree.json", json!({ "format": 1, "locals": locals, "root": node(&body()) }).to_string())]);
         crowd
     }
 

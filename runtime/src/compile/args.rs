@@ -72,8 +72,11 @@ impl<'a> Builder<'_, 'a> {
             }
             _ => description.params.get(name)?.default.as_ref(),
         };
-        self.logic(&json.map(Json::to_string).unwrap_or_default());
-        let json = json?;
+        let Some(json) = json else {
+            self.logic("");
+            return None;
+        };
+        self.logic(json);
         self.or_complain(
             name,
             read(json).ok_or_else(|| (format!("{json} doesn't fit here"), format!("write {wanted}"))),
@@ -189,7 +192,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// A parameter of a game node: what it reads, and the key that it writes.
     pub fn binding(&mut self, name: &str, param: &Param) -> (Expr, Option<(KeyIndex, ValueType)>) {
-        self.logic(&format!("{name} {} {:?}", param.ty, param.direction));
+        self.logic(format_args!("{name} {} {:?}", param.ty, param.direction));
         let (ParamType::Value(ty), Direction::Out | Direction::InOut) = (&param.ty, param.direction) else {
             return (self.operand(name), None);
         };
@@ -245,7 +248,7 @@ impl<'a> Builder<'_, 'a> {
                 Some(wanted) => (checker.check_as(&parsed, wanted)?, wanted.clone()),
                 None => checker.check(&parsed, None)?,
             };
-            Ok((expr, ty, parsed.to_string()))
+            Ok((expr, ty, parsed))
         });
         let mut reads = checker.reads;
         reads.sort_unstable();
@@ -266,11 +269,11 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// A constant can be tuned while the tree runs. Anything else is `logic`.
-    fn record(&mut self, expr: &Expr, logic: &str) {
+    fn record(&mut self, expr: &Expr, logic: impl std::fmt::Display) {
         match expr {
             Expr::Const(value) => {
                 self.logic("literal");
-                self.compiler.tune(&value.to_json().to_string());
+                self.compiler.tune(value.to_json());
             }
             _ => self.logic(logic),
         }
@@ -283,8 +286,8 @@ impl<'a> Builder<'_, 'a> {
         for (inner, arg) in &self.doc.remap {
             self.logic(inner);
             match arg {
-                Arg::Literal(json) if !keeps_locals => self.compiler.tune(&json.to_string()),
-                _ => self.logic(&Json::from(arg.clone()).to_string()),
+                Arg::Literal(json) if !keeps_locals => self.compiler.tune(json),
+                _ => self.logic(Json::from(arg.clone())),
             }
             match arg {
                 Arg::Literal(json) => remap.push((inner.clone(), Remap::Literal(json.clone()))),

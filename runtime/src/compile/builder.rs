@@ -13,7 +13,7 @@ const NODE_FIELDS: [&str; 11] =
     ["id", "kind", "name", "comment", "warnings", "disabled", "tags", "args", "branch", "remap", "children"];
 
 /// Whether a node decides, for a selector above it, if its branch is relevant.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Rank {
     None,
     Selector,
@@ -78,7 +78,7 @@ impl<'a> Compiler<'a> {
         child
     }
 
-    fn stand_in(&mut self, doc: &'a formats::Node, parent: NodeIndex, op: fn() -> Op) -> Child<'a> {
+    pub(super) fn stand_in(&mut self, doc: &'a formats::Node, parent: NodeIndex, op: fn() -> Op) -> Child<'a> {
         let mut builder = self.begin(doc, parent, Rank::None, "off");
         builder.hide();
         builder.finish(op())
@@ -99,6 +99,7 @@ impl<'a> Compiler<'a> {
             passes_on,
             hidden,
         });
+        self.size += 1;
         self.ids.push(doc.id.as_str().into());
         self.depth = self.depth.max(self.path.len() as u32);
         self.shape(what);
@@ -112,8 +113,10 @@ impl<'a> Builder<'_, 'a> {
     /// Finds the node's kind, and checks the node against its description.
     fn look_up_kind(&mut self) -> Option<&'a Kind> {
         let (doc, kinds) = (self.doc, &self.declarations().kinds);
-        let unknown = unknown_fields(self.compiler.file, &doc.unknown, &NODE_FIELDS, &[]);
-        self.compiler.problems.extend(unknown.into_iter().map(|problem| problem.on_node(&doc.id)));
+        if !doc.unknown.is_empty() {
+            let unknown = unknown_fields(self.compiler.file, &doc.unknown, &NODE_FIELDS, &[]);
+            self.compiler.problems.extend(unknown.into_iter().map(|problem| problem.on_node(&doc.id)));
+        }
         for warning in &doc.warnings {
             self.warn(doc, &["warnings"], warning, "make sure that the node does what you need, and dismiss this");
         }
@@ -186,7 +189,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// Records something about the node that is logic: if it changes, a reload restarts the tree.
-    pub fn logic(&mut self, fact: &str) {
+    pub fn logic(&mut self, fact: impl std::fmt::Display) {
         self.compiler.shape(fact);
     }
 
@@ -261,10 +264,10 @@ impl<'a> Builder<'_, 'a> {
         // Where each child has its own job, as in an if/else, one that is off keeps its place.
         let has_fixed_places = self.description.child_count().max.is_some();
         let (first_state, mut most_states) = (self.compiler.next_state, self.compiler.next_state);
-        let mut children = Vec::new();
+        let mut children = Vec::with_capacity(self.doc.children.len());
         for doc in self.doc.children.iter().filter(|child| has_fixed_places || !is_off(child)) {
             self.compiler.next_state = if concurrent { most_states } else { first_state };
-            children.push(self.compiler.branch(doc, self.index, rank));
+            children.push(self.compiler.child_branch(doc, self.index, rank));
             most_states = most_states.max(self.compiler.next_state);
         }
         self.compiler.next_state = most_states;
@@ -275,6 +278,7 @@ impl<'a> Builder<'_, 'a> {
     pub fn borrowed_child(&mut self, param: &str, id: &str) -> Outcomes {
         self.has_children = true;
         let compiler = &mut *self.compiler;
+        compiler.jumps += 1;
         if compiler.by_id.is_empty() {
             let wired = compiler.doc.root.iter().flat_map(|root| root.descendants());
             compiler.by_id.extend(wired.map(|node| (node.id.as_str(), node)));
@@ -284,7 +288,7 @@ impl<'a> Builder<'_, 'a> {
             Some(target) if compiler.path.iter().any(|above| std::ptr::eq(*above, target)) => {
                 ("this jumps into a branch that leads back to it".to_owned(), "pick a node in another branch")
             }
-            Some(target) if compiler.path.len() + target.depth() > MAX_DEPTH || compiler.nodes.len() > MAX_NODES => {
+            Some(target) if compiler.path.len() + target.depth() > MAX_DEPTH || compiler.size > MAX_NODES => {
                 ("jumps make this tree too deep or too large".to_owned(), "move the shared branch into a subtree")
             }
             Some(target) if is_off(target) => {

@@ -2,18 +2,21 @@
 
 mod args;
 mod builder;
+mod digest;
 mod keys;
 
 use std::collections::HashMap;
+use std::fmt::{Display, Write};
 use std::sync::Arc;
 
 pub(crate) use args::Condition;
 pub(crate) use builder::{Builder, Child, Rank};
+pub(crate) use digest::Digests;
 use keys::KeyTable;
 pub(crate) use keys::check_key;
 use regraft_formats::{self as formats, Outcome, Problem, TreeDoc, UnknownFields, closest, tree_file};
 
-use crate::key::hash_more;
+use crate::key::Hashing;
 use crate::library::Declarations;
 use crate::nodes::After;
 use crate::tree::{Node, Outcomes, SEEN_ABOVE, Site, SwapTarget, Tree, Word, first_step};
@@ -32,7 +35,10 @@ pub(crate) fn compile(name: &str, doc: &TreeDoc, declarations: &Declarations) ->
         file: &file,
         doc,
         declarations,
+        digests: declarations.digests.as_ref(),
         by_id: HashMap::new(),
+        jumps: 0,
+        size: 0,
         problems,
         nodes: Vec::new(),
         ids: Vec::new(),
@@ -67,10 +73,21 @@ pub(crate) fn unknown_fields(file: &str, unknown: &UnknownFields, known: &[&str]
     unknown.keys().filter(|name| !name.starts_with("x-") && !name.starts_with('$')).map(describe).collect()
 }
 
+fn with_fact(hash: u64, fact: impl Display) -> u64 {
+    let mut hashing = Hashing(hash);
+    write!(hashing, "{fact}\0").ok();
+    hashing.0
+}
+
 pub(crate) struct Compiler<'a> {
     file: &'a str,
     doc: &'a TreeDoc,
     declarations: &'a Declarations,
+    digests: Option<&'a Digests>,
+    /// How many nodes the tree has so far, with those that digests stand for.
+    size: usize,
+    /// How many impulses it has so far.
+    jumps: usize,
     /// The file's nodes, indexed when the first impulse needs one.
     by_id: HashMap<&'a str, &'a formats::Node>,
     problems: Vec<Problem>,
@@ -113,12 +130,12 @@ impl Compiler<'_> {
         outcomes
     }
 
-    fn shape(&mut self, fact: &str) {
-        self.shape = hash_more(hash_more(self.shape, fact), "\0");
+    fn shape(&mut self, fact: impl Display) {
+        self.shape = with_fact(self.shape, fact);
     }
 
-    fn tune(&mut self, fact: &str) {
-        self.tuning = hash_more(hash_more(self.tuning, fact), "\0");
+    fn tune(&mut self, fact: impl Display) {
+        self.tuning = with_fact(self.tuning, fact);
     }
 
     fn finish(mut self, name: &str, outcomes: Outcomes) -> (Tree, Vec<Problem>) {
@@ -140,6 +157,7 @@ impl Compiler<'_> {
         let tree = Tree {
             name: name.into(),
             nodes: self.nodes.into(),
+            size: self.size,
             ids: self.ids.into(),
             sites: self.sites.into(),
             swaps: self.swaps.into(),

@@ -8,7 +8,7 @@ use regraft_formats::{
 };
 
 use crate::Value;
-use crate::compile::{Builder, check_key, unknown_fields};
+use crate::compile::{Builder, Digests, check_key, unknown_fields};
 use crate::game::{ANY_DECLARED, Native};
 use crate::nodes::{self, Op};
 use crate::value::ValueType;
@@ -27,6 +27,8 @@ pub(crate) struct Declarations {
     pub problems: Vec<Problem>,
     /// The files that this was made from.
     pub files: Vec<Arc<SourceFile>>,
+    /// Only a checker has these.
+    pub digests: Option<Digests>,
 }
 
 #[derive(Clone)]
@@ -91,6 +93,7 @@ impl Declarations {
             tags: previous.map(|previous| previous.tags.clone()).unwrap_or_default(),
             problems: Vec::new(),
             files: Self::files_of(sources).cloned().collect(),
+            digests: natives.is_none().then(Digests::default),
         };
         this.problems.extend(this.files.iter().flat_map(|file| file.conflicts()));
         this.read_project(natives.is_some());

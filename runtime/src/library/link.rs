@@ -254,7 +254,7 @@ impl<'a> Linker<'a> {
             let fix = format!("change `results` here, or make sure that `{name}` can't {verb}");
             return Some((format!("`{name}` can {verb}, which isn't allowed here"), fix));
         }
-        (self.nodes, self.frames) = (self.nodes + tree.nodes.len(), self.frames + 1);
+        (self.nodes, self.frames) = (self.nodes + tree.size, self.frames + 1);
         let limit = match () {
             () if outer.depth + site.depth + tree.depth > MAX_DEPTH => format!("{MAX_DEPTH} levels"),
             () if self.nodes > MAX_NODES => format!("{MAX_NODES} nodes"),

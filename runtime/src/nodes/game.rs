@@ -19,7 +19,7 @@ pub(super) fn kinds() -> Vec<Kind> {
 
 pub(crate) fn game_node(builder: &mut Builder, binding: Binding) -> Op {
     let description = builder.description;
-    builder.logic(&format!("{:?}", description.role));
+    builder.logic(format_args!("{:?}", description.role));
     let params = description.params.iter().map(|(name, param)| {
         let (input, output) = builder.binding(name, param);
         Parameter { name: name.as_str().into(), hash: hash(name), direction: param.direction, input, output }

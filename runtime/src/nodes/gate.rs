@@ -80,7 +80,7 @@ fn stimulus(builder: &mut Builder) -> Op {
 pub(crate) fn tag_gate(builder: &mut Builder) -> Op {
     let (declarations, tags) = (builder.declarations(), &builder.doc.tags);
     let [require, forbid] = [("require", &tags.require), ("forbid", &tags.forbid)].map(|(field, names)| {
-        builder.logic(&names.join(" "));
+        builder.logic(names.join(" "));
         declarations.tag_bits(names.iter().map(String::as_str)).unwrap_or_else(|unknown| {
             let (message, fix) = declarations.unknown_tag(unknown);
             builder.error(&["tags", field], message, fix);

@@ -179,6 +179,21 @@ fn an_updated_checker_sees_what_a_change_does_to_unchanged_files() {
 }
 
 #[test]
+fn branches_that_an_edit_leaves_alone_still_count_towards_the_limits() {
+    let nested = |levels, inner| format!("{}{inner}{}", "sequence[".repeat(levels), "]".repeat(levels));
+    let project = Project::new(&nested(200, r#"subtree(tree: "deep")"#)).part("deep", &nested(200, "succeed"));
+    let parse = |(path, text): (String, String)| SourceFile::parse(&path, text.as_bytes());
+    let mut checker = Checker::new(project.0.into_iter().map(parse).collect());
+    for _ in 0..2 {
+        assert_eq!(checker.problems()[0].message, "with its subtrees in place, `main` has more than 384 levels");
+        let mut sources = checker.sources().clone();
+        let same_nodes = regraft_formats::Document::Tree(sources.tree("deep").unwrap().clone());
+        sources.insert(SourceFile::unsaved("deep.tree.json", same_nodes));
+        checker.update(sources);
+    }
+}
+
+#[test]
 fn a_tree_with_errors_does_not_stop_the_others() {
     let runtime = Project::new("succeed").part("bad", "wiat").load();
     assert!(runtime.spawn("main", 0).is_ok());

@@ -3,9 +3,11 @@
 //! In every run, the test game itself checks that each action ends once and is only aborted at a safe point.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use regraft::{Agent, Checker, Event, Listen, NodeRef, Runtime, TreeView, Value};
+use regraft_formats::{Document, Node, Outcome, SourceFile};
 
 use crate::game::Game;
 use crate::harness::{DT, kill};
@@ -135,6 +137,59 @@ fn under_reloads_and_forced_results_every_node_that_starts_ends_once() {
             assert_eq!(running, entered, "the events and the view differ");
         }
         run.end();
+    });
+}
+
+/// An agent that nobody listens to takes shorter ways through a reload.
+#[test]
+fn listening_changes_nothing_under_reloads() {
+    for_each_seed(Kinds::All, |trees, random, story| {
+        let mut runs = [Listen::Off, Listen::Everything].map(|listen| Run::new(trees, listen));
+        for _ in 0..TICKS {
+            if random.u8(..5) == 0 {
+                let files = Trees::new(random, Kinds::All).project().0;
+                let file = random.choice(files).unwrap();
+                story.0.push(format!("reload {}", file.1.split_whitespace().collect::<String>()));
+                runs.iter_mut().for_each(|run| drop(run.runtime.reload([file.clone()])));
+            }
+            let inputs = if random.bool() { trees.inputs(random) } else { Vec::new() };
+            let [quiet, heard] = runs.each_mut().map(|run| (run.step(&inputs), run.runtime.inspect(&run.agent).trees));
+            story.0.push(format!("{inputs:?} {}", heard.0));
+            assert_eq!(quiet, heard);
+        }
+        runs.into_iter().for_each(Run::end);
+    });
+}
+
+/// Versions that share nodes, as an editor's do, let the checker skip branches.
+#[test]
+fn after_any_edits_a_checker_finds_what_a_new_one_does() {
+    for_each_seed(Kinds::All, |trees, random, story| {
+        let files = trees.project().0.into_iter().map(|(path, text)| SourceFile::parse(&path, text.as_bytes()));
+        let mut checker = Checker::new(files.collect());
+        checker.problems();
+        for _ in 0..6 {
+            let mut sources = checker.sources().clone();
+            let mut tree = sources.tree("main").unwrap().clone();
+            let mut node = tree.root.as_mut().unwrap();
+            while !node.children.is_empty() && random.u8(..4) > 0 {
+                node = random.choice(&mut Arc::make_mut(node).children).unwrap();
+            }
+            let wrap = |kind, child: &Arc<Node>| Node { children: vec![child.clone()], ..Node::new(kind) };
+            match random.u8(..7) {
+                0 => Arc::make_mut(node).disabled ^= true,
+                1 => Arc::make_mut(node).children.reverse(),
+                2 => *node = Node::new(random.choice(["succeed", "fail", "wiat"]).unwrap()).into(),
+                3 => *node = wrap(random.choice(["sequence", "selector", "priority_list"]).unwrap(), node).into(),
+                4 => *node = node.children.first().unwrap_or(node).clone(),
+                5 => tree.returns = Some(vec![random.choice([Outcome::Success, Outcome::Failure]).unwrap()]),
+                _ => drop(tree.actor.as_mut().unwrap().shift_remove(random.choice(["a", "b", "c"]).unwrap())),
+            }
+            story.0.push(serde_json::to_string(&tree).unwrap());
+            sources.insert(SourceFile::unsaved("main.tree.json", Document::Tree(tree)));
+            checker.update(sources.clone());
+            assert_eq!(checker.problems(), Checker::new(sources).problems());
+        }
     });
 }
 

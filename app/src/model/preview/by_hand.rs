@@ -13,6 +13,7 @@ impl Preview {
         if let Some(feed) = &mut self.feed {
             return feed.intervene(event);
         }
+        self.finish_restart();
         let npc = event.npc.clone().or(self.npc_name());
         self.run.as_mut().map_err(|_| tr!("The preview isn't running."))?.intervene(ScenarioEvent { npc, ..event })
     }

@@ -1,6 +1,7 @@
 //! The preview: one scenario or one agent's feed being stepped through, and where the debugger stands in it.
 
 mod by_hand;
+mod restart;
 mod transport;
 
 use std::collections::BTreeSet;
@@ -11,6 +12,7 @@ use regraft_formats::{Document, FileKind, ScenarioDoc, SourceFile, Sources};
 use regraft_sandbox::debug::{Breakpoint, Statuses, is_step};
 use regraft_sandbox::{AgentTick, History, Simulation, Stage};
 
+use self::restart::{Restart, Started, is_slow_to_start};
 use super::feed::Feed;
 use super::references::trees_of;
 use super::{Wake, Workspace};
@@ -32,6 +34,8 @@ pub struct Preview {
     /// The scenario as it was when the run started.
     file: Option<Arc<SourceFile>>,
     run: Result<History, Vec<Problem>>,
+    /// The run that is to take its place, while that is being compiled.
+    restart: Option<Restart>,
     versions: Vec<Sources>,
     /// The workspace's revision that the run started from.
     revision: u64,
@@ -61,6 +65,7 @@ impl Preview {
             subject: None,
             file: None,
             run: Err(Vec::new()),
+            restart: None,
             versions: Vec::new(),
             revision: 0,
             is_watching: false,
@@ -222,8 +227,38 @@ impl Preview {
         self.file = self.scenario_file(workspace.sources());
         let simulation =
             self.file.as_ref().map_or(Err(Vec::new()), |file| Simulation::new(workspace.sources().clone(), file));
-        (self.run, self.versions) = (simulation.map(History::new), vec![workspace.sources().clone()]);
-        (self.revision, self.is_watching, self.is_playing) = (workspace.revision(), false, false);
+        self.revision = workspace.revision();
+        self.install(simulation, workspace.sources().clone());
+    }
+
+    /// As [`Self::reset`], for the same scenario. Large trees take some frames, in which the last start still shows.
+    fn reset_soon(&mut self, workspace: &Workspace) {
+        let sources = workspace.sources();
+        let is_slow = |file: &&Arc<SourceFile>| file.scenario().is_some_and(|it| is_slow_to_start(sources, it));
+        if let Some(restart) = &mut self.restart {
+            restart.renew(sources.clone());
+        } else if let Some(file) = self.file.as_ref().filter(is_slow) {
+            (self.restart, self.is_playing) = (Some(Restart::begin(sources.clone(), file.clone(), &self.wake)), false);
+        } else {
+            self.reset(workspace);
+        }
+    }
+
+    /// Whether the run that shows is about to be replaced by one of newer files.
+    pub fn is_restarting(&self) -> bool {
+        self.restart.is_some()
+    }
+
+    /// Comes before anything is done to the run.
+    fn finish_restart(&mut self) {
+        if let Some(restart) = self.restart.take_if(|_| self.feed.is_none()) {
+            self.install(restart.wait(), restart.sources);
+        }
+    }
+
+    fn install(&mut self, simulation: Started, sources: Sources) {
+        (self.run, self.versions, self.restart) = (simulation.map(History::new), vec![sources], None);
+        (self.is_watching, self.is_playing) = (false, false);
         self.npc = self.npc.min(self.run().map_or(1, |run| run.current().npcs.len()).saturating_sub(1));
         self.moved(None);
     }
@@ -233,12 +268,23 @@ impl Preview {
     pub fn sync(&mut self, workspace: &Workspace) -> Vec<Reload> {
         if self.revision != workspace.revision() && !workspace.is_in_gesture() && self.feed.is_none() {
             let scenario = self.scenario_file(workspace.sources());
-            if !self.has_started() {
-                self.reset(workspace);
-            } else if scenario.as_ref().and_then(|file| file.scenario()) != self.scenario() {
-                self.replay(workspace);
+            let is_same = scenario.as_ref().and_then(|file| file.scenario()) == self.scenario();
+            match (self.has_started(), is_same) {
+                (false, true) => {
+                    self.file = scenario;
+                    self.reset_soon(workspace);
+                }
+                (false, false) => self.reset(workspace),
+                (true, false) => self.replay(workspace),
+                (true, true) => {}
             }
             self.revision = workspace.revision();
+        }
+        if let Some(restart) = self.restart.as_mut().filter(|_| self.feed.is_none())
+            && let Some(simulation) = restart.poll(&self.wake)
+        {
+            let sources = restart.sources.clone();
+            self.install(simulation, sources);
         }
         let Ok(run) = &mut self.run else { return Vec::new() };
         let reloads = run.take_saves();

@@ -13,6 +13,7 @@ impl Preview {
         if let Some(feed) = &mut self.feed {
             return feed.step();
         }
+        self.finish_restart();
         let Ok(run) = &mut self.run else { return };
         if !std::mem::replace(&mut self.is_watching, true) {
             let wake = self.wake.clone();
@@ -65,6 +66,7 @@ impl Preview {
         if let Some(feed) = self.feed.as_mut().filter(|feed| feed.live.is_some()) {
             return feed.set_paused(!is_playing);
         }
+        self.finish_restart();
         self.is_playing = is_playing && self.pace().is_some();
         self.since_tick = self.pace().map_or(0.0, |(dt, _)| dt);
     }

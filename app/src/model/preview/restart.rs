@@ -1,0 +1,69 @@
+//! Starts a run of large trees again on another thread, since compiling them would hold up a frame after every edit.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+
+use regraft::Problem;
+use regraft_formats::{ScenarioDoc, SourceFile, Sources, TreeDoc};
+use regraft_sandbox::Simulation;
+
+use crate::model::Wake;
+use crate::model::references::trees_of;
+
+/// Fewer nodes than this compile in a fraction of a frame.
+const LARGE: usize = 2_000;
+/// Room to compile the deepest tree in a debug build.
+const STACK: usize = 16 << 20;
+
+pub(super) type Started = Result<Simulation, Vec<Problem>>;
+
+pub(super) fn is_slow_to_start(sources: &Sources, scenario: &ScenarioDoc) -> bool {
+    let is_large = |names: &mut dyn Iterator<Item = &String>| {
+        names.filter_map(|name| sources.tree(name)).flat_map(TreeDoc::nodes).nth(LARGE).is_some()
+    };
+    // Finding the other trees takes a walk through all of this one.
+    is_large(&mut [&scenario.tree].into_iter()) || is_large(&mut trees_of(sources, scenario).iter())
+}
+
+pub(super) struct Restart {
+    pub sources: Sources,
+    file: Arc<SourceFile>,
+    result: Receiver<Started>,
+    /// Whether the thread has older files than `sources`. It is left to end first, so that threads don't pile up.
+    is_outdated: bool,
+}
+
+impl Restart {
+    pub fn begin(sources: Sources, file: Arc<SourceFile>, wake: &Wake) -> Self {
+        let ((sender, result), wake, inputs) = (channel(), wake.clone(), (sources.clone(), file.clone()));
+        let work = move || {
+            sender.send(Simulation::new(inputs.0, &inputs.1)).ok();
+            wake();
+        };
+        // Without a thread, the channel is closed and the work is done by whoever asks.
+        std::thread::Builder::new().name("regraft preview".into()).stack_size(STACK).spawn(work).ok();
+        Self { sources, file, result, is_outdated: false }
+    }
+
+    pub fn renew(&mut self, sources: Sources) {
+        (self.sources, self.is_outdated) = (sources, true);
+    }
+
+    /// The run, if it is ready.
+    pub fn poll(&mut self, wake: &Wake) -> Option<Started> {
+        match self.result.try_recv() {
+            Ok(_) if self.is_outdated => {
+                *self = Self::begin(self.sources.clone(), self.file.clone(), wake);
+                None
+            }
+            Ok(started) => Some(started),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => Some(self.wait()),
+        }
+    }
+
+    pub fn wait(&self) -> Started {
+        let result = if self.is_outdated { None } else { self.result.recv().ok() };
+        result.unwrap_or_else(|| Simulation::new(self.sources.clone(), &self.file))
+    }
+}
