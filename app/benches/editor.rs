@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use eframe::App as _;
 use egui::{Context, Event, Key, Modifiers, RawInput, Rect, ViewportId};
-use regraft_app::ui::App;
+use regraft_app::ui::{App, Editor};
+use regraft_formats::{KeyDecl, Type};
 use serde_json::{Value, json};
 
 const FRAME: f64 = 1.0 / 60.0;
@@ -61,10 +62,10 @@ struct Window {
 
 impl Window {
     /// Gives the frame's milliseconds, and how soon it asks for the next.
-    fn frame(&mut self, key: Option<Key>) -> (f64, Duration) {
+    fn frame(&mut self, key: Option<(Modifiers, Key)>) -> (f64, Duration) {
         self.time += FRAME;
         let press =
-            |key, pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: Modifiers::NONE };
+            |(modifiers, key), pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
         let input = RawInput {
             screen_rect: Some(Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1920.0, 1080.0))),
             time: Some(self.time),
@@ -82,7 +83,7 @@ impl Window {
     }
 
     fn press(&mut self, keys: &[Key]) {
-        keys.iter().flat_map(|&key| [Some(key), None]).for_each(|key| _ = self.frame(key));
+        keys.iter().flat_map(|&key| [Some((Modifiers::NONE, key)), None]).for_each(|key| _ = self.frame(key));
     }
 }
 
@@ -111,22 +112,54 @@ fn main() {
     report("regraft check", (0..5).map(check).collect());
 
     let mut window = open().1;
-    window.press(&[Key::ArrowDown; 6]);
-    let edit = |window: &mut Window| {
+    // The last node is the one that a search through the tree takes longest to find.
+    window.app.editor.select(["n10000".to_owned()]);
+    (0..30).for_each(|_| _ = window.frame(None));
+    let (mut after, mut restarts) = (Vec::new(), Vec::new());
+    let mut edit = |modifiers, key| {
         let revision = window.app.editor.workspace.revision();
-        let (edit, start) = (window.frame(Some(Key::D)).0, Instant::now());
+        let (edit, start) = (window.frame(Some((modifiers, key))).0, Instant::now());
         assert!(window.app.editor.workspace.revision() > revision);
         let mut slowest = window.frame(None).0;
         while window.app.editor.preview.is_restarting() {
             std::thread::sleep(Duration::from_millis(1));
             slowest = slowest.max(window.frame(None).0);
         }
-        (edit, slowest, start.elapsed().as_secs_f64() * 1e3)
+        after.push(slowest);
+        restarts.push(start.elapsed().as_secs_f64() * 1e3);
+        edit
     };
-    let (edits, after, restarts): (Vec<_>, Vec<_>, Vec<_>) = (0..40).map(|_| edit(&mut window)).collect();
-    report("an edit, with its re-check and layout", edits);
-    report("the slowest frame after it", after);
+    println!("an edit, with its re-check and layout");
+    report("  disabling a node", (0..40).map(|_| edit(Modifiers::NONE, Key::D)).collect());
+    report("  duplicating a node", (0..20).map(|_| edit(Modifiers::COMMAND, Key::D)).collect());
+    report("  deleting a node", (0..20).map(|_| edit(Modifiers::NONE, Key::Delete)).collect());
+    report("  undoing that", (0..20).map(|_| edit(Modifiers::COMMAND, Key::Z)).collect());
+    report("the slowest frame after an edit", after);
     report("until another thread has restarted the preview", restarts);
+    let mut change = |name: &str, change: &dyn Fn(&mut Editor, i32)| {
+        let time = |round| {
+            let start = Instant::now();
+            change(&mut window.app.editor, round);
+            window.frame(None);
+            let time = start.elapsed().as_secs_f64() * 1e3;
+            while window.app.editor.preview.is_restarting() {
+                std::thread::sleep(Duration::from_millis(1));
+                window.frame(None);
+            }
+            time
+        };
+        report(name, (0..11).map(time).collect());
+    };
+    let key = |default: i32| KeyDecl { default: Some(default.into()), ..Type::Int.into() };
+    change("changing a world key's default", &|editor, round| {
+        editor.edit_project("", |project| drop(project.world.insert("alarm".into(), key(round))));
+    });
+    change("declaring a key, which checks the whole tree", &|editor, round| {
+        editor.change("", |tree| drop(tree.locals.insert(format!("local{round}"), key(0))));
+    });
+    change("declaring a world key, which checks all trees", &|editor, round| {
+        editor.edit_project("", |project| drop(project.world.insert(format!("world{round}"), key(0))));
+    });
     (0..120).for_each(|_| _ = window.frame(None));
     let is_idle = window.frame(None).1 == Duration::MAX;
 

@@ -179,7 +179,7 @@ impl SourceFile {
 /// All of a project's files, by path. A copy shares them.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    files: BTreeMap<String, Arc<SourceFile>>,
+    files: Arc<BTreeMap<Arc<str>, Arc<SourceFile>>>,
 }
 
 impl Sources {
@@ -194,12 +194,14 @@ impl Sources {
     /// Adds a file, or replaces the one at its path.
     pub fn insert(&mut self, file: impl Into<Arc<SourceFile>>) {
         let file = file.into();
-        self.files.insert(file.path.clone(), file);
+        if !self.get(&file.path).is_some_and(|old| Arc::ptr_eq(old, &file)) {
+            Arc::make_mut(&mut self.files).insert(file.path.as_str().into(), file);
+        }
     }
 
     /// Takes a file out.
     pub fn remove(&mut self, path: &str) {
-        self.files.remove(path);
+        Arc::make_mut(&mut self.files).remove(path);
     }
 
     /// The file at `path`.
@@ -233,7 +235,7 @@ impl Sources {
 
 impl FromIterator<SourceFile> for Sources {
     fn from_iter<I: IntoIterator<Item = SourceFile>>(files: I) -> Self {
-        Self { files: files.into_iter().map(|file| (file.path.clone(), Arc::new(file))).collect() }
+        Self { files: Arc::new(files.into_iter().map(|file| (file.path.as_str().into(), Arc::new(file))).collect()) }
     }
 }
 

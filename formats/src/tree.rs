@@ -77,7 +77,7 @@ impl TreeDoc {
     }
 
     /// The root, then the top node of each unconnected branch.
-    pub fn tops(&self) -> impl Iterator<Item = &Arc<Node>> {
+    pub fn tops(&self) -> impl Iterator<Item = &Arc<Node>> + Clone {
         self.root.iter().chain(self.editor.loose.iter().map(|loose| &loose.node))
     }
 

@@ -1,10 +1,11 @@
 //! Where each node is drawn. Siblings are always drawn in the order that they run.
 
-use std::collections::HashMap;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
+use hashbrown::HashTable;
 use regraft_formats::{Category, Node, TreeDoc};
 
 use super::kinds::Kinds;
@@ -39,6 +40,8 @@ pub struct Placed {
     /// Whether it never runs: it is unconnected, or it or a node above is disabled.
     pub is_off: bool,
     pub is_loose: bool,
+    /// Kept so that indexing a large layout needn't go to every node for its id.
+    id_hash: u64,
     /// Its place relative to its parent's, before any move by hand.
     tidy: Vec2,
     /// Holds its branch, and the wire that leads to it.
@@ -55,18 +58,23 @@ struct Source<'a> {
     cursor: usize,
 }
 
+fn hash_of(id: &str) -> u64 {
+    foldhash::fast::FixedState::default().hash_one(id)
+}
+
 impl Source<'_> {
-    fn look(&mut self, node: &Arc<Node>) -> (Rc<Label>, Category, Vec2) {
+    /// A node's label, category, size and id's hash.
+    fn look(&mut self, node: &Arc<Node>) -> (Rc<Label>, Category, Vec2, u64) {
         let is_it = |index: &usize| self.earlier.nodes.get(*index).is_some_and(|it| Arc::ptr_eq(&it.node, node));
         let index = Some(self.cursor).filter(is_it).or_else(|| self.earlier.index_of(&node.id).filter(is_it));
         self.cursor = index.map_or(self.cursor, |index| index + 1);
         // An impulse's label names another node, which may have changed.
         if let Some(same) = index.filter(|_| node.kind != "impulse").map(|index| &self.earlier.nodes[index]) {
-            return (same.label.clone(), same.category, same.rect.size().round());
+            return (same.label.clone(), same.category, same.rect.size().round(), same.id_hash);
         }
         let label = Label::of(node, self.tree, self.kinds);
         let size = (self.measure)(&label);
-        (Rc::new(label), self.kinds.category(node), size)
+        (Rc::new(label), self.kinds.category(node), size, hash_of(&node.id))
     }
 }
 
@@ -74,7 +82,7 @@ impl Source<'_> {
 pub struct Layout {
     /// Parents come before their children.
     pub nodes: Vec<Placed>,
-    by_id: Rc<HashMap<String, usize>>,
+    by_id: HashTable<u32>,
 }
 
 /// The outline of a branch: its left and right edge in each band of height, from its top down.
@@ -104,7 +112,7 @@ impl Layout {
     /// `measure` gives the size of a node with this label. Unchanged nodes take theirs from `earlier`, which must have
     /// been made with the same kinds and in the same language.
     pub fn new(tree: &TreeDoc, kinds: &Kinds, earlier: &Self, measure: &mut dyn FnMut(&Label) -> Vec2) -> Self {
-        let mut layout = Self { nodes: Vec::with_capacity(earlier.nodes.len() + 1), by_id: Rc::default() };
+        let mut layout = Self { nodes: Vec::with_capacity(earlier.nodes.len() + 1), by_id: HashTable::new() };
         let mut source = Source { tree, kinds, measure, earlier, cursor: 0 };
         let is_compact = tree
             .root
@@ -129,15 +137,11 @@ impl Layout {
                 layout.nodes[parent].reach |= reach;
             }
         }
-        let is_same = |(a, b): (&Placed, &Placed)| Arc::ptr_eq(&a.node, &b.node) || a.node.id == b.node.id;
-        layout.by_id =
-            match layout.nodes.len() == earlier.nodes.len() && layout.nodes.iter().zip(&earlier.nodes).all(is_same) {
-                true => earlier.by_id.clone(),
-                false => Rc::new(
-                    layout.nodes.iter().enumerate().map(|(index, placed)| (placed.node.id.clone(), index)).collect(),
-                ),
-            };
-        layout
+        let (nodes, mut by_id) = (&layout.nodes, HashTable::with_capacity(layout.nodes.len()));
+        for (index, placed) in (0..).zip(nodes) {
+            by_id.insert_unique(placed.id_hash, index, |&other| nodes[other as usize].id_hash);
+        }
+        Self { by_id, ..layout }
     }
 
     /// The nodes that, with their wires, may reach into `area`. It passes over whole branches that don't.
@@ -152,7 +156,7 @@ impl Layout {
     }
 
     pub fn index_of(&self, id: &str) -> Option<usize> {
-        self.by_id.get(id).copied()
+        self.by_id.find(hash_of(id), |&index| self.nodes[index as usize].node.id == id).map(|&index| index as usize)
     }
 
     pub fn get(&self, id: &str) -> Option<&Placed> {
@@ -207,7 +211,7 @@ impl Layout {
     }
 
     fn add(&mut self, node: &Arc<Node>, parent: Option<usize>, rank: usize, is_loose: bool, source: &mut Source) {
-        let (index, (label, category, size), above) =
+        let (index, (label, category, size, id_hash), above) =
             (self.nodes.len(), source.look(node), parent.map(|parent| &self.nodes[parent]));
         let is_folded = !node.children.is_empty() && source.tree.editor.folded.contains(&node.id);
         self.nodes.push(Placed {
@@ -224,6 +228,7 @@ impl Layout {
             lists_children: false,
             is_folded,
             is_loose,
+            id_hash,
             tidy: Vec2::ZERO,
         });
         for (rank, child) in node.children.iter().enumerate().filter(|_| !is_folded) {

@@ -1,5 +1,6 @@
 //! Edits to one tree's structure. Each either happens whole, or says why it can't.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -23,14 +24,28 @@ pub enum Place {
 
 /// The nodes from a top node down to the one with this `id`, each with its index in what holds it.
 fn trail<'a>(tree: &'a TreeDoc, id: &str) -> Option<Vec<(usize, &'a Arc<Node>)>> {
-    fn search<'a>(nodes: impl Iterator<Item = &'a Arc<Node>>, id: &str) -> Option<Vec<(usize, &'a Arc<Node>)>> {
-        nodes.enumerate().find_map(|(index, node)| {
-            let mut trail = if node.id == id { Vec::new() } else { search(node.children.iter(), id)? };
+    thread_local! {
+        /// Where the last search ended. The next is nearly always for that node or one near it, so it starts there.
+        static LAST: RefCell<Vec<usize>> = RefCell::default();
+    }
+    fn search<'a>(
+        nodes: impl Iterator<Item = &'a Arc<Node>> + Clone,
+        id: &str,
+        likely: &[usize],
+    ) -> Option<Vec<(usize, &'a Arc<Node>)>> {
+        let first = likely.split_first().and_then(|(&index, below)| Some((index, nodes.clone().nth(index)?, below)));
+        let others = nodes.enumerate().filter(|(index, _)| Some(index) != likely.first());
+        first.into_iter().chain(others.map(|(index, node)| (index, node, &[][..]))).find_map(|(index, node, likely)| {
+            let mut trail = if node.id == id { Vec::new() } else { search(node.children.iter(), id, likely)? };
             trail.insert(0, (index, node));
             Some(trail)
         })
     }
-    search(tree.tops(), id)
+    LAST.with_borrow_mut(|last| {
+        let trail = search(tree.tops(), id, last)?;
+        *last = trail.iter().map(|(index, _)| *index).collect();
+        Some(trail)
+    })
 }
 
 pub fn find<'a>(tree: &'a TreeDoc, id: &str) -> Option<&'a Arc<Node>> {
@@ -83,6 +98,9 @@ fn mapped(node: &Node, change: &mut impl FnMut(&Node) -> Option<Node>) -> Option
 
 /// Those of `ids` that aren't inside another of them, in the order of the tree.
 pub fn outermost<'a>(tree: &'a TreeDoc, ids: &[String]) -> Vec<&'a Arc<Node>> {
+    if let [only] = ids {
+        return find(tree, only).into_iter().collect();
+    }
     let ids: HashSet<&String> = ids.iter().collect();
     let (mut found, mut stack) = (Vec::new(), tree.tops().collect::<Vec<_>>());
     stack.reverse();
@@ -203,13 +221,20 @@ pub fn relocate(tree: &mut TreeDoc, kinds: &Kinds, ids: &[String], place: &Place
 /// Deletes branches and notes.
 pub fn delete(tree: &mut TreeDoc, ids: &[String]) -> Edit {
     let branches: Vec<String> = outermost(tree, ids).iter().map(|node| node.id.clone()).collect();
-    branches.iter().try_for_each(|id| detach(tree, id).map(drop))?;
+    for id in branches {
+        detach(tree, &id)?.descendants().for_each(|node| forget(tree, &node.id));
+    }
     tree.editor.notes.retain(|note| !ids.contains(&note.id));
-    forget_missing(tree);
     Ok(())
 }
 
-/// Drops the layout of nodes that are gone.
+/// Drops the layout of a node that is gone.
+fn forget(tree: &mut TreeDoc, id: &str) {
+    set_offset(tree, id, [0, 0]);
+    set_folded(tree, id, false);
+}
+
+/// Drops the layout of all nodes that are gone.
 pub fn forget_missing(tree: &mut TreeDoc) {
     let ids: HashSet<String> = tree.nodes().map(|node| node.id.clone()).collect();
     Arc::make_mut(&mut tree.editor.offsets).retain(|id, _| ids.contains(id));
@@ -225,7 +250,7 @@ pub fn unwrap(tree: &mut TreeDoc, kinds: &Kinds, id: &str) -> Edit<Vec<String>> 
         (_, None) => return Err(tr!("Only one branch fits there.")),
         (children, Some(place)) => detach(tree, id).and_then(|_| insert_all(tree, kinds, children.to_vec(), &place))?,
     }
-    forget_missing(tree);
+    forget(tree, id);
     Ok(node.children.iter().map(|child| child.id.clone()).collect())
 }
 

@@ -232,6 +232,9 @@ impl Editor {
         gone.iter().for_each(|path| self.close_tab(path));
         for tab in self.tabs.iter_mut().filter(|tab| !tab.selection.is_empty()) {
             let Some(tree) = self.workspace.tree(&tab.path) else { continue };
+            if matches!(tab.selection.as_slice(), [only] if tree_edit::find(tree, only).is_some()) {
+                continue;
+            }
             let mut gone: std::collections::BTreeSet<_> = tab.selection.iter().cloned().collect();
             let mut ids = tree.nodes().map(|it| &it.id).chain(tree.editor.notes.iter().map(|it| &it.id));
             if !ids.any(|id| gone.remove(id) && gone.is_empty()) {

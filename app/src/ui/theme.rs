@@ -1,5 +1,8 @@
 //! Every colour, and the icon and word that go with each status and category.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use egui::{Color32, Context, CornerRadius, FontId, Stroke, Style, TextStyle, Theme, Visuals, vec2};
 use egui_phosphor::regular as icon;
 use regraft::NodeStatus;
@@ -165,8 +168,8 @@ impl Palette {
     /// A kind's icon and colour. A kind that nothing declares has a question mark.
     pub fn kind(&self, kind: Option<&Kind>) -> (&'static str, Color32) {
         let Some(description) = kind.map(|kind| &kind.description) else { return (icon::SEAL_QUESTION, self.error) };
-        let name = description.icon.replace('-', "_").to_uppercase();
-        let own = icon::ICONS.iter().find(|(known, _)| *known == name).map(|(_, glyph)| *glyph);
+        static GLYPHS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| icon::ICONS.iter().copied().collect());
+        let own = GLYPHS.get(&*description.icon.replace('-', "_").to_uppercase()).copied();
         (own.unwrap_or_else(|| category_look(description.listed_under()).0), self.category(description.listed_under()))
     }
 }

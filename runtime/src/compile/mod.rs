@@ -35,7 +35,7 @@ pub(crate) fn compile(name: &str, doc: &TreeDoc, declarations: &Declarations) ->
         file: &file,
         doc,
         declarations,
-        digests: declarations.digests.as_ref(),
+        digests: declarations.digests.as_deref(),
         by_id: HashMap::new(),
         jumps: 0,
         size: 0,

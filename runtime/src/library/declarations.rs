@@ -28,7 +28,7 @@ pub(crate) struct Declarations {
     /// The files that this was made from.
     pub files: Vec<Arc<SourceFile>>,
     /// Only a checker has these.
-    pub digests: Option<Digests>,
+    pub digests: Option<Arc<Digests>>,
 }
 
 #[derive(Clone)]
@@ -93,12 +93,25 @@ impl Declarations {
             tags: previous.map(|previous| previous.tags.clone()).unwrap_or_default(),
             problems: Vec::new(),
             files: Self::files_of(sources).cloned().collect(),
-            digests: natives.is_none().then(Digests::default),
+            digests: None,
         };
         this.problems.extend(this.files.iter().flat_map(|file| file.conflicts()));
         this.read_project(natives.is_some());
         this.read_kinds(natives);
+        let kept = previous.filter(|previous| previous.checks_nodes_as(&this)).and_then(|it| it.digests.clone());
+        this.digests = natives.is_none().then(|| kept.unwrap_or_default());
         this
+    }
+
+    /// Whether a node that is right under these is right under `other`. Defaults, help and archetypes may differ.
+    fn checks_nodes_as(&self, other: &Self) -> bool {
+        let [(ours, our_nodes), (theirs, their_nodes)] = [self, other]
+            .map(|it| (&it.project, it.files.iter().filter(|file| file.nodes().is_some()).map(Arc::as_ptr)));
+        let [our_world, their_world] = [ours, theirs].map(|it| it.world.iter().map(|(name, key)| (name, &key.ty)));
+        our_nodes.eq(their_nodes)
+            && our_world.eq(their_world)
+            && ours.events.keys().eq(theirs.events.keys())
+            && (&ours.tags, &ours.enums) == (&theirs.tags, &theirs.enums)
     }
 
     pub fn world_key(&self, name: &str) -> Option<(u32, &WorldKey)> {

@@ -194,7 +194,9 @@ impl Watcher {
                 }
                 first = below_gates;
             }
-            Some(below_gates) if at.node() >= below_gates && !(run.may_review(first, at) && self.is_touched(run, view)) => {
+            Some(below_gates)
+                if at.node() >= below_gates && !(run.may_review(first, at) && self.is_touched(run, view)) =>
+            {
                 first = below_gates;
             }
             _ => {}

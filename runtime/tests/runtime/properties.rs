@@ -185,7 +185,17 @@ fn after_any_edits_a_checker_finds_what_a_new_one_does() {
                 5 => tree.returns = Some(vec![random.choice([Outcome::Success, Outcome::Failure]).unwrap()]),
                 _ => drop(tree.actor.as_mut().unwrap().shift_remove(random.choice(["a", "b", "c"]).unwrap())),
             }
-            story.0.push(serde_json::to_string(&tree).unwrap());
+            let mut project = sources.project().unwrap().clone();
+            match random.u8(..12) {
+                0 => project.world.clear(),
+                1 => project.tags.clear(),
+                2 => project.events.clear(),
+                _ => project.world.values_mut().for_each(|key| key.default = Some(random.bool().into())),
+            }
+            story.0.push(serde_json::to_string(&(&tree, &project)).unwrap());
+            if random.bool() {
+                sources.insert(SourceFile::unsaved("regraft.json", Document::Project(project)));
+            }
             sources.insert(SourceFile::unsaved("main.tree.json", Document::Tree(tree)));
             checker.update(sources.clone());
             assert_eq!(checker.problems(), Checker::new(sources).problems());

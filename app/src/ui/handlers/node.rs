@@ -106,7 +106,10 @@ pub fn toggle_disabled(editor: &mut Editor) {
     let (ids, disables) = (editor.selection(), editor.selected().is_some_and(|node| !node.disabled));
     let mut toggle = |node: &Node| ids.contains(&node.id).then(|| Node { disabled: disables, ..node.clone() });
     editor.change(&tr!("Disable or enable"), |tree| {
-        tree.tops_mut().for_each(|top| tree_edit::map_nodes(top, &mut toggle))
+        let branches: Vec<_> = tree_edit::outermost(tree, &ids).iter().map(|node| node.id.clone()).collect();
+        for id in branches {
+            tree_edit::slot_mut(tree, &id).into_iter().for_each(|top| tree_edit::map_nodes(top, &mut toggle));
+        }
     });
 }
 
