@@ -206,3 +206,16 @@ fn a_step_straight_after_an_edit_of_a_large_tree_runs_the_edit() {
     assert_eq!(it.editor().preview.tick_number(), 1);
     assert_eq!(&*it.editor().preview.agent().unwrap().view.trees[0].running[0], "second");
 }
+
+#[test]
+fn a_step_straight_after_breaking_or_mending_a_large_tree_goes_by_the_edit() {
+    let mut it = with_large_tree();
+    it.select("First");
+    it.press(Key::W);
+    it.answer("guard");
+    it.press(Key::F10);
+    it.must_see("The preview can't start");
+    it.ctrl(Key::Z);
+    it.press(Key::F10);
+    assert_eq!(it.editor().preview.tick_number(), 1);
+}

@@ -25,20 +25,28 @@ struct Known {
     kept: usize,
 }
 
-/// All that a branch's check depends on.
+/// A branch, and what its parent is to it.
 #[derive(PartialEq, Eq, Hash)]
 struct Place {
     address: usize,
     rank: Rank,
-    key_shape: u64,
-    is_main: bool,
 }
+
+impl Place {
+    fn new(doc: &Arc<formats::Node>, rank: Rank) -> Self {
+        Self { address: Arc::as_ptr(doc).addr(), rank }
+    }
+}
+
+/// All else that a branch's check depends on: the shape of its tree's keys, and whether that is a main tree.
+type Header = (u64, bool);
 
 /// All that the rest of a tree needs of a branch that has no problem, and names no other node or tree.
 #[derive(Clone)]
 struct Digest {
     /// Keeps the address from being used again, and the node from being changed in place.
     node: Weak<formats::Node>,
+    header: Header,
     outcomes: Outcomes,
     size: usize,
     depth: u32,
@@ -87,12 +95,18 @@ impl<'a> Compiler<'a> {
         [self.problems.len(), self.sites.len(), self.swaps.len(), self.jumps]
     }
 
-    fn place(&self, doc: &Arc<formats::Node>, rank: Rank) -> Place {
-        Place { address: Arc::as_ptr(doc).addr(), rank, key_shape: self.keys.shape, is_main: self.doc.is_main() }
+    fn header(&self) -> Header {
+        (self.keys.shape, self.doc.is_main())
     }
 
     fn recall(&mut self, doc: &'a Arc<formats::Node>, parent: NodeIndex, rank: Rank) -> Option<Child<'a>> {
-        let digest = self.digests?.known().branches.get(&self.place(doc, rank))?.clone();
+        let digest = self
+            .digests?
+            .known()
+            .branches
+            .get(&Place::new(doc, rank))
+            .filter(|digest| digest.header == self.header())?
+            .clone();
         self.size += digest.size - 1;
         self.depth = self.depth.max(self.path.len() as u32 + digest.depth);
         Some(Child { outcomes: digest.outcomes, ..self.stand_in(doc, parent, nodes::nothing) })
@@ -103,8 +117,8 @@ impl<'a> Compiler<'a> {
         self.depth = self.depth.max(before.depth);
         if let Some(digests) = self.digests.filter(|_| size >= MIN_NODES && self.ties() == before.ties) {
             digests.add(
-                self.place(doc, rank),
-                Digest { node: Arc::downgrade(doc), outcomes: child.outcomes, size, depth },
+                Place::new(doc, rank),
+                Digest { node: Arc::downgrade(doc), header: self.header(), outcomes: child.outcomes, size, depth },
             );
         }
     }

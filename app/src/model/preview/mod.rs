@@ -193,13 +193,14 @@ impl Preview {
     /// Makes sure that the preview is of something that runs `tree`. A run that has started is only left if `insists`.
     pub fn follow(&mut self, workspace: &Workspace, tree: &str, insists: bool) {
         let sources = workspace.sources();
-        let is_mounted = self
-            .run()
-            .is_ok_and(|run| run.current().npcs.iter().any(|npc| npc.view.trees.iter().any(|it| *it.tree == *tree)));
+        let is_mounted = !self.is_restarting()
+            && self.run().is_ok_and(|run| {
+                run.current().npcs.iter().any(|npc| npc.view.trees.iter().any(|it| *it.tree == *tree))
+            });
         if (self.has_started() && !insists)
             || self.feed.is_some()
             || is_mounted
-            || self.scenario().is_some_and(|it| trees_of(sources, it).contains(tree))
+            || self.scenario().is_some_and(|it| it.tree == tree || trees_of(sources, it).contains(tree))
         {
             return;
         }
@@ -250,7 +251,7 @@ impl Preview {
     }
 
     /// Comes before anything is done to the run.
-    fn finish_restart(&mut self) {
+    pub fn finish_restart(&mut self) {
         if let Some(restart) = self.restart.take_if(|_| self.feed.is_none()) {
             self.install(restart.wait(), restart.sources);
         }

@@ -18,6 +18,7 @@ fn is_ready(editor: &mut Editor) -> bool {
     }
     editor.follow_tab(true);
     editor.preview.sync(&editor.workspace);
+    editor.preview.finish_restart();
     let Err(problems) = editor.preview.run() else { return true };
     let cause = problems.first().map_or_else(|| tr!("Open a tree first."), |it| format!("{}: {}", it.file, it.message));
     editor.tell(Some(Severity::Warning), tr!("The preview can't start: {0}", cause));
