@@ -33,6 +33,8 @@ pub(crate) struct Tree {
     /// Each node's id in the file. Only events need them, so they are kept out of the hot array.
     pub ids: Box<[Arc<str>]>,
     pub keys: Box<[KeyInfo]>,
+    /// Those that a reload resets.
+    pub locals: Box<[KeyIndex]>,
     pub sites: Box<[Site]>,
     /// The slots and trees that this tree's `swap` nodes name.
     pub swaps: Box<[SwapTarget]>,
@@ -64,12 +66,12 @@ pub(crate) struct Node {
     pub lanes: Range<Word>,
     /// Whether starting it does something, so that a search must stop short of it.
     pub acts: bool,
-    /// Whether it reviews its branch when keys change.
-    pub observes: bool,
-    /// The nearest ancestor that does.
+    /// The nearest ancestor that reviews its branch when keys change.
     pub observer: NodeIndex,
     /// Whether it only passes its children's success on, and so has nothing to undo when it is aborted.
     pub passes_on: bool,
+    /// Whether all its ancestors do.
+    pub ancestors_pass_on: bool,
     /// Whether the compiler added it, so that events leave it out.
     pub hidden: bool,
 }
@@ -101,6 +103,7 @@ pub(crate) fn child_holding(nodes: &[Node], parent: NodeIndex, at: Cursor) -> No
 }
 
 /// The nodes that have started and not ended in the branch at `branch`, innermost first.
+#[inline]
 pub(crate) fn entered(nodes: &[Node], branch: NodeIndex, at: Cursor) -> impl Iterator<Item = NodeIndex> {
     let above = move |node: NodeIndex| (node > branch).then(|| nodes[node as usize].parent);
     let innermost = if at.is_live() { Some(at.node()) } else { above(at.node()).filter(|_| !at.is_idle()) };

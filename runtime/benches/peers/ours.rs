@@ -32,7 +32,12 @@ pub fn load(main: Json) -> Runtime<Game> {
     nodes.stateful_action::<Run<8>>("run8");
     let body = json!({ "format": 1, "root": node(&body()) });
     let project = json!({ "format": 1, "world": { "siren": { "type": "int" } } });
-    let files = [("main.tree.json", main), ("body.tree.json", body), ("regraft.json", project)];
+    let files = [
+        ("main.tree.json", main),
+        ("idle.tree.json", body.clone()),
+        ("body.tree.json", body),
+        ("regraft.json", project),
+    ];
     Runtime::from_files(files.map(|(path, json)| (path, json.to_string())), nodes)
 }
 
@@ -68,6 +73,15 @@ impl Npcs {
 
     pub fn in_slots() -> Self {
         Self(load(Self::tree("alarm", |name| json!({ "kind": "slot", "args": { "name": name, "default": "body" } }))))
+    }
+
+    /// As [`Self::in_slots`], but the busiest slot has a file of its own.
+    pub fn with_one_slot_apart() -> Self {
+        let file = |name: &str| if name == "idle" { "idle" } else { "body" };
+        Self(load(Self::tree(
+            "alarm",
+            |name| json!({ "kind": "slot", "args": { "name": name, "default": file(name) } }),
+        )))
     }
 
     /// As most real subtrees do, these take memory of their own in every agent.

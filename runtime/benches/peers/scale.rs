@@ -50,9 +50,9 @@ pub fn measure() {
     frame("main tree reloaded", Npcs::plain(), |_, round| {
         Some(("main.tree.json", Npcs::tree("alarm", |_| body_for(round))))
     });
-    frame("slots' tree reloaded", Npcs::in_slots(), |_, round| {
-        Some(("body.tree.json", json!({ "format": 1, "root": body_for(round) })))
-    });
+    let subtree = |round| json!({ "format": 1, "root": body_for(round) });
+    frame("one slot reloaded", Npcs::with_one_slot_apart(), |_, round| Some(("idle.tree.json", subtree(round))));
+    frame("five slots reloaded", Npcs::in_slots(), |_, round| Some(("body.tree.json", subtree(round))));
 }
 
 fn threaded(threads: usize) -> Round {

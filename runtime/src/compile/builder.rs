@@ -86,7 +86,7 @@ impl<'a> Compiler<'a> {
 
     fn begin(&mut self, doc: &'a formats::Node, parent: NodeIndex, rank: Rank, what: &str) -> Builder<'_, 'a> {
         let index = self.nodes.len() as NodeIndex;
-        let (acts, observes, passes_on, hidden) = Default::default();
+        let (acts, passes_on, hidden) = Default::default();
         self.nodes.push(Node {
             op: nodes::nothing(),
             parent,
@@ -94,9 +94,9 @@ impl<'a> Compiler<'a> {
             then: [TREE_ENDS; 2],
             lanes: 0..0,
             acts,
-            observes,
             observer: UNOBSERVED,
             passes_on,
+            ancestors_pass_on: true,
             hidden,
         });
         self.size += 1;
@@ -185,7 +185,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// This node reviews its running branch when keys change.
     pub fn observes(&mut self) {
-        self.node().observes = true;
+        self.compiler.observers.insert(self.index);
     }
 
     /// Records something about the node that is logic: if it changes, a reload restarts the tree.

@@ -19,13 +19,13 @@ use regraft_formats::{self as formats, Outcome, Problem, TreeDoc, UnknownFields,
 use crate::key::Hashing;
 use crate::library::Declarations;
 use crate::nodes::After;
-use crate::tree::{Node, Outcomes, SEEN_ABOVE, Site, SwapTarget, Tree, Word, first_step};
+use crate::tree::{KeySource, Node, NodeIndex, Outcomes, SEEN_ABOVE, Site, SwapTarget, Tree, Word, first_step};
 
 /// How many nodes one tree may have, counting the branches that its impulses jump to.
 pub(crate) const MAX_NODES: usize = 1_000_000;
 
 /// The compiled tree, and all its problems. If one is an error, the tree has placeholders and must not run.
-pub(crate) fn compile(name: &str, doc: &TreeDoc, declarations: &Declarations) -> (Tree, Vec<Problem>) {
+pub(crate) fn compile(name: &Arc<str>, doc: &TreeDoc, declarations: &Declarations) -> (Tree, Vec<Problem>) {
     let file = tree_file(name);
     let mut problems: Vec<_> = doc.conflicts.iter().map(|conflict| conflict.problem(&file)).collect();
     let fields = ["format", "help", "uses", "actor", "requires", "outputs", "returns", "locals", "root", "editor"];
@@ -41,6 +41,7 @@ pub(crate) fn compile(name: &str, doc: &TreeDoc, declarations: &Declarations) ->
         size: 0,
         problems,
         nodes: Vec::new(),
+        observers: foldhash::HashSet::default(),
         ids: Vec::new(),
         sites: Vec::new(),
         slots: HashMap::new(),
@@ -93,6 +94,8 @@ pub(crate) struct Compiler<'a> {
     problems: Vec<Problem>,
     keys: KeyTable<'a>,
     nodes: Vec<Node>,
+    /// The nodes that review their branches when keys change.
+    observers: foldhash::HashSet<NodeIndex>,
     ids: Vec<Arc<str>>,
     sites: Vec<Site>,
     /// The id of the node that has each slot name.
@@ -138,7 +141,7 @@ impl Compiler<'_> {
         self.tuning = with_fact(self.tuning, fact);
     }
 
-    fn finish(mut self, name: &str, outcomes: Outcomes) -> (Tree, Vec<Problem>) {
+    fn finish(mut self, name: &Arc<str>, outcomes: Outcomes) -> (Tree, Vec<Problem>) {
         // An impulse compiles its target again, and so finds its problems again.
         let mut seen = std::collections::HashSet::new();
         self.problems
@@ -151,11 +154,13 @@ impl Compiler<'_> {
                 After::NextChild | After::SameResult => parent.then[usize::from(success)],
                 After::Tick => SEEN_ABOVE,
             });
-            let observer = if parent.observes { self.nodes[index].parent } else { parent.observer };
-            (self.nodes[index].observer, self.nodes[index].then) = (observer, then);
+            let observer = self.observers.get(&self.nodes[index].parent).copied().unwrap_or(parent.observer);
+            let ancestors_pass_on = parent.passes_on && parent.ancestors_pass_on;
+            let node = &mut self.nodes[index];
+            (node.observer, node.then, node.ancestors_pass_on) = (observer, then, ancestors_pass_on);
         }
         let tree = Tree {
-            name: name.into(),
+            name: name.clone(),
             nodes: self.nodes.into(),
             size: self.size,
             ids: self.ids.into(),
@@ -165,6 +170,11 @@ impl Compiler<'_> {
             key_words: self.keys.words,
             words: self.words,
             objects: self.keys.objects,
+            locals: (0..)
+                .zip(&self.keys.keys)
+                .filter(|(_, key)| key.source == KeySource::Local)
+                .map(|it| it.0)
+                .collect(),
             keys: self.keys.keys.into(),
             states: self.next_state,
             depth: self.depth,

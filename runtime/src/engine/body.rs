@@ -9,7 +9,7 @@ use super::{Mount, Wanted};
 use crate::Value;
 use crate::game::StateCell;
 use crate::library::Link;
-use crate::tree::{KeyInfo, KeySource, NodeIndex, Storage, Tree};
+use crate::tree::{KeyInfo, NodeIndex, Storage, Tree};
 
 #[derive(Clone, Default)]
 #[repr(C)]
@@ -46,12 +46,15 @@ impl Body {
             self.words.resize(link.words.len(), 0);
         }
         self.words[link.tree.key_words as usize..].fill(0);
-        if let (Some(old), Some(new)) = (std::mem::replace(&mut self.rest, Rest::cold(link)), &mut self.rest) {
-            new.objects = old.objects;
+        if self.rest.is_some() || Rest::is_needed(link) {
+            let old = std::mem::replace(&mut self.rest, Rest::cold(link));
+            old.zip(self.rest.as_mut()).into_iter().for_each(|(old, new)| new.objects = old.objects);
         }
-        self.mounts = cold_mounts(link);
+        if !(self.mounts.is_empty() && link.sites.is_empty()) {
+            self.mounts = cold_mounts(link);
+        }
         let objects = self.rest.as_mut().map_or(&mut [][..], |rest| &mut rest.objects);
-        for local in link.tree.keys.iter().filter(|key| key.source == KeySource::Local) {
+        for local in link.tree.locals.iter().map(|&key| &link.tree.keys[key as usize]) {
             local.store(local.default.clone(), &mut self.words, objects);
         }
     }
@@ -107,6 +110,23 @@ impl Inner {
         if let Self::Full(full) = self { full.wanted.take() } else { None }
     }
 
+    /// Makes it a cold body for `link`, if both are only words and as many.
+    #[inline]
+    pub fn reuse_for(&mut self, link: &Link) -> bool {
+        match self {
+            Self::Words(words) if words.len() == link.words.len() && !Self::is_full(link) => {
+                words.iter_mut().zip(&link.words).for_each(|(word, cold)| *word = *cold);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    #[inline]
+    fn is_full(link: &Link) -> bool {
+        Rest::is_needed(link) || !link.sites.is_empty()
+    }
+
     pub fn full(&mut self) -> &mut Full {
         match self {
             Self::Full(full) => full,
@@ -153,7 +173,7 @@ impl Holder for Body {
 impl Holder for Inner {
     #[inline]
     fn cold(link: &Link) -> Self {
-        if Rest::is_needed(link) || !link.sites.is_empty() {
+        if Self::is_full(link) {
             Self::Full(Box::new(Full { wanted: None, body: Body::cold(link) }))
         } else {
             Self::Words(link.words.clone())

@@ -3,6 +3,7 @@
 use super::run::Mode;
 use super::{Cursor, Flow, Frame, Host, RECHECK, Run, Scope, Seen, View};
 use crate::game::StateCell;
+use crate::nodes::Op;
 use crate::tree::{self, NodeIndex, ROOT};
 use crate::{Event, Listen, NodeRef, NodeStatus};
 
@@ -37,7 +38,10 @@ impl<H: Host> Run<'_, H> {
 
     #[inline]
     pub fn is_safe(&mut self, view: &mut View, at: Cursor) -> bool {
-        self.blocker(view, at, &|_, _| ()).is_none()
+        match view.nodes.get(at.node() as usize).map(|node| &node.op) {
+            Some(Op::GameLeaf(leaf)) if !leaf.is_external() => !at.is_unsafe(),
+            _ => self.blocker(view, at, &|_, _| ()).is_none(),
+        }
     }
 
     /// Finds the node that keeps the branch at `at` from being safe, and gives it to `found`.
@@ -80,9 +84,10 @@ impl<H: Host> Run<'_, H> {
 
     /// Goes on, in the same tick, with a branch that is parked at `at`.
     pub fn proceed(&mut self, view: &mut View, branch: NodeIndex, at: Cursor) -> Flow {
-        let outer = std::mem::replace(&mut self.continuing, true);
+        let outer = (self.continuing, self.proceeding);
+        (self.continuing, self.proceeding) = (true, true);
         let flow = self.tick(view, branch, at);
-        self.continuing = outer;
+        (self.continuing, self.proceeding) = outer;
         flow
     }
 
@@ -152,8 +157,12 @@ impl<H: Host> Run<'_, H> {
 
     fn unwind(&mut self, view: &mut View, branch: NodeIndex, at: Cursor) {
         for index in tree::entered(view.nodes, branch, at) {
-            if H::TRACED || !view.node(index).passes_on {
+            let node = view.node(index);
+            if H::TRACED || !node.passes_on {
                 self.unwind_node(view, index);
+            }
+            if !H::TRACED && node.ancestors_pass_on {
+                return;
             }
         }
     }

@@ -132,7 +132,7 @@ impl Mount {
             self.mark_chosen();
         }
         match (&mut self.frame, wanted.link, wanted.slot) {
-            (Some(frame), Some(link), None) => drop(frame.restart(link, mind, library)),
+            (Some(frame), Some(link), None) => frame.restart_mounted(link, mind, library),
             (_, link, _) => self.frame = link.map(Frame::new),
         }
     }

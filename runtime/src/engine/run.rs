@@ -77,6 +77,8 @@ pub(crate) struct Run<'r, H> {
     pub(super) mode: Mode,
     /// Whether the branch being ticked was already looked at in this tick, and only has to go on.
     pub(super) continuing: bool,
+    /// Whether it is one that a search or a wind-down has parked. The nodes above that note their progress only now.
+    pub(super) proceeding: bool,
     pub(super) waited: bool,
     fuel: u32,
 }
@@ -97,6 +99,7 @@ impl<'r, H: Host> Run<'r, H> {
             changed_before: std::mem::take(&mut mind.changed),
             mode: Mode::Act,
             continuing: false,
+            proceeding: false,
             waited: false,
             fuel: FUEL,
             mind,
@@ -123,7 +126,7 @@ impl<'r, H: Host> Run<'r, H> {
     #[inline(always)]
     pub fn resume(&mut self, view: &mut View, branch: NodeIndex, at: Cursor) -> Flow {
         let mut node = at.node();
-        if at.is_idle() || (self.changed() != 0 && self.has_forced()) {
+        if at.is_idle() || self.proceeding || (self.changed() != 0 && self.has_forced()) {
             node = branch;
         } else if self.changed() != 0 {
             while (branch..node).contains(&view.node(node).observer) {
@@ -132,13 +135,6 @@ impl<'r, H: Host> Run<'r, H> {
         }
         let flow = self.tick_inline(view, node, at);
         if flow.is_running() || node == branch { flow } else { self.climb(view, branch, node, flow) }
-    }
-
-    /// As [`Self::resume`], for the child of a node that has had its own look. What a search has found is gone
-    /// through level by level instead, since the nodes on the way note their progress only now.
-    #[inline(always)]
-    pub fn resume_child(&mut self, view: &mut View, child: NodeIndex, at: Cursor) -> Flow {
-        if at.is_idle() || self.continuing { self.tick_inline(view, child, at) } else { self.resume(view, child, at) }
     }
 
     /// Hands the result of `node` to its ancestors, until one runs or `branch` has finished.

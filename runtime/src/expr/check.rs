@@ -3,8 +3,8 @@
 use regraft_formats::expression::{Expression, ExpressionError, Operator, Syntax};
 use regraft_formats::{Type, closest, did_you_mean};
 
-use super::Expr;
 use super::functions::{Operand, functions};
+use super::{Expr, KeyTest};
 use crate::tree::KeyIndex;
 use crate::value::{Complaint, ValueType};
 use crate::{Entity, Value};
@@ -71,7 +71,7 @@ impl<'a> Checker<'a> {
             (Syntax::Name(name), _) => match (self.keys.find(name), an_enum) {
                 (Ok((key, ty)), _) => {
                     self.reads.push(key);
-                    Ok((if ty.ty == Type::Bool { Expr::Flag(key) } else { Expr::Key(key) }, ty))
+                    Ok((if ty.ty == Type::Bool { Expr::KeyTest(KeyTest::is_true(key)) } else { Expr::Key(key) }, ty))
                 }
                 (Err(_), Some(an_enum)) => variant(expression, name, an_enum),
                 (Err((message, _)), _) if hint.is_some_and(|hint| hint.ty == Type::String) => {
@@ -154,8 +154,10 @@ impl<'a> Checker<'a> {
                 arithmetic(whole, operator, self.check(left, None)?, self.check(right, None)?)
             }
             _ => match self.alike(left, right, None)? {
-                ([Expr::Key(key), Expr::Const(Value::Int(bound))], _) => {
-                    plain(Expr::CompareInt(key, operator, bound), Type::Bool)
+                ([Expr::Key(key), Expr::Const(Value::Int(bound))], _)
+                    if let Some(test) = KeyTest::compare(key, operator, bound) =>
+                {
+                    plain(Expr::KeyTest(test), Type::Bool)
                 }
                 (both, ty) if matches!(operator, Equal | NotEqual) || Type::Float.accepts(&ty.ty) => {
                     plain(Expr::Binary(operator, Box::new(both)), Type::Bool)

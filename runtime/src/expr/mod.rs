@@ -2,12 +2,14 @@
 
 mod check;
 mod functions;
+mod key_test;
 
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 pub(crate) use check::{Checker, KeyLookup};
 pub use functions::{Function, functions};
+pub(crate) use key_test::KeyTest;
 use regraft_formats::expression::Operator;
 
 use crate::Value;
@@ -21,9 +23,7 @@ const ITEMS_PER_NODE: usize = 16;
 pub(crate) enum Expr {
     Const(Value),
     Key(KeyIndex),
-    /// A bool key. This and the next are what most guards are made of, so they skip building values.
-    Flag(KeyIndex),
-    CompareInt(KeyIndex, Operator, i64),
+    KeyTest(KeyTest),
     Not(Box<Expr>),
     ToFloat(Box<Expr>),
     Binary(Operator, Box<[Expr; 2]>),
@@ -40,10 +40,7 @@ impl Expr {
     #[inline(always)]
     pub fn test(&self, scope: &Scope, seen: &mut Seen) -> bool {
         match self {
-            Self::Flag(key) => scope.read_word(*key, &mut seen.changes) != 0,
-            Self::CompareInt(key, operator, bound) => {
-                holds(*operator, (scope.read_word(*key, &mut seen.changes) as i64).cmp(bound))
-            }
+            Self::KeyTest(test) => test.passes(scope, &mut seen.changes),
             _ => self.eval(scope, seen).is_true(),
         }
     }
@@ -57,7 +54,7 @@ impl Expr {
                 seen.unpaid = seen.unpaid.saturating_add((value.items().len() / ITEMS_PER_NODE) as u32);
                 value
             }
-            Self::Flag(_) | Self::CompareInt(..) => Value::Bool(self.test(scope, seen)),
+            Self::KeyTest(_) => Value::Bool(self.test(scope, seen)),
             Self::Not(inner) => Value::Bool(!inner.test(scope, seen)),
             Self::ToFloat(inner) => Value::Float(inner.eval(scope, seen).number()),
             Self::Binary(Operator::And, both) => Value::Bool(both[0].test(scope, seen) && both[1].test(scope, seen)),

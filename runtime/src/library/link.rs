@@ -132,17 +132,19 @@ impl Link {
         self.own_keys.binary_search_by_key(&hash, |&(hash, _)| hash).ok().map(|found| self.own_keys[found].1)
     }
 
-    /// The newest version of the tree called `name`, linked to run at one of this tree's sites.
+    /// The newest version of `mounted`, if that is a site's default and this link is of the newest library.
     #[inline]
-    pub fn link_at(&self, site: usize, name: &str, library: &Library) -> Result<Arc<Self>, Error> {
+    pub fn newest_default(&self, site: usize, mounted: &Self, library: &Library) -> Option<&Arc<Self>> {
         let default = self.sites[site].default.as_ref().filter(|_| self.generation == library.generation);
-        match default.filter(|default| *default.tree.name == *name) {
-            Some(default) => Ok(default.clone()),
-            None => self.link_other_at(site, name, library),
-        }
+        default.filter(|default| Arc::ptr_eq(&default.tree.name, &mounted.tree.name))
     }
 
-    fn link_other_at(&self, site: usize, name: &str, library: &Library) -> Result<Arc<Self>, Error> {
+    /// The newest version of the tree called `name`, linked to run at one of this tree's sites.
+    pub fn link_at(&self, site: usize, name: &str, library: &Library) -> Result<Arc<Self>, Error> {
+        let default = self.sites[site].default.as_ref().filter(|_| self.generation == library.generation);
+        if let Some(default) = default.filter(|default| *default.tree.name == *name) {
+            return Ok(default.clone());
+        }
         let mut cache = self.sites[site].cache.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, link)) = cache.get(name).filter(|(generation, _)| *generation == library.generation) {
             return Ok(link.clone());
@@ -271,6 +273,10 @@ impl<'a> Linker<'a> {
         let keys_outside = at.map_or(0, |(outer, _)| outer.keys_outside + outer.tree.keys.len() as u32);
         let mut keys = Vec::new();
         for (index, key) in (0..).zip(&tree.keys) {
+            if key.source != KeySource::World {
+                // Even one that is bound outside may become the frame's own in a reload.
+                key.store(key.default.clone(), &mut words, &mut objects);
+            }
             let bound = self.bind(tree, key, at.map(|(outer, site)| (outer.as_ref(), site)));
             keys.push(bound.unwrap_or_else(|first_value| {
                 key.store(first_value, &mut words, &mut objects);
@@ -356,7 +362,9 @@ impl<'a> Linker<'a> {
             None => (1..)
                 .zip(outer.outwards())
                 .find_map(|(distance, place)| {
-                    Some(in_frame(place, place.tree.keys.iter().position(|other| other.name == key.name)?, distance))
+                    // A tree lists the world keys that it happens to read, which must not hide an actor key.
+                    let declares_it = |other: &KeyInfo| other.name == key.name && other.source != KeySource::World;
+                    Some(in_frame(place, place.tree.keys.iter().position(declares_it)?, distance))
                 })
                 .or(world.map(|(address, ty)| (address, ty.clone()))),
         };

@@ -51,7 +51,7 @@ struct Compiled {
 }
 
 impl Compiled {
-    fn new(name: &str, file: &Arc<SourceFile>, declarations: &Declarations) -> Self {
+    fn new(name: &Arc<str>, file: &Arc<SourceFile>, declarations: &Declarations) -> Self {
         let (tree, problems) = file.tree().map(|doc| compile(name, doc, declarations)).unzip();
         let (mut tree, mut problems) = (tree.map(Arc::new), problems.unwrap_or_default());
         file.locate(&mut problems);
@@ -80,9 +80,11 @@ impl Library {
         let fresh = || Arc::new(Declarations::new(&sources, natives.as_deref(), old.map(AsRef::as_ref)));
         let declarations = unchanged.cloned().unwrap_or_else(fresh);
         let entry = |(name, file): (&str, &Arc<SourceFile>)| {
-            let kept = unchanged.and(previous).and_then(|previous| previous.trees.get(name));
+            let (old_name, kept) = previous.and_then(|previous| previous.trees.get_key_value(name)).unzip();
+            // Versions of a tree share their name, so that each agent finds its own by address.
+            let (name, kept) = (old_name.map_or_else(|| name.into(), Arc::clone), unchanged.and(kept));
             let compiled = kept.filter(|kept| Arc::ptr_eq(&kept.file, file)).map(|kept| kept.compiled.clone());
-            (name.into(), Entry { file: file.clone(), compiled: compiled.unwrap_or_default(), main: OnceLock::new() })
+            (name, Entry { file: file.clone(), compiled: compiled.unwrap_or_default(), main: OnceLock::new() })
         };
         let trees = sources.files().filter_map(|file| Some((tree_name(file.path())?, file))).map(entry).collect();
         // Counted across all libraries, since a trial and a save can both descend from one.
@@ -97,7 +99,7 @@ impl Library {
     }
 
     fn compiled(&self, name: &str) -> Option<&Compiled> {
-        let entry = self.trees.get(name)?;
+        let (name, entry) = self.trees.get_key_value(name)?;
         Some(entry.compiled.get_or_init(|| Compiled::new(name, &entry.file, &self.declarations)))
     }
 
@@ -115,7 +117,7 @@ impl Library {
     #[inline]
     pub fn newest(&self, link: &Link) -> Option<&Arc<Link>> {
         // Every agent asks after a reload, and a tree seldom moves in the list.
-        let in_place = self.trees.get_index(link.position).filter(|(name, _)| ***name == *link.tree.name);
+        let in_place = self.trees.get_index(link.position).filter(|(name, _)| Arc::ptr_eq(name, &link.tree.name));
         in_place.and_then(|(_, entry)| entry.main.get()).or_else(|| self.linked(&link.tree.name))?.link.as_ref().ok()
     }
 

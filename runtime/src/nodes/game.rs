@@ -9,7 +9,7 @@ use crate::engine::{Cursor, Flow, GameParts, Host, Mind, More, POLL, Run, Scope,
 use crate::game::{Call, CallSite, External, Next, Parameter, StateCell};
 use crate::key::hash;
 use crate::library::Binding;
-use crate::tree::NodeIndex;
+use crate::tree::{Node, NodeIndex};
 use crate::{Event, NodeStatus};
 
 /// The game describes these itself.
@@ -95,6 +95,7 @@ impl GameNode {
         (next, safe)
     }
 
+    #[inline]
     pub(super) fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) {
         let (mut call, state) = self.prepare(run.mind, view.game_parts(), node, false);
         (call.dt, call.asked_to_yield) = (run.dt, run.asked_to_yield);
@@ -157,11 +158,52 @@ fn as_it_started(started_in: &mut StartedIn, node: NodeIndex, is_first: bool) ->
 pub(crate) struct GameLeaf(GameNode);
 
 impl GameLeaf {
+    #[inline]
+    pub fn is_external(&self) -> bool {
+        self.0.is_external
+    }
     /// As [`Run::tick`] from idle, for a tick in which nothing is traced or interrupted.
     #[inline(always)]
     pub fn start<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) -> Flow {
         run.acts = run.acts.wrapping_add((!self.0.is_condition).into());
         self.tick(run, view, node, Cursor::IDLE)
+    }
+
+    /// As [`Self::start`], and on through the game's leaves that follow it before `end`, with one call to hand to them
+    /// all. Gives the last that it started, with its answer.
+    #[inline(always)]
+    pub fn start_row<'a, H: Host>(
+        &'a self,
+        run: &mut Run<H>,
+        view: &mut View<'a>,
+        mut index: NodeIndex,
+        end: NodeIndex,
+    ) -> (NodeIndex, Flow) {
+        if view.more.is_some() {
+            return (index, self.start(run, view, index));
+        }
+        let (nodes, mut leaf) = (&view.nodes[..end as usize], &self.0);
+        let (mut call, state) = leaf.prepare(run.mind, (&view.scope, view.first_state, None), index, true);
+        (call.dt, call.asked_to_yield) = (run.dt, run.asked_to_yield);
+        let mut then = &nodes[index as usize].then;
+        loop {
+            let next = run.host.call(leaf.handler, &mut call, state);
+            if leaf.is_condition {
+                run.seen.changes |= POLL;
+            } else {
+                run.acts = run.acts.wrapping_add(1);
+                if next == Next::Wait {
+                    return (index, Flow::Running(Cursor::running(index, call.is_safe)));
+                }
+                run.ends = run.ends.wrapping_add(1);
+            }
+            let following = if next == Next::Success { then[1] } else { then[0] };
+            let Some(Node { op: Op::GameLeaf(GameLeaf(game)), then: after, .. }) = nodes.get(following as usize) else {
+                return (index, (next == Next::Success).into());
+            };
+            (index, leaf, then) = (following, game, after);
+            (call.site, call.is_safe) = (&leaf.site, true);
+        }
     }
 
     /// A call for the quick path: one that goes on by `dt`, or with none, the first.

@@ -8,7 +8,7 @@ use super::kind::{one_of, or_default, required};
 use super::{After, Behavior, Kind, Op};
 use crate::compile::{Builder, Condition, Rank};
 use crate::engine::{Cursor, EVENTS, Flow, Host, RECHECK, Run, Seen, TAGS, View, WindDown, after};
-use crate::expr::Expr;
+use crate::expr::{Expr, KeyTest};
 use crate::key::hash;
 use crate::tree::{NodeIndex, Outcomes, Word};
 use crate::{Event, Listen, Refusal};
@@ -152,6 +152,12 @@ impl Gate {
         !matches!(self.test, Test::Stimulus(_))
     }
 
+    /// Its condition, if that is the simplest kind.
+    pub(super) fn key_test(&self) -> Option<KeyTest> {
+        let Test::When(when) = &self.test else { return None };
+        if let Expr::KeyTest(test) = when.expr { Some(test) } else { None }
+    }
+
     #[inline(always)]
     pub(super) fn is_open<H: Host>(&self, run: &mut Run<H>, view: &View, node: NodeIndex) -> bool {
         if let Some(forced) = run.forced(view, node) {
@@ -225,7 +231,7 @@ impl Behavior for Gate {
                 return if at.is_idle() { Flow::Failure } else { self.shut(run, view, node, at) };
             }
         }
-        let Test::Stimulus(stimulus) = &self.test else { return run.resume_child(view, child, at) };
+        let Test::Stimulus(stimulus) = &self.test else { return run.resume(view, child, at) };
         let (flow, was_used) = run.tick_use(view, child, at);
         if was_used {
             stimulus.answer(run, view);
@@ -258,7 +264,10 @@ impl Gate {
 impl Condition {
     #[inline]
     pub(super) fn change_bits(&self, view: &View) -> u32 {
-        self.reads.iter().fold(0, |bits, &key| bits | view.scope.link.keys[key as usize].bit)
+        match &self.expr {
+            Expr::KeyTest(test) => test.change_bit(&view.scope),
+            _ => self.reads.iter().fold(0, |bits, &key| bits | view.scope.link.keys[key as usize].bit),
+        }
     }
 
     /// Evaluates it, and tells the debugger.

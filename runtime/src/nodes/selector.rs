@@ -5,7 +5,8 @@ use regraft_formats::Role;
 use super::sequence::{InOrder, in_order};
 use super::{After, Behavior, Kind, Op};
 use crate::compile::{Builder, Rank};
-use crate::engine::{Cursor, Flow, Host, POLL, Run, Seen, TREES, View, WindDown};
+use crate::engine::{Cursor, Flow, Host, POLL, RECHECK, Run, Seen, TREES, View, WindDown};
+use crate::expr::KeyTest;
 use crate::tree::{NodeIndex, Word};
 
 pub(super) fn kinds() -> Vec<Kind> {
@@ -33,8 +34,13 @@ fn compile(builder: &mut Builder, rank: Rank) -> Op {
         let below_gates = child.index + child.gates.len() as NodeIndex;
         let only_tests = |gate| matches!(builder.compiled(gate), Op::Gate(op) if op.only_tests());
         let gates_lead = child.gates.iter().copied().eq(child.index..below_gates);
+        let sole_test = match child.gates[..] {
+            [gate] if let Op::Gate(op) = builder.compiled(gate) => op.key_test(),
+            _ => None,
+        };
         Watcher {
             child: child.index,
+            sole_test,
             below_gates: (gates_lead && (child.index..below_gates).all(only_tests)).then_some(below_gates),
             state: builder.words(1),
             gates: child.gates.into(),
@@ -68,7 +74,7 @@ impl Behavior for Selector {
                     continue;
                 }
                 [watcher, ..] if watcher.child == child => watcher.tick(run, view, at),
-                _ => run.resume_child(view, child, at),
+                _ => run.resume(view, child, at),
             };
             if flow != Flow::Failure {
                 return flow;
@@ -126,6 +132,8 @@ impl Selector {
 struct Watcher {
     child: NodeIndex,
     gates: Box<[NodeIndex]>,
+    /// A copy of its only gate's condition, which spares an untraced tick the way to that node.
+    sole_test: Option<KeyTest>,
     /// The node under its gates, if nothing stands above them and they only test. A tick can then skip them.
     below_gates: Option<NodeIndex>,
     state: Word,
@@ -175,6 +183,9 @@ impl Watcher {
 
     #[inline(always)]
     fn is_open<H: Host>(&self, run: &mut Run<H>, view: &View) -> bool {
+        if let Some(test) = self.sole_test.as_ref().filter(|_| !H::TRACED) {
+            return test.passes(&view.scope, &mut run.seen.changes);
+        }
         for &gate in &self.gates {
             if !matches!(&view.node(gate).op, Op::Gate(op) if op.is_open(run, view, gate)) {
                 return false;
@@ -207,7 +218,7 @@ impl Watcher {
     #[inline(never)]
     fn tick_from<H: Host>(&self, run: &mut Run<H>, view: &mut View, first: NodeIndex, at: Cursor) -> Flow {
         let acts = run.acts;
-        let (flow, mut seen) = run.watching(|run| run.resume_child(view, first, at));
+        let (flow, mut seen) = run.watching(|run| run.resume(view, first, at));
         if flow == Flow::Failure {
             let had_started = !at.is_idle() && at != Cursor::parked(self.child);
             let had_its_turn = had_started || run.acts != acts;
@@ -225,6 +236,9 @@ impl Watcher {
 
     #[inline(always)]
     fn is_touched<H: Host>(&self, run: &Run<H>, view: &View) -> bool {
+        if let Some(test) = &self.sole_test {
+            return run.changed() & (test.change_bit(&view.scope) | RECHECK) != 0;
+        }
         for &gate in &self.gates {
             if matches!(&view.node(gate).op, Op::Gate(op) if op.is_touched(run, view)) {
                 return true;

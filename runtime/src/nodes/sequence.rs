@@ -62,15 +62,14 @@ impl InOrder {
     pub fn start<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) -> Flow {
         let (mut index, end) = (first_step(view.nodes, node), view.node(node).end);
         loop {
-            let step = view.node(index);
-            let flow = match &step.op {
-                Op::GameLeaf(leaf) => leaf.start(run, view, index),
-                _ => run.tick(view, index, Cursor::IDLE),
+            let (last, flow) = match &view.node(index).op {
+                Op::GameLeaf(leaf) => leaf.start_row(run, view, index, end),
+                _ => (index, run.tick(view, index, Cursor::IDLE)),
             };
             index = match flow {
                 Flow::Running(_) => return flow,
-                Flow::Failure => step.then[0],
-                Flow::Success => step.then[1],
+                Flow::Failure => view.node(last).then[0],
+                Flow::Success => view.node(last).then[1],
             };
             if index >= end {
                 return flow;

@@ -109,3 +109,14 @@ fn archetypes_of_one_tree_differ_in_keys_subtrees_and_tags() {
     assert_eq!(Npc::spawn(project.load(), "goblin").expect(&["stab:R -> Running"]).get("n"), 0);
     assert_eq!(Npc::spawn(project.load(), "ogre").expect(&["smash:R -> Running"]).get("n"), 300);
 }
+
+#[test]
+fn an_actor_key_comes_before_the_worlds_even_below_a_tree_that_reads_the_worlds() {
+    let actor = json!({ "actor": { "alarm": { "type": "bool", "default": true } } });
+    Project::new("succeed")
+        .tree("main", actor, r#"subtree(tree: "middle")"#)
+        .tree("middle", json!({ "actor": {} }), r#"selector[condition(when: "alarm"), subtree(tree: "inner")]"#)
+        .tree("inner", json!({ "requires": { "alarm": "bool" } }), r#"condition(when: "alarm")"#)
+        .start()
+        .expect(&["-> Success"]);
+}

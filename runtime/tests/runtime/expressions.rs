@@ -144,3 +144,20 @@ fn an_endless_or_oversized_expression_is_refused() {
         assert!(project("float", &expression).load().spawn("main", 0).is_err(), "{:.9}", expression);
     }
 }
+
+#[test]
+fn an_int_key_compares_with_a_number_up_to_both_ends_of_its_range() {
+    let ints = [i64::MIN, i64::MIN + 1, -1, 0, 1, i64::MAX - 1, i64::MAX];
+    type Holds = fn(&i64, &i64) -> bool;
+    let operators: [(_, Holds); 6] =
+        [("==", i64::eq), ("!=", i64::ne), ("<", i64::lt), ("<=", i64::le), (">", i64::gt), (">=", i64::ge)];
+    for (operator, holds) in operators {
+        for bound in &ints[1..] {
+            let mut npc = project("bool", &format!("生命值 {operator} {bound}")).start();
+            for value in ints {
+                npc.set("生命值", value).expect(&["-> Success"]);
+                assert_eq!(npc.get("result"), holds(&value, bound), "{value} {operator} {bound}");
+            }
+        }
+    }
+}

@@ -145,3 +145,15 @@ fn a_stimulus_that_does_not_get_its_turn_in_time_goes_off() {
         .fire("noise", None)
         .expect(&["combo:U* -> Running", "combo:U* -> Running", "combo:R -> Running", "combo:R -> Running"]);
 }
+
+#[test]
+fn a_sequence_keeps_the_progress_that_it_made_in_a_search_whatever_stands_above_it() {
+    let sequence = r#"sequence(keep_progress: true)[condition(when: "c"), act:R]"#;
+    for above in ["sequence[_]", "timeout(seconds: 99)[_]", "parallel[_]", r#"subtree(tree: "part")"#] {
+        let mut npc = Project::new(&guarded("both", &above.replace('_', sequence))).part("part", sequence).start();
+        npc.expect(&["idle:R -> Running"]);
+        npc.set("a", true).set("c", true).expect(&["idle! act:R -> Running"]);
+        npc.set("a", false).expect(&["act! idle:R -> Running"]);
+        npc.set("a", true).set("c", false).expect(&["idle! act:R -> Running"]);
+    }
+}

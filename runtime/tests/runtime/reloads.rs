@@ -161,3 +161,24 @@ fn a_save_that_would_break_an_archetype_is_held() {
     assert!(report.problems[0].message.starts_with("archetype `ogre`: there is no actor key `n`"));
     assert!(runtime.spawn("ogre", 0).is_ok());
 }
+
+#[test]
+fn a_required_key_that_leaves_the_world_starts_empty() {
+    let (header, test) = (json!({ "actor": {}, "requires": { "town": "string" } }), r#"condition(when: "town == ''")"#);
+    for root in [test.to_owned(), format!("sequence[{test}]")] {
+        let world = json!({ "town": { "type": "string", "default": "Ur" } });
+        let project = Project::new("succeed").setting("world", world).tree("main", header.clone(), test);
+        let mut npc = project.start();
+        npc.expect(&["-> Failure"]);
+        npc.runtime.reload(project.setting("world", json!({})).tree("main", header.clone(), &root).0);
+        npc.expect(&["-> Success"]);
+    }
+}
+
+#[test]
+fn an_unchanged_subtree_takes_up_a_literal_that_is_tuned_in_a_tree_around_it() {
+    let call = |n| format!(r#"subtree(tree: "inner", @remap: {{"n": {n}}})"#);
+    let project = Project::new(r#"subtree(tree: "middle")"#).part("inner", r#"condition(when: "n == 2")"#);
+    let mut npc = project.part("middle", &call(1)).start();
+    npc.expect(&["-> Failure"]).reload(part_file("middle", &call(2))).expect(&["-> Success"]);
+}

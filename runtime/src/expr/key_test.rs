@@ -1,0 +1,44 @@
+//! What most guards are: a bool key, or an int key against a number. Each is one subtraction and one comparison.
+
+use regraft_formats::expression::Operator;
+
+use crate::engine::Scope;
+use crate::tree::KeyIndex;
+
+/// Passes when a key's word is one of the `span + 1` from `low` on. They may wrap around, which is how `!=` fits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct KeyTest {
+    key: KeyIndex,
+    low: u64,
+    span: u64,
+}
+
+impl KeyTest {
+    pub fn is_true(key: KeyIndex) -> Self {
+        Self { key, low: 1, span: u64::MAX - 1 }
+    }
+
+    /// None if no int would pass.
+    pub fn compare(key: KeyIndex, operator: Operator, bound: i64) -> Option<Self> {
+        let (low, high) = match operator {
+            Operator::Equal => (bound, bound),
+            Operator::NotEqual => (bound.wrapping_add(1), bound.wrapping_sub(1)),
+            Operator::Less => (i64::MIN, bound.checked_sub(1)?),
+            Operator::LessOrEqual => (i64::MIN, bound),
+            Operator::Greater => (bound.checked_add(1)?, i64::MAX),
+            _ => (bound, i64::MAX),
+        };
+        Some(Self { key, low: low.cast_unsigned(), span: high.wrapping_sub(low).cast_unsigned() })
+    }
+
+    /// Adds its key's change bit to `seen`.
+    #[inline(always)]
+    pub fn passes(&self, scope: &Scope, seen: &mut u32) -> bool {
+        scope.read_word(self.key, seen).wrapping_sub(self.low) <= self.span
+    }
+
+    #[inline(always)]
+    pub fn change_bit(&self, scope: &Scope) -> u32 {
+        scope.link.keys[self.key as usize].bit
+    }
+}
