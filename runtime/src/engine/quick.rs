@@ -29,7 +29,11 @@ type Seated<'a, B> = (&'a mut Frame<B>, &'a mut StateCell);
 /// The running node, unless a guard must look first.
 #[inline(always)]
 fn undisputed<'a>(mind: &Mind, link: &'a Link, at: Cursor) -> Option<&'a Op> {
-    let node = link.nodes.get(at.node() as usize).filter(|_| at.is_live())?;
+    if !at.is_live() {
+        std::hint::cold_path();
+        return None;
+    }
+    let node = link.nodes.get(at.node() as usize)?;
     if mind.changed != 0 {
         std::hint::cold_path();
         return (node.observer == UNOBSERVED).then_some(&node.op);
@@ -49,6 +53,10 @@ pub(crate) fn continue_action<H: Host>(
 ) -> Option<Flow> {
     let Frame { link, cursor, body } = frame;
     match undisputed(mind, link, *cursor)? {
+        // The call stands twice, so that the first is compiled without all that a body with a `Rest` needs.
+        Op::GameLeaf(leaf) if body.parts().2.is_none() => {
+            Some(call(host, mind, leaf, cursor, View::new(link, body, around, state), dt))
+        }
         Op::GameLeaf(leaf) => Some(call(host, mind, leaf, cursor, View::new(link, body, around, state), dt)),
         Op::Subtree(subtree) => {
             std::hint::cold_path();

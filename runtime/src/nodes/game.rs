@@ -185,25 +185,24 @@ impl GameLeaf {
         let (nodes, mut leaf) = (&view.nodes[..end as usize], &self.0);
         let (mut call, state) = leaf.prepare(run.mind, (&view.scope, view.first_state, None), index, true);
         (call.dt, call.asked_to_yield) = (run.dt, run.asked_to_yield);
-        let mut then = &nodes[index as usize].then;
-        loop {
-            let next = run.host.call(leaf.handler, &mut call, state);
-            if leaf.is_condition {
-                run.seen.changes |= POLL;
-            } else {
-                run.acts = run.acts.wrapping_add(1);
-                if next == Next::Wait {
-                    return (index, Flow::Running(Cursor::running(index, call.is_safe)));
-                }
-                run.ends = run.ends.wrapping_add(1);
-            }
-            let following = if next == Next::Success { then[1] } else { then[0] };
+        let (mut then, mut calls, mut conditions) = (&nodes[index as usize].then, 0, 0);
+        let flow = loop {
+            (calls, conditions) = (calls + 1, conditions + u32::from(leaf.is_condition));
+            let (following, result) = match run.host.call(leaf.handler, &mut call, state) {
+                Next::Success => (then[1], Flow::Success),
+                Next::Wait if !leaf.is_condition => break Flow::Running(Cursor::running(index, call.is_safe)),
+                _ => (then[0], Flow::Failure),
+            };
             let Some(Node { op: Op::GameLeaf(GameLeaf(game)), then: after, .. }) = nodes.get(following as usize) else {
-                return (index, (next == Next::Success).into());
+                break result;
             };
             (index, leaf, then) = (following, game, after);
             (call.site, call.is_safe) = (&leaf.site, true);
-        }
+        };
+        run.acts = run.acts.wrapping_add(calls - conditions);
+        run.ends = run.ends.wrapping_add(calls - conditions - u32::from(flow.is_running()));
+        run.seen.changes |= if conditions > 0 { POLL } else { 0 };
+        (index, flow)
     }
 
     /// A call for the quick path: one that goes on by `dt`, or with none, the first.
