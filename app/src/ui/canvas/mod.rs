@@ -85,7 +85,9 @@ impl CanvasState {
             let scale = if self.framing == Framing::Whole { whole } else { whole.max(MIN_AUTOMATIC_ZOOM) };
             let size = self.size / scale;
             let middle = if scale == whole { bounds.center().x } else { 0.0 };
-            let top = bounds.top() - ((size.y - bounds.height()) / 2.0 - 13.0).clamp(0.0, 60.0);
+            // The margin doesn't shrink with a very wide tree, which would lie along the top edge.
+            let margin = 60.0 * (MIN_AUTOMATIC_ZOOM / scale).max(1.0);
+            let top = bounds.top() - ((size.y - bounds.height()) / 2.0 - 13.0).clamp(0.0, margin);
             self.view.scene_rect = Rect::from_min_size(egui::pos2(middle - size.x / 2.0, top), size);
             self.framing = match self.framing {
                 _ if is_legible => Framing::Automatic,
@@ -144,7 +146,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         if follows_size { egui_graph::ResizeBehavior::MaintainView } else { egui_graph::ResizeBehavior::MaintainZoom };
     let graph = egui_graph::Graph::new(open.path())
         .background(false)
-        .dot_grid_step(32.0)
+        .dot_grid(false)
         .zoom_range(Rangef::new(state.min_zoom, ZOOM_RANGE.max))
         .resize_behavior(resizing);
     let shown = graph.show(&mut state.view, ui, |ui, _| {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use egui::{
-    Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, WidgetInfo,
+    Align2, Color32, FontId, Mesh, Painter, Pos2, Rangef, Rect, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, WidgetInfo,
     WidgetType, vec2,
 };
 use egui_graph::edge::EdgeShape;
@@ -18,6 +18,22 @@ use super::node::{self, Look, MIN_TEXT_ZOOM};
 use crate::model::layout::{Placed, START};
 use crate::ui::Editor;
 use crate::ui::theme::{self, Palette};
+
+/// Dots that move with the tree, as one mesh. Every other one goes when they come too close.
+fn grid(frame: &Frame, color: Color32) -> Mesh {
+    let (origin, mut step, mut mesh) = (frame.to_screen * Pos2::ZERO, 32.0 * frame.to_screen.scaling, Mesh::default());
+    step *= (24.0 / step).log2().ceil().max(0.0).exp2();
+    let along = |range: Rangef, origin: f32| {
+        let first = range.min + (origin - range.min).rem_euclid(step);
+        (0..=(range.span() / step) as u16).map(move |index| (first + f32::from(index) * step).round())
+    };
+    for x in along(frame.screen.x_range(), origin.x) {
+        for y in along(frame.screen.y_range(), origin.y) {
+            mesh.add_colored_rect(Rect::from_min_size(Pos2::new(x, y), Vec2::splat(1.0)), color);
+        }
+    }
+    mesh
+}
 
 pub fn tree(ui: &Ui, painter: &Painter, editor: &Editor, frame: &Frame, feedback: &Feedback) {
     let (palette, layout, scale) = (theme::palette(ui), frame.layout, frame.to_screen.scaling);
@@ -37,6 +53,7 @@ pub fn tree(ui: &Ui, painter: &Painter, editor: &Editor, frame: &Frame, feedback
         Some(palette.change(editor.panels.comparison.as_ref()?.by_node.get(&placed.node.id)?.first()?.0).1)
     };
 
+    painter.add(grid(frame, ui.visuals().noninteractive().bg_stroke.color));
     for (note, rect) in &frame.notes {
         let is_selected = selection.contains(note.id.as_str());
         node::paint_note(
