@@ -1,7 +1,7 @@
 //! Edits to one tree's structure. Each either happens whole, or says why it can't.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use regraft_formats::{Arg, Loose, MAX_DEPTH, Node, ParamType, TreeDoc, new_id};
@@ -24,9 +24,10 @@ pub enum Place {
 
 /// The nodes from a top node down to the one with this `id`, each with its index in what holds it.
 fn trail<'a>(tree: &'a TreeDoc, id: &str) -> Option<Vec<(usize, &'a Arc<Node>)>> {
+    const REMEMBERED: usize = 64;
     thread_local! {
-        /// Where the last search ended. The next is nearly always for that node or one near it, so it starts there.
-        static LAST: RefCell<Vec<usize>> = RefCell::default();
+        /// Where the latest searches ended, newest first. Every frame asks for the same few nodes, or ones near them.
+        static RECENT: RefCell<VecDeque<(String, Vec<usize>)>> = RefCell::default();
     }
     fn search<'a>(
         nodes: impl Iterator<Item = &'a Arc<Node>> + Clone,
@@ -41,9 +42,11 @@ fn trail<'a>(tree: &'a TreeDoc, id: &str) -> Option<Vec<(usize, &'a Arc<Node>)>>
             Some(trail)
         })
     }
-    LAST.with_borrow_mut(|last| {
-        let trail = search(tree.tops(), id, last)?;
-        *last = trail.iter().map(|(index, _)| *index).collect();
+    RECENT.with_borrow_mut(|recent| {
+        let known = recent.iter().position(|(other, _)| other == id);
+        let trail = search(tree.tops(), id, recent.get(known.unwrap_or(0)).map_or(&[], |(_, way)| way))?;
+        recent.remove(known.unwrap_or(REMEMBERED));
+        recent.push_front((id.to_owned(), trail.iter().map(|(index, _)| *index).collect()));
         Some(trail)
     })
 }

@@ -1,7 +1,11 @@
 //! An answer being put together, and the look-ups in the past that every kind of answer needs.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use regraft::{Event, NodeRef, NodeStatus};
-use regraft_formats::{Node, Sources};
+use regraft_formats::{Node, Sources, TreeDoc};
 
 use super::{Part, Sentence};
 use crate::AgentTick;
@@ -14,6 +18,10 @@ pub(super) struct Answer<'a> {
     pub past: &'a [&'a AgentTick],
     pub sources: &'a Sources,
     pub sentences: Vec<Sentence>,
+    /// The way to the node that was last looked up. An answer stays close to it, so the next search starts there.
+    last_path: RefCell<Vec<&'a Node>>,
+    /// By tree, since finding them takes a walk through all of it.
+    impulses: RefCell<HashMap<Arc<str>, Vec<&'a Node>>>,
 }
 
 pub(super) fn link(node: &NodeRef) -> Part {
@@ -29,15 +37,21 @@ pub(super) fn beside(node: &NodeRef, other: &Node) -> NodeRef {
     NodeRef { id: other.id.as_str().into(), ..node.clone() }
 }
 
-/// The nodes from the root down to the one with this `id`.
-fn path_to<'a>(root: &'a Node, id: &str) -> Option<Vec<&'a Node>> {
-    let mut path =
-        if root.id == id { Vec::new() } else { root.children.iter().find_map(|child| path_to(child, id))? };
-    path.insert(0, root);
-    Some(path)
+/// Extends `path` from its last node down to the one with this `id`, and says whether that is there.
+fn descend(path: &mut Vec<&Node>, id: &str, searched: Option<&Node>) -> bool {
+    let Some(&node) = path.last() else { return false };
+    let mut children = node.children.iter().filter(|child| !searched.is_some_and(|it| std::ptr::eq(it, &***child)));
+    node.id == id
+        || children.any(|child| {
+            path.push(child);
+            descend(path, id, None) || path.pop().is_none()
+        })
 }
 
 impl<'a> Answer<'a> {
+    pub fn new(past: &'a [&'a AgentTick], sources: &'a Sources) -> Self {
+        Self { past, sources, sentences: Vec::new(), last_path: RefCell::default(), impulses: RefCell::default() }
+    }
     pub fn say<const N: usize>(&mut self, text: &'static str, parts: [Part; N]) {
         self.sentences.push(Sentence { text, parts: parts.into() });
     }
@@ -67,7 +81,20 @@ impl<'a> Answer<'a> {
     /// The nodes from the root of its tree down to `node`. Empty if it isn't wired in.
     pub fn path(&self, node: &NodeRef) -> Vec<&'a Node> {
         let root = self.sources.tree(&node.tree).and_then(|tree| tree.root.as_deref());
-        root.and_then(|root| path_to(root, &node.id)).unwrap_or_default()
+        let (mut path, mut searched) = (self.last_path.borrow_mut(), None);
+        if path.first().map(|&it| std::ptr::from_ref(it)) != root.map(std::ptr::from_ref) {
+            *path = root.into_iter().collect();
+        }
+        while !path.is_empty() && !descend(&mut path, &node.id, searched) {
+            searched = path.pop();
+        }
+        path.clone()
+    }
+
+    pub fn impulses(&self, tree: &Arc<str>) -> Vec<&'a Node> {
+        let nodes = self.sources.tree(tree).into_iter().flat_map(TreeDoc::nodes);
+        let find = || nodes.filter(|node| node.kind == "impulse").collect();
+        self.impulses.borrow_mut().entry(tree.clone()).or_insert_with(find).clone()
     }
 
     pub fn doc(&self, node: &NodeRef) -> Option<&'a Node> {

@@ -9,7 +9,7 @@ use crate::AgentTick;
 
 /// Why `node` did what it did in the last tick of `past`.
 pub fn why(past: &[&AgentTick], sources: &Sources, node: &NodeRef) -> Vec<Sentence> {
-    let mut answer = Answer { past, sources, sentences: Vec::new() };
+    let mut answer = Answer::new(past, sources);
     match past.len().checked_sub(1).filter(|&now| past[now].status.is_some()) {
         Some(now) => answer.explain(node, now),
         None => answer.say("Nothing has run yet.", []),
@@ -93,8 +93,7 @@ impl Answer<'_> {
 
     /// The impulse that ran `target` in this tick, if one did.
     fn impulse_to(&self, target: &NodeRef, at: usize) -> Option<NodeRef> {
-        let nodes = self.sources.tree(&target.tree)?.nodes();
-        let impulses = nodes.filter(|it| it.kind == "impulse" && it.text_arg("target") == Some(&target.id));
+        let impulses = self.impulses(&target.tree).into_iter().filter(|it| it.text_arg("target") == Some(&target.id));
         let has_passed = |it: &NodeRef| matches!(self.last_word(it, at), Some((_, Event::Tested { passed: true, .. })));
         impulses.map(|impulse| beside(target, impulse)).find(has_passed)
     }

@@ -34,8 +34,7 @@ pub struct PanelState {
     pub tests: Option<tests::TestRun>,
     pub shows_changes: bool,
     pub comparison: Option<changes::Comparison>,
-    /// The project's paths in the order of the Project panel, which is too slow to work out on every frame.
-    pub listed_files: Vec<String>,
+    pub listing: project::Listing,
     pub closed_folders: BTreeSet<String>,
     /// The game node that is open for editing.
     pub game_node: Option<String>,

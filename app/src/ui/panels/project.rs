@@ -1,5 +1,8 @@
 //! The project's files, by folder.
 
+use std::collections::HashSet;
+use std::rc::Rc;
+
 use egui::{Color32, DragAndDrop, Response, Ui};
 use egui_phosphor::regular as icon;
 use regraft_formats::{Category, FileKind, SourceFile, Sources, tree_name};
@@ -34,21 +37,18 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     };
     let root = line(ui, buttons, |ui| Row::new(icon::FOLDER_STAR, palette.dim, &name).bold(true).show(ui));
     take_drop(editor, &root, "");
-    let listed = &mut editor.panels.listed_files;
-    if listed.len() != sources.files().count() || listed.iter().any(|path| sources.get(path).is_none()) {
-        *listed = in_listed_order(&sources);
-    }
-    let (mut entries, mut folders) = (Vec::new(), std::collections::HashSet::new());
-    for (file, kind) in listed.iter().filter_map(|path| sources.get(path).zip(FileKind::of(path))) {
-        let above = file.path().match_indices('/').map(|(end, _)| &file.path()[..end]);
-        entries.extend(above.filter(|folder| folders.insert(*folder)).map(|folder| (folder, None)));
-        entries.push((file.path(), Some(file_look(file, kind, palette))));
-    }
-    entries.retain(|(path, _)| {
-        !path.match_indices('/').any(|(end, _)| editor.panels.closed_folders.contains(&path[..end]))
-    });
+    let all = editor.panels.listing.entries(&sources);
+    let is_hidden = |path: &str| {
+        editor
+            .panels
+            .closed_folders
+            .iter()
+            .any(|folder| path.strip_prefix(folder).is_some_and(|it| it.starts_with('/')))
+    };
+    let entries: Vec<_> = all.iter().filter(|(path, _)| !is_hidden(path)).collect();
     rows(ui, entries.len(), None, |ui, index| {
-        let (path, file) = entries[index];
+        let (path, kind) = (entries[index].0.as_str(), entries[index].1);
+        let file = sources.get(path).zip(kind).map(|(file, kind)| file_look(file, kind, palette));
         let folder_icon = if editor.panels.closed_folders.contains(path) { icon::FOLDER } else { icon::FOLDER_OPEN };
         let (name, (glyph, color)) =
             file.unwrap_or((path.rsplit('/').next().unwrap_or(path), (folder_icon, palette.dim)));
@@ -80,6 +80,33 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         }
         response.context_menu(|ui| actions(ui, editor, path, file.is_none()));
     });
+}
+
+/// A row's path, and its kind unless it is a folder.
+type Entry = (String, Option<FileKind>);
+
+/// The panel's rows, kept for as long as the project has the same files.
+#[derive(Default)]
+pub struct Listing {
+    paths: Vec<String>,
+    entries: Rc<[Entry]>,
+}
+
+impl Listing {
+    fn entries(&mut self, sources: &Sources) -> Rc<[Entry]> {
+        let paths = || sources.files().map(|file| file.path());
+        if !paths().eq(&self.paths) {
+            let (mut entries, mut folders) = (Vec::new(), HashSet::new());
+            for path in in_listed_order(sources) {
+                let Some(kind) = FileKind::of(&path) else { continue };
+                let above = path.match_indices('/').map(|(end, _)| path[..end].to_owned());
+                entries.extend(above.filter(|folder| folders.insert(folder.clone())).map(|folder| (folder, None)));
+                entries.push((path, Some(kind)));
+            }
+            *self = Self { paths: paths().map(str::to_owned).collect(), entries: entries.into() };
+        }
+        self.entries.clone()
+    }
 }
 
 /// In each folder its trees come first, then its folders, then whatever else it has.
