@@ -132,17 +132,21 @@ impl Link {
         self.own_keys.binary_search_by_key(&hash, |&(hash, _)| hash).ok().map(|found| self.own_keys[found].1)
     }
 
-    /// The newest version of `mounted`, if that is a site's default and this link is of the newest library.
+    /// A site's default, unless `library` is newer than this link.
+    #[inline]
+    fn current_default(&self, site: usize, library: &Library) -> Option<&Arc<Self>> {
+        self.sites[site].default.as_ref().filter(|_| self.generation == library.generation)
+    }
+
+    /// As [`Self::link_at`] for a site's default, without comparing names or counting a reference.
     #[inline]
     pub fn newest_default(&self, site: usize, mounted: &Self, library: &Library) -> Option<&Arc<Self>> {
-        let default = self.sites[site].default.as_ref().filter(|_| self.generation == library.generation);
-        default.filter(|default| Arc::ptr_eq(&default.tree.name, &mounted.tree.name))
+        self.current_default(site, library).filter(|default| Arc::ptr_eq(&default.tree.name, &mounted.tree.name))
     }
 
     /// The newest version of the tree called `name`, linked to run at one of this tree's sites.
     pub fn link_at(&self, site: usize, name: &str, library: &Library) -> Result<Arc<Self>, Error> {
-        let default = self.sites[site].default.as_ref().filter(|_| self.generation == library.generation);
-        if let Some(default) = default.filter(|default| *default.tree.name == *name) {
+        if let Some(default) = self.current_default(site, library).filter(|default| *default.tree.name == *name) {
             return Ok(default.clone());
         }
         let mut cache = self.sites[site].cache.lock().unwrap_or_else(PoisonError::into_inner);
@@ -273,21 +277,17 @@ impl<'a> Linker<'a> {
         let keys_outside = at.map_or(0, |(outer, _)| outer.keys_outside + outer.tree.keys.len() as u32);
         let mut keys = Vec::new();
         for (index, key) in (0..).zip(&tree.keys) {
+            let bit = frame_bit(keys_outside + index);
+            let own = Address { up: 0, storage: key.storage, offset: key.offset, key: index, bit };
+            let (address, first_value) = match self.bind(tree, key, at.map(|(outer, site)| (outer.as_ref(), site))) {
+                // It may become the frame's own in a reload, so it gets a value too.
+                Ok(outside) => (outside, key.default.clone()),
+                Err(first_value) => (own, first_value),
+            };
             if key.source != KeySource::World {
-                // Even one that is bound outside may become the frame's own in a reload.
-                key.store(key.default.clone(), &mut words, &mut objects);
-            }
-            let bound = self.bind(tree, key, at.map(|(outer, site)| (outer.as_ref(), site)));
-            keys.push(bound.unwrap_or_else(|first_value| {
                 key.store(first_value, &mut words, &mut objects);
-                Address {
-                    up: 0,
-                    storage: key.storage,
-                    offset: key.offset,
-                    key: index,
-                    bit: frame_bit(keys_outside + index),
-                }
-            }));
+            }
+            keys.push(address);
         }
         let keys: Arc<[Address]> = keys.into();
         let place = Arc::new(Place {

@@ -162,6 +162,7 @@ impl GameLeaf {
     pub fn is_external(&self) -> bool {
         self.0.is_external
     }
+
     /// As [`Run::tick`] from idle, for a tick in which nothing is traced or interrupted.
     #[inline(always)]
     pub fn start<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex) -> Flow {

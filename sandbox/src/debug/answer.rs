@@ -37,21 +37,28 @@ pub(super) fn beside(node: &NodeRef, other: &Node) -> NodeRef {
     NodeRef { id: other.id.as_str().into(), ..node.clone() }
 }
 
-/// Extends `path` from its last node down to the one with this `id`, and says whether that is there.
+/// Extends `path` from its last node down to the one with this `id`, and says whether that is there. It skips the
+/// child that has been `searched`.
 fn descend(path: &mut Vec<&Node>, id: &str, searched: Option<&Node>) -> bool {
     let Some(&node) = path.last() else { return false };
-    let mut children = node.children.iter().filter(|child| !searched.is_some_and(|it| std::ptr::eq(it, &***child)));
-    node.id == id
-        || children.any(|child| {
-            path.push(child);
-            descend(path, id, None) || path.pop().is_none()
-        })
+    if node.id == id {
+        return true;
+    }
+    for child in node.children.iter().filter(|child| !searched.is_some_and(|it| std::ptr::eq(it, child.as_ref()))) {
+        path.push(child);
+        if descend(path, id, None) {
+            return true;
+        }
+        path.pop();
+    }
+    false
 }
 
 impl<'a> Answer<'a> {
     pub fn new(past: &'a [&'a AgentTick], sources: &'a Sources) -> Self {
         Self { past, sources, sentences: Vec::new(), last_path: RefCell::default(), impulses: RefCell::default() }
     }
+
     pub fn say<const N: usize>(&mut self, text: &'static str, parts: [Part; N]) {
         self.sentences.push(Sentence { text, parts: parts.into() });
     }
