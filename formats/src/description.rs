@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Conflict, FORMAT, Json, Type, UnknownFields, is_default};
+use crate::{Conflict, FORMAT, Json, Traits, Type, UnknownFields, is_default};
 
 /// `*.nodes.json`: the nodes that a game implements.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +63,10 @@ pub struct NodeDescription {
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     #[doc(hidden)]
     pub branch_params: IndexMap<String, Param>,
+    /// How it runs, for tools. Files don't hold these: the runtime fills them in.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub traits: Traits,
     /// See [`UnknownFields`].
     #[serde(flatten)]
     #[doc(hidden)]
@@ -82,6 +86,7 @@ impl NodeDescription {
             children: None,
             params: IndexMap::new(),
             branch_params: IndexMap::new(),
+            traits: Traits::default(),
             unknown: UnknownFields::new(),
         }
     }

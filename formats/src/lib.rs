@@ -6,6 +6,7 @@
 
 mod conflict;
 mod description;
+mod dice;
 #[cfg(feature = "tools")]
 pub mod diff;
 pub mod expression;
@@ -28,12 +29,14 @@ mod source_map;
 mod sources;
 mod text;
 mod tidy;
+mod traits;
 mod tree;
 mod types;
 mod write;
 
 pub use conflict::{Conflict, Placement, Side};
 pub use description::{Category, ChildCount, Direction, NodeDescription, NodesDoc, Param, ParamType, Role};
+pub use dice::Dice;
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NODES};
 pub use paths::{
     FileKind, PROJECT_FILE, composed, find_project, on_disk, relative_path, respelt, tree_file, tree_name,
@@ -43,6 +46,7 @@ pub use project::{Archetype, EventSwap, ProjectDoc};
 pub use scenario::{Expectation, FiredEvent, Force, ScenarioDoc, ScenarioEvent, Stub, Swap};
 pub use scene::{Property, Scene, Thing, ThingChange, ThingKind};
 pub use sources::{Document, SourceFile, Sources, project_files};
+pub use traits::{ChildOrder, GateTest, Mounting, Preemption, Traits};
 pub use tree::{Arg, EditorSection, Loose, Node, Note, Outcome, Tags, TreeDoc, new_id};
 pub use types::{KeyDecl, Keys, Status, Type};
 pub use write::{save, to_text};

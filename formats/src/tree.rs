@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Conflict, FORMAT, Json, Keys, Type, UnknownFields, is_default};
+use crate::{Conflict, Dice, FORMAT, Json, Keys, Type, UnknownFields, is_default};
 
 /// One tree file. Nodes are shared, so a copy with one node changed costs only the path to that node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -115,7 +115,7 @@ impl TreeDoc {
         }
         let (mut taken, mut dice) = (taken.into_iter().map(str::to_owned).collect::<HashSet<_>>(), HashMap::new());
         let mut unused = |seed| loop {
-            let id = random_id(dice.entry(seed).or_insert_with(|| fastrand::Rng::with_seed(seed)));
+            let id = random_id(dice.entry(seed).or_insert_with(|| Dice::new(seed)));
             if taken.insert(id.clone()) {
                 break id;
             }
@@ -215,11 +215,11 @@ impl Node {
 
 /// A random id, long enough that nodes added on two git branches don't collide.
 pub fn new_id() -> String {
-    random_id(&mut fastrand::Rng::new())
+    random_id(&mut Dice::new(fastrand::u64(..)))
 }
 
-fn random_id(random: &mut fastrand::Rng) -> String {
-    (0..8).map(|_| random.digit(36)).collect()
+fn random_id(dice: &mut Dice) -> String {
+    (0..8).filter_map(|_| char::from_digit(dice.below(36), 36)).collect()
 }
 
 /// The tags under which a node may start.

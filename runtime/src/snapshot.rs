@@ -103,7 +103,7 @@ impl<C: Context> Runtime<C> {
             format: FORMAT,
             tree: frame.link.tree.name.to_string(),
             clock: mind.clock,
-            dice: mind.random.get_seed(),
+            dice: mind.random.state(),
             tags: self.library.declarations.tag_names(mind.tags).map(str::to_owned).collect(),
             actor: frame.actor_keys().map(|key| (key.name.clone(), frame.value(key))).collect(),
             choices: frame.choices(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::Status;
+use regraft_formats::{Dice, Status};
 use serde::{Deserialize, Serialize};
 
 use super::{Request, Wanted};
@@ -16,7 +16,7 @@ const MAX_EVENTS: usize = 1 << 20;
 pub(crate) struct Mind {
     /// Seconds of game time since it was spawned.
     pub clock: f64,
-    pub random: fastrand::Rng,
+    pub random: Dice,
     pub tags: u64,
     /// What guards must look at in the next tick. See [`super::changes`].
     pub changed: u32,
@@ -84,7 +84,7 @@ pub(crate) struct Task {
 
 impl Mind {
     pub fn new(seed: u64, stamp: u32) -> Self {
-        Self { clock: 0.0, random: fastrand::Rng::with_seed(seed), tags: 0, changed: 0, stamp, extra: None }
+        Self { clock: 0.0, random: Dice::new(seed), tags: 0, changed: 0, stamp, extra: None }
     }
 
     pub fn extra(&mut self) -> &mut Extra {

@@ -100,7 +100,7 @@ impl Call<'_> {
 
     /// A number in `0.0..1.0` from the agent's own dice, which are saved with it.
     pub fn random(&mut self) -> f64 {
-        self.mind.random.f64()
+        self.mind.random.fraction()
     }
 
     /// Says whether the action may be interrupted between this call and the next. It may, unless it says otherwise

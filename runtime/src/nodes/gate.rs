@@ -19,12 +19,15 @@ const ABORTS: &str = "`self`: turning false aborts this branch. `lower_priority`
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
         Kind::new("guard", Role::Decorator, "shield-check", |builder| guard(builder, Builder::ranked_child))
+            .traits(|traits| traits.preemption = regraft_formats::Preemption::PassesThrough)
+            .traits(|traits| traits.gate = Some(regraft_formats::GateTest::Condition))
             .category(Category::Condition)
             .label("{when}")
             .help("Runs its child only if the condition is true, and can go on watching it.")
             .param("when", required(ParamType::Condition), "What must be true.")
             .param("aborts", one_of(&["none", "self", "lower_priority", "both"]), ABORTS),
         Kind::new("impulse", Role::Condition, "arrow-bend-up-right", |builder| guard(builder, jump))
+            .traits(|traits| traits.gate = Some(regraft_formats::GateTest::Condition))
             .label("{when} → {target}")
             .help(
                 "A guard that borrows its branch from elsewhere in the tree, to give that behaviour a higher \
@@ -34,6 +37,8 @@ pub(super) fn kinds() -> Vec<Kind> {
             .param("target", required(ParamType::Node), "The behaviour to jump to.")
             .param("aborts", one_of(&["lower_priority", "none", "self", "both"]), ABORTS),
         Kind::new("stimulus", Role::Decorator, "bell-ringing", stimulus)
+            .traits(|traits| traits.preemption = regraft_formats::Preemption::PassesThrough)
+            .traits(|traits| traits.gate = Some(regraft_formats::GateTest::Event))
             .category(Category::Condition)
             .label("{event} within {seconds} s")
             .help(

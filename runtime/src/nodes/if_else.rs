@@ -9,13 +9,22 @@ use crate::tree::{NodeIndex, Outcomes, Word};
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
-        Kind::new("if_else", Role::Composite, "signpost", once).title("If / else").children(2, 3).help(
-            "Runs its first child as a test, once. Then runs the second if that succeeded, or else the third. With \
+        Kind::new("if_else", Role::Composite, "signpost", once)
+            .traits(|traits| traits.child_order = regraft_formats::ChildOrder::ByFirstChild)
+            .title("If / else")
+            .children(2, 3)
+            .help(
+                "Runs its first child as a test, once. Then runs the second if that succeeded, or else the third. With \
              no third child, it fails.",
-        ),
-        Kind::new("reactive_if_else", Role::Composite, "swap", every_tick).title("While / else").children(2, 3).help(
-            "An if / else that runs its test on every tick, and aborts the running branch when the answer changes.",
-        ),
+            ),
+        Kind::new("reactive_if_else", Role::Composite, "swap", every_tick)
+            .traits(|traits| traits.child_order = regraft_formats::ChildOrder::ByFirstChild)
+            .traits(|traits| traits.is_reactive = true)
+            .title("While / else")
+            .children(2, 3)
+            .help(
+                "An if / else that runs its test on every tick, and aborts the running branch when the answer changes.",
+            ),
     ]
 }
 

@@ -37,6 +37,11 @@ impl Kind {
         self
     }
 
+    pub fn traits(mut self, change: impl FnOnce(&mut regraft_formats::Traits)) -> Self {
+        change(&mut self.description.traits);
+        self
+    }
+
     pub fn children(mut self, min: usize, max: usize) -> Self {
         self.description.children = Some(ChildCount { min, max: Some(max) });
         self

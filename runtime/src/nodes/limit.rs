@@ -13,10 +13,12 @@ use crate::tree::{NodeIndex, Outcomes, Word};
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
         Kind::new("cooldown", Role::Decorator, "snowflake", cooldown)
+            .traits(|traits| traits.preemption = regraft_formats::Preemption::PassesThrough)
             .label("{seconds} s")
             .help("Fails for this long after its child has run, whether that finished or was aborted.")
             .param("seconds", or_default(Type::Float, 5.0), "How long the child must rest."),
         Kind::new("use_limit", Role::Decorator, "hash", use_limit)
+            .traits(|traits| traits.preemption = regraft_formats::Preemption::PassesThrough)
             .label("{times} times")
             .help("Lets its child run this many times for each agent, and fails from then on.")
             .param("times", or_default(Type::Int, 1), "How many runs there are, aborted ones included."),

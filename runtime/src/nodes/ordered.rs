@@ -14,10 +14,13 @@ use crate::value::ValueType;
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
         Kind::new("random_sequence", Role::Composite, "shuffle-angular", |builder| compile(builder, None, true))
+            .traits(|traits| traits.child_order = regraft_formats::ChildOrder::Picked)
             .help("A sequence that runs its children in a new random order each time."),
         Kind::new("random_selector", Role::Composite, "shuffle", |builder| compile(builder, None, false))
+            .traits(|traits| traits.child_order = regraft_formats::ChildOrder::Picked)
             .help("A selector that tries its children in a new random order each time."),
         Kind::new("weighted_selector", Role::Composite, "scales", |builder| compile(builder, Some("weight"), false))
+            .traits(|traits| traits.child_order = regraft_formats::ChildOrder::Picked)
             .help("Picks a child at random, in proportion to its weight. If that fails, picks among the rest.")
             .branch_param(
                 "weight",
@@ -25,6 +28,7 @@ pub(super) fn kinds() -> Vec<Kind> {
                 "How likely this child is. At 0 it is never picked.",
             ),
         Kind::new("utility_selector", Role::Composite, "chart-bar", |builder| compile(builder, Some("score"), false))
+            .traits(|traits| traits.child_order = regraft_formats::ChildOrder::Picked)
             .help("Runs the child with the highest score, the earliest on a tie. If that fails, scores the rest again.")
             .branch_param(
                 "score",
@@ -94,7 +98,7 @@ impl Ordered {
             }
             // Replacing the choice with each child's share of the total so far picks in proportion, in one pass.
             total = f64::min(total + rating, f64::MAX);
-            if if self.takes_best { rating > best } else { run.mind.random.f64() * total < rating } {
+            if if self.takes_best { rating > best } else { run.mind.random.fraction() * total < rating } {
                 (chosen, best) = (Some(position), rating);
             }
         }

@@ -11,6 +11,7 @@ use crate::tree::{NodeIndex, Outcomes, Word};
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
         Kind::new("parallel", Role::Composite, "columns", parallel)
+            .traits(|traits| traits.child_order = regraft_formats::ChildOrder::Together)
             .help(
                 "Runs all its children at once. A child that has finished isn't ticked again, and the others are \
                  aborted as soon as the result is certain.",
@@ -22,6 +23,7 @@ pub(super) fn kinds() -> Vec<Kind> {
                 "How many failures make it fail. At 0 it fails only when it can't succeed any more.",
             ),
         Kind::new("main_and_background", Role::Composite, "sidebar-simple", background)
+            .traits(|traits| traits.child_order = regraft_formats::ChildOrder::Together)
             .children(2, 2)
             .help("Runs its first child, and gives that child's result. Meanwhile the second runs, over and over.")
             .param(

@@ -10,14 +10,18 @@ use crate::tree::{NodeIndex, Word};
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
-        Kind::new("reactive_sequence", Role::Composite, "caret-double-right", |builder| compile(builder, true)).help(
-            "A sequence that starts at its first child on every tick. When an earlier child fails or runs, the \
+        Kind::new("reactive_sequence", Role::Composite, "caret-double-right", |builder| compile(builder, true))
+            .traits(|traits| traits.is_reactive = true)
+            .help(
+                "A sequence that starts at its first child on every tick. When an earlier child fails or runs, the \
              running one is aborted.",
-        ),
-        Kind::new("reactive_selector", Role::Composite, "arrows-split", |builder| compile(builder, false)).help(
-            "A selector that starts at its first child on every tick. When an earlier child succeeds or runs, the \
+            ),
+        Kind::new("reactive_selector", Role::Composite, "arrows-split", |builder| compile(builder, false))
+            .traits(|traits| traits.is_reactive = true)
+            .help(
+                "A selector that starts at its first child on every tick. When an earlier child succeeds or runs, the \
              running one is aborted.",
-        ),
+            ),
     ]
 }
 

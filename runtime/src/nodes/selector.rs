@@ -11,9 +11,9 @@ use crate::tree::{NodeIndex, Word};
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
-        Kind::new("selector", Role::Composite, "git-fork", |builder| compile(builder, Rank::Selector))
+        Kind::new("selector", Role::Composite, "git-fork", |builder| compile(builder, Rank::Selector)).traits(|traits| traits.preemption = regraft_formats::Preemption::OnRequest)
             .help("Tries its children in order. Succeeds as soon as one succeeds, and fails when all have failed."),
-        Kind::new("priority_list", Role::Composite, "list-numbers", |builder| compile(builder, Rank::PriorityList)).help(
+        Kind::new("priority_list", Role::Composite, "list-numbers", |builder| compile(builder, Rank::PriorityList)).traits(|traits| traits.preemption = regraft_formats::Preemption::Always).help(
             "A selector that always runs its first relevant child. A child's guards and tags abort it when they turn \
              false, and pre-empt later children when they turn true.",
         ),
@@ -100,7 +100,7 @@ impl Selector {
                 if !watcher.wants_search(run, view) {
                     continue;
                 }
-                let dice = run.mind.random.clone();
+                let dice = run.mind.random;
                 let (found, seen) = run.watching(|run| run.search(view, watcher.child));
                 if found == Flow::Failure {
                     watcher.set(run, view, Watch::Blocked(seen));

@@ -26,6 +26,7 @@ pub(super) fn kinds() -> Vec<Kind> {
 
 /// The parameters that every service has. A game's service may declare them itself, to give them other defaults.
 pub(crate) fn add_interval_params(description: &mut NodeDescription) {
+    description.traits.preemption = regraft_formats::Preemption::PassesThrough;
     for (name, default, help) in
         [("interval", 0.5, "Seconds between two runs. At 0 it runs on every tick."), ("jitter", 0.0, JITTER)]
     {

@@ -18,6 +18,8 @@ pub(super) fn kinds() -> Vec<Kind> {
     let on_list = |kind: Kind| {
         kind.category(Category::Blackboard).param("list", required(ParamType::ListKey), "The list or stack.")
     };
+    let changed =
+        || regraft_formats::Param { direction: regraft_formats::Direction::InOut, ..required(ParamType::ListKey) };
     let over_items = |kind: Kind| {
         on_list(kind).label("{item} in {list}").param(
             "item",
@@ -27,10 +29,12 @@ pub(super) fn kinds() -> Vec<Kind> {
     };
     vec![
         on_list(Kind::new("push", Role::Action, "stack-plus", push))
+            .param("list", changed(), "The list or stack.")
             .label("{value} onto {list}")
             .help("Adds a value to the end of a list, and succeeds. Fails if the list has 65,536 items.")
             .param("value", required(ParamType::Expression), "What to add."),
         on_list(Kind::new("pop", Role::Action, "stack-minus", pop))
+            .param("list", changed(), "The list or stack.")
             .label("{list} into {item}")
             .help("Takes the last item off a list, and succeeds. Fails if the list is empty.")
             .param("item", optional(ParamType::Key), "The key that gets the item."),

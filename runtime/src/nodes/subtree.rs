@@ -17,13 +17,13 @@ const RESULTS: &str = "How the inner tree may finish. One that could finish othe
 pub(super) fn kinds() -> Vec<Kind> {
     let results = || -> Param { one_of(&["any", "success", "failure", "never"]) };
     let kinds = [
-        Kind::new("subtree", Role::Action, "tree-view", subtree)
+        Kind::new("subtree", Role::Action, "tree-view", subtree).traits(|traits| traits.mounts = Some(regraft_formats::Mounting::Call))
             .label("{tree}")
             .help("Runs another tree, with fresh locals on each call. Its contract keys are the nearest of their names, unless remapped.")
             .param("tree", required(ParamType::Tree), "The tree to run.")
             .param("keep_locals", or_default(ParamType::Flag, false), "Keep its locals from one call to the next.")
             .param("results", results(), RESULTS),
-        Kind::new("slot", Role::Action, "plug", slot)
+        Kind::new("slot", Role::Action, "plug", slot).traits(|traits| traits.mounts = Some(regraft_formats::Mounting::Slot))
             .label("{name}")
             .help("Runs whichever tree is mounted in it. The game, an event or a Swap node can mount another at the next safe point.")
             .param("name", required(ParamType::Text), "What swaps call this slot.")

@@ -11,7 +11,7 @@ use crate::tree::{NodeIndex, Outcomes};
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
-        Kind::new("switch", Role::Composite, "tree-structure", compile)
+        Kind::new("switch", Role::Composite, "tree-structure", compile).traits(|traits| traits.child_order = regraft_formats::ChildOrder::ByValue)
             .label("{value}")
             .help("Runs the first child whose case equals the value, or else the child that has no case. With neither, it fails.")
             .param("value", required(ParamType::Expression), "What to choose by.")

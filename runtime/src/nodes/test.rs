@@ -21,6 +21,7 @@ pub(super) fn kinds() -> Vec<Kind> {
             .help("Succeeds if the list has no items, and fails if it has.")
             .param("list", required(ParamType::ListKey), "The list or stack."),
         Kind::new("chance", Role::Decorator, "dice-three", chance)
+            .traits(|traits| traits.preemption = regraft_formats::Preemption::PassesThrough)
             .category(Category::Condition)
             .label("{percent}%")
             .help("Runs its child some of the time, and otherwise fails. It rolls once each time it starts.")
@@ -59,7 +60,7 @@ pub(crate) struct Chance {
 
 impl Behavior for Chance {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut View, node: NodeIndex, at: Cursor) -> Flow {
-        if at.is_idle() && run.mind.random.f64() * 100.0 >= run.eval(view, &self.percent).number() {
+        if at.is_idle() && run.mind.random.fraction() * 100.0 >= run.eval(view, &self.percent).number() {
             return run.refuse(view, node, Refusal::Chance);
         }
         run.tick(view, node + 1, at)

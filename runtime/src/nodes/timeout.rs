@@ -12,6 +12,8 @@ use crate::tree::{NodeIndex, Outcomes, Word};
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
         Kind::new("timeout", Role::Decorator, "timer", compile)
+            .traits(|traits| traits.preemption = regraft_formats::Preemption::PassesThrough)
+            .traits(|traits| traits.has_deadline = true)
             .label("{seconds} s")
             .help(
                 "Aborts its child when the time is up, and fails. If the child finishes while the abort waits for a \

@@ -8,10 +8,14 @@ use crate::engine::{Cursor, Flow, Host, Run, View};
 use crate::tree::{NodeIndex, Outcomes, Word};
 
 pub(super) fn kinds() -> Vec<Kind> {
-    vec![Kind::new("uninterruptible", Role::Decorator, "lock-simple", compile).help(
-        "Once its child has started, every interruption from outside waits until the child has finished, even \
+    vec![
+        Kind::new("uninterruptible", Role::Decorator, "lock-simple", compile)
+            .traits(|traits| traits.preemption = regraft_formats::Preemption::PassesThrough)
+            .help(
+                "Once its child has started, every interruption from outside waits until the child has finished, even \
          between two actions.",
-    )]
+            ),
+    ]
 }
 
 fn compile(builder: &mut Builder) -> Op {

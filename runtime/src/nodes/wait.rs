@@ -21,7 +21,11 @@ pub(super) fn kinds() -> Vec<Kind> {
     };
     vec![
         timed(Kind::new("wait", Role::Action, "hourglass-medium", wait)).help("Runs for this long, and then succeeds."),
-        timed(Kind::new("delay", Role::Decorator, "clock-countdown", wait)).help("Waits, and then runs its child."),
+        timed(
+            Kind::new("delay", Role::Decorator, "clock-countdown", wait)
+                .traits(|traits| traits.preemption = regraft_formats::Preemption::PassesThrough),
+        )
+        .help("Waits, and then runs its child."),
         Kind::new("wait_until", Role::Action, "hourglass-high", wait_until)
             .label("{when}")
             .help("Runs until the condition is true, and then succeeds.")
@@ -55,7 +59,7 @@ impl Timer {
 
     pub fn start<H: Host>(&self, run: &mut Run<H>, view: &View) {
         let [seconds, jitter] = [0, 1].map(|index| run.eval(view, &self.seconds_and_jitter[index]).number());
-        let spread = if jitter > 0.0 { jitter * (run.mind.random.f64() * 2.0 - 1.0) } else { 0.0 };
+        let spread = if jitter > 0.0 { jitter * (run.mind.random.fraction() * 2.0 - 1.0) } else { 0.0 };
         view.set_time(self.deadline, run.deadline(seconds + spread));
     }
 

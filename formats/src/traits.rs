@@ -1,0 +1,108 @@
+//! How a kind of node runs, as far as tools need to know. The compiler follows the same traits, so they are true.
+
+use crate::{Node, NodeDescription, ParamType};
+
+/// What tools ask of a kind, instead of knowing it by name. A game's kinds have the defaults.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits {
+    /// Which of its children runs when.
+    pub child_order: ChildOrder,
+    /// Whether it goes back to its first child on every tick, while a later one is running.
+    pub is_reactive: bool,
+    /// What it does with a gate below it that wants to pre-empt.
+    pub preemption: Preemption,
+    /// Set if it is a gate: a node that lets its branch run only while that is relevant.
+    pub gate: Option<GateTest>,
+    /// Set if it runs another tree: the one that its [`ParamType::Tree`] parameter names.
+    pub mounts: Option<Mounting>,
+    /// Whether it aborts its child when a time runs out.
+    pub has_deadline: bool,
+}
+
+/// Which of a node's children runs when.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ChildOrder {
+    /// One at a time, first to last, as in a sequence.
+    #[default]
+    InTurn,
+    /// All at once, as in a parallel.
+    Together,
+    /// One at a time, in an order that dice or scores decide.
+    Picked,
+    /// The one whose case equals a value, as in a switch.
+    ByValue,
+    /// The first as a test, and then the one for its answer, as in an if / else.
+    ByFirstChild,
+}
+
+/// What a node does with a gate below it that wants to pre-empt.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Preemption {
+    /// Nothing: a gate below it can't pre-empt anything outside it.
+    #[default]
+    Blocks,
+    /// It fails when its child fails, so the gate acts on the selector above as if this node weren't there.
+    PassesThrough,
+    /// A child's gate pre-empts later children if it is set to, as in a selector.
+    OnRequest,
+    /// Every child's gate pre-empts later children and aborts its own, as in a priority list.
+    Always,
+}
+
+/// What opens a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GateTest {
+    /// Its [`ParamType::Condition`] parameter. Its `aborts` argument says whether it pre-empts.
+    Condition,
+    /// A firing of its [`ParamType::Event`] parameter. It always pre-empts.
+    Event,
+}
+
+/// How a node runs another tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mounting {
+    /// It calls one fixed tree.
+    Call,
+    /// It starts with a default tree, which swaps replace. Its [`ParamType::Text`] parameter is the slot's name.
+    Slot,
+}
+
+/// What tools ask of one node, given its kind's description.
+#[doc(hidden)]
+impl NodeDescription {
+    /// The name of its first parameter of this type.
+    pub fn param_of_type(&self, ty: &ParamType) -> Option<&str> {
+        self.params.iter().find(|(_, param)| param.ty == *ty).map(|(name, _)| name.as_str())
+    }
+
+    /// The text that `node` gives for its first parameter of this type, such as the tree or the event that it names.
+    pub fn text_of_type<'a>(&self, node: &'a Node, ty: &ParamType) -> Option<&'a str> {
+        node.text_arg(self.param_of_type(ty)?)
+    }
+
+    /// The tree that `node` runs, or that it starts with if it is a slot.
+    pub fn mounted_tree<'a>(&self, node: &'a Node) -> Option<&'a str> {
+        self.traits.mounts?;
+        self.text_of_type(node, &ParamType::Tree)
+    }
+
+    /// The name of `node`, if it is a slot.
+    pub fn slot_name<'a>(&self, node: &'a Node) -> Option<&'a str> {
+        if self.traits.mounts != Some(Mounting::Slot) {
+            return None;
+        }
+        self.text_of_type(node, &ParamType::Text)
+    }
+
+    /// Whether `node` is a gate that is set to pre-empt. Under [`Preemption::Always`], every gate does anyway.
+    pub fn asks_to_preempt(&self, node: &Node) -> bool {
+        match self.traits.gate {
+            None => false,
+            Some(GateTest::Event) => true,
+            Some(GateTest::Condition) => {
+                let default = self.params.get("aborts").and_then(|param| param.default.as_ref()?.as_str());
+                matches!(node.text_arg("aborts").or(default), Some("lower_priority" | "both"))
+            }
+        }
+    }
+}
