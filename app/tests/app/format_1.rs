@@ -1,5 +1,8 @@
 //! What users stored with format 1 must open whole in every later version. Never change the files in `format-1/`.
 
+mod game;
+mod saved_games;
+
 use std::path::{Path, PathBuf};
 
 use regraft::{Action, Agent, Call, Entity, Key, Nodes, Runtime, Status};
@@ -51,7 +54,9 @@ impl Action<()> for Swing {
 /// An agent as the frozen one was: in the middle of a swing, with a swap waiting for it.
 fn mid_swing(runtime: &Runtime<()>) -> Agent {
     let mut agent = runtime.spawn("archer", 7).unwrap();
-    (0..4).for_each(|_| _ = runtime.tick(&mut agent, &mut (), 0.25));
+    for _ in 0..4 {
+        runtime.tick(&mut agent, &mut (), 0.25);
+    }
     runtime.fire(&mut agent, "equip", Some("bow")).unwrap();
     runtime.fire(&mut agent, "noise", None).unwrap();
     agent
@@ -68,7 +73,9 @@ fn the_snapshot_goes_on_as_an_agent_that_was_never_saved() {
 
     let mut agents = [restored.agent, mid_swing(&runtime)];
     for tick in 5..60 {
-        agents.iter_mut().for_each(|agent| _ = runtime.tick(agent, &mut (), 0.25));
+        for agent in &mut agents {
+            runtime.tick(agent, &mut (), 0.25);
+        }
         assert_eq!(runtime.inspect(&agents[0]), runtime.inspect(&agents[1]), "tick {tick}");
         assert_eq!(agents[0].mounted("Combat").as_deref(), Some(if tick < 8 { "combat/sword" } else { "combat/弓" }));
     }
