@@ -1,6 +1,7 @@
 //! Reading, writing and saving Regraft's files, and the syntax of expressions.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail the test by panicking")]
 
+mod dice;
 mod expressions;
 mod folders;
 #[cfg(feature = "tools")]
