@@ -9,6 +9,7 @@ mod history;
 mod record;
 mod simulation;
 mod stage;
+mod stand_in;
 mod stubs;
 mod weight;
 
@@ -19,4 +20,5 @@ pub use record::{Tick, slot_summary};
 pub use regraft::debug::AgentTick;
 pub use simulation::Simulation;
 pub use stage::{Actor, Pose, Stage};
-pub use stubs::{DEFAULT_SECONDS, stand_ins};
+pub use stand_in::StandIn;
+pub use stubs::DEFAULT_SECONDS;

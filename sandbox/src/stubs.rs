@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use regraft::{ANY_DECLARED, Action, Call, Control, Next, Nodes, Status, Value};
-use regraft_formats::{Json, Outcome, Role, Stub};
+use regraft::{ANY_DECLARED, Action, Call, Nodes, Status, Value};
+use regraft_formats::{Json, Outcome, Stub};
 use serde::{Deserialize, Serialize};
 
 use crate::actions::{Sandbox, Turn};
+use crate::stand_in::StandInNode;
 
 /// How long an action runs when no stub says otherwise.
 pub const DEFAULT_SECONDS: f64 = 1.0;
@@ -21,31 +22,14 @@ pub(crate) struct LateWrite {
     pub value: Json,
 }
 
-/// The built-in kinds that can stand in for a game's node of this role. The first is the default.
-pub fn stand_ins(role: Role) -> &'static [&'static str] {
-    match role {
-        Role::Composite => &["sequence", "selector", "random_selector", "if_else"],
-        Role::Decorator => &[
-            "sequence",
-            "invert",
-            "force_success",
-            "force_failure",
-            "repeat_until_failure",
-            "repeat_until_success",
-            "repeat_forever",
-        ],
-        _ => &[],
-    }
-}
-
 pub(crate) fn register(nodes: &mut Nodes<Sandbox>) {
     nodes.stateful_action::<StubAction>(ANY_DECLARED);
     nodes.condition(ANY_DECLARED, |turn, call| {
         stub(turn, call).is_none_or(|stub| result(turn, call, stub) == Status::Success)
     });
     nodes.service(ANY_DECLARED, |turn, call| stub(turn, call).into_iter().for_each(|stub| write(turn, call, stub)));
-    nodes.decorator::<StandIn>(ANY_DECLARED);
-    nodes.composite::<StandIn>(ANY_DECLARED);
+    nodes.decorator::<StandInNode>(ANY_DECLARED);
+    nodes.composite::<StandInNode>(ANY_DECLARED);
 }
 
 fn stub<'a>(turn: &Turn<'a>, call: &Call) -> Option<&'a Stub> {
@@ -100,41 +84,5 @@ impl Action<Sandbox> for StubAction {
             write(turn, call, stub);
         }
         status
-    }
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct StandIn {
-    /// The children that a random selector has yet to try.
-    untried: Vec<u32>,
-}
-
-impl Control<Sandbox> for StandIn {
-    fn next(&mut self, turn: &mut Turn, call: &mut Call) -> Next {
-        let like = stub(turn, call).and_then(|stub| stub.like.as_deref()).unwrap_or("sequence");
-        let finished = call.finished_child().map(|(child, status)| (child, status == Status::Success));
-        let done = |success: bool| Next::from(Status::from(success));
-        if call.is_first() && like == "random_selector" {
-            self.untried = (0..call.child_count()).collect();
-        }
-        match (like, finished) {
-            ("random_selector", None | Some((_, false))) if !self.untried.is_empty() => {
-                Next::Child(self.untried.swap_remove((call.random() * self.untried.len() as f64) as usize))
-            }
-            (_, None) => Next::Child(0),
-            ("sequence", Some((child, true))) | ("selector", Some((child, false)))
-                if child + 1 < call.child_count() =>
-            {
-                Next::Child(child + 1)
-            }
-            ("if_else", Some((0, success))) => Next::Child(if success { 1 } else { 2 }),
-            ("invert", Some((_, success))) => done(!success),
-            ("force_success", _)
-            | ("repeat_until_failure", Some((_, false)))
-            | ("repeat_until_success", Some((_, true))) => Next::Success,
-            ("force_failure", _) => Next::Failure,
-            ("repeat_forever" | "repeat_until_failure" | "repeat_until_success", _) => Next::Wait,
-            (_, Some((_, success))) => done(success),
-        }
     }
 }

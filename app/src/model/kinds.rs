@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use regraft::Checker;
 use regraft_formats::{
-    Arg, Category, ChildCount, Direction, Json, Node, NodeDescription, NodesDoc, ParamType, Role, Sources, Type,
+    Arg, Category, ChildCount, Direction, Json, Node, NodeDescription, NodesDoc, ParamType, Role, Sources, Traits, Type,
 };
 
 use super::Edit;
@@ -99,6 +99,26 @@ impl Kinds {
 
     pub fn all(&self) -> impl Iterator<Item = &Kind> {
         self.0.values()
+    }
+
+    /// The description of `node`'s kind, if the project has that kind.
+    pub fn description(&self, node: &Node) -> Option<&NodeDescription> {
+        self.get(&node.kind).map(|kind| &kind.description)
+    }
+
+    /// How `node` runs. A kind that nothing declares has the default traits.
+    pub fn traits(&self, node: &Node) -> Traits {
+        self.description(node).map(|description| description.traits).unwrap_or_default()
+    }
+
+    /// The tree that a subtree call runs, or that a slot starts with.
+    pub fn mounted_tree<'a>(&self, node: &'a Node) -> Option<&'a str> {
+        self.description(node)?.mounted_tree(node)
+    }
+
+    /// The tree that `node` names, whether it runs that tree itself or swaps it into a slot.
+    pub fn named_tree<'a>(&self, node: &'a Node) -> Option<&'a str> {
+        self.description(node)?.text_of_type(node, &ParamType::Tree)
     }
 
     pub fn title(&self, node: &Node) -> String {

@@ -24,15 +24,6 @@ pub fn keys_used(branches: &[Arc<Node>], tree: &TreeDoc, project: &ProjectDoc, k
     keys::visible(tree, project).into_iter().filter_map(used).collect()
 }
 
-/// The tree that a subtree call runs, or that a slot starts with.
-pub fn inner_tree(node: &Node) -> Option<&str> {
-    match node.kind.as_str() {
-        "subtree" => node.text_arg("tree"),
-        "slot" => node.text_arg("default"),
-        _ => None,
-    }
-}
-
 /// Moves the branch `id` of the tree at `path` to a new file, works out its contract, and leaves a subtree call or a
 /// slot in its place, under the same id.
 pub fn extract(sources: &mut Sources, kinds: &Kinds, (path, id): (&str, &str), new_path: &str, as_slot: bool) -> Edit {
@@ -107,7 +98,7 @@ pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edi
     let project = all.project().cloned().unwrap_or_default();
     edit_tree(sources, path, |tree| {
         let call = tree_edit::slot_mut(tree, id)?.clone();
-        let inner = inner_tree(&call).and_then(|name| all.tree(name));
+        let inner = kinds.mounted_tree(&call).and_then(|name| all.tree(name));
         let (inner, root) =
             inner.and_then(|it| Some((it, it.root.clone()?))).ok_or_else(|| tr!("This node has no tree to inline."))?;
         let mut names = HashMap::new();

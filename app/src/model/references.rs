@@ -11,7 +11,6 @@ use regraft_formats::{
 use super::Edit;
 use super::keys::{self, check_new_name};
 use super::kinds::Kinds;
-use super::refactor::inner_tree;
 use super::tree_edit::map_nodes;
 use super::workspace::ensure_free;
 
@@ -111,7 +110,7 @@ pub fn move_file(sources: &mut Sources, kinds: &Kinds, from: &str, to: &str) -> 
 }
 
 /// The trees that an NPC of this scenario could come to run.
-pub fn trees_of(sources: &Sources, scenario: &ScenarioDoc) -> BTreeSet<String> {
+pub fn trees_of(sources: &Sources, kinds: &Kinds, scenario: &ScenarioDoc) -> BTreeSet<String> {
     let project = sources.project().cloned().unwrap_or_default();
     let cast = scenario.scene.iter().flat_map(|scene| scene.things.values().filter_map(|thing| thing.tree.as_ref()));
     let swapped = scenario.events.iter().filter_map(|event| event.swap.as_ref()?.tree.as_ref());
@@ -131,9 +130,7 @@ pub fn trees_of(sources: &Sources, scenario: &ScenarioDoc) -> BTreeSet<String> {
                     .map(String::as_str),
             );
             let nodes = sources.tree(name).into_iter().flat_map(TreeDoc::nodes);
-            unvisited.extend(
-                nodes.filter_map(|node| inner_tree(node).or(node.text_arg("tree").filter(|_| node.kind == "swap"))),
-            );
+            unvisited.extend(nodes.filter_map(|node| kinds.named_tree(node)));
         }
     }
     found
@@ -219,7 +216,7 @@ impl Renamer<'_> {
 
     /// A subtree finds an enclosing tree's local by name. Where only one of the two is renamed, a remap joins them.
     fn remap(&self, path: &str, tree: &TreeDoc, call: &mut Node) {
-        let inner = inner_tree(call).and_then(|name| self.sources.tree(name));
+        let inner = self.kinds.mounted_tree(call).and_then(|name| self.sources.tree(name));
         let binds_local = tree.locals.contains_key(self.old)
             && !call.remap.contains_key(self.old)
             && inner.is_some_and(|inner| inner.requires.contains_key(self.old) || inner.outputs.contains_key(self.old));

@@ -1,15 +1,14 @@
 //! Answers why a node did what it did. This file has the nodes that ran; its neighbours have the rest.
 
-use regraft::{Event, NodeRef, NodeStatus, Refusal, Value};
-use regraft_formats::Sources;
+use regraft::{Checker, Event, NodeRef, NodeStatus, Refusal, Value};
 
 use super::answer::{Answer, beside, code, link};
 use super::{Part, Sentence};
 use crate::AgentTick;
 
 /// Why `node` did what it did in the last tick of `past`.
-pub fn why(past: &[&AgentTick], sources: &Sources, node: &NodeRef) -> Vec<Sentence> {
-    let mut answer = Answer::new(past, sources);
+pub fn why(past: &[&AgentTick], project: &Checker, node: &NodeRef) -> Vec<Sentence> {
+    let mut answer = Answer::new(past, project.sources());
     match past.len().checked_sub(1).filter(|&now| past[now].status.is_some()) {
         Some(now) => answer.explain(node, now),
         None => answer.say("Nothing has run yet.", []),

@@ -4,7 +4,7 @@ use regraft::Problem;
 use regraft_formats::{NodeDescription, SourceFile, Stub, did_you_mean};
 
 use super::Simulation;
-use crate::stand_ins;
+use crate::StandIn;
 
 /// The largest length or coordinate in a scene, in metres.
 const MAX_METRES: f64 = 10_000.0;
@@ -71,11 +71,12 @@ impl Simulation {
         for (field, _) in times.into_iter().filter(|&(_, seconds)| seconds < 0.0) {
             problems.push(self.problem(&["stubs", kind, field], format!("`{field}` can't be negative")));
         }
-        let choices = stand_ins(node.role);
-        if let Some(like) = stub.like.as_deref().filter(|like| !choices.contains(like)) {
-            let fix = match choices {
-                [] => "remove it: only a composite or a decorator has a stand-in".to_owned(),
-                _ => did_you_mean(like, choices.iter().copied(), &format!("use one of: {}", choices.join(", "))),
+        let choices: Vec<String> = StandIn::for_role(node.role).iter().map(|choice| choice.word()).collect();
+        if let Some(like) = stub.like.as_ref().filter(|like| !choices.contains(like)) {
+            let fix = if choices.is_empty() {
+                "remove it: only a composite or a decorator has a stand-in".to_owned()
+            } else {
+                did_you_mean(like, choices.iter().map(String::as_str), &format!("use one of: {}", choices.join(", ")))
             };
             let problem = self.problem(&["stubs", kind, "like"], format!("`{like}` can't stand in for `{kind}`"));
             problems.push(problem.with_fix(fix));

@@ -2,7 +2,7 @@
 
 use regraft::{Event, Value};
 use regraft_formats::{Document, Role, ScenarioDoc, SourceFile};
-use regraft_sandbox::{Simulation, stand_ins};
+use regraft_sandbox::{Simulation, StandIn};
 use serde_json::json;
 
 use crate::harness::{Project, run_to};
@@ -79,7 +79,8 @@ fn a_stand_in_gives_the_results_of_the_built_in_that_it_is_like() {
     let script = ["success", "running", "failure", "failure", "success"];
     for (role, kind, children) in [(Role::Composite, "pick", "[work, work, work]"), (Role::Decorator, "wrap", "[work]")]
     {
-        for like in stand_ins(role) {
+        for stand_in in StandIn::for_role(role) {
+            let like = &stand_in.word();
             let statuses = |root: &str| -> Vec<_> {
                 let stubs = json!({ "work": { "script": script }, kind: { "like": like } });
                 let history = Project::new(&format!("{root}{children}")).stubs(stubs).at(12);

@@ -1,6 +1,6 @@
 //! Each kind of answer to "why?". Nodes appear by their ids.
 
-use regraft::NodeRef;
+use regraft::{Checker, NodeRef};
 use regraft_formats::Json;
 use regraft_sandbox::debug::why;
 use regraft_sandbox::{History, Simulation};
@@ -12,7 +12,10 @@ use crate::samples::{SAMPLES, scenarios};
 #[track_caller]
 fn assert_why(project: &Project, tick: u64, address: &str, answer: &str) {
     let history = project.at(tick);
-    assert_eq!(text(&why(&history.past_of(0), history.simulation().sources(), &node(address))), answer);
+    assert_eq!(
+        text(&why(&history.past_of(0), &Checker::new(history.simulation().sources().clone()), &node(address))),
+        answer
+    );
 }
 
 fn set_at(tick: u64, keys: Json) -> Json {
@@ -40,7 +43,7 @@ fn a_key_can_be_unchanged_or_set_by_the_game_or_by_a_stub() {
 #[test]
 fn a_write_that_is_no_longer_remembered_is_not_called_a_starting_value() {
     let history = Project::new(r#"condition#Test(when: "scared")"#).events(set_at(2, json!({ "scared": true }))).at(9);
-    let answer = why(&history.past_of(0)[5..], history.simulation().sources(), &node("Test"));
+    let answer = why(&history.past_of(0)[5..], &Checker::new(history.simulation().sources().clone()), &node("Test"));
     assert_eq!(text(&answer), "Test succeeded: `scared` was true. `scared` was true, since before tick 5.");
 }
 
@@ -68,7 +71,9 @@ fn a_local_is_not_confused_with_an_earlier_call_or_an_outer_key() {
         r#"sequence[condition#Test(when: "stamina == 0"), set(key: "stamina", value: "1"), set(key: "stamina", value: "0")]"#,
     );
     let history = project.at(2);
-    let answer = text(&why(&history.past_of(0), history.simulation().sources(), &node("part:Call/Test"))[..2]);
+    let answer = text(
+        &why(&history.past_of(0), &Checker::new(history.simulation().sources().clone()), &node("part:Call/Test"))[..2],
+    );
     assert_eq!(answer, "Test succeeded: `stamina == 0` was true. `stamina` was 0, its starting value.");
 }
 
@@ -283,12 +288,13 @@ fn a_reload_or_the_host_can_be_the_cause_of_an_abort() {
         }
         let (status, events) = (Some(regraft::Status::Running), agent.events().collect());
         let tick = AgentTick { number: 2, status, events, view: runtime.inspect(&agent) };
-        assert_eq!(text(&why(&[&tick], &sources, &node("It"))), answer);
+        assert_eq!(text(&why(&[&tick], &Checker::new(sources), &node("It"))), answer);
     }
 }
 
 #[test]
 fn every_node_of_every_sample_has_a_whole_answer_at_every_tick() {
+    let project = Checker::new(SAMPLES.clone());
     for (file, scenario) in scenarios() {
         let mut history = History::new(Simulation::new(SAMPLES.clone(), file).unwrap());
         for _ in 0..scenario.ticks.min(52) {
@@ -297,7 +303,7 @@ fn every_node_of_every_sample_has_a_whole_answer_at_every_tick() {
             for copy in &history.current().npcs[0].view.trees {
                 for doc in SAMPLES.tree(&copy.tree).unwrap().nodes() {
                     let node = NodeRef { tree: copy.tree.clone(), mount: copy.mount.clone(), id: (*doc.id).into() };
-                    let answer = why(&past, &SAMPLES, &node);
+                    let answer = why(&past, &project, &node);
                     let is_whole = answer.iter().all(|it| it.text.matches('{').count() == it.parts.len());
                     assert!(is_whole && text(&answer).contains(&doc.id), "{}: {answer:?}", file.path());
                 }

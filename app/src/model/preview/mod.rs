@@ -3,11 +3,13 @@
 mod by_hand;
 mod restart;
 mod transport;
+mod why;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use regraft::{NodeRef, Problem, Reload};
+use regraft::{Checker, NodeRef, Problem, Reload};
 use regraft_formats::{Document, FileKind, ScenarioDoc, SourceFile, Sources};
 use regraft_sandbox::debug::{Breakpoint, Statuses, is_step};
 use regraft_sandbox::{AgentTick, History, Simulation, Stage};
@@ -37,6 +39,8 @@ pub struct Preview {
     /// The run that is to take its place, while that is being compiled.
     restart: Option<Restart>,
     versions: Vec<Sources>,
+    /// The files and kinds that [`Self::why`] last used. It is asked on every frame, so they are kept.
+    running_project: RefCell<Option<Checker>>,
     /// The workspace's revision that the run started from.
     revision: u64,
     is_watching: bool,
@@ -67,6 +71,7 @@ impl Preview {
             run: Err(Vec::new()),
             restart: None,
             versions: Vec::new(),
+            running_project: RefCell::new(None),
             revision: 0,
             is_watching: false,
             wake,
@@ -200,13 +205,17 @@ impl Preview {
         if (self.has_started() && !insists)
             || self.feed.is_some()
             || is_mounted
-            || self.scenario().is_some_and(|it| it.tree == tree || trees_of(sources, it).contains(tree))
+            || self
+                .scenario()
+                .is_some_and(|it| it.tree == tree || trees_of(sources, workspace.kinds(), it).contains(tree))
         {
             return;
         }
         let scenarios = || sources.files().filter_map(|file| Some((file.path(), file.scenario()?)));
         let own = scenarios().find(|(_, scenario)| scenario.tree == tree);
-        let found = own.or_else(|| scenarios().find(|(_, scenario)| trees_of(sources, scenario).contains(tree)));
+        let found = own.or_else(|| {
+            scenarios().find(|(_, scenario)| trees_of(sources, workspace.kinds(), scenario).contains(tree))
+        });
         self.choose(
             workspace,
             found.map_or_else(|| Subject::Tree(tree.to_owned()), |(path, _)| Subject::Scenario(path.to_owned())),
@@ -235,7 +244,9 @@ impl Preview {
     /// As [`Self::reset`], for the same scenario. Large trees take some frames, in which the last start still shows.
     fn reset_soon(&mut self, workspace: &Workspace) {
         let sources = workspace.sources();
-        let is_slow = |file: &&Arc<SourceFile>| file.scenario().is_some_and(|it| is_slow_to_start(sources, it));
+        let is_slow = |file: &&Arc<SourceFile>| {
+            file.scenario().is_some_and(|it| is_slow_to_start(sources, workspace.kinds(), it))
+        };
         if let Some(restart) = &mut self.restart {
             restart.renew(sources.clone());
         } else if let Some(file) = self.file.as_ref().filter(is_slow) {

@@ -8,6 +8,7 @@ use regraft_formats::{ScenarioDoc, SourceFile, Sources, TreeDoc};
 use regraft_sandbox::Simulation;
 
 use crate::model::Wake;
+use crate::model::kinds::Kinds;
 use crate::model::references::trees_of;
 
 /// Fewer nodes than this compile in a fraction of a frame.
@@ -17,12 +18,12 @@ const STACK: usize = 16 << 20;
 
 pub(super) type Started = Result<Simulation, Vec<Problem>>;
 
-pub(super) fn is_slow_to_start(sources: &Sources, scenario: &ScenarioDoc) -> bool {
+pub(super) fn is_slow_to_start(sources: &Sources, kinds: &Kinds, scenario: &ScenarioDoc) -> bool {
     let is_large = |names: &mut dyn Iterator<Item = &String>| {
         names.filter_map(|name| sources.tree(name)).flat_map(TreeDoc::nodes).nth(LARGE).is_some()
     };
     // Finding the other trees takes a walk through all of this one.
-    is_large(&mut [&scenario.tree].into_iter()) || is_large(&mut trees_of(sources, scenario).iter())
+    is_large(&mut [&scenario.tree].into_iter()) || is_large(&mut trees_of(sources, kinds, scenario).iter())
 }
 
 pub(super) struct Restart {

@@ -8,9 +8,9 @@ use regraft_formats::{Node, TreeDoc};
 use super::Frame;
 use super::landing::Landing;
 use super::minimap::Minimap;
+use crate::model::Edit;
 use crate::model::layout::{Layout, START};
 use crate::model::tree_edit::{self, Place};
-use crate::model::{Edit, refactor};
 use crate::ui::handlers::node::{self, Purpose};
 use crate::ui::overlays::Quick;
 use crate::ui::{Editor, commands};
@@ -157,7 +157,7 @@ fn click(editor: &mut Editor, frame: &Frame, response: &Response, (at, on_screen
     }
     match node_at(frame, at).map(|index| &frame.layout.nodes[index]) {
         Some(placed) if placed.is_folded => commands::FOLD.run(editor),
-        Some(placed) if refactor::inner_tree(&placed.node).is_some() || placed.node.kind == "slot" => {
+        Some(placed) if frame.open.kinds.mounted_tree(&placed.node).is_some() || placed.node.kind == "slot" => {
             commands::ENTER.run(editor)
         }
         Some(_) => commands::RENAME.run(editor),

@@ -242,8 +242,9 @@ fn marks(
     }
     let game = frame.open.kinds.get(&node.kind).filter(|kind| kind.file.is_some()).map(|kind| kind.description.role);
     if matches!(game, Some(Role::Composite | Role::Decorator)) {
+        let default = regraft_sandbox::StandIn::default().word();
         let like =
-            editor.preview.scenario().and_then(|it| it.stubs.get(&node.kind)?.like.as_deref()).unwrap_or("sequence");
+            editor.preview.scenario().and_then(|it| it.stubs.get(&node.kind)?.like.as_deref()).unwrap_or(&default);
         marks.push((
             icon::MASK_HAPPY,
             palette.aborted,

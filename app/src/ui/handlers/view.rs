@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_formats::{Node, Severity, TreeDoc, tree_file};
 
 use crate::language::Language;
-use crate::model::{refactor, tree_edit};
+use crate::model::tree_edit;
 use crate::ui::{Editor, fonts};
 
 /// Never translated, since it is shown when the translation couldn't be drawn.
@@ -20,10 +20,7 @@ pub fn enter(editor: &mut Editor) {
         .map(|mount| if mount.is_empty() { node.id.clone() } else { format!("{mount}/{}", node.id) });
     let trees = editor.preview.agent().filter(|tick| tick.number > 0).into_iter().flat_map(|tick| &tick.view.trees);
     let mounted = trees.into_iter().find(|tree| Some(&*tree.mount) == place.as_deref()).map(|tree| &*tree.tree);
-    let inner = mounted
-        .or(refactor::inner_tree(&node))
-        .or(node.text_arg("tree").filter(|_| node.kind == "swap"))
-        .map(tree_file);
+    let inner = mounted.or(open.kinds.named_tree(&node)).map(tree_file);
     let Some(path) = inner.filter(|path| editor.workspace.sources().get(path).is_some()) else {
         return editor.tell(Some(Severity::Warning), tr!("This node has no tree to enter."));
     };

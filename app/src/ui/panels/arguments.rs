@@ -7,7 +7,7 @@ use regraft_formats::{Arg, Direction, Json, KeyDecl, Node, Param, ParamType, Pro
 use crate::model::keys::{self, KeyEntry, Section, Tier};
 use crate::model::kinds::Kind;
 use crate::model::label::{Label, choice_title, param_title, show_arg};
-use crate::model::{refactor, tree_edit};
+use crate::model::tree_edit;
 use crate::ui::Editor;
 use crate::ui::editor::{Focus, Open};
 use crate::ui::overlays::Prompt;
@@ -61,7 +61,12 @@ impl Form<'_, '_> {
 
     /// What each key of the inner tree's contract stands for here.
     pub fn remap(&mut self, ui: &mut Ui) {
-        let inner = refactor::inner_tree(self.node).and_then(|name| self.editor.workspace.sources().tree(name));
+        let inner = self
+            .editor
+            .workspace
+            .kinds()
+            .mounted_tree(self.node)
+            .and_then(|name| self.editor.workspace.sources().tree(name));
         let mut contract =
             inner.map(|inner| keys::visible(inner, &self.editor.workspace.project())).unwrap_or_default();
         contract.retain(|key| matches!(key.tier, Tier::Required | Tier::Output));

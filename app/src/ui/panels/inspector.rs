@@ -5,7 +5,7 @@ use regraft_formats::{Node, Note, Outcome, Problem};
 
 use super::arguments;
 use crate::model::keys::Section;
-use crate::model::{refactor, tree_edit};
+use crate::model::tree_edit;
 use crate::ui::editor::{Focus, Open};
 use crate::ui::widgets::{
     self, command_button, empty, field, focus_field, heading, line, named, scrolled, text_area, text_field,
@@ -28,7 +28,7 @@ fn node_form(ui: &mut Ui, editor: &mut Editor, open: &Open, node: &Node) {
     let (palette, kind) = (theme::palette(ui), open.kinds.get(&node.kind));
     let (glyph, color) = palette.kind(kind);
     let buttons = |ui: &mut Ui| {
-        let inner = refactor::inner_tree(node).map(|_| &commands::ENTER);
+        let inner = open.kinds.mounted_tree(node).map(|_| &commands::ENTER);
         [&commands::DELETE, &commands::CHANGE_KIND]
             .into_iter()
             .chain(inner)

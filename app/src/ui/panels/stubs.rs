@@ -2,7 +2,7 @@
 
 use egui::{CollapsingHeader, DragValue, Ui};
 use regraft_formats::{Direction, Outcome, ParamType, Role, Status, Stub, Type};
-use regraft_sandbox::{DEFAULT_SECONDS, stand_ins};
+use regraft_sandbox::{DEFAULT_SECONDS, StandIn};
 
 use super::keys::put;
 use crate::model::keys::{self, KeyEntry};
@@ -18,7 +18,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     };
     let (sources, kinds, project) =
         (editor.workspace.sources().clone(), editor.workspace.kinds().clone(), editor.workspace.project().into_owned());
-    let trees: Vec<_> = trees_of(&sources, &scenario).iter().filter_map(|name| sources.tree(name)).collect();
+    let trees: Vec<_> =
+        trees_of(&sources, editor.workspace.kinds(), &scenario).iter().filter_map(|name| sources.tree(name)).collect();
     let used: std::collections::BTreeSet<_> =
         trees.iter().flat_map(|tree| tree.nodes()).map(|node| node.kind.as_str()).collect();
     let main = sources.tree(project.archetypes.get(&scenario.tree).map_or(&scenario.tree, |archetype| &archetype.tree));
@@ -75,11 +76,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
 
 fn form(ui: &mut Ui, editor: &Editor, kind: &Kind, stub: &mut Stub, keys: &[KeyEntry], names: Names) {
     let role = kind.description.role;
-    if let Some(default) = stand_ins(role).first() {
+    if let Some(default) = StandIn::for_role(role).first() {
         let title = |like: &str| editor.workspace.kinds().get(like).map_or(like.to_owned(), Kind::title);
-        let options = || stand_ins(role).iter().map(|&like| (like.to_owned(), title(like))).collect();
+        let options = || StandIn::for_role(role).iter().map(|like| (like.word(), title(&like.word()))).collect();
         let like = field(ui, &tr!("Acts like"), "", |ui| {
-            picker(ui, &tr!("Acts like"), &title(stub.like.as_deref().unwrap_or(default)), options)
+            picker(ui, &tr!("Acts like"), &title(stub.like.as_deref().unwrap_or(&default.word())), options)
         });
         return stub.like = like.or(stub.like.take());
     }

@@ -2,14 +2,13 @@
 
 use egui::Ui;
 use regraft::NodeRef;
-use regraft_sandbox::debug::why;
 
 use crate::ui::Editor;
 use crate::ui::widgets::{empty, scrolled, sentence};
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let preview = &editor.preview;
-    let (Some(open), Some(node), Some(sources), now @ 1..) =
+    let (Some(open), Some(node), Some(_), 1..) =
         (editor.open(), editor.selected(), preview.sources(), preview.tick_number())
     else {
         return empty(ui, &tr!("Step the preview, then select any node to see why it ran, didn't run or was aborted."));
@@ -19,7 +18,6 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         mount: editor.mount(&open).unwrap_or_default(),
         id: node.id.as_str().into(),
     };
-    let past: Vec<_> = (*preview.span().start()..=now).filter_map(|number| preview.tick(number)).collect();
-    let answer = why(&past, sources, &node);
+    let answer = preview.why(&node);
     scrolled(ui, |ui| answer.iter().for_each(|it| sentence::show(ui, editor, it)));
 }
