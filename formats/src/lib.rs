@@ -10,6 +10,7 @@ mod dice;
 #[cfg(feature = "tools")]
 pub mod diff;
 pub mod expression;
+mod ids;
 #[cfg(feature = "tools")]
 pub mod import;
 mod limits;
@@ -37,6 +38,7 @@ mod write;
 pub use conflict::{Conflict, Placement, Side};
 pub use description::{Category, ChildCount, Direction, NodeDescription, NodesDoc, Param, ParamType, Role};
 pub use dice::Dice;
+pub use ids::new_id;
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NODES};
 pub use paths::{
     FileKind, PROJECT_FILE, composed, find_project, on_disk, relative_path, respelt, tree_file, tree_name,
@@ -47,7 +49,7 @@ pub use scenario::{Expectation, FiredEvent, Force, ScenarioDoc, ScenarioEvent, S
 pub use scene::{Property, Scene, Thing, ThingChange, ThingKind};
 pub use sources::{Document, SourceFile, Sources, project_files};
 pub use traits::{ChildOrder, GateTest, Mounting, Preemption, Traits};
-pub use tree::{Arg, EditorSection, Loose, Node, Note, Outcome, Tags, TreeDoc, new_id};
+pub use tree::{Arg, EditorSection, Loose, Node, Note, Outcome, Tags, TreeDoc};
 pub use types::{KeyDecl, Keys, Status, Type};
 pub use write::{save, to_text};
 

@@ -24,6 +24,10 @@ pub struct Position {
     pub column: usize,
 }
 
+impl Position {
+    pub(crate) const START: Self = Self { line: 1, column: 1 };
+}
+
 /// One problem in one file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -104,7 +108,10 @@ impl fmt::Display for Problem {
             write!(f, "node {node}: ")?;
         }
         f.write_str(&self.message)?;
-        self.fix.iter().try_for_each(|fix| write!(f, "\n    fix: {fix}"))
+        if let Some(fix) = &self.fix {
+            write!(f, "\n    fix: {fix}")?;
+        }
+        Ok(())
     }
 }
 
@@ -112,6 +119,8 @@ impl std::error::Error for Problem {}
 
 /// Among more names than this nothing is suggested, or a file full of slips would take quadratic time.
 const MAX_CANDIDATES: usize = 2000;
+/// Nor is anything suggested for a name with more characters than this.
+const MAX_NAME_LENGTH: usize = 200;
 
 /// The known name that `typed` is probably a slip for.
 pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -119,12 +128,12 @@ pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     let length = typed.chars().count();
     let tolerance = (length / 3).clamp(1, 4);
     let known: Vec<_> = known.into_iter().take(MAX_CANDIDATES + 1).collect();
-    if known.len() > MAX_CANDIDATES {
+    if known.len() > MAX_CANDIDATES || length > MAX_NAME_LENGTH {
         return None;
     }
     known
         .into_iter()
-        .filter(|name| length <= 200 && name.chars().count().abs_diff(length) <= tolerance)
+        .filter(|name| name.chars().count().abs_diff(length) <= tolerance)
         .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
         .filter(|&(distance, _)| distance <= tolerance && distance < length)
         .min()

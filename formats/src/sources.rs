@@ -165,7 +165,10 @@ impl SourceFile {
     pub fn locate(&self, problems: &mut [Problem]) {
         let mut unplaced =
             problems.iter_mut().filter(|problem| problem.position.is_none() && problem.file == self.path).peekable();
-        let (Some(text), Some(_)) = (&self.text, unplaced.peek()) else { return };
+        if unplaced.peek().is_none() {
+            return;
+        }
+        let Some(text) = &self.text else { return };
         let Ok(map) = SourceMap::new(&self.path, text) else { return };
         let nodes = self.tree().map(|tree| map.nodes(tree)).unwrap_or_default();
         let lines = Lines::new(text);

@@ -3,78 +3,110 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::source_map::SourceMap;
-use crate::{Arg, Document, Json, Node, respelt};
+use crate::source_map::{EntryIndex, SourceMap};
+use crate::{Arg, Document, Json, Node, ProjectDoc, ScenarioDoc, TreeDoc, respelt};
 
 /// The field that holds the comments which stood outside any node.
 const COMMENTS: &str = "$comment";
+/// A comment outside any node starts with the name of the field that it stood at, if that is shorter than this.
+const MAX_LABEL_BYTES: usize = 100;
 
-fn each_node(node: &mut Arc<Node>, visit: &mut impl FnMut(&mut Node)) {
-    let node = Arc::make_mut(node);
-    visit(node);
-    node.children.iter_mut().for_each(|child| each_node(child, visit));
+fn for_each_node(tree: &mut TreeDoc, mut visit: impl FnMut(&mut Node)) {
+    let mut stack: Vec<_> = tree.tops_mut().collect();
+    while let Some(node) = stack.pop() {
+        let node = Arc::make_mut(node);
+        visit(node);
+        stack.extend(&mut node.children);
+    }
 }
 
 /// Moves each comment into the node that it stands in or above, or else to the top of the document.
 pub(crate) fn keep_comments(document: &mut Document, map: &SourceMap) {
-    let nodes = document.tree().filter(|_| !map.comments.is_empty()).map(|tree| map.nodes(tree)).unwrap_or_default();
-    let ids: HashMap<usize, &str> = nodes.into_iter().map(|(id, entry)| (entry, id)).collect();
-    let (mut of_nodes, mut others) = (HashMap::<String, Vec<String>>::new(), Vec::new());
-    for &(entry, comment) in &map.comments {
-        let comment = comment.trim().replace("\r\n", "\n");
-        match map.outwards(entry).find_map(|(entry, _)| ids.get(&entry)) {
-            Some(&id) => of_nodes.entry(id.to_owned()).or_default().push(comment),
-            None => {
-                let name =
-                    map.outwards(entry).find_map(|(_, name)| name).filter(|name| *name != "format" && name.len() < 100);
-                others.push(Json::from(name.map(|name| format!("{name}: ")).unwrap_or_default() + &comment));
+    if map.comments.is_empty() {
+        return;
+    }
+    let node_entries = document.tree().map(|tree| map.nodes(tree)).unwrap_or_default();
+    let node_ids: HashMap<EntryIndex, &str> = node_entries.into_iter().map(|(id, entry)| (entry, id)).collect();
+    let mut node_comments: HashMap<String, Vec<String>> = HashMap::new();
+    let mut file_comments = Vec::new();
+    for comment in &map.comments {
+        let text = comment.text.trim().replace("\r\n", "\n");
+        match map.outwards(comment.entry).find_map(|entry| node_ids.get(&entry)) {
+            Some(&id) => node_comments.entry(id.to_owned()).or_default().push(text),
+            None => file_comments.push(Json::from(labelled(text, comment.entry, map))),
+        }
+    }
+    if let Document::Tree(tree) = document {
+        for_each_node(tree, |node| {
+            for comment in node_comments.remove(&node.id).unwrap_or_default() {
+                node.add_comment(&comment);
             }
-        }
+        });
     }
-    if let (Document::Tree(tree), false) = (&mut *document, of_nodes.is_empty()) {
-        let mut add =
-            |node: &mut Node| of_nodes.get(&node.id).into_iter().flatten().for_each(|it| node.add_comment(it));
-        tree.tops_mut().for_each(|top| each_node(top, &mut add));
-    }
-    if !others.is_empty() {
+    if !file_comments.is_empty() {
         match document.unknown_mut().entry(COMMENTS).or_insert(Json::Array(Vec::new())) {
-            Json::Array(earlier) => earlier.append(&mut others),
-            earlier => *earlier = [earlier.take()].into_iter().chain(others).collect(),
+            Json::Array(earlier) => earlier.append(&mut file_comments),
+            earlier => *earlier = [earlier.take()].into_iter().chain(file_comments).collect(),
         }
+    }
+}
+
+fn labelled(comment: String, entry: EntryIndex, map: &SourceMap) -> String {
+    match map.outwards(entry).find_map(|entry| map.name(entry)) {
+        Some(field) if field != "format" && field.len() < MAX_LABEL_BYTES => format!("{field}: {comment}"),
+        _ => comment,
     }
 }
 
 /// Gives every reference to a tree its one spelling.
 pub(crate) fn respell_references(document: &mut Document) {
-    let respell = |name: &mut String| *name = respelt(name);
     match document {
-        Document::Tree(tree) => {
-            let mut visit = |node: &mut Node| {
-                let names_a_tree = matches!(node.kind.as_str(), "subtree" | "slot" | "swap");
-                for (_, arg) in
-                    node.args.iter_mut().filter(|(name, _)| names_a_tree && matches!(name.as_str(), "tree" | "default"))
-                {
-                    if let Arg::Literal(Json::String(name)) = arg {
-                        respell(name);
-                    }
-                }
-            };
-            tree.tops_mut().for_each(|top| each_node(top, &mut visit));
-        }
-        Document::Project(project) => {
-            project.events.values_mut().flatten().flat_map(|swap| &mut swap.tree).for_each(respell);
-            for archetype in project.archetypes.values_mut() {
-                archetype.slots.values_mut().chain([&mut archetype.tree]).for_each(respell);
-            }
-        }
-        Document::Scenario(scenario) => {
-            let things = scenario.scene.iter_mut().flat_map(|scene| scene.things.values_mut());
-            things.flat_map(|thing| &mut thing.tree).chain([&mut scenario.tree]).for_each(respell);
-            for event in &mut scenario.events {
-                let swapped = event.swap.iter_mut().flat_map(|swap| &mut swap.tree);
-                swapped.chain(event.force.iter_mut().map(|force| &mut force.tree)).for_each(respell);
-            }
-        }
+        Document::Tree(tree) => for_each_node(tree, respell_in_node),
+        Document::Project(project) => respell_in_project(project),
+        Document::Scenario(scenario) => respell_in_scenario(scenario),
         Document::Nodes(_) => {}
+    }
+}
+
+fn respell(tree_name: &mut String) {
+    *tree_name = respelt(tree_name);
+}
+
+/// Files are read before any kind's description is known, so this names the kinds that take a tree.
+fn respell_in_node(node: &mut Node) {
+    if !matches!(node.kind.as_str(), "subtree" | "slot" | "swap") {
+        return;
+    }
+    for param in ["tree", "default"] {
+        if let Some(Arg::Literal(Json::String(tree_name))) = node.args.get_mut(param) {
+            respell(tree_name);
+        }
+    }
+}
+
+fn respell_in_project(project: &mut ProjectDoc) {
+    for swap in project.events.values_mut().flatten() {
+        if let Some(tree_name) = &mut swap.tree {
+            respell(tree_name);
+        }
+    }
+    for archetype in project.archetypes.values_mut() {
+        respell(&mut archetype.tree);
+        archetype.slots.values_mut().for_each(respell);
+    }
+}
+
+fn respell_in_scenario(scenario: &mut ScenarioDoc) {
+    respell(&mut scenario.tree);
+    if let Some(scene) = &mut scenario.scene {
+        scene.things.values_mut().filter_map(|thing| thing.tree.as_mut()).for_each(respell);
+    }
+    for event in &mut scenario.events {
+        if let Some(tree_name) = event.swap.as_mut().and_then(|swap| swap.tree.as_mut()) {
+            respell(tree_name);
+        }
+        if let Some(force) = &mut event.force {
+            respell(&mut force.tree);
+        }
     }
 }

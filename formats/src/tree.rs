@@ -1,12 +1,12 @@
 //! `*.tree.json`: one tree, its keys and its contract.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Conflict, Dice, FORMAT, Json, Keys, Type, UnknownFields, is_default};
+use crate::{Conflict, FORMAT, Json, Keys, Type, UnknownFields, is_default, new_id};
 
 /// One tree file. Nodes are shared, so a copy with one node changed costs only the path to that node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,39 +90,6 @@ impl TreeDoc {
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.tops().flat_map(|top| top.descendants())
     }
-
-    /// Gives an id to each node that has none, or that repeats an earlier node's.
-    /// The id follows from the node's parent, kind and name, so that a game and the editor agree on it, and so do two
-    /// branches that are merged before anyone has saved it.
-    pub(crate) fn fill_ids(&mut self) {
-        fn fill(
-            node: &mut Arc<Node>,
-            parent: &str,
-            seen: &mut HashSet<String>,
-            unused: &mut impl FnMut(u64) -> String,
-        ) {
-            let Node { id, kind, name, children, .. } = Arc::make_mut(node);
-            if id.is_empty() || !seen.insert(id.clone()) {
-                let bytes = [parent, kind, name].into_iter().flat_map(|text| text.bytes().chain([0]));
-                *id = unused(bytes.fold(0, |sum: u64, byte| sum.wrapping_mul(257).wrapping_add(byte.into())));
-            }
-            children.iter_mut().for_each(|child| fill(child, id, seen, unused));
-        }
-
-        let taken: HashSet<&str> = self.nodes().map(|node| node.id.as_str()).collect();
-        if !taken.contains("") && taken.len() == self.nodes().count() {
-            return;
-        }
-        let (mut taken, mut dice) = (taken.into_iter().map(str::to_owned).collect::<HashSet<_>>(), HashMap::new());
-        let mut unused = |seed| loop {
-            let id = random_id(dice.entry(seed).or_insert_with(|| Dice::new(seed)));
-            if taken.insert(id.clone()) {
-                break id;
-            }
-        };
-        let mut seen = HashSet::new();
-        self.tops_mut().for_each(|top| fill(top, "", &mut seen, &mut unused));
-    }
 }
 
 /// A way for a branch to finish.
@@ -201,7 +168,10 @@ impl Node {
     }
 
     pub(crate) fn add_comment(&mut self, line: &str) {
-        self.comment.extend([if self.comment.is_empty() || line.is_empty() { "" } else { "\n" }, line]);
+        if !self.comment.is_empty() && !line.is_empty() {
+            self.comment.push('\n');
+        }
+        self.comment.push_str(line);
     }
 
     /// An argument that is literal text.
@@ -211,15 +181,6 @@ impl Node {
             Arg::Key(_) => None,
         }
     }
-}
-
-/// A random id, long enough that nodes added on two git branches don't collide.
-pub fn new_id() -> String {
-    random_id(&mut Dice::new(fastrand::u64(..)))
-}
-
-fn random_id(dice: &mut Dice) -> String {
-    (0..8).filter_map(|_| char::from_digit(dice.below(36), 36)).collect()
 }
 
 /// The tags under which a node may start.

@@ -23,17 +23,18 @@ const FILES: [(&str, &str); 3] = [
 
 #[test]
 fn every_way_of_saving_runs_the_same_and_formats_to_the_same_bytes() {
-    let encodings: [fn(&str) -> Vec<u8>; 5] = [
+    let encodings: [fn(&str) -> Vec<u8>; 4] = [
         |text| text.into(),
         |text| format!("\u{FEFF}{}", text.replace('\n', "\r\n")).into(),
         |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
     let formatted = encodings.map(|encode| {
         let folder = project(&[]);
         std::fs::create_dir(folder.path().join("cafe\u{301}")).unwrap();
-        FILES.iter().for_each(|(path, text)| std::fs::write(folder.path().join(path), encode(text)).unwrap());
+        for (path, text) in FILES {
+            std::fs::write(folder.path().join(path), encode(text)).unwrap();
+        }
         let (status, text) = regraft(folder.path(), &["run", "a.scenario.json"]);
         assert!(status == 0 && text.contains("success") && text.matches('3').count() == 2, "{text}");
         let calls: [&[&str]; 4] = [&["fmt", "--check"], &["fmt"], &["fmt", "--check"], &["check"]];
@@ -56,6 +57,8 @@ fn each_bad_file_is_named_and_left_alone_and_the_rest_go_on() {
     ]);
     let gbk = b"{ \"format\": 1,\n \"help\": \"\xCA\xD8\xCE\xC0\" }";
     std::fs::write(folder.path().join("gbk.tree.json"), gbk).unwrap();
+    let unmarked: Vec<u8> = r#"{ "format": 1 }"#.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(folder.path().join("unmarked.tree.json"), &unmarked).unwrap();
     let (_, text) = regraft(folder.path(), &["check"]);
     for cause in [
         "leads out of the project",
@@ -63,11 +66,13 @@ fn each_bad_file_is_named_and_left_alone_and_the_rest_go_on() {
         "in lower case",
         "did you mean `expect`?",
         "gbk.tree.json:2:11",
+        "unmarked.tree.json:1:1: error: this isn't UTF-8 text: it is probably UTF-16 without a byte-order mark",
     ] {
         assert!(text.contains(cause), "{cause} in {text}");
     }
     assert_eq!(regraft(folder.path(), &["fmt"]).0, 1);
     assert_eq!(std::fs::read(folder.path().join("gbk.tree.json")).unwrap(), gbk);
+    assert_eq!(std::fs::read(folder.path().join("unmarked.tree.json")).unwrap(), unmarked);
     assert_eq!(regraft(folder.path(), &["fmt", "--check", "fine.tree.json"]).0, 0);
 }
 
@@ -94,15 +99,17 @@ fn the_samples_are_canonical_and_the_schemas_know_the_projects_nodes() {
 #[test]
 fn killing_the_process_during_a_save_leaves_the_old_file_or_the_new_one() {
     let folder = project(&[]);
-    let (file, old) =
-        (folder.path().join("a.tree.json"), json!({ "format": 1, "help": "x".repeat(2 << 20) }).to_string());
+    let file = folder.path().join("a.tree.json");
+    let old = json!({ "format": 1, "help": "x".repeat(2 << 20) }).to_string();
     std::fs::write(&file, &old).unwrap();
     regraft(folder.path(), &["fmt"]);
-    let (new, mut killed_while_writing) = (std::fs::read_to_string(&file).unwrap(), 0);
+    let new = std::fs::read_to_string(&file).unwrap();
+    let mut killed_while_writing = 0;
     let entries = || std::fs::read_dir(folder.path()).unwrap().count();
     for round in 0..200 {
         std::fs::write(&file, &old).unwrap();
-        let (before, mut command) = (entries(), Command::new(env!("CARGO_BIN_EXE_regraft")));
+        let before = entries();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_regraft"));
         let mut process = command.arg("fmt").arg(&file).stdout(Stdio::null()).spawn().unwrap();
         // The save has begun once its temporary file is there, or the file itself is touched.
         while entries() == before

@@ -60,6 +60,40 @@ fn a_problem_names_the_line_the_column_and_the_cause() {
 }
 
 #[test]
+fn utf16_without_a_byte_order_mark_is_refused_with_its_cause() {
+    let expected = "a.tree.json:1:1: error: this isn't UTF-8 text: it is probably UTF-16 without a byte-order mark\n    \
+                    fix: save the file as UTF-8";
+    for text in [r#"{ "format": 1 }"#, r#"{ "format": 1, "help": "守门的卫兵" }"#] {
+        for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes: Vec<u8> = text.encode_utf16().flat_map(to_bytes).collect();
+            assert_eq!(problem("a.tree.json", bytes), expected);
+        }
+    }
+}
+
+#[test]
+fn a_value_that_does_not_fit_is_explained_without_rusts_type_names() {
+    let misspelt = "unknown field `withh`, expected `event` or `with`\n    fix: did you mean `with`?";
+    let cases = [
+        (r#""dt": "fast" }"#, "2:12", r#"invalid type: string "fast", expected a number"#),
+        (r#""dt": null }"#, "2:10", "invalid type: null, expected a number"),
+        ("\"ticks\": 1.5\n}", "2:12", "invalid type: floating point `1.5`, expected a whole number"),
+        ("\"seed\": -1\n}", "2:10", "invalid value: integer `-1`, expected a whole number"),
+        (r#""dt": fast }"#, "2:9", "expected ident"),
+        (r#""dt": ? }"#, "2:7", "expected a JSON value"),
+        (r#""events": [{ "tick": 1, "fire": { "withh": "a" } }] }"#, "2:41", misspelt),
+        // A syntax error further on doesn't hide the first cause.
+        (r#""dt": true "ticks": }"#, "2:10", "invalid type: boolean `true`, expected a number"),
+        (r#""events": [{ "tick": 1, "fire": { "withh": } }] }"#, "2:41", misspelt),
+        (r#""events": [{ "tick": 1, "fire": { "withh""#, "2:41", misspelt),
+    ];
+    for (rest, place, message) in cases {
+        let text = format!("{{ \"format\": 1, \"tree\": \"a\",\n{rest}");
+        assert_eq!(problem("a.scenario.json", text), format!("a.scenario.json:{place}: error: {message}"));
+    }
+}
+
+#[test]
 fn comments_move_into_the_document_and_so_survive_a_save() {
     let text = "// Top\r\n{ \"format\": 1.0, \"locals\": {\r\n  /* Hits */ \"n\": { \"type\": \"int\", }, },
       \"root\": { \"id\": \"a\", \"kind\": \"sequence\", \"comment\": \"Old\", \"children\": [
@@ -96,7 +130,7 @@ fn a_later_problem_is_placed_by_its_node_and_field() {
         Problem::error("other.tree.json", ""),
     ];
     SourceFile::parse("a.tree.json", text.as_bytes()).locate(&mut problems);
-    let places = problems.map(|problem| problem.position.map(|it| (it.line, it.column)));
+    let places = problems.map(|problem| problem.position.map(|position| (position.line, position.column)));
     assert_eq!(places, [Some((4, 15)), Some((4, 5)), Some((3, 3)), Some((1, 28)), None]);
 }
 
@@ -139,6 +173,8 @@ fn the_deepest_files_are_read_and_written_on_a_small_stack() {
 fn deeper_files_are_refused() {
     on_a_small_stack(|| {
         assert!(problem("a.tree.json", deep_tree(MAX_DEPTH + 1)).contains("more than 256 levels deep"));
+        let deepest_mistake = deep_tree(MAX_DEPTH).replace(r#""kind": "fail""#, r#""knid": "fail""#);
+        assert!(problem("a.tree.json", deepest_mistake).contains("did you mean `kind`?"));
         assert!(problem("a.tree.json", deep_tree(100_000)).contains("nested more than 256 nodes deep"));
         // Whatever comes first, the nesting after it is still measured.
         for first in [r#""\ud83d\ude00""#, r#""\u0000\/""#, "-0.0e+00", "1E5", "\"\u{2028}\u{7f}\""] {

@@ -1,0 +1,77 @@
+//! Node ids: fresh ones for new nodes, and made-up ones for files that were typed without them.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use crate::{Dice, Node, TreeDoc};
+
+const ID_LENGTH: usize = 8;
+/// Ids are made of digits and lower-case letters.
+const ID_BASE: u32 = 36;
+
+/// A random id, long enough that nodes added on two git branches don't collide.
+pub fn new_id() -> String {
+    roll_id(&mut Dice::new(fastrand::u64(..)))
+}
+
+fn roll_id(dice: &mut Dice) -> String {
+    (0..ID_LENGTH).filter_map(|_| char::from_digit(dice.below(ID_BASE), ID_BASE)).collect()
+}
+
+/// Gives an id to each node that has none, or that repeats an earlier node's.
+///
+/// The id follows from the node's parent, kind and name, so that a game and the editor agree on it, and so do two
+/// branches that are merged before anyone has saved it.
+pub(crate) fn fill_in(tree: &mut TreeDoc) {
+    let taken: HashSet<&str> = tree.nodes().map(|node| node.id.as_str()).collect();
+    if !taken.contains("") && taken.len() == tree.nodes().count() {
+        return;
+    }
+    let mut filler = IdFiller { taken: taken.into_iter().map(str::to_owned).collect(), ..IdFiller::default() };
+    for top in tree.tops_mut() {
+        filler.fill_branch(top, "");
+    }
+}
+
+#[derive(Default)]
+struct IdFiller {
+    /// Every id in the file, and those made up so far.
+    taken: HashSet<String>,
+    /// The file's ids that the walk has come past.
+    visited: HashSet<String>,
+    /// Siblings with one kind and name have one seed, and take its ids in turn.
+    dice_by_seed: HashMap<u64, Dice>,
+}
+
+impl IdFiller {
+    fn fill_branch(&mut self, node: &mut Arc<Node>, parent_id: &str) {
+        let node = Arc::make_mut(node);
+        if node.id.is_empty() || !self.visited.insert(node.id.clone()) {
+            node.id = self.unused_id(seed_from([parent_id, &node.kind, &node.name]));
+        }
+        for child in &mut node.children {
+            self.fill_branch(child, &node.id);
+        }
+    }
+
+    fn unused_id(&mut self, seed: u64) -> String {
+        let dice = self.dice_by_seed.entry(seed).or_insert(Dice::new(seed));
+        loop {
+            let id = roll_id(dice);
+            if self.taken.insert(id.clone()) {
+                return id;
+            }
+        }
+    }
+}
+
+/// Recordings and scenarios name nodes by their made-up ids, so this hash can never change.
+fn seed_from(texts: [&str; 3]) -> u64 {
+    let mut seed: u64 = 0;
+    for text in texts {
+        for byte in text.bytes().chain([0]) {
+            seed = seed.wrapping_mul(257).wrapping_add(byte.into());
+        }
+    }
+    seed
+}
