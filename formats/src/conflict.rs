@@ -29,10 +29,10 @@ pub enum Conflict {
         /// The way to the value, from the node or else from the top of the file.
         field: Vec<String>,
         /// Our value.
-        #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "even_null")]
+        #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "keep_null")]
         ours: Option<Json>,
         /// Their value.
-        #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "even_null")]
+        #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "keep_null")]
         theirs: Option<Json>,
     },
     /// Both reordered one node's children.
@@ -70,7 +70,8 @@ pub enum Conflict {
     },
 }
 
-fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Json>, D::Error> {
+/// Reads `null` as a value, where serde would take it for a missing one.
+fn keep_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Json>, D::Error> {
     Json::deserialize(deserializer).map(Some)
 }
 

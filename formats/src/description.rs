@@ -98,7 +98,8 @@ impl NodeDescription {
             return self.title.clone();
         }
         let mut letters = kind.chars().map(|letter| if letter == '_' { ' ' } else { letter });
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+        let Some(first) = letters.next() else { return String::new() };
+        first.to_uppercase().chain(letters).collect()
     }
 
     /// How many children it takes.

@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::merge::around_nodes;
-use crate::outline::{Holder, Outline, fields, has_same_fields, same};
+use crate::outline::{Outline, Parent, document_fields, has_same_fields, is_same_value, node_fields};
 use crate::{Document, Json, TreeDoc};
 
 /// One difference. Nodes are given by id.
@@ -42,89 +41,119 @@ pub enum Change {
 /// The differences: the file's own, then the nodes' from the top down, then what was removed.
 pub fn diff(old: &Document, new: &Document) -> Vec<Change> {
     let mut changes = Vec::new();
-    edits(None, &mut Vec::new(), [Some(&around_nodes(old)), Some(&around_nodes(new))], &mut changes);
-    if let Some((old, new)) = old.tree().zip(new.tree()) {
-        nodes(&Outline::of(old), &Outline::of(new), new, &mut changes);
-        changes.extend((!has_same_layout(old, new)).then_some(Change::Layout));
+    add_edits(None, &mut Vec::new(), Some(&document_fields(old)), Some(&document_fields(new)), &mut changes);
+    if let (Some(old), Some(new)) = (old.tree(), new.tree()) {
+        add_node_changes(old, new, &mut changes);
+        if !has_same_layout(old, new) {
+            changes.push(Change::Layout);
+        }
     }
     changes
 }
 
 fn has_same_layout(old: &TreeDoc, new: &TreeDoc) -> bool {
-    let places: HashMap<_, _> = old.editor.loose.iter().map(|loose| (&loose.node.id, loose.at)).collect();
-    let (old, new) = (&old.editor, &new.editor);
-    (&old.offsets, &old.folded, &old.notes, &old.unknown) == (&new.offsets, &new.folded, &new.notes, &new.unknown)
-        && new.loose.iter().all(|loose| places.get(&loose.node.id).is_none_or(|at| *at == loose.at))
+    let old_places: HashMap<_, _> = old.editor.loose.iter().map(|loose| (&loose.node.id, loose.at)).collect();
+    old.editor.offsets == new.editor.offsets
+        && old.editor.folded == new.editor.folded
+        && old.editor.notes == new.editor.notes
+        && old.editor.unknown == new.editor.unknown
+        && new.editor.loose.iter().all(|loose| old_places.get(&loose.node.id).is_none_or(|at| *at == loose.at))
 }
 
-fn edits(node: Option<&str>, field: &mut Vec<String>, [old, new]: [Option<&Json>; 2], changes: &mut Vec<Change>) {
-    if same(old, new) {
+/// Compares two versions of the value at `field`, which is a path from the `node` or else from the top of the file.
+fn add_edits(
+    node: Option<&str>,
+    field: &mut Vec<String>,
+    old: Option<&Json>,
+    new: Option<&Json>,
+    changes: &mut Vec<Change>,
+) {
+    if is_same_value(old, new) {
         return;
     }
-    let is_opened = |json: &Option<&Json>| json.map_or(field.len() == 1, Json::is_object);
-    if ![old, new].iter().all(is_opened) || (node.is_some() && field.len() == 2) {
-        let (node, field) = (node.map(str::to_owned), field.clone());
-        return changes.push(Change::Edited { node, field, old: old.cloned(), new: new.cloned() });
+    // An empty section is left out of the file, so a missing one counts as an object too.
+    let is_object = |json: Option<&Json>| json.map_or(field.len() == 1, Json::is_object);
+    let is_argument = node.is_some() && field.len() == 2;
+    if is_argument || !is_object(old) || !is_object(new) {
+        let node = node.map(str::to_owned);
+        changes.push(Change::Edited { node, field: field.clone(), old: old.cloned(), new: new.cloned() });
+        return;
     }
     let names = [new, old].into_iter().flatten().filter_map(Json::as_object).flat_map(|object| object.keys());
     for name in names.collect::<indexmap::IndexSet<_>>() {
         field.push(name.clone());
-        edits(node, field, [old, new].map(|json| json?.get(name)), changes);
+        add_edits(node, field, old.and_then(|json| json.get(name)), new.and_then(|json| json.get(name)), changes);
         field.pop();
     }
 }
 
-fn nodes(old: &Outline, new: &Outline, tree: &TreeDoc, changes: &mut Vec<Change>) {
-    let owned = |id: Option<&str>| id.map(str::to_owned);
-    for node in tree.nodes() {
-        let (id, holder) = (node.id.as_str(), new.holder(&node.id));
-        let parent = holder.and_then(Holder::id);
-        let Some(was) = old.node(id) else {
-            changes.extend(
-                parent.is_none_or(|it| old.node(it).is_some()).then(|| Change::Added(id.to_owned(), owned(parent))),
-            );
+/// Of a branch that was added or removed, only the top is reported.
+fn add_node_changes(old_tree: &TreeDoc, new_tree: &TreeDoc, changes: &mut Vec<Change>) {
+    let old = Outline::of(old_tree);
+    let new = Outline::of(new_tree);
+    for node in new_tree.nodes() {
+        let id = node.id.as_str();
+        let Some(parent) = new.parent(id) else { continue };
+        let Some(old_node) = old.node(id) else {
+            if parent.id().is_none_or(|parent| old.has(parent)) {
+                changes.push(Change::Added(id.to_owned(), parent.id().map(str::to_owned)));
+            }
             continue;
         };
-        changes.extend(holder.filter(|it| Some(*it) != old.holder(id)).map(|holder| match holder {
-            Holder::Root => Change::MadeRoot(id.to_owned()),
-            Holder::Loose => Change::Disconnected(id.to_owned()),
-            Holder::Node(parent) => Change::Moved(id.to_owned(), parent.to_owned()),
-        }));
-        if !has_same_fields(was, node) {
-            edits(Some(id), &mut Vec::new(), [Some(&fields(was)), Some(&fields(node))], changes);
+        if old.parent(id) != Some(parent) {
+            changes.push(match parent {
+                Parent::Root => Change::MadeRoot(id.to_owned()),
+                Parent::Loose => Change::Disconnected(id.to_owned()),
+                Parent::Node(parent) => Change::Moved(id.to_owned(), parent.to_owned()),
+            });
         }
-        reorders(old.list(Holder::Node(id)), new.list(Holder::Node(id)), changes);
+        if !has_same_fields(old_node, node) {
+            add_edits(Some(id), &mut Vec::new(), Some(&node_fields(old_node)), Some(&node_fields(node)), changes);
+        }
+        add_reorders(old.children(Parent::Node(id)), new.children(Parent::Node(id)), changes);
     }
-    for (&id, (_, holder)) in old.nodes.iter().filter(|(id, _)| new.node(id).is_none()) {
-        changes.extend(
-            holder
-                .id()
-                .is_none_or(|it| new.node(it).is_some())
-                .then(|| Change::Removed(id.to_owned(), owned(holder.id()))),
-        );
+    for (&id, row) in &old.rows {
+        if !new.has(id) && row.parent.id().is_none_or(|parent| new.has(parent)) {
+            changes.push(Change::Removed(id.to_owned(), row.parent.id().map(str::to_owned)));
+        }
     }
 }
 
 /// The fewest moves that explain the new order: all but a longest run of children that kept theirs.
-fn reorders(old: &[&str], new: &[&str], changes: &mut Vec<Change>) {
+fn add_reorders(old: &[&str], new: &[&str], changes: &mut Vec<Change>) {
     if old == new {
         return;
     }
-    let ranks: HashMap<&str, usize> = old.iter().copied().zip(0..).collect();
-    let kept: Vec<&str> = new.iter().copied().filter(|id| ranks.contains_key(id)).collect();
-    let (mut ends, mut before) = (Vec::<usize>::new(), Vec::new());
-    for (index, id) in kept.iter().enumerate() {
-        let length = ends.partition_point(|&end| ranks[kept[end]] < ranks[id]);
-        before.push(length.checked_sub(1).map(|shorter| ends[shorter]));
-        ends.splice(length..(length + 1).min(ends.len()), [index]);
-    }
-    let steady: HashSet<usize> = std::iter::successors(ends.last().copied(), |&index| before[index]).collect();
-    for (index, id) in kept.iter().enumerate().filter(|(index, _)| !steady.contains(index)) {
+    let old_positions: HashMap<&str, usize> = old.iter().copied().zip(0..).collect();
+    let kept: Vec<&str> = new.iter().copied().filter(|id| old_positions.contains_key(id)).collect();
+    let ranks: Vec<usize> = kept.iter().map(|id| old_positions[id]).collect();
+    let unmoved = longest_increasing_run(&ranks);
+    for (index, &id) in kept.iter().enumerate() {
+        if unmoved.contains(&index) {
+            continue;
+        }
         changes.push(match kept.get(index + 1) {
-            Some(next) if ranks[next] < ranks[id] || index == 0 => {
-                Change::MovedAbove((*id).to_owned(), (*next).to_owned())
+            Some(&next) if ranks[index + 1] < ranks[index] || index == 0 => {
+                Change::MovedAbove(id.to_owned(), next.to_owned())
             }
-            _ => Change::MovedBelow((*id).to_owned(), kept[index - 1].to_owned()),
+            _ => Change::MovedBelow(id.to_owned(), kept[index - 1].to_owned()),
         });
     }
+}
+
+/// The indices of a longest increasing subsequence.
+fn longest_increasing_run(ranks: &[usize]) -> HashSet<usize> {
+    // For each length, the index that ends the run of that length with the lowest last rank.
+    let mut run_ends: Vec<usize> = Vec::new();
+    // For each index, the one before it in its run.
+    let mut previous = Vec::new();
+    for (index, &rank) in ranks.iter().enumerate() {
+        let length = run_ends.partition_point(|&end| ranks[end] < rank);
+        previous.push(run_ends[..length].last().copied());
+        match run_ends.get_mut(length) {
+            Some(end) => *end = index,
+            None => run_ends.push(index),
+        }
+    }
+    std::iter::successors(run_ends.last().copied(), |&index| previous[index]).collect()
 }

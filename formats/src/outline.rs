@@ -6,122 +6,157 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::{Json, Loose, MAX_DEPTH, Node, Placement, TreeDoc};
+use crate::{Document, Json, Loose, MAX_DEPTH, Node, Placement, TreeDoc};
 
 /// What a node hangs from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Holder<'a> {
+pub(crate) enum Parent<'a> {
+    /// It is the tree's root.
     Root,
+    /// It is the top of an unconnected branch.
     Loose,
     Node(&'a str),
 }
 
-impl<'a> Holder<'a> {
+impl<'a> Parent<'a> {
     pub fn id(self) -> Option<&'a str> {
         if let Self::Node(id) = self { Some(id) } else { None }
     }
 }
 
+#[derive(Clone)]
+pub(crate) struct Row<'a> {
+    /// Its own `children` are ignored: [`Outline::children`] says what hangs from it.
+    pub node: Cow<'a, Node>,
+    pub parent: Parent<'a>,
+}
+
 #[derive(Default)]
 pub(crate) struct Outline<'a> {
-    /// A node's own `children` count for nothing here.
-    pub nodes: IndexMap<&'a str, (Cow<'a, Node>, Holder<'a>)>,
-    pub lists: HashMap<Holder<'a>, Vec<&'a str>>,
+    /// By id. [`Self::of`] puts parents before their children.
+    pub rows: IndexMap<&'a str, Row<'a>>,
+    /// The ids under each parent, in order.
+    pub child_lists: HashMap<Parent<'a>, Vec<&'a str>>,
 }
 
 impl<'a> Outline<'a> {
     pub fn of(tree: &'a TreeDoc) -> Self {
         let mut outline = Self::default();
-        let tops = tree
-            .root
-            .iter()
-            .map(|root| (root, Holder::Root))
-            .chain(tree.editor.loose.iter().map(|it| (&it.node, Holder::Loose)));
-        let below =
-            tree.nodes().flat_map(|parent| parent.children.iter().map(|child| (child, Holder::Node(&parent.id))));
-        for (node, holder) in tops.chain(below) {
-            outline.nodes.insert(&node.id, (Cow::Borrowed(node), holder));
-            outline.lists.entry(holder).or_default().push(&node.id);
+        if let Some(root) = &tree.root {
+            outline.add(root, Parent::Root);
+        }
+        for loose in &tree.editor.loose {
+            outline.add(&loose.node, Parent::Loose);
+        }
+        for parent in tree.nodes() {
+            for child in &parent.children {
+                outline.add(child, Parent::Node(&parent.id));
+            }
         }
         outline
     }
 
+    fn add(&mut self, node: &'a Node, parent: Parent<'a>) {
+        self.rows.insert(&node.id, Row { node: Cow::Borrowed(node), parent });
+        self.child_lists.entry(parent).or_default().push(&node.id);
+    }
+
+    pub fn has(&self, id: &str) -> bool {
+        self.rows.contains_key(id)
+    }
+
     pub fn node(&self, id: &str) -> Option<&Node> {
-        self.nodes.get(id).map(|(node, _)| node.as_ref())
+        self.rows.get(id).map(|row| row.node.as_ref())
     }
 
-    pub fn holder(&self, id: &str) -> Option<Holder<'a>> {
-        self.nodes.get(id).map(|(_, holder)| *holder)
+    pub fn parent(&self, id: &str) -> Option<Parent<'a>> {
+        self.rows.get(id).map(|row| row.parent)
     }
 
-    pub fn list(&self, holder: Holder<'a>) -> &[&'a str] {
-        self.lists.get(&holder).map_or(&[], Vec::as_slice)
+    pub fn children(&self, parent: Parent<'a>) -> &[&'a str] {
+        self.child_lists.get(&parent).map_or(&[], Vec::as_slice)
     }
 
     /// The sibling before each node that has one.
     pub fn predecessors(&self) -> HashMap<&'a str, &'a str> {
-        self.lists.values().flat_map(|list| list.windows(2)).map(|pair| (pair[1], pair[0])).collect()
+        self.child_lists.values().flat_map(|list| list.windows(2)).map(|pair| (pair[1], pair[0])).collect()
     }
 
     pub fn placement(&self, id: &str, predecessors: &HashMap<&str, &str>) -> Option<Placement> {
-        let holder = self.holder(id)?;
-        let after = predecessors.get(id).filter(|_| holder.id().is_some()).map(|&id| id.to_owned());
+        let parent = self.parent(id)?;
+        let after = predecessors.get(id).filter(|_| parent.id().is_some()).map(|&id| id.to_owned());
         Some(Placement {
             node: id.to_owned(),
-            parent: holder.id().map(str::to_owned),
-            loose: holder == Holder::Loose,
+            parent: parent.id().map(str::to_owned),
+            loose: parent == Parent::Loose,
             after,
         })
     }
 
-    /// Gives `tree` these nodes. Those of its unconnected branches that are still so keep their places.
-    pub fn fill(&self, tree: &mut TreeDoc) -> Option<()> {
-        let build = |holder| self.list(holder).iter().map(|id| self.branch(id, 1)).collect::<Option<Vec<_>>>();
-        let mut places: HashMap<_, _> =
+    /// Replaces the nodes of `tree` with these. A branch that was unconnected and still is keeps its place on the
+    /// canvas. None if a branch is too deep.
+    pub fn write_into(&self, tree: &mut TreeDoc) -> Option<()> {
+        let mut old_places: HashMap<_, _> =
             tree.editor.loose.drain(..).map(|loose| (loose.node.id.clone(), loose)).collect();
-        tree.root = build(Holder::Root)?.pop();
-        for (index, node) in (0..).zip(build(Holder::Loose)?) {
-            let place =
-                places.remove(&node.id).unwrap_or_else(|| Loose::new([-220 * (index % 1000 + 1), -90], node.clone()));
-            tree.editor.loose.push(Loose { node, ..place });
+        tree.root = self.branches(Parent::Root, 1)?.pop();
+        for (index, node) in (0..).zip(self.branches(Parent::Loose, 1)?) {
+            let loose = match old_places.remove(&node.id) {
+                Some(old) => Loose { node, ..old },
+                // In a row to the left of the root, and above it.
+                None => Loose::new([-220 * (index % 1000 + 1), -90], node),
+            };
+            tree.editor.loose.push(loose);
         }
         Some(())
     }
 
-    /// None if it is too deep.
-    fn branch(&self, id: &'a str, depth: usize) -> Option<Arc<Node>> {
-        let (node, mut children) = (self.node(id).filter(|_| depth <= MAX_DEPTH)?, Vec::new());
-        for child in self.list(Holder::Node(id)) {
-            children.push(self.branch(child, depth + 1)?);
+    /// Builds the branches under `parent`, whose tops are `depth` levels down.
+    fn branches(&self, parent: Parent<'a>, depth: usize) -> Option<Vec<Arc<Node>>> {
+        let mut branches = Vec::new();
+        for id in self.children(parent) {
+            if depth > MAX_DEPTH {
+                return None;
+            }
+            let children = self.branches(Parent::Node(id), depth + 1)?;
+            branches.push(Arc::new(Node { children, ..self.node(id)?.clone() }));
         }
-        Some(Arc::new(Node { children, ..node.clone() }))
+        Some(branches)
     }
 }
 
-/// A node's own fields.
-pub(crate) fn fields(node: &Node) -> Json {
-    serde_json::to_value(Node { children: Vec::new(), ..node.clone() }).unwrap_or_default()
+fn without_children(node: &Node) -> Node {
+    Node { children: Vec::new(), ..node.clone() }
+}
+
+/// A node's fields, less its children.
+pub(crate) fn node_fields(node: &Node) -> Json {
+    serde_json::to_value(without_children(node)).unwrap_or_default()
+}
+
+/// A document's fields, less a tree's nodes and its editor section.
+pub(crate) fn document_fields(document: &Document) -> Json {
+    let json = match document.tree() {
+        Some(tree) => serde_json::to_value(TreeDoc { root: None, editor: Default::default(), ..tree.clone() }),
+        None => serde_json::to_value(document),
+    };
+    json.unwrap_or_default()
 }
 
 pub(crate) fn has_same_fields(a: &Node, b: &Node) -> bool {
-    let alone = |node: &Node| Node { children: Vec::new(), ..node.clone() };
-    std::ptr::eq(a, b) || alone(a) == alone(b) || same(Some(&fields(a)), Some(&fields(b)))
-}
-
-/// A tree without its nodes and its editor section.
-pub(crate) fn shell(tree: &TreeDoc) -> TreeDoc {
-    TreeDoc { root: None, editor: Default::default(), ..tree.clone() }
+    std::ptr::eq(a, b)
+        || without_children(a) == without_children(b)
+        || is_same_value(Some(&node_fields(a)), Some(&node_fields(b)))
 }
 
 /// Equality, except that `3.0` is 3.
-pub(crate) fn same(a: Option<&Json>, b: Option<&Json>) -> bool {
+pub(crate) fn is_same_value(a: Option<&Json>, b: Option<&Json>) -> bool {
     match (a, b) {
         (Some(Json::Number(a)), Some(Json::Number(b))) if a.is_f64() != b.is_f64() => a.as_f64() == b.as_f64(),
         (Some(Json::Array(a)), Some(Json::Array(b))) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(Some(a), Some(b)))
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same_value(Some(a), Some(b)))
         }
         (Some(Json::Object(a)), Some(Json::Object(b))) => {
-            a.len() == b.len() && a.iter().all(|(name, a)| same(Some(a), b.get(name)))
+            a.len() == b.len() && a.iter().all(|(name, a)| is_same_value(Some(a), b.get(name)))
         }
         _ => a == b,
     }

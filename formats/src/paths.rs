@@ -26,6 +26,7 @@ impl FileKind {
     /// Every kind.
     #[doc(hidden)]
     pub const ALL: [Self; 4] = [Self::Project, Self::Nodes, Self::Tree, Self::Scenario];
+
     /// The kind of the file at this project-relative path, if it is one of the project's.
     pub fn of(path: &str) -> Option<Self> {
         if path.split('/').any(|part| part.starts_with('.')) {
@@ -71,16 +72,22 @@ pub fn respelt(path: &str) -> String {
 
 /// Where the file at the relative `path` is, or would go. A disk may have its accents composed the other way.
 pub fn on_disk(root: &Path, path: &str) -> PathBuf {
-    path.split_inclusive('/').fold(root.to_owned(), |folder, part| {
-        let (plain, name) = (folder.join(part), part.trim_end_matches('/'));
-        if name.is_ascii() || plain.exists() {
-            return plain;
-        }
-        let mut entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        entries
-            .find(|entry| entry.file_name().to_string_lossy().nfc().eq(name.nfc()))
-            .map_or(plain, |entry| entry.path())
-    })
+    let mut found = root.to_owned();
+    for part in path.split_inclusive('/') {
+        let as_written = found.join(part);
+        found = if part.is_ascii() || as_written.exists() {
+            as_written
+        } else {
+            entry_that_looks_like(part.trim_end_matches('/'), &found).unwrap_or(as_written)
+        };
+    }
+    found
+}
+
+fn entry_that_looks_like(name: &str, folder: &Path) -> Option<PathBuf> {
+    let mut entries = std::fs::read_dir(folder).ok()?.flatten();
+    let entry = entries.find(|entry| entry.file_name().to_string_lossy().nfc().eq(name.nfc()))?;
+    Some(entry.path())
 }
 
 /// The nearest folder at or above `path` that has a project file.

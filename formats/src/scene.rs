@@ -51,7 +51,9 @@ impl Thing {
     /// Makes a change to it.
     pub fn apply(&mut self, change: &ThingChange) {
         self.at = change.at.unwrap_or(self.at);
-        change.is.iter().for_each(|is| self.is.clone_from(is));
+        if let Some(properties) = &change.is {
+            self.is.clone_from(properties);
+        }
     }
 }
 

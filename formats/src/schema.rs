@@ -19,27 +19,34 @@ pub fn schema<'a>(kind: FileKind, kinds: impl IntoIterator<Item = (&'a str, &'a 
         ty["examples"] = Type::BUILT_IN.iter().map(Type::to_string).collect();
     }
     if let Some(node) = schema.pointer_mut("/definitions/Node") {
-        let (names, params): (Vec<_>, Vec<_>) =
-            kinds.into_iter().map(|(name, description)| offer(name, description)).unzip();
-        // A kind that this project doesn't know is for `check` to refuse.
+        let mut names = Vec::new();
+        let mut params = Vec::new();
+        for (name, description) in kinds {
+            names.push(json!({ "const": name, "description": description.help }));
+            params.push(params_schema(name, description));
+        }
+        // The empty schema allows anything: a kind that this project doesn't know is for `check` to refuse.
         node["properties"]["kind"]["anyOf"] = names.into_iter().chain([json!({})]).collect();
         node["allOf"] = params.into_iter().chain([json!({})]).collect();
     }
     schema
 }
 
-fn offer(name: &str, description: &NodeDescription) -> (Json, Json) {
-    let params = description.params.iter().map(|(name, param)| {
+/// Says which arguments a node has if it is of this `kind`.
+fn params_schema(kind: &str, description: &NodeDescription) -> Json {
+    let mut params = serde_json::Map::new();
+    for (name, param) in &description.params {
         let mut schema = json!({ "description": format!("{} ({})", param.help, param.ty).trim() });
-        param.default.iter().for_each(|default| schema["default"] = default.clone());
+        if let Some(default) = &param.default {
+            schema["default"] = default.clone();
+        }
         if param.ty == ParamType::Choice {
             schema["enum"] = param.choices.clone().into();
         }
-        (name.clone(), schema)
-    });
-    let args = json!({ "properties": { "args": { "properties": Json::from_iter(params) } } });
-    (
-        json!({ "const": name, "description": description.help }),
-        json!({ "if": { "properties": { "kind": { "const": name } } }, "then": args }),
-    )
+        params.insert(name.clone(), schema);
+    }
+    json!({
+        "if": { "properties": { "kind": { "const": kind } } },
+        "then": { "properties": { "args": { "properties": params } } },
+    })
 }

@@ -45,35 +45,54 @@ pub fn save(path: &Path, text: &str) -> io::Result<()> {
 
 fn write_value(value: &Json, depth: usize, text: &mut String) {
     let start = text.len();
-    if (depth >= 2 || !has_nested_values(value)) && depth > 0 && write_inline(value, start + LINE_WIDTH, text) {
+    if may_share_a_line(value, depth) && write_inline(value, start + LINE_WIDTH, text) {
         return;
     }
     text.truncate(start);
-    let (entries, brackets) = match value {
-        Json::Object(fields) => (fields.iter().map(|(name, value)| (Some(name), value)).collect(), ['{', '}']),
-        Json::Array(items) => (items.iter().map(|item| (None, item)).collect::<Vec<_>>(), ['[', ']']),
-        scalar => return text.push_str(&scalar.to_string()),
-    };
-    text.push(brackets[0]);
-    for (index, (name, value)) in entries.into_iter().enumerate() {
-        text.push_str(if index == 0 { "\n" } else { ",\n" });
-        text.extend(std::iter::repeat_n("  ", depth + 1));
-        if let Some(name) = name {
-            write_name(name, text);
+    match value {
+        Json::Object(fields) => {
+            text.push('{');
+            for (index, (name, value)) in fields.iter().enumerate() {
+                start_entry(index, depth + 1, text);
+                write_name(name, text);
+                write_value(value, depth + 1, text);
+            }
+            start_line(depth, text);
+            text.push('}');
         }
-        write_value(value, depth + 1, text);
+        Json::Array(items) => {
+            text.push('[');
+            for (index, item) in items.iter().enumerate() {
+                start_entry(index, depth + 1, text);
+                write_value(item, depth + 1, text);
+            }
+            start_line(depth, text);
+            text.push(']');
+        }
+        scalar => text.push_str(&scalar.to_string()),
     }
-    text.push('\n');
-    text.extend(std::iter::repeat_n("  ", depth));
-    text.push(brackets[1]);
 }
 
-fn has_nested_values(value: &Json) -> bool {
-    match value {
-        Json::Object(fields) => !fields.is_empty(),
-        Json::Array(items) => items.iter().any(Json::is_object),
-        _ => false,
+/// The document, and each of its sections that holds fields or objects, has one entry on a line however short it is.
+fn may_share_a_line(value: &Json, depth: usize) -> bool {
+    match (depth, value) {
+        (0, _) => false,
+        (1, Json::Object(fields)) => fields.is_empty(),
+        (1, Json::Array(items)) => !items.iter().any(Json::is_object),
+        _ => true,
     }
+}
+
+fn start_entry(index: usize, depth: usize, text: &mut String) {
+    if index > 0 {
+        text.push(',');
+    }
+    start_line(depth, text);
+}
+
+fn start_line(depth: usize, text: &mut String) {
+    text.push('\n');
+    text.extend(std::iter::repeat_n("  ", depth));
 }
 
 /// Writes `value` on one line, and gives up if that passes `limit` or would put two nodes on a line.

@@ -39,21 +39,35 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token, Range<usize>)>, Expressio
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
         let start = text.len() - rest.len();
-        let (token, length) = next_token(rest, first)
-            .map_err(|(length, message, fix)| ExpressionError::new(start..start + length, message, fix))?;
+        let Scanned { token, length } = next_token(rest, first)
+            .map_err(|bad| ExpressionError::new(start..start + bad.length, bad.message, bad.fix))?;
         tokens.push((token, start..start + length));
         rest = rest[length..].trim_start();
     }
     Ok(tokens)
 }
 
-/// A token and its length, or the length at fault, the cause and the fix.
-type Scanned = Result<(Token, usize), (usize, String, String)>;
+/// A token, and how many bytes it takes.
+struct Scanned {
+    token: Token,
+    length: usize,
+}
 
-fn next_token(rest: &str, first: char) -> Scanned {
+/// Bytes that are no token.
+struct BadToken {
+    length: usize,
+    message: String,
+    fix: String,
+}
+
+/// How far Unicode's full-width forms lie from their ASCII twins.
+const FULL_WIDTH_OFFSET: u32 = 0xFEE0;
+
+fn next_token(rest: &str, first: char) -> Result<Scanned, BadToken> {
     if starts_name(first) {
         let word = rest.split(|letter| !unicode_ident::is_xid_continue(letter)).next().unwrap_or(rest);
-        return Ok((Token::Atom(keyword(word).unwrap_or_else(|| Syntax::Name(word.to_owned()))), word.len()));
+        let syntax = keyword(word).unwrap_or_else(|| Syntax::Name(word.to_owned()));
+        return Ok(Scanned { token: Token::Atom(syntax), length: word.len() });
     }
     if rest.strip_prefix('.').unwrap_or(rest).starts_with(|letter: char| letter.is_ascii_digit()) {
         return number(rest);
@@ -62,10 +76,11 @@ fn next_token(rest: &str, first: char) -> Scanned {
         return string(rest, first);
     }
     if let Some(symbol) = SYMBOLS.into_iter().find(|symbol| rest.starts_with(symbol)) {
-        return Ok((Token::Symbol(symbol), symbol.len()));
+        return Ok(Scanned { token: Token::Symbol(symbol), length: symbol.len() });
     }
     // An input method for Chinese types the full-width twins of ASCII punctuation.
-    let narrow = u32::from(first).checked_sub(0xFEE0).and_then(char::from_u32).filter(char::is_ascii_graphic);
+    let narrow =
+        u32::from(first).checked_sub(FULL_WIDTH_OFFSET).and_then(char::from_u32).filter(char::is_ascii_graphic);
     let fix = match (first, narrow) {
         ('=', _) => "compare with `==`".to_owned(),
         ('&', _) => "write `&&` for \"and\"".to_owned(),
@@ -74,13 +89,14 @@ fn next_token(rest: &str, first: char) -> Scanned {
         (_, Some(narrow)) => format!("type the half-width `{narrow}`"),
         _ => "remove it".to_owned(),
     };
-    Err((first.len_utf8(), format!("`{first}` has no meaning in an expression"), fix))
+    Err(BadToken { length: first.len_utf8(), message: format!("`{first}` has no meaning in an expression"), fix })
 }
 
-fn number(rest: &str) -> Scanned {
+fn number(rest: &str) -> Result<Scanned, BadToken> {
     let mut previous = ' ';
     let is_past_end = |letter: char| {
-        let is_exponent_sign = matches!((std::mem::replace(&mut previous, letter), letter), ('e' | 'E', '+' | '-'));
+        let is_exponent_sign = matches!(previous, 'e' | 'E') && matches!(letter, '+' | '-');
+        previous = letter;
         !(letter.is_ascii_alphanumeric() || letter == '.' || is_exponent_sign)
     };
     let digits = rest.split(is_past_end).next().unwrap_or(rest);
@@ -89,20 +105,29 @@ fn number(rest: &str) -> Scanned {
     } else {
         digits.parse().ok().filter(|value: &f64| value.is_finite()).map(Syntax::Float)
     };
-    syntax.map(|syntax| (Token::Atom(syntax), digits.len())).ok_or_else(|| {
-        (digits.len(), format!("`{digits}` isn't a number that fits"), "write it like `25` or `0.5`".to_owned())
-    })
+    let length = digits.len();
+    match syntax {
+        Some(syntax) => Ok(Scanned { token: Token::Atom(syntax), length }),
+        None => Err(BadToken {
+            length,
+            message: format!("`{digits}` isn't a number that fits"),
+            fix: "write it like `25` or `0.5`".to_owned(),
+        }),
+    }
 }
 
-fn string(rest: &str, quote: char) -> Scanned {
+fn string(rest: &str, quote: char) -> Result<Scanned, BadToken> {
     let mut text = String::new();
     let mut letters = rest.char_indices().skip(1);
     while let Some((offset, letter)) = letters.next() {
         match letter {
             '\\' => text.extend(letters.next().map(|(_, escaped)| if escaped == 'n' { '\n' } else { escaped })),
-            _ if letter == quote => return Ok((Token::Atom(Syntax::String(text)), offset + 1)),
+            _ if letter == quote => {
+                return Ok(Scanned { token: Token::Atom(Syntax::String(text)), length: offset + 1 });
+            }
             _ => text.push(letter),
         }
     }
-    Err((rest.len(), "this text has no closing quote".to_owned(), format!("end it with {quote}")))
+    let message = "this text has no closing quote".to_owned();
+    Err(BadToken { length: rest.len(), message, fix: format!("end it with {quote}") })
 }

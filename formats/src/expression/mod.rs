@@ -73,33 +73,57 @@ pub enum Operator {
     Remainder,
 }
 
-/// Each operator's spelling and how tightly it binds, as in C.
-const OPERATORS: [(Operator, &str, u8); 13] = [
-    (Operator::Or, "||", 1),
-    (Operator::And, "&&", 2),
-    (Operator::Equal, "==", 3),
-    (Operator::NotEqual, "!=", 3),
-    (Operator::Less, "<", 4),
-    (Operator::LessOrEqual, "<=", 4),
-    (Operator::Greater, ">", 4),
-    (Operator::GreaterOrEqual, ">=", 4),
-    (Operator::Add, "+", 5),
-    (Operator::Subtract, "-", 5),
-    (Operator::Multiply, "*", 6),
-    (Operator::Divide, "/", 6),
-    (Operator::Remainder, "%", 6),
-];
-
-#[cfg(feature = "tools")]
 impl Operator {
-    pub(crate) fn binding(self) -> u8 {
-        OPERATORS[self as usize].2
+    const ALL: [Self; 13] = [
+        Self::Or,
+        Self::And,
+        Self::Equal,
+        Self::NotEqual,
+        Self::Less,
+        Self::LessOrEqual,
+        Self::Greater,
+        Self::GreaterOrEqual,
+        Self::Add,
+        Self::Subtract,
+        Self::Multiply,
+        Self::Divide,
+        Self::Remainder,
+    ];
+
+    fn symbol(self) -> &'static str {
+        match self {
+            Self::Or => "||",
+            Self::And => "&&",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+        }
+    }
+
+    /// An operator with a higher precedence binds more tightly. The order is C's.
+    pub(crate) fn precedence(self) -> u8 {
+        match self {
+            Self::Or => 1,
+            Self::And => 2,
+            Self::Equal | Self::NotEqual => 3,
+            Self::Less | Self::LessOrEqual | Self::Greater | Self::GreaterOrEqual => 4,
+            Self::Add | Self::Subtract => 5,
+            Self::Multiply | Self::Divide | Self::Remainder => 6,
+        }
     }
 }
 
 impl fmt::Display for Operator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(OPERATORS[*self as usize].1)
+        f.write_str(self.symbol())
     }
 }
 
@@ -143,6 +167,8 @@ impl Expression {
 }
 
 /// A fully bracketed form, which is the same however the text was spaced.
+///
+/// Saved agents hold a hash of this text, so it can never change.
 impl fmt::Display for Expression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let listed = |parts: &[Self]| parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");

@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::ops::Range;
 
 use super::lexer::{Token, tokens};
-use super::{Expression, ExpressionError, MAX_DEPTH, OPERATORS, Syntax};
+use super::{Expression, ExpressionError, MAX_DEPTH, Operator, Syntax};
 
 type Parsed = Result<Expression, ExpressionError>;
 
@@ -30,6 +30,7 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    /// A whole expression, which may be `a ? b : c`.
     fn choice(&mut self) -> Parsed {
         self.nested(|parser| {
             let test = parser.binary(0)?;
@@ -44,16 +45,19 @@ impl Parser<'_> {
         })
     }
 
+    /// Takes operators for as long as their precedence is higher than `above`.
     fn binary(&mut self, above: u8) -> Parsed {
         let mut left = self.unary()?;
-        while let Some((operator, _, binding)) =
-            OPERATORS.into_iter().find(|&(_, symbol, binding)| binding > above && self.take(symbol))
-        {
+        while let Some(operator) = self.take_operator(above) {
             let start = left.span.start;
-            let syntax = Syntax::Binary(operator, Box::new([left, self.binary(binding)?]));
+            let syntax = Syntax::Binary(operator, Box::new([left, self.binary(operator.precedence())?]));
             left = self.finish(start, syntax)?;
         }
         Ok(left)
+    }
+
+    fn take_operator(&mut self, above: u8) -> Option<Operator> {
+        Operator::ALL.into_iter().find(|operator| operator.precedence() > above && self.take(operator.symbol()))
     }
 
     fn unary(&mut self) -> Parsed {
@@ -92,7 +96,8 @@ impl Parser<'_> {
         let start = self.next_span().start;
         if self.take("(") {
             let inner = self.choice()?;
-            return self.require(")").map(|()| inner);
+            self.require(")")?;
+            return Ok(inner);
         }
         let syntax = match self.atom() {
             Some(Syntax::Name(function)) if self.take("(") => Syntax::Call(function, self.list(")")?),
@@ -142,9 +147,11 @@ impl Parser<'_> {
         Some(atom)
     }
 
+    /// Takes the next token if it is `symbol`, and says whether it was.
     fn take(&mut self, symbol: &'static str) -> bool {
-        let taken = self.tokens.next_if(|(token, _)| *token == Token::Symbol(symbol));
-        taken.map(|(_, span)| self.end = span.end).is_some()
+        let Some((_, span)) = self.tokens.next_if(|(token, _)| *token == Token::Symbol(symbol)) else { return false };
+        self.end = span.end;
+        true
     }
 
     fn require(&mut self, symbol: &'static str) -> Result<(), ExpressionError> {

@@ -17,8 +17,9 @@ fn trees(json: &Json) -> &[Json] {
     project(json)["trees"].as_array().map_or(std::slice::from_ref(project(json)), Vec::as_slice)
 }
 
+/// The descriptions of the game's nodes.
 fn models(json: &Json) -> impl Iterator<Item = &Json> {
-    let lists = trees(json).iter().chain([project(json)]).map(|it| &it["custom_nodes"]).chain([json]);
+    let lists = trees(json).iter().chain([project(json)]).map(|owner| &owner["custom_nodes"]).chain([json]);
     lists.flat_map(items).filter(|model| model["name"].is_string() && model["category"].is_string())
 }
 
@@ -45,18 +46,18 @@ fn role(json: &Json) -> Option<Role> {
 }
 
 pub(super) fn read_models(json: &Json, draft: &mut Draft) {
-    let is_theirs = |name| built_in(&mut Draft::default(), name, &mut UnknownFields::new(), Vec::new()).is_ok();
-    for model in models(json).filter(|model| !is_theirs(text(model, "name"))) {
+    let is_built_in = |name| built_in(&mut Draft::default(), name, &mut UnknownFields::new(), Vec::new()).is_ok();
+    for model in models(json).filter(|model| !is_built_in(text(model, "name"))) {
         let custom = draft.kinds.entry(text(model, "name").to_owned()).or_default();
-        (custom.role, custom.help) = (role(model), text(model, "description").to_owned());
+        custom.role = role(model);
+        custom.help = text(model, "description").to_owned();
         // A title with `<property>` in it is a pattern, and our labels show the arguments anyway.
         if text(model, "title") != text(model, "name") && !text(model, "title").contains('<') {
             custom.title = text(model, "title").to_owned();
         }
         for (name, default) in properties(model) {
-            custom
-                .ports
-                .insert(name, Port { direction: Some(Direction::In), default: Some(default), ..Port::default() });
+            let port = Port { direction: Some(Direction::In), default: Some(default), ..Port::default() };
+            custom.ports.insert(name, port);
         }
     }
 }
@@ -92,57 +93,72 @@ fn children(node: &Json) -> impl Iterator<Item = &str> {
 
 struct Reader<'a> {
     draft: &'a mut Draft,
+    /// The tree's nodes, by id.
     nodes: &'a Json,
+    /// The ids of the file's trees.
     trees: &'a HashSet<&'a str>,
+    /// The ids of the nodes that have been read.
     used: HashSet<&'a str>,
+    /// The ids of the nodes above the one that is being read.
     path: Vec<&'a str>,
 }
 
 impl<'a> Reader<'a> {
     fn node(&mut self, id: &'a str) -> Node {
-        let (json, is_again) = (&self.nodes[id], !self.used.insert(id));
+        let json = &self.nodes[id];
+        let is_repeat = !self.used.insert(id);
         // A node with two parents is copied, which could multiply without end.
-        let is_too_much = self.path.len() > MAX_DEPTH || (is_again && self.draft.nodes > MAX_NODES / 4);
+        let is_too_much = self.path.len() > MAX_DEPTH || (is_repeat && self.draft.made_count > MAX_NODES / 4);
         if !json.is_object() || self.path.contains(&id) || is_too_much {
-            return self
-                .draft
-                .node("fail", [])
-                .warned(format!("this stands for `{id}`, which is missing, holds itself, or repeats too often"));
+            let warning = format!("this stands for `{id}`, which is missing, holds itself, or repeats too often");
+            return self.draft.node("fail", []).warned(warning);
         }
         self.path.push(id);
         let children = children(json).map(|child| self.node(child)).collect();
         self.path.pop();
 
-        let (name, title, mut properties) = (text(json, "name"), text(json, "title"), properties(json));
+        let mut node = self.convert(json, children);
+        self.copy_title_and_description(json, &mut node);
+        node
+    }
+
+    fn convert(&mut self, json: &Json, children: Vec<Node>) -> Node {
+        let name = text(json, "name");
+        let mut properties = properties(json);
         let mut node = match built_in(self.draft, name, &mut properties, children) {
-            Ok(node) => {
-                properties.iter().fold(node, |node, (name, value)| node.with_leftover(name, &value.to_string()))
-            }
+            Ok(node) => node,
             Err(children) if children.is_empty() && (self.trees.contains(name) || json["category"] == "tree") => {
-                let call = self.draft.call(name, true);
-                properties.iter().fold(call, |node, (name, value)| node.with_leftover(name, &value.to_string()))
+                self.draft.call(name, true)
             }
             Err(children) => {
-                let node = properties
-                    .into_iter()
-                    .fold(self.draft.custom(name, children), |node, (name, value)| node.with(&name, value));
+                let mut node = self.draft.custom(name, children);
+                node.args.extend(properties.into_iter().map(|(name, value)| (name, Arg::Literal(value))));
                 self.draft.kinds[name].role = self.draft.kinds[name].role.or(role(json));
-                node
+                return node;
             }
         };
-        let is_stock = title == name
-            || title.replace(' ', "") == name
-            || self.draft.kinds.get(name).is_some_and(|it| it.title == title);
-        let fill = |title: String, (name, value): (String, Json)| {
-            title.replace(&format!("<{name}>"), value.to_string().trim_matches('"'))
-        };
-        if !is_stock {
-            node.name = self::properties(json).into_iter().fold(title.to_owned(), fill);
-        }
-        if self.draft.kinds.get(name).is_none_or(|custom| custom.help != text(json, "description")) {
-            node.add_comment(text(json, "description"));
+        for (name, value) in properties {
+            node = node.with_leftover(&name, &value.to_string());
         }
         node
+    }
+
+    /// Leaves out those that only repeat the kind's.
+    fn copy_title_and_description(&self, json: &Json, node: &mut Node) {
+        let name = text(json, "name");
+        let title = text(json, "title");
+        let custom = self.draft.kinds.get(name);
+        let has_stock_title =
+            title == name || title.replace(' ', "") == name || custom.is_some_and(|custom| custom.title == title);
+        if !has_stock_title {
+            node.name = title.to_owned();
+            for (property, value) in properties(json) {
+                node.name = node.name.replace(&format!("<{property}>"), value.to_string().trim_matches('"'));
+            }
+        }
+        if custom.is_none_or(|custom| custom.help != text(json, "description")) {
+            node.add_comment(text(json, "description"));
+        }
     }
 }
 
@@ -172,7 +188,7 @@ fn built_in(
         "MaxTime" => draft.timed("timeout", take("maxTime", 0), children),
         "RepeatUntilFailure" => draft.counted(false, limit(take("maxLoop", -1)), children),
         "RepeatUntilSuccess" => draft.counted(true, limit(take("maxLoop", -1)), children),
-        "Limiter" => (draft.node("use_limit", children).with_arg("times", numeric(take("maxLoop", 1)))).warned(
+        "Limiter" => draft.node("use_limit", children).with_arg("times", numeric(take("maxLoop", 1))).warned(
             "this limit holds for the agent's life; behavior3js starts its count again each time the node opens",
         ),
         "Repeater" => match limit(take("maxLoop", -1)) {
@@ -182,8 +198,9 @@ fn built_in(
             rounds => {
                 // It goes on after a failure, and gives the last round's result.
                 let worked = draft.private_key("worked");
-                let (child, [success, failure]) =
-                    (draft.in_turn(children), ["true", "false"].map(|it| draft.set(&worked, it)));
+                let child = draft.in_turn(children);
+                let success = draft.set(&worked, "true");
+                let failure = draft.set(&worked, "false");
                 let round = draft.node("if_else", [child, success, failure]);
                 let steps = [draft.counted(false, rounds, vec![round]), draft.condition(&worked)];
                 draft.node("sequence", steps)

@@ -13,9 +13,13 @@ use crate::{Arg, Direction, Json, Node, Role, TreeDoc, Type};
 
 /// How many folders up from a tree its workspace's own may be.
 const WORKSPACE_DEPTH: usize = 4;
+/// Each case of a switch adds a level to the tree.
+const MAX_CASES: usize = 100;
+/// Its built-in nodes that we have an equivalent for.
 const TRANSLATED: &str = "Sequence Selector Parallel Race IfElse Switch Case Invert Inverter Not AlwaysSuccess AlwaysFail \
     AlwaysFailure AlwaysRunning JustSuccess JustFailure Once Repeat RepeatUntilSuccess RetryUntilSuccess RepeatUntilFailure \
     RetryUntilFailure Timeout Wait Check Calculate Let Log ForEach Push";
+/// Its built-in nodes that the game must implement.
 const UNTRANSLATED: &str = "Assert Clear Cmp Concat Delay Filter GetField Includes Index IsNull IsStatus Listen Loop Math \
     NotNull Now Random RandomIndex SetField WaitForEvent Watchdog";
 
@@ -24,8 +28,8 @@ fn is_in(names: &str, name: &str) -> bool {
 }
 
 pub(super) fn recognises(json: &Json) -> bool {
-    json["root"]["name"].is_string()
-        || (!items(json).is_empty() && items(json).iter().all(|it| it["name"].is_string() && it["type"].is_string()))
+    let is_model = |model: &Json| model["name"].is_string() && model["type"].is_string();
+    json["root"]["name"].is_string() || (!items(json).is_empty() && items(json).iter().all(is_model))
 }
 
 fn called_file(node: &Json, source: &Path) -> Option<PathBuf> {
@@ -41,8 +45,11 @@ fn called_file(node: &Json, source: &Path) -> Option<PathBuf> {
 /// The nearest settings file, and the trees that this one calls.
 pub(super) fn companions(json: &Json, source: &Path) -> Vec<PathBuf> {
     let entries = source.ancestors().skip(1).take(WORKSPACE_DEPTH).flat_map(std::fs::read_dir).flatten().flatten();
-    let settings = entries.map(|entry| entry.path()).find(|path| path.extension().is_some_and(|it| it == "b3-setting"));
-    let (mut found, mut nodes) = (Vec::from_iter(settings.filter(|_| json.is_object())), vec![&json["root"]]);
+    let settings = entries
+        .map(|entry| entry.path())
+        .find(|path| path.extension().is_some_and(|extension| extension == "b3-setting"));
+    let mut found = Vec::from_iter(settings.filter(|_| json.is_object()));
+    let mut nodes = vec![&json["root"]];
     while let Some(node) = nodes.pop() {
         found.extend(called_file(node, source));
         nodes.extend(items(&node["children"]));
@@ -50,15 +57,15 @@ pub(super) fn companions(json: &Json, source: &Path) -> Vec<PathBuf> {
     found
 }
 
-/// Inputs and outputs have only a place and a caption.
+/// Inputs and outputs have only a place and a caption, so they are named `input`, `input2` and so on.
 fn port_name(list: &str, index: usize) -> String {
-    format!("{list}{}", if index == 0 { String::new() } else { (index + 1).to_string() })
+    if index == 0 { list.to_owned() } else { format!("{list}{}", index + 1) }
 }
 
 /// An argument's name, clear of those of the inputs and outputs.
 fn arg_name(name: &str) -> String {
-    let is_taken = matches!(name.trim_end_matches(|it: char| it.is_ascii_digit()), "input" | "output");
-    format!("{name}{}", if is_taken { "_arg" } else { "" })
+    let is_taken = matches!(name.trim_end_matches(|letter: char| letter.is_ascii_digit()), "input" | "output");
+    if is_taken { format!("{name}_arg") } else { name.to_owned() }
 }
 
 fn variable_port(list: &str, help: &str) -> Port {
@@ -81,30 +88,34 @@ pub(super) fn read_models(json: &Json, draft: &mut Draft) {
     for model in items(json).iter().filter(|model| !is_in(TRANSLATED, text(model, "name"))) {
         let custom = draft.kinds.entry(text(model, "name").to_owned()).or_default();
         custom.role = serde_json::from_value(text(model, "type").to_lowercase().into()).ok().or(Some(Role::Action));
-        (custom.title, custom.help) = (text(model, "desc").to_owned(), text(model, "doc").trim().to_owned());
+        custom.title = text(model, "desc").to_owned();
+        custom.help = text(model, "doc").trim().to_owned();
         for list in ["input", "output"] {
             for (index, caption) in items(&model[list]).iter().enumerate() {
                 custom.ports.insert(port_name(list, index), variable_port(list, caption.as_str().unwrap_or_default()));
             }
         }
         for arg in items(&model["args"]).iter().filter(|arg| arg["name"].is_string()) {
-            let (ty, default, help) =
-                (arg_type(text(arg, "type")), arg.get("default").cloned(), text(arg, "desc").to_owned());
-            custom.ports.insert(
-                arg_name(text(arg, "name")),
-                Port { ty, likely: None, direction: Some(Direction::In), default, help },
-            );
+            let port = Port {
+                ty: arg_type(text(arg, "type")),
+                likely: None,
+                direction: Some(Direction::In),
+                default: arg.get("default").cloned(),
+                help: text(arg, "desc").to_owned(),
+            };
+            custom.ports.insert(arg_name(text(arg, "name")), port);
         }
     }
 }
 
 pub(super) fn read_tree(json: &Json, source: &Path, draft: &mut Draft) {
     let Some(root) = json.get("root") else { return };
-    let variables = items(&json["vars"]).iter().map(|it| format!("\n{}: {}", text(it, "name"), text(it, "desc")));
+    let variables = items(&json["vars"]).iter().map(|key| format!("\n{}: {}", text(key, "name"), text(key, "desc")));
     let help = (text(json, "desc").to_owned() + &variables.collect::<String>()).trim().to_owned();
     let mut reader = Reader { draft, source, doc: TreeDoc { help, ..TreeDoc::default() } };
     reader.doc.root = Some(Arc::new(reader.node(root)));
-    let (doc, stem) = (reader.doc, source.file_stem().unwrap_or_default().to_string_lossy());
+    let doc = reader.doc;
+    let stem = source.file_stem().unwrap_or_default().to_string_lossy();
     let name = Some(text(json, "name")).filter(|name| !name.is_empty()).unwrap_or(&stem).to_owned();
     draft.trees.push(DraftTree {
         id: source.display().to_string(),
@@ -122,10 +133,27 @@ struct Reader<'a> {
 }
 
 /// A node's arguments, inputs and outputs. Each is taken out as it is used.
-#[derive(Clone)]
 struct Given(indexmap::IndexMap<String, Arg>);
 
 impl Given {
+    fn of(node: &Json) -> Self {
+        let mut given = indexmap::IndexMap::new();
+        for list in ["input", "output"] {
+            for (index, key) in items(&node[list]).iter().enumerate() {
+                if let Some(key) = key.as_str().filter(|key| !key.is_empty()) {
+                    given.insert(port_name(list, index), Arg::Key(key.to_owned()));
+                }
+            }
+        }
+        for (name, value) in node["args"].as_object().into_iter().flatten() {
+            if !is_blank(value) {
+                given.insert(arg_name(name), Arg::Literal(value.clone()));
+            }
+        }
+        Self(given)
+    }
+
+    /// Takes out all of `names`, and gives the first that was there.
     fn take(&mut self, names: &[&str]) -> Option<Arg> {
         names.iter().filter_map(|name| self.0.shift_remove(*name)).reduce(|first, _| first)
     }
@@ -141,15 +169,7 @@ impl Given {
 impl Reader<'_> {
     fn node(&mut self, json: &Json) -> Node {
         let name = text(json, "name");
-        let variables = ["input", "output"].into_iter().flat_map(|list| {
-            let named = items(&json[list]).iter().enumerate().filter(|(_, key)| !is_blank(key));
-            named.filter_map(move |(index, key)| Some((port_name(list, index), Arg::Key(key.as_str()?.to_owned()))))
-        });
-        let args = json["args"].as_object().into_iter().flatten().filter(|(_, value)| !is_blank(value));
-        let given =
-            Given(variables.chain(args.map(|(name, value)| (arg_name(name), Arg::Literal(value.clone())))).collect());
-
-        let (path, mut unused) = (text(json, "path"), given.clone());
+        let path = text(json, "path");
         let mut node = match called_file(json, self.source) {
             Some(file) => self.draft.call(&identity(&file).display().to_string(), true),
             // An export holds its subtrees' nodes itself.
@@ -163,13 +183,15 @@ impl Reader<'_> {
             }
             None => {
                 let mut children: Vec<Node> = items(&json["children"]).iter().map(|child| self.node(child)).collect();
+                let mut unused = Given::of(json);
                 match self.built_in(name, &mut unused, &mut children) {
                     Some(node) => self.with_leftovers(node, unused, children),
-                    None => self.custom(name, given, children),
+                    None => self.custom(name, Given::of(json), children),
                 }
             }
         };
-        (node.name, node.disabled) = (text(json, "desc").to_owned(), json["disabled"] == true);
+        node.name = text(json, "desc").to_owned();
+        node.disabled = json["disabled"] == true;
         node
     }
 
@@ -180,26 +202,30 @@ impl Reader<'_> {
                 (name, value) => node = node.with_leftover(name, &value),
             }
         }
-        children
-            .into_iter()
-            .for_each(|child| add_loose(&mut self.doc, child.warned("its parent never ran this extra child")));
+        for child in children {
+            add_loose(&mut self.doc, child.warned("its parent never ran this extra child"));
+        }
         node
     }
 
     fn custom(&mut self, name: &str, given: Given, children: Vec<Node>) -> Node {
-        let is_theirs = is_in(TRANSLATED, name) || is_in(UNTRANSLATED, name);
-        let node = if is_theirs { self.draft.left_to_game(name, children) } else { self.draft.custom(name, children) };
+        let is_built_in = is_in(TRANSLATED, name) || is_in(UNTRANSLATED, name);
+        let node =
+            if is_built_in { self.draft.left_to_game(name, children) } else { self.draft.custom(name, children) };
         for (port, _) in given.0.iter().filter(|(_, arg)| matches!(arg, Arg::Key(_))) {
-            let list = port.trim_end_matches(|it: char| it.is_ascii_digit());
+            let list = port.trim_end_matches(|letter: char| letter.is_ascii_digit());
             self.draft.kinds[name].ports.entry(port.clone()).or_insert_with(|| variable_port(list, ""));
         }
         Node { args: given.0, ..node }
     }
 
+    /// A chain of `if_else` nodes. None unless every case is a test and a branch.
     fn switch(&mut self, cases: &[Json]) -> Option<Node> {
         let is_plain =
             |case: &Json| case["name"] == "Case" && case["disabled"] != true && items(&case["children"]).len() == 2;
-        (!cases.is_empty() && cases.len() < 100 && cases.iter().all(is_plain)).then_some(())?;
+        if cases.is_empty() || cases.len() >= MAX_CASES || !cases.iter().all(is_plain) {
+            return None;
+        }
         let mut later = None;
         for case in cases.iter().rev() {
             let branches: Vec<Node> =
@@ -209,9 +235,10 @@ impl Reader<'_> {
         Some(self.draft.node("sequence", later))
     }
 
-    /// Takes the children that the node runs. None takes nothing.
+    /// Takes the arguments that it uses, and the children that it runs. If it gives None, it has taken no child.
     fn built_in(&mut self, name: &str, given: &mut Given, children: &mut Vec<Node>) -> Option<Node> {
-        let (draft, is_leaf) = (&mut *self.draft, children.is_empty());
+        let draft = &mut *self.draft;
+        let is_leaf = children.is_empty();
         let mut take = |count: usize| children.drain(..count.min(children.len())).collect::<Vec<_>>();
         Some(match (name, is_leaf) {
             ("Sequence" | "AlwaysSuccess" | "JustSuccess" | "Parallel", true) => draft.node("succeed", []),
@@ -228,21 +255,23 @@ impl Reader<'_> {
                 draft.set(&given.text("output")?, &value)
             }
             ("Push", _) => {
-                let (list, item) = (given.text("input")?, given.text("input2")?);
+                let list = given.text("input")?;
+                let item = given.text("input2")?;
                 draft.node("push", []).with("list", list).with("value", script::key(&item))
             }
             ("Log", _) => {
                 let log = draft.node("log", []).with("message", given.text("message").unwrap_or_default());
-                given.text("input").filter(|key| is_name(key)).into_iter().fold(log, |log, key| log.with("value", key))
+                match given.text("input") {
+                    Some(key) if is_name(&key) => log.with("value", key),
+                    _ => log,
+                }
             }
             ("Wait", _) => {
                 let wait = draft.node("wait", []).with_arg("seconds", numeric(given.take(&["input", "time"])?));
-                given
-                    .take(&["random"])
-                    .as_ref()
-                    .and_then(number)
-                    .into_iter()
-                    .fold(wait, |wait, spread| wait.with("jitter", spread / 2.0))
+                match given.take(&["random"]).as_ref().and_then(number) {
+                    Some(spread) => wait.with("jitter", spread / 2.0),
+                    None => wait,
+                }
             }
             (_, true) => return None,
             ("Sequence", _) => draft.node("sequence", take(usize::MAX)),
@@ -271,16 +300,15 @@ impl Reader<'_> {
             }
             ("Repeat", _) => draft.counted(false, given.take(&["input", "count"])?, take(1)),
             ("ForEach", _) => {
-                let (list, item) = (given.text("input")?, given.text("output")?);
+                let list = given.text("input")?;
+                let item = given.text("output")?;
                 draft.node("for_each", take(1)).with("list", list).with("item", item)
             }
             ("RepeatUntilSuccess" | "RetryUntilSuccess" | "RepeatUntilFailure" | "RetryUntilFailure", _) => {
                 let wants_success = name.ends_with("Success");
                 let Some(rounds) = given.take(&["input", "maxLoop", "count"]) else {
-                    return Some(
-                        draft
-                            .node(if wants_success { "repeat_until_success" } else { "repeat_until_failure" }, take(1)),
-                    );
+                    let kind = if wants_success { "repeat_until_success" } else { "repeat_until_failure" };
+                    return Some(draft.node(kind, take(1)));
                 };
                 let child = if wants_success { take(1) } else { vec![draft.node("invert", take(1))] };
                 draft

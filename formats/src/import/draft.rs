@@ -8,19 +8,21 @@ use indexmap::IndexMap;
 
 use crate::{Arg, Direction, Json, Loose, Node, Problem, Role, TreeDoc, Type};
 
-/// Starts the kind of a game's node, so that it can't be taken for a built-in of the same name.
+/// A prefix for the kind of a game's node, so that it can't be taken for a built-in of the same name.
 const CUSTOM: char = '*';
 
 #[derive(Default)]
 pub(super) struct Draft {
     pub trees: Vec<DraftTree>,
+    /// By the name that the files use.
     pub kinds: IndexMap<String, Custom>,
     pub problems: Vec<Problem>,
     /// The ids of the subtree calls that share all the keys they don't remap.
     pub sharing_calls: HashSet<String>,
-    /// The foreign files that were read.
-    pub files: usize,
-    pub nodes: usize,
+    /// How many foreign files were read.
+    pub file_count: usize,
+    /// How many nodes and private keys have been made. It numbers them.
+    pub made_count: usize,
 }
 
 pub(super) struct DraftTree {
@@ -42,6 +44,7 @@ pub(super) struct Custom {
     pub ports: IndexMap<String, Port>,
 }
 
+/// A parameter of a game's node.
 #[derive(Clone, Default)]
 pub(super) struct Port {
     pub ty: Option<Type>,
@@ -54,9 +57,9 @@ pub(super) struct Port {
 
 impl Draft {
     pub fn node(&mut self, kind: &str, children: impl IntoIterator<Item = Node>) -> Node {
-        self.nodes += 1;
+        self.made_count += 1;
         let children = children.into_iter().map(Arc::new).collect();
-        Node { id: format!("n{}", self.nodes), kind: kind.to_owned(), children, ..Node::default() }
+        Node { id: format!("n{}", self.made_count), kind: kind.to_owned(), children, ..Node::default() }
     }
 
     pub fn custom(&mut self, name: &str, children: impl IntoIterator<Item = Node>) -> Node {
@@ -69,17 +72,19 @@ impl Draft {
         self.custom(name, children).warned(format!("`{name}` has no equivalent, so the game must implement it"))
     }
 
-    /// A subtree's keys outlast its calls in every other runtime.
+    /// A subtree call. One that `shares_keys` lets the subtree see every key that it doesn't remap.
     pub fn call(&mut self, tree: &str, shares_keys: bool) -> Node {
         let node = self.node("subtree", []).with("tree", tree);
-        self.sharing_calls.extend(shares_keys.then(|| node.id.clone()));
+        if shares_keys {
+            self.sharing_calls.insert(node.id.clone());
+        }
         node
     }
 
     /// A key that only one node's translation uses.
     pub fn private_key(&mut self, purpose: &str) -> String {
-        self.nodes += 1;
-        format!("_{purpose}_{}", self.nodes)
+        self.made_count += 1;
+        format!("_{purpose}_{}", self.made_count)
     }
 }
 
@@ -89,10 +94,15 @@ pub(super) fn custom_name(node: &Node) -> Option<&str> {
 
 /// Keeps a branch that never runs, above the tree and clear of those that are there already.
 pub(super) fn add_loose(doc: &mut TreeDoc, node: Node) {
-    let leaves = |node: &Node| node.descendants().filter(|it| it.children.is_empty()).count().min(1000) as i32;
-    let left = doc.editor.loose.last().map_or(0, |last| last.at[0].saturating_add(leaves(&last.node) * 90));
-    let at = [left.saturating_add(leaves(&node) * 90), -60 - 80 * node.depth() as i32];
+    let left = doc.editor.loose.last().map_or(0, |last| last.at[0].saturating_add(half_width(&last.node)));
+    let at = [left.saturating_add(half_width(&node)), -60 - 80 * node.depth() as i32];
     doc.editor.loose.push(Loose::new(at, Arc::new(node)));
+}
+
+/// About half of what a branch takes on the canvas.
+fn half_width(branch: &Node) -> i32 {
+    let leaves = branch.descendants().filter(|node| node.children.is_empty()).count();
+    leaves.min(1000) as i32 * 90
 }
 
 impl Node {
@@ -118,7 +128,7 @@ impl Node {
     }
 }
 
-/// A field's text, or none if it has none.
+/// A field's text, which is empty if it has none.
 pub(super) fn text<'a>(json: &'a Json, field: &str) -> &'a str {
     json[field].as_str().unwrap_or_default()
 }

@@ -46,6 +46,7 @@ impl Draft {
         }
     }
 
+    /// A node for each statement of a script.
     pub fn statements(&mut self, code: &str) -> Vec<Node> {
         let node = |statement| match script::assignment(statement) {
             Some((key, value)) => self.set(key, &value),
@@ -54,6 +55,7 @@ impl Draft {
         script::statements(code).into_iter().map(node).collect()
     }
 
+    /// A game node of this `kind` that holds a script which we can't run.
     pub fn untranslated(&mut self, kind: &str, code: &str) -> Node {
         let warning = format!("the script `{code}` has no equivalent, so the game must run it");
         let node = self.custom(kind, []).with("code", code).warned(warning);
@@ -81,8 +83,8 @@ impl Draft {
 
     /// Runs `node`, then the scripts for its result, and gives that result.
     pub fn followed_by(&mut self, node: Node, scripts: &Afterwards) -> Node {
-        let [success, failure] = [scripts.success, scripts.failure]
-            .map(|own| [self.statements(own), self.statements(scripts.either)].concat());
+        let success = [self.statements(scripts.success), self.statements(scripts.either)].concat();
+        let failure = [self.statements(scripts.failure), self.statements(scripts.either)].concat();
         if failure.is_empty() || (node.kind == "set" && scripts.failure.is_empty()) {
             return self.in_turn([vec![node], success].concat());
         }

@@ -33,64 +33,85 @@ pub(super) fn identity(path: &Path) -> PathBuf {
 }
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let (mut folders, mut files) = (vec![folder.to_owned()], Vec::new());
+    let mut folders = vec![folder.to_owned()];
+    let mut files = Vec::new();
     while let Some(folder) = folders.pop() {
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
         for entry in entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) { &mut folders } else { &mut files }
-                .push(entry.path());
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push(entry.path());
+            } else {
+                files.push(entry.path());
+            }
         }
     }
     files.sort();
     files
 }
 
+/// A file in one of the formats that can be imported.
+struct ForeignFile {
+    /// Its [`identity`].
+    source: PathBuf,
+    content: Content,
+}
+
 pub(super) fn read_all(path: &Path, draft: &mut Draft) {
-    let is_folder = path.is_dir();
-    let mut queue = VecDeque::from(if is_folder { files_under(path) } else { vec![path.to_owned()] });
-    let (mut seen, mut found) = (HashSet::new(), Vec::new());
-    while let Some(file) = queue.pop_front() {
-        let (name, source) = (file.display().to_string(), identity(&file));
-        if !seen.insert(source.clone()) {
-            continue;
-        }
-        let bytes = text::read_bytes(&file).map_err(|error| Box::new(text::unreadable(&name, &error)));
-        let is_named_like_one =
-            file.extension().is_some_and(|it| EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)));
-        match bytes.and_then(|bytes| recognise(&name, &bytes)) {
-            Ok(Some(content)) => {
-                queue.extend(match &content {
-                    Content::BehaviorTreeCpp(root) => btcpp::includes(root, &file, &mut draft.problems),
-                    Content::Behavior3Lua(json) => behavior3lua::companions(json, &source),
-                    Content::Behavior3(_) => Vec::new(),
-                });
-                found.push((source, content));
-            }
-            Err(problem) if is_named_like_one || !is_folder => draft.problems.push(*problem),
-            Ok(None) | Err(_) => {}
-        }
-    }
-    if found.is_empty() && draft.problems.is_empty() {
+    let files = find_files(path, &mut draft.problems);
+    if files.is_empty() && draft.problems.is_empty() {
         let problem =
             Problem::error(&path.display().to_string(), "there is nothing here in a format that can be imported");
         draft.problems.push(problem.with_fix("pick BehaviorTree.CPP XML, Behavior3 JSON or behavior3lua JSON"));
     }
-    draft.files = found.len();
+    draft.file_count = files.len();
 
-    // A tree may come before the file that describes its nodes.
+    // A tree may come before the file that describes its nodes, so all descriptions are read first.
     let mut models = btcpp::Models::default();
-    for (_, content) in &found {
-        match content {
+    for file in &files {
+        match &file.content {
             Content::BehaviorTreeCpp(root) => models.read(root, draft),
             Content::Behavior3(json) => behavior3::read_models(json, draft),
             Content::Behavior3Lua(json) => behavior3lua::read_models(json, draft),
         }
     }
-    for (source, content) in &found {
+    for ForeignFile { source, content } in &files {
         match content {
             Content::BehaviorTreeCpp(root) => btcpp::read_trees(root, source, &models, draft),
             Content::Behavior3(json) => behavior3::read_trees(json, source, draft),
             Content::Behavior3Lua(json) => behavior3lua::read_tree(json, source, draft),
         }
     }
+}
+
+/// The file at `path` or those under it, and all that they refer to.
+fn find_files(path: &Path, problems: &mut Vec<Problem>) -> Vec<ForeignFile> {
+    let is_folder = path.is_dir();
+    let mut queue = VecDeque::from(if is_folder { files_under(path) } else { vec![path.to_owned()] });
+    let mut seen = HashSet::new();
+    let mut found = Vec::new();
+    while let Some(file) = queue.pop_front() {
+        let source = identity(&file);
+        if !seen.insert(source.clone()) {
+            continue;
+        }
+        let name = file.display().to_string();
+        let bytes = text::read_bytes(&file).map_err(|error| Box::new(text::unreadable(&name, &error)));
+        match bytes.and_then(|bytes| recognise(&name, &bytes)) {
+            Ok(Some(content)) => {
+                queue.extend(match &content {
+                    Content::BehaviorTreeCpp(root) => btcpp::includes(root, &file, problems),
+                    Content::Behavior3Lua(json) => behavior3lua::companions(json, &source),
+                    Content::Behavior3(_) => Vec::new(),
+                });
+                found.push(ForeignFile { source, content });
+            }
+            Err(problem) if !is_folder || has_known_extension(&file) => problems.push(*problem),
+            Ok(None) | Err(_) => {}
+        }
+    }
+    found
+}
+
+fn has_known_extension(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }

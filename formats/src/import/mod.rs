@@ -11,6 +11,7 @@ mod finish;
 mod idioms;
 mod input;
 mod names;
+mod print;
 mod scopes;
 mod script;
 mod types;

@@ -15,19 +15,19 @@ pub(super) fn file_name(name: &str) -> String {
     let safe: String = name.chars().map(|letter| if is_allowed(letter) { letter } else { '_' }).collect();
     let safe = crate::respelt(safe[..safe.floor_char_boundary(MAX_NAME_BYTES)].trim_matches(['.', ' ']));
     let stem = safe.split('.').next().unwrap_or_default().to_uppercase();
-    let is_device = matches!(stem.trim_end_matches(|it: char| it.is_ascii_digit()), "COM" | "LPT")
+    let is_device = matches!(stem.trim_end_matches(|letter: char| letter.is_ascii_digit()), "COM" | "LPT")
         || matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL");
     if safe.is_empty() || is_device { format!("tree_{safe}") } else { safe }
 }
 
 /// Hands out names that differ, in more than letter case.
 #[derive(Default)]
-pub(super) struct Unique {
+pub(super) struct UniqueNames {
     taken: HashSet<String>,
     last_number: HashMap<String, usize>,
 }
 
-impl Unique {
+impl UniqueNames {
     pub fn is_free(&self, name: &str) -> bool {
         !self.taken.contains(&name.to_lowercase())
     }
@@ -36,6 +36,7 @@ impl Unique {
         self.taken.insert(name.to_lowercase());
     }
 
+    /// `wanted`, or if that is taken, `wanted_2` and so on.
     pub fn take(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while !self.taken.insert(name.to_lowercase()) {
@@ -50,13 +51,15 @@ impl Unique {
 /// Our name for each foreign key, the same in every tree.
 #[derive(Default)]
 pub(super) struct KeyNames {
+    /// By foreign name.
     pub ours: IndexMap<String, String>,
+    /// By our name.
     theirs: HashMap<String, String>,
 }
 
 impl KeyNames {
     /// `@key` is a key of the main tree, which is called `root_key` wherever that isn't the tree itself.
-    pub fn of(&mut self, foreign: &str, is_in_main: bool) -> String {
+    pub fn our_name(&mut self, foreign: &str, is_in_main: bool) -> String {
         let foreign = foreign.strip_prefix('@').filter(|_| is_in_main).unwrap_or(foreign);
         if let Some(known) = self.ours.get(foreign) {
             return known.clone();
@@ -74,7 +77,7 @@ impl KeyNames {
         name
     }
 
-    pub fn foreign<'a>(&'a self, ours: &'a str) -> &'a str {
+    pub fn foreign_name<'a>(&'a self, ours: &'a str) -> &'a str {
         self.theirs.get(ours).map_or(ours, String::as_str)
     }
 }

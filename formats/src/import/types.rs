@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::script;
 use crate::expression::{Expression, Operator, Syntax};
+use crate::read::MAX_EXACT_FLOAT;
 use crate::{Json, Type};
 
 /// How many of a port's literals each use of a key is held against, which keeps the work linear.
@@ -21,6 +22,7 @@ pub(super) enum Typed {
 /// A set of things that share a type.
 pub(super) type Class = usize;
 
+/// What is known of one class's type.
 #[derive(Default)]
 struct Facts {
     /// The class that it has been joined to.
@@ -34,20 +36,30 @@ struct Facts {
 pub(super) struct Inference {
     facts: Vec<Facts>,
     classes: HashMap<Typed, Class>,
-    /// Lists, each with the class of its items.
-    lists: Vec<(Class, Class)>,
+    lists: Vec<ListOf>,
+}
+
+/// Says that one class holds lists of another.
+struct ListOf {
+    list: Class,
+    item: Class,
 }
 
 impl Inference {
     pub fn class(&mut self, typed: Typed) -> Class {
-        *self.classes.entry(typed).or_insert_with(|| (self.facts.push(Facts::default()), self.facts.len() - 1).1)
+        *self.classes.entry(typed).or_insert_with(|| {
+            self.facts.push(Facts::default());
+            self.facts.len() - 1
+        })
     }
 
+    /// A new class, for a value that is no key or parameter.
     pub fn unnamed(&mut self, ty: Option<Type>) -> Class {
         self.facts.push(Facts { certain: ty, ..Facts::default() });
         self.facts.len() - 1
     }
 
+    /// The class that holds the facts of all that are joined with this one. It shortens the way there as it goes.
     fn top(&mut self, mut class: Class) -> Class {
         while let Some(above) = self.facts[class].joined {
             self.facts[class].joined = self.facts[above].joined.or(Some(above));
@@ -71,19 +83,23 @@ impl Inference {
         });
     }
 
-    pub fn is_likely(&mut self, class: Class, ty: Type) {
+    /// The first guess stands.
+    pub fn guess(&mut self, class: Class, ty: Type) {
         self.facts(class).likely.get_or_insert(ty);
     }
 
     pub fn add_literal(&mut self, class: Class, json: &Json, is_textual: bool) {
-        if json.is_string() && !is_textual && !is_blank(json) {
+        if is_blank(json) {
+            return;
+        }
+        if json.is_string() && !is_textual {
             self.must_hold(class, Type::String);
         }
-        self.facts(class).literals.extend((!is_blank(json)).then(|| json.clone()));
+        self.facts(class).literals.push(json.clone());
     }
 
-    pub fn is_list_of(&mut self, list: Class, item: Class) {
-        self.lists.push((list, item));
+    pub fn add_list(&mut self, list: Class, item: Class) {
+        self.lists.push(ListOf { list, item });
     }
 
     pub fn join(&mut self, a: Class, b: Class) -> Class {
@@ -92,8 +108,12 @@ impl Inference {
         let [smaller, larger] = tops;
         if smaller != larger {
             let old = std::mem::replace(&mut self.facts[smaller], Facts { joined: Some(larger), ..Facts::default() });
-            old.certain.into_iter().for_each(|ty| self.must_hold(larger, ty));
-            old.likely.into_iter().for_each(|ty| self.is_likely(larger, ty));
+            if let Some(ty) = old.certain {
+                self.must_hold(larger, ty);
+            }
+            if let Some(ty) = old.likely {
+                self.guess(larger, ty);
+            }
             self.facts[larger].literals.extend(old.literals);
         }
         larger
@@ -102,7 +122,8 @@ impl Inference {
     /// The type of `key`, if joining it to `input` would turn it into text.
     pub fn misfit(&mut self, input: Class, key: Class) -> Option<Type> {
         let ty = self.facts(key).certain.clone().filter(|ty| *ty != Type::String)?;
-        let (input, wide) = (self.facts(input), if ty == Type::Int { &Type::Float } else { &ty });
+        let wide = if ty == Type::Int { &Type::Float } else { &ty };
+        let input = self.facts(input);
         let fits = input.certain.as_ref().is_none_or(|other| wide.accepts(other))
             && input.literals.iter().take(MAX_SAMPLES).all(|json| fit(json, wide).is_some());
         (!fits).then_some(ty)
@@ -119,11 +140,13 @@ impl Inference {
             Syntax::String(_) => Type::String,
             Syntax::Negate(_) => return parts[0],
             Syntax::Choose(_) => {
-                self.is_likely(parts[0], Type::Bool);
+                self.guess(parts[0], Type::Bool);
                 return self.join(parts[1], parts[2]);
             }
             Syntax::Not(_) | Syntax::Binary(Operator::And | Operator::Or, _) => {
-                parts.into_iter().for_each(|part| self.is_likely(part, Type::Bool));
+                for part in parts {
+                    self.guess(part, Type::Bool);
+                }
                 Type::Bool
             }
             Syntax::Binary(operator, _) => {
@@ -143,10 +166,11 @@ impl Inference {
     }
 
     pub fn decide(mut self) -> HashMap<Typed, Type> {
-        for (list, item) in std::mem::take(&mut self.lists) {
-            let known = self.facts(list).certain.as_ref().and_then(Type::item).cloned();
-            known.into_iter().for_each(|ty| self.must_hold(item, ty));
-            self.is_likely(item, Type::Entity);
+        for ListOf { list, item } in std::mem::take(&mut self.lists) {
+            if let Some(ty) = self.facts(list).certain.as_ref().and_then(Type::item).cloned() {
+                self.must_hold(item, ty);
+            }
+            self.guess(item, Type::Entity);
             let item = self.facts(item).decide();
             self.must_hold(list, Type::List(Box::new(item.item().unwrap_or(&item).clone())));
         }
@@ -182,8 +206,9 @@ pub(super) fn is_blank(json: &Json) -> bool {
 pub(super) fn fit(json: &Json, ty: &Type) -> Option<Json> {
     let text = json.as_str().map_or_else(|| json.to_string(), str::to_owned);
     let number = || {
+        // A leading zero, as in `007`, would be lost in a number.
         let is_code = text.len() > 1 && text.starts_with('0') && !text.starts_with("0.");
-        text.trim().parse::<f64>().ok().filter(|number| !is_code && number.abs() < 9e15)
+        text.trim().parse::<f64>().ok().filter(|number| !is_code && number.abs() < MAX_EXACT_FLOAT)
     };
     match ty {
         Type::String => Some(text.into()),
@@ -191,7 +216,7 @@ pub(super) fn fit(json: &Json, ty: &Type) -> Option<Json> {
             .trim()
             .parse::<i64>()
             .ok()
-            .or(number().filter(|it| it.fract() == 0.0).map(|it| it as i64))
+            .or(number().filter(|number| number.fract() == 0.0).map(|number| number as i64))
             .map(Json::from),
         Type::Float => {
             number().map(|number| if number.fract() == 0.0 { (number as i64).into() } else { number.into() })

@@ -3,80 +3,145 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-/// The items that both sides have, as ours and as theirs have them.
-pub(super) type RivalOrders<T> = [Vec<T>; 2];
+use super::versions::{Sides, Versions};
 
-/// One side's list, with each item of the base that it lacks put back where it was, to hold that place.
-fn with_places<T: Copy + Eq + Hash>(base: &[T], side: &[T], wrapped: &HashMap<T, T>) -> Vec<T> {
-    let present: HashSet<T> = side.iter().chain(wrapped.values()).copied().collect();
-    let (mut missing, mut leader) = (HashMap::<Option<T>, Vec<T>>::new(), None);
-    for &item in base {
-        if present.contains(&item) { leader = Some(item) } else { missing.entry(leader).or_default().push(item) }
-    }
-    let mut list = missing.remove(&None).unwrap_or_default();
-    for &item in side {
-        let inner = wrapped.get(&item).copied();
-        list.extend(
-            inner.into_iter().chain([item]).chain(missing.remove(&Some(inner.unwrap_or(item))).unwrap_or_default()),
-        );
-    }
-    list
+/// What a merged list can hold.
+pub(super) trait Item: Copy + Eq + Hash {}
+
+impl<T: Copy + Eq + Hash> Item for T {}
+
+/// A side's new items that have taken an item of the base inside themselves, each with that item.
+pub(super) type Wrappers<T> = HashMap<T, T>;
+
+pub(super) struct MergedList<T> {
+    pub items: Vec<T>,
+    /// If the sides reordered it differently: the items that both have, in each side's order.
+    pub rival_orders: Option<Sides<Vec<T>>>,
 }
 
-/// Orders the items of either side for which `stays` holds. What only one side has follows what it followed there.
-/// `wrapped` gives, for each side, the item of the base that a new one has taken inside itself.
-pub(super) fn merge_with<T: Copy + Eq + Hash>(
-    [base, ours, theirs]: [&[T]; 3],
-    wrapped: &[HashMap<T, T>; 2],
-    stays: impl Fn(T) -> bool,
-) -> (Vec<T>, Option<RivalOrders<T>>) {
-    let sides = [0, 1].map(|side| with_places(base, [ours, theirs][side], &wrapped[side]));
-    let listed = [ours, theirs].map(|list| list.iter().copied().collect::<HashSet<T>>());
-    let wrappers: HashMap<T, T> = wrapped.iter().rev().flatten().map(|(&wrapper, &inner)| (inner, wrapper)).collect();
-    let in_ours: HashSet<T> = sides[0].iter().copied().collect();
-    let shared: HashSet<T> = sides[1].iter().copied().filter(|item| in_ours.contains(item)).collect();
-    let only = |list: &[T], test: &dyn Fn(&T) -> bool| list.iter().copied().filter(test).collect::<Vec<_>>();
-    let [was, our_order, their_order] =
-        [base, &sides[0], &sides[1]].map(|list| only(list, &|item| shared.contains(item)));
-
-    // Where a side has only a place for an item, it has no opinion on that item's rank.
-    let visible =
-        |item: &T| Some(*item).filter(|&item| stays(item)).or(wrappers.get(item).copied().filter(|&it| stays(it)));
-    let is_ranked = |item: &T| {
-        visible(item).is_some() && (wrappers.contains_key(item) || listed.iter().all(|it| it.contains(item)))
-    };
-    let [base_ranks, our_ranks, their_ranks] = [&was, &our_order, &their_order].map(|list| only(list, &is_ranked));
-    let is_theirs = our_ranks == base_ranks && (their_ranks != base_ranks || our_order == was);
-    let are_rivals = our_ranks != base_ranks && their_ranks != base_ranks && our_ranks != their_ranks;
-    let rivals = are_rivals.then(|| [our_ranks, their_ranks].map(|ranks| ranks.iter().filter_map(visible).collect()));
-
-    // What takes an item's place comes before what was only put after it.
-    let mut followers: HashMap<Option<T>, [Vec<T>; 2]> = HashMap::new();
-    for (side, listed) in sides.iter().zip(&listed) {
-        let mut leader = None;
-        for &item in side {
-            if shared.contains(&item) {
-                leader = Some(item);
-            } else {
-                followers.entry(leader).or_default()[usize::from(leader.is_none_or(|it| listed.contains(&it)))]
-                    .push(item);
-            }
-        }
-    }
-    let leaders = [None].into_iter().chain(if is_theirs { their_order } else { our_order }.into_iter().map(Some));
-    let all =
-        leaders.flat_map(|leader| leader.into_iter().chain(followers.remove(&leader).unwrap_or_default().concat()));
-    (all.filter(|&item| listed.iter().any(|it| it.contains(&item)) && stays(item)).collect(), rivals)
-}
-
-pub(super) fn merge<T: Copy + Eq + Hash>(lists: [&[T]; 3]) -> Vec<T> {
-    merge_with(lists, &Default::default(), |_| true).0
+/// Every item of either side.
+pub(super) fn union<T: Item>(lists: Versions<&[T]>) -> Vec<T> {
+    merge(lists, &Sides::default(), |_| true).items
 }
 
 /// Merges lists of names: an item stays unless a side has removed it.
-pub(super) fn merge_sets<T: Copy + Eq + Hash>(lists: [&[T]; 3]) -> (Vec<T>, Option<RivalOrders<T>>) {
-    let [base, ours, theirs] = lists.map(|list| list.iter().copied().collect::<HashSet<T>>());
-    merge_with(lists, &Default::default(), |item| {
-        !base.contains(&item) || (ours.contains(&item) && theirs.contains(&item))
-    })
+pub(super) fn merge_sets<T: Item>(lists: Versions<&[T]>) -> MergedList<T> {
+    let Versions { base, ours, theirs } = lists.map(set_of);
+    merge(lists, &Sides::default(), |item| !base.contains(&item) || (ours.contains(&item) && theirs.contains(&item)))
+}
+
+/// Orders the items of either side for which `stays` holds. What only one side has follows what it followed there.
+pub(super) fn merge<T: Item>(
+    lists: Versions<&[T]>,
+    wrappers: &Sides<Wrappers<T>>,
+    stays: impl Fn(T) -> bool,
+) -> MergedList<T> {
+    let ours = PaddedList::new(lists.base, lists.ours, &wrappers.ours);
+    let theirs = PaddedList::new(lists.base, lists.theirs, &wrappers.theirs);
+    let shared = &set_of(&ours.items) & &set_of(&theirs.items);
+    let orders = Versions { base: lists.base, ours: &ours.items, theirs: &theirs.items }
+        .map(|list| filtered(list, |item| shared.contains(&item)));
+
+    // A wrapped item is seen in the result as its wrapper.
+    let wrapper_of: HashMap<T, T> =
+        wrappers.theirs.iter().chain(&wrappers.ours).map(|(&wrapper, &inner)| (inner, wrapper)).collect();
+    let seen_as = |item: T| {
+        if stays(item) { Some(item) } else { wrapper_of.get(&item).copied().filter(|&wrapper| stays(wrapper)) }
+    };
+    // A side that has only a placeholder for an item has no opinion on that item's rank.
+    let is_ranked =
+        |item: T| seen_as(item).is_some() && (wrapper_of.contains_key(&item) || (ours.has(item) && theirs.has(item)));
+    let ranks = orders.as_slices().map(|list| filtered(list, is_ranked));
+    let we_reordered = ranks.ours != ranks.base;
+    let they_reordered = ranks.theirs != ranks.base;
+    let rival_orders = (we_reordered && they_reordered && ranks.ours != ranks.theirs).then(|| Sides {
+        ours: ranks.ours.into_iter().filter_map(seen_as).collect(),
+        theirs: ranks.theirs.into_iter().filter_map(seen_as).collect(),
+    });
+
+    let takes_their_order = !we_reordered && (they_reordered || orders.ours == orders.base);
+    let order = if takes_their_order { orders.theirs } else { orders.ours };
+    let mut items = with_followers(&order, [&ours, &theirs], &shared);
+    items.retain(|&item| (ours.has(item) || theirs.has(item)) && stays(item));
+    MergedList { items, rival_orders }
+}
+
+/// One side's list, with each item of the base that it lacks put back where it was, as a placeholder.
+struct PaddedList<T> {
+    items: Vec<T>,
+    /// The items that aren't placeholders.
+    own: HashSet<T>,
+}
+
+impl<T: Item> PaddedList<T> {
+    fn new(base: &[T], side: &[T], wrappers: &Wrappers<T>) -> Self {
+        let present: HashSet<T> = side.iter().chain(wrappers.values()).copied().collect();
+        // By the item that they followed in the base.
+        let mut missing: HashMap<Option<T>, Vec<T>> = HashMap::new();
+        let mut leader = None;
+        for &item in base {
+            if present.contains(&item) {
+                leader = Some(item);
+            } else {
+                missing.entry(leader).or_default().push(item);
+            }
+        }
+        let mut items = missing.remove(&None).unwrap_or_default();
+        for &item in side {
+            let wrapped = wrappers.get(&item).copied();
+            items.extend(wrapped);
+            items.push(item);
+            items.extend(missing.remove(&Some(wrapped.unwrap_or(item))).unwrap_or_default());
+        }
+        Self { items, own: set_of(side) }
+    }
+
+    fn has(&self, item: T) -> bool {
+        self.own.contains(&item)
+    }
+}
+
+/// The items that only one side has, and that come after one shared item there.
+struct Followers<T> {
+    /// From a side that no longer has the shared item: these take its place, so they come first.
+    replacements: Vec<T>,
+    additions: Vec<T>,
+}
+
+/// The `shared` items in this `order`, each followed by what follows it on only one of the `sides`.
+fn with_followers<T: Item>(order: &[T], sides: [&PaddedList<T>; 2], shared: &HashSet<T>) -> Vec<T> {
+    let mut followers: HashMap<Option<T>, Followers<T>> = HashMap::new();
+    for side in sides {
+        let mut leader = None;
+        for &item in &side.items {
+            if shared.contains(&item) {
+                leader = Some(item);
+                continue;
+            }
+            let group =
+                followers.entry(leader).or_insert(Followers { replacements: Vec::new(), additions: Vec::new() });
+            if leader.is_none_or(|leader| side.has(leader)) {
+                group.additions.push(item);
+            } else {
+                group.replacements.push(item);
+            }
+        }
+    }
+    let mut items = Vec::new();
+    for leader in std::iter::once(None).chain(order.iter().copied().map(Some)) {
+        items.extend(leader);
+        if let Some(group) = followers.remove(&leader) {
+            items.extend(group.replacements);
+            items.extend(group.additions);
+        }
+    }
+    items
+}
+
+fn set_of<T: Item>(list: &[T]) -> HashSet<T> {
+    list.iter().copied().collect()
+}
+
+fn filtered<T: Item>(list: &[T], keeps: impl Fn(T) -> bool) -> Vec<T> {
+    list.iter().copied().filter(|&item| keeps(item)).collect()
 }

@@ -3,113 +3,167 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use crate::outline::{Holder, Outline, fields, shell};
+use crate::limits::MAX_NESTING;
+use crate::outline::{Outline, Parent, document_fields, node_fields};
 use crate::read::from_json;
-use crate::{Conflict, Document, Json, Placement, Side, TreeDoc};
+use crate::{Conflict, Document, Json, Node, Placement, Side, TreeDoc};
 
 /// `document` with the conflicts that `is_chosen` picks by index settled as `side` had it.
 /// None if that would make a tree too deep, or if a conflict was edited into nonsense.
 pub fn settle(document: &Document, side: Side, is_chosen: impl Fn(usize) -> bool) -> Option<Document> {
-    let (chosen, mut open): (Vec<_>, Vec<_>) =
-        document.conflicts().iter().enumerate().partition(|(index, _)| is_chosen(*index));
-    let empty = TreeDoc::default();
-    let tree = document.tree().unwrap_or(&empty);
-    let (mut outline, mut json) = (Outline::of(tree), super::around_nodes(document));
-    // Deletions come last, so that what the same side moved has left the branch by then.
-    let (deletions, others): (Vec<_>, Vec<_>) =
-        chosen.into_iter().map(|it| it.1).partition(|it| matches!(it, Conflict::Deletion { .. }));
-    for conflict in others.into_iter().chain(deletions) {
-        match conflict {
-            Conflict::Value { node: None, field, ours, theirs } => {
-                put(&mut json, field, pick(side, ours, theirs).as_ref())
-            }
-            Conflict::Value { node: Some(id), field, ours, theirs } => {
-                let Some((node, _)) = outline.nodes.get_mut(id.as_str()) else { continue };
-                let mut json = fields(node);
-                put(&mut json, field, pick(side, ours, theirs).as_ref());
-                *node = Cow::Owned(crate::Node { id: id.clone(), ..from_json(json)? });
-            }
-            Conflict::Order { node, ours, theirs } => outline.reorder(node, pick(side, ours, theirs)),
-            Conflict::Place { ours, theirs, wrappers, .. } => {
-                outline.place_all(pick(side, ours, theirs));
-                let empty = wrappers.iter().map(String::as_str).filter(|id| outline.list(Holder::Node(id)).is_empty());
-                outline.delete(&empty.collect());
-            }
-            Conflict::Deletion { deleted_by, nodes, .. } if *deleted_by == side => {
-                outline.delete(&nodes.iter().map(String::as_str).collect())
-            }
-            Conflict::Deletion { kept, .. } => outline.place_all(kept),
+    let mut chosen = Vec::new();
+    let mut still_open = Vec::new();
+    for (index, conflict) in document.conflicts().iter().enumerate() {
+        if is_chosen(index) {
+            chosen.push(conflict);
+        } else {
+            still_open.push(conflict.clone());
         }
     }
-    open.retain(|(_, conflict)| {
-        matches!(conflict, Conflict::Place { .. }) || conflict.node().is_none_or(|id| outline.node(id).is_some())
+    // Deletions come last, so that what the same side moved has left the branch by then.
+    chosen.sort_by_key(|conflict| matches!(conflict, Conflict::Deletion { .. }));
+
+    let empty = TreeDoc::default();
+    let tree = document.tree().unwrap_or(&empty);
+    let mut outline = Outline::of(tree);
+    let mut fields = document_fields(document);
+    for conflict in chosen {
+        settle_one(conflict, side, &mut outline, &mut fields)?;
+    }
+
+    // A conflict goes with its node. One about places concerns several nodes, so it stays.
+    still_open.retain(|conflict| {
+        matches!(conflict, Conflict::Place { .. }) || conflict.node().is_none_or(|id| outline.has(id))
     });
-    let mut settled = super::like(document, json)?;
-    *settled.conflicts_mut() = open.into_iter().map(|(_, conflict)| conflict.clone()).collect();
+    let mut settled = super::document_like(document, fields)?;
+    *settled.conflicts_mut() = still_open;
     if let Document::Tree(settled) = &mut settled {
-        *settled = TreeDoc { editor: tree.editor.clone(), ..shell(settled) };
-        outline.fill(settled)?;
+        settled.editor = tree.editor.clone();
+        outline.write_into(settled)?;
     }
     Some(settled)
 }
 
-fn pick<T>(side: Side, ours: T, theirs: T) -> T {
-    if side == Side::Ours { ours } else { theirs }
+fn settle_one<'a>(
+    conflict: &'a Conflict,
+    side: Side,
+    outline: &mut Outline<'a>,
+    document_fields: &mut Json,
+) -> Option<()> {
+    match conflict {
+        Conflict::Value { node: None, field, ours, theirs } => {
+            set_field(document_fields, field, side.pick(ours, theirs).as_ref());
+        }
+        Conflict::Value { node: Some(id), field, ours, theirs } => {
+            if let Some(row) = outline.rows.get_mut(id.as_str()) {
+                let mut fields = node_fields(&row.node);
+                set_field(&mut fields, field, side.pick(ours, theirs).as_ref());
+                row.node = Cow::Owned(Node { id: id.clone(), ..from_json(fields)? });
+            }
+        }
+        Conflict::Order { node, ours, theirs } => outline.reorder(node, side.pick(ours, theirs)),
+        Conflict::Place { ours, theirs, wrappers, .. } => {
+            outline.place_all(side.pick(ours, theirs));
+            let emptied =
+                wrappers.iter().map(String::as_str).filter(|id| outline.children(Parent::Node(id)).is_empty());
+            outline.delete(&emptied.collect());
+        }
+        Conflict::Deletion { deleted_by, nodes, .. } if *deleted_by == side => {
+            outline.delete(&nodes.iter().map(String::as_str).collect());
+        }
+        Conflict::Deletion { kept, .. } => outline.place_all(kept),
+    }
+    Some(())
 }
 
-fn put(json: &mut Json, field: &[String], value: Option<&Json>) {
-    let (Some((name, rest)), Some(object)) = (field.split_first(), json.as_object_mut()) else { return };
+/// Sets the value at the end of `field`, or with none, removes it.
+fn set_field(json: &mut Json, field: &[String], value: Option<&Json>) {
+    let Some((name, rest)) = field.split_first() else { return };
+    let Some(object) = json.as_object_mut() else { return };
     match (rest, value) {
-        ([], None) => drop(object.shift_remove(name)),
-        ([], Some(value)) => drop(object.insert(name.clone(), value.clone())),
-        (_, None) => object.get_mut(name).into_iter().for_each(|inner| put(inner, rest, None)),
-        _ if rest.len() < crate::limits::MAX_NESTING => {
-            put(object.entry(name).or_insert(Json::Object(Default::default())), rest, value)
+        ([], None) => {
+            object.shift_remove(name);
         }
-        _ => {}
+        ([], Some(value)) => {
+            object.insert(name.clone(), value.clone());
+        }
+        (_, None) => {
+            if let Some(inner) = object.get_mut(name) {
+                set_field(inner, rest, None);
+            }
+        }
+        (_, Some(_)) => {
+            if rest.len() < MAX_NESTING {
+                set_field(object.entry(name).or_insert(Json::Object(Default::default())), rest, value);
+            }
+        }
     }
 }
 
 impl<'a> Outline<'a> {
+    /// The children that `order` doesn't name stay where they are.
     fn reorder(&mut self, parent: &'a str, order: &'a [String]) {
-        let present = order.iter().map(String::as_str).filter(|id| self.holder(id) == Some(Holder::Node(parent)));
-        let wanted: indexmap::IndexSet<&str> = present.collect();
-        let slots = self.lists.entry(Holder::Node(parent)).or_default().iter_mut().filter(|id| wanted.contains(*id));
-        slots.zip(&wanted).for_each(|(slot, id)| *slot = id);
-    }
-
-    fn hang(&mut self, id: &'a str, holder: Holder<'a>, after: Option<&str>) {
-        let Some(old) = self.nodes.get_mut(id).map(|(_, old)| std::mem::replace(old, holder)) else { return };
-        self.lists.entry(old).or_default().retain(|other| *other != id);
-        let list = self.lists.entry(holder).or_default();
-        let index =
-            after.map_or(0, |after| list.iter().position(|other| *other == after).map_or(list.len(), |at| at + 1));
-        list.insert(index, id);
-    }
-
-    /// All come loose first, since one move may need another to be out of its way. One that can't be made stays loose.
-    fn place_all(&mut self, placements: &'a [Placement]) {
-        placements.iter().for_each(|placement| self.hang(&placement.node, Holder::Loose, None));
-        for Placement { node, parent, after, .. } in placements.iter().filter(|it| !it.loose) {
-            let mut above = std::iter::successors(parent.as_deref(), |id| self.holder(id)?.id());
-            if above.any(|id| id == node || self.node(id).is_none()) || self.node(node).is_none() {
-                continue;
-            }
-            if let (None, &[root]) = (parent, self.list(Holder::Root)) {
-                self.hang(root, Holder::Loose, None);
-            }
-            self.hang(node, parent.as_deref().map_or(Holder::Root, Holder::Node), after.as_deref());
+        let parent = Parent::Node(parent);
+        let wanted: indexmap::IndexSet<&str> =
+            order.iter().map(String::as_str).filter(|id| self.parent(id) == Some(parent)).collect();
+        let places = self.child_lists.entry(parent).or_default().iter_mut().filter(|id| wanted.contains(*id));
+        for (place, id) in places.zip(&wanted) {
+            *place = id;
         }
     }
 
-    /// Whatever else hangs from these nodes comes loose.
+    /// Moves a node under `parent`: first, or `after` a sibling, or last if that sibling isn't there.
+    fn move_node(&mut self, id: &'a str, parent: Parent<'a>, after: Option<&str>) {
+        let Some(row) = self.rows.get_mut(id) else { return };
+        let old_parent = std::mem::replace(&mut row.parent, parent);
+        self.child_lists.entry(old_parent).or_default().retain(|other| *other != id);
+        let siblings = self.child_lists.entry(parent).or_default();
+        let index = match after {
+            None => 0,
+            Some(after) => siblings.iter().position(|other| *other == after).map_or(siblings.len(), |index| index + 1),
+        };
+        siblings.insert(index, id);
+    }
+
+    fn disconnect(&mut self, id: &'a str) {
+        self.move_node(id, Parent::Loose, None);
+    }
+
+    /// All are disconnected first, since one move may need another to be out of its way. A node whose move can't be
+    /// made stays unconnected.
+    fn place_all(&mut self, placements: &'a [Placement]) {
+        for placement in placements {
+            self.disconnect(&placement.node);
+        }
+        for Placement { node, parent, after, .. } in placements.iter().filter(|placement| !placement.loose) {
+            let mut ancestors = std::iter::successors(parent.as_deref(), |id| self.parent(id)?.id());
+            if !self.has(node) || ancestors.any(|id| id == node || !self.has(id)) {
+                continue;
+            }
+            let parent = parent.as_deref().map_or(Parent::Root, Parent::Node);
+            if parent == Parent::Root
+                && let &[old_root] = self.children(Parent::Root)
+            {
+                self.disconnect(old_root);
+            }
+            self.move_node(node, parent, after.as_deref());
+        }
+    }
+
+    /// Whatever else hangs from these nodes is disconnected.
     fn delete(&mut self, ids: &HashSet<&'a str>) {
-        let holders: HashSet<Holder> = ids.iter().filter_map(|id| self.holder(id)).collect();
-        holders.into_iter().for_each(|holder| self.lists.entry(holder).or_default().retain(|id| !ids.contains(id)));
+        let parents: HashSet<Parent> = ids.iter().filter_map(|id| self.parent(id)).collect();
+        for parent in parents {
+            self.child_lists.entry(parent).or_default().retain(|id| !ids.contains(id));
+        }
         let mut orphans: Vec<&str> =
-            ids.iter().filter_map(|id| self.lists.remove(&Holder::Node(id))).flatten().collect();
+            ids.iter().filter_map(|id| self.child_lists.remove(&Parent::Node(id))).flatten().collect();
         orphans.sort_unstable();
-        orphans.into_iter().for_each(|orphan| self.hang(orphan, Holder::Loose, None));
-        ids.iter().for_each(|id| drop(self.nodes.swap_remove(id)));
+        for orphan in orphans {
+            self.disconnect(orphan);
+        }
+        for id in ids {
+            self.rows.swap_remove(id);
+        }
     }
 }

@@ -5,109 +5,147 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::lists;
-use super::values::Values;
-use crate::outline::{Holder, Outline, fields, has_same_fields};
+use super::lists::{self, Wrappers};
+use super::values;
+use super::versions::{Sides, Versions};
+use crate::outline::{Outline, Parent, Row, has_same_fields, node_fields};
 use crate::{Conflict, Node, Placement, Side};
 
-pub(super) struct Structure<'a, 'm> {
+/// None if a node's merged fields aren't a node.
+pub(super) fn merge<'a>(outlines: Versions<&Outline<'a>>, conflicts: &mut Vec<Conflict>) -> Option<Outline<'a>> {
+    let Versions { base, ours, theirs } = outlines;
+    let mut merge = StructureMerge {
+        base,
+        ours,
+        theirs,
+        predecessors: Sides { ours: ours.predecessors(), theirs: theirs.predecessors() },
+        merged: Outline::default(),
+        conflicts,
+        restored_tops: HashSet::new(),
+    };
+    merge.take_nodes()?;
+    merge.restore_changed_branches(Side::Ours);
+    merge.restore_changed_branches(Side::Theirs);
+    merge.break_cycles();
+    merge.keep_one_root();
+    merge.order_children();
+    Some(merge.merged)
+}
+
+struct StructureMerge<'a, 'm> {
     base: &'m Outline<'a>,
-    /// Ours, then theirs.
-    sides: [&'m Outline<'a>; 2],
-    predecessors: [HashMap<&'a str, &'a str>; 2],
+    ours: &'m Outline<'a>,
+    theirs: &'m Outline<'a>,
+    predecessors: Sides<HashMap<&'a str, &'a str>>,
+    /// It has no child lists until the last step.
     merged: Outline<'a>,
     conflicts: &'m mut Vec<Conflict>,
     /// The tops of the branches that are kept although a side deleted them.
-    disputed: HashSet<&'a str>,
+    restored_tops: HashSet<&'a str>,
 }
 
-impl<'a, 'm> Structure<'a, 'm> {
-    pub fn merge([base, ours, theirs]: &'m [Outline<'a>; 3], conflicts: &'m mut Vec<Conflict>) -> Option<Outline<'a>> {
-        let (sides, merged, disputed) = ([ours, theirs], Outline::default(), HashSet::new());
-        let mut this =
-            Self { base, sides, predecessors: sides.map(Outline::predecessors), merged, conflicts, disputed };
-        this.take_nodes()?;
-        [Side::Ours, Side::Theirs].into_iter().for_each(|side| this.dispute_deletions(side));
-        this.break_cycles();
-        this.keep_one_root();
-        this.order();
-        Some(this.merged)
+impl<'a, 'm> StructureMerge<'a, 'm> {
+    fn outline(&self, side: Side) -> &'m Outline<'a> {
+        side.pick(self.ours, self.theirs)
     }
 
-    fn placements(&self, side: usize, ids: impl IntoIterator<Item = &'a str>) -> Vec<Placement> {
-        ids.into_iter().filter_map(|id| self.sides[side].placement(id, &self.predecessors[side])).collect()
+    fn placements(&self, side: Side, ids: &[&str]) -> Vec<Placement> {
+        let predecessors = side.pick(&self.predecessors.ours, &self.predecessors.theirs);
+        ids.iter().filter_map(|id| self.outline(side).placement(id, predecessors)).collect()
     }
 
-    fn dispute_places(&mut self, node: &str, [ours, theirs]: [&[&'a str]; 2], wrappers: Vec<String>) {
-        let (ours, theirs) = (self.placements(0, ours.to_vec()), self.placements(1, theirs.to_vec()));
+    fn add_place_conflict(&mut self, node: &str, moved: Sides<&[&str]>, wrappers: Vec<String>) {
+        let ours = self.placements(Side::Ours, moved.ours);
+        let theirs = self.placements(Side::Theirs, moved.theirs);
         self.conflicts.push(Conflict::Place { node: node.to_owned(), ours, theirs, wrappers });
     }
 
     /// Takes every node that neither side has deleted.
     fn take_nodes(&mut self) -> Option<()> {
-        let (base, [ours, theirs]) = (self.base, self.sides);
-        for (&id, (our_node, our_holder)) in &ours.nodes {
-            let Some((their_node, their_holder)) = theirs.nodes.get(id) else {
-                self.merged.nodes.extend(base.node(id).is_none().then(|| (id, (our_node.clone(), *our_holder))));
-                continue;
-            };
-            let node = if has_same_fields(our_node, their_node) {
-                our_node.clone()
-            } else {
-                let versions = [base.node(id), Some(our_node), Some(their_node)].map(|node| node.map(fields));
-                let merged = Values { node: Some(id), conflicts: self.conflicts }
-                    .merge(&mut Vec::new(), versions.each_ref().map(Option::as_ref));
-                Cow::Owned(crate::read::from_json::<Node>(merged?)?)
-            };
-            let was = base.holder(id);
-            if our_holder != their_holder && was != Some(*our_holder) && was != Some(*their_holder) {
-                let new_parents = [our_holder, their_holder]
-                    .into_iter()
-                    .filter_map(|it| it.id().filter(|id| base.node(id).is_none()));
-                self.dispute_places(id, [&[id], &[id]], new_parents.map(str::to_owned).collect());
+        for (&id, our_row) in &self.ours.rows {
+            if let Some(their_row) = self.theirs.rows.get(id) {
+                let node = self.merge_fields(id, our_row, their_row)?;
+                let parent = self.merge_parents(id, our_row.parent, their_row.parent);
+                self.merged.rows.insert(id, Row { node, parent });
+            } else if !self.base.has(id) {
+                self.merged.rows.insert(id, our_row.clone());
             }
-            self.merged.nodes.insert(id, (node, if was == Some(*our_holder) { *their_holder } else { *our_holder }));
         }
-        let added = theirs.nodes.iter().filter(|(id, _)| base.node(id).is_none() && ours.node(id).is_none());
-        self.merged.nodes.extend(added.map(|(&id, entry)| (id, entry.clone())));
+        for (&id, their_row) in &self.theirs.rows {
+            if !self.base.has(id) && !self.ours.has(id) {
+                self.merged.rows.insert(id, their_row.clone());
+            }
+        }
         Some(())
     }
 
+    fn merge_fields(&mut self, id: &str, ours: &Row<'a>, theirs: &Row<'a>) -> Option<Cow<'a, Node>> {
+        if has_same_fields(&ours.node, &theirs.node) {
+            return Some(ours.node.clone());
+        }
+        let nodes = Versions { base: self.base.node(id), ours: Some(&ours.node), theirs: Some(&theirs.node) };
+        let fields = values::merge(Some(id), &nodes.map(|node| node.map(node_fields)), self.conflicts)?;
+        crate::read::from_json(fields).map(Cow::Owned)
+    }
+
+    fn merge_parents(&mut self, id: &'a str, ours: Parent<'a>, theirs: Parent<'a>) -> Parent<'a> {
+        let base = self.base.parent(id);
+        if base == Some(ours) {
+            return theirs;
+        }
+        if ours != theirs && base != Some(theirs) {
+            let new_parents = [ours, theirs].into_iter().filter_map(Parent::id).filter(|id| !self.base.has(id));
+            let wrappers = new_parents.map(str::to_owned).collect();
+            self.add_place_conflict(id, Sides { ours: &[id], theirs: &[id] }, wrappers);
+        }
+        ours
+    }
+
     fn is_changed_in(&self, side: &Outline<'a>, id: &'a str) -> bool {
-        let (now, was) = (side.list(Holder::Node(id)), self.base.list(Holder::Node(id)));
         // Taking children out of a node doesn't speak against deleting it.
-        let mut earlier = was.iter();
-        side.holder(id) != self.base.holder(id)
-            || !now.iter().all(|child| earlier.any(|it| it == child))
-            || side.node(id).zip(self.base.node(id)).is_some_and(|(now, was)| !has_same_fields(now, was))
+        let mut old_children = self.base.children(Parent::Node(id)).iter();
+        let has_only_lost_children =
+            side.children(Parent::Node(id)).iter().all(|child| old_children.any(|old| old == child));
+        side.parent(id) != self.base.parent(id)
+            || !has_only_lost_children
+            || side.node(id).zip(self.base.node(id)).is_some_and(|(new, old)| !has_same_fields(new, old))
+    }
+
+    /// The nodes that one side deleted and the other still has, by the top of their branch.
+    fn deleted_branches(&self, deleted_by: Side) -> IndexMap<&'a str, Vec<&'a str>> {
+        let mut top_of = HashMap::new();
+        let mut branches: IndexMap<&str, Vec<&str>> = IndexMap::new();
+        for (&id, row) in &self.outline(deleted_by.other()).rows {
+            if self.base.has(id) && !self.outline(deleted_by).has(id) {
+                // Parents come first, so a deleted parent's top is known by now.
+                let top = row.parent.id().and_then(|parent| top_of.get(parent)).copied().unwrap_or(id);
+                top_of.insert(id, top);
+                branches.entry(top).or_default().push(id);
+            }
+        }
+        branches
     }
 
     /// Brings back, whole, each branch that one side deleted and the other changed.
-    fn dispute_deletions(&mut self, deleted_by: Side) {
-        let keeping = usize::from(deleted_by == Side::Ours);
-        let (keeper, deleter) = (self.sides[keeping], self.sides[1 - keeping]);
-        let (mut top_of, mut branches) = (HashMap::new(), IndexMap::<&str, Vec<&str>>::new());
-        // An outline lists parents before their children.
-        for (&id, (_, holder)) in
-            keeper.nodes.iter().filter(|(id, _)| self.base.node(id).is_some() && deleter.node(id).is_none())
-        {
-            let top = holder.id().and_then(|parent| top_of.get(parent)).copied().unwrap_or(id);
-            top_of.insert(id, top);
-            branches.entry(top).or_default().push(id);
-        }
-        for (top, members) in branches {
+    fn restore_changed_branches(&mut self, deleted_by: Side) {
+        let keeper = self.outline(deleted_by.other());
+        for (top, members) in self.deleted_branches(deleted_by) {
             if !members.iter().any(|id| self.is_changed_in(keeper, id)) {
                 continue;
             }
-            let children = members.iter().flat_map(|&id| keeper.list(Holder::Node(id))).copied();
-            let moved_out =
-                children.filter(|child| self.merged.holder(child).is_some_and(|it| Some(it) != keeper.holder(child)));
-            let kept = self.placements(
-                keeping,
-                Some(top).filter(|top| keeper.holder(top) == Some(Holder::Root)).into_iter().chain(moved_out),
-            );
-            self.merged.nodes.extend(members.iter().map(|&id| (id, keeper.nodes[id].clone())));
-            self.disputed.insert(top);
+            // What the deleting side's edits have displaced: the branch itself as the root, and children moved out.
+            let mut displaced = Vec::new();
+            if keeper.parent(top) == Some(Parent::Root) {
+                displaced.push(top);
+            }
+            for &child in members.iter().flat_map(|&id| keeper.children(Parent::Node(id))) {
+                if self.merged.has(child) && self.merged.parent(child) != keeper.parent(child) {
+                    displaced.push(child);
+                }
+            }
+            let kept = self.placements(deleted_by.other(), &displaced);
+            self.merged.rows.extend(members.iter().map(|&id| (id, keeper.rows[id].clone())));
+            self.restored_tops.insert(top);
             let nodes = members.into_iter().map(str::to_owned).collect();
             self.conflicts.push(Conflict::Deletion { node: top.to_owned(), deleted_by, nodes, kept });
         }
@@ -115,89 +153,100 @@ impl<'a, 'm> Structure<'a, 'm> {
 
     /// Each side's moves make a tree, but together they can hang two nodes from each other.
     fn break_cycles(&mut self) {
-        let mut rooted: HashSet<&str> = HashSet::new();
-        for start in self.merged.nodes.keys().copied().collect::<Vec<_>>() {
-            let (mut path, mut next) = (IndexSet::new(), Some(start));
-            while let Some(id) = next.filter(|id| !rooted.contains(id)) {
-                if let (first, false) = path.insert_full(id) {
-                    self.break_cycle(&path[first..].iter().copied().collect::<Vec<_>>());
-                    (path, next) = (IndexSet::new(), Some(start));
+        let mut outside_cycles: HashSet<&str> = HashSet::new();
+        for start in self.merged.rows.keys().copied().collect::<Vec<_>>() {
+            let mut path_upwards = IndexSet::new();
+            let mut next = Some(start);
+            while let Some(id) = next.filter(|id| !outside_cycles.contains(id)) {
+                let (index, is_new) = path_upwards.insert_full(id);
+                if is_new {
+                    next = self.merged.parent(id).and_then(Parent::id);
                 } else {
-                    next = self.merged.holder(id).and_then(Holder::id);
+                    self.break_cycle(&path_upwards[index..].iter().copied().collect::<Vec<_>>());
+                    path_upwards.clear();
+                    next = Some(start);
                 }
             }
-            rooted.extend(path);
+            outside_cycles.extend(path_upwards);
         }
     }
 
+    /// Puts one of its nodes back where we have it, or else disconnects one.
     fn break_cycle(&mut self, cycle: &[&'a str]) {
-        let [ours, theirs] = self.sides;
-        let is_alive = |holder: &Holder| holder.id().is_none_or(|id| self.merged.node(id).is_some());
-        let ours_instead = |id: &'a str| {
-            Some((
-                id,
-                ours.holder(id).filter(|it| {
-                    is_alive(it) && Some(*it) != self.merged.holder(id) && self.merged.holder(id) != Some(Holder::Loose)
-                })?,
-            ))
-        };
-        let (id, holder) = cycle.iter().find_map(|id| ours_instead(id)).unwrap_or((cycle[0], Holder::Loose));
-        self.merged.nodes[id].1 = holder;
-        let mut moved: Vec<_> = cycle.iter().copied().filter(|id| ours.holder(id) != theirs.holder(id)).collect();
+        let back_to_ours = cycle.iter().find_map(|&id| Some((id, self.our_other_parent(id)?)));
+        let (id, parent) = back_to_ours.unwrap_or((cycle[0], Parent::Loose));
+        self.merged.rows[id].parent = parent;
+        let mut moved: Vec<_> =
+            cycle.iter().copied().filter(|id| self.ours.parent(id) != self.theirs.parent(id)).collect();
         moved.sort_unstable();
-        self.dispute_places(id, [&moved, &moved], Vec::new());
+        self.add_place_conflict(id, Sides { ours: &moved, theirs: &moved }, Vec::new());
     }
 
+    /// A node's parent on our side, if that is in the result and isn't its parent there.
+    fn our_other_parent(&self, id: &str) -> Option<Parent<'a>> {
+        let ours = self.ours.parent(id)?;
+        let is_in_result = ours.id().is_none_or(|parent| self.merged.has(parent));
+        (is_in_result && self.merged.parent(id) != Some(ours)).then_some(ours)
+    }
+
+    /// Prefers a root that neither side deleted, and then ours. The others are disconnected.
     fn keep_one_root(&mut self) {
         let mut roots: Vec<&str> =
-            self.merged.nodes.iter().filter(|(_, it)| it.1 == Holder::Root).map(|(&id, _)| id).collect();
-        roots.sort_by_key(|id| (self.disputed.contains(id), self.sides[0].holder(id) != Some(Holder::Root)));
-        for &other in roots.iter().skip(1) {
-            self.merged.nodes[other].1 = Holder::Loose;
-            if !self.disputed.contains(other) {
-                self.dispute_places(roots[0], [&roots[..1], &[other]], Vec::new());
+            self.merged.rows.iter().filter(|(_, row)| row.parent == Parent::Root).map(|(&id, _)| id).collect();
+        roots.sort_by_key(|id| (self.restored_tops.contains(id), self.ours.parent(id) != Some(Parent::Root)));
+        let Some((&root, others)) = roots.split_first() else { return };
+        for &other in others {
+            self.merged.rows[other].parent = Parent::Loose;
+            if !self.restored_tops.contains(other) {
+                self.add_place_conflict(root, Sides { ours: &[root], theirs: &[other] }, Vec::new());
             }
         }
     }
 
-    /// Each new child of `holder`, with the former child that this side has wrapped in it.
-    fn wrapped(&self, side: &Outline<'a>, holder: Holder<'a>) -> HashMap<&'a str, &'a str> {
-        let inner = |wrapper: &'a str| {
-            let mut below = vec![wrapper];
+    /// Each new child of `parent`, with the former child that this side has wrapped in it.
+    fn wrappers(&self, side: &Outline<'a>, parent: Parent<'a>) -> Wrappers<&'a str> {
+        let mut wrappers = Wrappers::new();
+        if self.base.children(parent).is_empty() {
+            return wrappers;
+        }
+        for &child in side.children(parent).iter().filter(|child| !self.base.has(child)) {
+            // Searches down through new nodes only.
+            let mut below = vec![child];
             while let Some(id) = below.pop() {
-                match self.base.holder(id) {
-                    None => below.extend(side.list(Holder::Node(id)).iter().rev()),
-                    Some(was) if was == holder && id != wrapper => return Some((wrapper, id)),
-                    Some(_) => {}
+                if !self.base.has(id) {
+                    below.extend(side.children(Parent::Node(id)).iter().rev());
+                } else if self.base.parent(id) == Some(parent) {
+                    wrappers.insert(child, id);
+                    break;
                 }
             }
-            None
-        };
-        side.list(holder)
-            .iter()
-            .filter(|_| !self.base.list(holder).is_empty())
-            .filter_map(|wrapper| inner(wrapper))
-            .collect()
+        }
+        wrappers
     }
 
-    fn order(&mut self) {
-        let holders: IndexSet<Holder> = self.merged.nodes.values().map(|(_, holder)| *holder).collect();
+    fn order_children(&mut self) {
+        let parents: IndexSet<Parent> = self.merged.rows.values().map(|row| row.parent).collect();
+        let outlines = Versions { base: self.base, ours: self.ours, theirs: self.theirs };
         let mut listed = HashSet::new();
-        for holder in holders {
-            let versions = [self.base, self.sides[0], self.sides[1]].map(|outline| outline.list(holder));
-            let (list, rivals) =
-                lists::merge_with(versions, &self.sides.map(|side| self.wrapped(side, holder)), |id| {
-                    self.merged.holder(id) == Some(holder)
+        for parent in parents {
+            let wrappers = Sides { ours: self.wrappers(self.ours, parent), theirs: self.wrappers(self.theirs, parent) };
+            let stays = |id| self.merged.parent(id) == Some(parent);
+            let children = lists::merge(outlines.map(|outline| outline.children(parent)), &wrappers, stays);
+            if let (Some(node), Some(orders)) = (parent.id(), children.rival_orders) {
+                self.conflicts.push(Conflict::Order {
+                    node: node.to_owned(),
+                    ours: orders.ours.into_iter().map(str::to_owned).collect(),
+                    theirs: orders.theirs.into_iter().map(str::to_owned).collect(),
                 });
-            if let Some((node, rivals)) = holder.id().zip(rivals) {
-                let [ours, theirs] = rivals.map(|order| order.into_iter().map(str::to_owned).collect());
-                self.conflicts.push(Conflict::Order { node: node.to_owned(), ours, theirs });
             }
-            listed.extend(list.iter().copied());
-            self.merged.lists.insert(holder, list);
+            listed.extend(children.items.iter().copied());
+            self.merged.child_lists.insert(parent, children.items);
         }
-        for (&id, (_, holder)) in self.merged.nodes.iter().filter(|(id, _)| !listed.contains(*id)) {
-            self.merged.lists.entry(*holder).or_default().push(id);
+        // Nodes that the merge itself has disconnected are in neither side's list.
+        for (&id, row) in &self.merged.rows {
+            if !listed.contains(id) {
+                self.merged.child_lists.entry(row.parent).or_default().push(id);
+            }
         }
     }
 }

@@ -13,9 +13,10 @@ fn shaped(shape: &str) -> Document {
     for word in shape.replace('(', " ( ").replace(')', " ) ").split_whitespace() {
         match word {
             "(" => open.push(Vec::new()),
-            ")" => open.pop().into_iter().for_each(|children| {
+            ")" => {
+                let children = open.pop().unwrap();
                 open.last_mut().unwrap().last_mut().unwrap().children = children.into_iter().map(Arc::new).collect();
-            }),
+            }
             _ => {
                 let mut node = Node { id: word[..1].to_owned(), kind: "k".to_owned(), ..Node::default() };
                 node.args.extend(word.get(2..).map(|value| ("n".to_owned(), Arg::Literal(value.parse().unwrap()))));
@@ -112,7 +113,8 @@ fn layout_never_conflicts_and_nodes_without_ids_are_matched() {
 #[test]
 fn twins_without_ids_are_told_apart_by_what_they_hold() {
     let file = |seconds: &[u32]| {
-        let children: Vec<_> = seconds.iter().map(|it| json!({ "kind": "wait", "args": { "seconds": it } })).collect();
+        let children: Vec<_> =
+            seconds.iter().map(|time| json!({ "kind": "wait", "args": { "seconds": time } })).collect();
         SourceFile::parse(
             "a.tree.json",
             json!({ "format": 1, "root": { "kind": "k", "children": children } }).to_string().as_bytes(),
@@ -152,23 +154,33 @@ fn some_node<'a>(mut node: &'a mut Arc<Node>, random: &mut Rng) -> &'a mut Node 
     Arc::make_mut(node)
 }
 
+fn take_child(node: &mut Node, random: &mut Rng) -> Option<Arc<Node>> {
+    random.choice(0..node.children.len()).map(|index| node.children.remove(index))
+}
+
 /// Makes `count` edits. What they add is named after `author`.
 fn edited(mut tree: TreeDoc, author: &str, count: u32, random: &mut Rng) -> TreeDoc {
     for number in 0..count {
-        let (root, mark) = (tree.root.as_mut().unwrap(), format!("{author}{number}"));
-        let (node, fresh) =
-            (some_node(root, random), Node { id: mark.clone(), kind: "k".to_owned(), ..Node::default() });
-        let taken = |node: &mut Node, random: &mut Rng| {
-            random.choice(0..node.children.len()).map(|at| node.children.remove(at))
-        };
+        let root = tree.root.as_mut().unwrap();
+        let mark = format!("{author}{number}");
+        let node = some_node(root, random);
+        let fresh = Node { id: mark.clone(), kind: "k".to_owned(), ..Node::default() };
         match if author == "base" { 0 } else { random.u8(..8) } {
             0 => node.children.insert(random.usize(..=node.children.len()), fresh.into()),
-            1 | 2 => drop(node.args.insert(random.choice(["n", "m"]).unwrap().to_owned(), Arg::Literal(mark.into()))),
+            1 | 2 => {
+                node.args.insert(random.choice(["n", "m"]).unwrap().to_owned(), Arg::Literal(mark.into()));
+            }
             3 => random.shuffle(&mut node.children),
-            4 => drop(taken(node, random)),
+            4 => {
+                take_child(node, random);
+            }
             5 => *node = Node { children: vec![node.clone().into()], ..fresh },
-            6 => tree.editor.loose.extend(taken(node, random).map(|node| Loose::new([0, 0], node))),
-            _ => taken(node, random).into_iter().for_each(|moved| some_node(root, random).children.push(moved)),
+            6 => tree.editor.loose.extend(take_child(node, random).map(|node| Loose::new([0, 0], node))),
+            _ => {
+                if let Some(moved) = take_child(node, random) {
+                    some_node(root, random).children.push(moved);
+                }
+            }
         }
     }
     tree
@@ -176,6 +188,40 @@ fn edited(mut tree: TreeDoc, author: &str, count: u32, random: &mut Rng) -> Tree
 
 fn parent_of<'a>(tree: &'a TreeDoc, id: &str) -> Option<&'a str> {
     tree.nodes().find(|node| node.children.iter().any(|child| child.id == id)).map(|node| node.id.as_str())
+}
+
+fn find<'a>(tree: &'a TreeDoc, id: &str) -> Option<&'a Node> {
+    tree.nodes().find(|node| node.id == id)
+}
+
+/// The ids of the children of `node` that the `others` all have too, in its order.
+fn shared_children<'a>(node: &'a Node, others: [&Node; 2]) -> Vec<&'a str> {
+    let is_shared = |id: &&str| others.iter().all(|other| other.children.iter().any(|child| child.id == *id));
+    node.children.iter().map(|child| child.id.as_str()).filter(is_shared).collect()
+}
+
+/// `settled` must have each argument, move, reordering and deletion that led from `base` to `own`.
+fn assert_has_edits(base: &TreeDoc, own: &TreeDoc, settled: &TreeDoc, story: &str) {
+    for node in own.nodes() {
+        let before = find(base, &node.id);
+        let after = find(settled, &node.id);
+        for (name, arg) in &node.args {
+            if before.and_then(|before| before.args.get(name)) != Some(arg) {
+                assert_eq!(after.and_then(|after| after.args.get(name)), Some(arg), "{story}");
+            }
+        }
+        let parent = parent_of(own, &node.id);
+        if before.is_none() || parent != parent_of(base, &node.id) {
+            assert!(after.is_some() && parent_of(settled, &node.id) == parent, "{} in {story}", node.id);
+        }
+        if let (Some(before), Some(after)) = (before, after) {
+            let order = shared_children(node, [before, after]);
+            if order != shared_children(before, [node, after]) {
+                assert_eq!(shared_children(after, [before, node]), order, "{story}");
+            }
+        }
+    }
+    assert!(base.nodes().all(|node| find(own, &node.id).is_some() || find(settled, &node.id).is_none()), "{story}");
 }
 
 #[test]
@@ -199,47 +245,8 @@ fn a_merge_never_loses_either_sides_edit() {
         // Whoever wins every conflict finds all that they did. Without conflicts, that holds for both at once.
         for (side, own) in [Side::Ours, Side::Theirs].into_iter().zip(&sides) {
             let settled = settle(&result, side, |_| true).unwrap();
-            let (settled, story) = (
-                settled.tree().unwrap(),
-                format!("seed {seed}, {side:?}: {:?}", [&was, &ours, &theirs, &settled].map(shape)),
-            );
-            let find = |tree: &'_ TreeDoc, id: &str| tree.nodes().find(|node| node.id == id).cloned();
-            for node in own.nodes() {
-                let (before, after) = (find(&base, &node.id), find(settled, &node.id));
-                for (name, arg) in node
-                    .args
-                    .iter()
-                    .filter(|(name, arg)| before.as_ref().and_then(|it| it.args.get(*name)) != Some(arg))
-                {
-                    assert_eq!(after.as_ref().and_then(|it| it.args.get(name)), Some(arg), "{story}");
-                }
-                if before.is_none() || parent_of(own, &node.id) != parent_of(&base, &node.id) {
-                    assert!(
-                        after.is_some() && parent_of(settled, &node.id) == parent_of(own, &node.id),
-                        "{} in {story}",
-                        node.id
-                    );
-                }
-                let common = |of: &Node, with: &Node| -> Vec<String> {
-                    of.children
-                        .iter()
-                        .map(|it| it.id.clone())
-                        .filter(|id| with.children.iter().any(|it| it.id == *id))
-                        .collect()
-                };
-                if let Some((before, after)) = before.zip(after) {
-                    let kept = |order: Vec<String>| {
-                        order.into_iter().filter(|id| common(&after, node).contains(id)).collect::<Vec<_>>()
-                    };
-                    if kept(common(node, &before)) != kept(common(&before, node)) {
-                        assert_eq!(kept(common(&after, &before)), kept(common(node, &before)), "{story}");
-                    }
-                }
-            }
-            assert!(
-                base.nodes().all(|node| find(own, &node.id).is_some() || find(settled, &node.id).is_none()),
-                "{story}"
-            );
+            let story = format!("seed {seed}, {side:?}: {:?}", [&was, &ours, &theirs, &settled].map(shape));
+            assert_has_edits(&base, own, settled.tree().unwrap(), &story);
         }
     }
     assert!((200..1200).contains(&conflicted), "{conflicted}");

@@ -71,11 +71,13 @@ fn editor() -> impl Strategy<Value = EditorSection> {
     )
 }
 
-fn number(node: &mut Arc<Node>, next: &mut u32) {
+fn assign_ids(node: &mut Arc<Node>, next: &mut u32) {
     let node = Arc::make_mut(node);
     *next += 1;
     node.id = next.to_string();
-    node.children.iter_mut().for_each(|child| number(child, next));
+    for child in &mut node.children {
+        assign_ids(child, next);
+    }
 }
 
 fn document() -> impl Strategy<Value = TreeDoc> {
@@ -89,7 +91,8 @@ fn document() -> impl Strategy<Value = TreeDoc> {
     (head, prop::option::of(node()), unknown(), editor()).prop_map(
         |((help, uses, actor, locals, contract, returns), root, unknown, editor)| {
             let [requires, outputs] = contract.map(FromIterator::from_iter);
-            let (actor, locals) = (actor.map(FromIterator::from_iter), locals.into_iter().collect());
+            let actor = actor.map(FromIterator::from_iter);
+            let locals = locals.into_iter().collect();
             let root = root.map(Arc::new);
             let mut tree = TreeDoc {
                 format: 1,
@@ -106,7 +109,9 @@ fn document() -> impl Strategy<Value = TreeDoc> {
                 editor,
             };
             let mut next = 0;
-            tree.tops_mut().for_each(|top| number(top, &mut next));
+            for top in tree.tops_mut() {
+                assign_ids(top, &mut next);
+            }
             tree
         },
     )

@@ -30,7 +30,13 @@ fn diff(edit: impl FnOnce(&mut Node)) -> [Vec<String>; 2] {
     let after = to_text(&edited);
     let only_in = |one: &str, other: &str| {
         let mut others: Vec<_> = other.lines().map(str::trim).collect();
-        let is_new = |line: &&str| others.iter().position(|it| it == line).map(|it| others.remove(it)).is_none();
+        let is_new = |line: &&str| {
+            let twin = others.iter().position(|other| other == line);
+            if let Some(index) = twin {
+                others.remove(index);
+            }
+            twin.is_none()
+        };
         one.lines().map(str::trim).filter(is_new).map(str::to_owned).collect()
     };
     [only_in(CANONICAL, &after), only_in(&after, CANONICAL)]
@@ -54,7 +60,7 @@ fn one_edit_makes_a_small_diff() {
     let sizes = |edit: fn(&mut Node)| diff(edit).map(|lines| lines.len());
     assert_eq!(sizes(|root| root.name = "Attack".to_owned()), [0, 1]);
     assert_eq!(sizes(|root| root.children.insert(1, Node::new("fail").into())), [0, 1]);
-    assert_eq!(sizes(|root| drop(root.children.remove(0))), [1, 0]);
+    assert_eq!(sizes(|root| root.children = root.children[1..].to_vec()), [1, 0]);
     assert_eq!(sizes(|root| *root = Node { children: vec![root.clone().into()], ..Node::new("invert") }), [0, 6]);
 }
 

@@ -3,9 +3,10 @@
 use super::Element;
 use super::convert::{Converted, Converter, Ports, Skip, argument, key_argument};
 use crate::import::idioms::{Afterwards, whole};
-use crate::import::script;
+use crate::import::{Draft, script};
 use crate::{Arg, Node};
 
+/// The nodes that versions 3 and 4 both have.
 const IN_BOTH: &str = "Sequence SequenceStar ReactiveSequence Fallback ReactiveFallback Parallel IfThenElse WhileDoElse \
     Inverter ForceSuccess ForceFailure Repeat RetryUntilSuccessful RetryUntilSuccesful KeepRunningUntilFailure Timeout \
     Delay AlwaysSuccess AlwaysFailure SetBlackboard Switch2 Switch3 Switch4 Switch5 Switch6 ManualSelector FallbackStar \
@@ -27,13 +28,13 @@ fn nodes(children: Vec<Converted>) -> Vec<Node> {
 }
 
 /// A count of children, where -1 means all of them.
-fn share(arg: Option<Arg>, otherwise: i64, children: usize) -> Option<i64> {
+fn child_count(arg: Option<Arg>, otherwise: i64, children: usize) -> Option<i64> {
     let count = arg.as_ref().map_or(Some(otherwise), whole)?;
     Some(if count < 0 { (children as i64 + count + 1).max(0) } else { count })
 }
 
 impl Converter<'_> {
-    /// None leaves `ports` as they were.
+    /// None if `id` is no built-in that we can translate. Then `ports` are left as they were.
     pub(super) fn built_in(
         &mut self,
         id: &str,
@@ -47,24 +48,24 @@ impl Converter<'_> {
             return None;
         }
         let retests = id.starts_with("Reactive") || id.starts_with("Parallel") || id == "WhileDoElse";
-        let (was_retested, mut unused) = (self.is_retested, Ports(ports.0.clone()));
+        let was_retested = self.is_retested;
+        let mut unused = Ports(ports.0.clone());
         self.is_retested |= retests;
-        let converted = match is_leaf {
-            true => self.leaf(id, &mut unused).map(|node| Converted { node, skip: None }),
-            false
-                if element.children.len() == 1
-                    && let Some(it) = self.decorator(id, element, &mut unused, if_skipped) =>
-            {
-                Some(it)
-            }
-            false => self.composite(id, element, &mut unused),
+        let converted = if is_leaf {
+            self.leaf(id, &mut unused).map(|node| Converted { node, skip: None })
+        } else if element.children.len() == 1
+            && let Some(decorator) = self.decorator(id, element, &mut unused, if_skipped)
+        {
+            Some(decorator)
+        } else {
+            self.composite(id, element, &mut unused)
         };
         self.is_retested = was_retested;
         let mut converted = converted?;
         *ports = unused;
-        let wakes =
+        let yields_between_steps =
             matches!(id, "Repeat" | "RetryUntilSuccessful" | "SequenceWithMemory" | "AsyncSequence" | "AsyncFallback");
-        if wakes && was_retested && self.is_version_4 {
+        if yields_between_steps && was_retested && self.is_version_4 {
             let warning =
                 "between two steps that finish at once, the reactive or parallel node above isn't ticked again";
             converted.node = converted.node.warned(warning);
@@ -89,34 +90,32 @@ impl Converter<'_> {
         })
     }
 
-    /// A node over children that are all given `if_skipped`. `result` is its own when they all are skipped.
-    fn over(
+    /// A parent whose skipped children answer `if_skipped`, and which answers the same when they all are skipped.
+    fn parent(
         &mut self,
         element: &Element,
-        (if_skipped, result): (bool, Option<bool>),
-        build: impl FnOnce(&mut crate::import::Draft, Vec<Node>) -> Node,
+        if_skipped: bool,
+        build: impl FnOnce(&mut Draft, Vec<Node>) -> Node,
     ) -> Converted {
         let children = self.children(element, if_skipped);
-        Converted { skip: Skip::of_all(&children, result), node: build(self.draft, nodes(children)) }
+        Converted { skip: Skip::of_all(&children, if_skipped), node: build(self.draft, nodes(children)) }
     }
 
     fn decorator(&mut self, id: &str, element: &Element, ports: &mut Ports, if_skipped: bool) -> Option<Converted> {
-        let passes = (if_skipped, Some(if_skipped));
         Some(match id {
             "Inverter" => {
-                self.over(element, (!if_skipped, Some(if_skipped)), |draft, child| draft.node("invert", child))
+                let child = self.children(element, !if_skipped);
+                Converted { skip: Skip::of_all(&child, if_skipped), node: self.draft.node("invert", nodes(child)) }
             }
-            "ForceSuccess" => self.over(element, (true, Some(true)), |draft, child| draft.node("force_success", child)),
-            "ForceFailure" => {
-                self.over(element, (false, Some(false)), |draft, child| draft.node("force_failure", child))
-            }
+            "ForceSuccess" => self.parent(element, true, |draft, child| draft.node("force_success", child)),
+            "ForceFailure" => self.parent(element, false, |draft, child| draft.node("force_failure", child)),
             "Repeat" => {
                 let rounds = ports.arg("num_cycles")?;
-                self.over(element, (false, Some(false)), |draft, child| draft.counted(false, rounds, child))
+                self.parent(element, false, |draft, child| draft.counted(false, rounds, child))
             }
             "RetryUntilSuccessful" | "RetryUntilSuccesful" => {
                 let rounds = ports.arg("num_attempts")?;
-                self.over(element, (true, Some(true)), |draft, child| draft.counted(true, rounds, child))
+                self.parent(element, true, |draft, child| draft.counted(true, rounds, child))
             }
             "KeepRunningUntilFailure" => {
                 // It goes on running over a skipped child.
@@ -126,38 +125,21 @@ impl Converter<'_> {
             }
             "Timeout" | "Delay" => {
                 let time = ports.arg(if id == "Delay" { "delay_msec" } else { "msec" })?;
-                let has_no_limit = id == "Timeout" && whole(&time) == Some(0);
-                self.over(element, passes, |draft, child| match has_no_limit {
-                    true => draft.node("sequence", child),
-                    false => draft.timed(&id.to_lowercase(), time, child),
-                })
+                if id == "Timeout" && whole(&time) == Some(0) {
+                    // A timeout of 0 sets no limit.
+                    self.parent(element, if_skipped, |draft, child| draft.node("sequence", child))
+                } else {
+                    self.parent(element, if_skipped, |draft, child| draft.timed(&id.to_lowercase(), time, child))
+                }
             }
-            "Precondition" => {
-                let (test, otherwise) = (ports.text("if")?, ports.text("else").unwrap_or_default());
-                let mut inner = self.convert(&element.children[0], if_skipped);
-                let result = otherwise == "SUCCESS" || (otherwise == "SKIPPED" && if_skipped);
-                inner.node = match otherwise.as_str() {
-                    "RUNNING" => {
-                        let wait = self.draft.node("wait_until", []).with("when", test.as_str());
-                        self.draft.node("sequence", [wait, inner.node])
-                    }
-                    _ => self.draft.unless(&script::not(&test), result, inner.node),
-                };
-                let (below, can_come_late) = inner.skip.as_ref().map(|it| (it.test.as_str(), it.can_come_late)).unzip();
-                let test = match (otherwise == "SKIPPED", below) {
-                    (true, below) => {
-                        Some(below.iter().fold(script::not(&test), |own, below| format!("{own} || {below}")))
-                    }
-                    (false, below) => below.map(|below| format!("({test}) && ({below})")),
-                };
-                let skip = test.map(|test| Skip { test, can_come_late: can_come_late == Some(true), result: passes.1 });
-                Converted { node: inner.node, skip }
-            }
+            "Precondition" => self.precondition(element, ports, if_skipped)?,
             "RunOnce" => self.run_once(element, ports.is_on("then_skip") != Some(false), if_skipped),
             _ if id.starts_with("BlackboardCheck") => {
                 let [a, b] = ["value_A", "value_B"].map(|port| as_script(port, &ports.text(port).unwrap_or_default()));
                 let otherwise = ports.text("return_on_mismatch").unwrap_or_default();
-                (otherwise != "RUNNING").then_some(())?;
+                if otherwise == "RUNNING" {
+                    return None;
+                }
                 let child = self.convert(&element.children[0], true).node;
                 Converted {
                     node: self.draft.only_while(&format!("{a} == {b}"), otherwise == "SUCCESS", child),
@@ -168,83 +150,116 @@ impl Converter<'_> {
         })
     }
 
+    fn precondition(&mut self, element: &Element, ports: &mut Ports, if_skipped: bool) -> Option<Converted> {
+        let test = ports.text("if")?;
+        let otherwise = ports.text("else").unwrap_or_default();
+        let child = self.convert(&element.children[0], if_skipped);
+        let node = if otherwise == "RUNNING" {
+            let wait = self.draft.node("wait_until", []).with("when", test.as_str());
+            self.draft.node("sequence", [wait, child.node])
+        } else {
+            let result = otherwise == "SUCCESS" || (otherwise == "SKIPPED" && if_skipped);
+            self.draft.unless(&script::not(&test), result, child.node)
+        };
+        let skip = if otherwise == "SKIPPED" {
+            Some(Skip { test: script::not(&test), can_come_late: false, result: if_skipped }.or(child.skip))
+        } else {
+            child.skip.map(|below| Skip { test: format!("({test}) && ({})", below.test), result: if_skipped, ..below })
+        };
+        Some(Converted { node, skip })
+    }
+
     fn run_once(&mut self, element: &Element, then_skips: bool, if_skipped: bool) -> Converted {
         let child = self.children_that_run(&element.children).remove(0);
-        let (done, worked) = (self.draft.private_key("done"), self.draft.private_key("worked"));
+        let done = self.draft.private_key("done");
+        let worked = self.draft.private_key("worked");
         let success = if then_skips { String::new() } else { format!("{worked} := true") };
         let once = self
             .draft
             .followed_by(child, &Afterwards { success: &success, failure: "", either: &format!("{done} := true") });
         if then_skips {
             let node = self.draft.unless(&done, if_skipped, once);
-            return Converted { node, skip: Some(Skip { test: done, can_come_late: false, result: Some(if_skipped) }) };
+            return Converted { node, skip: Some(Skip { test: done, can_come_late: false, result: if_skipped }) };
         }
         let [is_done, has_worked] = [done, worked].map(|key| self.draft.condition(&key));
         Converted { node: self.draft.node("if_else", [is_done, has_worked, once]), skip: None }
     }
 
     fn composite(&mut self, id: &str, element: &Element, ports: &mut Ports) -> Option<Converted> {
-        let count = element.children.len();
-        let in_order = |this: &mut Self, kind: &str, flags: &[&str]| {
-            let goes_on = kind.ends_with("sequence");
-            let flagged = |node: Node| flags.iter().fold(node, |node, flag| node.with(flag, true));
-            Some(this.over(element, (goes_on, Some(goes_on)), |draft, children| flagged(draft.node(kind, children))))
-        };
         let node = match id {
-            "Sequence" | "AsyncSequence" => return in_order(self, "sequence", &[]),
+            "Sequence" | "AsyncSequence" => return Some(self.in_order(element, "sequence", &[])),
             "SequenceStar" if !self.is_version_4 => {
-                return in_order(self, "sequence", &["keep_progress", "restart_on_abort"]);
+                return Some(self.in_order(element, "sequence", &["keep_progress", "restart_on_abort"]));
             }
-            "SequenceStar" | "SequenceWithMemory" => return in_order(self, "sequence", &["keep_progress"]),
-            "ReactiveSequence" => return in_order(self, "reactive_sequence", &[]),
-            "Fallback" | "AsyncFallback" => return in_order(self, "selector", &[]),
-            "ReactiveFallback" => return in_order(self, "reactive_selector", &[]),
+            "SequenceStar" | "SequenceWithMemory" => {
+                return Some(self.in_order(element, "sequence", &["keep_progress"]));
+            }
+            "ReactiveSequence" => return Some(self.in_order(element, "reactive_sequence", &[])),
+            "Fallback" | "AsyncFallback" => return Some(self.in_order(element, "selector", &[])),
+            "ReactiveFallback" => return Some(self.in_order(element, "reactive_selector", &[])),
             "IfThenElse" | "WhileDoElse" => {
                 let children = self.children_that_run(&element.children);
                 self.draft.node(if id == "IfThenElse" { "if_else" } else { "reactive_if_else" }, children)
             }
-            "Parallel" => {
-                let successes =
-                    ["success_count", "success_threshold", "threshold"].iter().find_map(|port| ports.arg(port));
-                let is_oldest = element.get("threshold").is_some();
-                let failures = ["failure_count", "failure_threshold"].iter().find_map(|port| ports.arg(port));
-                let (successes, failures) =
-                    (share(successes, -1, count)?, share(failures, if is_oldest { -1 } else { 1 }, count)?);
-                (successes > 0 && failures > 0).then_some(())?;
-                let children = self.children_that_run(&element.children);
-                self.draft
-                    .node("parallel", children)
-                    .with("successes", successes)
-                    .with("failures", failures.min(count as i64))
-            }
-            "ParallelAll" => {
-                let (limit, failed) = (share(ports.arg("max_failures"), 1, count)?, self.draft.private_key("failed"));
-                let mut lanes = Vec::new();
-                for child in nodes(self.children(element, true)) {
-                    let tally = self.draft.set(&failed, &format!("{failed} + 1"));
-                    lanes.push(self.draft.node("selector", [child, tally]));
-                }
-                let steps = [
-                    self.draft.set(&failed, "0"),
-                    self.draft.node("parallel", lanes),
-                    self.draft.condition(&format!("{failed} < {limit}")),
-                ];
-                self.draft.node("sequence", steps)
-            }
-            _ if id.strip_prefix("Switch").is_some_and(|cases| cases == count.saturating_sub(1).to_string()) => {
-                let Arg::Key(variable) = ports.arg("variable")? else { return None };
-                let mut children = self.children_that_run(&element.children);
-                for (number, child) in (1..count).zip(&mut children) {
-                    let port = format!("case_{number}");
-                    child.branch.insert(
-                        "case".to_owned(),
-                        Arg::Literal(as_script(&port, &ports.text(&port).unwrap_or_default()).into()),
-                    );
-                }
-                self.draft.node("switch", children).with("value", script::key(&variable)).with("recheck", true)
-            }
+            "Parallel" => self.parallel(element, ports)?,
+            "ParallelAll" => self.parallel_all(element, ports)?,
+            // `Switch3` has three cases and a default.
+            _ if id == format!("Switch{}", element.children.len().saturating_sub(1)) => self.switch(element, ports)?,
             _ => return None,
         };
         Some(Converted { node, skip: None })
+    }
+
+    /// A sequence or a selector, with these `flags` set.
+    fn in_order(&mut self, element: &Element, kind: &str, flags: &[&str]) -> Converted {
+        let goes_on_after = kind.ends_with("sequence");
+        let mut converted = self.parent(element, goes_on_after, |draft, children| draft.node(kind, children));
+        for flag in flags {
+            converted.node = converted.node.with(flag, true);
+        }
+        converted
+    }
+
+    fn parallel(&mut self, element: &Element, ports: &mut Ports) -> Option<Node> {
+        let count = element.children.len();
+        let successes = ["success_count", "success_threshold", "threshold"].iter().find_map(|port| ports.arg(port));
+        let successes = child_count(successes, -1, count)?;
+        let is_oldest_form = element.get("threshold").is_some();
+        let failures = ["failure_count", "failure_threshold"].iter().find_map(|port| ports.arg(port));
+        let failures = child_count(failures, if is_oldest_form { -1 } else { 1 }, count)?;
+        if successes == 0 || failures == 0 {
+            return None;
+        }
+        let children = self.children_that_run(&element.children);
+        let parallel = self.draft.node("parallel", children);
+        Some(parallel.with("successes", successes).with("failures", failures.min(count as i64)))
+    }
+
+    /// It lets every child finish, so failures are counted in a key.
+    fn parallel_all(&mut self, element: &Element, ports: &mut Ports) -> Option<Node> {
+        let limit = child_count(ports.arg("max_failures"), 1, element.children.len())?;
+        let failed = self.draft.private_key("failed");
+        let mut branches = Vec::new();
+        for child in nodes(self.children(element, true)) {
+            let tally = self.draft.set(&failed, &format!("{failed} + 1"));
+            branches.push(self.draft.node("selector", [child, tally]));
+        }
+        let steps = [
+            self.draft.set(&failed, "0"),
+            self.draft.node("parallel", branches),
+            self.draft.condition(&format!("{failed} < {limit}")),
+        ];
+        Some(self.draft.node("sequence", steps))
+    }
+
+    fn switch(&mut self, element: &Element, ports: &mut Ports) -> Option<Node> {
+        let Arg::Key(variable) = ports.arg("variable")? else { return None };
+        let mut children = self.children_that_run(&element.children);
+        for (number, child) in (1..element.children.len()).zip(&mut children) {
+            let port = format!("case_{number}");
+            let case = as_script(&port, &ports.text(&port).unwrap_or_default());
+            child.branch.insert("case".to_owned(), Arg::Literal(case.into()));
+        }
+        Some(self.draft.node("switch", children).with("value", script::key(&variable)).with("recheck", true))
     }
 }

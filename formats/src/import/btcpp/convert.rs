@@ -10,7 +10,9 @@ use crate::import::idioms::Afterwards;
 use crate::import::script::not;
 use crate::{Arg, Direction, Node};
 
+/// The attributes that can skip a node.
 pub(super) const SKIPPERS: [&str; 2] = ["_skipIf", "_while"];
+/// The attributes that hold a script.
 pub(super) const SCRIPTED: [&str; 8] =
     ["_skipIf", "_while", "_failureIf", "_successIf", "_onSuccess", "_onFailure", "_post", "_onHalted"];
 
@@ -28,22 +30,30 @@ pub(super) struct Converted {
 }
 
 /// When a branch is skipped.
-#[derive(Clone)]
 pub(super) struct Skip {
-    /// What holds, as it starts, if it is.
+    /// A script that is true if it is skipped as it starts.
     pub test: String,
     /// Whether it can also end as Skipped after it has started.
     pub can_come_late: bool,
-    /// What our nodes answer then, if that is known.
-    pub result: Option<bool>,
+    /// What our nodes answer then.
+    pub result: bool,
 }
 
 impl Skip {
     /// A parent is skipped when all its children are.
-    pub fn of_all(children: &[Converted], result: Option<bool>) -> Option<Self> {
+    pub fn of_all(children: &[Converted], result: bool) -> Option<Self> {
         let skips: Vec<&Self> = children.iter().map(|child| child.skip.as_ref()).collect::<Option<_>>()?;
         let test = skips.iter().map(|skip| format!("({})", skip.test)).reduce(|a, b| a + " && " + &b)?;
         Some(Self { test, can_come_late: skips.iter().any(|skip| skip.can_come_late), result })
+    }
+
+    /// A branch is skipped by its own test, or by that of a branch inside it.
+    pub fn or(mut self, inner: Option<Self>) -> Self {
+        if let Some(inner) = inner {
+            self.test = format!("{} || {}", self.test, inner.test);
+            self.can_come_late |= inner.can_come_late;
+        }
+        self
     }
 }
 
@@ -97,11 +107,10 @@ impl Converter<'_> {
                 .unwrap_or_else(|| self.custom(id, element, &mut ports)),
         };
         node.name = element.get("name").unwrap_or_default().to_owned();
-        element
-            .get("_description")
-            .into_iter()
-            .chain(element.comments.iter().map(String::as_str))
-            .for_each(|it| node.add_comment(it));
+        node.add_comment(element.get("_description").unwrap_or_default());
+        for comment in &element.comments {
+            node.add_comment(comment);
+        }
         for (port, value) in ports.0.iter().filter(|(_, value)| !value.is_empty()) {
             node = node.with_leftover(port, value);
         }
@@ -124,7 +133,7 @@ impl Converter<'_> {
         children.iter().map(convert).collect()
     }
 
-    fn with_defaults(&self, id: &str, ports: &mut Ports, keys_only: bool) {
+    fn add_defaults(&self, id: &str, ports: &mut Ports, keys_only: bool) {
         for port in self.models.ports.get(id).into_iter().flatten() {
             let (Some(name), Some(default)) = (port.get("name"), port.get("default")) else { continue };
             if !keys_only || matches!(argument(name, default), Arg::Key(_)) {
@@ -135,9 +144,10 @@ impl Converter<'_> {
 
     fn custom(&mut self, id: &str, element: &Element, ports: &mut Ports) -> Converted {
         let children = self.children_that_run(&element.children);
-        let is_theirs = super::built_in::is_built_in(id, self.is_version_4);
-        let mut node = if is_theirs { self.draft.left_to_game(id, children) } else { self.draft.custom(id, children) };
-        self.with_defaults(id, ports, true);
+        let is_built_in = super::built_in::is_built_in(id, self.is_version_4);
+        let mut node =
+            if is_built_in { self.draft.left_to_game(id, children) } else { self.draft.custom(id, children) };
+        self.add_defaults(id, ports, true);
         let custom = &mut self.draft.kinds[id];
         custom.role = custom.role.or(role(&element.tag));
         for (port, text) in ports.0.drain(..) {
@@ -160,11 +170,11 @@ impl Converter<'_> {
         // Version 3's first kind of call has no literals: every value is a key's name.
         let names_keys = !self.is_version_4 && element.tag == "SubTree";
         if self.is_version_4 && !shares_keys {
-            self.with_defaults(id, ports, false);
+            self.add_defaults(id, ports, false);
         }
         let remaps = element
             .all("remap")
-            .filter_map(|it| Some((it.get("internal")?.to_owned(), it.get("external")?.to_owned())));
+            .filter_map(|remap| Some((remap.get("internal")?.to_owned(), remap.get("external")?.to_owned())));
         for (port, text) in ports.0.drain(..).chain(remaps).filter(|(_, text)| !text.is_empty()) {
             let arg = if names_keys { Arg::Key(key_argument(&port, &text)) } else { argument(&port, &text) };
             node.remap.insert(port, arg);
@@ -188,19 +198,24 @@ impl Converter<'_> {
         let afterwards =
             Afterwards { success: script("_onSuccess"), failure: script("_onFailure"), either: script("_post") };
         let has_afterwards = ["_onSuccess", "_onFailure", "_post"].iter().any(|name| element.get(name).is_some());
-        let verdicts =
-            [("_successIf", true), ("_failureIf", false)].map(|(name, result)| Some((element.get(name)?, result)));
-        // A verdict comes before a skip, and is followed by the scripts. A skip isn't.
-        let unjudged =
-            |test: &str| verdicts.iter().flatten().fold(format!("({test})"), |all, (it, _)| all + " && " + &not(it));
+        // These two verdicts outrank a skip. The scripts run after a verdict, and not after a skip.
+        let success_if = element.get("_successIf");
+        let failure_if = element.get("_failureIf");
+        let and_no_verdict = |test: &str| {
+            let verdicts = [success_if, failure_if].into_iter().flatten();
+            verdicts.fold(format!("({test})"), |all, verdict| all + " && " + &not(verdict))
+        };
 
-        for (test, result) in verdicts.into_iter().flatten() {
-            node = self.draft.unless(test, result, node);
+        if let Some(test) = success_if {
+            node = self.draft.unless(test, true, node);
+        }
+        if let Some(test) = failure_if {
+            node = self.draft.unless(test, false, node);
         }
         node = self.draft.followed_by(node, &afterwards);
         if let Some(inner) = &mut skip {
-            inner.test = unjudged(&inner.test);
-            if has_afterwards || inner.result != Some(if_skipped) {
+            inner.test = and_no_verdict(&inner.test);
+            if has_afterwards || inner.result != if_skipped {
                 node = self.draft.unless(&inner.test, if_skipped, node);
                 if inner.can_come_late {
                     node = node.warned(
@@ -209,22 +224,16 @@ impl Converter<'_> {
                 }
             }
         }
-        let mut add_skip = |test: String, can_come_late: bool| {
-            let (inner, is_late) =
-                skip.take().map_or((String::new(), false), |it| (format!(" || {}", it.test), it.can_come_late));
-            skip =
-                Some(Skip { test: test + &inner, can_come_late: can_come_late || is_late, result: Some(if_skipped) });
-        };
         if let Some(test) = element.get("_while") {
             node = self.draft.only_while(test, if_skipped, node);
-            add_skip(not(test), true);
-            if verdicts.iter().any(Option::is_some) {
+            skip = Some(Skip { test: not(test), can_come_late: true, result: if_skipped }.or(skip));
+            if success_if.is_some() || failure_if.is_some() {
                 node = node.warned("`_while` is looked at before `_failureIf` and `_successIf` here, not after");
             }
         }
-        if let Some(test) = element.get("_skipIf").map(unjudged) {
+        if let Some(test) = element.get("_skipIf").map(and_no_verdict) {
             node = self.draft.unless(&test, if_skipped, node);
-            add_skip(test, false);
+            skip = Some(Skip { test, can_come_late: false, result: if_skipped }.or(skip));
         }
         Converted { node, skip }
     }

@@ -18,9 +18,10 @@ use crate::{Direction, Problem, Role, TreeDoc, Type};
 pub(super) fn recognises(document: &Element) -> bool {
     roots(document)
         .flat_map(|root| &root.children)
-        .any(|it| matches!(&*it.tag, "BehaviorTree" | "TreeNodesModel" | "include"))
+        .any(|section| matches!(&*section.tag, "BehaviorTree" | "TreeNodesModel" | "include"))
 }
 
+/// The elements that may hold trees and models: the top-level ones, and the document itself.
 fn roots(document: &Element) -> impl Iterator<Item = &Element> {
     document.children.iter().chain([document])
 }
@@ -70,10 +71,14 @@ fn port_type(name: &str) -> Option<Type> {
     let name = name.replace("std::", "");
     if let Some(item) = name.strip_prefix("vector<") {
         return port_type(item.split([',', '>']).next()?.trim())
-            .filter(|it| it.item().is_none())
-            .map(|it| Type::List(Box::new(it)));
+            .filter(|item| item.item().is_none())
+            .map(|item| Type::List(Box::new(item)));
     }
-    match name.trim_end_matches("_t").trim_end_matches(|it: char| it.is_ascii_digit()).trim_start_matches("unsigned ") {
+    match name
+        .trim_end_matches("_t")
+        .trim_end_matches(|letter: char| letter.is_ascii_digit())
+        .trim_start_matches("unsigned ")
+    {
         "bool" => Some(Type::Bool),
         "int" | "uint" | "long" | "long long" | "short" | "size" | "unsigned" | "chrono::milliseconds" => {
             Some(Type::Int)
@@ -95,30 +100,37 @@ impl<'a> Models<'a> {
             };
             let custom = draft.kinds.entry(id.to_owned()).or_default();
             custom.role = Some(role);
-            let described =
-                model.all("MetadataFields").flat_map(|it| &it.children).find_map(|it| it.get("description"));
-            let help =
-                described.or(model.all("description").next().map(|it| it.text.trim())).or(model.get("description"));
-            custom.help = help.map_or_else(|| model.comments.join("\n"), str::to_owned);
+            custom.help = help_of(model);
             for port in ports {
-                let ty = port.get("type").and_then(port_type);
-                custom.ports.entry(port.attributes["name"].clone()).or_insert_with(|| Port {
-                    // A C++ object that trees only pass along is a handle to us.
-                    likely: port.get("type").filter(|name| !name.contains("Any")).map(|_| Type::Entity),
-                    ty,
-                    direction: Some(match port.tag.as_str() {
-                        "output_port" => Direction::Out,
-                        "inout_port" | "bidirectional_port" => Direction::InOut,
-                        _ => Direction::In,
-                    }),
-                    default: port.get("default").filter(|text| !text.starts_with('{') && *text != "=").map(Into::into),
-                    help: port.text.split_whitespace().collect::<Vec<_>>().join(" "),
-                });
+                custom.ports.entry(port.attributes["name"].clone()).or_insert_with(|| read_port(port));
             }
         }
         for tree in sections(document, "BehaviorTree").filter(|tree| tree.children.iter().any(can_be_skipped)) {
             self.skippable.extend(tree.get("ID"));
         }
+    }
+}
+
+/// Each version of Groot has its own place for it.
+fn help_of(model: &Element) -> String {
+    let mut metadata = model.all("MetadataFields").flat_map(|fields| &fields.children);
+    let in_metadata = metadata.find_map(|field| field.get("description"));
+    let in_child = model.all("description").next().map(|description| description.text.trim());
+    in_metadata.or(in_child).or(model.get("description")).map_or_else(|| model.comments.join("\n"), str::to_owned)
+}
+
+fn read_port(port: &Element) -> Port {
+    Port {
+        ty: port.get("type").and_then(port_type),
+        // A C++ object that trees only pass along is a handle to us.
+        likely: port.get("type").filter(|name| !name.contains("Any")).map(|_| Type::Entity),
+        direction: Some(match port.tag.as_str() {
+            "output_port" => Direction::Out,
+            "inout_port" | "bidirectional_port" => Direction::InOut,
+            _ => Direction::In,
+        }),
+        default: port.get("default").filter(|text| !text.starts_with('{') && *text != "=").map(Into::into),
+        help: port.text.split_whitespace().collect::<Vec<_>>().join(" "),
     }
 }
 
@@ -151,11 +163,11 @@ pub(super) fn read_trees(document: &Element, source: &Path, models: &Models, dra
         let mut doc = TreeDoc { help: help.collect::<Vec<_>>().join("\n"), ..TreeDoc::default() };
         let mut converter = Converter { draft, models, is_version_4, is_retested: false };
         // Old versions of Groot put a `Root` around the top node.
-        for top in tree
+        let tops = tree
             .children
             .iter()
-            .flat_map(|top| if top.tag == "Root" { &top.children } else { std::slice::from_ref(top) })
-        {
+            .flat_map(|top| if top.tag == "Root" { &top.children } else { std::slice::from_ref(top) });
+        for top in tops {
             let node = converter.convert(top, true).node;
             match doc.root {
                 None => doc.root = Some(Arc::new(node)),

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::text::Lines;
+use crate::text::{Lines, merge_marker};
 use crate::{MAX_DEPTH, MAX_NODES, Position, Problem};
 
 #[derive(Default)]
@@ -34,23 +34,27 @@ impl Element {
 
 /// The text of a file that isn't UTF-8 and says what it is instead.
 pub(in crate::import) fn in_declared_encoding(bytes: &[u8]) -> Option<String> {
-    std::str::from_utf8(bytes).err().filter(|_| bytes.starts_with(b"<?xml"))?;
+    if !bytes.starts_with(b"<?xml") || std::str::from_utf8(bytes).is_ok() {
+        return None;
+    }
     let Ok(Event::Decl(declaration)) = quick_xml::Reader::from_reader(bytes).read_event() else { return None };
     let encoding = encoding_rs::Encoding::for_label(&declaration.encoding()?.ok()?)?;
     encoding.decode_without_bom_handling_and_without_replacement(bytes).map(Into::into)
 }
 
+/// An `&` that starts no entity stays as it is.
 fn unescape(raw: &[u8]) -> String {
     let raw = String::from_utf8_lossy(raw).replace("\r\n", "\n");
     let mut parts = raw.split('&');
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |text, part| {
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
         let (name, rest) = part.split_once(';').unwrap_or_default();
         match quick_xml::escape::unescape(&format!("&{name};")) {
-            Ok(letter) => text + &letter + rest,
-            Err(_) => text + "&" + part,
+            Ok(letter) => text.extend([&letter, rest]),
+            Err(_) => text.extend(["&", part]),
         }
-    })
+    }
+    text
 }
 
 fn element(start: &BytesStart) -> Result<Element, String> {
@@ -75,17 +79,21 @@ fn element(start: &BytesStart) -> Result<Element, String> {
 
 /// The document, as an element whose children are the top-level ones.
 pub(in crate::import) fn parse(file: &str, text: &str) -> Result<Element, Box<Problem>> {
-    let (mut reader, lines) = (quick_xml::Reader::from_str(text), Lines::new(text));
+    let lines = Lines::new(text);
+    let mut reader = quick_xml::Reader::from_str(text);
     reader.config_mut().allow_dangling_amp = true;
     reader.config_mut().expand_empty_elements = true;
-    let (mut current, mut open, mut comments, mut count) = (Element::default(), Vec::new(), Vec::new(), 0);
+    let mut current = Element::default();
+    // The elements around `current`, outermost first.
+    let mut open = Vec::new();
+    // Comments that wait for the next element.
+    let mut comments = Vec::new();
+    let mut count = 0;
     loop {
         let position = lines.position(reader.buffer_position() as usize);
         let refuse = |message: String| Box::new(Problem::error(file, message).at(position));
-        match reader
-            .read_event()
-            .map_err(|error| crate::text::merge_marker(file, text).unwrap_or_else(|| refuse(error.to_string())))?
-        {
+        let refuse_syntax = |message: String| merge_marker(file, text).unwrap_or_else(|| refuse(message));
+        match reader.read_event().map_err(|error| refuse_syntax(error.to_string()))? {
             // `root` and `BehaviorTree` stand above a tree's nodes.
             Event::Start(_) if open.len() >= MAX_DEPTH + 2 => {
                 return Err(refuse(format!("this is nested more than {MAX_DEPTH} nodes deep")));
@@ -94,8 +102,7 @@ pub(in crate::import) fn parse(file: &str, text: &str) -> Result<Element, Box<Pr
                 return Err(refuse(format!("the file has more than {MAX_NODES} nodes")));
             }
             Event::Start(start) => {
-                let inner = element(&start)
-                    .map_err(|message| crate::text::merge_marker(file, text).unwrap_or_else(|| refuse(message)))?;
+                let inner = element(&start).map_err(refuse_syntax)?;
                 let inner = Element { comments: std::mem::take(&mut comments), position: Some(position), ..inner };
                 open.push(std::mem::replace(&mut current, inner));
                 count += 1;
@@ -108,13 +115,15 @@ pub(in crate::import) fn parse(file: &str, text: &str) -> Result<Element, Box<Pr
             Event::Text(text) => current.text += &unescape(&text),
             Event::CData(text) => current.text += &String::from_utf8_lossy(&text),
             Event::GeneralRef(name) => current.text += &unescape(&[b"&", &*name, b";"].concat()),
-            // Groot draws lines with comments.
+            // A comment with no letter or digit is one of the divider lines that Groot writes.
             Event::Comment(text) if String::from_utf8_lossy(&text).contains(char::is_alphanumeric) => {
-                let beside =
-                    current.children.last_mut().filter(|it| it.position.is_some_and(|at| at.line == position.line));
-                beside
-                    .map_or(&mut comments, |it| &mut it.comments)
-                    .push(String::from_utf8_lossy(&text).trim().replace("\r\n", "\n"));
+                let comment = String::from_utf8_lossy(&text).trim().replace("\r\n", "\n");
+                match current.children.last_mut() {
+                    Some(last) if last.position.is_some_and(|start| start.line == position.line) => {
+                        last.comments.push(comment);
+                    }
+                    _ => comments.push(comment),
+                }
             }
             Event::Eof if open.is_empty() => return Ok(current),
             Event::Eof => return Err(refuse(format!("the file ends before `{}` is closed", current.tag))),

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::survey::Survey;
 use crate::import::draft::{Custom, Draft, Port, custom_name};
-use crate::import::names::Unique;
+use crate::import::names::UniqueNames;
 use crate::import::types::{Inference, Typed, fit, is_blank};
 use crate::{Arg, ChildCount, Direction, NodeDescription, Param, ParamType, Role, Sources};
 
@@ -20,7 +20,9 @@ pub(super) fn complete(draft: &mut Draft, existing: &Sources) -> Inference {
     let declared = declared_in(existing);
     for (name, custom) in &mut draft.kinds {
         let Some(known) = declared.get(name.as_str()) else { continue };
-        (custom.role, custom.title, custom.help) = (Some(known.role), known.title.clone(), known.help.clone());
+        custom.role = Some(known.role);
+        custom.title = known.title.clone();
+        custom.help = known.help.clone();
         for (name, Param { ty, direction, default, help, .. }) in known.params.clone() {
             let ty = if let ParamType::Value(ty) = ty { Some(ty) } else { None };
             custom.ports.insert(name, Port { ty, likely: None, direction: Some(direction), default, help });
@@ -46,9 +48,15 @@ pub(super) fn complete(draft: &mut Draft, existing: &Sources) -> Inference {
     for (kind, custom) in &draft.kinds {
         for (name, port) in &custom.ports {
             let class = inference.class(Typed::Param(kind.clone(), name.clone()));
-            port.ty.iter().for_each(|ty| inference.must_hold(class, ty.clone()));
-            port.likely.iter().for_each(|ty| inference.is_likely(class, ty.clone()));
-            port.default.iter().for_each(|json| inference.add_literal(class, json, true));
+            if let Some(ty) = &port.ty {
+                inference.must_hold(class, ty.clone());
+            }
+            if let Some(ty) = &port.likely {
+                inference.guess(class, ty.clone());
+            }
+            if let Some(default) = &port.default {
+                inference.add_literal(class, default, true);
+            }
         }
     }
     inference
@@ -60,23 +68,31 @@ pub(super) fn clashes(
     existing: &Sources,
     describe: impl Fn(&str) -> NodeDescription,
 ) -> HashMap<String, String> {
-    let (declared, theirs) = (declared_in(existing), existing.files().filter_map(|file| file.tree()));
-    let nodes = draft.trees.iter().map(|tree| &tree.doc).chain(theirs).flat_map(|doc| doc.nodes());
-    let used: HashSet<&str> = nodes.map(|node| node.kind.as_str()).filter(|it| !declared.contains_key(it)).collect();
-    let is_redeclared = |name: &str| {
-        let (Some(old), new) = (declared.get(name), describe(name)) else { return false };
-        let is_kept = |(name, param): (&String, &Param)| {
-            old.params.get(name).is_some_and(|old| (&old.ty, old.direction) == (&param.ty, param.direction))
-        };
-        old.role != new.role || !new.params.iter().all(is_kept)
+    let declared = declared_in(existing);
+    let trees = draft.trees.iter().map(|tree| &tree.doc).chain(existing.files().filter_map(|file| file.tree()));
+    let kinds = trees.flat_map(|tree| tree.nodes()).map(|node| node.kind.as_str());
+    let used_built_ins: HashSet<&str> = kinds.filter(|kind| !declared.contains_key(kind)).collect();
+    let mut names = UniqueNames::default();
+    for name in declared.keys().copied().chain(draft.kinds.keys().map(String::as_str)) {
+        names.reserve(name);
+    }
+    let mut renamed = HashMap::new();
+    for name in draft.kinds.keys() {
+        if used_built_ins.contains(name.as_str()) || name.is_empty() {
+            renamed.insert(name.clone(), names.take(&format!("game_{name}")));
+        } else if declared.get(name.as_str()).is_some_and(|old| !covers(old, &describe(name))) {
+            renamed.insert(name.clone(), names.take(name));
+        }
+    }
+    renamed
+}
+
+/// Whether nodes that need the `new` declaration can use the `old` one.
+fn covers(old: &NodeDescription, new: &NodeDescription) -> bool {
+    let has_param = |(name, new): (&String, &Param)| {
+        old.params.get(name).is_some_and(|old| old.ty == new.ty && old.direction == new.direction)
     };
-    let mut taken = Unique::default();
-    declared.keys().copied().chain(draft.kinds.keys().map(String::as_str)).for_each(|name| taken.reserve(name));
-    let rename = |name: &String| match used.contains(name.as_str()) || name.is_empty() {
-        true => Some((name.clone(), taken.take(&format!("game_{name}")))),
-        false => is_redeclared(name).then(|| (name.clone(), taken.take(name))),
-    };
-    draft.kinds.keys().filter_map(rename).collect()
+    old.role == new.role && new.params.iter().all(has_param)
 }
 
 /// `childless` are the kinds that some tree uses without children.
@@ -88,10 +104,8 @@ pub(super) fn describe(kind: &str, custom: &Custom, survey: &Survey, childless: 
         // Nothing says which way a port goes that is only ever given keys.
         let direction =
             port.direction.unwrap_or(if role == Role::Condition { Direction::In } else { Direction::InOut });
-        (
-            name.clone(),
-            Param { direction, optional: default.is_none(), default, help: port.help.clone(), ..Param::new(ty) },
-        )
+        let optional = default.is_none();
+        (name.clone(), Param { direction, optional, default, help: port.help.clone(), ..Param::new(ty) })
     };
     let params: IndexMap<_, _> = custom.ports.iter().map(param).collect();
     // Our conditions change nothing, so one that writes a key is an action.

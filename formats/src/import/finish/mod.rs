@@ -4,17 +4,18 @@ mod kinds;
 mod rewrite;
 mod survey;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rewrite::Rewrite;
 use survey::Survey;
 
 use super::Import;
 use super::draft::{Draft, DraftTree, custom_name};
-use super::names::{Unique, file_name};
+use super::names::{UniqueNames, file_name};
 use super::types::Typed;
 use crate::{
-    Document, FileKind, KeyDecl, MAX_DEPTH, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, Sources, TreeDoc, tree_file,
+    Document, FileKind, KeyDecl, MAX_DEPTH, NodeDescription, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, Sources,
+    TreeDoc, tree_file,
 };
 
 pub(super) fn finish(mut draft: Draft, existing: &Sources) -> Import {
@@ -24,7 +25,8 @@ pub(super) fn finish(mut draft: Draft, existing: &Sources) -> Import {
     let childless: HashSet<String> = leaves.filter_map(custom_name).map(str::to_owned).collect();
     let renamed_kinds =
         kinds::clashes(&draft, existing, |kind| kinds::describe(kind, &draft.kinds[kind], &survey, &childless));
-    let (tree_names, mut files) = (name_trees(&mut draft, existing), Vec::new());
+    let tree_names = name_trees(&mut draft, existing);
+    let mut files = Vec::new();
 
     for (tree, DraftTree { mut doc, is_textual, .. }) in std::mem::take(&mut draft.trees).into_iter().enumerate() {
         let mut rewrite = Rewrite {
@@ -35,7 +37,9 @@ pub(super) fn finish(mut draft: Draft, existing: &Sources) -> Import {
             tree_names: &tree_names,
             renamed_kinds: &renamed_kinds,
         };
-        doc.tops_mut().for_each(|top| rewrite.branch(top));
+        for top in doc.tops_mut() {
+            rewrite.branch(top);
+        }
         declare_keys(&mut doc, tree, &survey);
         let file = tree_file(&tree_names[tree]);
         if doc.tops().any(|top| top.depth() > MAX_DEPTH) {
@@ -44,44 +48,60 @@ pub(super) fn finish(mut draft: Draft, existing: &Sources) -> Import {
             continue;
         }
         for node in doc.nodes() {
-            draft
-                .problems
-                .extend(node.warnings.iter().map(|warning| Problem::warning(&file, warning).on_node(&node.id)));
+            for warning in &node.warnings {
+                draft.problems.push(Problem::warning(&file, warning).on_node(&node.id));
+            }
         }
         files.push((file, Document::Tree(doc)));
     }
 
-    let mut taken = Unique::default();
-    existing
-        .files()
-        .filter_map(|file| file.path().strip_suffix(FileKind::Nodes.suffix()))
-        .for_each(|it| taken.reserve(it));
-    let (nodes_file, declared) = (taken.take("imported") + FileKind::Nodes.suffix(), kinds::declared_in(existing));
-    let mut nodes = NodesDoc::default();
-    for (kind, custom) in &draft.kinds {
-        let (description, name) = (kinds::describe(kind, custom, &survey, &childless), renamed_kinds.get(kind));
-        let renaming = name.map(|name| {
-            format!("`{kind}` is a built-in's name or is declared otherwise, so this node is called `{name}`")
-        });
-        draft.problems.extend(renaming.map(|message| Problem::warning(&nodes_file, message)));
-        if name.is_some() || !declared.contains_key(kind.as_str()) {
-            nodes.nodes.insert(name.unwrap_or(kind).clone(), description);
-        }
-    }
-    files.extend((!nodes.nodes.is_empty()).then_some((nodes_file, Document::Nodes(nodes))));
+    let descriptions =
+        draft.kinds.iter().map(|(kind, custom)| (kind, kinds::describe(kind, custom, &survey, &childless)));
+    files.extend(nodes_file(descriptions, &renamed_kinds, existing, &mut draft.problems));
 
     for (theirs, ours) in survey.names.ours.iter().filter(|(theirs, ours)| theirs != ours) {
         draft.problems.push(Problem::warning(PROJECT_FILE, format!("the key `{theirs}` is called `{ours}` here")));
     }
-    if draft.files > 0 && existing.get(PROJECT_FILE).is_none() {
+    if draft.file_count > 0 && existing.get(PROJECT_FILE).is_none() {
         files.push((PROJECT_FILE.to_owned(), Document::Project(ProjectDoc::default())));
     }
     Import { files, problems: draft.problems }
 }
 
+/// The file that declares the game's nodes, unless the project declares them all already.
+fn nodes_file<'a>(
+    descriptions: impl Iterator<Item = (&'a String, NodeDescription)>,
+    renamed_kinds: &HashMap<String, String>,
+    existing: &Sources,
+    problems: &mut Vec<Problem>,
+) -> Option<(String, Document)> {
+    let suffix = FileKind::Nodes.suffix();
+    let mut file_names = UniqueNames::default();
+    for name in existing.files().filter_map(|file| file.path().strip_suffix(suffix)) {
+        file_names.reserve(name);
+    }
+    let path = file_names.take("imported") + suffix;
+    let declared = kinds::declared_in(existing);
+    let mut doc = NodesDoc::default();
+    for (kind, description) in descriptions {
+        if let Some(name) = renamed_kinds.get(kind) {
+            let message =
+                format!("`{kind}` is a built-in's name or is declared otherwise, so this node is called `{name}`");
+            problems.push(Problem::warning(&path, message));
+            doc.nodes.insert(name.clone(), description);
+        } else if !declared.contains_key(kind.as_str()) {
+            doc.nodes.insert(kind.clone(), description);
+        }
+    }
+    (!doc.nodes.is_empty()).then_some((path, Document::Nodes(doc)))
+}
+
 fn name_trees(draft: &mut Draft, existing: &Sources) -> Vec<String> {
-    let (mut taken, mut imported) = (Unique::default(), Unique::default());
-    existing.tree_names().for_each(|name| taken.reserve(name));
+    let mut taken = UniqueNames::default();
+    for name in existing.tree_names() {
+        taken.reserve(name);
+    }
+    let mut imported = UniqueNames::default();
     let mut names = Vec::new();
     for tree in &draft.trees {
         let mut wanted = file_name(&tree.name);
@@ -105,8 +125,10 @@ fn declare_keys(doc: &mut TreeDoc, tree: usize, survey: &Survey) {
     doc.actor = scope.is_main.then(Default::default);
     for (name, used) in &scope.keys {
         let ty = survey.type_of(&Typed::Key(tree, name.clone()));
-        if used.is_outer {
-            if used.is_written { &mut doc.outputs } else { &mut doc.requires }.insert(name.clone(), ty);
+        if used.is_outer && used.is_written {
+            doc.outputs.insert(name.clone(), ty);
+        } else if used.is_outer {
+            doc.requires.insert(name.clone(), ty);
         } else {
             doc.actor.as_mut().unwrap_or(&mut doc.locals).insert(name.clone(), KeyDecl::from(ty));
         }
