@@ -44,17 +44,17 @@ fn main() {
     app.add_action("walk_to", |args| WalkTo(args.get(X))).input(X);
     app.add_action("leap", |args| Leap(args.get(SECONDS))).input_or(SECONDS, 1.5);
     app.add_condition("is_home", is_home);
-    app.add_systems(Startup, settle).add_systems(Update, (walk, leap, turn_the_day, tell_of_saves));
-    app.add_observer(take_off).add_observer(tell_of_aborts).run();
+    app.add_systems(Startup, spawn_villagers).add_systems(Update, (walk, leap, advance_day, print_reloads));
+    app.add_observer(take_off).add_observer(print_aborts).run();
 }
 
-fn settle(mut commands: Commands) {
+fn spawn_villagers(mut commands: Commands) {
     for (name, home) in [("Ada", -6.0), ("Bo", 0.0), ("Cy", 7.0)] {
         commands.spawn((Name::new(name), Body { x: home, home }, Brain::new("villager").with(HOME, home)));
     }
 }
 
-fn turn_the_day(time: Res<Time>, mut world: ResMut<WorldBlackboard>) {
+fn advance_day(time: Res<Time>, mut world: ResMut<WorldBlackboard>) {
     world.set(NIGHT, time.elapsed_secs() % 30.0 > 22.0);
 }
 
@@ -89,13 +89,19 @@ fn leap(mut leaps: Query<(&mut Leap, &mut Task)>, time: Res<Time>) {
     }
 }
 
-fn tell_of_aborts(event: On<Aborted>, names: Query<&Name>) {
-    names.get(event.npc).iter().for_each(|name| println!("{name} stops short"));
+fn print_aborts(event: On<Aborted>, names: Query<&Name>) {
+    if let Ok(name) = names.get(event.npc) {
+        println!("{name} stops short");
+    }
 }
 
-fn tell_of_saves(mut saves: MessageReader<Reloaded>) {
+fn print_reloads(mut saves: MessageReader<Reloaded>) {
     for Reloaded(save) in saves.read() {
-        save.applied.iter().for_each(|file| println!("reloaded {file}"));
-        save.problems.iter().for_each(|problem| println!("{problem}"));
+        for file in &save.applied {
+            println!("reloaded {file}");
+        }
+        for problem in &save.problems {
+            println!("{problem}");
+        }
     }
 }

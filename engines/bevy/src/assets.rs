@@ -14,16 +14,17 @@ use bevy_tasks::futures::check_ready;
 use bevy_tasks::futures_lite::StreamExt;
 use bevy_tasks::{IoTaskPool, Task};
 use bevy_time::{Real, Time};
-use regraft::Runtime;
 use regraft::formats::{FileKind, SourceFile, Sources, relative_path};
+use regraft::{Problem, Runtime};
 
 use crate::nodes::Registered;
 use crate::{Regraft, Reloaded};
 
 /// How often the folder is looked through for new files.
-const RELISTING: Duration = Duration::from_millis(500);
+const LISTING_INTERVAL: Duration = Duration::from_millis(500);
 
 /// A file with errors loads too, so that the runtime can say what they are and keep the last good version.
+/// It holds None for a file outside the project's folder.
 #[derive(Asset, TypePath)]
 pub(crate) struct ProjectFile(Option<Arc<SourceFile>>);
 
@@ -60,23 +61,27 @@ pub(crate) struct Project {
     listed_at: Option<Duration>,
 }
 
+/// The options for the link to the editor, until it is opened.
 #[cfg(feature = "live")]
 #[derive(Resource)]
-pub(crate) struct Link(pub Option<regraft::live::LinkOptions>);
+pub(crate) struct PendingLink(pub Option<regraft::live::LinkOptions>);
 
 pub(crate) fn install(app: &mut App, folder: &str) {
     app.init_asset::<ProjectFile>().register_asset_loader(Loader { folder: folder.to_owned() });
     app.insert_resource(Project { folder: folder.into(), files: HashMap::new(), listing: None, listed_at: None });
 }
 
-/// `AssetServer::load_folder` gives up at a file that has no loader, such as a scenario or a README.
+/// Lists the files that a game needs. `AssetServer::load_folder` would give up at one that has no loader, such as
+/// a scenario or a README.
 async fn list(server: AssetServer, root: PathBuf) -> Result<Vec<PathBuf>, BevyError> {
-    let (reader, mut folders, mut files) =
-        (server.get_source(AssetSourceId::Default)?.reader(), vec![root.clone()], Vec::new());
+    let reader = server.get_source(AssetSourceId::Default)?.reader();
+    let mut folders = vec![root.clone()];
+    let mut files = Vec::new();
     while let Some(folder) = folders.pop() {
         let entries: Vec<PathBuf> = reader.read_directory(&folder).await?.collect().await;
-        let is_project_file =
-            |path: &PathBuf| relative_path(&folder, path).and_then(|it| FileKind::of(&it)) == Some(FileKind::Project);
+        let is_project_file = |path: &PathBuf| {
+            relative_path(&folder, path).and_then(|name| FileKind::of(&name)) == Some(FileKind::Project)
+        };
         if folder != root && entries.iter().any(is_project_file) {
             continue;
         }
@@ -96,18 +101,19 @@ async fn list(server: AssetServer, root: PathBuf) -> Result<Vec<PathBuf>, BevyEr
 pub(crate) fn find_files(mut project: ResMut<Project>, server: Res<AssetServer>, time: Res<Time<Real>>) {
     if let Some(listed) = project.listing.as_mut().and_then(check_ready) {
         let is_first = project.listed_at.replace(time.elapsed()).is_none();
-        let listed = listed.inspect_err(|error| {
-            if is_first {
-                tracing::error!("{} can't be listed: {error}", project.folder.display())
+        match listed {
+            Ok(paths) => {
+                for path in paths {
+                    project.files.entry(path).or_insert_with_key(|path| server.load(path.clone()));
+                }
             }
-        });
-        for path in listed.into_iter().flatten() {
-            project.files.entry(path).or_insert_with_key(|path| server.load(path.clone()));
+            Err(error) if is_first => tracing::error!("{} can't be listed: {error}", project.folder.display()),
+            Err(_) => {}
         }
         project.listing = None;
     }
     let is_due =
-        project.listed_at.is_none_or(|last| server.watching_for_changes() && time.elapsed() > last + RELISTING);
+        project.listed_at.is_none_or(|last| server.watching_for_changes() && time.elapsed() > last + LISTING_INTERVAL);
     if is_due && project.listing.is_none() {
         project.listing = Some(IoTaskPool::get().spawn(list(server.clone(), project.folder.clone())));
     }
@@ -115,22 +121,21 @@ pub(crate) fn find_files(mut project: ResMut<Project>, server: Res<AssetServer>,
 
 /// Makes the runtime once every file is there.
 pub(crate) fn start(world: &mut World) {
-    let (project, server) = (world.resource::<Project>(), world.resource::<AssetServer>());
+    let project = world.resource::<Project>();
+    let server = world.resource::<AssetServer>();
     let is_settled = |file| server.is_loaded(file) || server.load_state(file).is_failed();
     if world.contains_resource::<Regraft>() || project.listed_at.is_none() || !project.files.values().all(is_settled) {
         return;
     }
     let mut sources = Sources::default();
-    world
-        .resource::<Assets<ProjectFile>>()
-        .iter()
-        .filter_map(|(_, file)| file.0.clone())
-        .for_each(|file| sources.insert(file));
+    for file in loaded_files(world.resource()) {
+        sources.insert(file);
+    }
     let runtime = Runtime::from_sources(sources, std::mem::take(&mut world.resource_mut::<Registered>().nodes));
-    runtime.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
+    log_problems(&runtime.problems());
     world.insert_resource(Regraft(runtime));
     #[cfg(feature = "live")]
-    if let Some(options) = world.resource_mut::<Link>().0.take() {
+    if let Some(options) = world.resource_mut::<PendingLink>().0.take() {
         match world.resource_mut::<Regraft>().0.open_link(options) {
             Ok(link) => tracing::info!("the editor can connect to {} with the token {}", link.address, link.token),
             Err(error) => tracing::warn!("{error}"),
@@ -138,7 +143,17 @@ pub(crate) fn start(world: &mut World) {
     }
 }
 
-/// It compares the files instead of trusting events, which a fixed schedule can miss.
+fn loaded_files(assets: &Assets<ProjectFile>) -> impl Iterator<Item = Arc<SourceFile>> {
+    assets.iter().filter_map(|(_, file)| file.0.clone())
+}
+
+fn log_problems(problems: &[Problem]) {
+    for problem in problems {
+        tracing::warn!("{problem}");
+    }
+}
+
+/// Hands changed files to the runtime. It compares them instead of trusting events, which a fixed schedule can miss.
 pub(crate) fn reload(
     regraft: Option<ResMut<Regraft>>,
     files: Res<Assets<ProjectFile>>,
@@ -152,12 +167,16 @@ pub(crate) fn reload(
         let is_new = |file: &Arc<SourceFile>| {
             known.get(file.path()).is_none_or(|old| !Arc::ptr_eq(old, file) && old.text() != file.text())
         };
-        let changed: Vec<_> = files.iter().filter_map(|(_, file)| file.0.clone()).filter(is_new).collect();
-        changed.iter().for_each(|file| known.insert(file.clone()));
-        reports.extend((!changed.is_empty()).then(|| regraft.0.reload_sources(changed)));
+        let changed: Vec<_> = loaded_files(&files).filter(is_new).collect();
+        for file in &changed {
+            known.insert(file.clone());
+        }
+        if !changed.is_empty() {
+            reports.push(regraft.0.reload_sources(changed));
+        }
     }
     for report in reports {
-        report.problems.iter().for_each(|problem| tracing::warn!("{problem}"));
+        log_problems(&report.problems);
         reloaded.write(Reloaded(report));
     }
 }

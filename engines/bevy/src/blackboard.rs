@@ -28,13 +28,15 @@ impl WorldBlackboard {
     }
 
     /// Hands the writes to the runtime, and takes in what the editor or a reload has changed.
-    pub(crate) fn exchange(mut this: Mut<Self>, runtime: &mut Runtime<Turn<'static>>) {
-        for (key, value) in this.bypass_change_detection().writes.drain() {
-            runtime.set_world_value(key, &value).unwrap_or_else(|error| tracing::warn!("{error}"));
+    pub(crate) fn exchange(mut blackboard: Mut<Self>, runtime: &mut Runtime<Turn<'static>>) {
+        for (key, value) in blackboard.bypass_change_detection().writes.drain() {
+            if let Err(error) = runtime.set_world_value(key, &value) {
+                tracing::warn!("{error}");
+            }
         }
         for (key, value) in runtime.world_values() {
-            if this.values.get(key) != Some(value) {
-                this.values.insert(key.clone(), value.clone());
+            if blackboard.values.get(key) != Some(value) {
+                blackboard.values.insert(key.clone(), value.clone());
             }
         }
     }

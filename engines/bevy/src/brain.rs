@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 
 use bevy_ecs::prelude::*;
-use regraft::{Agent, Error, Key, KeyValue, Listen, Runtime, TaskId, Value};
+use regraft::{Agent, Error, Key, KeyValue, Listen, Runtime, Value};
 
 use crate::Turn;
+use crate::task::RunningTask;
 
-type Order = Box<dyn FnOnce(&Runtime<Turn<'static>>, &mut Agent) -> Result<(), Error> + Send + Sync>;
+/// Something that the game has asked of a brain, to be done before its next tick.
+type Request = Box<dyn FnOnce(&Runtime<Turn<'static>>, &mut Agent) -> Result<(), Error> + Send + Sync>;
 
 /// Runs a tree for its entity. Removing or replacing it, or despawning the entity, aborts its actions.
 ///
@@ -20,18 +22,27 @@ pub struct Brain {
     /// None until its tree can run, and during its own tick.
     pub(crate) agent: Option<Agent>,
     writes: HashMap<&'static str, Value>,
-    orders: Vec<Order>,
-    has_complained: bool,
-    /// Whether its agent is out for a tick. A brain that has replaced it meanwhile isn't.
-    pub(crate) is_thinking: bool,
-    pub(crate) tasks: Vec<(TaskId, Entity)>,
+    requests: Vec<Request>,
+    has_logged_failure: bool,
+    /// Whether its agent has been taken out for a tick. If a node replaces the brain in that tick, the new one has
+    /// false here, and so isn't given the old agent.
+    pub(crate) is_ticking: bool,
+    pub(crate) tasks: Vec<RunningTask>,
 }
 
 impl Brain {
     /// For a tree or an archetype. Its dice are seeded by its entity.
     pub fn new(tree: &str) -> Self {
-        let (seed, agent, writes, orders, has_complained, is_thinking, tasks) = Default::default();
-        Self { tree: tree.to_owned(), seed, agent, writes, orders, has_complained, is_thinking, tasks }
+        Self {
+            tree: tree.to_owned(),
+            seed: None,
+            agent: None,
+            writes: HashMap::new(),
+            requests: Vec::new(),
+            has_logged_failure: false,
+            is_ticking: false,
+            tasks: Vec::new(),
+        }
     }
 
     /// Seeds its dice.
@@ -53,7 +64,10 @@ impl Brain {
 
     /// An actor key's value. None if there is no such key yet, or it has another type.
     pub fn get<T: KeyValue>(&self, key: Key<T>) -> Option<T> {
-        self.writes.get(key.name()).map_or_else(|| self.agent()?.get(key), |value| T::from_value(value.clone()))
+        match self.writes.get(key.name()) {
+            Some(written) => T::from_value(written.clone()),
+            None => self.agent()?.get(key),
+        }
     }
 
     /// Sets an actor key.
@@ -64,43 +78,54 @@ impl Brain {
     /// Gives it a tag, or takes one away.
     pub fn set_tag(&mut self, tag: &str, has_it: bool) {
         let tag = tag.to_owned();
-        self.orders.push(Box::new(move |runtime, agent| runtime.set_tag(agent, &tag, has_it)));
+        self.requests.push(Box::new(move |runtime, agent| runtime.set_tag(agent, &tag, has_it)));
     }
 
     /// Fires one of the project's events at it, `with` a detail such as `sword`.
     pub fn fire(&mut self, event: &str, with: Option<&str>) {
-        let (event, with) = (event.to_owned(), with.map(str::to_owned));
-        self.orders.push(Box::new(move |runtime, agent| runtime.fire(agent, &event, with.as_deref())));
+        let event = event.to_owned();
+        let with = with.map(str::to_owned);
+        self.requests.push(Box::new(move |runtime, agent| runtime.fire(agent, &event, with.as_deref())));
     }
 
     /// Asks for `tree` to be mounted in a slot at its next safe point, or with none, for the slot to be emptied.
     pub fn swap(&mut self, slot: &str, tree: Option<&str>) {
-        let (slot, tree) = (slot.to_owned(), tree.map(str::to_owned));
-        self.orders.push(Box::new(move |runtime, agent| runtime.swap(agent, &slot, tree.as_deref())));
+        let slot = slot.to_owned();
+        let tree = tree.map(str::to_owned);
+        self.requests.push(Box::new(move |runtime, agent| runtime.swap(agent, &slot, tree.as_deref())));
     }
 
     /// Chooses how much it reports as [`BrainMessage`](crate::BrainMessage)s.
     pub fn listen(&mut self, level: Listen) {
-        self.orders.push(Box::new(move |_, agent| (agent.listen(level), Ok(())).1));
+        self.requests.push(Box::new(move |_, agent| {
+            agent.listen(level);
+            Ok(())
+        }));
     }
 
     /// Takes its agent out for a tick, with all that was asked of it done.
     pub(crate) fn take_agent(&mut self, runtime: &Runtime<Turn<'static>>, npc: Entity) -> Option<Agent> {
-        let mut agent =
-            match self.agent.take().map_or_else(|| runtime.spawn(&self.tree, self.seed.unwrap_or(npc.to_bits())), Ok) {
-                Ok(agent) => agent,
-                // A later save may put the tree right, so it goes on trying.
-                Err(error) => {
-                    if !std::mem::replace(&mut self.has_complained, true) {
-                        tracing::error!("the brain of {npc} can't start: {error}");
-                    }
-                    return None;
-                }
-            };
-        let complain = |error| tracing::warn!("the brain of {npc}: {error}");
-        self.writes.drain().for_each(|(key, value)| agent.set_value(key, &value).unwrap_or_else(complain));
-        self.orders.drain(..).for_each(|order| order(runtime, &mut agent).unwrap_or_else(complain));
+        let mut agent = self.agent.take().or_else(|| self.spawn_agent(runtime, npc))?;
+        let log_error = |error| tracing::warn!("the brain of {npc}: {error}");
+        for (key, value) in self.writes.drain() {
+            agent.set_value(key, &value).unwrap_or_else(log_error);
+        }
+        for request in self.requests.drain(..) {
+            request(runtime, &mut agent).unwrap_or_else(log_error);
+        }
         Some(agent)
+    }
+
+    /// It is tried on every tick, since a later save may put the tree right. A failure is logged once.
+    fn spawn_agent(&mut self, runtime: &Runtime<Turn<'static>>, npc: Entity) -> Option<Agent> {
+        let spawned = runtime.spawn(&self.tree, self.seed.unwrap_or(npc.to_bits()));
+        if let Err(error) = &spawned
+            && !self.has_logged_failure
+        {
+            tracing::error!("the brain of {npc} can't start: {error}");
+            self.has_logged_failure = true;
+        }
+        spawned.ok()
     }
 }
 

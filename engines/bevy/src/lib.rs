@@ -58,12 +58,12 @@ impl Plugin for RegraftPlugin {
     fn build(&self, app: &mut App) {
         assets::install(app, &self.folder);
         #[cfg(feature = "live")]
-        app.insert_resource(assets::Link(self.link.clone()));
+        app.insert_resource(assets::PendingLink(self.link.clone()));
         app.init_resource::<nodes::Registered>()
             .init_resource::<WorldBlackboard>()
             .add_message::<BrainMessage>()
             .add_message::<Reloaded>()
-            .add_observer(tick::stop_discarded)
+            .add_observer(tick::discard_brain)
             .add_systems(
                 self.schedule,
                 (assets::find_files, assets::start, assets::reload, tick::tick_all).chain().in_set(RegraftSystems),

@@ -52,17 +52,10 @@ impl Args {
 
     /// A parameter's argument. One that wasn't registered is logged, and gives the type's default.
     pub fn get<T: KeyValue>(&self, param: Key<T>) -> T {
-        let value = self
-            .values
-            .iter()
-            .find(|(name, _)| **name == *param.name())
-            .and_then(|(_, value)| T::from_value(value.clone()));
-        value.unwrap_or_else(|| {
-            tracing::warn!(
-                "a node asked for the {} parameter `{}`, which it doesn't have",
-                T::value_type(),
-                param.name()
-            );
+        let argument = self.values.iter().find(|(name, _)| **name == *param.name());
+        argument.and_then(|(_, value)| T::from_value(value.clone())).unwrap_or_else(|| {
+            let ty = T::value_type();
+            tracing::warn!("a node asked for the {ty} parameter `{}`, which it doesn't have", param.name());
             T::default()
         })
     }
@@ -71,6 +64,7 @@ impl Args {
 /// Spawns an action's entity.
 pub(crate) type Starter = Arc<dyn Fn(&mut World, &Args) -> Entity + Send + Sync>;
 
+/// The game's nodes. `nodes` moves into the runtime when that is made.
 #[derive(Resource, Default)]
 pub(crate) struct Registered {
     pub nodes: Nodes<Turn<'static>>,

@@ -3,6 +3,13 @@
 use bevy_ecs::prelude::*;
 use regraft::{Agent, Key, KeyValue, Status, TaskId, Value};
 
+/// Ties an action that a tree has started to the entity that has its [`Task`].
+#[derive(Clone, Copy)]
+pub(crate) struct RunningTask {
+    pub id: TaskId,
+    pub entity: Entity,
+}
+
 /// Stands beside an action's component on an entity of its own, for as long as the action runs. An NPC can run
 /// several at once. The tree hears what is said here on its next tick.
 #[derive(Component)]
@@ -55,7 +62,9 @@ impl Task {
     }
 
     pub(crate) fn report(&mut self, id: TaskId, agent: &mut Agent) {
-        self.outputs.drain(..).for_each(|(param, value)| agent.report_output(id, param, value));
+        for (param, value) in self.outputs.drain(..) {
+            agent.report_output(id, param, value);
+        }
         agent.report(id, self.status, self.is_safe);
     }
 }

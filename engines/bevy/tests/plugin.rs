@@ -41,7 +41,8 @@ fn work(what: &str) -> String {
 
 impl Game {
     fn start() -> Self {
-        let (folder, mut app) = (TempDir::new().unwrap(), App::new());
+        let folder = TempDir::new().unwrap();
+        let mut app = App::new();
         let main = r#"{ "format": 1, "actor": { "found": { "type": "entity" } }, "root": { "kind": "priority_list", "children": [
             { "kind": "guard", "args": { "when": "alarm" }, "children": [{ "kind": "sequence", "children": [
                 { "kind": "is_armed" }, { "kind": "work", "args": { "what": "fight" } }] }] },
@@ -66,9 +67,9 @@ impl Game {
     }
 
     fn run_until(&mut self, mut is_done: impl FnMut(&mut Self) -> bool) {
-        let patience = Instant::now() + Duration::from_secs(60);
+        let deadline = Instant::now() + Duration::from_secs(60);
         while !is_done(self) {
-            assert!(Instant::now() < patience, "it never happened");
+            assert!(Instant::now() < deadline, "it never happened");
             std::thread::sleep(Duration::from_millis(2));
             self.app.update();
         }
@@ -90,12 +91,13 @@ impl Game {
         &self.app.world().resource::<Aborts>().0
     }
 
-    /// Gives the problems that held it back.
+    /// Saves a file, waits for its reload, and gives the number of problems.
     fn save(&mut self, path: &str, text: &str) -> usize {
         regraft_formats::save(&self.folder.path().join("ai").join(path), text).unwrap();
         let mut reports = Vec::new();
         self.run_until(|game| {
-            (reports.extend(game.app.world_mut().resource_mut::<Messages<Reloaded>>().drain()), !reports.is_empty()).1
+            reports.extend(game.app.world_mut().resource_mut::<Messages<Reloaded>>().drain());
+            !reports.is_empty()
         });
         reports[0].0.problems.len()
     }
@@ -184,6 +186,9 @@ fn the_editor_finds_the_game_and_its_npcs() {
     let mut game = Game::start();
     let editor = Connection::open(&Announcement::find(&game.folder.path().join("ai"))[0], || ()).unwrap();
     assert!(editor.welcome().nodes.contains("is_armed"));
-    let lists_the_miner = |message: &ToEditor| matches!(message, ToEditor::Agents { listed, .. } if listed.iter().any(|it| it.name == "Miner"));
+    let lists_the_miner = |message: &ToEditor| match message {
+        ToEditor::Agents { listed, .. } => listed.iter().any(|agent| agent.name == "Miner"),
+        _ => false,
+    };
     game.run_until(|_| editor.receive().unwrap().iter().any(lists_the_miner));
 }

@@ -36,6 +36,7 @@ inline void check(RegraftResult result) {
 
 namespace detail {
 
+// Calls a C function whose last parameter is the place for its answer.
 template <class Answer, class Function, class... Arguments>
 Answer ask(Function function, Arguments... arguments) {
     Answer answer{};
@@ -43,18 +44,31 @@ Answer ask(Function function, Arguments... arguments) {
     return answer;
 }
 
-// It points into `from`, if that is text. A RegraftValue, such as a list, passes as it is.
+// Makes a RegraftValue, which points into `from` if that is text. A RegraftValue, such as a list, passes as it is.
 template <class T>
 RegraftValue wrap(const T& from) {
     RegraftValue value{};
-    if constexpr (std::is_same_v<T, RegraftValue>) value = from;
-    else if constexpr (std::is_same_v<T, bool>) value.kind = REGRAFT_BOOL, value.integer = from;
-    else if constexpr (std::is_integral_v<T>) value.kind = REGRAFT_INT, value.integer = static_cast<int64_t>(from);
-    else if constexpr (std::is_floating_point_v<T>) value.kind = REGRAFT_FLOAT, value.number = from;
-    else if constexpr (std::is_same_v<T, Entity>) value.kind = REGRAFT_ENTITY, value.entity = from.id;
-    else if constexpr (std::is_same_v<T, std::string>) value.kind = REGRAFT_STRING, value.text = from.c_str();
-    else if constexpr (std::is_convertible_v<T, const char*>) value.kind = REGRAFT_STRING, value.text = from;
-    else {
+    if constexpr (std::is_same_v<T, RegraftValue>) {
+        value = from;
+    } else if constexpr (std::is_same_v<T, bool>) {
+        value.kind = REGRAFT_BOOL;
+        value.integer = from;
+    } else if constexpr (std::is_integral_v<T>) {
+        value.kind = REGRAFT_INT;
+        value.integer = static_cast<int64_t>(from);
+    } else if constexpr (std::is_floating_point_v<T>) {
+        value.kind = REGRAFT_FLOAT;
+        value.number = from;
+    } else if constexpr (std::is_same_v<T, Entity>) {
+        value.kind = REGRAFT_ENTITY;
+        value.entity = from.id;
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        value.kind = REGRAFT_STRING;
+        value.text = from.c_str();
+    } else if constexpr (std::is_convertible_v<T, const char*>) {
+        value.kind = REGRAFT_STRING;
+        value.text = from;
+    } else {
         static_assert(std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3>, "no key has this type");
         value.kind = from.size() == 2 ? REGRAFT_VEC2 : REGRAFT_VEC3;
         for (size_t index = 0; index < from.size(); ++index) value.vector[index] = from[index];
@@ -62,6 +76,7 @@ RegraftValue wrap(const T& from) {
     return value;
 }
 
+// Reads a RegraftValue as a `T`, and throws if it holds another type.
 template <class T>
 T unwrap(const RegraftValue& value) {
     if (!std::is_same_v<T, RegraftValue> && value.kind != wrap(T{}).kind) {
@@ -94,7 +109,7 @@ inline void despawn_doomed() {
     }
 }
 
-// Runs a destructor's call, which has nobody to throw to.
+// Runs a destructor's call. A destructor can't throw, so an exception from a callback is dropped.
 template <class Work>
 void quietly(Work work) noexcept {
     const auto earlier = thrown;
@@ -103,9 +118,12 @@ void quietly(Work work) noexcept {
     thrown = earlier;
 }
 
+// One node's callbacks.
 struct Code {
-    std::function<Status(RegraftCall, void* agent_data, void* state)> tick, abort;
+    std::function<Status(RegraftCall, void* agent_data, void* state)> tick;
+    std::function<Status(RegraftCall, void* agent_data, void* state)> abort;
 
+    // The C callback for `tick`, or if `aborts`, for `abort`. `self` is the Code.
     template <bool aborts>
     static RegraftStatus run(RegraftCall call, void* self, void* agent_data, void* state) noexcept {
         auto& code = *static_cast<Code*>(self);
@@ -169,7 +187,8 @@ public:
             return static_cast<Action*>(state)->tick(*static_cast<Npc*>(npc), Call(call));
         };
         auto abort = [](RegraftCall call, void* npc, void* state) {
-            return static_cast<Action*>(state)->abort(*static_cast<Npc*>(npc), Call(call)), Status::failure;
+            static_cast<Action*>(state)->abort(*static_cast<Npc*>(npc), Call(call));
+            return Status::failure;  // An abort's answer is ignored.
         };
         add(name, description, sizeof(Action), {tick, abort});
     }
@@ -191,7 +210,7 @@ private:
     std::vector<std::shared_ptr<detail::Code>> codes;
 };
 
-// One NPC's mind. Destroying it aborts its actions, so declare it after all that they use.
+// One NPC's running tree. Destroying it aborts its actions, so declare it after all that they use.
 // A callback may destroy one too, and then none of its callbacks runs again, not even `abort`.
 class Agent {
 public:
@@ -200,12 +219,15 @@ public:
     Agent(Agent&& other) noexcept { *this = std::move(other); }
     ~Agent() {
         detail::quietly([this] {
-            if (own.id != 0 && regraft_despawn(runtime, own) == REGRAFT_BUSY) detail::doomed.push_back({runtime, own, npc});
+            if (own.id == 0) return;
+            if (regraft_despawn(runtime, own) == REGRAFT_BUSY) detail::doomed.push_back({runtime, own, npc});
         });
     }
 
     Agent& operator=(Agent&& other) noexcept {
-        std::swap(runtime, other.runtime), std::swap(own, other.own), std::swap(npc, other.npc);
+        std::swap(runtime, other.runtime);
+        std::swap(own, other.own);
+        std::swap(npc, other.npc);
         return *this;
     }
 
@@ -250,11 +272,13 @@ public:
     }
 
     Agent spawn(const char* tree, const char* name, uint64_t seed, Npc& npc) {
-        return {handle, detail::ask<RegraftAgent>(regraft_spawn, handle, tree, name, seed, static_cast<void*>(&npc)), &npc};
+        void* data = &npc;
+        return {handle, detail::ask<RegraftAgent>(regraft_spawn, handle, tree, name, seed, data), data};
     }
 
     Agent restore(const std::string& saved, const char* name, Npc& npc) {
-        return {handle, detail::ask<RegraftAgent>(regraft_restore, handle, saved.c_str(), name, static_cast<void*>(&npc)), &npc};
+        void* data = &npc;
+        return {handle, detail::ask<RegraftAgent>(regraft_restore, handle, saved.c_str(), name, data), data};
     }
 
     Status tick(const Agent& agent, float dt) {
@@ -294,12 +318,14 @@ public:
 private:
     Runtime(const Nodes<Npc>& nodes, RegraftRuntime loaded) : handle(loaded), codes(nodes.codes) {}
 
+    // Ends a call that may have run callbacks: despawns the agents that they destroyed, and throws what they threw.
     void finish(RegraftResult result) {
         if (result == REGRAFT_OK) detail::despawn_doomed();
         if (detail::thrown) std::rethrow_exception(std::exchange(detail::thrown, nullptr));
         check(result);
     }
 
+    // Keeps the callbacks alive after their Nodes are gone.
     std::vector<std::shared_ptr<detail::Code>> codes;
 };
 

@@ -7,7 +7,8 @@ use regraft::{Agent, Listen, Runtime, TaskId};
 
 use crate::{
     Failure, Level, Outcome, REGRAFT_NOT_FOUND, RegraftResult, RegraftRuntime, RegraftStatus, RegraftValue, UserData,
-    answering, guarded, lending, optional_text, slice, status_in, status_out, text,
+    guarded, guarded_with_answer, guarded_with_optional_answer, optional_text, slice, status_from_c, status_to_c, text,
+    text_answer, value_answer,
 };
 
 /// One NPC of one runtime.
@@ -34,11 +35,13 @@ impl Level {
     ) -> Outcome<T> {
         let npc = self.npcs.get(handle.id)?;
         let answer = work(&self.runtime, npc);
-        npc.agent.events().for_each(|event| self.events.add(handle, event));
+        for event in npc.agent.events() {
+            self.events.add(handle, event);
+        }
         answer
     }
 
-    fn add(&mut self, agent: Agent, name: Option<&str>, data: *mut c_void) -> Outcome<RegraftAgent> {
+    fn add_npc(&mut self, agent: Agent, name: Option<&str>, data: *mut c_void) -> Outcome<RegraftAgent> {
         let name = name.unwrap_or(agent.tree()).to_owned();
         self.npcs.insert(Npc { agent, name, data: UserData::new(data) }).map(|id| RegraftAgent { id })
     }
@@ -52,12 +55,25 @@ fn with_agent<T>(
     runtime.with(|level| level.with_npc(agent, |runtime, npc| work(runtime, &mut npc.agent)))
 }
 
+/// The body of a C function that changes an agent, and can't fail once its handles are good.
+fn change_agent(runtime: RegraftRuntime, agent: RegraftAgent, change: impl FnOnce(&mut Agent)) -> RegraftResult {
+    guarded(|| {
+        with_agent(runtime, agent, |_, agent| {
+            change(agent);
+            Ok(())
+        })
+    })
+}
+
 fn tick(level: &mut Level, agent: RegraftAgent, dt: f32) -> Outcome<RegraftStatus> {
-    level.with_npc(agent, |runtime, npc| Ok(status_out(runtime.tick(&mut npc.agent, &mut npc.data, dt))))
+    level.with_npc(agent, |runtime, npc| Ok(status_to_c(runtime.tick(&mut npc.agent, &mut npc.data, dt))))
 }
 
 fn abort(level: &mut Level, agent: RegraftAgent) -> Outcome {
-    level.with_npc(agent, |runtime, npc| Ok(runtime.abort(&mut npc.agent, &mut npc.data)))
+    level.with_npc(agent, |runtime, npc| {
+        runtime.abort(&mut npc.agent, &mut npc.data);
+        Ok(())
+    })
 }
 
 /// Makes an agent of a tree or an archetype. `name` is what the editor calls it, and may be null. Callbacks get
@@ -71,9 +87,10 @@ pub unsafe extern "C" fn regraft_spawn(
     agent_data: *mut c_void,
     agent: Option<&mut MaybeUninit<RegraftAgent>>,
 ) -> RegraftResult {
-    answering(agent, || {
-        runtime.with(|level| unsafe {
-            level.add(level.runtime.spawn(text(tree)?, seed)?, optional_text(name)?, agent_data)
+    guarded_with_answer(agent, || {
+        runtime.with(|level| {
+            let agent = level.runtime.spawn(unsafe { text(tree) }?, seed)?;
+            level.add_npc(agent, unsafe { optional_text(name) }?, agent_data)
         })
     })
 }
@@ -81,7 +98,12 @@ pub unsafe extern "C" fn regraft_spawn(
 /// Aborts what an agent is doing, and frees it.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_despawn(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
-    guarded(|| runtime.with(|level| abort(level, agent).and_then(|()| level.npcs.remove(agent.id))))
+    guarded(|| {
+        runtime.with(|level| {
+            abort(level, agent)?;
+            level.npcs.remove(agent.id)
+        })
+    })
 }
 
 /// Aborts what an agent is doing, safe point or not. Its next tick starts from the root.
@@ -98,7 +120,7 @@ pub extern "C" fn regraft_tick(
     dt: f32,
     status: Option<&mut MaybeUninit<RegraftStatus>>,
 ) -> RegraftResult {
-    answering(status.or(Some(&mut MaybeUninit::uninit())), || runtime.with(|level| tick(level, agent, dt)))
+    guarded_with_optional_answer(status, || runtime.with(|level| tick(level, agent, dt)))
 }
 
 /// Ticks `count` agents in order, or none if a handle is bad. `statuses` is null, or has room for as many.
@@ -112,7 +134,9 @@ pub unsafe extern "C" fn regraft_tick_many(
 ) -> RegraftResult {
     guarded(|| {
         runtime.with(|level| {
-            unsafe { slice(agents, count) }?.iter().try_for_each(|agent| level.npcs.get(agent.id).map(drop))?;
+            for agent in unsafe { slice(agents, count) }? {
+                level.npcs.get(agent.id)?;
+            }
             // A callback may write to these arrays, so no reference to them is held across one.
             for index in 0..count {
                 let status = tick(level, unsafe { agents.add(index).read() }, dt)?;
@@ -133,11 +157,11 @@ pub unsafe extern "C" fn regraft_get(
     key: *const c_char,
     value: Option<&mut MaybeUninit<RegraftValue>>,
 ) -> RegraftResult {
-    answering(value, || {
+    guarded_with_answer(value, || {
         let key = unsafe { text(key) }?;
         let missing = || Failure::new(REGRAFT_NOT_FOUND, format!("there is no actor key `{key}`"));
-        with_agent(runtime, agent, |_, agent| agent.value(key).ok_or_else(missing))
-            .map(|value| lending(|lent| RegraftValue::of(&value, lent)))
+        let value = with_agent(runtime, agent, |_, agent| agent.value(key).ok_or_else(missing))?;
+        Ok(value_answer(&value))
     })
 }
 
@@ -205,18 +229,16 @@ pub unsafe extern "C" fn regraft_mounted(
     slot: *const c_char,
     tree: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RegraftResult {
-    let name = |_: &_, agent: &mut Agent| Ok(agent.mounted(unsafe { text(slot) }?).unwrap_or_default());
-    answering(tree, || with_agent(runtime, agent, name).map(|name| lending(|lent| lent.text(&name))))
+    guarded_with_answer(tree, || {
+        let name = with_agent(runtime, agent, |_, agent| Ok(agent.mounted(unsafe { text(slot) }?)))?;
+        Ok(text_answer(&name.unwrap_or_default()))
+    })
 }
 
 /// Chooses whether an agent reports its swaps, reloads, `log` nodes, long waits and faults. At first it doesn't.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_listen(runtime: RegraftRuntime, agent: RegraftAgent, reports: i32) -> RegraftResult {
-    guarded(|| {
-        with_agent(runtime, agent, |_, agent| {
-            Ok(agent.listen(if reports == 0 { Listen::Off } else { Listen::Notices }))
-        })
-    })
+    change_agent(runtime, agent, |agent| agent.listen(if reports == 0 { Listen::Off } else { Listen::Notices }))
 }
 
 /// Says whether the editor has paused an agent, so that the game can hold its body still too.
@@ -226,7 +248,7 @@ pub extern "C" fn regraft_is_paused(
     agent: RegraftAgent,
     is_paused: Option<&mut MaybeUninit<i32>>,
 ) -> RegraftResult {
-    answering(is_paused, || with_agent(runtime, agent, |_, agent| Ok(agent.is_paused().into())))
+    guarded_with_answer(is_paused, || with_agent(runtime, agent, |_, agent| Ok(agent.is_paused().into())))
 }
 
 /// Says how an action that runs elsewhere stands, for the next tick. A report for a task that has ended is ignored.
@@ -238,7 +260,7 @@ pub extern "C" fn regraft_report(
     status: RegraftStatus,
     is_safe: i32,
 ) -> RegraftResult {
-    guarded(|| with_agent(runtime, agent, |_, agent| Ok(agent.report(TaskId(task), status_in(status), is_safe != 0))))
+    change_agent(runtime, agent, |agent| agent.report(TaskId(task), status_from_c(status), is_safe != 0))
 }
 
 /// Gives such an action's output a value, which the next tick writes to its key.
@@ -252,7 +274,9 @@ pub unsafe extern "C" fn regraft_report_output(
 ) -> RegraftResult {
     guarded(|| {
         with_agent(runtime, agent, |_, agent| {
-            Ok(unsafe { agent.report_output(TaskId(task), text(param)?, RegraftValue::read(value)?) })
+            let param = unsafe { text(param) }?;
+            agent.report_output(TaskId(task), param, unsafe { RegraftValue::read(value) }?);
+            Ok(())
         })
     })
 }
@@ -264,17 +288,17 @@ pub extern "C" fn regraft_save(
     agent: RegraftAgent,
     saved: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RegraftResult {
-    let save = |runtime: &Runtime<_>, agent: &mut Agent| {
-        serde_json::to_string(&runtime.save(agent)).map_err(Failure::argument)
-    };
-    answering(saved, || with_agent(runtime, agent, save).map(|json| lending(|lent| lent.text(&json))))
+    guarded_with_answer(saved, || {
+        let snapshot = with_agent(runtime, agent, |runtime, agent| Ok(runtime.save(agent)))?;
+        Ok(text_answer(&serde_json::to_string(&snapshot).map_err(Failure::argument)?))
+    })
 }
 
 /// Raises REGRAFT_EVENT_TASK_STARTED again for each task that an agent waits for. Call it after regraft_restore,
 /// unless the game has restored its own side of those tasks.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_restart_tasks(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
-    guarded(|| with_agent(runtime, agent, |_, agent| Ok(agent.restart_tasks())))
+    change_agent(runtime, agent, Agent::restart_tasks)
 }
 
 /// Makes an agent from what regraft_save gave. If its trees have changed too much since, it starts from its root
@@ -287,14 +311,17 @@ pub unsafe extern "C" fn regraft_restore(
     agent_data: *mut c_void,
     agent: Option<&mut MaybeUninit<RegraftAgent>>,
 ) -> RegraftResult {
-    answering(agent, || {
-        let (saved, name) = unsafe { (text(saved)?, optional_text(name)?) };
+    guarded_with_answer(agent, || {
+        let saved = unsafe { text(saved) }?;
+        let name = unsafe { optional_text(name) }?;
         let snapshot = serde_json::from_str(saved)
             .map_err(|error| Failure::argument(format!("this isn't a saved agent: {error}")))?;
         runtime.with(|level| {
             let restored = level.runtime.restore(&snapshot)?;
-            let agent = level.add(restored.agent, name, agent_data)?;
-            restored.restarted.into_iter().for_each(|why| level.events.add_restart(agent, why));
+            let agent = level.add_npc(restored.agent, name, agent_data)?;
+            if let Some(reason) = restored.restarted {
+                level.events.add_restart(agent, reason);
+            }
             Ok(agent)
         })
     })

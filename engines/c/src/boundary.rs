@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use regraft::ErrorKind;
+use regraft::{ErrorKind, Value};
 
 use crate::RegraftValue;
 
@@ -34,17 +34,21 @@ pub const REGRAFT_LIMIT: RegraftResult = 9;
 /// A bug in Regraft. The call stopped part of the way.
 pub const REGRAFT_INTERNAL: RegraftResult = 10;
 
-pub(crate) struct Failure(RegraftResult, String);
+/// Why a call failed: what it returns, and what `regraft_last_error` then says.
+pub(crate) struct Failure {
+    result: RegraftResult,
+    message: String,
+}
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
 impl Failure {
     pub fn new(result: RegraftResult, message: impl Into<String>) -> Self {
-        Self(result, message.into())
+        Self { result, message: message.into() }
     }
 
     pub fn argument(message: impl std::fmt::Display) -> Self {
-        Self(REGRAFT_BAD_ARGUMENT, message.to_string())
+        Self::new(REGRAFT_BAD_ARGUMENT, message.to_string())
     }
 }
 
@@ -57,13 +61,13 @@ impl From<regraft::Error> for Failure {
             ErrorKind::InvalidTree => REGRAFT_INVALID_TREE,
             _ => REGRAFT_UNSUPPORTED,
         };
-        Self(result, error.to_string())
+        Self::new(result, error.to_string())
     }
 }
 
 thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
-    static LENT: RefCell<Lent> = RefCell::default();
+    static LAST_ANSWER: RefCell<AnswerStorage> = RefCell::default();
 }
 
 /// Why this thread's latest failed call failed. It is never null, and stays valid until the next one fails.
@@ -72,8 +76,9 @@ pub extern "C" fn regraft_last_error() -> *const c_char {
     LAST_ERROR.try_with(|error| error.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
+/// Runs the body of a C function. A failure or a panic becomes its result, and this thread's last error.
 pub(crate) fn guarded(work: impl FnOnce() -> Outcome) -> RegraftResult {
-    let Failure(result, message) = match catch_unwind(AssertUnwindSafe(work)) {
+    let Failure { result, message } = match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(())) => return REGRAFT_OK,
         Ok(Err(failure)) => failure,
         Err(_) => Failure::new(REGRAFT_INTERNAL, "Regraft has panicked, which is a bug"),
@@ -83,52 +88,72 @@ pub(crate) fn guarded(work: impl FnOnce() -> Outcome) -> RegraftResult {
     result
 }
 
-/// Where an answer goes.
-pub(crate) type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
-
 /// As [`guarded`], for a call with an answer. Nothing is done unless there is a place for that.
-pub(crate) fn answering<T>(out: Out<T>, work: impl FnOnce() -> Outcome<T>) -> RegraftResult {
+pub(crate) fn guarded_with_answer<T>(
+    out: Option<&mut MaybeUninit<T>>,
+    work: impl FnOnce() -> Outcome<T>,
+) -> RegraftResult {
     guarded(|| {
         let out = out.ok_or_else(|| Failure::argument("the pointer for the answer is null"))?;
-        work().map(|answer| _ = out.write(answer))
+        out.write(work()?);
+        Ok(())
     })
+}
+
+/// As [`guarded_with_answer`], for an answer that the caller may do without.
+pub(crate) fn guarded_with_optional_answer<T>(
+    out: Option<&mut MaybeUninit<T>>,
+    work: impl FnOnce() -> Outcome<T>,
+) -> RegraftResult {
+    guarded_with_answer(out.or(Some(&mut MaybeUninit::uninit())), work)
 }
 
 fn c_text(text: &str) -> CString {
     CString::new(text.replace('\0', "\u{FFFD}")).unwrap_or_default()
 }
 
-/// What an answer points into.
+/// Owns the texts and lists that an answer points to.
 #[derive(Default)]
-pub(crate) struct Lent {
+pub(crate) struct AnswerStorage {
     texts: Vec<CString>,
     pub lists: Vec<Vec<RegraftValue>>,
 }
 
-impl Lent {
+impl AnswerStorage {
     pub fn text(&mut self, text: &str) -> *const c_char {
         self.texts.push_mut(c_text(text)).as_ptr()
     }
 }
 
 /// Makes an answer that may point to text and lists. If it does, they take the place of the last such answer's.
-pub(crate) fn lending<T>(make: impl FnOnce(&mut Lent) -> T) -> T {
-    let mut lent = Lent::default();
-    let answer = make(&mut lent);
-    if !lent.texts.is_empty() || !lent.lists.is_empty() {
-        let mut lent = Some(lent);
-        LENT.try_with(|last| last.replace(lent.take().unwrap_or_default())).ok();
+pub(crate) fn with_answer_storage<T>(make: impl FnOnce(&mut AnswerStorage) -> T) -> T {
+    let mut storage = AnswerStorage::default();
+    let answer = make(&mut storage);
+    if !storage.texts.is_empty() || !storage.lists.is_empty() {
+        let mut storage = Some(storage);
+        LAST_ANSWER.try_with(|last| last.replace(storage.take().unwrap_or_default())).ok();
         // With this thread's storage gone, leaking is the only way to keep the answer valid.
-        std::mem::forget(lent);
+        std::mem::forget(storage);
     }
     answer
+}
+
+pub(crate) fn text_answer(text: &str) -> *const c_char {
+    with_answer_storage(|storage| storage.text(text))
+}
+
+pub(crate) fn value_answer(value: &Value) -> RegraftValue {
+    with_answer_storage(|storage| RegraftValue::of(value, storage))
 }
 
 /// # Safety
 /// `text` is null, or points to bytes that end in a zero and outlive `'a`.
 pub(crate) unsafe fn optional_text<'a>(text: *const c_char) -> Outcome<Option<&'a str>> {
-    let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_str()).transpose();
-    text.map_err(|_| Failure::argument("the text isn't UTF-8"))
+    if text.is_null() {
+        return Ok(None);
+    }
+    let text = unsafe { CStr::from_ptr(text) }.to_str().map_err(|_| Failure::argument("the text isn't UTF-8"))?;
+    Ok(Some(text))
 }
 
 /// # Safety
@@ -140,11 +165,11 @@ pub(crate) unsafe fn text<'a>(text: *const c_char) -> Outcome<&'a str> {
 /// # Safety
 /// `items` is null, or points to `count` items that outlive `'a`.
 pub(crate) unsafe fn slice<'a, T>(items: *const T, count: usize) -> Outcome<&'a [T]> {
-    match count {
-        0 => Ok(&[]),
-        _ if items.is_null() || count > isize::MAX as usize / size_of::<T>() => {
-            Err(Failure::argument("an array is null or too long"))
-        }
-        _ => Ok(unsafe { std::slice::from_raw_parts(items, count) }),
+    if count == 0 {
+        return Ok(&[]);
     }
+    if items.is_null() || count > isize::MAX as usize / size_of::<T>() {
+        return Err(Failure::argument("an array is null or too long"));
+    }
+    Ok(unsafe { std::slice::from_raw_parts(items, count) })
 }

@@ -8,7 +8,7 @@ use regraft::Call;
 
 use crate::{
     Failure, Outcome, REGRAFT_BAD_HANDLE, REGRAFT_NOT_FOUND, REGRAFT_RUNNING, RegraftResult, RegraftStatus,
-    RegraftValue, answering, guarded, lending, status_out, text,
+    RegraftValue, guarded, guarded_with_answer, status_to_c, text, value_answer,
 };
 
 /// One call of a callback. It is valid on that thread until the callback returns.
@@ -39,24 +39,32 @@ pub struct RegraftCallInfo {
     pub child_status: RegraftStatus,
 }
 
-thread_local! {
-    /// The innermost callback's handle, and its call.
-    static CURRENT: Cell<(u64, *mut ())> = const { Cell::new((0, std::ptr::null_mut())) };
+/// The innermost callback that is running on this thread.
+#[derive(Clone, Copy)]
+struct CurrentCall {
+    id: u64,
+    /// Points to its [`Call`], whose lifetime a static can't name.
+    call: *mut (),
 }
 
-pub(crate) fn lend_call<T>(call: &mut Call, callback: impl FnOnce(RegraftCall) -> T) -> T {
+thread_local! {
+    static CURRENT: Cell<CurrentCall> = const { Cell::new(CurrentCall { id: 0, call: std::ptr::null_mut() }) };
+}
+
+/// Runs `callback` with a handle to `call`, which is valid until it returns.
+pub(crate) fn with_call_handle<T>(call: &mut Call, callback: impl FnOnce(RegraftCall) -> T) -> T {
     // The top bit keeps it apart from the handles of tables.
     let id = crate::handle::generation() | 1 << 63;
-    let outer = CURRENT.replace((id, std::ptr::from_mut(call).cast()));
+    let outer = CURRENT.replace(CurrentCall { id, call: std::ptr::from_mut(call).cast() });
     let answer = callback(RegraftCall { id });
     CURRENT.set(outer);
     answer
 }
 
 fn with_call<T>(handle: RegraftCall, work: impl FnOnce(&mut Call) -> Outcome<T>) -> Outcome<T> {
-    let (id, call) = CURRENT.get();
-    // SAFETY: while `CURRENT` has this id, `lend_call` holds the only other borrow of the call and doesn't use it.
-    // `work` never runs a callback, so no second reference is made meanwhile.
+    let CurrentCall { id, call } = CURRENT.get();
+    // SAFETY: while `CURRENT` has this id, `with_call_handle` holds the only other borrow of the call and doesn't use
+    // it. `work` never runs a callback, so no second reference is made meanwhile.
     match unsafe { call.cast::<Call>().as_mut() }.filter(|_| id == handle.id) {
         Some(call) => work(call),
         None => Err(Failure::new(REGRAFT_BAD_HANDLE, "this call isn't the one that is going on, on this thread")),
@@ -75,19 +83,18 @@ pub extern "C" fn regraft_call_info(
 ) -> RegraftResult {
     let describe = |call: &mut Call| {
         let (finished_child, child_status) =
-            call.finished_child().map_or((-1, REGRAFT_RUNNING), |(child, status)| (child as i32, status_out(status)));
-        let (is_first, yield_requested) = (call.is_first().into(), call.yield_requested().into());
+            call.finished_child().map_or((-1, REGRAFT_RUNNING), |(child, status)| (child as i32, status_to_c(status)));
         Ok(RegraftCallInfo {
             now: call.now(),
             dt: call.dt(),
-            is_first,
-            yield_requested,
+            is_first: call.is_first().into(),
+            yield_requested: call.yield_requested().into(),
             child_count: call.child_count() as i32,
             finished_child,
             child_status,
         })
     };
-    answering(info, || with_call(call, describe))
+    guarded_with_answer(info, || with_call(call, describe))
 }
 
 /// Gives a parameter's argument: its literal, or what its key holds now.
@@ -97,10 +104,10 @@ pub unsafe extern "C" fn regraft_call_get(
     param: *const c_char,
     value: Option<&mut MaybeUninit<RegraftValue>>,
 ) -> RegraftResult {
-    answering(value, || {
+    guarded_with_answer(value, || {
         let param = unsafe { text(param) }?;
-        with_call(call, |call| call.value(param).ok_or_else(|| no_parameter(param)))
-            .map(|value| lending(|lent| RegraftValue::of(&value, lent)))
+        let value = with_call(call, |call| call.value(param).ok_or_else(|| no_parameter(param)))?;
+        Ok(value_answer(&value))
     })
 }
 
@@ -113,9 +120,14 @@ pub unsafe extern "C" fn regraft_call_set(
     value: Option<&RegraftValue>,
 ) -> RegraftResult {
     guarded(|| {
-        let (param, value) = unsafe { (text(param)?, RegraftValue::read(value)?) };
+        let param = unsafe { text(param) }?;
+        let value = unsafe { RegraftValue::read(value) }?;
         with_call(call, |call| {
-            call.value(param).ok_or_else(|| no_parameter(param)).map(|_| call.set_value(param, &value))
+            if call.value(param).is_none() {
+                return Err(no_parameter(param));
+            }
+            call.set_value(param, &value);
+            Ok(())
         })
     })
 }
@@ -123,11 +135,16 @@ pub unsafe extern "C" fn regraft_call_set(
 /// Says whether the action may be interrupted before its next call. It may, unless it says otherwise in each call.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_call_set_safe(call: RegraftCall, is_safe: i32) -> RegraftResult {
-    guarded(|| with_call(call, |call| Ok(call.set_safe(is_safe != 0))))
+    guarded(|| {
+        with_call(call, |call| {
+            call.set_safe(is_safe != 0);
+            Ok(())
+        })
+    })
 }
 
 /// Gives a number from 0 up to 1, from the agent's own dice, which are saved with it.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_call_random(call: RegraftCall, number: Option<&mut MaybeUninit<f64>>) -> RegraftResult {
-    answering(number, || with_call(call, |call| Ok(call.random())))
+    guarded_with_answer(number, || with_call(call, |call| Ok(call.random())))
 }

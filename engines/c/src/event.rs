@@ -8,7 +8,8 @@ use std::sync::Arc;
 use regraft::{Event, Reload, Stage, Value};
 
 use crate::{
-    Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, answering, lending, text,
+    Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, guarded_with_answer, text,
+    value_answer, with_answer_storage,
 };
 
 /// How many events a runtime keeps for a game that doesn't poll.
@@ -65,8 +66,9 @@ pub struct RegraftEvent {
     pub text: *const c_char,
 }
 
+/// A `RegraftEvent` that owns its texts.
 #[derive(Default)]
-struct Queued {
+struct QueuedEvent {
     kind: RegraftEventKind,
     agent: Option<RegraftAgent>,
     task: u64,
@@ -77,63 +79,68 @@ struct Queued {
 
 #[derive(Default)]
 pub(crate) struct Events {
-    queue: VecDeque<Queued>,
-    polled: Queued,
+    queue: VecDeque<QueuedEvent>,
+    /// Kept for `regraft_event_arg`.
+    last_polled: QueuedEvent,
 }
 
-fn said(kind: RegraftEventKind, name: &str, text: &str) -> Queued {
-    Queued { kind, name: name.to_owned(), text: text.to_owned(), ..Queued::default() }
+fn text_event(kind: RegraftEventKind, name: &str, text: &str) -> QueuedEvent {
+    QueuedEvent { kind, name: name.to_owned(), text: text.to_owned(), ..QueuedEvent::default() }
 }
 
-fn staged(slot: &str, tree: &str, stage: &Stage) -> Option<Queued> {
+fn swap_event(slot: &str, tree: &str, stage: &Stage) -> Option<QueuedEvent> {
     Some(match stage {
-        Stage::Requested => said(REGRAFT_EVENT_SWAP_REQUESTED, slot, tree),
-        Stage::Pending(_) => said(REGRAFT_EVENT_SWAP_PENDING, slot, tree),
-        Stage::Committed => said(REGRAFT_EVENT_SWAP_COMMITTED, slot, tree),
-        Stage::Tuned => said(REGRAFT_EVENT_TUNED, slot, tree),
-        Stage::Rejected(why) => said(REGRAFT_EVENT_SWAP_REJECTED, slot, why),
+        Stage::Requested => text_event(REGRAFT_EVENT_SWAP_REQUESTED, slot, tree),
+        Stage::Pending(_) => text_event(REGRAFT_EVENT_SWAP_PENDING, slot, tree),
+        Stage::Committed => text_event(REGRAFT_EVENT_SWAP_COMMITTED, slot, tree),
+        Stage::Tuned => text_event(REGRAFT_EVENT_TUNED, slot, tree),
+        Stage::Rejected(reason) => text_event(REGRAFT_EVENT_SWAP_REJECTED, slot, reason),
         _ => return None,
     })
 }
 
 impl Events {
-    fn push(&mut self, event: Queued) {
-        if self.queue.len() <= MAX_EVENTS {
-            self.queue.push_back(if self.queue.len() < MAX_EVENTS {
-                event
-            } else {
-                said(REGRAFT_EVENT_OVERFLOW, "", "")
-            });
+    fn push(&mut self, event: QueuedEvent) {
+        if self.queue.len() < MAX_EVENTS {
+            self.queue.push_back(event);
+        } else if self.queue.len() == MAX_EVENTS {
+            self.queue.push_back(text_event(REGRAFT_EVENT_OVERFLOW, "", ""));
         }
     }
 
     pub fn add(&mut self, agent: RegraftAgent, event: Event) {
-        let of_task = |kind, task: regraft::TaskId| Queued { kind, task: task.0, ..Queued::default() };
+        let of_task = |kind, task: regraft::TaskId| QueuedEvent { kind, task: task.0, ..QueuedEvent::default() };
         let queued = match event {
             Event::TaskStarted { task, kind, args } => {
-                Some(Queued { name: kind.to_string(), args, ..of_task(REGRAFT_EVENT_TASK_STARTED, task) })
+                Some(QueuedEvent { name: kind.to_string(), args, ..of_task(REGRAFT_EVENT_TASK_STARTED, task) })
             }
             Event::TaskYield { task, requested: true } => Some(of_task(REGRAFT_EVENT_TASK_YIELD, task)),
             Event::TaskYield { task, .. } => Some(of_task(REGRAFT_EVENT_TASK_GO_ON, task)),
             Event::TaskAborted { task } => Some(of_task(REGRAFT_EVENT_TASK_ABORTED, task)),
-            Event::Swap { slot, tree, stage } => staged(&slot, &tree.unwrap_or_default(), &stage),
-            Event::Reload { tree, stage, .. } => staged("", &tree, &stage),
-            Event::LongWait { action, .. } => Some(said(REGRAFT_EVENT_LONG_WAIT, &action.tree, &action.id)),
-            Event::Log { node, message } => Some(said(REGRAFT_EVENT_LOG, &node.tree, &message)),
-            Event::Fault { message, .. } => Some(said(REGRAFT_EVENT_FAULT, "", &message)),
+            Event::Swap { slot, tree, stage } => swap_event(&slot, &tree.unwrap_or_default(), &stage),
+            Event::Reload { tree, stage, .. } => swap_event("", &tree, &stage),
+            Event::LongWait { action, .. } => Some(text_event(REGRAFT_EVENT_LONG_WAIT, &action.tree, &action.id)),
+            Event::Log { node, message } => Some(text_event(REGRAFT_EVENT_LOG, &node.tree, &message)),
+            Event::Fault { message, .. } => Some(text_event(REGRAFT_EVENT_FAULT, "", &message)),
             _ => None,
         };
-        queued.into_iter().for_each(|queued| self.push(Queued { agent: Some(agent), ..queued }));
+        if let Some(queued) = queued {
+            self.push(QueuedEvent { agent: Some(agent), ..queued });
+        }
     }
 
     pub fn add_restart(&mut self, agent: RegraftAgent, text: String) {
-        self.push(Queued { kind: REGRAFT_EVENT_RESTARTED, agent: Some(agent), text, ..Queued::default() });
+        self.push(QueuedEvent { kind: REGRAFT_EVENT_RESTARTED, agent: Some(agent), text, ..QueuedEvent::default() });
     }
 
     pub fn add_reload(&mut self, reload: Reload) {
-        let why = reload.problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
-        reload.applied.iter().for_each(|file| self.push(said(REGRAFT_EVENT_FILE_APPLIED, file, "")));
-        reload.held.iter().for_each(|file| self.push(said(REGRAFT_EVENT_FILE_HELD, file, &why)));
+        let reason = reload.problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
+        for file in &reload.applied {
+            self.push(text_event(REGRAFT_EVENT_FILE_APPLIED, file, ""));
+        }
+        for file in &reload.held {
+            self.push(text_event(REGRAFT_EVENT_FILE_HELD, file, &reason));
+        }
     }
 }
 
@@ -143,19 +150,19 @@ pub extern "C" fn regraft_poll(
     runtime: RegraftRuntime,
     event: Option<&mut MaybeUninit<RegraftEvent>>,
 ) -> RegraftResult {
-    answering(event, || {
+    guarded_with_answer(event, || {
         runtime.with(|level| {
-            level.events.polled = level.events.queue.pop_front().unwrap_or_default();
-            let Queued { kind, agent, task, ref name, ref text, .. } = level.events.polled;
+            level.events.last_polled = level.events.queue.pop_front().unwrap_or_default();
+            let QueuedEvent { kind, agent, task, ref name, ref text, .. } = level.events.last_polled;
             let agent = agent.unwrap_or(RegraftAgent { id: 0 });
             let agent_data = level.npcs.get(agent.id).map_or(std::ptr::null_mut(), |npc| npc.data.pointer());
-            Ok(lending(|lent| RegraftEvent {
+            Ok(with_answer_storage(|storage| RegraftEvent {
                 kind,
                 agent,
                 agent_data,
                 task,
-                name: lent.text(name),
-                text: lent.text(text),
+                name: storage.text(name),
+                text: storage.text(text),
             }))
         })
     })
@@ -168,10 +175,10 @@ pub unsafe extern "C" fn regraft_event_arg(
     param: *const c_char,
     value: Option<&mut MaybeUninit<RegraftValue>>,
 ) -> RegraftResult {
-    answering(value, || {
+    guarded_with_answer(value, || {
         let param = unsafe { text(param) }?;
-        runtime.with(|level| match level.events.polled.args.iter().find(|(name, _)| **name == *param) {
-            Some((_, value)) => Ok(lending(|lent| RegraftValue::of(value, lent))),
+        runtime.with(|level| match level.events.last_polled.args.iter().find(|(name, _)| **name == *param) {
+            Some((_, value)) => Ok(value_answer(value)),
             None => Err(Failure::new(REGRAFT_NOT_FOUND, format!("the last event has no argument `{param}`"))),
         })
     })

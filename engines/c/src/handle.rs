@@ -12,33 +12,45 @@ pub(crate) fn generation() -> u64 {
     LAST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
-/// A handle is a slot's index under a generation. Crates for this count generations by slot, so that one table's
-/// handle can pass for another's.
-pub(crate) struct Table<T> {
-    what: &'static str,
-    slots: Vec<Option<(u64, T)>>,
+/// Values that C knows by handle. A handle has its slot's index in the low 24 bits, and a [`generation`] above them.
+///
+/// Slot map crates count generations for each slot, so with them one table's handle could pass for another's.
+pub(crate) struct HandleTable<T> {
+    /// What messages call a value.
+    noun: &'static str,
+    slots: Vec<Option<Slot<T>>>,
+    /// The indices of the empty slots.
     free: Vec<usize>,
 }
 
-impl<T> Table<T> {
-    pub const fn new(what: &'static str) -> Self {
-        Self { what, slots: Vec::new(), free: Vec::new() }
+struct Slot<T> {
+    handle: u64,
+    value: T,
+}
+
+impl<T> HandleTable<T> {
+    pub const fn new(noun: &'static str) -> Self {
+        Self { noun, slots: Vec::new(), free: Vec::new() }
     }
 
     pub fn insert(&mut self, value: T) -> Result<u64, Failure> {
         if self.free.is_empty() && self.slots.len() == 1 << INDEX_BITS {
-            return Err(Failure::new(REGRAFT_LIMIT, format!("there is no room for another {}", self.what)));
+            return Err(Failure::new(REGRAFT_LIMIT, format!("there is no room for another {}", self.noun)));
         }
-        let index = self.free.pop().unwrap_or_else(|| (self.slots.push(None), self.slots.len() - 1).1);
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() - 1
+        });
+        debug_assert!(self.slots[index].is_none(), "a free slot is empty");
         let handle = generation() << INDEX_BITS | index as u64;
-        self.slots[index] = Some((handle, value));
+        self.slots[index] = Some(Slot { handle, value });
         Ok(handle)
     }
 
     pub fn get(&mut self, handle: u64) -> Result<&mut T, Failure> {
         match self.slots.get_mut(index(handle)) {
-            Some(Some((own, value))) if *own == handle => Ok(value),
-            _ => Err(Failure::new(REGRAFT_BAD_HANDLE, format!("{handle:#x} isn't the handle of a live {}", self.what))),
+            Some(Some(slot)) if slot.handle == handle => Ok(&mut slot.value),
+            _ => Err(Failure::new(REGRAFT_BAD_HANDLE, format!("{handle:#x} isn't the handle of a live {}", self.noun))),
         }
     }
 
@@ -50,7 +62,7 @@ impl<T> Table<T> {
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (u64, &mut T)> {
-        self.slots.iter_mut().flatten().map(|(handle, value)| (*handle, value))
+        self.slots.iter_mut().flatten().map(|slot| (slot.handle, &mut slot.value))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Regraft's C API. `include/regraft.h` is generated from this crate, and is its documentation.
 #![expect(unsafe_code, reason = "this is the C binding")]
 #![expect(clippy::missing_safety_doc, reason = "all share one contract, which the header starts with")]
-#![expect(clippy::unit_arg, reason = "`Ok(call())` keeps each forwarding function to one expression")]
 
 mod agent;
 mod boundary;

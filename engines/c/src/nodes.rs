@@ -7,8 +7,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use regraft::formats::{NodeDescription, Role};
 use regraft::{Call, Next, Nodes, Status};
 
-use crate::handle::Table;
-use crate::{Failure, Outcome, RegraftCall, RegraftResult, answering, guarded, lend_call, lending, text};
+use crate::handle::HandleTable;
+use crate::{
+    Failure, Outcome, RegraftCall, RegraftResult, guarded, guarded_with_answer, text, text_answer, with_call_handle,
+};
 
 /// The nodes that a game implements.
 #[derive(Clone, Copy)]
@@ -29,11 +31,11 @@ pub const REGRAFT_FAILURE: RegraftStatus = 2;
 /// From a decorator or a composite: add a child's index to this, to run that child until it finishes.
 pub const REGRAFT_RUN_CHILD: RegraftStatus = 256;
 
-pub(crate) fn status_in(status: RegraftStatus) -> Status {
+pub(crate) fn status_from_c(status: RegraftStatus) -> Status {
     if status == REGRAFT_RUNNING { Status::Running } else { (status == REGRAFT_SUCCESS).into() }
 }
 
-pub(crate) fn status_out(status: Status) -> RegraftStatus {
+pub(crate) fn status_to_c(status: Status) -> RegraftStatus {
     match status {
         Status::Running => REGRAFT_RUNNING,
         Status::Success => REGRAFT_SUCCESS,
@@ -70,71 +72,97 @@ impl regraft::Context for UserData {
     type Of<'a> = Self;
 }
 
+/// A node as the game added it.
+struct GameNode {
+    name: String,
+    description: NodeDescription,
+    callbacks: Callbacks,
+}
+
 #[derive(Clone, Copy)]
-struct Code {
+struct Callbacks {
     tick: RegraftCallback,
     abort: RegraftCallback,
     user_data: UserData,
-    words: usize,
+    /// The size of the node's state, in words of 8 bytes.
+    state_words: usize,
 }
 
 const MAX_STATE_BYTES: usize = 1 << 16;
+/// A state of up to this many words lies in the agent itself.
+const INLINE_STATE_WORDS: usize = 2;
 
-static TABLE: Mutex<Table<Vec<(String, NodeDescription, Code)>>> = Mutex::new(Table::new("set of nodes"));
-
-fn table() -> MutexGuard<'static, Table<Vec<(String, NodeDescription, Code)>>> {
-    TABLE.lock().unwrap_or_else(PoisonError::into_inner)
+fn node_sets() -> MutexGuard<'static, HandleTable<Vec<GameNode>>> {
+    static NODE_SETS: Mutex<HandleTable<Vec<GameNode>>> = Mutex::new(HandleTable::new("set of nodes"));
+    NODE_SETS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Code {
+/// The bytes of a node's state, in a type that the runtime can save.
+trait StateWords: regraft::State {
+    /// At least `count` words.
+    fn words(&mut self, count: usize) -> &mut [u64];
+}
+
+impl StateWords for [u64; INLINE_STATE_WORDS] {
+    fn words(&mut self, count: usize) -> &mut [u64] {
+        debug_assert!(count <= INLINE_STATE_WORDS, "a larger state is kept in a Vec");
+        self
+    }
+}
+
+impl StateWords for Vec<u64> {
+    fn words(&mut self, count: usize) -> &mut [u64] {
+        self.resize(count, 0);
+        self
+    }
+}
+
+impl Callbacks {
     fn run(self, callback: RegraftCallback, state: &mut [u64], agent: UserData, call: &mut Call) -> RegraftStatus {
-        let state = if self.words == 0 { std::ptr::null_mut() } else { state.as_mut_ptr().cast() };
+        let Some(callback) = callback else { return REGRAFT_FAILURE };
+        let state = if self.state_words == 0 { std::ptr::null_mut() } else { state.as_mut_ptr().cast() };
         // SAFETY: the game gave this function with this pointer, and `state` has the size that it asked for.
-        let run = |callback: unsafe extern "C" fn(_, _, _, _) -> _| {
-            lend_call(call, |call| unsafe { callback(call, self.user_data.pointer(), agent.pointer(), state) })
-        };
-        callback.map_or(REGRAFT_FAILURE, run)
+        with_call_handle(call, |call| unsafe { callback(call, self.user_data.pointer(), agent.pointer(), state) })
     }
 
-    /// `words` gives an `S` as that many words.
-    fn register<'n, S: regraft::State>(
+    fn register_with_state<'n, S: StateWords>(
         self,
         nodes: &'n mut Nodes<UserData>,
         name: &str,
         role: Role,
-        words: fn(&mut S, usize) -> &mut [u64],
     ) -> regraft::Registration<'n, UserData> {
-        let next = move |state: &mut S, agent: &mut UserData, call: &mut Call| match self.run(
-            self.tick,
-            words(state, self.words),
-            *agent,
-            call,
-        ) {
-            child @ REGRAFT_RUN_CHILD.. if role != Role::Action => {
-                Next::Child((child - REGRAFT_RUN_CHILD).unsigned_abs())
+        let next = move |state: &mut S, agent: &mut UserData, call: &mut Call| {
+            let answer = self.run(self.tick, state.words(self.state_words), *agent, call);
+            if answer >= REGRAFT_RUN_CHILD && role != Role::Action {
+                Next::Child((answer - REGRAFT_RUN_CHILD).unsigned_abs())
+            } else {
+                status_from_c(answer).into()
             }
-            status => status_in(status).into(),
         };
-        nodes.with_state(name, role, next, move |state, agent, call| {
-            _ = self.run(self.abort, words(state, self.words), *agent, call)
-        })
+        let abort = move |state: &mut S, agent: &mut UserData, call: &mut Call| {
+            self.run(self.abort, state.words(self.state_words), *agent, call);
+        };
+        nodes.with_state(name, role, next, abort)
     }
 }
 
-pub(crate) fn registered(handle: RegraftNodes) -> Outcome<Nodes<UserData>> {
+/// The game's nodes, as the runtime takes them.
+pub(crate) fn build_nodes(handle: RegraftNodes) -> Outcome<Nodes<UserData>> {
     let mut nodes = Nodes::<UserData>::new();
-    for &(ref name, ref description, code) in table().get(handle.id)?.iter() {
+    for GameNode { name, description, callbacks } in node_sets().get(handle.id)?.iter() {
+        let callbacks = *callbacks;
         let registration = match description.role {
-            Role::Action if code.tick.is_none() => nodes.external_action(name),
-            Role::Condition => {
-                nodes.condition(name, move |agent, call| code.run(code.tick, &mut [], *agent, call) == REGRAFT_SUCCESS)
-            }
-            Role::Service => nodes.service(name, move |agent, call| _ = code.run(code.tick, &mut [], *agent, call)),
-            // Two words lie in the agent itself.
-            role if code.words <= 2 => code.register::<[u64; 2]>(&mut nodes, name, role, |state, _| state),
-            role => code.register::<Vec<u64>>(&mut nodes, name, role, |state, words| {
-                (state.resize(words, 0), state.as_mut_slice()).1
+            Role::Action if callbacks.tick.is_none() => nodes.external_action(name),
+            Role::Condition => nodes.condition(name, move |agent, call| {
+                callbacks.run(callbacks.tick, &mut [], *agent, call) == REGRAFT_SUCCESS
             }),
+            Role::Service => nodes.service(name, move |agent, call| {
+                callbacks.run(callbacks.tick, &mut [], *agent, call);
+            }),
+            role if callbacks.state_words <= INLINE_STATE_WORDS => {
+                callbacks.register_with_state::<[u64; INLINE_STATE_WORDS]>(&mut nodes, name, role)
+            }
+            role => callbacks.register_with_state::<Vec<u64>>(&mut nodes, name, role),
         };
         registration.describe(|own| own.clone_from(description));
     }
@@ -144,13 +172,13 @@ pub(crate) fn registered(handle: RegraftNodes) -> Outcome<Nodes<UserData>> {
 /// Makes an empty set of nodes.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_nodes_create(nodes: Option<&mut MaybeUninit<RegraftNodes>>) -> RegraftResult {
-    answering(nodes, || table().insert(Vec::new()).map(|id| RegraftNodes { id }))
+    guarded_with_answer(nodes, || node_sets().insert(Vec::new()).map(|id| RegraftNodes { id }))
 }
 
 /// Frees a set of nodes. Runtimes that were loaded with it go on.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_nodes_destroy(nodes: RegraftNodes) -> RegraftResult {
-    guarded(|| table().remove(nodes.id))
+    guarded(|| node_sets().remove(nodes.id))
 }
 
 /// Adds a node. `description` is its entry of a `*.nodes.json` file, such as
@@ -171,7 +199,8 @@ pub unsafe extern "C" fn regraft_nodes_add(
     user_data: *mut c_void,
 ) -> RegraftResult {
     guarded(|| {
-        let (name, description) = unsafe { (text(name)?, text(description)?) };
+        let name = unsafe { text(name) }?;
+        let description = unsafe { text(description) }?;
         let refuse = |cause: &dyn std::fmt::Display| Failure::argument(format!("the node `{name}`: {cause}"));
         let description: NodeDescription = serde_json::from_str(description).map_err(|error| refuse(&error))?;
         let room = if matches!(description.role, Role::Condition | Role::Service) { 0 } else { MAX_STATE_BYTES };
@@ -181,8 +210,10 @@ pub unsafe extern "C" fn regraft_nodes_add(
         if tick.is_none() && description.role != Role::Action {
             return Err(refuse(&"only an action can do without `tick`"));
         }
-        let code = Code { tick, abort, user_data: UserData::new(user_data), words: state_size.div_ceil(8) };
-        table().get(nodes.id).map(|nodes| nodes.push((name.to_owned(), description, code)))
+        let callbacks =
+            Callbacks { tick, abort, user_data: UserData::new(user_data), state_words: state_size.div_ceil(8) };
+        node_sets().get(nodes.id)?.push(GameNode { name: name.to_owned(), description, callbacks });
+        Ok(())
     })
 }
 
@@ -192,5 +223,5 @@ pub extern "C" fn regraft_nodes_export(
     nodes: RegraftNodes,
     json: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RegraftResult {
-    answering(json, || registered(nodes).map(|nodes| lending(|lent| lent.text(&nodes.export()))))
+    guarded_with_answer(json, || Ok(text_answer(&build_nodes(nodes)?.export())))
 }

@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 use regraft::{Runtime, Value};
 
-use crate::handle::Table;
+use crate::handle::HandleTable;
 use crate::{
     Events, Failure, Npc, Outcome, REGRAFT_BUSY, REGRAFT_NOT_FOUND, RegraftNodes, RegraftResult, RegraftValue,
-    UserData, answering, guarded, lending, optional_text, registered, slice, text,
+    UserData, build_nodes, guarded, guarded_with_answer, guarded_with_optional_answer, optional_text, slice, text,
+    text_answer, value_answer,
 };
 
 /// One level's trees, world keys and agents.
@@ -32,23 +33,25 @@ pub struct RegraftFile {
     pub size: usize,
 }
 
+/// What a `RegraftRuntime` is the handle of.
 pub(crate) struct Level {
     pub runtime: Runtime<UserData>,
-    pub npcs: Table<Npc>,
+    pub npcs: HandleTable<Npc>,
     pub events: Events,
 }
 
-fn levels() -> MutexGuard<'static, Table<Arc<Mutex<Level>>>> {
-    static LEVELS: Mutex<Table<Arc<Mutex<Level>>>> = Mutex::new(Table::new("runtime"));
+fn levels() -> MutexGuard<'static, HandleTable<Arc<Mutex<Level>>>> {
+    static LEVELS: Mutex<HandleTable<Arc<Mutex<Level>>>> = Mutex::new(HandleTable::new("runtime"));
     LEVELS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl RegraftRuntime {
     fn new(runtime: Runtime<UserData>) -> Outcome<Self> {
-        let level = Level { runtime, npcs: Table::new("agent of this runtime"), events: Events::default() };
+        let level = Level { runtime, npcs: HandleTable::new("agent of this runtime"), events: Events::default() };
         levels().insert(Arc::new(Mutex::new(level))).map(|id| Self { id })
     }
 
+    /// It never waits: a callback that calls back into its own runtime would wait for ever.
     pub(crate) fn with<T>(self, work: impl FnOnce(&mut Level) -> Outcome<T>) -> Outcome<T> {
         let level = levels().get(self.id)?.clone();
         let mut level = match level.try_lock() {
@@ -71,7 +74,7 @@ pub unsafe extern "C" fn regraft_load(
     folder: *const c_char,
     runtime: Option<&mut MaybeUninit<RegraftRuntime>>,
 ) -> RegraftResult {
-    answering(runtime, || RegraftRuntime::new(Runtime::load(unsafe { text(folder) }?, registered(nodes)?)?))
+    guarded_with_answer(runtime, || RegraftRuntime::new(Runtime::load(unsafe { text(folder) }?, build_nodes(nodes)?)?))
 }
 
 /// Loads a project from memory. The files are copied.
@@ -82,8 +85,8 @@ pub unsafe extern "C" fn regraft_load_files(
     count: usize,
     runtime: Option<&mut MaybeUninit<RegraftRuntime>>,
 ) -> RegraftResult {
-    answering(runtime, || {
-        RegraftRuntime::new(Runtime::from_files(unsafe { read_files(files, count) }?, registered(nodes)?))
+    guarded_with_answer(runtime, || {
+        RegraftRuntime::new(Runtime::from_files(unsafe { read_files(files, count) }?, build_nodes(nodes)?))
     })
 }
 
@@ -92,7 +95,9 @@ pub unsafe extern "C" fn regraft_load_files(
 pub extern "C" fn regraft_destroy(runtime: RegraftRuntime) -> RegraftResult {
     guarded(|| {
         runtime.with(|level| {
-            level.npcs.iter_mut().for_each(|(_, npc)| level.runtime.abort(&mut npc.agent, &mut npc.data));
+            for (_, npc) in level.npcs.iter_mut() {
+                level.runtime.abort(&mut npc.agent, &mut npc.data);
+            }
             levels().remove(runtime.id)
         })
     })
@@ -104,10 +109,10 @@ pub extern "C" fn regraft_problems(
     runtime: RegraftRuntime,
     report: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RegraftResult {
-    let lines = |level: &mut Level| {
-        Ok(level.runtime.problems().iter().map(|problem| format!("{problem}\n")).collect::<String>())
-    };
-    answering(report, || runtime.with(lines).map(|lines| lending(|lent| lent.text(&lines))))
+    guarded_with_answer(report, || {
+        let problems = runtime.with(|level| Ok(level.runtime.problems()))?;
+        Ok(text_answer(&problems.iter().map(|problem| format!("{problem}\n")).collect::<String>()))
+    })
 }
 
 /// Takes new versions of some files. Agents move to them at safe points. Events say what became of each.
@@ -118,7 +123,11 @@ pub unsafe extern "C" fn regraft_reload_files(
     count: usize,
 ) -> RegraftResult {
     guarded(|| {
-        runtime.with(|level| Ok(level.events.add_reload(level.runtime.reload(unsafe { read_files(files, count) }?))))
+        runtime.with(|level| {
+            let reload = level.runtime.reload(unsafe { read_files(files, count) }?);
+            level.events.add_reload(reload);
+            Ok(())
+        })
     })
 }
 
@@ -151,17 +160,21 @@ pub unsafe extern "C" fn regraft_open_link(
     address: *const c_char,
     how_to_connect: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RegraftResult {
-    answering(how_to_connect.or(Some(&mut MaybeUninit::uninit())), || {
-        let (game, project, address) = unsafe { (text(game)?, optional_text(project)?, optional_text(address)?) };
+    guarded_with_optional_answer(how_to_connect, || {
+        let game = unsafe { text(game) }?;
+        let project = unsafe { optional_text(project) }?;
+        let address = unsafe { optional_text(address) }?;
         #[cfg(feature = "live")]
         {
-            use regraft::live::LinkOptions;
-            let address = address.map(str::parse).transpose().map_err(Failure::argument)?;
-            let options = project.into_iter().fold(LinkOptions::new(game), LinkOptions::project);
-            let link = runtime.with(|level| {
-                Ok(level.runtime.open_link(address.into_iter().fold(options, LinkOptions::address))?)
-            })?;
-            Ok(lending(|lent| lent.text(&format!("{} {}", link.address, link.token))))
+            let mut options = regraft::live::LinkOptions::new(game);
+            if let Some(project) = project {
+                options = options.project(project);
+            }
+            if let Some(address) = address {
+                options = options.address(address.parse().map_err(Failure::argument)?);
+            }
+            let link = runtime.with(|level| Ok(level.runtime.open_link(options)?))?;
+            Ok(text_answer(&format!("{} {}", link.address, link.token)))
         }
         #[cfg(not(feature = "live"))]
         not_live((runtime, game, project, address))
@@ -173,7 +186,9 @@ pub unsafe extern "C" fn regraft_open_link(
 pub extern "C" fn regraft_update(runtime: RegraftRuntime) -> RegraftResult {
     guarded(|| {
         runtime.with(|level| {
-            level.runtime.update().into_iter().for_each(|reload| level.events.add_reload(reload));
+            for reload in level.runtime.update() {
+                level.events.add_reload(reload);
+            }
             #[cfg(feature = "live")]
             level.runtime.serve(level.npcs.iter_mut().map(|(id, npc)| (id, &npc.name, &mut npc.agent)));
             Ok(())
@@ -188,10 +203,10 @@ pub unsafe extern "C" fn regraft_world_get(
     key: *const c_char,
     value: Option<&mut MaybeUninit<RegraftValue>>,
 ) -> RegraftResult {
-    answering(value, || {
+    guarded_with_answer(value, || {
         let key = unsafe { text(key) }?;
         runtime.with(|level| match level.runtime.world_values().find(|(name, _)| ***name == *key) {
-            Some((_, value)) => Ok(lending(|lent| RegraftValue::of(value, lent))),
+            Some((_, value)) => Ok(value_answer(value)),
             None => Err(Failure::new(REGRAFT_NOT_FOUND, format!("there is no world key `{key}`"))),
         })
     })
@@ -215,10 +230,12 @@ pub extern "C" fn regraft_world_save(
     runtime: RegraftRuntime,
     saved: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RegraftResult {
-    let save = |level: &mut Level| {
-        serde_json::to_string(&level.runtime.world_values().collect::<Vec<_>>()).map_err(Failure::argument)
-    };
-    answering(saved, || runtime.with(save).map(|json| lending(|lent| lent.text(&json))))
+    guarded_with_answer(saved, || {
+        runtime.with(|level| {
+            let keys: Vec<_> = level.runtime.world_values().collect();
+            Ok(text_answer(&serde_json::to_string(&keys).map_err(Failure::argument)?))
+        })
+    })
 }
 
 /// Sets the world's keys as they were saved, leaving out those that the project no longer has. Do it before agents.
@@ -226,6 +243,12 @@ pub extern "C" fn regraft_world_save(
 pub unsafe extern "C" fn regraft_world_restore(runtime: RegraftRuntime, saved: *const c_char) -> RegraftResult {
     guarded(|| {
         let keys: Vec<(String, Value)> = serde_json::from_str(unsafe { text(saved) }?).map_err(Failure::argument)?;
-        runtime.with(|level| Ok(keys.iter().for_each(|(key, value)| _ = level.runtime.set_world_value(key, value))))
+        runtime.with(|level| {
+            for (key, value) in &keys {
+                // This fails for a key that is gone or has another type now, which is left out.
+                level.runtime.set_world_value(key, value).ok();
+            }
+            Ok(())
+        })
     })
 }

@@ -5,7 +5,7 @@ use std::ptr;
 
 use regraft::{Entity, Value};
 
-use crate::{Failure, Lent, Outcome, slice, text};
+use crate::{AnswerStorage, Failure, Outcome, slice, text};
 
 /// Which field of a RegraftValue counts.
 pub type RegraftType = i32;
@@ -42,7 +42,7 @@ pub struct RegraftValue {
 }
 
 impl RegraftValue {
-    pub(crate) fn of(value: &Value, lent: &mut Lent) -> Self {
+    pub(crate) fn of(value: &Value, storage: &mut AnswerStorage) -> Self {
         let blank = |kind| Self {
             kind,
             vector: [0.0; 3],
@@ -57,13 +57,13 @@ impl RegraftValue {
             &Value::Bool(flag) => Self { integer: flag.into(), ..blank(REGRAFT_BOOL) },
             &Value::Int(integer) => Self { integer, ..blank(REGRAFT_INT) },
             &Value::Float(number) => Self { number, ..blank(REGRAFT_FLOAT) },
-            Value::String(text) => Self { text: lent.text(text), ..blank(REGRAFT_STRING) },
+            Value::String(text) => Self { text: storage.text(text), ..blank(REGRAFT_STRING) },
             &Value::Vec2([x, y]) => Self { vector: [x, y, 0.0], ..blank(REGRAFT_VEC2) },
             &Value::Vec3(vector) => Self { vector, ..blank(REGRAFT_VEC3) },
             &Value::Entity(Entity(entity)) => Self { entity, ..blank(REGRAFT_ENTITY) },
             Value::List(values) => {
-                let items = values.iter().map(|value| Self::of(value, lent)).collect();
-                Self { items: lent.lists.push_mut(items).as_ptr(), count: values.len(), ..blank(REGRAFT_LIST) }
+                let items = values.iter().map(|value| Self::of(value, storage)).collect();
+                Self { items: storage.lists.push_mut(items).as_ptr(), count: values.len(), ..blank(REGRAFT_LIST) }
             }
             _ => blank(0),
         }
@@ -71,24 +71,25 @@ impl RegraftValue {
 
     /// # Safety
     /// The pointers that its kind uses are null or valid.
-    pub(crate) unsafe fn read(this: Option<&Self>) -> Outcome<Value> {
-        let this = this.ok_or_else(|| Failure::argument("the pointer to the value is null"))?;
-        Ok(match this.kind {
-            REGRAFT_BOOL => Value::Bool(this.integer != 0),
-            REGRAFT_INT => Value::Int(this.integer),
-            REGRAFT_FLOAT => Value::Float(this.number),
-            REGRAFT_STRING => Value::String(unsafe { text(this.text) }?.into()),
-            REGRAFT_VEC2 => Value::Vec2([this.vector[0], this.vector[1]]),
-            REGRAFT_VEC3 => Value::Vec3(this.vector),
-            REGRAFT_ENTITY => Value::Entity(Entity(this.entity)),
+    pub(crate) unsafe fn read(value: Option<&Self>) -> Outcome<Value> {
+        let value = value.ok_or_else(|| Failure::argument("the pointer to the value is null"))?;
+        Ok(match value.kind {
+            REGRAFT_BOOL => Value::Bool(value.integer != 0),
+            REGRAFT_INT => Value::Int(value.integer),
+            REGRAFT_FLOAT => Value::Float(value.number),
+            REGRAFT_STRING => Value::String(unsafe { text(value.text) }?.into()),
+            REGRAFT_VEC2 => Value::Vec2([value.vector[0], value.vector[1]]),
+            REGRAFT_VEC3 => Value::Vec3(value.vector),
+            REGRAFT_ENTITY => Value::Entity(Entity(value.entity)),
             REGRAFT_LIST => {
-                let item = |item: &Self| match item.kind {
-                    REGRAFT_LIST => Err(Failure::argument("a list can't hold lists")),
-                    _ => unsafe { Self::read(Some(item)) },
-                };
-                Value::List(
-                    unsafe { slice(this.items, this.count) }?.iter().map(item).collect::<Outcome<Vec<_>>>()?.into(),
-                )
+                let mut items = Vec::new();
+                for item in unsafe { slice(value.items, value.count) }? {
+                    if item.kind == REGRAFT_LIST {
+                        return Err(Failure::argument("a list can't hold lists"));
+                    }
+                    items.push(unsafe { Self::read(Some(item)) }?);
+                }
+                Value::List(items.into())
             }
             other => return Err(Failure::argument(format!("{other} isn't a RegraftType"))),
         })

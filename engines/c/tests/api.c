@@ -5,8 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EXPECT(test) \
-    if (!(test)) fprintf(stderr, "line %d: %s\nlast error: %s\n", __LINE__, #test, regraft_last_error()), exit(1)
+static void expect(int holds, const char* test, int line) {
+    if (holds) return;
+    fprintf(stderr, "line %d: %s\nlast error: %s\n", line, test, regraft_last_error());
+    exit(1);
+}
+
+#define EXPECT(test) expect((test), #test, __LINE__)
 #define OK(call) EXPECT((call) == REGRAFT_OK)
 
 static RegraftRuntime runtime;
@@ -24,14 +29,16 @@ static RegraftStatus count(RegraftCall call, void* step, void* total, void* stat
     stale_call = call;
     EXPECT(regraft_update(runtime) == REGRAFT_BUSY && regraft_destroy(runtime) == REGRAFT_BUSY);
     EXPECT(regraft_call_get(call, "nothing", &value) == REGRAFT_NOT_FOUND);
-    *(int64_t*)total = counter->calls[3] += *(int*)step;
+    counter->calls[3] += *(int*)step;
+    *(int64_t*)total = counter->calls[3];
     OK(regraft_call_set_safe(call, counter->calls[3] >= 30));
     return REGRAFT_RUNNING;
 }
 
 static RegraftStatus note_abort(RegraftCall call, void* step, void* total, void* state) {
     (void)call, (void)step, (void)total, (void)state;
-    return ++aborts;
+    ++aborts;
+    return REGRAFT_SUCCESS;
 }
 
 static RegraftStatus last_child(RegraftCall call, void* user_data, void* agent_data, void* state) {

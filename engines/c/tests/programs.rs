@@ -17,14 +17,12 @@ fn here(path: &str) -> PathBuf {
 
 /// Compiles `source` with `library`, and gives the command that runs it.
 fn built(folder: &TempDir, source: &str, library: &str) -> Command {
-    let (program, library) = (folder.path().join("program"), std::env::current_exe().unwrap().with_file_name(library));
+    let program = folder.path().join("program");
+    let library = std::env::current_exe().unwrap().with_file_name(library);
     let (compiler, standard) = if source.ends_with(".c") { ("cc", "-std=c99") } else { ("c++", "-std=c++17") };
     let mut build = Command::new(compiler);
-    build.args([standard, "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-I"]).args([
-        here("include"),
-        here(source),
-        library,
-    ]);
+    build.args([standard, "-Wall", "-Wextra", "-Wpedantic", "-Werror"]);
+    build.arg("-I").arg(here("include")).arg(here(source)).arg(library);
     assert!(build.args(["-lpthread", "-ldl", "-lm", "-o"]).arg(&program).status().unwrap().success());
     let checker = std::env::var("REGRAFT_RUN_UNDER").unwrap_or_default();
     let mut command = Command::new("env");
@@ -45,7 +43,8 @@ fn shared_library() -> String {
 
 #[test]
 fn the_header_is_what_the_source_generates() {
-    let (config, mut header) = (cbindgen::Config::from_file(here("cbindgen.toml")).unwrap(), Vec::new());
+    let config = cbindgen::Config::from_file(here("cbindgen.toml")).unwrap();
+    let mut header = Vec::new();
     cbindgen::Builder::new().with_config(config).with_src(here("src/lib.rs")).generate().unwrap().write(&mut header);
     if std::env::var_os("REGRAFT_WRITE_DOCS").is_some() {
         std::fs::write(here("include/regraft.h"), &header).unwrap();
@@ -78,31 +77,33 @@ fn the_guides_walk_through_runs() {
 fn the_game_shows_itself_to_the_editor_and_takes_a_save_at_the_safe_point() {
     let folder = TempDir::new().unwrap();
     for file in
-        std::fs::read_dir(here("examples/arena/ai")).unwrap().map(Result::unwrap).filter(|it| it.path().is_file())
+        std::fs::read_dir(here("examples/arena/ai")).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file())
     {
         std::fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
     }
     let mut command = built(&folder, "examples/arena/arena.cpp", "libregraft_c.a");
     let mut game =
         command.arg(folder.path()).arg("--step").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut lines) = (game.stdin.take().unwrap(), BufReader::new(game.stdout.take().unwrap()).lines());
-    let patience = Instant::now() + Duration::from_secs(120);
+    let mut input = game.stdin.take().unwrap();
+    let mut lines = BufReader::new(game.stdout.take().unwrap()).lines();
+    let deadline = Instant::now() + Duration::from_secs(120);
     let mut frame = move |seconds: f32| {
-        assert!(Instant::now() < patience);
+        assert!(Instant::now() < deadline);
         writeln!(input, "{seconds}").unwrap();
         lines.by_ref().map(Result::unwrap).take_while(|line| line != "frame").collect::<Vec<_>>()
     };
     assert_eq!(frame(0.5), ["Galahad: winds up"]);
 
     let editor = Connection::open(&Announcement::find(folder.path())[0], || ()).unwrap();
-    let names =
-        std::iter::repeat_with(|| (frame(0.0), editor.receive().unwrap()).1).flatten().find_map(
-            |message| match message {
-                ToEditor::Agents { listed, .. } => Some(listed.into_iter().map(|agent| agent.name).collect::<Vec<_>>()),
-                _ => None,
-            },
-        );
-    assert_eq!(names.unwrap(), ["Galahad"]);
+    let names: Vec<_> = 'listed: loop {
+        frame(0.0);
+        for message in editor.receive().unwrap() {
+            if let ToEditor::Agents { listed, .. } = message {
+                break 'listed listed.into_iter().map(|agent| agent.name).collect();
+            }
+        }
+    };
+    assert_eq!(names, ["Galahad"]);
 
     let taunt = r#"{ "format": 1, "requires": { "hits": "int" }, "root": { "kind": "log", "args": { "message": "hits:", "value": "hits" } } }"#;
     regraft_formats::save(&folder.path().join("combat.tree.json"), taunt).unwrap();
@@ -111,6 +112,7 @@ fn the_game_shows_itself_to_the_editor_and_takes_a_save_at_the_safe_point() {
     assert_eq!(frame(0.5), [""; 0]);
     assert_eq!(frame(0.5), ["Galahad: lands hit 1"]);
     assert_eq!(frame(0.5), ["Galahad: cuts his recovery short", "Galahad: has taken up combat", "Galahad: hits: 1"]);
+    // This closes its input, which ends the game.
     drop(frame);
     assert!(game.wait().unwrap().success());
 }

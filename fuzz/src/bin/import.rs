@@ -6,7 +6,8 @@ use regraft_formats::{FileKind, SourceFile, Sources, to_text};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // Deep enough that the search for a workspace's files stays inside it.
     let folder = std::env::temp_dir().join(format!("regraft-fuzz-{}/a/b/c", std::process::id()));
-    std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(folder.join("in"), bytes)).expect("a scratch file");
+    std::fs::create_dir_all(&folder).expect("a scratch folder");
+    std::fs::write(folder.join("in"), bytes).expect("a scratch file");
     let mut sources = Sources::default();
     for (path, document) in regraft_formats::import::import(&folder.join("in"), &Sources::default()).files {
         assert!(FileKind::of(&path).is_some() && !path.starts_with('/') && sources.get(&path).is_none(), "{path}");

@@ -3,16 +3,13 @@
 
 use regraft::live::protocol::{ToEditor, ToGame};
 
-macro_rules! pass_on {
-    ($bytes:expr, $($message:ty),*) => {$(
-        if let Ok(message) = serde_json::from_slice::<$message>($bytes) {
-            assert!(serde_json::to_vec(&message).is_ok());
-        }
-    )*};
-}
-
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    pass_on!(bytes, ToGame, ToEditor);
+    if let Ok(message) = serde_json::from_slice::<ToGame>(bytes) {
+        assert!(serde_json::to_vec(&message).is_ok());
+    }
+    if let Ok(message) = serde_json::from_slice::<ToEditor>(bytes) {
+        assert!(serde_json::to_vec(&message).is_ok());
+    }
     if let Ok(tick) = serde_json::from_slice::<regraft::debug::AgentTick>(bytes) {
         regraft_sandbox::debug::Statuses::new(None, &tick, None);
         tick.did();

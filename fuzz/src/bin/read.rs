@@ -21,7 +21,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let scenario = sources.get("a.scenario.json").cloned();
         if let Some(Ok(mut simulation)) = scenario.map(|scenario| regraft_sandbox::Simulation::new(sources, &scenario))
         {
-            (0..3).for_each(|_| drop(simulation.step()));
+            for _ in 0..3 {
+                simulation.step().ok();
+            }
         }
     }
 });

@@ -14,7 +14,7 @@ using regraft::Status;
 struct Knight {
     std::string name;
     float distance = 0;
-    regraft::Agent mind;
+    regraft::Agent agent;
 
     void say(const std::string& words) const { std::cout << name << ": " << words << std::endl; }
 };
@@ -79,12 +79,12 @@ static void play(const char* project, bool is_stepped) {
     runtime.open_link("Arena", project);
 
     Knight knight{"Galahad", 0, {}};
-    knight.mind = runtime.spawn("knight", knight.name.c_str(), 1, knight);
-    knight.mind.listen();
+    knight.agent = runtime.spawn("knight", knight.name.c_str(), 1, knight);
+    knight.agent.listen();
 
     for (float dt = 1.0f / 30; !is_stepped || std::cin >> dt;) {
         runtime.update();
-        runtime.tick(knight.mind, dt);
+        runtime.tick(knight.agent, dt);
         while (const auto event = runtime.poll()) show(*event);
         if (is_stepped) std::cout << "frame" << std::endl;
         else std::this_thread::sleep_for(std::chrono::duration<float>(dt));
@@ -92,10 +92,14 @@ static void play(const char* project, bool is_stepped) {
 }
 
 int main(int count, char** arguments) {
-    if (count < 2) return std::cerr << "usage: arena PROJECT [--step]\n", 2;
+    if (count < 2) {
+        std::cerr << "usage: arena PROJECT [--step]\n";
+        return 2;
+    }
     try {
         play(arguments[1], count > 2 && arguments[2] == std::string("--step"));
     } catch (const regraft::Error& error) {
-        return std::cerr << error.what() << '\n', 1;
+        std::cerr << error.what() << '\n';
+        return 1;
     }
 }
