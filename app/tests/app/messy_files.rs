@@ -77,6 +77,32 @@ fn each_bad_file_is_named_and_left_alone_and_the_rest_go_on() {
 }
 
 #[test]
+fn what_only_looks_like_json_is_refused_with_its_fix() {
+    let finite = "JSON has no NaN or Infinity: write a finite number";
+    for (text, place, fix) in [
+        (r#"{ "format": 1, "tree": "a", "dt": NaN }"#, "1:35", finite),
+        (r#"{ "format": 1, "tree": "a", "dt": Infinity }"#, "1:35", finite),
+        (r#"{ "format": 1, "tree": "a", "dt": -Infinity }"#, "1:36", finite),
+        ("```json\n{ \"format\": 1 }\n```", "1:1", "remove the Markdown code fence"),
+    ] {
+        let folder = project(&[]);
+        std::fs::write(folder.path().join("a.scenario.json"), text).unwrap();
+        let (status, said) = regraft(folder.path(), &["check"]);
+        assert!(status == 1 && said.contains(&format!("a.scenario.json:{place}:")) && said.contains(fix), "{said}");
+    }
+}
+
+#[test]
+fn an_imported_name_whose_accents_are_composed_anew_is_not_called_a_renaming() {
+    let folder = project(&[]);
+    let xml = "<root><BehaviorTree ID='cafe\u{301}'><AlwaysSuccess/></BehaviorTree></root>";
+    std::fs::write(folder.path().join("a.xml"), xml).unwrap();
+    let (status, text) = regraft(folder.path(), &["import", "a.xml", "--out", "out"]);
+    assert!(status == 0 && text.contains("0 warnings"), "{text}");
+    assert!(folder.path().join("out/caf\u{e9}.tree.json").is_file());
+}
+
+#[test]
 fn the_samples_are_canonical_and_the_schemas_know_the_projects_nodes() {
     let samples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../sample_trees");
     assert_eq!(regraft(&samples, &["fmt", "--check"]).0, 0);

@@ -24,7 +24,8 @@ impl Reader<'_> {
         {
             return self.explain_mismatch(&mismatch, offset);
         }
-        self.placed(self.error(&syntax_message(error)), offset)
+        let fix = syntax_fix(&self.text[offset..]).map(str::to_owned);
+        self.placed(Problem { fix, ..self.error(&syntax_message(error)) }, offset)
     }
 
     fn explain_mismatch(&self, mismatch: &Mismatch, mut offset: usize) -> Box<Problem> {
@@ -68,4 +69,15 @@ impl Reader<'_> {
 fn syntax_message(error: &serde_json::Error) -> String {
     let place = format!(" at line {} column {}", error.line(), error.column());
     error.to_string().trim_end_matches(&place).replace("expected value", "expected a JSON value")
+}
+
+/// Advice on what other programs write that looks like JSON and isn't. `rest` starts at the error.
+fn syntax_fix(rest: &str) -> Option<&'static str> {
+    if rest.starts_with("NaN") || rest.starts_with("Infinity") {
+        Some("JSON has no NaN or Infinity: write a finite number")
+    } else if rest.starts_with("```") {
+        Some("remove the Markdown code fence from around the JSON")
+    } else {
+        None
+    }
 }

@@ -15,7 +15,7 @@ use super::names::{UniqueNames, file_name};
 use super::types::Typed;
 use crate::{
     Document, FileKind, KeyDecl, MAX_DEPTH, NodeDescription, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, Sources,
-    TreeDoc, tree_file,
+    TreeDoc, composed, tree_file,
 };
 
 pub(super) fn finish(mut draft: Draft, existing: &Sources) -> Import {
@@ -111,7 +111,7 @@ fn name_trees(draft: &mut Draft, existing: &Sources) -> Vec<String> {
         }
         imported.take(&wanted);
         let name = names.push_mut(taken.take(&wanted));
-        if *name != tree.name {
+        if *name != composed(&tree.name) {
             let message =
                 format!("the tree `{}` is called `{name}` here: its name is taken, or unfit for a file", tree.name);
             draft.problems.push(Problem::warning(&tree_file(name), message));
