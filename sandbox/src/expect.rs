@@ -1,14 +1,14 @@
 //! Scenarios as tests: writing a run down as expectations, and holding a later run against them.
 
-use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use regraft::{Event, Problem, Value};
-use regraft_formats::{Expectation, Json, Node, SourceFile, Sources};
+use regraft::{Problem, Value};
+use regraft_formats::{Expectation, Json, SourceFile, Sources};
 use serde_json::json;
 
-use crate::{AgentTick, Simulation, Stage, Tick, slot_summary};
+use crate::{AgentTick, Coverage, Simulation, Stage, Tick, slot_summary};
 
 /// The longest run that a test may be, so that a slip in `ticks` can't hang it.
 const MAX_TEST_TICKS: u64 = 1_000_000;
@@ -46,40 +46,23 @@ impl fmt::Display for Mismatch {
     }
 }
 
-/// The nodes that some run has reached.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Coverage {
-    reached: BTreeSet<(Arc<str>, Arc<str>)>,
+/// An expectation that has been checked against the scenario.
+struct Expected<'a> {
+    ticks: RangeInclusive<u64>,
+    /// An index into [`Tick::npcs`].
+    npc: usize,
+    expectation: &'a Expectation,
 }
 
-impl Coverage {
-    fn add(&mut self, tick: &Tick) {
-        for event in tick.npcs.iter().flat_map(|npc| &npc.events) {
-            if let Event::Entered { node } = event {
-                self.reached.insert((node.tree.clone(), node.id.clone()));
-            }
+impl<'a> Expected<'a> {
+    fn new(expectation: &'a Expectation, simulation: &Simulation) -> Result<Self, String> {
+        let npc = simulation.find_npc(expectation.npc.as_deref())?;
+        let ticks = expectation.tick..=expectation.through.unwrap_or(expectation.tick);
+        let last_tick = simulation.scenario().ticks;
+        if ticks.is_empty() || *ticks.start() < 1 || *ticks.end() > last_tick {
+            return Err(format!("this is never checked: the run has ticks 1 to {last_tick}"));
         }
-    }
-
-    /// Whether any run started this node.
-    pub fn reached(&self, tree: &str, id: &str) -> bool {
-        self.reached.contains(&(tree.into(), id.into()))
-    }
-
-    /// The top node of each enabled branch that no run started, with its tree's name.
-    pub fn unreached<'a>(&self, sources: &'a Sources) -> Vec<(&'a str, &'a Node)> {
-        let mut unreached = Vec::new();
-        for name in sources.tree_names() {
-            let mut stack: Vec<&Node> = sources.tree(name).and_then(|tree| tree.root.as_deref()).into_iter().collect();
-            while let Some(node) = stack.pop() {
-                if node.descendants().any(|node| self.reached(name, &node.id)) {
-                    stack.extend(node.children.iter().rev().map(AsRef::as_ref));
-                } else if !node.disabled {
-                    unreached.push((name, node));
-                }
-            }
-        }
-        unreached
+        Ok(Self { ticks, npc, expectation })
     }
 }
 
@@ -94,18 +77,12 @@ pub fn run_test(sources: &Sources, file: &SourceFile, coverage: &mut Coverage) -
     if scenario.ticks > MAX_TEST_TICKS {
         problems.push(Problem::error(file.path(), "a test can have 1,000,000 ticks at most").in_field(&["ticks"]));
     }
-    let mut expected = Vec::new();
+    let mut all_expected = Vec::new();
     for (index, expectation) in scenario.expect.iter().enumerate() {
-        let ticks = expectation.tick..=expectation.through.unwrap_or(expectation.tick);
-        let is_in_run = !ticks.is_empty() && *ticks.start() >= 1 && *ticks.end() <= scenario.ticks;
-        let outside = || format!("this is never checked: the run has ticks 1 to {}", scenario.ticks);
-        match simulation
-            .find_npc(expectation.npc.as_deref())
-            .and_then(|npc| is_in_run.then_some(npc).ok_or_else(outside))
-        {
-            Ok(npc) => expected.push((ticks, npc, expectation)),
+        match Expected::new(expectation, &simulation) {
+            Ok(expected) => all_expected.push(expected),
             Err(message) => {
-                problems.push(Problem::error(file.path(), message).in_field(&["expect", &index.to_string()]))
+                problems.push(Problem::error(file.path(), message).in_field(&["expect", &index.to_string()]));
             }
         }
     }
@@ -113,41 +90,60 @@ pub fn run_test(sources: &Sources, file: &SourceFile, coverage: &mut Coverage) -
         file.locate(&mut problems);
         return TestOutcome::Broken(problems);
     }
-    let mut first = None;
+    let mut mismatch = None;
+    // The run goes on after a mismatch, for the sake of coverage.
     for _ in 0..scenario.ticks {
         let tick = simulation.step();
         coverage.add(&tick);
-        let mut due = expected.iter().filter(|(ticks, ..)| ticks.contains(&tick.number));
-        first =
-            first.or_else(|| due.find_map(|(_, npc, expectation)| compare(expectation, &tick.npcs[*npc], &tick.stage)));
+        if mismatch.is_none() {
+            let mut due = all_expected.iter().filter(|expected| expected.ticks.contains(&tick.number));
+            mismatch = due.find_map(|due| compare(due.expectation, &tick.npcs[due.npc], &tick.stage).err());
+        }
     }
-    first.map_or(TestOutcome::Passed { expectations: expected.len() }, TestOutcome::Failed)
+    mismatch.map_or(TestOutcome::Passed { expectations: all_expected.len() }, TestOutcome::Failed)
 }
 
-fn compare(expectation: &Expectation, npc: &AgentTick, stage: &Stage) -> Option<Mismatch> {
-    let status = expectation.status.map(|status| ("status".to_owned(), json!(status), json!(npc.status)));
-    let did = expectation.did.as_ref().map(|did| ("did".to_owned(), json!(did), json!(npc.did())));
-    let slots = expectation.slots.iter().map(|(path, expected)| {
-        let slot = npc.view.slots.iter().find(|slot| *slot.path == **path);
-        (format!("slot {path}"), json!(expected), slot.map_or(json!("no such slot"), |slot| json!(slot_summary(slot))))
-    });
-    let keys = expectation.keys.iter().map(|(key, expected)| {
-        (
-            format!("key {key}"),
-            expected.clone(),
-            npc.key(key).map_or(json!("no such key"), |value| stage.to_json(value)),
-        )
-    });
-    let (what, expected, seen) =
-        did.into_iter().chain(status).chain(slots).chain(keys).find(|(_, a, b)| !is_same(a, b))?;
-    Some(Mismatch { tick: npc.number, what, expected: expected.to_string(), seen: seen.to_string() })
+/// Holds one NPC's tick against an expectation, and stops at the first difference.
+fn compare(expectation: &Expectation, npc: &AgentTick, stage: &Stage) -> Result<(), Mismatch> {
+    let check = |what: &str, expected: &Json, seen: Json| {
+        if is_same(expected, &seen) {
+            return Ok(());
+        }
+        Err(Mismatch {
+            tick: npc.number,
+            what: what.to_owned(),
+            expected: expected.to_string(),
+            seen: seen.to_string(),
+        })
+    };
+    if let Some(did) = &expectation.did {
+        check("did", &json!(did), json!(npc.did()))?;
+    }
+    if let Some(status) = expectation.status {
+        check("status", &json!(status), json!(npc.status))?;
+    }
+    for (path, expected) in &expectation.slots {
+        let seen = summary_of_slot(npc, path).map_or(json!("no such slot"), Json::from);
+        check(&format!("slot {path}"), &json!(expected), seen)?;
+    }
+    for (key, expected) in &expectation.keys {
+        let seen = npc.key(key).map_or(json!("no such key"), |value| stage.to_json(value));
+        check(&format!("key {key}"), expected, seen)?;
+    }
+    Ok(())
+}
+
+fn summary_of_slot(npc: &AgentTick, path: &str) -> Option<String> {
+    npc.view.slots.iter().find(|slot| *slot.path == *path).map(slot_summary)
 }
 
 /// Equality, where 3 is 3.0 and a float's last digits don't count.
 fn is_same(a: &Json, b: &Json) -> bool {
-    match (a, b, a.as_f64().zip(b.as_f64())) {
-        (Json::Array(a), Json::Array(b), _) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b)),
-        (.., Some((x, y))) if a.is_f64() || b.is_f64() => (x - y).abs() <= 1e-6 * x.abs().max(1.0),
+    if let (Json::Array(a), Json::Array(b)) = (a, b) {
+        return a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b));
+    }
+    match (a.as_f64(), b.as_f64()) {
+        (Some(x), Some(y)) if a.is_f64() || b.is_f64() => (x - y).abs() <= 1e-6 * x.abs().max(1.0),
         _ => a == b,
     }
 }
@@ -163,8 +159,8 @@ pub fn expectations<'a>(ticks: impl Iterator<Item = &'a Tick>, npc: usize, name:
         let keys =
             now.view.actor.iter().filter(has_changed).map(|(key, value)| (key.to_string(), stage.to_json(value)));
         let slots = now.view.slots.iter().map(|slot| (slot.path.to_string(), slot_summary(slot)));
-        let was = |(path, summary): &(String, String)| {
-            before.view.slots.iter().any(|it| *it.path == **path && slot_summary(it) == *summary)
+        let is_unchanged = |(path, summary): &(String, String)| {
+            before.view.slots.iter().any(|slot| *slot.path == **path && slot_summary(slot) == *summary)
         };
         let entry = Expectation {
             tick: now.number,
@@ -173,14 +169,11 @@ pub fn expectations<'a>(ticks: impl Iterator<Item = &'a Tick>, npc: usize, name:
             status: now.status,
             did: Some(now.did()),
             keys: keys.collect(),
-            slots: slots.filter(|slot| !was(slot)).collect(),
+            slots: slots.filter(|slot| !is_unchanged(slot)).collect(),
         };
+        let has_changes = !entry.keys.is_empty() || !entry.slots.is_empty();
         match entries.last_mut() {
-            Some(last)
-                if (last.status, &last.did) == (entry.status, &entry.did)
-                    && entry.keys.is_empty()
-                    && entry.slots.is_empty() =>
-            {
+            Some(last) if !has_changes && last.status == entry.status && last.did == entry.did => {
                 last.through = Some(now.number);
             }
             _ => entries.push(entry),

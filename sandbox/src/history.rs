@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use regraft_formats::ScenarioEvent;
+use regraft_formats::{FileKind, ScenarioEvent};
 
 use crate::simulation::Checkpoint;
-use crate::weight::Scales;
-use crate::{AgentTick, Simulation, Tick};
+use crate::size::SizeEstimator;
+use crate::{Simulation, Tick};
 
 /// How much memory a [`History`] uses at most. Past it, the oldest ticks are forgotten.
 pub const HISTORY_BYTES: usize = 64 << 20;
@@ -16,8 +16,9 @@ pub struct History {
     simulation: Simulation,
     /// Never empty.
     ticks: VecDeque<Remembered>,
+    /// The sum of the `bytes` of `ticks`.
     bytes: usize,
-    scales: Scales,
+    sizes: SizeEstimator,
     /// An index into `ticks`.
     position: usize,
     /// The events that were added by hand, which belong to one future.
@@ -26,6 +27,7 @@ pub struct History {
 
 struct Remembered {
     tick: Tick,
+    /// The simulation as it stood after the tick.
     after: Checkpoint,
     bytes: usize,
 }
@@ -38,7 +40,7 @@ impl History {
             simulation,
             ticks: VecDeque::new(),
             bytes: 0,
-            scales: Scales::default(),
+            sizes: SizeEstimator::default(),
             position: 0,
             by_hand: Vec::new(),
         };
@@ -64,13 +66,10 @@ impl History {
     /// with the old files.
     pub fn take_saves(&mut self) -> Vec<regraft::Reload> {
         let reloads = self.simulation.take_saves();
-        if reloads
-            .iter()
-            .flat_map(|it| &it.applied)
-            .any(|file| !file.ends_with(regraft_formats::FileKind::Scenario.suffix()))
-        {
+        let mut applied = reloads.iter().flat_map(|reload| &reload.applied);
+        if applied.any(|path| !path.ends_with(FileKind::Scenario.suffix())) {
             self.forget_future();
-            self.scales = Scales::default();
+            self.sizes = SizeEstimator::default();
         }
         reloads
     }
@@ -93,12 +92,8 @@ impl History {
 
     /// The tick with this number, if it is remembered.
     pub fn tick(&self, number: u64) -> Option<&Tick> {
-        self.ticks.get(usize::try_from(number.checked_sub(*self.span().start())?).ok()?).map(|it| &it.tick)
-    }
-
-    /// One NPC's ticks, from the oldest up to the position.
-    pub fn past_of(&self, npc: usize) -> Vec<&AgentTick> {
-        self.ticks().take(self.position + 1).filter_map(|tick| tick.npcs.get(npc)).collect()
+        let index = usize::try_from(number.checked_sub(*self.span().start())?).ok()?;
+        self.ticks.get(index).map(|remembered| &remembered.tick)
     }
 
     /// Moves the position to the remembered tick that is nearest to `number`.
@@ -122,7 +117,8 @@ impl History {
     /// # Errors
     /// What is wrong with the event. Nothing is changed then.
     pub fn intervene(&mut self, event: ScenarioEvent) -> Result<(), String> {
-        let (now, newest) = (self.current().number, self.ticks.len() - 1);
+        let next = self.current().number + 1;
+        let newest = self.ticks.len() - 1;
         if self.position < newest {
             self.rewind_to(self.position);
         }
@@ -131,22 +127,11 @@ impl History {
             return Err(message);
         }
         // A value that is being dragged arrives many times, and only the last matters.
-        let is_overwritten = |earlier: &ScenarioEvent| {
-            let again = ScenarioEvent { tick: event.tick, set: event.set.clone(), ..earlier.clone() };
-            earlier.tick == now + 1
-                && !event.set.is_empty()
-                && earlier.set.keys().eq(event.set.keys())
-                && again == event
-        };
-        for abandoned in self.by_hand.extract_if(.., |earlier| earlier.tick > now + 1 || is_overwritten(earlier)) {
-            let events = self.simulation.events_mut();
-            events
-                .iter()
-                .position(|event| *event == abandoned)
-                .into_iter()
-                .for_each(|found| drop(events.remove(found)));
+        let is_replaced = |earlier: &ScenarioEvent| earlier.tick == next && differs_only_in_values(earlier, &event);
+        for dropped in self.by_hand.extract_if(.., |earlier| earlier.tick > next || is_replaced(earlier)) {
+            self.simulation.unschedule(&dropped);
         }
-        self.by_hand.push(ScenarioEvent { tick: now + 1, ..event });
+        self.by_hand.push(ScenarioEvent { tick: next, ..event });
         self.drop_later_ticks();
         Ok(())
     }
@@ -179,13 +164,20 @@ impl History {
     }
 
     fn remember(&mut self, tick: Tick) {
-        // The queue of ticks may have as much room again to spare.
-        let bytes = 2 * size_of::<Remembered>() + self.scales.weigh(&tick, self.simulation.sources());
+        // Counted twice, since the queue may have allocated up to twice what it holds.
+        let bytes = 2 * size_of::<Remembered>() + self.sizes.bytes_of(&tick, self.simulation.sources());
         self.bytes += bytes;
         self.ticks.push_back(Remembered { tick, after: self.simulation.checkpoint(), bytes });
         while self.bytes > HISTORY_BYTES && self.position > 0 {
             self.bytes -= self.ticks.pop_front().map_or(0, |oldest| oldest.bytes);
             self.position -= 1;
         }
+        debug_assert!(self.position < self.ticks.len(), "the tick at the position is never forgotten");
     }
+}
+
+/// Whether two events set the same keys, and are alike apart from the values that they set and their ticks.
+fn differs_only_in_values(earlier: &ScenarioEvent, later: &ScenarioEvent) -> bool {
+    let with_later_values = ScenarioEvent { tick: later.tick, set: later.set.clone(), ..earlier.clone() };
+    !later.set.is_empty() && earlier.set.keys().eq(later.set.keys()) && with_later_values == *later
 }

@@ -3,18 +3,20 @@
 //! It is a part of the `regraft` program, and promises no stable API.
 
 mod actions;
+mod coverage;
 pub mod debug;
 mod expect;
 mod history;
 mod record;
 mod simulation;
+mod size;
 mod stage;
 mod stand_in;
 mod stubs;
-mod weight;
 
 pub use actions::sandbox_nodes;
-pub use expect::{Coverage, Mismatch, TestOutcome, expectations, run_test};
+pub use coverage::Coverage;
+pub use expect::{Mismatch, TestOutcome, expectations, run_test};
 pub use history::{HISTORY_BYTES, History};
 pub use record::{Tick, slot_summary};
 pub use regraft::debug::AgentTick;

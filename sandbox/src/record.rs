@@ -27,7 +27,7 @@ impl Tick {
     /// The scenario's own NPC's tick, as `--json` prints it.
     pub fn to_json(&self) -> Json {
         let Some(npc) = self.npcs.first() else { return Json::Null };
-        let board = |keys: &regraft::Blackboard| -> Json {
+        let keys_json = |keys: &regraft::Blackboard| -> Json {
             keys.iter().map(|(name, value)| (name.to_string(), self.stage.to_json(value))).collect()
         };
         let slots = npc
@@ -50,8 +50,8 @@ impl Tick {
             "status": npc.status,
             "leaves": npc.leaves().collect::<Vec<_>>(),
             "slots": slots.collect::<Json>(),
-            "actor": board(&npc.view.actor),
-            "world": board(&npc.view.world),
+            "actor": keys_json(&npc.view.actor),
+            "world": keys_json(&npc.view.world),
             "notices": npc.events.iter().filter(is_notice).collect::<Vec<_>>(),
         })
     }

@@ -55,6 +55,20 @@ pub enum Pose {
     Hiding,
 }
 
+/// Where a walk ends.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    point: DVec2,
+    /// How near to `point` is near enough.
+    within: f64,
+}
+
+impl Goal {
+    pub fn exactly(point: DVec2) -> Self {
+        Self { point, within: 0.0 }
+    }
+}
+
 impl Actor {
     pub(crate) fn at(&self) -> DVec2 {
         self.thing.at.into()
@@ -115,7 +129,7 @@ impl Stage {
     pub fn to_json(&self, value: &Value) -> Json {
         match value {
             Value::Entity(entity) => {
-                self.index_of(*entity).map_or_else(|| value.to_json(), |it| (*self.things[it].name).into())
+                self.index_of(*entity).map_or_else(|| value.to_json(), |index| (*self.things[index].name).into())
             }
             Value::List(items) => items.iter().map(|item| self.to_json(item)).collect(),
             other => other.to_json(),
@@ -126,7 +140,7 @@ impl Stage {
     pub fn show(&self, value: &Value) -> String {
         match value {
             Value::Entity(entity) => {
-                self.index_of(*entity).map_or_else(|| value.to_string(), |it| self.things[it].name.to_string())
+                self.index_of(*entity).map_or_else(|| value.to_string(), |index| self.things[index].name.to_string())
             }
             Value::List(items) => {
                 format!("[{}]", items.iter().map(|item| self.show(item)).collect::<Vec<_>>().join(", "))
@@ -140,7 +154,7 @@ impl Stage {
         match json {
             Json::String(name) => Some(Value::Entity(Entity(self.find(name)? as u64))),
             Json::Array(items) => {
-                Some(Value::List(Arc::new(items.iter().map(|it| self.with_entities(it)).collect::<Option<_>>()?)))
+                Some(Value::List(Arc::new(items.iter().map(|item| self.with_entities(item)).collect::<Option<_>>()?)))
             }
             other => Value::from_json(other),
         }
@@ -153,22 +167,26 @@ impl Stage {
     /// The direction that leads out of the building through a door or a window, if it is in a wall.
     pub fn outward(&self, opening: usize) -> Option<[f64; 2]> {
         let opening =
-            self.things.get(opening).filter(|it| matches!(it.thing.kind, ThingKind::Door | ThingKind::Window))?;
+            self.things.get(opening).filter(|actor| matches!(actor.thing.kind, ThingKind::Door | ThingKind::Window))?;
         let at = opening.at();
         let [min, max] = self.buildings().find(|building| building.contains(at, CLEARANCE))?.corners().map(DVec2::from);
+        // The distance from each wall, and the way out through it.
         let walls =
             [(at.x - min.x, -DVec2::X), (max.x - at.x, DVec2::X), (at.y - min.y, -DVec2::Y), (max.y - at.y, DVec2::Y)];
-        walls.into_iter().min_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).map(|(_, outward)| outward.into())
+        walls.into_iter().min_by(|(a, _), (b, _)| a.abs().total_cmp(&b.abs())).map(|(_, outward)| outward.into())
     }
 
-    /// Where `who` goes to be at `target`, and how near to that is near enough.
-    pub(crate) fn approach(&self, who: usize, target: usize) -> (DVec2, f64) {
-        let (from, at) = (self.things[who].at(), self.things[target].at());
-        match (self.outward(target).map(DVec2::from), self.things[target].thing.kind) {
-            (Some(outward), _) if self.buildings().any(|it| it.contains(from, 0.0)) => (at - outward * CLEARANCE, 0.0),
-            (Some(outward), _) => (at + outward * CLEARANCE, 0.0),
-            (None, ThingKind::Marker | ThingKind::Bush) => (at, 0.0),
-            (None, _) => (at, REACH),
+    /// Where `who` walks to, to be at `target`. For a door or a window, that is on `who`'s own side of the wall.
+    pub(crate) fn goal_near(&self, who: usize, target: usize) -> Goal {
+        let at = self.things[target].at();
+        if let Some(outward) = self.outward(target).map(DVec2::from) {
+            let is_indoors = self.buildings().any(|building| building.contains(self.things[who].at(), 0.0));
+            let own_side = if is_indoors { -outward } else { outward };
+            return Goal::exactly(at + own_side * CLEARANCE);
+        }
+        match self.things[target].thing.kind {
+            ThingKind::Marker | ThingKind::Bush => Goal::exactly(at),
+            _ => Goal { point: at, within: REACH },
         }
     }
 
@@ -176,26 +194,27 @@ impl Stage {
         self.things[a].at().distance(self.things[b].at())
     }
 
-    /// Moves `who` up to `step` towards `goal`, around buildings, and says whether it is now `within` that of it.
-    pub(crate) fn walk(&mut self, who: usize, (goal, within): (DVec2, f64), mut step: f64) -> bool {
-        // A long step can round a building's every corner.
+    /// Moves `who` up to `step` towards `goal`, around buildings, and says whether it has arrived.
+    pub(crate) fn walk(&mut self, who: usize, goal: Goal, mut step: f64) -> bool {
+        // A long step can pass all four corners of a building, which makes five straight legs.
         for _ in 0..5 {
             let from = self.things[who].at();
-            let corner = self.detour(from, goal);
-            let way = corner.unwrap_or(goal);
-            let length = (from.distance(way) - if corner.is_some() { 0.0 } else { within }).clamp(0.0, step.max(0.0));
-            self.things[who].face(way);
-            self.place(who, from.move_towards(way, length));
+            let leg = self.detour(from, goal.point).map_or(goal, Goal::exactly);
+            let length = (from.distance(leg.point) - leg.within).clamp(0.0, step.max(0.0));
+            self.things[who].face(leg.point);
+            self.place(who, from.move_towards(leg.point, length));
             step -= length;
         }
-        self.things[who].at().distance(goal) <= within + 1e-4
+        self.things[who].at().distance(goal.point) <= goal.within + 1e-4
     }
 
+    /// Puts `who` at a point, or as near to it as the stage goes. Its horse comes along.
     pub(crate) fn place(&mut self, who: usize, at: DVec2) {
         let at = at.min(self.size.into()).max(DVec2::ZERO);
-        let facing = self.things[who].facing;
-        for moved in [Some(who), self.things[who].riding].into_iter().flatten() {
-            (self.things[moved].thing.at, self.things[moved].facing) = (at.into(), facing);
+        self.things[who].thing.at = at.into();
+        if let Some(horse) = self.things[who].riding {
+            self.things[horse].thing.at = at.into();
+            self.things[horse].facing = self.things[who].facing;
         }
     }
 
@@ -204,15 +223,19 @@ impl Stage {
         let is_outside = |building: &&Actor| !building.contains(from, 0.0) && !building.contains(goal, 0.0);
         let building = self.buildings().filter(is_outside).find(|building| crosses(building, from, goal))?;
         let [min, max] = building.corners().map(DVec2::from);
-        let (min, max) = (min - CLEARANCE, max + CLEARANCE);
+        let min = min - CLEARANCE;
+        let max = max + CLEARANCE;
         let corners = [min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)];
-        let onward = |corner: DVec2| match crosses(building, corner, goal) {
-            false => corner.distance(goal),
-            true => corners
+        // The distance from a corner to the goal: straight, or else by way of one more corner.
+        let onward = |corner: DVec2| {
+            if !crosses(building, corner, goal) {
+                return corner.distance(goal);
+            }
+            corners
                 .into_iter()
                 .filter(|&next| !crosses(building, corner, next) && !crosses(building, next, goal))
                 .map(|next| corner.distance(next) + next.distance(goal))
-                .fold(f64::INFINITY, f64::min),
+                .fold(f64::INFINITY, f64::min)
         };
         let reachable =
             corners.into_iter().filter(|&corner| from.distance(corner) > 1e-6 && !crosses(building, from, corner));
@@ -223,6 +246,10 @@ impl Stage {
 /// Whether the straight line between two points goes through a building.
 fn crosses(building: &Actor, from: DVec2, to: DVec2) -> bool {
     let [min, max] = building.corners().map(DVec2::from);
-    let (a, b) = ((min - from) / (to - from), (max - from) / (to - from));
-    a.min(b).max_element().max(0.0) < a.max(b).min_element().min(1.0)
+    // How far along the line, from 0 to 1, it meets the building's two sides on each axis.
+    let meets_min = (min - from) / (to - from);
+    let meets_max = (max - from) / (to - from);
+    let enters = meets_min.min(meets_max).max_element().max(0.0);
+    let leaves = meets_min.max(meets_max).min_element().min(1.0);
+    enters < leaves
 }

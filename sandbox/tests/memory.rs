@@ -14,7 +14,9 @@ fn assert_bounded(sources: &Sources, scenario: &str, seconds: f64) {
     let mut span = 0..=0;
     let peak = allocation_counter::measure(|| {
         let mut history = History::new(simulation);
-        (0..ticks).for_each(|_| _ = history.step());
+        for _ in 0..ticks {
+            history.step();
+        }
         span = history.span();
     })
     .bytes_max;
@@ -44,13 +46,13 @@ fn an_hour_of_the_samples_stays_within_the_bound() {
 }
 
 #[test]
-fn so_does_an_hour_of_a_large_tree() {
+fn an_hour_of_a_large_tree_stays_within_the_bound() {
     let step = json!({ "kind": "cooldown", "children": [{ "kind": "timeout", "children": [{ "kind": "wait" }] }] });
     assert_bounded(&project("large.scenario.json", vec![step; 1000]), "large.scenario.json", 3600.0);
 }
 
 #[test]
-fn so_does_a_list_that_changes_many_times_a_tick() {
+fn a_list_that_changes_many_times_a_tick_stays_within_the_bound() {
     let push = json!({ "kind": "push", "args": { "list": "numbers", "value": 1 } });
     assert_bounded(&project("list.scenario.json", vec![push; 20]), "list.scenario.json", 60.0);
 }

@@ -7,15 +7,15 @@ mod things;
 use std::sync::LazyLock;
 
 use regraft::{Call, Context, Entity, Key, Nodes, Registration, Status};
-use regraft_formats::{ScenarioDoc, SourceFile, Sources};
+use regraft_formats::{NodeDescription, Param, ScenarioDoc, SourceFile, Sources};
 
-use crate::stage::{Actor, Stage};
+use crate::stage::{Actor, REACH, Stage};
 use crate::stubs::{LateWrite, ScriptPositions};
 
-/// One NPC's turn: what the sandbox hands to its nodes.
+/// What the sandbox hands to its nodes while it ticks one NPC.
 pub(crate) struct Turn<'a> {
     /// The NPC's index on the stage.
-    pub me: usize,
+    pub npc: usize,
     pub stage: &'a mut Stage,
     pub scenario: &'a ScenarioDoc,
     pub scripts: &'a mut ScriptPositions,
@@ -23,6 +23,7 @@ pub(crate) struct Turn<'a> {
     pub writes: Vec<LateWrite>,
 }
 
+/// The sandbox's [`Context`] type. Its nodes get a `Turn` with a shorter lifetime.
 pub(crate) type Sandbox = Turn<'static>;
 
 impl Context for Sandbox {
@@ -30,13 +31,19 @@ impl Context for Sandbox {
 }
 
 impl Turn<'_> {
-    fn me(&mut self) -> &mut Actor {
-        &mut self.stage.things[self.me]
+    /// The NPC that is being ticked.
+    fn actor(&mut self) -> &mut Actor {
+        &mut self.stage.things[self.npc]
     }
 
-    /// The thing that a parameter names.
+    /// The index on the stage of the thing that a parameter names.
     fn thing(&self, call: &mut Call, param: Key<Entity>) -> Option<usize> {
         self.stage.index_of(call.get(param))
+    }
+
+    /// The call's target, if it is near enough to touch.
+    fn target_in_reach(&self, call: &mut Call) -> Option<usize> {
+        self.thing(call, TARGET).filter(|&target| self.stage.distance(self.npc, target) <= 2.0 * REACH)
     }
 }
 
@@ -45,13 +52,21 @@ const SECONDS: Key<f64> = Key::new("seconds");
 
 /// How long an action has run.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
-struct Elapsed(f64);
+#[serde(transparent)]
+struct Elapsed {
+    seconds: f64,
+}
 
 impl Elapsed {
-    /// Adds this call's time, and gives the share of `seconds` that has passed, from 0 to 1.
-    fn advance(&mut self, call: &Call, seconds: f64) -> f64 {
-        self.0 += f64::from(call.dt());
-        if self.0 >= seconds * (1.0 - 1e-6) { 1.0 } else { self.0 / seconds }
+    /// Adds this call's time, and gives the action's progress through `duration`, from 0 to 1.
+    fn advance(&mut self, duration: f64, call: &Call) -> f64 {
+        self.seconds += f64::from(call.dt());
+        if self.has_reached(duration) { 1.0 } else { self.seconds / duration }
+    }
+
+    /// Allows for the rounding of each tick's time to an `f32`.
+    fn has_reached(self, seconds: f64) -> bool {
+        self.seconds >= seconds * (1.0 - 1e-6)
     }
 }
 
@@ -62,13 +77,22 @@ fn until_done(done: bool) -> Status {
 /// Registers one node under the name that it is given.
 type Register = for<'a> fn(&'a mut Nodes<Sandbox>, &str) -> Registration<'a, Sandbox>;
 
-/// One of the sandbox's nodes: its name, icon, label, help and code.
-struct Entry(&'static str, &'static str, &'static str, &'static str, Register);
+/// One of the sandbox's kinds of node.
+struct SandboxNode {
+    name: &'static str,
+    icon: &'static str,
+    label: &'static str,
+    help: &'static str,
+    register: Register,
+}
 
 fn register(nodes: &mut Nodes<Sandbox>, is_wanted: impl Fn(&str) -> bool) {
-    let entries = moving::NODES.iter().chain(things::NODES).chain(fighting::NODES);
-    for Entry(name, icon, label, help, register) in entries.filter(|entry| is_wanted(entry.0)) {
-        register(nodes, name).help(help).describe(|node| (node.icon, node.label) = ((*icon).into(), (*label).into()));
+    let all = moving::NODES.iter().chain(things::NODES).chain(fighting::NODES);
+    for node in all.filter(|node| is_wanted(node.name)) {
+        (node.register)(nodes, node.name).help(node.help).describe(|description| {
+            description.icon = node.icon.into();
+            description.label = node.label.into();
+        });
     }
 }
 
@@ -79,7 +103,8 @@ pub fn sandbox_nodes() -> String {
     nodes.export()
 }
 
-pub(crate) fn register_declared(nodes: &mut Nodes<Sandbox>, sources: &Sources, scenario: &ScenarioDoc) {
+/// Registers the nodes that the scene simulates. All others run as stubs.
+pub(crate) fn register_simulated(nodes: &mut Nodes<Sandbox>, sources: &Sources, scenario: &ScenarioDoc) {
     register(nodes, |kind| is_simulated(sources, scenario, kind));
 }
 
@@ -88,13 +113,22 @@ pub(crate) fn register_declared(nodes: &mut Nodes<Sandbox>, sources: &Sources, s
 pub(crate) fn is_simulated(sources: &Sources, scenario: &ScenarioDoc, kind: &str) -> bool {
     static OWN: LazyLock<SourceFile> =
         LazyLock::new(|| SourceFile::parse("sandbox.nodes.json", sandbox_nodes().as_bytes()));
-    let signature = |file: &SourceFile| {
-        let node = file.nodes()?.nodes.get(kind)?;
-        Some((
-            node.role,
-            node.params.iter().map(|(name, it)| (name.clone(), it.ty.clone(), it.direction)).collect::<Vec<_>>(),
-        ))
-    };
-    let declared = sources.files().filter_map(|file| signature(file)).last();
-    scenario.scene.is_some() && !scenario.stubs.contains_key(kind) && declared.is_some() && declared == signature(&OWN)
+    if scenario.scene.is_none() || scenario.stubs.contains_key(kind) {
+        return false;
+    }
+    let Some(own) = OWN.nodes().and_then(|doc| doc.nodes.get(kind)) else { return false };
+    declaration_of(sources, kind).is_some_and(|declared| has_same_signature(declared, own))
+}
+
+/// How the project declares a game's `kind`. If several files do, the last one counts.
+pub(crate) fn declaration_of<'a>(sources: &'a Sources, kind: &str) -> Option<&'a NodeDescription> {
+    sources.files().filter_map(|file| file.nodes()?.nodes.get(kind)).last()
+}
+
+/// Whether two kinds have the same role, and the same parameters in the same order. Defaults and help may differ.
+fn has_same_signature(a: &NodeDescription, b: &NodeDescription) -> bool {
+    let is_same_param = |(a, b): (&Param, &Param)| a.ty == b.ty && a.direction == b.direction;
+    a.role == b.role
+        && a.params.keys().eq(b.params.keys())
+        && a.params.values().zip(b.params.values()).all(is_same_param)
 }

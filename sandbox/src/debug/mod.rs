@@ -1,11 +1,15 @@
-//! The debugger. It reads nothing but an agent's ticks and its trees' files, so it serves any source of them.
+//! The debugger. It reads only an agent's ticks and its project's files, so it works the same on the sandbox, a live
+//! game and a recording.
 
 mod answer;
 mod sentence;
 mod statuses;
 mod summary;
+mod ticks;
+mod trees;
 mod why;
 mod why_aborted;
+mod why_failed;
 mod why_not_run;
 mod why_value;
 

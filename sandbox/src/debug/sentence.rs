@@ -27,12 +27,17 @@ pub enum Part {
 }
 
 impl Sentence {
-    /// Splits `text`, which is this sentence's own or a translation of it, into its words and its parts.
+    /// Splits `text`, which is this sentence's own or a translation of it, into its parts (`Ok`) and the words
+    /// between them (`Err`).
     pub fn pieces<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Result<&'a Part, &'a str>> {
-        let piece = |(index, piece): (usize, &'a str)| {
-            piece.parse().ok().filter(|_| index % 2 == 1).and_then(|part: usize| self.parts.get(part)).ok_or(piece)
-        };
-        text.split(['{', '}']).enumerate().map(piece).filter(|piece| *piece != Err(""))
+        let pieces = text.split(['{', '}']).enumerate().filter(|(_, piece)| !piece.is_empty());
+        pieces.map(|(index, piece)| {
+            let is_in_braces = index % 2 == 1;
+            match piece.parse::<usize>() {
+                Ok(number) if is_in_braces => self.parts.get(number).ok_or(piece),
+                _ => Err(piece),
+            }
+        })
     }
 
     /// The sentence as plain English, with each part as `show` gives it.

@@ -1,5 +1,6 @@
 //! How each node stands at some point of a tick.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -10,24 +11,33 @@ use crate::AgentTick;
 /// How each node stands: what it last did in this tick, or Running if it goes on from an earlier one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Statuses {
-    /// By mount and tree, then by id.
-    trees: HashMap<(Arc<str>, Arc<str>), ById>,
+    trees: HashMap<MountedTree, StatusById>,
 }
 
-type ById = HashMap<Arc<str>, NodeStatus>;
+/// One copy of a tree in an agent.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct MountedTree {
+    mount: Arc<str>,
+    tree: Arc<str>,
+}
+
+type StatusById = HashMap<Arc<str>, NodeStatus>;
 
 impl Statuses {
-    /// The statuses once the first `events` of `tick` have happened, or with none, at its end.
+    /// The statuses once the first `events` of `tick` have happened, or with none, at its end. `before` is
+    /// the previous tick.
     pub fn new(before: Option<&AgentTick>, tick: &AgentTick, events: Option<usize>) -> Self {
         let mut statuses = Self::default();
-        if events.is_some() {
-            before.into_iter().for_each(|before| statuses.mark_running(before));
+        if events.is_some()
+            && let Some(before) = before
+        {
+            statuses.mark_running(before);
         }
         for event in tick.events.iter().take(events.unwrap_or(usize::MAX)) {
             match event {
                 Event::Entered { node } => statuses.set(node, NodeStatus::Running),
                 Event::Exited { node, status } => statuses.set(node, *status),
-                // A node that its tags turn away is never entered.
+                // A node that is refused for its tags is never entered.
                 Event::Refused { node, .. } => statuses.set(node, NodeStatus::Failure),
                 _ => {}
             }
@@ -40,13 +50,17 @@ impl Statuses {
 
     fn mark_running(&mut self, tick: &AgentTick) {
         for tree in &tick.view.trees {
-            let nodes = self.trees.entry((tree.mount.clone(), tree.tree.clone())).or_default();
+            let nodes = self.in_tree_mut(&tree.mount, &tree.tree);
             nodes.extend(tree.running.iter().map(|id| (id.clone(), NodeStatus::Running)));
         }
     }
 
     fn set(&mut self, node: &NodeRef, status: NodeStatus) {
-        self.trees.entry((node.mount.clone(), node.tree.clone())).or_default().insert(node.id.clone(), status);
+        self.in_tree_mut(&node.mount, &node.tree).insert(node.id.clone(), status);
+    }
+
+    fn in_tree_mut(&mut self, mount: &Arc<str>, tree: &Arc<str>) -> &mut StatusById {
+        self.trees.entry(MountedTree { mount: mount.clone(), tree: tree.clone() }).or_default()
     }
 
     /// One node's status.
@@ -56,14 +70,18 @@ impl Statuses {
 
     /// The statuses of one copy of a tree, by id. A node that isn't there is Ready.
     pub fn in_tree(&self, mount: &Arc<str>, tree: &Arc<str>) -> Option<&HashMap<Arc<str>, NodeStatus>> {
-        self.trees.get(&(mount.clone(), tree.clone()))
+        self.trees.get(&MountedTree { mount: mount.clone(), tree: tree.clone() })
     }
 
-    /// The copy of `tree` that is most worth showing: one that runs, or else one that did something.
+    /// The mount of the copy of `tree` that is most worth showing: one that runs, or else one that did something.
     pub fn liveliest(&self, tree: &str) -> Option<&Arc<str>> {
-        let copies = self.trees.iter().filter(|((_, name), _)| **name == *tree);
-        let life =
-            |nodes: &HashMap<_, NodeStatus>| (nodes.values().any(|it| *it == NodeStatus::Running), !nodes.is_empty());
-        copies.max_by_key(|((mount, _), nodes)| (life(nodes), std::cmp::Reverse(mount))).map(|((mount, _), _)| mount)
+        let copies = self.trees.iter().filter(|(copy, _)| *copy.tree == *tree);
+        let (best, _) = copies.max_by_key(|&(copy, nodes)| {
+            let is_running = nodes.values().any(|status| *status == NodeStatus::Running);
+            let did_something = !nodes.is_empty();
+            // A tie goes to the first mount in alphabetical order.
+            (is_running, did_something, Reverse(&copy.mount))
+        })?;
+        Some(&best.mount)
     }
 }

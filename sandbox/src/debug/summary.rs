@@ -2,6 +2,7 @@
 
 use regraft::{Event, NodeRef, NodeStatus, Stage};
 
+use super::answer::{code, link};
 use super::{Part, Sentence};
 use crate::AgentTick;
 
@@ -25,7 +26,8 @@ pub struct Marks<'a> {
 impl<'a> Marks<'a> {
     /// The marks of `tick`.
     pub fn of(tick: &'a AgentTick) -> Self {
-        let (mut marks, mut is_running) = (Self::default(), false);
+        let mut marks = Self::default();
+        let mut is_running = false;
         for event in tick.events_without_services() {
             match event {
                 Event::Called { node, status, safe, .. } if *status == NodeStatus::Running || !is_running => {
@@ -33,7 +35,10 @@ impl<'a> Marks<'a> {
                     marks.action = Some(node);
                     marks.is_unsafe |= is_running && !safe;
                 }
-                Event::Waiting { .. } => (marks.is_waiting, marks.is_unsafe) = (true, true),
+                Event::Waiting { .. } => {
+                    marks.is_waiting = true;
+                    marks.is_unsafe = true;
+                }
                 Event::Swap { stage: Stage::Committed, .. }
                 | Event::Reload { stage: Stage::Committed | Stage::Tuned, .. } => {
                     marks.swapped = true;
@@ -50,35 +55,34 @@ impl<'a> Marks<'a> {
 
 /// What happened in `tick` besides nodes running: swaps, reloads, events, messages and changed keys.
 pub fn notices(tick: &AgentTick) -> Vec<Sentence> {
-    let code = |text: &str| Part::Code(text.to_owned());
+    tick.events.iter().filter_map(notice).collect()
+}
+
+fn notice(event: &Event) -> Option<Sentence> {
     let say = |text, parts: &[Part]| Some(Sentence { text, parts: parts.to_vec() });
-    let describe = |event: &Event| match event {
+    match event {
         Event::Swap { slot, tree, stage } => {
-            let (slot, tree) = (code(slot), code(tree.as_deref().unwrap_or("empty")));
+            let slot = code(slot);
+            let tree = code(tree.as_deref().unwrap_or("empty"));
             match stage {
-                Stage::Pending(action) => {
-                    say("{0} waits for {2} before it takes {1}", &[slot, tree, Part::Node(action.clone())])
-                }
+                Stage::Pending(action) => say("{0} waits for {2} before it takes {1}", &[slot, tree, link(action)]),
                 Stage::Committed => say("{0} now holds {1}", &[slot, tree]),
-                Stage::Rejected(why) => say("{0} refused {1}: {2}", &[slot, tree, Part::Text(why.clone())]),
+                Stage::Rejected(reason) => say("{0} refused {1}: {2}", &[slot, tree, Part::Text(reason.clone())]),
                 _ => None,
             }
         }
         Event::Reload { tree, stage, .. } => match stage {
-            Stage::Pending(action) => say("the new {0} waits for {1}", &[code(tree), Part::Node(action.clone())]),
+            Stage::Pending(action) => say("the new {0} waits for {1}", &[code(tree), link(action)]),
             Stage::Committed => say("{0} reloaded", &[code(tree)]),
             Stage::Tuned => say("{0} tuned", &[code(tree)]),
-            Stage::Rejected(why) => say("the new {0} was refused: {1}", &[code(tree), Part::Text(why.clone())]),
+            Stage::Rejected(reason) => say("the new {0} was refused: {1}", &[code(tree), Part::Text(reason.clone())]),
             _ => None,
         },
         Event::Fired { event, with: None } => say("event {0}", &[code(event)]),
         Event::Fired { event, with: Some(with) } => say("event {0} with {1}", &[code(event), code(with)]),
         Event::KeyChanged { key, value, .. } => say("{0} = {1}", &[code(key), Part::Value(value.clone())]),
-        Event::LongWait { action, .. } => {
-            say("{0} has held up an interruption for long", &[Part::Node(action.clone())])
-        }
+        Event::LongWait { action, .. } => say("{0} has held up an interruption for long", &[link(action)]),
         Event::Log { message, .. } | Event::Fault { message, .. } => say("{0}", &[Part::Text(message.clone())]),
         _ => None,
-    };
-    tick.events.iter().filter_map(describe).collect()
+    }
 }

@@ -1,229 +1,166 @@
-//! Answers why a node did what it did. This file has the nodes that ran; its neighbours have the rest.
+//! Answers why a node did what it did. This file has the nodes that are running or have succeeded.
 
-use regraft::{Checker, Event, NodeRef, NodeStatus, Refusal, Value};
+use regraft::{Checker, Event, NodeRef, NodeStatus};
+use regraft_formats::{ChildOrder, GateTest, NodeDescription, ParamType, Role};
 
-use super::answer::{Answer, beside, code, link};
-use super::{Part, Sentence};
+use super::Sentence;
+use super::answer::{Answer, code, link};
+use super::ticks::Verdict;
+use super::trees::in_same_tree;
 use crate::AgentTick;
 
 /// Why `node` did what it did in the last tick of `past`.
+///
+/// `project` holds the files that the agent ran, and describes their kinds of node.
 pub fn why(past: &[&AgentTick], project: &Checker, node: &NodeRef) -> Vec<Sentence> {
-    let mut answer = Answer::new(past, project.sources());
-    match past.len().checked_sub(1).filter(|&now| past[now].status.is_some()) {
-        Some(now) => answer.explain(node, now),
-        None => answer.say("Nothing has run yet.", []),
+    let mut answer = Answer::new(past, project);
+    if past.last().is_some_and(|tick| tick.status.is_some()) {
+        answer.explain(node, past.len() - 1);
+    } else {
+        answer.say("Nothing has run yet.", []);
     }
     answer.sentences
 }
 
+/// Whether a kind is an action with a condition, which keeps it running until that is true.
+fn waits_for_condition(description: &NodeDescription) -> bool {
+    description.role == Role::Action && description.param_of_type(&ParamType::Condition).is_some()
+}
+
 impl Answer<'_> {
-    pub(super) fn explain(&mut self, node: &NodeRef, at: usize) {
+    pub(super) fn explain(&mut self, node: &NodeRef, tick: usize) {
         if self.is_long_enough() {
             return;
         }
-        match self.status(node, at) {
-            NodeStatus::Aborted => self.aborted(node, at),
-            NodeStatus::Failure => self.failed(node, at),
-            NodeStatus::Ready => self.not_run(node, at),
-            NodeStatus::Success => {
-                if !self.own_reason(node, None, at) {
-                    self.say("{0} ran, and succeeded.", [link(node)]);
-                }
-                self.chosen(node, at);
-            }
-            NodeStatus::Running => self.running(node, at),
+        match self.ticks.status(node, tick) {
+            NodeStatus::Aborted => self.explain_abort(node, tick),
+            NodeStatus::Failure => self.explain_failure(node, tick),
+            NodeStatus::Ready => self.explain_not_run(node, tick),
+            NodeStatus::Success => self.explain_success(node, tick),
+            NodeStatus::Running => self.explain_running(node, tick),
         }
     }
 
-    fn running(&mut self, node: &NodeRef, at: usize) {
-        let start = self.last_tried(node, at);
+    fn explain_success(&mut self, node: &NodeRef, tick: usize) {
+        if !self.try_explain_verdict(node, None, tick) {
+            self.say("{0} ran, and succeeded.", [link(node)]);
+        }
+        self.explain_choice(node, tick);
+    }
+
+    fn explain_running(&mut self, node: &NodeRef, tick: usize) {
+        let start = self.ticks.last_tried(node, tick);
         match start {
-            Some(start) => self.say("{0} has been running since {1}.", [link(node), self.tick(start)]),
+            Some(start) => self.say("{0} has been running since {1}.", [link(node), self.tick_link(start)]),
             None => self.say("{0} is running.", [link(node)]),
         }
-        self.holds_up(node, at);
-        if let ("wait_until", Some((index, Event::Tested { expression, reads, .. }))) =
-            (self.kind(node), self.last_word(node, at))
+        self.explain_pending_interruption(node, tick);
+        let description = self.trees.doc(node).and_then(|doc| self.trees.description(doc));
+        if description.is_some_and(waits_for_condition)
+            && let Some(test) = self.ticks.test(node, tick)
         {
-            self.say("It is waiting for {0} to be true.", [code(expression)]);
-            self.origins(node, reads, at, index);
-        } else if !start.is_some_and(|start| self.let_in(node, start)) {
-            self.chosen(node, at);
+            self.say("It is waiting for {0} to be true.", [code(test.expression)]);
+            self.explain_values(&test);
+            return;
+        }
+        let is_explained = start.is_some_and(|start| self.try_explain_opening(node, start));
+        if !is_explained {
+            self.explain_choice(node, tick);
         }
     }
 
-    fn holds_up(&mut self, node: &NodeRef, at: usize) {
-        let waiting = self.past[at].events.iter().find_map(|event| match event {
+    /// Says so if an interruption is waiting for `node` to reach a safe point.
+    fn explain_pending_interruption(&mut self, node: &NodeRef, tick: usize) {
+        let interrupter = self.ticks.events(tick).iter().find_map(|event| match event {
             Event::Waiting { action, by } if action == node => Some(by),
             _ => None,
         });
-        match waiting {
+        match interrupter {
             Some(Some(by)) => self.say("It isn't at a safe point, so {0} is waiting to interrupt it.", [link(by)]),
             Some(None) => self.say("It isn't at a safe point, so an interruption is waiting for it.", []),
             None => {}
         }
     }
 
-    /// If `gate` is a node that let its branch start in this tick, says on what grounds.
-    fn let_in(&mut self, gate: &NodeRef, at: usize) -> bool {
-        match (self.last_word(gate, at), self.kind(gate)) {
-            (Some((index, Event::Tested { expression, passed: true, reads, .. })), kind) => {
-                if kind == "switch" {
-                    self.say("{0} chose by {1}.", [link(gate), code(expression)]);
+    /// If a test or an event made `node` start its branch in this tick, says so and returns true.
+    fn try_explain_opening(&mut self, node: &NodeRef, tick: usize) -> bool {
+        let traits = self.trees.traits(node);
+        match self.ticks.verdict(node, tick) {
+            Some(Verdict::Tested(test)) if test.passed => {
+                if traits.child_order == ChildOrder::ByValue {
+                    self.say("{0} chose by {1}.", [link(node), code(test.expression)]);
                 } else {
-                    self.say("Its guard {0} was true at {1}.", [code(expression), self.tick(at)]);
+                    self.say("Its guard {0} was true at {1}.", [code(test.expression), self.tick_link(tick)]);
                 }
-                self.origins(gate, reads, at, index);
+                self.explain_values(&test);
                 true
             }
-            (None, "stimulus") => self.switched_on(gate, at),
+            None if traits.gate == Some(GateTest::Event) => self.try_explain_firing(node, tick),
             _ => false,
         }
     }
 
-    /// Says which firing of its event a stimulus answered, if that is remembered.
-    pub(super) fn switched_on(&mut self, stimulus: &NodeRef, now: usize) -> bool {
-        let Some(name) = self.doc(stimulus).and_then(|doc| doc.text_arg("event")) else { return false };
-        let is_firing = |it: &Event| matches!(it, Event::Fired { event, .. } if **event == *name);
-        let Some(at) = (0..=now).rev().find(|&at| self.past[at].events.iter().any(is_firing)) else { return false };
-        self.say("The event {1} switched {0} on at {2}.", [link(stimulus), code(name), self.tick(at)]);
+    /// If the event that opened `gate` was fired in a remembered tick, says when and returns true.
+    pub(super) fn try_explain_firing(&mut self, gate: &NodeRef, now: usize) -> bool {
+        let Some(name) = self.trees.text_of_type(gate, &ParamType::Event) else { return false };
+        let is_firing = |event: &Event| matches!(event, Event::Fired { event: fired, .. } if **fired == *name);
+        let Some(tick) = (0..=now).rfind(|&tick| self.ticks.events(tick).iter().any(is_firing)) else { return false };
+        self.say("The event {1} switched {0} on at {2}.", [link(gate), code(name), self.tick_link(tick)]);
         true
     }
 
-    /// The impulse that ran `target` in this tick, if one did.
-    fn impulse_to(&self, target: &NodeRef, at: usize) -> Option<NodeRef> {
-        let impulses = self.impulses(&target.tree).into_iter().filter(|it| it.text_arg("target") == Some(&target.id));
-        let has_passed = |it: &NodeRef| matches!(self.last_word(it, at), Some((_, Event::Tested { passed: true, .. })));
-        impulses.map(|impulse| beside(target, impulse)).find(has_passed)
+    /// The node that jumped to `target` in this tick, if one did.
+    fn jump_to(&self, target: &NodeRef, tick: usize) -> Option<NodeRef> {
+        self.trees
+            .jumps(&target.tree)
+            .iter()
+            .filter(|jump| *jump.target_id == *target.id)
+            .map(|jump| in_same_tree(target, jump.from))
+            .find(|from| self.ticks.test(from, tick).is_some_and(|test| test.passed))
     }
 
-    /// The nearest decision above `node` that led to it.
-    fn chosen(&mut self, node: &NodeRef, now: usize) {
-        for pair in self.path(node).windows(2).rev() {
-            let (parent, child) = (beside(node, pair[0]), beside(node, pair[1]));
-            let Some(at) = self.last_tried(&child, now) else { return };
-            if let Some(impulse) = self.impulse_to(&child, at) {
+    /// Gives the nearest decision above `node` that led to it.
+    fn explain_choice(&mut self, node: &NodeRef, now: usize) {
+        for [parent_doc, child_doc] in self.trees.path(node).array_windows().rev() {
+            let child = in_same_tree(node, child_doc);
+            let Some(start) = self.ticks.last_tried(&child, now) else { return };
+            if let Some(impulse) = self.jump_to(&child, start) {
                 self.say("{0} was borrowed by the impulse {1}.", [link(&child), link(&impulse)]);
-                self.let_in(&impulse, at);
+                self.try_explain_opening(&impulse, start);
                 return;
             }
-            if self.let_in(&parent, at) {
+            if self.try_explain_opening(&in_same_tree(node, parent_doc), start) {
                 return;
             }
-            // A parallel's children don't take turns.
-            if matches!(pair[0].kind.as_str(), "parallel" | "main_and_background") {
+            // Children that run together don't wait for each other.
+            if self.trees.traits_of_doc(parent_doc).child_order == ChildOrder::Together {
                 continue;
             }
-            let earlier = pair[0].children.iter().take_while(|it| it.id != pair[1].id).map(|it| beside(node, it));
-            let Some(previous) = earlier.filter(|it| self.status(it, at) != NodeStatus::Ready).last() else { continue };
-            return match self.status(&previous, at) {
-                NodeStatus::Failure => {
-                    self.say("It got its turn at {1}, because {0} failed.", [link(&previous), self.tick(at)]);
-                    if self.has_more_to_say(&previous, at) {
-                        self.failed(&previous, at);
-                    }
-                }
-                NodeStatus::Success => {
-                    self.say("It got its turn at {1}, after {0} succeeded.", [link(&previous), self.tick(at)])
-                }
-                _ => {}
-            };
-        }
-        if let Some(site) = self.site(node, now) {
-            self.chosen(&site, now);
-        }
-    }
-
-    /// Gives the test or refusal that decided `node`, as the reason that `untried` below it didn't run, if any.
-    pub(super) fn own_reason(&mut self, node: &NodeRef, untried: Option<&NodeRef>, at: usize) -> bool {
-        let has_failed = self.status(node, at) == NodeStatus::Failure;
-        match (self.last_word(node, at), untried) {
-            (Some((_, Event::Forced { .. })), _) => self.say("{0} was forced to give its result.", [link(node)]),
-            (Some((index, Event::Tested { expression, passed, reads, .. })), _) if *passed != has_failed => {
-                let expression = code(expression);
-                let is_switch = self.kind(node) == "switch";
-                if let (true, Some(untried)) = (is_switch, untried) {
-                    self.say("{0} wasn't tried.", [link(untried)]);
-                }
-                match untried {
-                    _ if is_switch && *passed => self.say("{0} chose by {1}.", [link(node), expression]),
-                    _ if is_switch => self.say("{0} has no case for {1}.", [link(node), expression]),
-                    _ if *passed => self.say("{0} succeeded: {1} was true.", [link(node), expression]),
-                    Some(untried) => {
-                        self.say("{0} wasn't tried: its guard {1} was false.", [link(untried), expression])
-                    }
-                    None => self.say("{0} failed: {1} was false.", [link(node), expression]),
-                }
-                self.origins(node, reads, at, index);
+            let earlier_siblings = parent_doc.children.iter().take_while(|sibling| sibling.id != child_doc.id);
+            let previous = earlier_siblings
+                .map(|sibling| in_same_tree(node, sibling))
+                .filter(|sibling| self.ticks.was_ticked(sibling, start))
+                .last();
+            if let Some(previous) = previous {
+                self.explain_start_after(&previous, start);
+                return;
             }
-            (Some((_, Event::Refused { reason, .. })), _) if has_failed => {
-                untried.into_iter().for_each(|untried| self.say("{0} wasn't tried.", [link(untried)]));
-                self.refused(node, reason);
-            }
-            _ => return false,
         }
-        true
-    }
-
-    pub(super) fn refused(&mut self, node: &NodeRef, reason: &Refusal) {
-        let node = link(node);
-        match reason {
-            Refusal::MissingTag(tag) => self.say("{0} needs the tag {1}, which the NPC lacks.", [node, code(tag)]),
-            Refusal::ForbiddenTag(tag) => self.say("{0} forbids the tag {1}, which the NPC has.", [node, code(tag)]),
-            Refusal::CoolingDown(left) => self
-                .say("{0} has {1} s left to wait.", [node, Part::Value(Value::Float((left * 100.0).ceil() / 100.0))]),
-            Refusal::UsedUp => self.say("{0} has been used up.", [node]),
-            Refusal::Chance => self.say("{0} rolled the dice, and lost.", [node]),
-            Refusal::NoStimulus => self.say("{0} is off: its event hasn't fired lately.", [node]),
-            _ => self.say("{0} failed: its list was empty, or full.", [node]),
+        if let Some(site) = self.ticks.mount_site(node, now) {
+            self.explain_choice(&site, now);
         }
     }
 
-    /// Whether there is more to a node's failure than that it failed.
-    pub(super) fn has_more_to_say(&self, node: &NodeRef, at: usize) -> bool {
-        self.last_word(node, at).is_some() || self.last_inside(node, at).is_some()
-    }
-
-    /// The last node to end directly below `node`: a child, an impulse's target, or the root of its inner tree.
-    fn last_inside(&self, node: &NodeRef, at: usize) -> Option<NodeRef> {
-        let doc = self.doc(node)?;
-        let target = doc.text_arg("target").filter(|_| doc.kind == "impulse");
-        let is_inside = |other: &NodeRef| match other.mount == node.mount {
-            true => doc.children.iter().any(|child| *child.id == *other.id) || target == Some(&other.id),
-            false => self.site(other, at).as_ref() == Some(node) && self.path(other).len() == 1,
-        };
-        self.last_ended(at, is_inside).cloned()
-    }
-
-    pub(super) fn failed(&mut self, node: &NodeRef, at: usize) {
-        if self.is_long_enough() || self.own_reason(node, None, at) {
-            return;
-        }
-        let children = self.doc(node).into_iter().flat_map(|doc| &doc.children).filter(|child| !child.disabled);
-        let children: Vec<_> = children.map(|child| beside(node, child)).collect();
-        let Some(inside) = self.last_inside(node, at) else {
-            return match self.kind(node) {
-                "slot" => self.say("{0} failed, because nothing is mounted in it.", [link(node)]),
-                _ => self.say("{0} ran, and failed.", [link(node)]),
-            };
-        };
-        // A parallel or a reactive node aborts its other children after the one that decided it.
-        let has_failed = |child: &&NodeRef| self.status(child, at) == NodeStatus::Failure;
-        let decider = children.iter().find(has_failed).filter(|_| self.status(&inside, at) == NodeStatus::Aborted);
-        let inside = decider.cloned().unwrap_or(inside);
-        match self.status(&inside, at) {
-            _ if children.len() > 1 && children.iter().all(|it| self.status(it, at) == NodeStatus::Failure) => {
-                self.say("{0} failed, because every one of its children did.", [link(node)]);
-                children.iter().for_each(|child| self.failed(child, at));
-            }
+    /// Says that a node started in this tick because its `previous` sibling ended.
+    fn explain_start_after(&mut self, previous: &NodeRef, tick: usize) {
+        let parts = [link(previous), self.tick_link(tick)];
+        match self.ticks.status(previous, tick) {
             NodeStatus::Failure => {
-                self.say("{0} failed, because {1} did.", [link(node), link(&inside)]);
-                if self.has_more_to_say(&inside, at) {
-                    self.failed(&inside, at);
-                }
+                self.say("It got its turn at {1}, because {0} failed.", parts);
+                self.explain_failure_further(previous, tick);
             }
-            NodeStatus::Aborted => self.aborted(&inside, at),
-            _ => self.say("{0} failed after {1} succeeded.", [link(node), link(&inside)]),
+            NodeStatus::Success => self.say("It got its turn at {1}, after {0} succeeded.", parts),
+            _ => {}
         }
     }
 }

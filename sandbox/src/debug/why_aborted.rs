@@ -1,78 +1,107 @@
 //! Answers why a node was aborted.
 
 use regraft::{Event, NodeRef, NodeStatus, Refusal, Stage};
+use regraft_formats::{ChildOrder, GateTest, Mounting};
 
 use super::answer::{Answer, code, link};
+use super::ticks::Verdict;
+
+/// What the events around an abort tell of its cause.
+struct AbortCause<'a> {
+    /// The node that interrupted. None if the interruption came from outside the tree.
+    interrupter: Option<&'a NodeRef>,
+    /// The first swap or reload to be committed after the abort.
+    commit: Option<&'a Event>,
+}
+
+impl<'a> AbortCause<'a> {
+    fn find(node: &NodeRef, events: &'a [Event]) -> Self {
+        let is_abort = |event: &Event| match event {
+            Event::Exited { node: exited, status: NodeStatus::Aborted } => exited == node,
+            _ => false,
+        };
+        let (before, after) = events.split_at(events.iter().rposition(is_abort).unwrap_or(0));
+        let last_interruption = before.iter().rev().find_map(|event| match event {
+            Event::Interrupted { by, .. } => Some(by.as_ref()),
+            _ => None,
+        });
+        let commit = after.iter().find(|event| {
+            matches!(event, Event::Swap { stage: Stage::Committed, .. } | Event::Reload { stage: Stage::Committed, .. })
+        });
+        Self { interrupter: last_interruption.flatten(), commit }
+    }
+}
 
 impl Answer<'_> {
-    pub(super) fn aborted(&mut self, node: &NodeRef, at: usize) {
-        let events = &self.past[at].events;
-        let end = events
-            .iter()
-            .rposition(|it| matches!(it, Event::Exited { node: it, status: NodeStatus::Aborted } if it == node));
-        let (before, after) = events.split_at(end.unwrap_or(0));
-        let by = before
-            .iter()
-            .rev()
-            .find_map(|it| if let Event::Interrupted { by, .. } = it { Some(by.as_ref()) } else { None });
-        let commit = after.iter().find(|it| {
-            matches!(it, Event::Swap { stage: Stage::Committed, .. } | Event::Reload { stage: Stage::Committed, .. })
-        });
-        let kind = by.flatten().map(|by| self.kind(by));
-        match (by.flatten(), kind, commit) {
-            (_, Some("slot"), Some(Event::Swap { slot, tree, .. })) => {
-                let (slot, tree) = (code(slot), code(tree.as_deref().unwrap_or("empty")));
-                self.say("{0} was aborted, because the slot {1} was swapped to {2}.", [link(node), slot, tree]);
+    pub(super) fn explain_abort(&mut self, node: &NodeRef, tick: usize) {
+        let AbortCause { interrupter, commit } = AbortCause::find(node, self.ticks.events(tick));
+        let traits = interrupter.map(|by| self.trees.traits(by)).unwrap_or_default();
+        match (interrupter, commit) {
+            (_, Some(Event::Swap { slot, tree, .. })) if traits.mounts == Some(Mounting::Slot) => {
+                let tree = tree.as_deref().unwrap_or("empty");
+                let parts = [link(node), code(slot), code(tree)];
+                self.say("{0} was aborted, because the slot {1} was swapped to {2}.", parts);
             }
-            (_, None | Some("slot" | "subtree"), Some(Event::Reload { tree, .. })) => {
+            (_, Some(Event::Reload { tree, .. })) if interrupter.is_none() || traits.mounts.is_some() => {
                 self.say("{0} was aborted, because {1} was saved with new logic.", [link(node), code(tree)]);
             }
-            (None, ..) => self.say("{0} was aborted from outside the tree.", [link(node)]),
-            (Some(by), Some("timeout"), _) => self.say("{0} was aborted, because {1} ran out.", [link(node), link(by)]),
-            (Some(by), Some("parallel" | "main_and_background"), _) => {
+            (None, _) => self.say("{0} was aborted from outside the tree.", [link(node)]),
+            (Some(by), _) if traits.has_deadline => {
+                self.say("{0} was aborted, because {1} ran out.", [link(node), link(by)]);
+            }
+            (Some(by), _) if traits.child_order == ChildOrder::Together => {
                 self.say("{0} was aborted, because {1} had its result.", [link(node), link(by)]);
             }
-            (Some(by), ..) => self.displaced(node, by, at),
+            (Some(by), _) => self.explain_abort_by_gate_or_branch(node, by, tick),
         }
+        self.explain_delay_of_abort(tick);
+    }
+
+    /// Says since when the abort in this tick had been waiting for a safe point, if it had.
+    fn explain_delay_of_abort(&mut self, tick: usize) {
         let is_wait = |event: &Event| matches!(event, Event::Waiting { .. });
-        if let Some(since) = (0..at).rev().take_while(|&earlier| self.past[earlier].events.iter().any(is_wait)).last() {
-            self.say("The abort had waited for a safe point since {0}.", [self.tick(since)]);
+        let waiting_ticks = (0..tick).rev().take_while(|&earlier| self.ticks.events(earlier).iter().any(is_wait));
+        if let Some(since) = waiting_ticks.last() {
+            self.say("The abort had waited for a safe point since {0}.", [self.tick_link(since)]);
         }
     }
 
-    /// `node` was aborted `by` a gate above it that shut, or by an earlier branch.
-    fn displaced(&mut self, node: &NodeRef, by: &NodeRef, at: usize) {
-        match self.last_word(by, at) {
-            Some((index, Event::Tested { expression, passed, reads, .. })) => {
-                let parts = [link(node), link(by), code(expression)];
-                let is_switch = self.kind(by) == "switch";
-                match passed {
-                    _ if is_switch => self.say("{0} was aborted by {1}, because {2} changed.", parts),
-                    true => self.say("{0} was aborted by {1}, because {2} turned true.", parts),
-                    false => self.say("{0} was aborted by {1}, because {2} turned false.", parts),
+    /// `node` was aborted `by` a gate above it that closed, or by an earlier branch that took over.
+    fn explain_abort_by_gate_or_branch(&mut self, node: &NodeRef, by: &NodeRef, tick: usize) {
+        let traits = self.trees.traits(by);
+        match self.ticks.verdict(by, tick) {
+            Some(Verdict::Tested(test)) => {
+                let parts = [link(node), link(by), code(test.expression)];
+                if traits.child_order == ChildOrder::ByValue {
+                    self.say("{0} was aborted by {1}, because {2} changed.", parts);
+                } else if test.passed {
+                    self.say("{0} was aborted by {1}, because {2} turned true.", parts);
+                } else {
+                    self.say("{0} was aborted by {1}, because {2} turned false.", parts);
                 }
-                self.origins(by, reads, at, index);
+                self.explain_values(&test);
             }
-            Some((_, Event::Refused { reason, .. })) => {
+            Some(Verdict::Refused(reason)) => {
                 self.say("{0} was aborted.", [link(node)]);
-                self.refused(by, reason);
+                self.explain_refusal(by, reason);
             }
-            _ => {
+            Some(Verdict::Forced) | None => {
                 self.say("{0} was aborted by {1}, which comes before it.", [link(node), link(by)]);
-                if self.status(by, at) == NodeStatus::Failure {
-                    self.failed(by, at);
-                } else if self.kind(by) == "stimulus" {
-                    self.switched_on(by, at);
-                } else if self.has_come_to_match(by, at) {
+                if self.ticks.has_failed(by, tick) {
+                    self.explain_failure(by, tick);
+                } else if traits.gate == Some(GateTest::Event) {
+                    self.try_explain_firing(by, tick);
+                } else if self.was_last_refused_for_tags(by, tick) {
                     self.say("The NPC's tags have come to match those of {0}.", [link(by)]);
                 }
             }
         }
     }
 
-    /// Whether `node` has tags, and was turned away for them the last time before this tick.
-    fn has_come_to_match(&self, node: &NodeRef, at: usize) -> bool {
-        let last_try = at.checked_sub(1).and_then(|before| self.last_word(node, self.last_tried(node, before)?));
-        matches!(last_try, Some((_, Event::Refused { reason: Refusal::MissingTag(_) | Refusal::ForbiddenTag(_), .. })))
+    /// Whether `node` was refused because of its tags, the last time that it was tried before this tick.
+    fn was_last_refused_for_tags(&self, node: &NodeRef, tick: usize) -> bool {
+        let last_try = tick.checked_sub(1).and_then(|previous| self.ticks.last_tried(node, previous));
+        let verdict = last_try.and_then(|tried| self.ticks.verdict(node, tried));
+        matches!(verdict, Some(Verdict::Refused(Refusal::MissingTag(_) | Refusal::ForbiddenTag(_))))
     }
 }

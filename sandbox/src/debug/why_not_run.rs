@@ -1,153 +1,205 @@
 //! Answers why a node didn't run.
 
 use regraft::{Event, NodeRef, NodeStatus};
-use regraft_formats::Node;
+use regraft_formats::{ChildOrder, GateTest, Node, Preemption};
 
-use super::answer::{Answer, beside, code, link};
+use super::answer::{Answer, code, link};
+use super::ticks::Verdict;
+use super::trees::in_same_tree;
+
+/// Where a tick turned away from a node: `parent` was ticked, but not its child `branch`.
+struct Fork<'a> {
+    /// The node that was asked about. It is `branch`, or is inside it.
+    node: &'a NodeRef,
+    parent: NodeRef,
+    parent_doc: &'a Node,
+    branch: NodeRef,
+    branch_doc: &'a Node,
+    /// All of `parent`'s children.
+    children: Vec<NodeRef>,
+}
+
+impl<'a> Fork<'a> {
+    fn new(node: &'a NodeRef, parent_doc: &'a Node, branch_doc: &'a Node) -> Self {
+        Self {
+            node,
+            parent: in_same_tree(node, parent_doc),
+            parent_doc,
+            branch: in_same_tree(node, branch_doc),
+            branch_doc,
+            children: parent_doc.children.iter().map(|child| in_same_tree(node, child)).collect(),
+        }
+    }
+
+    fn comes_after_branch(&self, child: &NodeRef) -> bool {
+        let position = |wanted: &NodeRef| self.children.iter().position(|child| child == wanted);
+        position(child) > position(&self.branch)
+    }
+}
 
 impl Answer<'_> {
-    pub(super) fn not_run(&mut self, node: &NodeRef, at: usize) {
-        let path = self.path(node);
-        let waited_for = self.past[at]
-            .events
-            .iter()
-            .find_map(|it| if let Event::Waiting { action, .. } = it { Some(action) } else { None });
+    pub(super) fn explain_not_run(&mut self, node: &NodeRef, tick: usize) {
+        let path = self.trees.path(node);
         if path.is_empty() {
-            return self.say("{0} isn't wired into the tree that is running.", [link(node)]);
-        }
-        if let Some(disabled) = path.iter().find(|above| above.disabled) {
-            return self.say("{0} is disabled.", [link(&beside(node, disabled))]);
-        }
-        let was_searched = |above: &&Node| {
-            let above = beside(node, above);
-            self.past[at]
-                .events
-                .iter()
-                .any(|it| matches!(it, Event::Exited { node: it, status: NodeStatus::Ready } if *it == above))
-        };
-        if let Some(action) = waited_for.filter(|_| path.iter().any(was_searched)) {
-            return self.say("{0} is next, but must wait until {1} reaches a safe point.", [link(node), link(action)]);
-        }
-        let Some(depth) = path.iter().rposition(|above| self.status(&beside(node, above), at) != NodeStatus::Ready)
-        else {
-            return self.tree_not_run(node, at);
-        };
-        if !self.own_reason(&beside(node, path[depth]), Some(node), at) {
-            self.passed_over(node, path[depth], path[depth + 1], at);
-        }
-    }
-
-    /// `parent` was ticked, and its `child`, which is `node` or holds it, was not.
-    fn passed_over(&mut self, node: &NodeRef, parent: &Node, child: &Node, at: usize) {
-        let (above, branch) = (beside(node, parent), beside(node, child));
-        let siblings: Vec<_> = parent.children.iter().map(|child| beside(node, child)).collect();
-        let position = |of: &NodeRef| siblings.iter().position(|sibling| sibling == of);
-        let running = siblings.iter().rfind(|sibling| self.status(sibling, at) == NodeStatus::Running);
-        let Some(active) = running.or_else(|| self.last_ended(at, |it| siblings.contains(it))) else {
-            return self.say("{0} wasn't reached: {1} didn't start a child in this tick.", [link(node), link(&above)]);
-        };
-        let tried = self.last_tried(&branch, at).filter(|&tried| Some(tried) >= self.last_tried(&above, at));
-        let ended = tried.and_then(|tried| (tried..at).rfind(|&at| self.status(&branch, at) != NodeStatus::Ready));
-        if let Some(ended) = ended {
-            if self.is_still_shut(node, &branch, ended, at) {
-                return self.second_chance(parent, child, &branch, ended);
-            }
-            self.had_its_turn(node, &branch, running, ended);
-            if running.is_some_and(|running| position(running) > position(&branch)) {
-                self.second_chance(parent, child, &branch, ended);
-            }
+            self.say("{0} isn't wired into the tree that is running.", [link(node)]);
             return;
         }
-        let parts = [link(node), link(active)];
-        let is_in_order = !matches!(
-            parent.kind.as_str(),
-            "random_selector" | "random_sequence" | "weighted_selector" | "utility_selector" | "switch"
-        );
-        let is_other_arm = parent.kind.ends_with("if_else") && position(active) > Some(0);
-        match (self.status(&above, at), self.status(active, at)) {
-            (NodeStatus::Aborted, _) => {
-                self.say("{0} wasn't reached before {1} was aborted.", [link(node), link(&above)]);
-                self.aborted(&above, at);
-            }
-            _ if !is_in_order || is_other_arm || position(active) > position(&branch) => {
-                self.say("{0} wasn't chosen: {1} was.", parts);
-                if let Some(decided) = self.last_tried(active, at) {
-                    self.grounds_of_choice(parent, &above, decided);
-                }
-            }
-            (_, NodeStatus::Running) => self.say("{0} wasn't reached: {1} comes first, and is still running.", parts),
-            (NodeStatus::Success, NodeStatus::Success) => self.say("{0} wasn't needed: {1} succeeded first.", parts),
-            (NodeStatus::Running, _) => {
-                self.say("{0} wasn't reached: {1} went no further in this tick.", [link(node), link(&above)]);
-            }
-            _ => {
-                self.say("{0} wasn't reached: {1} ended the branch first.", parts);
-                self.explain(active, at);
-            }
+        if let Some(disabled) = path.iter().find(|doc| doc.disabled) {
+            self.say("{0} is disabled.", [link(&in_same_tree(node, disabled))]);
+            return;
+        }
+        if let Some(action) = self.ticks.action_waited_for(tick)
+            && path.iter().any(|doc| self.was_only_searched(&in_same_tree(node, doc), tick))
+        {
+            self.say("{0} is next, but must wait until {1} reaches a safe point.", [link(node), link(action)]);
+            return;
+        }
+        let Some(depth) = path.iter().rposition(|doc| self.ticks.was_ticked(&in_same_tree(node, doc), tick)) else {
+            self.explain_tree_not_run(node, tick);
+            return;
+        };
+        debug_assert!(depth + 1 < path.len(), "the node itself wasn't ticked");
+        let fork = Fork::new(node, path[depth], path[depth + 1]);
+        if !self.try_explain_verdict(&fork.parent, Some(node), tick) {
+            self.explain_fork(&fork, tick);
         }
     }
 
-    /// If a watched `guard` has been tested again since it `ended`, gives the latest test rather than the first.
-    fn is_still_shut(&mut self, node: &NodeRef, guard: &NodeRef, ended: usize, now: usize) -> bool {
-        let latest = (ended + 1..=now).rev().find_map(|at| Some((at, self.last_word(guard, at)?)));
-        let Some((at, (index, Event::Tested { expression, passed: false, reads, .. }))) = latest else { return false };
-        self.say("{0} isn't running: its guard {1} was false at {2}.", [link(node), code(expression), self.tick(at)]);
-        self.origins(guard, reads, at, index);
+    /// Whether `node` was entered while an interruption searched for what runs next, and then left without a result.
+    fn was_only_searched(&self, node: &NodeRef, tick: usize) -> bool {
+        self.ticks.events(tick).iter().any(|event| match event {
+            Event::Exited { node: exited, status: NodeStatus::Ready } => exited == node,
+            _ => false,
+        })
+    }
+
+    fn explain_fork(&mut self, fork: &Fork, tick: usize) {
+        let running = fork.children.iter().rfind(|child| self.ticks.status(child, tick) == NodeStatus::Running);
+        let Some(active) = running.or_else(|| self.ticks.last_to_end(tick, |node| fork.children.contains(node))) else {
+            let parts = [link(fork.node), link(&fork.parent)];
+            self.say("{0} wasn't reached: {1} didn't start a child in this tick.", parts);
+            return;
+        };
+        let Some(ended) = self.earlier_end_of_branch(fork, tick) else {
+            self.explain_other_child(fork, active, tick);
+            return;
+        };
+        if self.try_explain_retest(fork, ended, tick) {
+            self.explain_whether_watched(fork, ended);
+            return;
+        }
+        self.explain_earlier_end(fork, running, ended);
+        if running.is_some_and(|running| fork.comes_after_branch(running)) {
+            self.explain_whether_watched(fork, ended);
+        }
+    }
+
+    /// The tick before `now` in which the branch ended, if that was during the parent's present run.
+    fn earlier_end_of_branch(&self, fork: &Fork, now: usize) -> Option<usize> {
+        let branch_start = self.ticks.last_tried(&fork.branch, now)?;
+        let parent_start = self.ticks.last_tried(&fork.parent, now);
+        if parent_start.is_some_and(|parent_start| parent_start > branch_start) {
+            return None;
+        }
+        (branch_start..now).rfind(|&tick| self.ticks.was_ticked(&fork.branch, tick))
+    }
+
+    /// The parent ran its child `active`, and hasn't come to the branch.
+    fn explain_other_child(&mut self, fork: &Fork, active: &NodeRef, tick: usize) {
+        let parent_status = self.ticks.status(&fork.parent, tick);
+        let active_status = self.ticks.status(active, tick);
+        let child_order = self.trees.traits_of_doc(fork.parent_doc).child_order;
+        let was_chosen_instead = match child_order {
+            ChildOrder::Picked | ChildOrder::ByValue => true,
+            // The first child is the test, and only the others are alternatives.
+            ChildOrder::ByFirstChild => fork.children.first() != Some(active),
+            ChildOrder::InTurn | ChildOrder::Together => fork.comes_after_branch(active),
+        };
+        let node_and_parent = [link(fork.node), link(&fork.parent)];
+        let node_and_active = [link(fork.node), link(active)];
+        if parent_status == NodeStatus::Aborted {
+            self.say("{0} wasn't reached before {1} was aborted.", node_and_parent);
+            self.explain_abort(&fork.parent, tick);
+        } else if was_chosen_instead {
+            self.say("{0} wasn't chosen: {1} was.", node_and_active);
+            let Some(decided) = self.ticks.last_tried(active, tick) else { return };
+            if child_order == ChildOrder::ByFirstChild {
+                self.explain(&fork.children[0], decided);
+            } else {
+                self.try_explain_verdict(&fork.parent, None, decided);
+            }
+        } else if active_status == NodeStatus::Running {
+            self.say("{0} wasn't reached: {1} comes first, and is still running.", node_and_active);
+        } else if parent_status == NodeStatus::Success && active_status == NodeStatus::Success {
+            self.say("{0} wasn't needed: {1} succeeded first.", node_and_active);
+        } else if parent_status == NodeStatus::Running {
+            self.say("{0} wasn't reached: {1} went no further in this tick.", node_and_parent);
+        } else {
+            self.say("{0} wasn't reached: {1} ended the branch first.", node_and_active);
+            self.explain(active, tick);
+        }
+    }
+
+    /// If the branch is a guard that has been found false again since it `ended`, gives that test and returns true.
+    fn try_explain_retest(&mut self, fork: &Fork, ended: usize, now: usize) -> bool {
+        let latest = (ended + 1..=now).rev().find_map(|tick| self.ticks.verdict(&fork.branch, tick));
+        let Some(Verdict::Tested(test)) = latest else { return false };
+        if test.passed {
+            return false;
+        }
+        let parts = [link(fork.node), code(test.expression), self.tick_link(test.tick)];
+        self.say("{0} isn't running: its guard {1} was false at {2}.", parts);
+        self.explain_values(&test);
         true
     }
 
-    /// `branch`, which is `node` or holds it, `ended` in an earlier tick of its parent's present run.
-    fn had_its_turn(&mut self, node: &NodeRef, branch: &NodeRef, running: Option<&NodeRef>, ended: usize) {
-        let has_succeeded = self.status(branch, ended) == NodeStatus::Success;
-        let (past, when) = (link(branch), self.tick(ended));
+    /// The branch `ended` in an earlier tick, and its sibling may be `running` now.
+    fn explain_earlier_end(&mut self, fork: &Fork, running: Option<&NodeRef>, ended: usize) {
+        let has_succeeded = self.ticks.status(&fork.branch, ended) == NodeStatus::Success;
+        let branch = link(&fork.branch);
+        let when = self.tick_link(ended);
         match running.map(link) {
-            Some(now) if has_succeeded => {
-                self.say("{0} succeeded at {2}, and {1} has the turn now.", [past, now, when])
+            Some(running) if has_succeeded => {
+                self.say("{0} succeeded at {2}, and {1} has the turn now.", [branch, running, when]);
             }
-            Some(now) => self.say("{0} had its chance at {2}, and {1} has the turn now.", [past, now, when]),
-            None if has_succeeded => self.say("{0} succeeded at {1}.", [past, when]),
-            None => self.say("{0} had its chance at {1}.", [past, when]),
+            Some(running) => self.say("{0} had its chance at {2}, and {1} has the turn now.", [branch, running, when]),
+            None if has_succeeded => self.say("{0} succeeded at {1}.", [branch, when]),
+            None => self.say("{0} had its chance at {1}.", [branch, when]),
         }
-        if !has_succeeded || node != branch {
-            self.explain(node, ended);
-        }
-    }
-
-    /// The test behind a switch's or an if / else's choice.
-    fn grounds_of_choice(&mut self, parent: &Node, chooser: &NodeRef, at: usize) {
-        match parent.children.first().filter(|_| parent.kind.ends_with("if_else")) {
-            Some(test) => self.explain(&beside(chooser, test), at),
-            None => drop(self.own_reason(chooser, None, at)),
+        if !has_succeeded || *fork.node != fork.branch {
+            self.explain(fork.node, ended);
         }
     }
 
-    /// Whether a guard that was false will be looked at again. That it won't is the commonest surprise of all.
-    fn second_chance(&mut self, parent: &Node, guard: &Node, branch: &NodeRef, ended: usize) {
-        if !matches!(self.last_word(branch, ended), Some((_, Event::Tested { passed: false, .. }))) {
+    /// If the branch is a guard that was false, says whether it will be tested again. Designers often expect it to be.
+    fn explain_whether_watched(&mut self, fork: &Fork, ended: usize) {
+        let Some(description) = self.trees.description(fork.branch_doc) else { return };
+        let was_false = self.ticks.test(&fork.branch, ended).is_some_and(|test| !test.passed);
+        if !was_false || description.traits.gate != Some(GateTest::Condition) {
             return;
         }
-        let default = if guard.kind == "impulse" { "lower_priority" } else { "none" };
-        let preempts = matches!(guard.text_arg("aborts").unwrap_or(default), "lower_priority" | "both");
-        match (parent.kind.as_str(), guard.kind.as_str(), preempts) {
-            ("priority_list", "guard" | "impulse", _) | ("selector", _, true) => {
-                self.say("{0} is being watched, and takes over once its condition is true.", [link(branch)]);
-            }
-            ("selector", "guard" | "impulse", false) => self.say(
-                "{0} isn't checked again while a later branch runs. Set its {1} to pre-empt.",
-                [link(branch), code("aborts")],
-            ),
-            _ => {}
+        let is_watched = match self.trees.traits_of_doc(fork.parent_doc).preemption {
+            Preemption::Always => true,
+            Preemption::OnRequest => description.asks_to_preempt(fork.branch_doc),
+            Preemption::Blocks | Preemption::PassesThrough => return,
+        };
+        if is_watched {
+            self.say("{0} is being watched, and takes over once its condition is true.", [link(&fork.branch)]);
+        } else {
+            let parts = [link(&fork.branch), code("aborts")];
+            self.say("{0} isn't checked again while a later branch runs. Set its {1} to pre-empt.", parts);
         }
     }
 
-    fn tree_not_run(&mut self, node: &NodeRef, at: usize) {
-        let is_in_place = self.past[at].view.trees.iter().any(|it| it.tree == node.tree && it.mount == node.mount);
-        match self.site(node, at).filter(|_| is_in_place) {
-            Some(site) => {
-                self.say("{0} runs inside {1}.", [link(node), link(&site)]);
-                self.explain(&site, at);
-            }
-            None => self.say("{0} didn't run: {1} isn't mounted in this NPC.", [link(node), code(&node.tree)]),
+    /// Not even the root of `node`'s tree was ticked.
+    fn explain_tree_not_run(&mut self, node: &NodeRef, tick: usize) {
+        let trees = &self.ticks.get(tick).view.trees;
+        let is_mounted = trees.iter().any(|tree| tree.tree == node.tree && tree.mount == node.mount);
+        if is_mounted && let Some(site) = self.ticks.mount_site(node, tick) {
+            self.say("{0} runs inside {1}.", [link(node), link(&site)]);
+            self.explain(&site, tick);
+        } else {
+            self.say("{0} didn't run: {1} isn't mounted in this NPC.", [link(node), code(&node.tree)]);
         }
     }
 }

@@ -3,102 +3,132 @@
 use std::sync::Arc;
 
 use regraft::{Event, NodeRef, Value};
-use regraft_formats::Arg;
+use regraft_formats::{Arg, Mounting};
 
 use super::Part;
 use super::answer::{Answer, code, link};
+use super::ticks::Test;
 
-/// A key, under the name that it has where it lives. That is the name in the events that change it.
-struct Home {
+/// What a key's name means inside a mounted tree.
+enum Binding {
+    Key(StoredKey),
+    /// A literal that `site`, a slot or a subtree call, remaps it to.
+    Literal {
+        site: NodeRef,
+    },
+}
+
+/// A key as it is known where it is stored. The events that change it use that name.
+struct StoredKey {
     name: Arc<str>,
-    /// For a local: which copy of a tree has it.
+    /// For a local: which mounted copy of a tree has it.
     mount: Option<Arc<str>>,
     /// For a local of a subtree call: the call, whose every start resets it.
     call: Option<NodeRef>,
 }
 
-/// How a key came by its value.
+/// How a key got its value.
 enum Origin {
-    /// A node set it in this tick, or else the game did.
-    Set(usize, Option<NodeRef>),
+    SetByNode {
+        node: NodeRef,
+        tick: usize,
+    },
+    SetByGame {
+        tick: usize,
+    },
     /// Nothing has changed it.
-    Start,
+    StartingValue,
     /// Nothing has changed it in the ticks that are remembered.
     Forgotten,
 }
 
 impl Answer<'_> {
-    /// Where each key that `reader` read, at event `index` of a tick, got its value.
-    pub(super) fn origins(&mut self, reader: &NodeRef, reads: &[(Arc<str>, Value)], now: usize, index: usize) {
-        let mut reads: Vec<_> = reads.iter().collect();
-        if let Event::Tested { expression, .. } = &self.past[now].events[index] {
-            reads.sort_by_key(|(key, _)| expression.find(&**key));
-        }
-        for (key, value) in reads {
-            let shown = Part::Value(value.clone());
-            let home = match self.home(reader, key, now) {
-                Ok(home) => home,
-                Err(site) => {
-                    self.say("{0} was {1}, as {2} remaps it.", [code(key), shown, link(&site)]);
-                    continue;
-                }
-            };
-            if home.name != *key {
-                self.say("{0} stands for {1} here.", [code(key), code(&home.name)]);
-            }
-            let key = code(&home.name);
-            match self.origin(&home, value, now, index) {
-                Origin::Set(at, Some(by)) => {
-                    self.say("{0} was {1}, set by {2} at {3}.", [key, shown, link(&by), self.tick(at)]);
-                }
-                Origin::Set(at, None) => self.say("{0} was {1}, set by the game at {2}.", [key, shown, self.tick(at)]),
-                Origin::Start => self.say("{0} was {1}, its starting value.", [key, shown]),
-                Origin::Forgotten => self.say("{0} was {1}, since before {2}.", [key, shown, self.tick(0)]),
-            }
+    /// Says where each key that `test` read got its value, in the order of its expression.
+    pub(super) fn explain_values(&mut self, test: &Test) {
+        let mut reads: Vec<_> = test.reads.iter().collect();
+        reads.sort_by_key(|(name, _)| test.expression.find(&**name));
+        for (name, value) in reads {
+            self.explain_value(test, name, value);
         }
     }
 
-    /// Follows `key` outwards through contracts and remaps. The error is the site that remaps it to a literal.
-    fn home(&self, reader: &NodeRef, key: &Arc<str>, at: usize) -> Result<Home, NodeRef> {
-        let (mut inside, mut name) = (reader.clone(), key.clone());
-        loop {
-            let site = self.site(&inside, at);
-            if self.sources.tree(&inside.tree).is_some_and(|tree| tree.locals.contains_key(&*name)) {
-                let call = site.filter(|site| self.kind(site) == "subtree");
-                return Ok(Home { name, mount: Some(inside.mount), call });
+    fn explain_value(&mut self, test: &Test, name: &Arc<str>, value: &Value) {
+        let shown = Part::Value(value.clone());
+        let stored = match self.binding(test, name) {
+            Binding::Key(stored) => stored,
+            Binding::Literal { site } => {
+                self.say("{0} was {1}, as {2} remaps it.", [code(name), shown, link(&site)]);
+                return;
             }
-            let Some(site) = site else { return Ok(Home { name, mount: None, call: None }) };
-            match self.doc(&site).and_then(|doc| doc.remap.get(&*name)) {
-                Some(Arg::Key(outer)) => name = outer.as_str().into(),
-                Some(Arg::Literal(_)) => return Err(site),
+        };
+        if stored.name != *name {
+            self.say("{0} stands for {1} here.", [code(name), code(&stored.name)]);
+        }
+        let key = code(&stored.name);
+        match self.origin(test, &stored, value) {
+            Origin::SetByNode { node, tick } => {
+                self.say("{0} was {1}, set by {2} at {3}.", [key, shown, link(&node), self.tick_link(tick)]);
+            }
+            Origin::SetByGame { tick } => {
+                self.say("{0} was {1}, set by the game at {2}.", [key, shown, self.tick_link(tick)]);
+            }
+            Origin::StartingValue => self.say("{0} was {1}, its starting value.", [key, shown]),
+            Origin::Forgotten => self.say("{0} was {1}, since before {2}.", [key, shown, self.tick_link(0)]),
+        }
+    }
+
+    /// Follows a name that `test` read outwards, through the contracts and remaps of the trees around it.
+    fn binding(&self, test: &Test, name: &Arc<str>) -> Binding {
+        let mut node = test.node.clone();
+        let mut name = name.clone();
+        loop {
+            let site = self.ticks.mount_site(&node, test.tick);
+            if self.trees.tree(&node.tree).is_some_and(|tree| tree.locals.contains_key(&*name)) {
+                let call = site.filter(|site| self.trees.traits(site).mounts == Some(Mounting::Call));
+                return Binding::Key(StoredKey { name, mount: Some(node.mount), call });
+            }
+            let Some(site) = site else { return Binding::Key(StoredKey { name, mount: None, call: None }) };
+            match self.trees.doc(&site).and_then(|doc| doc.remap.get(&*name)) {
+                Some(Arg::Key(outer_name)) => name = outer_name.as_str().into(),
+                Some(Arg::Literal(_)) => return Binding::Literal { site },
                 None => {}
             }
-            inside = site;
+            node = site;
         }
     }
 
-    fn origin(&self, home: &Home, value: &Value, now: usize, index: usize) -> Origin {
-        let is_world = home.mount.is_none() && self.past[now].view.actor.iter().all(|(name, _)| *name != home.name);
-        if is_world {
+    /// Looks back from `test` for what gave `key` this `value`.
+    fn origin(&self, test: &Test, key: &StoredKey, value: &Value) -> Origin {
+        let actor_keys = &self.ticks.get(test.tick).view.actor;
+        let is_world_key = key.mount.is_none() && actor_keys.iter().all(|(name, _)| *name != key.name);
+        if is_world_key {
             // World keys change outside any one agent, so no event tells of them.
-            let held = |at: usize| self.past[at].key(&home.name) == Some(value);
-            if let Some(at) = (1..=now).rfind(|&at| held(at) && !held(at - 1)) {
-                return Origin::Set(at, None);
+            let had_value = |tick: usize| self.ticks.get(tick).key(&key.name) == Some(value);
+            if let Some(tick) = (1..=test.tick).rfind(|&tick| had_value(tick) && !had_value(tick - 1)) {
+                return Origin::SetByGame { tick };
             }
         }
-        for at in (0..=now).rev() {
-            let events = &self.past[at].events;
-            for event in events[..if at == now { index } else { events.len() }].iter().rev() {
+        for tick in (0..=test.tick).rev() {
+            let events = self.ticks.events(tick);
+            let events_before_test = if tick == test.tick { &events[..test.event_index] } else { events };
+            for event in events_before_test.iter().rev() {
                 match event {
-                    Event::KeyChanged { key, mount, value: new, by } if *key == home.name && *mount == home.mount => {
-                        // A swap or a reload resets locals without a word.
-                        return if new == value { Origin::Set(at, by.clone()) } else { Origin::Start };
+                    Event::KeyChanged { key: name, mount, value: written, by }
+                        if *name == key.name && *mount == key.mount =>
+                    {
+                        return match by {
+                            // A swap or a reload has reset this local since, which makes no event.
+                            _ if written != value => Origin::StartingValue,
+                            Some(node) => Origin::SetByNode { node: node.clone(), tick },
+                            None => Origin::SetByGame { tick },
+                        };
                     }
-                    Event::Entered { node } if home.call.as_ref() == Some(node) => return Origin::Start,
+                    Event::Entered { node } if key.call.as_ref() == Some(node) => return Origin::StartingValue,
                     _ => {}
                 }
             }
         }
-        if self.past[0].number <= 1 { Origin::Start } else { Origin::Forgotten }
+        let remembers_whole_run = self.ticks.get(0).number <= 1;
+        if remembers_whole_run { Origin::StartingValue } else { Origin::Forgotten }
     }
 }

@@ -5,6 +5,7 @@ use regraft_formats::{NodeDescription, SourceFile, Stub, did_you_mean};
 
 use super::Simulation;
 use crate::StandIn;
+use crate::actions::declaration_of;
 
 /// The largest length or coordinate in a scene, in metres.
 const MAX_METRES: f64 = 10_000.0;
@@ -12,7 +13,7 @@ const MAX_METRES: f64 = 10_000.0;
 /// Refuses a place so far out that distances to it would overflow.
 pub(super) fn check_place(at: [f64; 2]) -> Result<(), &'static str> {
     let is_near = at.iter().all(|coordinate| coordinate.abs() <= MAX_METRES);
-    is_near.then_some(()).ok_or("a place must be within 10,000 metres of the scene's corner")
+    if is_near { Ok(()) } else { Err("a place must be within 10,000 metres of the scene's corner") }
 }
 
 impl Simulation {
@@ -33,11 +34,13 @@ impl Simulation {
         let start = self.checkpoint();
         for (index, event) in self.scenario.events.clone().iter().enumerate() {
             let result = if event.tick == 0 { Err("ticks are counted from 1".to_owned()) } else { self.apply(event) };
-            problems.extend(result.err().map(|message| self.problem(&["events", &index.to_string()], message)));
+            if let Err(message) = result {
+                problems.push(self.problem(&["events", &index.to_string()], message));
+            }
         }
         let sources = self.sources().clone();
         for (kind, stub) in &self.scenario.stubs.clone() {
-            if let Some(node) = sources.files().filter_map(|file| file.nodes()?.nodes.get(kind)).last() {
+            if let Some(node) = declaration_of(&sources, kind) {
                 problems.extend(self.check_stub(kind, stub, node));
             }
         }
@@ -52,7 +55,9 @@ impl Simulation {
             problems.push(self.problem(&["scene", "size"], "a scene's sides must be from 1 to 10,000 metres"));
         }
         for (name, thing) in &scene.things {
-            problems.extend(check_place(thing.at).err().map(|it| self.problem(&["scene", "things", name, "at"], it)));
+            if let Err(message) = check_place(thing.at) {
+                problems.push(self.problem(&["scene", "things", name, "at"], message));
+            }
             if thing.size.iter().flatten().any(|side| !(0.0..=MAX_METRES).contains(side)) {
                 let field = ["scene", "things", name, "size"];
                 problems.push(self.problem(&field, "a building's sides must be from 0 to 10,000 metres"));
@@ -82,8 +87,11 @@ impl Simulation {
             problems.push(problem.with_fix(fix));
         }
         for (key, json) in stub.writes.iter().filter(|(name, _)| !node.params.contains_key(*name)) {
-            let results: Vec<_> = (0..self.state.npcs.len()).map(|npc| self.set(npc, key, json)).collect();
-            if let (true, Some(Err(message))) = (results.iter().all(Result::is_err), results.first()) {
+            let results: Vec<_> = (0..self.state.npcs.len()).map(|npc| self.set_key(npc, key, json)).collect();
+            // A write that suits any one NPC is no mistake.
+            if results.iter().all(Result::is_err)
+                && let Some(Err(message)) = results.first()
+            {
                 problems.push(self.problem(&["stubs", kind, "writes", key], message));
             }
         }
@@ -100,8 +108,8 @@ impl Simulation {
                 .with_fix(did_you_mean(kind, declared().map(String::as_str), "remove it"))
         };
         let mut warnings: Vec<_> = unknown.map(warn).collect();
-        let is_shut = |stub: &Stub| stub.unsafe_from > 0.0 && stub.safe_after <= stub.unsafe_from;
-        for (kind, _) in self.scenario.stubs.iter().filter(|(_, stub)| is_shut(stub)) {
+        let has_empty_window = |stub: &Stub| stub.unsafe_from > 0.0 && stub.safe_after <= stub.unsafe_from;
+        for (kind, _) in self.scenario.stubs.iter().filter(|(_, stub)| has_empty_window(stub)) {
             let message = format!("`{kind}` is never unsafe: its window closes before it opens");
             let warning = Problem::warning(&self.file, message).in_field(&["stubs", kind, "unsafe_from"]);
             warnings.push(warning.with_fix("set `safe_after` above `unsafe_from`"));

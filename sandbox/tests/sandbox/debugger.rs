@@ -5,7 +5,7 @@ use regraft_sandbox::History;
 use regraft_sandbox::debug::{Breakpoint, Marks, Moment, Statuses, is_step, notices};
 use serde_json::json;
 
-use crate::harness::{Project, node, text};
+use crate::harness::{Project, node, past, text};
 
 /// `slash` is unsafe through tick 3, and a swap that is requested at tick 2 aborts it at tick 5.
 fn duel() -> History {
@@ -24,7 +24,7 @@ fn duel() -> History {
 #[test]
 fn a_breakpoint_hits_at_its_moment_only() {
     let history = duel();
-    let past = history.past_of(0);
+    let past = past(&history);
     let hits = |breakpoint: Breakpoint| -> Vec<u64> {
         let hit = past.windows(2).filter(|pair| breakpoint.hit(Some(pair[0]), pair[1]).is_some());
         hit.map(|pair| pair[1].number).collect()
@@ -33,9 +33,8 @@ fn a_breakpoint_hits_at_its_moment_only() {
     assert_eq!(hits(on("nap", "doze", Moment::Entry)), [5]);
     assert_eq!(hits(on("main", "ready", Moment::Result)), [1]);
     assert_eq!(hits(on("sword", "slash", Moment::Abort)), [5]);
-    assert!(
-        hits(on("sword", "slash", Moment::Result)).is_empty() && hits(on("main", "doze", Moment::Entry)).is_empty()
-    );
+    assert!(hits(on("sword", "slash", Moment::Result)).is_empty());
+    assert!(hits(on("main", "doze", Moment::Entry)).is_empty());
     assert_eq!(hits(Breakpoint::Key("stamina".into())), [3]);
     assert_eq!(hits(Breakpoint::Key("alarm".into())), [6]);
 
@@ -47,7 +46,7 @@ fn a_breakpoint_hits_at_its_moment_only() {
 #[test]
 fn statuses_show_what_each_node_did_in_a_tick() {
     let history = duel();
-    let past = history.past_of(0);
+    let past = past(&history);
     let at_end_of = |tick: usize| {
         let statuses = Statuses::new(Some(past[tick - 1]), past[tick], None);
         ["choice", "ready", "sword:job/slash", "nap:job/doze", "spare"].map(|address| statuses.of(&node(address)))
@@ -61,7 +60,7 @@ fn statuses_show_what_each_node_did_in_a_tick() {
 #[test]
 fn a_tick_can_be_stepped_node_by_node() {
     let history = Project::new("sequence#all[succeed#first, work#second]").at(1);
-    let past = history.past_of(0);
+    let past = past(&history);
     let steps = past[1].events.iter().enumerate().filter_map(|(index, event)| {
         let node = is_step(event)?;
         Some((&*node.id, Statuses::new(Some(past[0]), past[1], Some(index + 1)).of(node)))
@@ -80,7 +79,7 @@ fn marks_show_actions_unsafe_windows_swaps_and_aborts_but_not_services() {
         let words = flags.into_iter().filter_map(|(is_on, word)| is_on.then_some(word));
         action.map(|node| &*node.id).into_iter().chain(words).collect::<Vec<_>>().join(" ")
     };
-    let marks: Vec<_> = history.past_of(0).into_iter().skip(1).map(describe).collect();
+    let marks: Vec<_> = past(&history).into_iter().skip(1).map(describe).collect();
     let waiting = "slash unsafe waiting";
     assert_eq!(marks, ["slash starts unsafe", waiting, waiting, waiting, "slash swap abort", "", ""]);
 }

@@ -1,7 +1,7 @@
 //! Scenarios as tests.
 
 use regraft_formats::Json;
-use regraft_sandbox::{Coverage, TestOutcome, expectations, run_test};
+use regraft_sandbox::{Coverage, Mismatch, TestOutcome, expectations, run_test};
 use serde_json::json;
 
 use crate::harness::{Project, SCENARIO};
@@ -21,7 +21,9 @@ fn test(project: &Project, coverage: &mut Coverage) -> TestOutcome {
 fn outcome(fields: Json) -> String {
     match test(&project().scenario(fields), &mut Coverage::default()) {
         TestOutcome::Passed { expectations } => format!("{expectations} passed"),
-        TestOutcome::Failed(it) => format!("tick {}, {}: {} but {}", it.tick, it.what, it.expected, it.seen),
+        TestOutcome::Failed(Mismatch { tick, what, expected, seen }) => {
+            format!("tick {tick}, {what}: {expected} but {seen}")
+        }
         TestOutcome::Broken(problems) => problems[0].message.clone(),
     }
 }

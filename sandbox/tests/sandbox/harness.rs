@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use regraft::{NodeRef, Problem};
 use regraft_formats::{Json, ScenarioEvent, SourceFile, Sources, to_text};
 use regraft_sandbox::debug::{Part, Sentence};
-use regraft_sandbox::{History, Simulation, sandbox_nodes};
+use regraft_sandbox::{AgentTick, History, Simulation, sandbox_nodes};
 use serde_json::json;
 
 use crate::notation;
@@ -89,10 +89,23 @@ impl Project {
 
 pub fn run_to(simulation: Simulation, tick: u64) -> History {
     let mut history = History::new(simulation);
-    (0..tick).for_each(|_| _ = history.step());
+    step_by(&mut history, tick);
     history
 }
 
+pub fn step_by(history: &mut History, ticks: u64) {
+    for _ in 0..ticks {
+        history.step();
+    }
+}
+
+/// The ticks of the scenario's own NPC, up to the history's position.
+pub fn past(history: &History) -> Vec<&AgentTick> {
+    let now = history.current().number;
+    history.ticks().take_while(|tick| tick.number <= now).map(|tick| &tick.npcs[0]).collect()
+}
+
+/// An event to intervene with. Its tick is filled in when it is scheduled.
 pub fn event(mut fields: Json) -> ScenarioEvent {
     fields["tick"] = 0.into();
     serde_json::from_value(fields).unwrap()

@@ -4,7 +4,7 @@ use regraft::Value;
 use regraft_sandbox::{History, Simulation, Tick};
 use serde_json::json;
 
-use crate::harness::{Project, event, run_to};
+use crate::harness::{Project, event, past, run_to, step_by};
 use crate::samples::{SAMPLES, sample, scenarios};
 
 fn recorded(history: &History) -> Vec<Tick> {
@@ -64,10 +64,11 @@ fn putting_a_world_key_back_does_not_wake_a_blocked_guard() {
 #[test]
 fn intervening_in_the_past_starts_a_new_future() {
     let mut history = run_to(sample("building_by_window"), 10);
-    let past = recorded(&history)[..3].to_vec();
+    let kept = recorded(&history)[..3].to_vec();
     history.seek(2);
     history.intervene(event(json!({ "change": { "door": { "is": [] } } }))).unwrap();
-    assert_eq!((recorded(&history), history.upcoming().count()), (past, 1));
+    assert_eq!(recorded(&history), kept);
+    assert_eq!(history.upcoming().count(), 1);
     assert_eq!(history.step().npcs[0].did(), ["walk_to: success", "open: success", "go_through: running"]);
     assert_reproduced(history);
 }
@@ -79,7 +80,7 @@ fn a_new_future_drops_the_old_ones_interventions_and_keeps_the_scenarios_events(
     history.step();
     history.seek(1);
     history.intervene(event(json!({ "set": { "stamina": 1 } }))).unwrap();
-    (0..5).for_each(|_| _ = history.step());
+    step_by(&mut history, 5);
     let keys = ["scared", "stamina", "alarm"].map(|key| history.current().npcs[0].key(key).unwrap().clone());
     assert_eq!(keys, [Value::Bool(false), Value::Int(1), Value::Int(1)]);
     assert_eq!(history.by_hand().len(), 1);
@@ -95,7 +96,7 @@ fn a_refused_intervention_changes_nothing() {
     let error = history.intervene(event(json!({ "set": { "alarm": 7, "helth": 1 } }))).unwrap_err();
     assert!(error.contains("did you mean `health`?"), "{error}");
     assert_eq!(history.span(), 0..=20);
-    (5..30).for_each(|_| _ = history.step());
+    step_by(&mut history, 25);
     assert_eq!(recorded(&history), recorded(&run_to(sample("guard_alarm"), 30)));
 }
 
@@ -103,9 +104,10 @@ fn a_refused_intervention_changes_nothing() {
 fn seeking_stops_at_the_ends() {
     let mut history = Project::new("work").at(3);
     history.seek(u64::MAX);
-    assert_eq!((history.current().number, history.tick(4)), (3, None));
+    assert_eq!(history.current().number, 3);
+    assert_eq!(history.tick(4), None);
     history.seek(1);
-    assert_eq!(history.past_of(0).iter().map(|tick| tick.number).collect::<Vec<_>>(), [0, 1]);
+    assert_eq!(past(&history).iter().map(|tick| tick.number).collect::<Vec<_>>(), [0, 1]);
 }
 
 #[cfg(feature = "live")]
@@ -115,10 +117,16 @@ fn a_save_ends_the_remembered_future_and_the_npc_takes_it_from_there() {
 
     let folder = tempfile::tempdir().unwrap();
     let project = Project::new("work");
-    project.sources().files().for_each(|file| save(&folder.path().join(file.path()), file.text().unwrap()).unwrap());
+    for file in project.sources().files() {
+        save(&folder.path().join(file.path()), file.text().unwrap()).unwrap();
+    }
     let mut history = project.at(6);
     let (wake, woken) = std::sync::mpsc::channel();
-    history.watch(folder.path(), move || _ = wake.send(())).unwrap();
+    history
+        .watch(folder.path(), move || {
+            wake.send(()).ok();
+        })
+        .unwrap();
     history.seek(2);
 
     let edited = Project::new("rest").sources();

@@ -5,6 +5,7 @@ mod debugger;
 mod expectations;
 mod harness;
 mod history;
+mod kind_names;
 mod mistakes;
 #[path = "../../../runtime/tests/runtime/notation.rs"]
 mod notation;

@@ -27,7 +27,9 @@ fn rewrite(folder: &Path) {
     let sources = Sources::read(folder).unwrap();
     for file in sources.files() {
         let mut document = file.document().unwrap().clone();
-        if let (Document::Scenario(scenario), false) = (&mut document, file.path() == DUEL) {
+        if let Document::Scenario(scenario) = &mut document
+            && file.path() != DUEL
+        {
             let mut simulation = Simulation::new(sources.clone(), file).unwrap();
             let ticks = run(&mut simulation);
             let names = simulation.npc_names().enumerate();
@@ -102,7 +104,7 @@ fn at_tick_three_the_door_has_failed_three_ways_and_the_window_is_next() {
 #[test]
 fn the_duelling_boss_is_mostly_mid_combo() {
     let ticks = run(&mut sample("boss_duel"));
-    let mid_combo = ticks.iter().filter(|tick| tick.npcs[0].did().last().is_some_and(|it| it == "combo: running"));
+    let mid_combo = ticks.iter().filter(|tick| tick.npcs[0].did().last().is_some_and(|call| call == "combo: running"));
     assert!(ticks.len() > 3000 && mid_combo.count() * 10 > ticks.len() * 9);
 }
 
@@ -111,7 +113,8 @@ fn the_boss_lands_before_it_enters_phase_two() {
     let ticks = run(&mut sample("boss_phase_two"));
     let first_with =
         |key: &str, value: Json| ticks.iter().position(|tick| tick.to_json()["actor"][key] == value).unwrap();
-    let (hurt, enraged) = (first_with("health", 45.into()), first_with("phase", "enraged".into()));
+    let hurt = first_with("health", 45.into());
+    let enraged = first_with("phase", "enraged".into());
     let height = |tick: &Tick| tick.stage.things[tick.stage.find("boss").unwrap()].height;
     assert!(hurt < enraged && ticks[hurt - 1..enraged].iter().all(|tick| height(tick) > 0.0));
     assert_eq!(ticks[enraged].npcs[0].did(), ["leap_slam: success", "say: running"]);

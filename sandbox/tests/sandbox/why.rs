@@ -6,16 +6,17 @@ use regraft_sandbox::debug::why;
 use regraft_sandbox::{History, Simulation};
 use serde_json::json;
 
-use crate::harness::{Project, node, text};
+use crate::harness::{Project, node, past, text};
 use crate::samples::{SAMPLES, scenarios};
+
+fn checked(history: &History) -> Checker {
+    Checker::new(history.simulation().sources().clone())
+}
 
 #[track_caller]
 fn assert_why(project: &Project, tick: u64, address: &str, answer: &str) {
     let history = project.at(tick);
-    assert_eq!(
-        text(&why(&history.past_of(0), &Checker::new(history.simulation().sources().clone()), &node(address))),
-        answer
-    );
+    assert_eq!(text(&why(&past(&history), &checked(&history), &node(address))), answer);
 }
 
 fn set_at(tick: u64, keys: Json) -> Json {
@@ -43,7 +44,7 @@ fn a_key_can_be_unchanged_or_set_by_the_game_or_by_a_stub() {
 #[test]
 fn a_write_that_is_no_longer_remembered_is_not_called_a_starting_value() {
     let history = Project::new(r#"condition#Test(when: "scared")"#).events(set_at(2, json!({ "scared": true }))).at(9);
-    let answer = why(&history.past_of(0)[5..], &Checker::new(history.simulation().sources().clone()), &node("Test"));
+    let answer = why(&past(&history)[5..], &checked(&history), &node("Test"));
     assert_eq!(text(&answer), "Test succeeded: `scared` was true. `scared` was true, since before tick 5.");
 }
 
@@ -71,9 +72,7 @@ fn a_local_is_not_confused_with_an_earlier_call_or_an_outer_key() {
         r#"sequence[condition#Test(when: "stamina == 0"), set(key: "stamina", value: "1"), set(key: "stamina", value: "0")]"#,
     );
     let history = project.at(2);
-    let answer = text(
-        &why(&history.past_of(0), &Checker::new(history.simulation().sources().clone()), &node("part:Call/Test"))[..2],
-    );
+    let answer = text(&why(&past(&history), &checked(&history), &node("part:Call/Test"))[..2]);
     assert_eq!(answer, "Test succeeded: `stamina == 0` was true. `stamina` was 0, its starting value.");
 }
 
@@ -135,6 +134,19 @@ fn a_failure_is_traced_to_its_cause() {
     ] {
         assert_why(&Project::new(root).subtree("part", json!({}), "fail#Inside"), tick, "It", answer);
     }
+}
+
+#[test]
+fn a_games_node_is_not_mistaken_for_the_built_in_that_it_hides() {
+    let nodes = json!({ "slot": { "role": "action" }, "parallel": { "role": "composite" } });
+    let project = |root: &str| {
+        Project::new(root)
+            .with("hiding.nodes.json", json!({ "nodes": nodes }))
+            .stubs(json!({ "slot": { "seconds": 0, "result": "failure" } }))
+    };
+    assert_why(&project("slot#It"), 1, "It", "It ran, and failed.");
+    let answer = "It has been running since tick 1. It got its turn at tick 1, after A succeeded.";
+    assert_why(&project("parallel[succeed#A, work#It]"), 1, "It", answer);
 }
 
 #[test]
@@ -286,7 +298,8 @@ fn a_reload_or_the_host_can_be_the_cause_of_an_abort() {
         } else {
             runtime.abort(&mut agent, &mut ());
         }
-        let (status, events) = (Some(regraft::Status::Running), agent.events().collect());
+        let status = Some(regraft::Status::Running);
+        let events = agent.events().collect();
         let tick = AgentTick { number: 2, status, events, view: runtime.inspect(&agent) };
         assert_eq!(text(&why(&[&tick], &Checker::new(sources), &node("It"))), answer);
     }
@@ -299,12 +312,13 @@ fn every_node_of_every_sample_has_a_whole_answer_at_every_tick() {
         let mut history = History::new(Simulation::new(SAMPLES.clone(), file).unwrap());
         for _ in 0..scenario.ticks.min(52) {
             history.step();
-            let past = history.past_of(0);
+            let past = past(&history);
             for copy in &history.current().npcs[0].view.trees {
                 for doc in SAMPLES.tree(&copy.tree).unwrap().nodes() {
                     let node = NodeRef { tree: copy.tree.clone(), mount: copy.mount.clone(), id: (*doc.id).into() };
                     let answer = why(&past, &project, &node);
-                    let is_whole = answer.iter().all(|it| it.text.matches('{').count() == it.parts.len());
+                    let is_whole =
+                        answer.iter().all(|sentence| sentence.text.matches('{').count() == sentence.parts.len());
                     assert!(is_whole && text(&answer).contains(&doc.id), "{}: {answer:?}", file.path());
                 }
             }

@@ -78,7 +78,8 @@ fn the_key_changes_hands() {
 #[test]
 fn a_rider_gets_the_tag_and_takes_the_horse_along() {
     let history = run_to(sample("merchant_and_bandits"), 30);
-    let (start, now) = (history.tick(0).unwrap(), history.current());
+    let start = history.tick(0).unwrap();
+    let now = history.current();
     assert_eq!(now.npcs[0].view.tags, ["mounted"]);
     assert_eq!(thing(now, "horse").thing.at, thing(now, "merchant").thing.at);
     assert_ne!(thing(now, "horse").thing.at, thing(start, "horse").thing.at);
@@ -96,7 +97,7 @@ fn npcs_share_world_keys_and_keep_their_own() {
     assert_eq!(history.simulation().npc_names().map(|name| &**name).collect::<Vec<_>>(), ["first", "second"]);
     let Tick { npcs, stage, .. } = history.current();
     let keys =
-        |npc: usize| json!(["stamina", "foe", "name", "alarm"].map(|it| stage.to_json(npcs[npc].key(it).unwrap())));
+        |npc: usize| json!(["stamina", "foe", "name", "alarm"].map(|key| stage.to_json(npcs[npc].key(key).unwrap())));
     assert_eq!([keys(0), keys(1)], [json!([50, null, "", 2]), json!([7, "first", "first", 2])]);
 }
 

@@ -1,0 +1,95 @@
+//! A scenario's events: what the game does to the NPCs and the stage between ticks.
+
+use regraft::{ErrorKind, Value};
+use regraft_formats::{Json, Outcome, ScenarioEvent, did_you_mean};
+
+use super::Simulation;
+use super::check::check_place;
+
+impl Simulation {
+    /// Adds an event for the next tick, unless it can't be applied.
+    pub(crate) fn schedule(&mut self, event: ScenarioEvent) -> Result<(), String> {
+        let event = ScenarioEvent { tick: self.state.tick + 1, ..event };
+        let before = self.checkpoint();
+        let trial = self.apply(&event);
+        self.restore(&before);
+        trial?;
+        let last_earlier = self.scenario.events.iter().rposition(|other| other.tick <= event.tick);
+        self.scenario.events.insert(last_earlier.map_or(0, |index| index + 1), event);
+        Ok(())
+    }
+
+    /// Takes back an event that was scheduled.
+    pub(crate) fn unschedule(&mut self, event: &ScenarioEvent) {
+        if let Some(index) = self.scenario.events.iter().position(|other| other == event) {
+            self.scenario.events.remove(index);
+        }
+    }
+
+    /// Applies the events of the tick that is about to run.
+    pub(super) fn apply_due_events(&mut self) {
+        let due: Vec<_> = self.scenario.events.iter().filter(|event| event.tick == self.state.tick).cloned().collect();
+        for event in due {
+            // Each was checked at the start. One that a reload has made invalid since is dropped.
+            self.apply(&event).ok();
+        }
+    }
+
+    /// Does what `event` says. After an error, some of it may have been done.
+    pub(super) fn apply(&mut self, event: &ScenarioEvent) -> Result<(), String> {
+        let npc = self.find_npc(event.npc.as_deref())?;
+        for (key, json) in &event.set {
+            self.set_key(npc, key, json)?;
+        }
+        for (name, change) in &event.change {
+            let thing = self.state.stage.find(name).ok_or_else(|| self.no_such_thing(name))?;
+            if let Some(at) = change.at {
+                check_place(at)?;
+            }
+            self.state.stage.things[thing].thing.apply(change);
+        }
+        let agent = &mut self.state.npcs[npc].agent;
+        let message = |error: regraft::Error| error.message().to_owned();
+        if let Some(tags) = &event.tags {
+            self.runtime.set_tags(agent, tags.iter().map(String::as_str)).map_err(message)?;
+        }
+        if let Some(swap) = &event.swap {
+            // A rejection is an event of the run, not a mistake in the scenario.
+            self.runtime.swap(agent, &swap.slot, swap.tree.as_deref()).ok();
+        }
+        if let Some(force) = &event.force {
+            let tree = self.runtime.sources().tree(&force.tree);
+            if !tree.is_some_and(|tree| tree.nodes().any(|node| node.id == force.node)) {
+                return Err(format!("`{}` has no node {}", force.tree, force.node));
+            }
+            agent.force(&force.tree, &force.node, force.result.map(|result| result == Outcome::Success));
+        }
+        if let Some(fire) = &event.fire {
+            self.runtime.fire(agent, &fire.event, fire.with.as_deref()).map_err(message)?;
+        }
+        Ok(())
+    }
+
+    /// Sets an actor key, or else a world key. If the key holds entities, text is read as things' names.
+    pub(super) fn set_key(&mut self, npc: usize, key: &str, json: &Json) -> Result<(), String> {
+        let agent = &mut self.state.npcs[npc].agent;
+        let is_world_key = agent.value(key).is_none() && self.runtime.world_values().any(|(name, _)| **name == *key);
+        let holds_entity = matches!(agent.value(key), Some(Value::Entity(_)));
+        let mut write = |value: &Value| {
+            if is_world_key { self.runtime.set_world_value(key, value) } else { agent.set_value(key, value) }
+        };
+        let value = Value::from_json(json).ok_or_else(|| format!("`{key}` can't hold {json}"))?;
+        let Err(error) = write(&value) else { return Ok(()) };
+        let message = error.message().to_owned();
+        match (self.state.stage.with_entities(json), json.as_str()) {
+            (Some(entities), _) if error.kind() == ErrorKind::WrongType => write(&entities).map_err(|_| message),
+            (None, Some(name)) if holds_entity => Err(self.no_such_thing(name)),
+            _ => Err(message),
+        }
+    }
+
+    fn no_such_thing(&self, name: &str) -> String {
+        let known = self.state.stage.things.iter().map(|actor| &*actor.name);
+        format!("the scene has no thing `{name}`: {}", did_you_mean(name, known, "add it, or name another"))
+    }
+}
