@@ -11,6 +11,7 @@ use super::Edit;
 use super::kinds::Kinds;
 use super::label::{Label, show_arg};
 
+/// What sort of change a line tells of.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sort {
     Added,
@@ -19,6 +20,7 @@ pub enum Sort {
     Edited,
 }
 
+/// One change, in words.
 pub struct Line {
     pub sort: Sort,
     /// The node of the new version to show it on.
@@ -33,7 +35,7 @@ pub struct Names<'a> {
     kinds: &'a Kinds,
 }
 
-fn value(json: Option<&Json>) -> String {
+fn show_value(json: Option<&Json>) -> String {
     let text = json.map_or_else(|| tr!("(none)"), |json| show_arg(&json.clone().into()));
     text.replace(char::is_control, " ")
 }
@@ -52,66 +54,79 @@ impl<'a> Names<'a> {
         self.tree.map(|tree| Label::of(node, tree, self.kinds)).unwrap_or_default()
     }
 
-    fn of(&self, id: &str) -> String {
+    fn name_of(&self, id: &str) -> String {
         self.nodes.get(id).map_or_else(|| id.to_owned(), |node| self.label(node).short())
     }
 
-    fn title(&self, id: &str) -> String {
+    fn title_of(&self, id: &str) -> String {
         self.nodes.get(id).map_or_else(|| id.to_owned(), |node| self.label(node).title)
     }
 
     /// A branch, with its size if it is more than a node.
-    fn branch(&self, id: &str) -> String {
+    fn name_of_branch(&self, id: &str) -> String {
         match self.nodes.get(id).map_or(1, |node| node.descendants().count()) {
-            1 => format!("*{}*", self.of(id)),
-            size => tr!("*{0}* ({1} nodes)", self.of(id), size),
+            1 => format!("*{}*", self.name_of(id)),
+            size => tr!("*{0}* ({1} nodes)", self.name_of(id), size),
         }
     }
 
     /// A value as the node's label shows it, with its unit, if the label is about that value alone.
-    fn value(&self, node: Option<&str>, field: &[String], json: Option<&Json>) -> Option<String> {
-        let (node, [section, param]) = (self.nodes.get(node?)?, field) else { return None };
-        let label = &self.kinds.get(&node.kind).filter(|_| section == "args")?.description.label;
-        (label.matches('{').count() == 1 && label.contains(&format!("{{{param}}}"))).then_some(())?;
+    fn value_with_unit(&self, node: Option<&str>, field: &[String], json: Option<&Json>) -> Option<String> {
+        let node = self.nodes.get(node?)?;
+        let [section, param] = field else { return None };
+        let label = &self.kinds.description(node)?.label;
+        let is_only_param = label.matches('{').count() == 1 && label.contains(&format!("{{{param}}}"));
+        if section != "args" || !is_only_param {
+            return None;
+        }
         let args = json.map(|json| (param.clone(), Arg::from(json.clone()))).into_iter().collect();
         Some(self.label(&Node { kind: node.kind.clone(), args, ..Node::default() }).detail)
     }
 
     /// What a value is called, and its two versions.
-    fn edit(&self, node: Option<&str>, field: &[String], versions: [Option<&Json>; 2]) -> (String, [String; 2]) {
-        let owner = node.map(|id| self.title(id));
-        if let [Some(old), Some(new)] = versions.map(|json| self.value(node, field, json)) {
+    fn describe_edit(
+        &self,
+        node: Option<&str>,
+        field: &[String],
+        versions: [Option<&Json>; 2],
+    ) -> (String, [String; 2]) {
+        let owner = node.map(|id| self.title_of(id));
+        if let [Some(old), Some(new)] = versions.map(|json| self.value_with_unit(node, field, json)) {
             return (owner.unwrap_or_default(), [old, new]);
         }
-        let steps = field.iter().skip(usize::from(field.len() > 1 && field[0] == "args")).cloned();
-        (owner.into_iter().chain(steps).collect::<Vec<_>>().join(" › "), versions.map(value))
+        let steps = match field {
+            [section, rest @ ..] if section == "args" && !rest.is_empty() => rest,
+            _ => field,
+        };
+        (owner.into_iter().chain(steps.iter().cloned()).collect::<Vec<_>>().join(" › "), versions.map(show_value))
     }
 
-    fn placed(&self, placements: &[Placement]) -> String {
-        let place = |it: &Placement| match &it.parent {
-            Some(parent) => tr!("{0} under {1}", self.of(&it.node), self.of(parent)),
-            None if it.loose => tr!("{0} unconnected", self.of(&it.node)),
-            None => tr!("{0} at the top", self.of(&it.node)),
+    fn describe_places(&self, placements: &[Placement]) -> String {
+        let place = |placement: &Placement| match &placement.parent {
+            Some(parent) => tr!("{0} under {1}", self.name_of(&placement.node), self.name_of(parent)),
+            None if placement.loose => tr!("{0} unconnected", self.name_of(&placement.node)),
+            None => tr!("{0} at the top", self.name_of(&placement.node)),
         };
         placements.iter().map(place).collect::<Vec<_>>().join(", ")
     }
 
     /// What a conflict is about, and what choosing ours or theirs gives.
     pub fn conflict(&self, conflict: &Conflict) -> (String, [String; 2]) {
-        let subject = conflict.node().map(|id| self.of(id)).unwrap_or_default();
+        let subject = conflict.node().map(|id| self.name_of(id)).unwrap_or_default();
         match conflict {
             Conflict::Value { node, field, ours, theirs } => {
-                let (what, sides) = self.edit(node.as_deref(), field, [ours.as_ref(), theirs.as_ref()]);
+                let (what, sides) = self.describe_edit(node.as_deref(), field, [ours.as_ref(), theirs.as_ref()]);
                 (tr!("Both sides changed {0}", what), sides)
             }
             Conflict::Order { ours, theirs, .. } => {
                 let sides = [ours, theirs]
-                    .map(|order| order.iter().take(20).map(|id| self.of(id)).collect::<Vec<_>>().join(", "));
+                    .map(|order| order.iter().take(20).map(|id| self.name_of(id)).collect::<Vec<_>>().join(", "));
                 (tr!("Both sides reordered the children of {0}", subject), sides)
             }
-            Conflict::Place { ours, theirs, .. } => {
-                (tr!("The two sides disagree on where {0} goes", subject), [ours, theirs].map(|it| self.placed(it)))
-            }
+            Conflict::Place { ours, theirs, .. } => (
+                tr!("The two sides disagree on where {0} goes", subject),
+                [ours, theirs].map(|side| self.describe_places(side)),
+            ),
             Conflict::Deletion { deleted_by, .. } => {
                 let sides = [Side::Ours, Side::Theirs]
                     .map(|side| if side == *deleted_by { tr!("delete it") } else { tr!("keep it") });
@@ -122,44 +137,49 @@ impl<'a> Names<'a> {
     }
 }
 
+/// What has changed from `old` to `new`.
 pub fn describe(old: &Document, new: &Document, kinds: &Kinds) -> Vec<Line> {
-    let changes = diff(old, new);
-    let [before, after] = [old, new].map(|document| Names::new(document, kinds));
-    let line = |change: Change| {
-        let (sort, text, node) = match change {
-            Change::Added(id, Some(parent)) => {
-                (Sort::Added, tr!("added {0} to *{1}*", after.branch(&id), after.of(&parent)), Some(id))
-            }
-            Change::Added(id, None) => (Sort::Added, tr!("added {0}", after.branch(&id)), Some(id)),
-            Change::Removed(id, Some(parent)) => {
-                (Sort::Removed, tr!("removed {0} from *{1}*", before.branch(&id), after.of(&parent)), Some(parent))
-            }
-            Change::Removed(id, None) => (Sort::Removed, tr!("removed {0}", before.branch(&id)), None),
-            Change::Moved(id, parent) => {
-                (Sort::Moved, tr!("moved *{0}* into *{1}*", after.of(&id), after.of(&parent)), Some(id))
-            }
-            Change::MovedAbove(id, other) => {
-                (Sort::Moved, tr!("moved *{0}* above *{1}*", after.of(&id), after.of(&other)), Some(id))
-            }
-            Change::MovedBelow(id, other) => {
-                (Sort::Moved, tr!("moved *{0}* below *{1}*", after.of(&id), after.of(&other)), Some(id))
-            }
-            Change::MadeRoot(id) => (Sort::Moved, tr!("moved *{0}* to the top", after.of(&id)), Some(id)),
-            Change::Disconnected(id) => (Sort::Moved, tr!("disconnected *{0}*", after.of(&id)), Some(id)),
-            Change::Edited { field, new, node, .. } if field == ["conflicts"] => (
-                Sort::Edited,
-                tr!("merge conflicts: {0}", new.as_ref().and_then(Json::as_array).map_or(0, Vec::len)),
-                node,
-            ),
-            Change::Edited { node, field, old, new } => {
-                let (what, [old, new]) = after.edit(node.as_deref(), &field, [old.as_ref(), new.as_ref()]);
-                (Sort::Edited, format!("{what}: {old} → {new}"), node)
-            }
-            _ => (Sort::Moved, tr!("changed the layout or the notes"), None),
-        };
-        Line { sort, node, text }
-    };
-    changes.into_iter().map(line).collect()
+    let before = Names::new(old, kinds);
+    let after = Names::new(new, kinds);
+    diff(old, new).into_iter().map(|change| describe_change(change, &before, &after)).collect()
+}
+
+fn describe_change(change: Change, before: &Names, after: &Names) -> Line {
+    let added = |text: String, id: String| Line { sort: Sort::Added, node: Some(id), text };
+    let moved = |text: String, id: String| Line { sort: Sort::Moved, node: Some(id), text };
+    match change {
+        Change::Added(id, Some(parent)) => {
+            added(tr!("added {0} to *{1}*", after.name_of_branch(&id), after.name_of(&parent)), id)
+        }
+        Change::Added(id, None) => added(tr!("added {0}", after.name_of_branch(&id)), id),
+        Change::Removed(id, parent) => {
+            let text = match &parent {
+                Some(parent) => tr!("removed {0} from *{1}*", before.name_of_branch(&id), after.name_of(parent)),
+                None => tr!("removed {0}", before.name_of_branch(&id)),
+            };
+            Line { sort: Sort::Removed, node: parent, text }
+        }
+        Change::Moved(id, parent) => {
+            moved(tr!("moved *{0}* into *{1}*", after.name_of(&id), after.name_of(&parent)), id)
+        }
+        Change::MovedAbove(id, other) => {
+            moved(tr!("moved *{0}* above *{1}*", after.name_of(&id), after.name_of(&other)), id)
+        }
+        Change::MovedBelow(id, other) => {
+            moved(tr!("moved *{0}* below *{1}*", after.name_of(&id), after.name_of(&other)), id)
+        }
+        Change::MadeRoot(id) => moved(tr!("moved *{0}* to the top", after.name_of(&id)), id),
+        Change::Disconnected(id) => moved(tr!("disconnected *{0}*", after.name_of(&id)), id),
+        Change::Edited { field, new, node, .. } if field == ["conflicts"] => {
+            let count = new.as_ref().and_then(Json::as_array).map_or(0, Vec::len);
+            Line { sort: Sort::Edited, node, text: tr!("merge conflicts: {0}", count) }
+        }
+        Change::Edited { node, field, old, new } => {
+            let (what, [old, new]) = after.describe_edit(node.as_deref(), &field, [old.as_ref(), new.as_ref()]);
+            Line { sort: Sort::Edited, node, text: format!("{what}: {old} → {new}") }
+        }
+        _ => Line { sort: Sort::Moved, node: None, text: tr!("changed the layout or the notes") },
+    }
 }
 
 /// What git prints for these arguments in `folder`, or why it wouldn't.

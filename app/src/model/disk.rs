@@ -20,8 +20,41 @@ struct Unsaved {
     saved_text: Option<String>,
 }
 
+/// The versions of a file with unsaved edits. They are cheap to collect, and are turned into text on another thread.
+struct DirtyFile {
+    path: String,
+    edited: Version,
+    saved: Version,
+    is_conflict: bool,
+}
+
+impl DirtyFile {
+    fn to_unsaved(&self) -> Unsaved {
+        // An empty text differs from what is on disk, so an open conflict is still one after a restart.
+        let saved_text = if self.is_conflict { Some(String::new()) } else { self.saved.as_deref().map(text_of) };
+        Unsaved { text: self.edited.as_deref().map(text_of), saved_text }
+    }
+}
+
+/// Reads recovered text as an edited file, which has no text of its own unless it is unreadable.
+fn parse_as_unsaved(path: &str, text: &str) -> SourceFile {
+    let file = SourceFile::parse(path, text.as_bytes());
+    match file.document() {
+        Ok(document) => SourceFile::unsaved(path, document.clone()),
+        Err(_) => file,
+    }
+}
+
+/// A file's text as it was read, or else as it would be saved.
 pub(super) fn text_of(file: &SourceFile) -> String {
     file.text().map(str::to_owned).or_else(|| file.document().ok().map(to_text)).unwrap_or_default()
+}
+
+fn remove_if_present(file: &Path) -> io::Result<()> {
+    match std::fs::remove_file(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
 }
 
 impl Workspace {
@@ -34,7 +67,8 @@ impl Workspace {
             if self.conflicts.contains(&path) {
                 errors.push(tr!("{0} has changed on disk. Choose which version to keep.", path));
             } else if self.dirty().contains(&path) {
-                errors.extend(self.write(&path, self.current.get(&path).cloned()).err());
+                let written = self.write(&path, self.current.get(&path).cloned());
+                errors.extend(written.err());
             }
         }
         self.refresh();
@@ -42,11 +76,11 @@ impl Workspace {
     }
 
     fn write(&mut self, path: &str, version: Version) -> Edit {
-        let (file, text) = (on_disk(&self.root, path), version.as_deref().map(text_of));
+        let file = on_disk(&self.root, path);
+        let text = version.as_deref().map(text_of);
         let written = match &text {
             Some(text) => regraft_formats::save(&file, text),
-            None => std::fs::remove_file(&file)
-                .or_else(|it| if it.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(it) }),
+            None => remove_if_present(&file),
         };
         written
             .map_err(|error| tr!("{0} wasn't saved: {1}. The old file and your edits are both intact.", path, error))?;
@@ -54,22 +88,15 @@ impl Workspace {
         Ok(())
     }
 
-    /// Makes all the changes on disk, or none. New files come first, so that a move never has its file nowhere.
+    /// Makes all the changes on disk, or none. New files come first, so that a crash in a move loses nothing.
     pub(super) fn write_all(&mut self, changes: &[Change]) -> Edit {
         let mut ordered: Vec<_> = changes.iter().collect();
         ordered.sort_by_key(|change| (change.after.is_none(), change.before.is_some()));
         for (done, change) in ordered.iter().enumerate() {
-            let on_disk = SourceFile::read(&self.root, &change.path);
-            // Text that couldn't be decoded isn't held, so such a file could be neither moved nor brought back.
-            let is_held = change.before.as_ref().is_none_or(|it| it.document().is_ok() || it.text() != Some(""));
-            let result = match on_disk.as_ref().map(text_of) == change.before.as_deref().map(text_of) {
-                true if is_held => self.write(&change.path, change.after.clone()),
-                true => Err(tr!("{0} can't be read. Repair it in a text editor first.", change.path)),
-                false => Err(tr!("{0} has just changed on disk. Try again.", change.path)),
-            };
+            let result = self.write_change(change);
             if result.is_err() {
                 for written in ordered[..done].iter().rev() {
-                    // The first error is the one to tell. This one leaves `saved` true to the disk.
+                    // Only the first error is reported. If this fails too, `saved` still matches the disk.
                     self.write(&written.path, written.before.clone()).ok();
                 }
                 self.refresh();
@@ -79,6 +106,19 @@ impl Workspace {
         Ok(())
     }
 
+    /// Makes one change on disk, unless the file there isn't the one that it replaces.
+    fn write_change(&mut self, change: &Change) -> Edit {
+        let on_disk = SourceFile::read(&self.root, &change.path);
+        if on_disk.as_ref().map(text_of) != change.before.as_deref().map(text_of) {
+            return Err(tr!("{0} has just changed on disk. Try again.", change.path));
+        }
+        // The bytes of a file that isn't text aren't kept, so it could be neither moved nor brought back.
+        if change.before.as_ref().is_some_and(|file| file.document().is_err() && file.text() == Some("")) {
+            return Err(tr!("{0} can't be read. Repair it in a text editor first.", change.path));
+        }
+        self.write(&change.path, change.after.clone())
+    }
+
     /// Takes in what the watcher has seen. A clean file follows the disk; an edited one becomes a conflict.
     pub fn take_changes(&mut self, changes: impl IntoIterator<Item = FileChange>) {
         for change in changes {
@@ -86,11 +126,12 @@ impl Workspace {
                 FileChange::Saved(file) => file.path(),
                 FileChange::Removed(path) => path,
             };
-            // Read again, since the news may be of an earlier save of our own.
+            // Read again, since the change may be an earlier save of our own.
             self.take_version(path, SourceFile::read(&self.root, path).map(Arc::new));
         }
     }
 
+    /// Takes in the version of a file that is on disk now.
     fn take_version(&mut self, path: &str, on_disk: Version) {
         let known = self.saved.get(path).cloned();
         if known.as_ref().map(|file| file.text()) == on_disk.as_ref().map(|file| file.text()) {
@@ -112,21 +153,25 @@ impl Workspace {
         }
     }
 
+    /// The first file that has both changed on disk and been edited here.
     pub fn conflict(&self) -> Option<&str> {
         self.conflicts.first().map(String::as_str)
     }
 
     /// Settles a conflict. The version that loses is written beside the file, and this gives its path.
     pub fn settle(&mut self, path: &str, keeps_mine: bool) -> Edit<Option<String>> {
-        let (mine, theirs) = (self.current.get(path).cloned(), self.saved.get(path).cloned());
+        let mine = self.current.get(path).cloned();
+        let theirs = self.saved.get(path).cloned();
+        let loser = if keeps_mine { &theirs } else { &mine };
         let mut backup = None;
-        if let Some(loser) = if keeps_mine { &theirs } else { &mine } {
-            let mut names =
-                (1..).map(|number| format!("{path}.{}-{number}.bak", if keeps_mine { "disk" } else { "mine" }));
+        if let Some(loser) = loser {
+            let whose = if keeps_mine { "disk" } else { "mine" };
+            let mut names = (1..).map(|number| format!("{path}.{whose}-{number}.bak"));
             let name = names.find(|name| !self.root.join(name).exists()).unwrap_or_default();
-            let written = match keeps_mine {
-                true => std::fs::copy(on_disk(&self.root, path), self.root.join(&name)).map(drop),
-                false => regraft_formats::save(&self.root.join(&name), &text_of(loser)),
+            let written = if keeps_mine {
+                std::fs::copy(on_disk(&self.root, path), self.root.join(&name)).map(|_bytes| ())
+            } else {
+                regraft_formats::save(&self.root.join(&name), &text_of(loser))
             };
             written.map_err(|error| tr!("Can't write {0}: {1}", name, error))?;
             backup = Some(name);
@@ -154,24 +199,19 @@ impl Workspace {
 
     /// The work of writing all that is unsaved to `file`, or of removing that if nothing is. Any thread can do it.
     pub fn recovery_job(&self, file: PathBuf) -> impl FnOnce() -> io::Result<()> + Send + use<> {
-        let versions = |path: &String| {
-            (
-                path.clone(),
-                [&self.current, &self.saved].map(|sources| sources.get(path).cloned()),
-                self.conflicts.contains(path),
-            )
+        let versions_of = |path: &String| DirtyFile {
+            path: path.clone(),
+            edited: self.current.get(path).cloned(),
+            saved: self.saved.get(path).cloned(),
+            is_conflict: self.conflicts.contains(path),
         };
-        let dirty: Vec<_> = self.dirty().iter().map(versions).collect();
+        let dirty: Vec<_> = self.dirty().iter().map(versions_of).collect();
         move || {
             if dirty.is_empty() {
                 return if file.exists() { std::fs::remove_file(file) } else { Ok(()) };
             }
-            let unsaved = dirty.into_iter().map(|(path, versions, is_conflict)| {
-                let [text, saved_text] = versions.map(|file| file.as_deref().map(text_of));
-                // An open conflict must still be one after a restart.
-                (path, Unsaved { text, saved_text: if is_conflict { Some(String::new()) } else { saved_text } })
-            });
-            regraft_formats::save(&file, &serde_json::to_string(&unsaved.collect::<BTreeMap<_, _>>())?)
+            let by_path: BTreeMap<_, _> = dirty.iter().map(|file| (&file.path, file.to_unsaved())).collect();
+            regraft_formats::save(&file, &serde_json::to_string(&by_path)?)
         }
     }
 
@@ -181,15 +221,14 @@ impl Workspace {
         let mut changes = Vec::new();
         for (path, unsaved) in serde_json::from_str::<BTreeMap<String, Unsaved>>(&text).unwrap_or_default() {
             let before = self.saved.get(&path).cloned();
-            let parsed = unsaved.text.map(|text| SourceFile::parse(&path, text.as_bytes()));
-            let unsaved_file = |file: SourceFile| {
-                file.document().cloned().map(|it| SourceFile::unsaved(&path, it)).ok().unwrap_or(file)
-            };
-            let after = parsed.map(|file| Arc::new(unsaved_file(file)));
-            if !is_same(before.as_ref(), after.as_ref()) {
-                self.conflicts.extend((before.as_deref().map(text_of) != unsaved.saved_text).then(|| path.clone()));
-                changes.push(Change { path, before, after });
+            let after = unsaved.text.map(|text| Arc::new(parse_as_unsaved(&path, &text)));
+            if is_same(before.as_ref(), after.as_ref()) {
+                continue;
             }
+            if before.as_deref().map(text_of) != unsaved.saved_text {
+                self.conflicts.insert(path.clone());
+            }
+            changes.push(Change { path, before, after });
         }
         let paths = changes.iter().map(|change| change.path.clone()).collect();
         self.record(&tr!("Recover unsaved work"), changes, Vec::new());

@@ -22,6 +22,7 @@ pub struct Feed {
     pub record_from: Option<u64>,
     /// The unsaved files that were last sent to be tried on it.
     pub tried: Option<Sources>,
+    /// Whether it plays back a recording, rather than following a game.
     pub is_recording: bool,
     /// How the game says that the agent stands. None in a recording, and once the agent or its game has gone.
     pub live: Option<Following>,
@@ -29,50 +30,53 @@ pub struct Feed {
     pub requests: Vec<ToGame>,
     /// What has been done by hand since the last tick.
     pub upcoming: Vec<ScenarioEvent>,
+    /// The results that have been forced, by tree and node id.
     pub forced: HashMap<(String, String), Outcome>,
     ticks: VecDeque<AgentTick>,
-    items: usize,
+    /// The sum of [`count_items`] over `ticks`.
+    item_count: usize,
     /// The tick that is showing, or none for whichever is the newest.
-    held: Option<u64>,
+    shown_tick: Option<u64>,
 }
 
-fn items(tick: &AgentTick) -> usize {
+/// A measure of how much memory a tick takes.
+fn count_items(tick: &AgentTick) -> usize {
     tick.events.len() + tick.view.actor.len() + tick.view.world.len() + tick.view.trees.len()
 }
 
 impl Feed {
     pub fn new(title: String, sources: Sources) -> Self {
-        let (earlier, record_from, tried, is_recording, live) = Default::default();
-        let (requests, upcoming, forced, ticks, items, held) = Default::default();
         Self {
             title,
             sources,
-            earlier,
-            record_from,
-            tried,
-            is_recording,
-            live,
-            requests,
-            upcoming,
-            forced,
-            ticks,
-            items,
-            held,
+            earlier: Vec::new(),
+            record_from: None,
+            tried: None,
+            is_recording: false,
+            live: None,
+            requests: Vec::new(),
+            upcoming: Vec::new(),
+            forced: HashMap::new(),
+            ticks: VecDeque::new(),
+            item_count: 0,
+            shown_tick: None,
         }
     }
 
+    /// Adds the newest tick, and forgets the oldest ones if there are too many.
     pub fn push(&mut self, mut tick: AgentTick) {
         // Numbered here, so that there are no gaps whatever was sent or stored.
         tick.number = self.newest() + 1;
-        self.items += items(&tick);
+        self.item_count += count_items(&tick);
         self.ticks.push_back(tick);
         self.upcoming.clear();
-        while self.ticks.len() > MAX_TICKS || (self.items > MAX_ITEMS && self.ticks.len() > 1) {
-            self.items -= self.ticks.pop_front().as_ref().map_or(0, items);
+        while self.ticks.len() > MAX_TICKS || (self.item_count > MAX_ITEMS && self.ticks.len() > 1) {
+            self.item_count -= self.ticks.pop_front().as_ref().map_or(0, count_items);
         }
     }
 
-    pub fn move_to(&mut self, sources: Sources) {
+    /// Notes that the agent runs these files from now on.
+    pub(super) fn switch_sources(&mut self, sources: Sources) {
         self.earlier.insert(0, std::mem::replace(&mut self.sources, sources));
         self.earlier.truncate(super::preview::MAX_VERSIONS);
     }
@@ -93,17 +97,18 @@ impl Feed {
         self.ticks.back().map_or(0, |tick| tick.number)
     }
 
+    /// The number of the tick that is showing.
     pub fn now(&self) -> u64 {
-        self.held.map_or(self.newest(), |held| held.clamp(self.oldest(), self.newest()))
+        self.shown_tick.map_or(self.newest(), |shown| shown.clamp(self.oldest(), self.newest()))
     }
 
     pub fn seek(&mut self, number: u64) {
-        self.held = Some(number).filter(|&number| number < self.newest());
+        self.shown_tick = (number < self.newest()).then_some(number);
     }
 
     /// Whether the newest tick is showing, and more are on their way.
     pub fn is_streaming(&self) -> bool {
-        self.held.is_none() && self.live.as_ref().is_some_and(|live| !live.is_paused)
+        self.shown_tick.is_none() && self.live.as_ref().is_some_and(|live| !live.is_paused)
     }
 
     /// Moves to the next tick. At the newest, that means asking the game for one.
@@ -118,13 +123,16 @@ impl Feed {
     /// Pauses the agent itself, or lets it go on and shows its newest tick.
     pub fn set_paused(&mut self, is_paused: bool) {
         if is_paused == self.is_streaming() {
-            self.held = None;
+            self.shown_tick = None;
             self.requests.push(ToGame::Pause(is_paused));
         }
     }
 
+    /// Asks the game to do what `event` says to the agent.
     pub fn intervene(&mut self, event: ScenarioEvent) -> super::Edit {
-        self.live.as_ref().ok_or_else(|| tr!("This NPC isn't in a connected game, so it can't be changed."))?;
+        if self.live.is_none() {
+            return Err(tr!("This NPC isn't in a connected game, so it can't be changed."));
+        }
         self.upcoming.push(event.clone());
         self.requests.extend(event.set.into_iter().map(|(key, value)| ToGame::Set { key, value }));
         self.requests.extend(event.tags.map(ToGame::Tags));
@@ -132,8 +140,11 @@ impl Feed {
         self.requests.extend(event.fire.map(|fire| ToGame::Fire { event: fire.event, with: fire.with }));
         if let Some(force) = event.force {
             let node = (force.tree.clone(), force.node.clone());
-            self.forced.remove(&node);
-            self.forced.extend(force.result.map(|result| (node, result)));
+            if let Some(result) = force.result {
+                self.forced.insert(node, result);
+            } else {
+                self.forced.remove(&node);
+            }
             let success = force.result.map(|result| result == Outcome::Success);
             self.requests.push(ToGame::Force { tree: force.tree, node: force.node, success });
         }

@@ -1,6 +1,6 @@
 //! Finds the games that run on a project, and connects to one, on a thread of its own.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -9,18 +9,20 @@ use regraft::live::{Announcement, Connection};
 
 use super::Wake;
 
-const POLL: Duration = Duration::from_millis(150);
+const POLL_INTERVAL: Duration = Duration::from_millis(150);
 /// How many polls it lets pass after a failed attempt.
-const BACKOFF: u32 = 6;
+const POLLS_BEFORE_RETRY: u32 = 6;
 
+/// What the finder's thread reports.
 pub enum Found {
     Games(Vec<Announcement>),
     Connected(Announcement, Connection),
     Failed(String),
 }
 
+/// Which game the editor wants. It is shared with the finder's thread.
 #[derive(Clone, Default)]
-pub struct Wish {
+pub struct Preference {
     /// The game that the designer picked. If it stops, any other will do.
     pub picked: Option<Announcement>,
     /// A game on another machine, which is tried until the designer gives up on it.
@@ -28,63 +30,75 @@ pub struct Wish {
     pub is_connected: bool,
 }
 
-impl Wish {
+impl Preference {
     /// The game to connect to, given those that are `running` here.
     pub fn target(&self, running: &[Announcement]) -> Option<Announcement> {
-        self.remote.as_ref().or(self.picked.as_ref().filter(|it| running.contains(it))).or(running.first()).cloned()
+        let picked = self.picked.as_ref().filter(|game| running.contains(game));
+        self.remote.as_ref().or(picked).or(running.first()).cloned()
     }
 }
 
 pub struct Finder {
-    wish: Arc<Mutex<Wish>>,
+    preference: Arc<Mutex<Preference>>,
     pub found: Receiver<Found>,
 }
 
 impl Finder {
     pub fn new(root: PathBuf, wake: Wake) -> Self {
-        let (wish, (sender, found)) = (Arc::new(Mutex::default()), channel());
-        let shared = wish.clone();
-        // Without the thread no game is found, and the rest of the editor works.
+        let preference = Arc::new(Mutex::default());
+        let (sender, found) = channel();
+        let shared = preference.clone();
+        // Without the thread no game is found, and the polls_to_skip of the editor works.
         std::thread::Builder::new()
             .name("regraft finder".into())
             .spawn(move || search(&root, &shared, &sender, &wake))
             .ok();
-        Self { wish, found }
+        Self { preference, found }
     }
 
-    pub fn wish(&self) -> MutexGuard<'_, Wish> {
-        lock(&self.wish)
+    pub fn preference(&self) -> MutexGuard<'_, Preference> {
+        lock(&self.preference)
     }
 }
 
-fn lock(wish: &Mutex<Wish>) -> MutexGuard<'_, Wish> {
-    wish.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(preference: &Mutex<Preference>) -> MutexGuard<'_, Preference> {
+    preference.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn search(root: &std::path::Path, wish: &Arc<Mutex<Wish>>, found: &Sender<Found>, wake: &Wake) {
-    let (mut known, mut rest) = (Vec::new(), 0u32);
-    let tell = |news| found.send(news).map(|()| wake()).ok();
-    while Arc::strong_count(wish) > 1 {
+/// The thread. It ends when the [`Finder`] is dropped, which leaves it the only owner of `preference`.
+fn search(root: &Path, preference: &Arc<Mutex<Preference>>, found: &Sender<Found>, wake: &Wake) {
+    let mut known = Vec::new();
+    let mut polls_to_skip = 0u32;
+    let report = |news: Found| {
+        if found.send(news).is_ok() {
+            wake();
+        }
+    };
+    while Arc::strong_count(preference) > 1 {
         let games = Announcement::find(root);
         if games != known {
-            (known, rest) = (games.clone(), 0);
-            tell(Found::Games(games));
+            known = games.clone();
+            polls_to_skip = 0;
+            report(Found::Games(games));
         }
-        let wished = lock(wish).clone();
-        rest = rest.saturating_sub(1);
-        if let Some(game) = wished.target(&known).filter(|_| !wished.is_connected && rest == 0) {
+        let wanted = lock(preference).clone();
+        polls_to_skip = polls_to_skip.saturating_sub(1);
+        if !wanted.is_connected
+            && polls_to_skip == 0
+            && let Some(game) = wanted.target(&known)
+        {
             let wake = wake.clone();
             match Connection::open(&game, move || wake()) {
                 Ok(connection) => {
-                    lock(wish).is_connected = true;
-                    tell(Found::Connected(game, connection));
+                    lock(preference).is_connected = true;
+                    report(Found::Connected(game, connection));
                 }
                 Err(error) => {
-                    rest = BACKOFF;
-                    tell(Found::Failed(format!("{}: {error}", game.address)));
+                    polls_to_skip = POLLS_BEFORE_RETRY;
+                    report(Found::Failed(format!("{}: {error}", game.address)));
                 }
             }
         }
-        std::thread::sleep(POLL);
+        std::thread::sleep(POLL_INTERVAL);
     }
 }

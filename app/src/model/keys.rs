@@ -1,13 +1,18 @@
 //! The keys that a tree can name, and the keys that a node does name.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
-use regraft_formats::expression::{self, is_name};
+use indexmap::IndexMap;
+use regraft_formats::expression::{self, Expression, Operator, Syntax, is_name};
 use regraft_formats::{Arg, Direction, Json, KeyDecl, Node, ParamType, ProjectDoc, TreeDoc, Type};
 
 use super::Edit;
 use super::kinds::Kinds;
+use super::label::show_arg;
 
+/// Where a key is declared. `Output` and `Required` make up a subtree's contract.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tier {
     Local,
@@ -17,6 +22,7 @@ pub enum Tier {
     World,
 }
 
+/// A key that a tree can name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct KeyEntry {
     pub name: String,
@@ -32,33 +38,59 @@ impl KeyEntry {
 
 /// Every key that `tree` can name, nearest first.
 pub fn visible(tree: &TreeDoc, project: &ProjectDoc) -> Vec<KeyEntry> {
-    let shared = tree.uses.iter().filter_map(|set| project.key_sets.get(set));
-    let declared = [(&tree.locals, Tier::Local)]
-        .into_iter()
-        .chain(tree.actor.iter().chain(shared).map(|keys| (keys, Tier::Actor)));
-    let declared = declared.chain(tree.is_main().then_some((&project.world, Tier::World)));
-    let declared = declared.flat_map(|(keys, tier)| keys.iter().map(move |(name, key)| (name, &key.ty, tier)));
-    let contract = [(&tree.outputs, Tier::Output), (&tree.requires, Tier::Required)];
-    let contract = contract.into_iter().flat_map(|(keys, tier)| keys.iter().map(move |(name, ty)| (name, ty, tier)));
     let mut entries: Vec<KeyEntry> = Vec::new();
-    for (name, ty, tier) in contract.chain(declared) {
+    let mut add = |name: &String, ty: &Type, tier: Tier| {
         if !entries.iter().any(|entry| entry.name == *name) {
             entries.push(KeyEntry { name: name.clone(), ty: ty.clone(), tier });
+        }
+    };
+    for (name, ty) in &tree.outputs {
+        add(name, ty, Tier::Output);
+    }
+    for (name, ty) in &tree.requires {
+        add(name, ty, Tier::Required);
+    }
+    for (name, key) in &tree.locals {
+        add(name, &key.ty, Tier::Local);
+    }
+    let key_sets = tree.uses.iter().filter_map(|name| project.key_sets.get(name));
+    for (name, key) in tree.actor.iter().chain(key_sets).flatten() {
+        add(name, &key.ty, Tier::Actor);
+    }
+    if tree.is_main() {
+        for (name, key) in &project.world {
+            add(name, &key.ty, Tier::World);
         }
     }
     entries
 }
 
-pub fn bad_name() -> String {
-    tr!("A name has letters, digits and _, and doesn't start with a digit.")
+/// A key that a branch names.
+pub(super) struct UsedKey {
+    pub key: KeyEntry,
+    pub is_written: bool,
 }
 
-pub fn check_new_name<'a>(name: &str, taken: impl IntoIterator<Item = &'a String>) -> Edit {
-    match is_name(name) {
-        false => Err(bad_name()),
-        true if taken.into_iter().any(|taken| taken == name) => Err(tr!("{0} already exists.", name)),
-        true => Ok(()),
+/// The keys of `tree` that these branches name.
+pub(super) fn used_by(branches: &[Arc<Node>], tree: &TreeDoc, project: &ProjectDoc, kinds: &Kinds) -> Vec<UsedKey> {
+    let nodes = branches.iter().flat_map(|branch| branch.descendants());
+    let mut is_written_by_name: HashMap<String, bool> = HashMap::new();
+    for mention in nodes.flat_map(|node| mentions(node, kinds)) {
+        *is_written_by_name.entry(mention.name).or_default() |= mention.writes;
     }
+    let as_used = |key: KeyEntry| Some(UsedKey { is_written: *is_written_by_name.get(&key.name)?, key });
+    visible(tree, project).into_iter().filter_map(as_used).collect()
+}
+
+/// Refuses a name that isn't valid, or is among those that are `taken`.
+pub fn check_new_name<'a>(name: &str, taken: impl IntoIterator<Item = &'a String>) -> Edit {
+    if !is_name(name) {
+        return Err(tr!("A name has letters, digits and _, and doesn't start with a digit."));
+    }
+    if taken.into_iter().any(|taken| taken == name) {
+        return Err(tr!("{0} already exists.", name));
+    }
+    Ok(())
 }
 
 /// Declares a key where a tree's outer keys belong: among a main tree's actor keys, or in a subtree's contract.
@@ -83,6 +115,7 @@ pub struct Mention {
     pub writes: bool,
 }
 
+/// One of the three maps of arguments that a node has.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Section {
     Args,
@@ -91,6 +124,7 @@ pub enum Section {
 }
 
 impl Section {
+    /// Its name in a tree file.
     pub fn field(self) -> &'static str {
         match self {
             Self::Args => "args",
@@ -99,7 +133,7 @@ impl Section {
         }
     }
 
-    pub fn of(self, node: &Node) -> &indexmap::IndexMap<String, Arg> {
+    pub fn of(self, node: &Node) -> &IndexMap<String, Arg> {
         match self {
             Self::Args => &node.args,
             Self::Branch => &node.branch,
@@ -107,7 +141,7 @@ impl Section {
         }
     }
 
-    pub fn of_mut(self, node: &mut Node) -> &mut indexmap::IndexMap<String, Arg> {
+    pub fn of_mut(self, node: &mut Node) -> &mut IndexMap<String, Arg> {
         match self {
             Self::Args => &mut node.args,
             Self::Branch => &mut node.branch,
@@ -118,18 +152,16 @@ impl Section {
 
 /// Each name in a node's own arguments that could be a key, from left to right. An enum's bare value is among them.
 pub fn mentions(node: &Node, kinds: &Kinds) -> Vec<Mention> {
+    let description = kinds.description(node);
     let mut found = Vec::new();
     for section in [Section::Args, Section::Branch, Section::Remap] {
         for (name, arg) in section.of(node) {
-            let param = kinds
-                .get(&node.kind)
-                .and_then(|kind| kind.description.params.get(name))
-                .filter(|_| section == Section::Args);
-            let ty =
-                if section == Section::Branch { Some(&ParamType::Expression) } else { param.map(|param| &param.ty) };
-            let writes = param.is_some_and(|param| param.direction != Direction::In)
-                || ty == Some(&ParamType::Key)
-                || (ty == Some(&ParamType::ListKey) && matches!(node.kind.as_str(), "push" | "pop"));
+            let param = description.filter(|_| section == Section::Args).and_then(|kind| kind.params.get(name));
+            let ty = match section {
+                Section::Branch => Some(&ParamType::Expression),
+                Section::Args | Section::Remap => param.map(|param| &param.ty),
+            };
+            let writes = param.is_some_and(|param| param.direction != Direction::In || param.ty == ParamType::Key);
             let mut add = |key: &str, span| {
                 found.push(Mention { section, param: name.clone(), name: key.to_owned(), span, writes })
             };
@@ -137,8 +169,10 @@ pub fn mentions(node: &Node, kinds: &Kinds) -> Vec<Mention> {
                 (Arg::Key(key), _) => add(key, None),
                 (Arg::Literal(Json::String(key)), _) if writes || ty == Some(&ParamType::ListKey) => add(key, None),
                 (Arg::Literal(Json::String(text)), Some(ParamType::Condition | ParamType::Expression)) => {
-                    let parsed = expression::parse(text).ok();
-                    parsed.iter().flat_map(|it| it.names()).for_each(|(key, span)| add(key, Some(span)));
+                    let Ok(parsed) = expression::parse(text) else { continue };
+                    for (key, span) in parsed.names() {
+                        add(key, Some(span));
+                    }
                 }
                 _ => {}
             }
@@ -150,7 +184,7 @@ pub fn mentions(node: &Node, kinds: &Kinds) -> Vec<Mention> {
 /// `node` with each key that it names replaced as `rename` says, if that changes anything.
 pub fn renamed(node: &Node, kinds: &Kinds, rename: impl Fn(&str) -> Option<String>) -> Option<Node> {
     let mut result: Option<Node> = None;
-    // From the right, so that each span still holds when its turn comes.
+    // From the right, so that a replacement doesn't shift the spans that are still to come.
     for mention in mentions(node, kinds).into_iter().rev() {
         let Some(new) = rename(&mention.name) else { continue };
         let args = mention.section.of_mut(result.get_or_insert_with(|| node.clone()));
@@ -161,30 +195,43 @@ pub fn renamed(node: &Node, kinds: &Kinds, rename: impl Fn(&str) -> Option<Strin
     result
 }
 
-/// The type that an undeclared key probably has, going by what an expression does with it.
-fn guess_type(key: &str, text: &str, is_condition: bool) -> Type {
-    use expression::{Expression, Operator, Syntax};
-    fn guess(key: &str, expression: &Expression, around: Type) -> Option<Type> {
-        let literal = |part: &Expression| match part.syntax {
-            Syntax::Float(_) => Some(Type::Float),
-            Syntax::String(_) => Some(Type::String),
-            Syntax::Bool(_) => Some(Type::Bool),
-            Syntax::None => Some(Type::Entity),
-            _ => None,
-        };
-        let inside = match &expression.syntax {
-            Syntax::Name(name) => return (name == key).then_some(around),
-            Syntax::Not(_) | Syntax::Binary(Operator::And | Operator::Or, _) => Type::Bool,
-            Syntax::Call(function, _) if function == "is_set" => Type::Entity,
-            Syntax::Call(function, _) if function == "distance" => Type::Vec2,
-            Syntax::Field(..) => Type::Vec2,
-            _ => expression.parts().iter().find_map(literal).unwrap_or(Type::Int),
-        };
-        expression.parts().iter().find_map(|part| guess(key, part, inside.clone()))
-    }
-    // Reading `set key = value` as `key == value` lets the value speak for the key.
-    let text = if is_condition { text.to_owned() } else { format!("{key} == ({text})") };
-    expression::parse(&text).ok().and_then(|parsed| guess(key, &parsed, Type::Bool)).unwrap_or(Type::Int)
+/// The type that `key` probably has, going by what `expression` does with it. `expected` is the type that the whole
+/// expression probably has.
+fn guess_type_from_use(key: &str, expression: &Expression, expected: Type) -> Option<Type> {
+    let type_of_literal = |part: &Expression| match part.syntax {
+        Syntax::Float(_) => Some(Type::Float),
+        Syntax::String(_) => Some(Type::String),
+        Syntax::Bool(_) => Some(Type::Bool),
+        Syntax::None => Some(Type::Entity),
+        _ => None,
+    };
+    let type_of_parts = match &expression.syntax {
+        Syntax::Name(name) => return (name == key).then_some(expected),
+        Syntax::Not(_) | Syntax::Binary(Operator::And | Operator::Or, _) => Type::Bool,
+        Syntax::Call(function, _) if function == "is_set" => Type::Entity,
+        Syntax::Call(function, _) if function == "distance" => Type::Vec2,
+        Syntax::Field(..) => Type::Vec2,
+        _ => expression.parts().iter().find_map(type_of_literal).unwrap_or(Type::Int),
+    };
+    expression.parts().iter().find_map(|part| guess_type_from_use(key, part, type_of_parts.clone()))
+}
+
+/// The type that an undeclared key probably has, going by how `node` mentions it.
+fn guess_type(mention: &Mention, node: &Node, kinds: &Kinds) -> Type {
+    let description = kinds.description(node);
+    let param = description.and_then(|kind| kind.params.get(&mention.param));
+    let condition = match param.map(|param| &param.ty) {
+        Some(ParamType::Value(ty)) => return ty.clone(),
+        Some(ParamType::ListKey) => return Type::List(Box::new(Type::Entity)),
+        Some(ParamType::Condition) => node.text_arg(&mention.param).unwrap_or_default().to_owned(),
+        // Read `set key = value` as `key == value`, so that the value gives the key its type.
+        _ => {
+            let value = description.and_then(|kind| node.args.get(kind.param_of_type(&ParamType::Expression)?));
+            format!("{} == ({})", mention.name, value.map(show_arg).unwrap_or_default())
+        }
+    };
+    let parsed = expression::parse(&condition).ok();
+    parsed.and_then(|parsed| guess_type_from_use(&mention.name, &parsed, Type::Bool)).unwrap_or(Type::Int)
 }
 
 /// The keys that a node names and its tree lacks, each with the type that it probably has.
@@ -192,25 +239,16 @@ pub fn undeclared(node: &Node, tree: &TreeDoc, project: &ProjectDoc, kinds: &Kin
     let known = visible(tree, project);
     let mut found: Vec<(Mention, Type)> = Vec::new();
     for mention in mentions(node, kinds) {
-        let is_taken = known.iter().any(|key| key.name == mention.name)
-            || found.iter().any(|(other, _)| other.name == mention.name);
-        if is_taken || !is_name(&mention.name) || project.enums.values().flatten().any(|value| *value == mention.name) {
+        let name = &mention.name;
+        let is_declared = known.iter().any(|key| key.name == *name);
+        let is_listed = found.iter().any(|(other, _)| other.name == *name);
+        let is_enum_value = project.enums.values().flatten().any(|value| value == name);
+        if is_declared || is_listed || is_enum_value || !is_name(name) {
             continue;
         }
-        let param =
-            kinds.get(&node.kind).and_then(|kind| kind.description.params.get(&mention.param)).map(|param| &param.ty);
-        let ty = match (project.world.get(&mention.name), param) {
-            (Some(world), _) => world.ty.clone(),
-            (_, Some(ParamType::Value(ty))) => ty.clone(),
-            (_, Some(ParamType::ListKey)) => Type::List(Box::new(Type::Entity)),
-            (_, Some(ParamType::Condition)) => {
-                guess_type(&mention.name, node.text_arg(&mention.param).unwrap_or_default(), true)
-            }
-            _ => guess_type(
-                &mention.name,
-                &node.args.get("value").map(super::label::show_arg).unwrap_or_default(),
-                false,
-            ),
+        let ty = match project.world.get(name) {
+            Some(world_key) => world_key.ty.clone(),
+            None => guess_type(&mention, node, kinds),
         };
         found.push((mention, ty));
     }

@@ -1,22 +1,25 @@
 //! The node kinds that a project can use, and finding one by what the designer types.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use regraft::Checker;
 use regraft_formats::{
-    Arg, Category, ChildCount, Direction, Json, Node, NodeDescription, NodesDoc, ParamType, Role, Sources, Traits, Type,
+    Arg, Category, ChildCount, Direction, Json, Node, NodeDescription, NodesDoc, Param, ParamType, Role, Sources,
+    Traits, Type,
 };
 
 use super::Edit;
-use super::keys::KeyEntry;
+use super::keys::{KeyEntry, check_new_name};
 use super::workspace::edit_nodes;
 use crate::language::translate;
 
 /// Where a designer's own declarations go.
 const DESIGNER_NODES: &str = "game.nodes.json";
 
+/// One kind of node, built-in or the game's.
 pub struct Kind {
     pub name: String,
     pub description: NodeDescription,
@@ -37,60 +40,72 @@ impl Kind {
     /// A new node of this kind. `typed` becomes its first argument, or its name if it takes none.
     pub fn instantiate(&self, typed: &str, keys: &[KeyEntry]) -> Node {
         let mut node = Node::new(&self.name);
-        let params = &self.description.params;
-        let mut fillable =
-            params.iter().filter(|(_, it)| !matches!(it.ty, ParamType::Flag | ParamType::Choice | ParamType::Count));
-        let assignment = typed.split_once('=').filter(|_| params.get("key").is_some_and(|it| it.ty == ParamType::Key));
-        match (assignment, fillable.next()) {
-            _ if typed.is_empty() => {}
-            (Some((key, value)), _) => {
-                node.args.extend(
-                    [("key", key), ("value", value)]
-                        .map(|(name, it)| (name.to_owned(), Arg::Literal(it.trim().into()))),
-                );
-            }
-            (None, Some((name, param))) => drop(node.args.insert(name.clone(), argument(&param.ty, typed, keys))),
-            (None, None) => typed.clone_into(&mut node.name),
+        if !typed.is_empty() {
+            self.fill_in_typed(&mut node, typed, keys);
         }
-        // Where only one key could be meant, or one has the parameter's name, it is chosen already.
-        for (name, param) in params.iter().filter(|(_, param)| param.is_required()) {
-            let ParamType::Value(ty) = &param.ty else { continue };
-            let fits: Vec<_> = keys
-                .iter()
-                .filter(|key| key.ty == *ty && (param.direction == Direction::In || key.is_writable()))
-                .collect();
-            let only = fits.first().filter(|_| fits.len() == 1 && *ty == Type::Entity);
-            if let Some(key) = fits.iter().find(|key| key.name == *name).or(only) {
+        for (name, param) in self.description.params.iter().filter(|(_, param)| param.is_required()) {
+            if let Some(key) = obvious_key(name, param, keys) {
                 node.args.entry(name.clone()).or_insert_with(|| Arg::Key(key.name.clone()));
             }
         }
         node
     }
+
+    fn fill_in_typed(&self, node: &mut Node, typed: &str, keys: &[KeyEntry]) {
+        // A kind that writes an expression to a key takes both at once: `health = 100`.
+        if let Some(key_param) = self.description.param_of_type(&ParamType::Key)
+            && let Some(value_param) = self.description.param_of_type(&ParamType::Expression)
+            && let Some((key, value)) = typed.split_once('=')
+        {
+            node.args.insert(key_param.to_owned(), Arg::Literal(key.trim().into()));
+            node.args.insert(value_param.to_owned(), Arg::Literal(value.trim().into()));
+            return;
+        }
+        let is_setting = |param: &Param| matches!(param.ty, ParamType::Flag | ParamType::Choice | ParamType::Count);
+        if let Some((name, param)) = self.description.params.iter().find(|(_, param)| !is_setting(param)) {
+            node.args.insert(name.clone(), argument(&param.ty, typed, keys));
+        } else {
+            node.name = typed.to_owned();
+        }
+    }
 }
 
+/// The key that a parameter most likely wants: one with its name and type, or else the only entity key.
+fn obvious_key<'a>(name: &str, param: &Param, keys: &'a [KeyEntry]) -> Option<&'a KeyEntry> {
+    let ParamType::Value(ty) = &param.ty else { return None };
+    let fits = |key: &&KeyEntry| key.ty == *ty && (param.direction == Direction::In || key.is_writable());
+    let candidates: Vec<&KeyEntry> = keys.iter().filter(fits).collect();
+    match candidates[..] {
+        [only] if *ty == Type::Entity => Some(only),
+        _ => candidates.into_iter().find(|key| key.name == name),
+    }
+}
+
+/// Reads what the designer has typed as an argument of this type.
 fn argument(ty: &ParamType, typed: &str, keys: &[KeyEntry]) -> Arg {
     let is_key = keys.iter().any(|key| key.name == typed);
     match ty {
-        ParamType::Value(Type::String | Type::Enum(_)) if !is_key => Arg::Literal(typed.into()),
+        ParamType::Value(_) if is_key => Arg::Key(typed.to_owned()),
+        ParamType::Value(Type::String | Type::Enum(_)) => Arg::Literal(typed.into()),
         ParamType::Value(_) => {
-            let literal =
-                serde_json::from_str::<Json>(typed.trim_end_matches(['s', '%', ' '])).ok().filter(|_| !is_key);
-            literal.map_or_else(|| Arg::Key(typed.to_owned()), Arg::Literal)
+            let without_unit = typed.trim_end_matches(['s', '%', ' ']);
+            serde_json::from_str::<Json>(without_unit).map_or_else(|_| Arg::Key(typed.to_owned()), Arg::Literal)
         }
         _ => Arg::Literal(typed.into()),
     }
 }
 
-pub struct Kinds(IndexMap<String, Kind>);
+/// Every kind that a project can use. A game's node hides a built-in of the same name.
+pub struct Kinds(IndexMap<String, Kind, foldhash::fast::RandomState>);
 
 impl Kinds {
     pub fn of(checker: &Checker) -> Self {
-        let own = |kind: regraft::NodeKind| Kind {
+        let to_owned = |kind: regraft::NodeKind| Kind {
             name: kind.name.into(),
             description: kind.description.clone(),
             file: kind.file.map(Into::into),
         };
-        Self(checker.kinds().map(|kind| (kind.name.to_owned(), own(kind))).collect())
+        Self(checker.kinds().map(|kind| (kind.name.to_owned(), to_owned(kind))).collect())
     }
 
     pub fn get(&self, name: &str) -> Option<&Kind> {
@@ -140,26 +155,63 @@ impl Kinds {
         let mut found = Vec::new();
         for kind in self.all() {
             let titles = [kind.title(), kind.description.title_for(&kind.name), kind.name.clone()];
-            let rank = |title: &String| match query.split_at_checked(title.len()) {
-                Some((start, rest))
-                    if start.to_lowercase() == title.to_lowercase() && (rest.is_empty() || rest.starts_with(' ')) =>
-                {
-                    Some(((u8::from(!rest.trim().is_empty()) * 2, usize::MAX - title.len()), rest.trim()))
-                }
-                _ => match_rank(query, title).map(|rank| ((if rank == 0 { 1 } else { 2 + rank }, 0), "")),
-            };
-            found.extend(titles.iter().filter_map(rank).min().map(|(rank, rest)| (rank, kind, rest)));
+            if let Some(best) = titles.iter().filter_map(|title| TitleMatch::find(query, title)).min() {
+                found.push((kind, best));
+            }
         }
-        found.sort_by_key(|(rank, ..)| *rank);
-        found.into_iter().map(|(_, kind, rest)| (kind, rest)).collect()
+        found.sort_by_key(|(_, best)| best.quality);
+        found.into_iter().map(|(kind, best)| (kind, best.argument)).collect()
+    }
+}
+
+/// How a query matches one of a kind's titles. A better match is less than a worse one.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct TitleMatch<'q> {
+    quality: MatchQuality,
+    /// What follows the title in the query.
+    argument: &'q str,
+}
+
+/// From best to worst. Among whole titles, longer ones come first: "Wait until" before "Wait".
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum MatchQuality {
+    WholeTitle(Reverse<usize>),
+    StartOfTitle,
+    WholeTitleAndArgument(Reverse<usize>),
+    /// With its [`match_rank`].
+    InsideTitle(u8),
+}
+
+impl<'q> TitleMatch<'q> {
+    fn find(query: &'q str, title: &str) -> Option<Self> {
+        if let Some((start, rest)) = query.split_at_checked(title.len())
+            && start.to_lowercase() == title.to_lowercase()
+            && (rest.is_empty() || rest.starts_with(' '))
+        {
+            let argument = rest.trim();
+            let length = Reverse(title.len());
+            let quality = if argument.is_empty() {
+                MatchQuality::WholeTitle(length)
+            } else {
+                MatchQuality::WholeTitleAndArgument(length)
+            };
+            return Some(Self { quality, argument });
+        }
+        let quality = match match_rank(query, title)? {
+            0 => MatchQuality::StartOfTitle,
+            rank => MatchQuality::InsideTitle(rank),
+        };
+        Some(Self { quality, argument: "" })
     }
 }
 
 /// How well `query` matches `text`: 0 at its start, 1 anywhere, 2 with its words scattered.
 pub fn match_rank(query: &str, text: &str) -> Option<u8> {
-    let (query, text) = (query.trim().to_lowercase(), text.to_lowercase());
+    let query = query.trim().to_lowercase();
+    let text = text.to_lowercase();
     match text.find(&query) {
-        Some(start) => Some((start > 0).into()),
+        Some(0) => Some(0),
+        Some(_) => Some(1),
         None => query.split_whitespace().all(|word| text.contains(word)).then_some(2),
     }
 }
@@ -167,7 +219,8 @@ pub fn match_rank(query: &str, text: &str) -> Option<u8> {
 /// `sound_alarm` for "Sound alarm".
 pub fn kind_name(title: &str) -> Edit<String> {
     let name = title.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase();
-    if regraft_formats::expression::is_name(&name) { Ok(name) } else { Err(super::keys::bad_name()) }
+    check_new_name(&name, [])?;
+    Ok(name)
 }
 
 /// Declares a game node that no programmer has written yet.
@@ -175,7 +228,9 @@ pub fn declare(sources: &mut Sources, kinds: &Kinds, name: &str, role: Role) -> 
     if kinds.get(name).is_some() {
         return Err(tr!("{0} already exists.", name));
     }
-    edit_nodes(sources, DESIGNER_NODES, |doc| drop(doc.nodes.insert(name.to_owned(), NodeDescription::new(role))))
+    edit_nodes(sources, DESIGNER_NODES, |doc| {
+        doc.nodes.insert(name.to_owned(), NodeDescription::new(role));
+    })
 }
 
 /// Changes the file that declares `kind`.
@@ -186,15 +241,28 @@ pub fn edit_declaration(sources: &mut Sources, kind: &Kind, edit: impl FnOnce(&m
 /// Declares those of a game's nodes that the project lacks, and with `replaces`, those that it describes otherwise.
 /// Gives how many that was, and the files that declare the game's nodes.
 pub fn adopt(sources: &mut Sources, kinds: &Kinds, game: &NodesDoc, replaces: bool) -> Edit<(usize, BTreeSet<String>)> {
-    let (mut changed, mut files) = (0, BTreeSet::new());
+    let mut changed = 0;
+    let mut files = BTreeSet::new();
     for (name, theirs) in &game.nodes {
         let known = kinds.get(name);
-        let Some(file) = known.map_or(Some(DESIGNER_NODES), |kind| kind.file.as_deref()) else { continue };
-        if known.is_none_or(|kind| replaces && kind.description != *theirs) {
-            edit_nodes(sources, file, |doc| drop(doc.nodes.insert(name.clone(), theirs.clone())))?;
+        let file = match known.map(|kind| &kind.file) {
+            None => DESIGNER_NODES,
+            Some(Some(file)) => file,
+            // It has the name of a built-in.
+            Some(None) => continue,
+        };
+        if known.is_none_or(|kind| replaces && !declares_the_same(&kind.description, theirs)) {
+            edit_nodes(sources, file, |doc| {
+                doc.nodes.insert(name.clone(), theirs.clone());
+            })?;
             changed += 1;
         }
         files.insert(file.to_owned());
     }
     Ok((changed, files))
+}
+
+/// Compares all but the traits, which the runtime fills in and a game doesn't send.
+fn declares_the_same(ours: &NodeDescription, theirs: &NodeDescription) -> bool {
+    *ours == NodeDescription { traits: ours.traits, ..theirs.clone() }
 }

@@ -1,6 +1,6 @@
 //! A node in words, such as "Cooldown 6 s" or "Walk to door".
 
-use regraft_formats::{Arg, Json, Node, ParamType, TreeDoc, Type};
+use regraft_formats::{Arg, Json, Node, NodeDescription, ParamType, Role, TreeDoc, Type};
 
 use super::kinds::{Kind, Kinds};
 use crate::language::{template, translate};
@@ -12,18 +12,19 @@ pub struct Label {
     pub is_named: bool,
     /// Its arguments. After a name, its kind's title comes first.
     pub detail: String,
-    /// How much of `detail` says what the node is about, rather than how it is tuned.
-    subject: usize,
+    /// How many bytes at the start of `detail` say what the node is about, rather than how it is tuned.
+    subject_length: usize,
 }
 
 impl Label {
     pub fn of(node: &Node, tree: &TreeDoc, kinds: &Kinds) -> Self {
-        let (title, mut words) = (kinds.title(node), Vec::new());
+        let title = kinds.title(node);
+        let mut words = Vec::new();
         if !node.name.is_empty() {
             words.push(title.clone());
         }
         let arguments = kinds.get(&node.kind).map(|kind| arguments(node, kind, tree, kinds)).unwrap_or_default();
-        let subject = arguments.first().map_or(0, String::len);
+        let subject_length = arguments.first().map_or(0, String::len);
         words.push(arguments.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", "));
         words.extend(
             node.branch.iter().map(|(name, arg)| format!("[{} {}]", choice_title(name).to_lowercase(), show_arg(arg))),
@@ -36,86 +37,105 @@ impl Label {
             title: one_line(if node.name.is_empty() { &title } else { &node.name }),
             is_named: !node.name.is_empty(),
             detail: one_line(&words.join(" ")),
-            subject,
+            subject_length,
         }
     }
 
     pub fn text(&self) -> String {
-        match (self.detail.is_empty(), self.is_named) {
-            (true, _) => self.title.clone(),
-            (false, true) => format!("{} ({})", self.title, self.detail),
-            (false, false) => format!("{} {}", self.title, self.detail),
+        if self.detail.is_empty() {
+            self.title.clone()
+        } else if self.is_named {
+            format!("{} ({})", self.title, self.detail)
+        } else {
+            format!("{} {}", self.title, self.detail)
         }
     }
 
     /// The shortest text that tells the node from its neighbours.
     pub fn short(&self) -> String {
-        let subject = self.detail.get(..self.subject).filter(|_| !self.is_named).unwrap_or_default();
+        let subject = self.detail.get(..self.subject_length).filter(|_| !self.is_named).unwrap_or_default();
         format!("{} {subject}", self.title).trim_end().to_owned()
     }
 }
 
+/// An argument as a label shows it: without quotes, and with `none` for null.
 pub fn show_arg(arg: &Arg) -> String {
     match arg {
         Arg::Key(text) | Arg::Literal(Json::String(text)) => text.clone(),
         Arg::Literal(Json::Null) => "none".to_owned(),
         Arg::Literal(Json::Number(number)) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
         Arg::Literal(Json::Array(items)) => {
-            format!(
-                "[{}]",
-                items.iter().map(|item| show_arg(&Arg::Literal(item.clone()))).collect::<Vec<_>>().join(", ")
-            )
+            let items: Vec<_> = items.iter().map(show_literal).collect();
+            format!("[{}]", items.join(", "))
         }
         Arg::Literal(other) => other.to_string(),
     }
 }
 
-/// What the kind's label says, and then every other argument that isn't its default.
-fn arguments(node: &Node, kind: &Kind, tree: &TreeDoc, kinds: &Kinds) -> Vec<String> {
-    let params = &kind.description.params;
-    let show = |name: &str| {
-        let param = params.get(name)?;
-        let arg = node.args.get(name).cloned().or_else(|| param.default.clone().map(Arg::Literal));
-        let Some(arg) = arg else { return param.is_required().then(|| "?".to_owned()) };
-        Some(match (&param.ty, &arg) {
-            (ParamType::Value(Type::String), Arg::Literal(Json::String(text))) if !text.is_empty() => {
-                format!("“{text}”")
-            }
-            (ParamType::Choice, _) => choice_title(&show_arg(&arg)),
-            (ParamType::Node, _) => tree.nodes().find(|target| target.id == show_arg(&arg)).map_or_else(
-                || "?".to_owned(),
-                |target| if target.name.is_empty() { kinds.title(target) } else { target.name.clone() },
-            ),
-            _ => show_arg(&arg),
-        })
-    };
-    let label = kind.words(&kind.description.label);
-    let (mut text, mut before) = (String::new(), "");
-    for (is_name, piece) in template(&label) {
-        match is_name.then(|| show(piece)) {
-            None => before = piece,
-            Some(Some(value)) => text.extend([std::mem::take(&mut before), &value]),
-            // An argument that is left out takes the words that lead up to it along.
-            Some(None) => before = "",
-        }
-    }
-    let mut parts = vec![(text + before).trim().to_owned()];
-    for (name, arg) in node.args.iter().filter(|(name, _)| !template(&label).any(|piece| piece == (true, name))) {
-        let Some(param) = params
-            .get(name)
-            .filter(|it| it.default.as_ref().is_none_or(|it| show_arg(&Arg::Literal(it.clone())) != show_arg(arg)))
-        else {
+fn show_literal(json: &Json) -> String {
+    show_arg(&Arg::Literal(json.clone()))
+}
+
+/// The argument for the parameter `name`, or its default. "?" if it is missing, or None if it may be left out.
+fn show_param(name: &str, node: &Node, tree: &TreeDoc, kinds: &Kinds) -> Option<String> {
+    let param = kinds.description(node)?.params.get(name)?;
+    let arg = node.args.get(name).cloned().or_else(|| param.default.clone().map(Arg::Literal));
+    let Some(arg) = arg else { return param.is_required().then(|| "?".to_owned()) };
+    let text = show_arg(&arg);
+    Some(match (&param.ty, &arg) {
+        (ParamType::Value(Type::String), Arg::Literal(Json::String(_))) if !text.is_empty() => format!("“{text}”"),
+        (ParamType::Choice, _) => choice_title(&text),
+        (ParamType::Node, _) => match tree.nodes().find(|target| target.id == text) {
+            Some(target) if target.name.is_empty() => kinds.title(target),
+            Some(target) => target.name.clone(),
+            None => "?".to_owned(),
+        },
+        _ => text,
+    })
+}
+
+/// Fills in a kind's `label`, such as `{seconds} s`, with what `show` gives for each parameter.
+fn fill_label(label: &str, show: impl Fn(&str) -> Option<String>) -> String {
+    let mut text = String::new();
+    let mut leading_words = "";
+    for (is_param, piece) in template(label) {
+        if !is_param {
+            leading_words = piece;
             continue;
-        };
-        let (title, value) = (param_title(kind, name).to_lowercase(), show(name).unwrap_or_default());
-        let is_subject = label.is_empty() && params.get_index_of(name) == Some(0) && kind.file.is_some();
-        if is_subject {
+        }
+        // An argument that is left out takes the words that lead up to it along.
+        if let Some(value) = show(piece) {
+            text.push_str(leading_words);
+            text.push_str(&value);
+        }
+        leading_words = "";
+    }
+    text.push_str(leading_words);
+    text.trim().to_owned()
+}
+
+/// First what the kind's label says, and then every other argument that isn't its default.
+fn arguments(node: &Node, kind: &Kind, tree: &TreeDoc, kinds: &Kinds) -> Vec<String> {
+    let show = |name: &str| show_param(name, node, tree, kinds);
+    let label = kind.words(&kind.description.label);
+    let mut parts = vec![fill_label(&label, show)];
+    for (name, arg) in &node.args {
+        let Some((position, _, param)) = kind.description.params.get_full(name) else { continue };
+        let is_in_label = template(&label).any(|(is_param, piece)| is_param && piece == name);
+        if is_in_label || param.default.as_ref().is_some_and(|default| show_literal(default) == show_arg(arg)) {
+            continue;
+        }
+        let value = show(name).unwrap_or_default();
+        // A game's node with no label is about its first argument.
+        if label.is_empty() && position == 0 && kind.file.is_some() {
             parts[0] = value;
             continue;
         }
+        let title = param_title(kind, name).to_lowercase();
         parts.push(match param.ty {
             ParamType::Flag => title,
-            _ => format!("{title} {}", if param.ty == ParamType::Choice { value.to_lowercase() } else { value }),
+            ParamType::Choice => format!("{title} {}", value.to_lowercase()),
+            _ => format!("{title} {value}"),
         });
     }
     parts
@@ -123,13 +143,14 @@ fn arguments(node: &Node, kind: &Kind, tree: &TreeDoc, kinds: &Kinds) -> Vec<Str
 
 /// "Keep progress" for `keep_progress`.
 pub fn humanize(name: &str) -> String {
-    regraft_formats::NodeDescription::new(regraft_formats::Role::Action).title_for(name)
+    NodeDescription::new(Role::Action).title_for(name)
 }
 
+/// A parameter's name for people. It is translated if Regraft named it, as it does a service's interval and jitter.
 pub fn param_title(kind: &Kind, param: &str) -> String {
-    let is_ours = kind.file.is_none()
-        || (kind.description.role == regraft_formats::Role::Service && matches!(param, "interval" | "jitter"));
-    if is_ours { translate(&humanize(param)).into_owned() } else { humanize(param) }
+    let is_built_in =
+        kind.file.is_none() || (kind.description.role == Role::Service && matches!(param, "interval" | "jitter"));
+    if is_built_in { translate(&humanize(param)).into_owned() } else { humanize(param) }
 }
 
 pub fn choice_title(choice: &str) -> String {

@@ -14,7 +14,9 @@ pub mod preview;
 pub mod recording;
 pub mod refactor;
 pub mod references;
+mod renamer;
 pub mod tree_edit;
+mod tree_path;
 pub mod visit;
 mod workspace;
 
@@ -28,10 +30,12 @@ pub type Wake = std::sync::Arc<dyn Fn() + Send + Sync>;
 
 /// What is wrong with `file` itself, if it is a scenario. Its trees' problems are the checker's to report.
 pub fn scenario_problems(sources: &Sources, file: &SourceFile) -> Vec<Problem> {
-    match file.scenario().map(|_| Simulation::new(sources.clone(), file)) {
-        None => Vec::new(),
-        Some(Ok(simulation)) => simulation.warnings(file),
-        Some(Err(problems)) => problems.into_iter().filter(|problem| problem.file == file.path()).collect(),
+    if file.scenario().is_none() {
+        return Vec::new();
+    }
+    match Simulation::new(sources.clone(), file) {
+        Ok(simulation) => simulation.warnings(file),
+        Err(problems) => problems.into_iter().filter(|problem| problem.file == file.path()).collect(),
     }
 }
 

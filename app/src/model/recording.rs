@@ -22,6 +22,7 @@ pub struct Recording {
     ticks: Vec<AgentTick>,
 }
 
+/// Read first, since the rest of a newer format may not parse.
 #[derive(Deserialize)]
 struct Header {
     format: u32,
@@ -31,11 +32,12 @@ struct Header {
 pub fn list(root: &Path) -> Vec<String> {
     let entries = std::fs::read_dir(root.join(FOLDER)).into_iter().flatten().flatten();
     let mut names: Vec<_> =
-        entries.filter_map(|it| Some(it.file_name().to_str()?.strip_suffix(SUFFIX)?.into())).collect();
+        entries.filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(SUFFIX)?.into())).collect();
     names.sort();
     names
 }
 
+/// A recording of the ticks of `feed` with these numbers.
 pub fn of(feed: &Feed, stretch: RangeInclusive<u64>) -> Recording {
     let ticks = feed.ticks().filter(|tick| stretch.contains(&tick.number)).cloned().collect();
     Recording { format: FORMAT, files: texts(&feed.sources), ticks }
@@ -43,8 +45,11 @@ pub fn of(feed: &Feed, stretch: RangeInclusive<u64>) -> Recording {
 
 /// A name that no recording has yet, after the feed's agent.
 pub fn free_name(root: &Path, feed: &Feed) -> String {
-    let agent = feed.title.split(" · ").next().unwrap_or_default().replace(|it: char| !it.is_alphanumeric(), "_");
-    let (taken, mut name, mut number) = (list(root), agent.clone(), 1);
+    let agent =
+        feed.title.split(" · ").next().unwrap_or_default().replace(|letter: char| !letter.is_alphanumeric(), "_");
+    let taken = list(root);
+    let mut name = agent.clone();
+    let mut number = 1;
     while name.is_empty() || taken.contains(&name) {
         number += 1;
         name = format!("{agent}_{number}");
@@ -52,8 +57,9 @@ pub fn free_name(root: &Path, feed: &Feed) -> String {
     name
 }
 
-/// Gives the new file's path in the project.
+/// Writes a recording, and gives the new file's path in the project.
 pub fn save(root: &Path, name: &str, recording: &Recording) -> Edit<String> {
+    // A recording's name follows the rules for a tree's, but has no folders.
     let checked = file_path(&name.replace(['/', '\\'], "_"), FileKind::Tree)?;
     let path = format!("{FOLDER}/{}{SUFFIX}", checked.trim_end_matches(FileKind::Tree.suffix()));
     if root.join(&path).exists() {
@@ -78,7 +84,9 @@ pub fn open(root: &Path, name: &str) -> Edit<Feed> {
     let Recording { files, ticks, .. } = serde_json::from_slice(&bytes).map_err(|error| unreadable(&error))?;
     let sources = files.iter().map(|(path, text)| SourceFile::parse(path, text.as_bytes())).collect();
     let mut feed = Feed::new(name.to_owned(), sources);
-    ticks.into_iter().for_each(|tick| feed.push(tick));
+    for tick in ticks {
+        feed.push(tick);
+    }
     feed.is_recording = true;
     feed.seek(0);
     Ok(feed)

@@ -17,76 +17,107 @@ pub struct Visit {
     pub game: Announcement,
     pub connection: Connection,
     pub agents: Vec<Listed>,
+    /// How many agents match the filter. `agents` may list fewer.
     pub matching: usize,
     pub total: usize,
+    /// What became of the last save.
     pub save: Option<SaveReport>,
+    /// The id of the agent that the game says is being followed.
     pub(super) following: Option<u64>,
     /// Whether the list has come since an agent was last asked for or lost.
     pub(super) is_list_fresh: bool,
-    /// Whether the designer has let an agent go. Breakpoints then bring up no other, until they are changed.
+    /// Whether the designer has stopped following an agent. Breakpoints then stop no other, until they are changed.
     pub(super) is_left_alone: bool,
-    filter: String,
-    breakpoints: Option<(BTreeSet<Breakpoint>, bool)>,
+    sent_filter: String,
+    sent_breakpoints: Option<SentBreakpoints>,
     /// The saved files as they were last sent, to a game that can't see them by itself.
-    pushed: Sources,
+    sent_saves: Sources,
+}
+
+struct SentBreakpoints {
+    list: BTreeSet<Breakpoint>,
+    /// Whether they stop any agent, rather than only the followed one.
+    stops_anyone: bool,
+}
+
+/// Splits files into batches of about [`BATCH_BYTES`]. A larger file is a batch of its own.
+fn in_batches(files: Files) -> Vec<Files> {
+    let mut batches: Vec<Files> = Vec::new();
+    let mut room = 0;
+    for (path, text) in files {
+        let bytes = text.len();
+        match batches.last_mut() {
+            Some(batch) if bytes < room => {
+                batch.insert(path, text);
+            }
+            _ => {
+                batches.push(Files::from([(path, text)]));
+                room = BATCH_BYTES;
+            }
+        }
+        room = room.saturating_sub(bytes);
+    }
+    batches
 }
 
 impl Visit {
     pub(super) fn new(game: Announcement, connection: Connection) -> Self {
-        let (agents, matching, total, save, following) = Default::default();
-        let (is_list_fresh, is_left_alone, filter, breakpoints, pushed) = Default::default();
         Self {
             game,
             connection,
-            agents,
-            matching,
-            total,
-            save,
-            following,
-            is_list_fresh,
-            is_left_alone,
-            filter,
-            breakpoints,
-            pushed,
+            agents: Vec::new(),
+            matching: 0,
+            total: 0,
+            save: None,
+            following: None,
+            is_list_fresh: false,
+            is_left_alone: false,
+            sent_filter: String::new(),
+            sent_breakpoints: None,
+            sent_saves: Sources::default(),
         }
     }
 
     pub(super) fn follow(&mut self, id: Option<u64>) {
-        (self.is_list_fresh, self.is_left_alone) = (false, id.is_none());
+        self.is_list_fresh = false;
+        self.is_left_alone = id.is_none();
         self.connection.send(ToGame::Follow(id));
     }
 
-    pub(super) fn tell_filter(&mut self, filter: &str) {
-        if self.filter != filter {
-            filter.clone_into(&mut self.filter);
+    pub(super) fn send_filter_if_changed(&mut self, filter: &str) {
+        if self.sent_filter != filter {
+            self.sent_filter = filter.to_owned();
             self.connection.send(ToGame::Filter(filter.to_owned()));
         }
     }
 
-    pub(super) fn tell_breakpoints(&mut self, list: &BTreeSet<Breakpoint>, anyone: bool) {
-        self.is_left_alone &= self.breakpoints.as_ref().is_some_and(|(told, _)| told == list);
-        let anyone = anyone && !self.is_left_alone;
-        if self.breakpoints.as_ref().is_none_or(|told| (&told.0, told.1) != (list, anyone)) {
-            self.breakpoints = Some((list.clone(), anyone));
-            self.connection.send(ToGame::Breakpoints { list: list.iter().cloned().collect(), anyone });
+    pub(super) fn send_breakpoints_if_changed(&mut self, list: &BTreeSet<Breakpoint>, stops_anyone: bool) {
+        let sent = self.sent_breakpoints.as_ref().filter(|sent| sent.list == *list);
+        if sent.is_none() {
+            self.is_left_alone = false;
+        }
+        let stops_anyone = stops_anyone && !self.is_left_alone;
+        if sent.is_none_or(|sent| sent.stops_anyone != stops_anyone) {
+            self.sent_breakpoints = Some(SentBreakpoints { list: list.clone(), stops_anyone });
+            self.connection.send(ToGame::Breakpoints { list: list.iter().cloned().collect(), anyone: stops_anyone });
         }
     }
 
-    pub(super) fn push_saves(&mut self, saved: &Sources) -> Edit {
-        let (before, mut changed) = (std::mem::replace(&mut self.pushed, saved.clone()), Sources::default());
-        let new = saved.files().filter(|file| !before.get(file.path()).is_some_and(|old| Arc::ptr_eq(old, file)));
-        new.for_each(|file| changed.insert(file.clone()));
-        let (mut batches, mut room) = (Vec::<Files>::new(), 0);
-        for (path, text) in texts(&changed) {
-            if text.len() >= room {
-                batches.push(Files::new());
-                room = BATCH_BYTES;
+    /// Sends the files that have been saved since the last call.
+    pub(super) fn send_new_saves(&mut self, saved: &Sources) -> Edit {
+        let mut changed = Sources::default();
+        for file in saved.files() {
+            if !self.sent_saves.get(file.path()).is_some_and(|sent| Arc::ptr_eq(sent, file)) {
+                changed.insert(file.clone());
             }
-            room = room.saturating_sub(text.len());
-            batches.last_mut().and_then(|batch| batch.insert(path, text));
         }
-        let results: Vec<_> = batches.into_iter().map(|batch| self.send_files(ToGame::Save(batch))).collect();
-        results.into_iter().collect()
+        self.sent_saves = saved.clone();
+        // A batch that is too large doesn't stop the others.
+        let mut result = Ok(());
+        for batch in in_batches(texts(&changed)) {
+            result = result.and(self.send_files(ToGame::Save(batch)));
+        }
+        result
     }
 
     pub(super) fn send_files(&self, request: ToGame) -> Edit {

@@ -1,5 +1,6 @@
 //! An open project: its files as saved and as edited, what is wrong with them, and one undo history for them all.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use super::kinds::Kinds;
 /// What an edit gives, or why it can't be made, in words for the designer.
 pub type Edit<T = ()> = Result<T, String>;
 
+/// One version of a file. None means that the file doesn't exist.
 pub(super) type Version = Option<Arc<SourceFile>>;
 
 /// One file before and after. Versions share their unchanged nodes, so a step is small.
@@ -22,12 +24,43 @@ pub(super) struct Change {
     pub after: Version,
 }
 
-pub(super) struct Step {
+/// One step to undo or redo.
+struct Step {
     label: String,
     edits: Vec<Change>,
     /// What the step did on disk, for one that creates, moves or deletes files.
     writes: Vec<Change>,
+    /// The gesture that made it, while more edits of that gesture can still join it.
     gesture: Option<u64>,
+}
+
+impl Step {
+    /// Takes in the edits of the step before, so that one undo takes back both.
+    fn absorb(&mut self, earlier: Self) {
+        debug_assert!(earlier.writes.is_empty(), "a step that wrote to disk belongs to no gesture");
+        for change in earlier.edits {
+            match self.edits.iter_mut().find(|later| later.path == change.path) {
+                Some(later) => later.before = change.before,
+                None => self.edits.push(change),
+            }
+        }
+        self.edits.retain(|change| !is_same(change.before.as_ref(), change.after.as_ref()));
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Direction {
+    Undo,
+    Redo,
+}
+
+impl Direction {
+    fn opposite(self) -> Self {
+        match self {
+            Self::Undo => Self::Redo,
+            Self::Redo => Self::Undo,
+        }
+    }
 }
 
 pub struct Workspace {
@@ -46,6 +79,7 @@ pub struct Workspace {
     revision: u64,
 }
 
+/// Whether two versions say the same, however they are formatted. Unreadable ones must have the same text.
 pub(super) fn is_same(a: Option<&Arc<SourceFile>>, b: Option<&Arc<SourceFile>>) -> bool {
     match (a, b) {
         (Some(a), Some(b)) => {
@@ -55,6 +89,7 @@ pub(super) fn is_same(a: Option<&Arc<SourceFile>>, b: Option<&Arc<SourceFile>>) 
     }
 }
 
+/// The files that differ between two versions of a project.
 fn changes(before: &Sources, after: &Sources) -> Vec<Change> {
     let added = after.files().filter(|file| before.get(file.path()).is_none());
     let paths = before.files().chain(added).map(|file| file.path());
@@ -68,6 +103,17 @@ fn changes(before: &Sources, after: &Sources) -> Vec<Change> {
         .collect()
 }
 
+/// The changes that take the files from how they are `now` back to how they were before `changes`.
+fn reversed(changes: &[Change], now: &Sources) -> Vec<Change> {
+    let reverse = |change: &Change| Change {
+        path: change.path.clone(),
+        before: now.get(&change.path).cloned(),
+        after: change.before.clone(),
+    };
+    changes.iter().map(reverse).collect()
+}
+
+/// Adds, replaces or removes the file at `path`.
 pub(super) fn put(sources: &mut Sources, path: &str, version: Version) {
     match version {
         Some(file) => sources.insert(file),
@@ -128,8 +174,8 @@ impl Workspace {
         self.current.get(path)?.tree()
     }
 
-    pub fn project(&self) -> std::borrow::Cow<'_, ProjectDoc> {
-        self.current.project().map(std::borrow::Cow::Borrowed).unwrap_or_default()
+    pub fn project(&self) -> Cow<'_, ProjectDoc> {
+        self.current.project().map(Cow::Borrowed).unwrap_or_default()
     }
 
     pub fn problems(&self) -> &Arc<Vec<Problem>> {
@@ -151,9 +197,12 @@ impl Workspace {
 
     /// Names the drag or the typing that is going on. Its edits make one undo step.
     pub fn set_gesture(&mut self, gesture: Option<u64>) {
-        if std::mem::replace(&mut self.gesture, gesture) != gesture {
-            self.undo.last_mut().into_iter().for_each(|step| step.gesture = None);
+        if self.gesture != gesture
+            && let Some(step) = self.undo.last_mut()
+        {
+            step.gesture = None;
         }
+        self.gesture = gesture;
     }
 
     pub fn is_in_gesture(&self) -> bool {
@@ -184,7 +233,8 @@ impl Workspace {
     /// Creates, moves or deletes files as one step, which happens on disk at once. `edit` is made to the saved files
     /// and to the edited ones separately, so that it saves nothing else.
     pub fn edit_files(&mut self, label: &str, edit: impl Fn(&mut Sources) -> Edit) -> Edit {
-        let (mut saved, mut edited) = (self.saved.clone(), self.current.clone());
+        let mut saved = self.saved.clone();
+        let mut edited = self.current.clone();
         edit(&mut edited)?;
         // A file that was never saved has nothing on disk to change.
         let writes = edit(&mut saved).map(|()| changes(&self.saved, &saved)).unwrap_or_default();
@@ -202,29 +252,29 @@ impl Workspace {
         })
     }
 
+    /// Makes `edits` and remembers them as a step. `writes` have been made on disk already.
     pub(super) fn record(&mut self, label: &str, edits: Vec<Change>, writes: Vec<Change>) {
         if edits.is_empty() && writes.is_empty() {
             return;
         }
-        edits.iter().for_each(|change| put(&mut self.current, &change.path, change.after.clone()));
+        self.apply(&edits);
         self.redo.clear();
         let gesture = self.gesture.filter(|_| writes.is_empty());
         let mut step = Step { label: label.to_owned(), edits, writes, gesture };
-        if let Some(earlier) =
-            self.undo.pop_if(|earlier| gesture.is_some() && earlier.gesture == gesture && earlier.label == label)
-        {
-            for change in earlier.edits {
-                match step.edits.iter_mut().find(|later| later.path == change.path) {
-                    Some(later) => later.before = change.before,
-                    None => step.edits.push(change),
-                }
-            }
-            step.edits.retain(|change| !is_same(change.before.as_ref(), change.after.as_ref()));
+        let is_same_gesture = |last: &mut Step| gesture.is_some() && last.gesture == gesture && last.label == label;
+        if let Some(earlier) = self.undo.pop_if(is_same_gesture) {
+            step.absorb(earlier);
         }
         if !step.edits.is_empty() || !step.writes.is_empty() {
             self.undo.push(step);
         }
         self.refresh();
+    }
+
+    fn apply(&mut self, edits: &[Change]) {
+        for change in edits {
+            put(&mut self.current, &change.path, change.after.clone());
+        }
     }
 
     pub fn undo_label(&self) -> Option<&str> {
@@ -237,34 +287,33 @@ impl Workspace {
 
     /// Takes back the last step, and gives the files that it changed.
     pub fn undo(&mut self) -> Edit<Vec<String>> {
-        self.reverse(|this| (&mut this.undo, &mut this.redo))
+        self.reverse_last(Direction::Undo)
     }
 
+    /// Makes the last step that was undone again, and gives the files that it changed.
     pub fn redo(&mut self) -> Edit<Vec<String>> {
-        self.reverse(|this| (&mut this.redo, &mut this.undo))
+        self.reverse_last(Direction::Redo)
     }
 
-    /// Moves a step from one stack to the other, turned round, so that undo and redo are the same thing.
-    fn reverse(&mut self, stacks: fn(&mut Self) -> (&mut Vec<Step>, &mut Vec<Step>)) -> Edit<Vec<String>> {
-        let Some(step) = stacks(self).0.pop() else { return Ok(Vec::new()) };
-        let turn = |changes: &[Change], now: &Sources| -> Vec<Change> {
-            changes
-                .iter()
-                .map(|it| Change {
-                    path: it.path.clone(),
-                    before: now.get(&it.path).cloned(),
-                    after: it.before.clone(),
-                })
-                .collect()
-        };
-        let (edits, writes) = (turn(&step.edits, &self.current), turn(&step.writes, &self.saved));
+    fn steps_to(&mut self, direction: Direction) -> &mut Vec<Step> {
+        match direction {
+            Direction::Undo => &mut self.undo,
+            Direction::Redo => &mut self.redo,
+        }
+    }
+
+    /// Takes back the last step of one stack, and puts the reverse of that step on the other.
+    fn reverse_last(&mut self, direction: Direction) -> Edit<Vec<String>> {
+        let Some(step) = self.steps_to(direction).pop() else { return Ok(Vec::new()) };
+        let edits = reversed(&step.edits, &self.current);
+        let writes = reversed(&step.writes, &self.saved);
         if let Err(error) = self.write_all(&writes) {
-            stacks(self).0.push(step);
+            self.steps_to(direction).push(step);
             return Err(error);
         }
-        edits.iter().for_each(|change| put(&mut self.current, &change.path, change.after.clone()));
+        self.apply(&edits);
         let paths = edits.iter().map(|change| change.path.clone()).collect();
-        stacks(self).1.push(Step { label: step.label, edits, writes, gesture: None });
+        self.steps_to(direction.opposite()).push(Step { label: step.label, edits, writes, gesture: None });
         self.refresh();
         Ok(paths)
     }
@@ -272,13 +321,14 @@ impl Workspace {
     /// Works out again everything that follows from the files.
     pub(super) fn refresh(&mut self) {
         self.dirty = changes(&self.saved, &self.current).into_iter().map(|change| change.path).collect();
-        // A file that equals its saved version is that version, which has the text that gives problems their lines.
+        // A file with no edits is replaced by its saved version, whose text gives problems their line numbers.
         for saved in self.saved.files().filter(|file| !self.dirty.contains(file.path())) {
             self.current.insert(saved.clone());
         }
         self.conflicts.retain(|path| self.dirty.contains(path));
-        let declarations =
-            |sources: &Sources| sources.files().filter(|it| it.nodes().is_some()).map(Arc::as_ptr).collect::<Vec<_>>();
+        let declarations = |sources: &Sources| {
+            sources.files().filter(|file| file.nodes().is_some()).map(Arc::as_ptr).collect::<Vec<_>>()
+        };
         let has_new_kinds = declarations(self.checker.sources()) != declarations(&self.current);
         self.checker.update(self.current.clone());
         if has_new_kinds {
@@ -293,7 +343,7 @@ fn unreadable(path: &str) -> String {
     tr!("{0} can't be read. Repair it in a text editor first.", path)
 }
 
-/// Two names that differ only in case would be one file on Windows and macOS.
+/// Refuses a path that a file has already. Case is ignored, as it is on Windows and macOS.
 pub(super) fn ensure_free(sources: &Sources, path: &str) -> Edit {
     match sources.files().find(|file| file.path().to_lowercase() == path.to_lowercase()) {
         Some(taken) => Err(tr!("{0} already exists.", taken.path())),
@@ -301,6 +351,7 @@ pub(super) fn ensure_free(sources: &Sources, path: &str) -> Edit {
     }
 }
 
+/// Changes the tree at `path`. If `edit` fails, nothing is changed.
 pub fn edit_tree<T>(sources: &mut Sources, path: &str, edit: impl FnOnce(&mut TreeDoc) -> Edit<T>) -> Edit<T> {
     let mut tree = sources.get(path).and_then(|file| file.tree()).cloned().ok_or_else(|| unreadable(path))?;
     let result = edit(&mut tree)?;

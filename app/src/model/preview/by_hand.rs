@@ -1,10 +1,11 @@
 //! What a designer does to a run by hand, and keeping that in its scenario.
 
 use regraft::Problem;
-use regraft_formats::{Document, ScenarioDoc, ScenarioEvent, SourceFile};
+use regraft_formats::{Document, Outcome, ScenarioDoc, ScenarioEvent, SourceFile};
 use regraft_sandbox::{History, Simulation, expectations};
 
 use super::{Preview, Subject};
+use crate::model::workspace::ensure_free;
 use crate::model::{Edit, Workspace};
 
 impl Preview {
@@ -15,7 +16,8 @@ impl Preview {
         }
         self.finish_restart();
         let npc = event.npc.clone().or(self.npc_name());
-        self.run.as_mut().map_err(|_| tr!("The preview isn't running."))?.intervene(ScenarioEvent { npc, ..event })
+        let run = self.run.as_mut().map_err(|_| tr!("The preview isn't running."))?;
+        run.intervene(ScenarioEvent { npc, ..event })
     }
 
     /// What has been done by hand to the followed NPC, and happens before the next tick.
@@ -26,11 +28,14 @@ impl Preview {
 
     /// The followed NPC's name, unless it is the scenario's own.
     fn npc_name(&self) -> Option<String> {
-        Some(self.run().ok()?.simulation().npc_names().nth(self.npc)?.to_string()).filter(|_| self.npc > 0)
+        if self.npc == 0 {
+            return None;
+        }
+        self.run().ok()?.simulation().npc_names().nth(self.npc).map(ToString::to_string)
     }
 
     /// The result that is forced on a node as of the next tick.
-    pub fn forced(&self, tree: &str, id: &str) -> Option<regraft_formats::Outcome> {
+    pub fn forced(&self, tree: &str, id: &str) -> Option<Outcome> {
         if let Some(feed) = &self.feed {
             return feed.forced.get(&(tree.to_owned(), id.to_owned())).copied();
         }
@@ -54,7 +59,7 @@ impl Preview {
         edit(&mut scenario);
         workspace.edit(label, |sources| {
             if matches!(self.subject, Some(Subject::Tree(_))) {
-                crate::model::workspace::ensure_free(sources, file.path())?;
+                ensure_free(sources, file.path())?;
             }
             sources.insert(SourceFile::unsaved(file.path(), Document::Scenario(scenario)));
             Ok(())
@@ -74,8 +79,9 @@ impl Preview {
         let file = SourceFile::unsaved(path, Document::Scenario(scenario.clone()));
         let first_cause =
             |problems: Vec<Problem>| problems.first().map(|problem| problem.message.clone()).unwrap_or_default();
-        let mut again = Simulation::new(workspace.sources().clone(), &file).map_err(first_cause)?;
-        let ticks: Vec<_> = [again.still()].into_iter().chain((0..scenario.ticks).map(|_| again.step())).collect();
+        let mut rerun = Simulation::new(workspace.sources().clone(), &file).map_err(first_cause)?;
+        let mut ticks = vec![rerun.still()];
+        ticks.extend((0..scenario.ticks).map(|_| rerun.step()));
         scenario.expect = expectations(ticks.iter(), self.npc, self.npc_name().as_deref());
         Ok(scenario)
     }

@@ -19,7 +19,7 @@ use super::feed::Feed;
 use super::references::trees_of;
 use super::{Wake, Workspace};
 
-/// How many saves back a node of the past keeps its name.
+/// How many versions of the files are kept, to name the nodes in past ticks.
 pub(super) const MAX_VERSIONS: usize = 32;
 
 /// What is being previewed.
@@ -38,20 +38,23 @@ pub struct Preview {
     run: Result<History, Vec<Problem>>,
     /// The run that is to take its place, while that is being compiled.
     restart: Option<Restart>,
+    /// The files as the run has had them, newest first.
     versions: Vec<Sources>,
     /// The files and kinds that [`Self::why`] last used. It is asked on every frame, so they are kept.
     running_project: RefCell<Option<Checker>>,
     /// The workspace's revision that the run started from.
     revision: u64,
+    /// Whether the run reloads saves. It starts to with its first tick.
     is_watching: bool,
     wake: Wake,
     /// While there is one, the debugger shows it, and the scenario waits.
     pub feed: Option<Feed>,
-    /// A feed that was left while it was being recorded, until that has been saved.
+    /// A feed that was left in the middle of making a recording. It is kept until the recording is saved.
     pub cut_short: Option<Feed>,
+    /// The index of the followed NPC among those of the run.
     npc: usize,
     /// While stepping node by node: how many of the tick's events have happened.
-    events: Option<usize>,
+    events_shown: Option<usize>,
     statuses: Statuses,
     /// Seconds played since the last tick.
     since_tick: f64,
@@ -78,7 +81,7 @@ impl Preview {
             feed: None,
             cut_short: None,
             npc: 0,
-            events: None,
+            events_shown: None,
             statuses: Statuses::default(),
             since_tick: 0.0,
             is_playing: false,
@@ -135,38 +138,45 @@ impl Preview {
 
     pub fn show_feed(&mut self, feed: Feed) {
         self.leave_feed();
-        (self.feed, self.is_playing) = (Some(feed), false);
-        self.moved(None);
+        self.feed = Some(feed);
+        self.is_playing = false;
+        self.show_whole_tick();
     }
 
     pub fn leave_feed(&mut self) {
         if let Some(feed) = self.feed.take() {
-            self.cut_short = feed.record_from.map(|_| feed).or(self.cut_short.take());
+            if feed.record_from.is_some() {
+                self.cut_short = Some(feed);
+            }
             self.is_playing = false;
-            self.moved(None);
+            self.show_whole_tick();
         }
     }
 
     /// Keeps up with a live agent, of which new ticks may have come.
-    pub fn fed(&mut self, has_ticked: bool) {
+    pub(super) fn catch_up_with_feed(&mut self, has_ticked: bool) {
         let Some(feed) = self.feed.as_ref().filter(|feed| !feed.is_recording) else { return };
-        let (is_newest, is_streaming) = (feed.now() == feed.newest(), feed.is_streaming());
+        let is_newest = feed.now() == feed.newest();
+        let is_streaming = feed.is_streaming();
         let hit = feed.live.as_ref().and_then(|live| live.hit.clone()).filter(|_| is_newest);
         if has_ticked && is_newest {
             let at_node = hit.as_ref().filter(|hit| matches!(hit, Breakpoint::Node { .. }));
-            self.moved(at_node.and_then(|hit| hit.hit(self.agent_before(), self.agent()?)));
+            self.show_tick_up_to(at_node.and_then(|hit| hit.hit(self.agent_before(), self.agent()?)));
         }
-        (self.is_playing, self.hit) = (is_streaming, hit);
+        self.is_playing = is_streaming;
+        self.hit = hit;
     }
 
     pub fn npc(&self) -> usize {
         self.npc
     }
 
+    /// The followed NPC's tick that is showing.
     pub fn agent(&self) -> Option<&AgentTick> {
         self.tick(self.tick_number())
     }
 
+    /// The followed NPC's tick before the one that is showing.
     pub fn agent_before(&self) -> Option<&AgentTick> {
         self.tick(self.tick_number().checked_sub(1)?)
     }
@@ -177,7 +187,8 @@ impl Preview {
 
     /// While stepping node by node: the node that has just done something.
     pub fn cursor(&self) -> Option<&NodeRef> {
-        is_step(self.agent()?.events.get(self.events?.checked_sub(1)?)?)
+        let last_shown = self.events_shown?.checked_sub(1)?;
+        is_step(self.agent()?.events.get(last_shown)?)
     }
 
     /// How far the picture is from the last tick to this one, from 0 to 1.
@@ -185,43 +196,45 @@ impl Preview {
         self.scenario().filter(|_| self.is_playing).map_or(1.0, |scenario| (self.since_tick / scenario.dt).min(1.0))
     }
 
+    /// Whether the run has had a tick, or something done to it by hand.
     fn has_started(&self) -> bool {
         self.run().is_ok_and(|run| *run.span().end() > 0 || run.upcoming().next().is_some())
     }
 
     pub fn choose(&mut self, workspace: &Workspace, subject: Subject) {
         self.leave_feed();
-        (self.subject, self.npc) = (Some(subject), 0);
+        self.subject = Some(subject);
+        self.npc = 0;
         self.reset(workspace);
     }
 
     /// Makes sure that the preview is of something that runs `tree`. A run that has started is only left if `insists`.
     pub fn follow(&mut self, workspace: &Workspace, tree: &str, insists: bool) {
-        let sources = workspace.sources();
-        let is_mounted = !self.is_restarting()
-            && self.run().is_ok_and(|run| {
-                run.current().npcs.iter().any(|npc| npc.view.trees.iter().any(|it| *it.tree == *tree))
-            });
-        if (self.has_started() && !insists)
-            || self.feed.is_some()
-            || is_mounted
-            || self
-                .scenario()
-                .is_some_and(|it| it.tree == tree || trees_of(sources, workspace.kinds(), it).contains(tree))
-        {
+        if (self.has_started() && !insists) || self.feed.is_some() || self.is_mounted(tree) {
             return;
         }
-        let scenarios = || sources.files().filter_map(|file| Some((file.path(), file.scenario()?)));
-        let own = scenarios().find(|(_, scenario)| scenario.tree == tree);
-        let found = own.or_else(|| {
-            scenarios().find(|(_, scenario)| trees_of(sources, workspace.kinds(), scenario).contains(tree))
-        });
-        self.choose(
-            workspace,
-            found.map_or_else(|| Subject::Tree(tree.to_owned()), |(path, _)| Subject::Scenario(path.to_owned())),
-        );
+        let sources = workspace.sources();
+        let starts_with_tree = |scenario: &ScenarioDoc| scenario.tree == tree;
+        let reaches_tree = |scenario: &ScenarioDoc| trees_of(sources, workspace.kinds(), scenario).contains(tree);
+        if self.scenario().is_some_and(|scenario| starts_with_tree(scenario) || reaches_tree(scenario)) {
+            return;
+        }
+        let own = sources.files().find(|file| file.scenario().is_some_and(starts_with_tree));
+        let subject = match own.or_else(|| sources.files().find(|file| file.scenario().is_some_and(reaches_tree))) {
+            Some(file) => Subject::Scenario(file.path().to_owned()),
+            None => Subject::Tree(tree.to_owned()),
+        };
+        self.choose(workspace, subject);
     }
 
+    /// Whether some NPC of the run has `tree` mounted at the tick that is showing.
+    fn is_mounted(&self, tree: &str) -> bool {
+        let Ok(run) = self.run() else { return false };
+        let mut mounted = run.current().npcs.iter().flat_map(|npc| &npc.view.trees);
+        !self.is_restarting() && mounted.any(|mounted| *mounted.tree == *tree)
+    }
+
+    /// The subject's scenario. A tree gets a default one, which isn't in the project.
     fn scenario_file(&self, sources: &Sources) -> Option<Arc<SourceFile>> {
         match self.subject.as_ref()? {
             Subject::Scenario(path) => sources.get(path).cloned(),
@@ -245,12 +258,13 @@ impl Preview {
     fn reset_soon(&mut self, workspace: &Workspace) {
         let sources = workspace.sources();
         let is_slow = |file: &&Arc<SourceFile>| {
-            file.scenario().is_some_and(|it| is_slow_to_start(sources, workspace.kinds(), it))
+            file.scenario().is_some_and(|scenario| is_slow_to_start(sources, workspace.kinds(), scenario))
         };
         if let Some(restart) = &mut self.restart {
             restart.renew(sources.clone());
         } else if let Some(file) = self.file.as_ref().filter(is_slow) {
-            (self.restart, self.is_playing) = (Some(Restart::begin(sources.clone(), file.clone(), &self.wake)), false);
+            self.restart = Some(Restart::begin(sources.clone(), file.clone(), &self.wake));
+            self.is_playing = false;
         } else {
             self.reset(workspace);
         }
@@ -261,18 +275,25 @@ impl Preview {
         self.restart.is_some()
     }
 
-    /// Comes before anything is done to the run.
+    /// Waits for a restart that is under way. Call it before doing anything to the run.
     pub fn finish_restart(&mut self) {
-        if let Some(restart) = self.restart.take_if(|_| self.feed.is_none()) {
+        if self.feed.is_none()
+            && let Some(restart) = self.restart.take()
+        {
             self.install(restart.wait(), restart.sources);
         }
     }
 
+    /// Replaces the run by one that has just been set up from `sources`.
     fn install(&mut self, simulation: Started, sources: Sources) {
-        (self.run, self.versions, self.restart) = (simulation.map(History::new), vec![sources], None);
-        (self.is_watching, self.is_playing) = (false, false);
-        self.npc = self.npc.min(self.run().map_or(1, |run| run.current().npcs.len()).saturating_sub(1));
-        self.moved(None);
+        self.run = simulation.map(History::new);
+        self.versions = vec![sources];
+        self.restart = None;
+        self.is_watching = false;
+        self.is_playing = false;
+        let npc_count = self.run().map_or(0, |run| run.current().npcs.len());
+        self.npc = self.npc.min(npc_count.saturating_sub(1));
+        self.show_whole_tick();
     }
 
     /// Keeps up with the workspace. Before the first tick it shows edits at once. After it, trees change only when
@@ -280,8 +301,8 @@ impl Preview {
     pub fn sync(&mut self, workspace: &Workspace) -> Vec<Reload> {
         if self.revision != workspace.revision() && !workspace.is_in_gesture() && self.feed.is_none() {
             let scenario = self.scenario_file(workspace.sources());
-            let is_same = scenario.as_ref().and_then(|file| file.scenario()) == self.scenario();
-            match (self.has_started(), is_same) {
+            let is_same_scenario = scenario.as_ref().and_then(|file| file.scenario()) == self.scenario();
+            match (self.has_started(), is_same_scenario) {
                 (false, true) => {
                     self.file = scenario;
                     self.reset_soon(workspace);
@@ -292,7 +313,8 @@ impl Preview {
             }
             self.revision = workspace.revision();
         }
-        if let Some(restart) = self.restart.as_mut().filter(|_| self.feed.is_none())
+        if self.feed.is_none()
+            && let Some(restart) = &mut self.restart
             && let Some(simulation) = restart.poll(&self.wake)
         {
             let sources = restart.sources.clone();
@@ -315,8 +337,10 @@ impl Preview {
             .chain(self.versions.iter().filter(|_| self.feed.is_none()))
     }
 
+    /// Runs the scenario again up to the same tick, with what was done by hand.
     fn replay(&mut self, workspace: &Workspace) {
-        let (tick, by_hand) = (self.tick_number(), self.run().map(|run| run.by_hand().to_vec()).unwrap_or_default());
+        let tick = self.tick_number();
+        let by_hand = self.run().map(|run| run.by_hand().to_vec()).unwrap_or_default();
         self.reset(workspace);
         for next in 1..=tick + 1 {
             for event in by_hand.iter().filter(|event| event.tick == next) {
@@ -327,21 +351,29 @@ impl Preview {
                 self.advance(workspace);
             }
         }
-        self.moved(None);
+        self.show_whole_tick();
     }
 
     /// Whether a tree has edits that the run hasn't got.
     pub fn is_behind(&self, workspace: &Workspace, path: &str) -> bool {
+        if self.feed.is_some() || !self.has_started() || !workspace.dirty().contains(path) {
+            return false;
+        }
         let running = self.run().ok().and_then(|run| run.simulation().sources().get(path)?.tree());
-        let is_behind = self.feed.is_none() && self.has_started() && workspace.dirty().contains(path);
-        let edited = workspace.tree(path).filter(|_| is_behind);
-        running.zip(edited).is_some_and(|(running, edited)| {
+        running.zip(workspace.tree(path)).is_some_and(|(running, edited)| {
             running.root.as_ref().map(Arc::as_ptr) != edited.root.as_ref().map(Arc::as_ptr)
         })
     }
 
-    fn moved(&mut self, events: Option<usize>) {
-        (self.events, self.hit) = (events, None);
+    /// Shows how the present tick ended. Call this or [`Self::show_tick_up_to`] whenever the position has changed.
+    fn show_whole_tick(&mut self) {
+        self.show_tick_up_to(None);
+    }
+
+    /// Shows the present tick after this many of its events, or with none, at its end.
+    fn show_tick_up_to(&mut self, events: Option<usize>) {
+        self.events_shown = events;
+        self.hit = None;
         self.statuses = self.agent().map(|tick| Statuses::new(self.agent_before(), tick, events)).unwrap_or_default();
     }
 }

@@ -12,20 +12,21 @@ use crate::model::kinds::Kinds;
 use crate::model::references::trees_of;
 
 /// Fewer nodes than this compile in a fraction of a frame.
-const LARGE: usize = 2_000;
+const LARGE_NODE_COUNT: usize = 2_000;
 /// Room to compile the deepest tree in a debug build.
-const STACK: usize = 16 << 20;
+const STACK_BYTES: usize = 16 << 20;
 
 pub(super) type Started = Result<Simulation, Vec<Problem>>;
 
 pub(super) fn is_slow_to_start(sources: &Sources, kinds: &Kinds, scenario: &ScenarioDoc) -> bool {
     let is_large = |names: &mut dyn Iterator<Item = &String>| {
-        names.filter_map(|name| sources.tree(name)).flat_map(TreeDoc::nodes).nth(LARGE).is_some()
+        names.filter_map(|name| sources.tree(name)).flat_map(TreeDoc::nodes).nth(LARGE_NODE_COUNT).is_some()
     };
-    // Finding the other trees takes a walk through all of this one.
+    // The main tree comes first, since finding the others takes a walk through all of it.
     is_large(&mut [&scenario.tree].into_iter()) || is_large(&mut trees_of(sources, kinds, scenario).iter())
 }
 
+/// A run that is being set up on another thread.
 pub(super) struct Restart {
     pub sources: Sources,
     file: Arc<SourceFile>,
@@ -36,18 +37,25 @@ pub(super) struct Restart {
 
 impl Restart {
     pub fn begin(sources: Sources, file: Arc<SourceFile>, wake: &Wake) -> Self {
-        let ((sender, result), wake, inputs) = (channel(), wake.clone(), (sources.clone(), file.clone()));
-        let work = move || {
-            sender.send(Simulation::new(inputs.0, &inputs.1)).ok();
-            wake();
+        let (sender, result) = channel();
+        let work = {
+            let sources = sources.clone();
+            let file = file.clone();
+            let wake = wake.clone();
+            move || {
+                sender.send(Simulation::new(sources, &file)).ok();
+                wake();
+            }
         };
-        // Without a thread, the channel is closed and the work is done by whoever asks.
-        std::thread::Builder::new().name("regraft preview".into()).stack_size(STACK).spawn(work).ok();
+        // If the thread can't start, the channel closes, and `wait` does the work itself.
+        std::thread::Builder::new().name("regraft preview".into()).stack_size(STACK_BYTES).spawn(work).ok();
         Self { sources, file, result, is_outdated: false }
     }
 
+    /// Asks for a run of newer files instead.
     pub fn renew(&mut self, sources: Sources) {
-        (self.sources, self.is_outdated) = (sources, true);
+        self.sources = sources;
+        self.is_outdated = true;
     }
 
     /// The run, if it is ready.
@@ -63,6 +71,7 @@ impl Restart {
         }
     }
 
+    /// The run, from the thread if that has the newest files, and otherwise set up here.
     pub fn wait(&self) -> Started {
         let result = if self.is_outdated { None } else { self.result.recv().ok() };
         result.unwrap_or_else(|| Simulation::new(self.sources.clone(), &self.file))
