@@ -23,4 +23,3 @@ mod reference;
 mod reloads;
 mod safe_points;
 mod saving;
-mod slots;

@@ -1,26 +1,38 @@
-//! What holds for every tree, whatever the host does. `REGRAFT_SEEDS=100000` tries more than the usual seeds.
+//! What holds for every tree, whatever the host does.
+//!
+//! `REGRAFT_SEEDS=100000` tries more than the usual seeds, and `REGRAFT_SEEDS=71..72` only seed 71.
 //!
 //! In every run, the test game itself checks that each action ends once and is only aborted at a safe point.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use regraft::{Agent, Checker, Event, Listen, NodeRef, Runtime, TreeView, Value};
-use regraft_formats::{Document, Node, Outcome, SourceFile};
+use regraft::{Agent, Checker, Event, Listen, NodeRef, Runtime, TreeView};
+use regraft_formats::{Document, Node, Outcome, ProjectDoc, SourceFile, TreeDoc};
+use serde_json::Value as Json;
 
 use crate::game::Game;
 use crate::harness::{DT, kill};
-use crate::random_trees::{Input, Kinds, Trees};
-use crate::reference::Reference;
+use crate::random_trees::{Input, Trees, random_file};
+use crate::reference::{self, Reference};
 
 const TICKS: usize = 40;
+const USUAL_SEEDS: Range<u64> = 0..600;
+const AGENT_SEED: u64 = 3;
 
-fn for_each_seed(kinds: Kinds, property: impl Fn(&Trees, &mut Rng, &mut Story)) {
-    for seed in 0..std::env::var("REGRAFT_SEEDS").map_or(600, |count| count.parse().unwrap()) {
+fn seeds() -> Range<u64> {
+    let Ok(text) = std::env::var("REGRAFT_SEEDS") else { return USUAL_SEEDS };
+    let (first, end) = text.split_once("..").unwrap_or(("0", &text));
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+fn for_each_seed(mut property: impl FnMut(&Trees, &mut Rng, &mut Story)) {
+    for seed in seeds() {
         let mut random = Rng::with_seed(seed);
-        let trees = Trees::new(&mut random, kinds);
-        property(&trees, &mut random, &mut Story(vec![format!("seed {seed}: {trees:#?}")]));
+        let trees = Trees::new(&mut random);
+        property(&trees, &mut random, &mut Story(vec![format!("seed {seed}:\n{trees}")]));
     }
 }
 
@@ -44,7 +56,7 @@ struct Run {
 impl Run {
     fn new(trees: &Trees, listen: Listen) -> Self {
         let runtime = trees.project().load();
-        let mut agent = runtime.spawn("main", 3).unwrap_or_else(|error| panic!("{error}"));
+        let mut agent = runtime.spawn("main", AGENT_SEED).unwrap_or_else(|error| panic!("{error}"));
         agent.listen(listen);
         Self { runtime, agent, game: Game::default() }
     }
@@ -63,42 +75,65 @@ impl Run {
         self.runtime.inspect(&self.agent).trees.into_iter().flat_map(nodes).collect()
     }
 
+    /// What `log` nodes have said since the last call.
+    fn take_messages(&mut self) -> Vec<String> {
+        let message = |event| match event {
+            Event::Log { message, .. } => Some(message),
+            _ => None,
+        };
+        self.agent.events().filter_map(message).collect()
+    }
+
+    /// Kills the agent, which checks that every action that started has ended.
     fn end(mut self) {
         kill(&self.runtime, &mut self.agent, &mut self.game);
     }
 }
 
+/// An agent that nobody listens to takes the engine's fast paths, and one that is watched takes the general one.
 #[test]
 fn the_engine_agrees_with_the_reference_interpreter() {
-    for_each_seed(Kinds::Modelled, |trees, random, story| {
-        let mut reference = Reference::new(trees);
-        let mut runs = [Listen::Off, Listen::Everything].map(|listen| Run::new(trees, listen));
+    let mut cut_short: BTreeMap<&str, usize> = BTreeMap::new();
+    for_each_seed(|trees, random, story| {
+        let mut reference = Reference::new(trees, AGENT_SEED);
+        let mut unwatched = Run::new(trees, Listen::Off);
+        let mut watched = Run::new(trees, Listen::Everything);
         for _ in 0..TICKS {
-            let inputs = trees.inputs(random);
+            let inputs = Input::for_one_tick(random);
             let before: String = inputs.iter().map(|input| reference.apply(input)).collect();
             let expected = format!("{before} | {}", reference.tick());
+            if let Some(reason) = reference.npc.unknown_because {
+                *cut_short.entry(reason).or_default() += 1;
+                break;
+            }
             story.0.push(format!("{inputs:?} {expected}"));
-            for run in &mut runs {
-                assert_eq!(run.step(&inputs), expected);
-                for key in ["a", "b", "c"] {
-                    assert_eq!(run.agent.value(key), Some(Value::Bool(reference.world.test(key))), "{key}");
+            for (name, run) in [("unwatched", &mut unwatched), ("watched", &mut watched)] {
+                assert_eq!(run.step(&inputs), expected, "{name}");
+                assert_eq!(run.game.seconds_given, reference.npc.game.seconds_given, "{name}: the sum of dt");
+                for key in ["a", "b", "c", "n", "m", "x", "items", "route"] {
+                    assert_eq!(run.agent.value(key), Some(reference.key(key)), "{name}: {key}");
                 }
             }
+            assert_eq!(watched.take_messages(), std::mem::take(&mut reference.npc.messages));
         }
-        runs.into_iter().for_each(Run::end);
+        unwatched.end();
+        watched.end();
     });
+    println!("runs that were cut short: {cut_short:?}");
+    let allowed = seeds().count().div_ceil(10);
+    assert!(cut_short.values().sum::<usize>() <= allowed, "too many runs were cut short: {cut_short:?}");
 }
 
 #[test]
 fn saving_and_restoring_before_every_tick_equals_an_unbroken_run() {
-    for_each_seed(Kinds::All, |trees, random, story| {
+    for_each_seed(|trees, random, story| {
         let [mut unbroken, mut broken] = [Listen::Everything, Listen::Off].map(|listen| Run::new(trees, listen));
         for _ in 0..TICKS {
             let text = serde_json::to_string(&broken.runtime.save(&broken.agent)).unwrap();
             let restored = broken.runtime.restore(&serde_json::from_str(&text).unwrap()).unwrap();
             assert_eq!((restored.restarted, restored.dropped), (None, Vec::new()));
             broken.agent = restored.agent;
-            let inputs = trees.inputs(random);
+            let inputs = Input::for_one_tick(random);
             let expected = unbroken.step(&inputs);
             story.0.push(format!("{inputs:?} {expected}"));
             assert_eq!(broken.step(&inputs), expected);
@@ -110,14 +145,13 @@ fn saving_and_restoring_before_every_tick_equals_an_unbroken_run() {
 
 #[test]
 fn under_reloads_and_forced_results_every_node_that_starts_ends_once() {
-    for_each_seed(Kinds::All, |trees, random, story| {
+    for_each_seed(|trees, random, story| {
         let mut run = Run::new(trees, Listen::Everything);
         let mut entered: Vec<NodeRef> = Vec::new();
         for _ in 0..TICKS {
             if random.u8(..12) == 0 {
-                let files = Trees::new(random, Kinds::All).project().0;
-                let file = random.choice(files).unwrap();
-                story.0.push(format!("reload {}", file.1.split_whitespace().collect::<String>()));
+                let file = random_file(random);
+                story.0.push(format!("reload {}: {}", file.0, file.1));
                 run.runtime.reload([file]);
                 // A version with the same logic can rename running nodes. Firing makes the agent take it now.
                 run.runtime.fire(&mut run.agent, "noise", None).unwrap();
@@ -127,9 +161,9 @@ fn under_reloads_and_forced_results_every_node_that_starts_ends_once() {
                 story.0.push(format!("force {node:?}"));
                 run.agent.force(&node.tree, &node.id, Some(random.bool()));
             }
-            let inputs = trees.inputs(random);
+            let inputs = Input::for_one_tick(random);
             story.0.push(format!("{inputs:?} {}", run.step(&inputs)));
-            follow(&mut entered, &mut run.agent);
+            follow_events(&mut entered, &mut run.agent);
             let mut running = run.running_nodes();
             for nodes in [&mut running, &mut entered] {
                 nodes.sort_by_key(|node| (node.mount.clone(), node.id.clone()));
@@ -143,55 +177,42 @@ fn under_reloads_and_forced_results_every_node_that_starts_ends_once() {
 /// An agent that nobody listens to takes shorter ways through a reload.
 #[test]
 fn listening_changes_nothing_under_reloads() {
-    for_each_seed(Kinds::All, |trees, random, story| {
+    for_each_seed(|trees, random, story| {
         let mut runs = [Listen::Off, Listen::Everything].map(|listen| Run::new(trees, listen));
         for _ in 0..TICKS {
             if random.u8(..5) == 0 {
-                let files = Trees::new(random, Kinds::All).project().0;
-                let file = random.choice(files).unwrap();
-                story.0.push(format!("reload {}", file.1.split_whitespace().collect::<String>()));
-                runs.iter_mut().for_each(|run| drop(run.runtime.reload([file.clone()])));
+                let file = random_file(random);
+                story.0.push(format!("reload {}: {}", file.0, file.1));
+                for run in &mut runs {
+                    run.runtime.reload([file.clone()]);
+                }
             }
-            let inputs = if random.bool() { trees.inputs(random) } else { Vec::new() };
-            let [quiet, heard] = runs.each_mut().map(|run| (run.step(&inputs), run.runtime.inspect(&run.agent).trees));
-            story.0.push(format!("{inputs:?} {}", heard.0));
-            assert_eq!(quiet, heard);
+            let inputs = if random.bool() { Input::for_one_tick(random) } else { Vec::new() };
+            let [unwatched_row, watched_row] = runs.each_mut().map(|run| run.step(&inputs));
+            story.0.push(format!("{inputs:?} {watched_row}"));
+            assert_eq!(unwatched_row, watched_row);
+            let [unwatched_trees, watched_trees] = runs.each_ref().map(|run| run.runtime.inspect(&run.agent).trees);
+            assert_eq!(unwatched_trees, watched_trees);
         }
-        runs.into_iter().for_each(Run::end);
+        for run in runs {
+            run.end();
+        }
     });
 }
 
 /// Versions that share nodes, as an editor's do, let the checker skip branches.
 #[test]
 fn after_any_edits_a_checker_finds_what_a_new_one_does() {
-    for_each_seed(Kinds::All, |trees, random, story| {
+    for_each_seed(|trees, random, story| {
         let files = trees.project().0.into_iter().map(|(path, text)| SourceFile::parse(&path, text.as_bytes()));
         let mut checker = Checker::new(files.collect());
         checker.problems();
         for _ in 0..6 {
             let mut sources = checker.sources().clone();
             let mut tree = sources.tree("main").unwrap().clone();
-            let mut node = tree.root.as_mut().unwrap();
-            while !node.children.is_empty() && random.u8(..4) > 0 {
-                node = random.choice(&mut Arc::make_mut(node).children).unwrap();
-            }
-            let wrap = |kind, child: &Arc<Node>| Node { children: vec![child.clone()], ..Node::new(kind) };
-            match random.u8(..7) {
-                0 => Arc::make_mut(node).disabled ^= true,
-                1 => Arc::make_mut(node).children.reverse(),
-                2 => *node = Node::new(random.choice(["succeed", "fail", "wiat"]).unwrap()).into(),
-                3 => *node = wrap(random.choice(["sequence", "selector", "priority_list"]).unwrap(), node).into(),
-                4 => *node = node.children.first().unwrap_or(node).clone(),
-                5 => tree.returns = Some(vec![random.choice([Outcome::Success, Outcome::Failure]).unwrap()]),
-                _ => drop(tree.actor.as_mut().unwrap().shift_remove(random.choice(["a", "b", "c"]).unwrap())),
-            }
+            edit_tree(&mut tree, random);
             let mut project = sources.project().unwrap().clone();
-            match random.u8(..12) {
-                0 => project.world.clear(),
-                1 => project.tags.clear(),
-                2 => project.events.clear(),
-                _ => project.world.values_mut().for_each(|key| key.default = Some(random.bool().into())),
-            }
+            edit_project(&mut project, random);
             story.0.push(serde_json::to_string(&(&tree, &project)).unwrap());
             if random.bool() {
                 sources.insert(SourceFile::unsaved("regraft.json", Document::Project(project)));
@@ -203,8 +224,40 @@ fn after_any_edits_a_checker_finds_what_a_new_one_does() {
     });
 }
 
-/// Keeps the nodes that the event stream says are running.
-fn follow(entered: &mut Vec<NodeRef>, agent: &mut Agent) {
+fn edit_tree(tree: &mut TreeDoc, random: &mut Rng) {
+    let mut node = tree.root.as_mut().unwrap();
+    while !node.children.is_empty() && random.u8(..4) > 0 {
+        node = random.choice(&mut Arc::make_mut(node).children).unwrap();
+    }
+    let wrap = |kind, child: &Arc<Node>| Node { children: vec![child.clone()], ..Node::new(kind) };
+    match random.u8(..7) {
+        0 => Arc::make_mut(node).disabled ^= true,
+        1 => Arc::make_mut(node).children.reverse(),
+        2 => *node = Node::new(random.choice(["succeed", "fail", "wiat"]).unwrap()).into(),
+        3 => *node = wrap(random.choice(["sequence", "selector", "priority_list"]).unwrap(), node).into(),
+        4 => *node = node.children.first().unwrap_or(node).clone(),
+        5 => tree.returns = Some(vec![random.choice([Outcome::Success, Outcome::Failure]).unwrap()]),
+        _ => {
+            tree.actor.as_mut().unwrap().shift_remove(random.choice(["a", "b", "c"]).unwrap());
+        }
+    }
+}
+
+fn edit_project(project: &mut ProjectDoc, random: &mut Rng) {
+    match random.u8(..12) {
+        0 => project.world.clear(),
+        1 => project.tags.clear(),
+        2 => project.events.clear(),
+        _ => {
+            if let Some(alarm) = project.world.get_mut("alarm") {
+                alarm.default = Some(random.bool().into());
+            }
+        }
+    }
+}
+
+/// Keeps `entered` equal to the nodes that the event stream says are running.
+fn follow_events(entered: &mut Vec<NodeRef>, agent: &mut Agent) {
     for event in agent.events() {
         match event {
             Event::Entered { node } => entered.push(node),
@@ -218,13 +271,36 @@ fn follow(entered: &mut Vec<NodeRef>, agent: &mut Agent) {
 }
 
 #[test]
-fn the_random_trees_use_every_built_in_kind() {
-    let mut words = BTreeSet::new();
-    for seed in 0..600 {
-        let main = Trees::new(&mut Rng::with_seed(seed), Kinds::All).main;
-        words.extend(main.split(['(', '[', ']', ',', ' ']).map(str::to_owned));
+fn the_random_trees_use_every_built_in_kind_and_parameter() {
+    let mut used = BTreeSet::new();
+    for seed in USUAL_SEEDS {
+        collect_kinds_and_params(&Trees::new(&mut Rng::with_seed(seed)).files["main"]["root"], &mut used);
     }
+    let mut missing = Vec::new();
+    for kind in Checker::new(Default::default()).kinds() {
+        let params = kind.description.params.keys().chain(kind.description.branch_params.keys());
+        let wanted = params.map(|param| format!("{}.{param}", kind.name)).chain([kind.name.to_owned()]);
+        missing.extend(wanted.filter(|name| !used.contains(name)));
+    }
+    assert!(missing.is_empty(), "use these in tests/runtime/random_trees/templates.rs: {missing:?}");
+}
+
+/// Adds `kind` for each node of a branch, and `kind.param` for each argument.
+fn collect_kinds_and_params(node: &Json, used: &mut BTreeSet<String>) {
+    let kind = node["kind"].as_str().unwrap();
+    let children = node["children"].as_array().unwrap();
+    used.insert(kind.to_owned());
+    for arguments in children.iter().map(|child| &child["branch"]).chain([&node["args"]]) {
+        used.extend(arguments.as_object().into_iter().flatten().map(|(param, _)| format!("{kind}.{param}")));
+    }
+    for child in children {
+        collect_kinds_and_params(child, used);
+    }
+}
+
+#[test]
+fn the_reference_interpreter_has_every_built_in_kind() {
     let checker = Checker::new(Default::default());
-    let unused: Vec<_> = checker.kinds().map(|kind| kind.name).filter(|name| !words.contains(*name)).collect();
-    assert_eq!(unused, [""; 0]);
+    let missing: Vec<_> = checker.kinds().map(|kind| kind.name).filter(|name| !reference::has_kind(name)).collect();
+    assert!(missing.is_empty(), "add these to tests/runtime/reference/kinds.rs: {missing:?}");
 }

@@ -1,0 +1,93 @@
+//! What an agent has besides its trees: a clock, dice, tags, and the events and swaps that it has been sent.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regraft_formats::Dice;
+
+use super::slots::SwapRequest;
+use crate::game::Game;
+
+pub struct Npc {
+    pub game: Game,
+    pub clock: f64,
+    /// The part of this tick's time that no action has had yet.
+    pub dt: f32,
+    pub dice: Dice,
+    pub tags: BTreeSet<String>,
+    /// The latest firing of each event.
+    pub firings: BTreeMap<String, Firing>,
+    /// What `swap` nodes have asked for in this tick.
+    pub swap_requests: Vec<SwapRequest>,
+    /// How many running trees have been swapped out in this tick.
+    pub swaps_in_tick: u32,
+    /// What `log` nodes have said.
+    pub messages: Vec<String>,
+    /// Counts side effects, so that a node can tell whether its branch did anything.
+    pub effects: u32,
+    /// Counts the actions that have ended, so that a node can tell whether its branch reached a gap.
+    pub ended_actions: u32,
+    /// Why the interpreter can't say how this run goes on, once that is so.
+    pub unknown_because: Option<&'static str>,
+    last_serial: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Firing {
+    pub serial: u64,
+    /// The time of the first tick after it. None until that tick.
+    pub time: Option<f64>,
+}
+
+impl Npc {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            game: Game::default(),
+            clock: 0.0,
+            dt: 0.0,
+            dice: Dice::new(seed),
+            tags: BTreeSet::new(),
+            firings: BTreeMap::new(),
+            swap_requests: Vec::new(),
+            swaps_in_tick: 0,
+            messages: Vec::new(),
+            effects: 0,
+            ended_actions: 0,
+            unknown_because: None,
+            last_serial: 0,
+        }
+    }
+
+    pub fn start_tick(&mut self, dt: f32) {
+        self.clock += f64::from(dt);
+        self.dt = dt;
+        self.swaps_in_tick = 0;
+        for firing in self.firings.values_mut() {
+            firing.time.get_or_insert(self.clock);
+        }
+    }
+
+    pub fn set_tag(&mut self, tag: &str, has_tag: bool) {
+        if has_tag {
+            self.tags.insert(tag.to_owned());
+        } else {
+            self.tags.remove(tag);
+        }
+    }
+
+    pub fn fire(&mut self, event: &str) {
+        let serial = self.next_serial();
+        self.firings.insert(event.to_owned(), Firing { serial, time: None });
+    }
+
+    /// A number above all the earlier ones, and above 0.
+    pub fn next_serial(&mut self) -> u64 {
+        self.last_serial += 1;
+        self.last_serial
+    }
+
+    /// When a timer that starts now runs out. It rolls the dice only if it has jitter.
+    pub fn deadline(&mut self, seconds: f64, jitter: f64) -> f64 {
+        let spread = if jitter > 0.0 { jitter * (self.dice.fraction() * 2.0 - 1.0) } else { 0.0 };
+        self.clock + seconds + spread
+    }
+}
