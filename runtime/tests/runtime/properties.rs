@@ -1,94 +1,18 @@
 //! What holds for every tree, whatever the host does.
 //!
-//! `REGRAFT_SEEDS=100000` tries more than the usual seeds, and `REGRAFT_SEEDS=71..72` only seed 71.
-//!
 //! In every run, the test game itself checks that each action ends once and is only aborted at a safe point.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use regraft::{Agent, Checker, Event, Listen, NodeRef, Runtime, TreeView};
+use regraft::{Agent, Checker, Event, Listen, NodeRef};
 use regraft_formats::{Document, Node, Outcome, ProjectDoc, SourceFile, TreeDoc};
 use serde_json::Value as Json;
 
-use crate::game::Game;
-use crate::harness::{DT, kill};
+use crate::random_runs::{AGENT_SEED, Run, TICKS, USUAL_SEEDS, for_each_seed, seeds};
 use crate::random_trees::{Input, Trees, random_file};
 use crate::reference::{self, Reference};
-
-const TICKS: usize = 40;
-const USUAL_SEEDS: Range<u64> = 0..600;
-const AGENT_SEED: u64 = 3;
-
-fn seeds() -> Range<u64> {
-    let Ok(text) = std::env::var("REGRAFT_SEEDS") else { return USUAL_SEEDS };
-    let (first, end) = text.split_once("..").unwrap_or(("0", &text));
-    first.parse().unwrap()..end.parse().unwrap()
-}
-
-fn for_each_seed(mut property: impl FnMut(&Trees, &mut Rng, &mut Story)) {
-    for seed in seeds() {
-        let mut random = Rng::with_seed(seed);
-        let trees = Trees::new(&mut random);
-        property(&trees, &mut random, &mut Story(vec![format!("seed {seed}:\n{trees}")]));
-    }
-}
-
-/// What has happened so far, which is printed if the test fails.
-struct Story(Vec<String>);
-
-impl Drop for Story {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("{}", self.0.join("\n"));
-        }
-    }
-}
-
-struct Run {
-    runtime: Runtime<Game>,
-    agent: Agent,
-    game: Game,
-}
-
-impl Run {
-    fn new(trees: &Trees, listen: Listen) -> Self {
-        let runtime = trees.project().load();
-        let mut agent = runtime.spawn("main", AGENT_SEED).unwrap_or_else(|error| panic!("{error}"));
-        agent.listen(listen);
-        Self { runtime, agent, game: Game::default() }
-    }
-
-    fn step(&mut self, inputs: &[Input]) -> String {
-        let Self { runtime, agent, game } = self;
-        let before: String = inputs.iter().map(|input| input.apply(runtime, agent, game)).collect();
-        let status = runtime.tick(agent, game, DT);
-        format!("{before} | {}", game.take_row(status))
-    }
-
-    fn running_nodes(&self) -> Vec<NodeRef> {
-        let nodes = |view: TreeView| {
-            view.running.into_iter().map(move |id| NodeRef { tree: view.tree.clone(), mount: view.mount.clone(), id })
-        };
-        self.runtime.inspect(&self.agent).trees.into_iter().flat_map(nodes).collect()
-    }
-
-    /// What `log` nodes have said since the last call.
-    fn take_messages(&mut self) -> Vec<String> {
-        let message = |event| match event {
-            Event::Log { message, .. } => Some(message),
-            _ => None,
-        };
-        self.agent.events().filter_map(message).collect()
-    }
-
-    /// Kills the agent, which checks that every action that started has ended.
-    fn end(mut self) {
-        kill(&self.runtime, &mut self.agent, &mut self.game);
-    }
-}
 
 /// An agent that nobody listens to takes the engine's fast paths, and one that is watched takes the general one.
 #[test]
@@ -171,32 +95,6 @@ fn under_reloads_and_forced_results_every_node_that_starts_ends_once() {
             assert_eq!(running, entered, "the events and the view differ");
         }
         run.end();
-    });
-}
-
-/// An agent that nobody listens to takes shorter ways through a reload.
-#[test]
-fn listening_changes_nothing_under_reloads() {
-    for_each_seed(|trees, random, story| {
-        let mut runs = [Listen::Off, Listen::Everything].map(|listen| Run::new(trees, listen));
-        for _ in 0..TICKS {
-            if random.u8(..5) == 0 {
-                let file = random_file(random);
-                story.0.push(format!("reload {}: {}", file.0, file.1));
-                for run in &mut runs {
-                    run.runtime.reload([file.clone()]);
-                }
-            }
-            let inputs = if random.bool() { Input::for_one_tick(random) } else { Vec::new() };
-            let [unwatched_row, watched_row] = runs.each_mut().map(|run| run.step(&inputs));
-            story.0.push(format!("{inputs:?} {watched_row}"));
-            assert_eq!(unwatched_row, watched_row);
-            let [unwatched_trees, watched_trees] = runs.each_ref().map(|run| run.runtime.inspect(&run.agent).trees);
-            assert_eq!(unwatched_trees, watched_trees);
-        }
-        for run in runs {
-            run.end();
-        }
     });
 }
 

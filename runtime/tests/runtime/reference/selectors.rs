@@ -95,7 +95,8 @@ fn search(child: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
         Standing::HadItsTurn => Failure,
         Standing::LostARoll => {
             // The engine rolls again whenever it looks again: after a change to a key that the branch read, but also
-            // after one to an unrelated key that shares its change bit. No rule says when that is.
+            // after one to an unrelated key that shares its change bit. No rule says when that is, so this
+            // wrong result is left out of the comparison until a chance rolls once each time its guard turns true.
             npc.unknown_because = Some("a watched branch lost a roll");
             Failure
         }

@@ -1,0 +1,87 @@
+//! What the property tests share: their seeds, and an agent that runs a random project.
+//!
+//! `REGRAFT_SEEDS=100000` tries more than the usual seeds, and `REGRAFT_SEEDS=71..72` only seed 71.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use regraft::{Agent, Event, Listen, NodeRef, Runtime, TreeView};
+
+use crate::game::Game;
+use crate::harness::{DT, kill};
+use crate::random_trees::{Input, Trees};
+
+pub const TICKS: usize = 40;
+pub const USUAL_SEEDS: Range<u64> = 0..600;
+pub const AGENT_SEED: u64 = 3;
+
+pub fn seeds() -> Range<u64> {
+    let Ok(text) = std::env::var("REGRAFT_SEEDS") else { return USUAL_SEEDS };
+    let (first, end) = text.split_once("..").unwrap_or(("0", &text));
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// Checks a property on the random project of each seed.
+pub fn for_each_seed(mut property: impl FnMut(&Trees, &mut Rng, &mut Story)) {
+    for seed in seeds() {
+        let mut random = Rng::with_seed(seed);
+        let trees = Trees::new(&mut random);
+        property(&trees, &mut random, &mut Story(vec![format!("seed {seed}:\n{trees}")]));
+    }
+}
+
+/// What has happened so far, which is printed if the test fails.
+pub struct Story(pub Vec<String>);
+
+impl Drop for Story {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.0.join("\n"));
+        }
+    }
+}
+
+/// One agent that runs a random project.
+pub struct Run {
+    pub runtime: Runtime<Game>,
+    pub agent: Agent,
+    pub game: Game,
+}
+
+impl Run {
+    pub fn new(trees: &Trees, listen: Listen) -> Self {
+        let runtime = trees.project().load();
+        let mut agent = runtime.spawn("main", AGENT_SEED).unwrap_or_else(|error| panic!("{error}"));
+        agent.listen(listen);
+        Self { runtime, agent, game: Game::default() }
+    }
+
+    /// Applies the inputs and ticks once. Gives what the game logged, and the status.
+    pub fn step(&mut self, inputs: &[Input]) -> String {
+        let Self { runtime, agent, game } = self;
+        let before: String = inputs.iter().map(|input| input.apply(runtime, agent, game)).collect();
+        let status = runtime.tick(agent, game, DT);
+        format!("{before} | {}", game.take_row(status))
+    }
+
+    pub fn running_nodes(&self) -> Vec<NodeRef> {
+        let nodes = |view: TreeView| {
+            view.running.into_iter().map(move |id| NodeRef { tree: view.tree.clone(), mount: view.mount.clone(), id })
+        };
+        self.runtime.inspect(&self.agent).trees.into_iter().flat_map(nodes).collect()
+    }
+
+    /// What `log` nodes have said since the last call.
+    pub fn take_messages(&mut self) -> Vec<String> {
+        let message = |event| match event {
+            Event::Log { message, .. } => Some(message),
+            _ => None,
+        };
+        self.agent.events().filter_map(message).collect()
+    }
+
+    /// Kills the agent, which checks that every action that started has ended.
+    pub fn end(mut self) {
+        kill(&self.runtime, &mut self.agent, &mut self.game);
+    }
+}
