@@ -8,6 +8,8 @@ use serde_json::json;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 const SAVES: i64 = 300;
+/// Stops waiting for a save that never arrives.
+const MOST_FRAMES: u32 = 600;
 const VERSION: Key<i64> = Key::new("version");
 
 /// A hundred nodes. Each version differs in its logic, so the agent restarts.
@@ -20,20 +22,24 @@ fn tree(version: i64) -> String {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
-    let (path, mut random) = (folder.path().join("guard.tree.json"), fastrand::Rng::with_seed(1));
+    let path = folder.path().join("guard.tree.json");
+    let mut random = fastrand::Rng::with_seed(1);
     regraft_formats::save(&path, &tree(0))?;
     let mut runtime = Runtime::<()>::load(folder.path(), Nodes::new())?;
     runtime.watch(folder.path())?;
-    let (mut agent, mut frames) = (runtime.spawn("guard", 0)?, Vec::new());
+    let mut agent = runtime.spawn("guard", 0)?;
+    let mut frames = Vec::new();
     for version in 1..=SAVES {
         regraft_formats::save(&path, &tree(version))?;
         // A designer's save lands anywhere in a frame.
-        let (mut next, mut count) = (Instant::now() + FRAME.mul_f64(random.f64()), 0);
-        while agent.get(VERSION) != Some(version) && count < 600 {
-            std::thread::sleep(next.saturating_duration_since(Instant::now()));
+        let mut frame_start = Instant::now() + FRAME.mul_f64(random.f64());
+        let mut count = 0;
+        while agent.get(VERSION) != Some(version) && count < MOST_FRAMES {
+            std::thread::sleep(frame_start.saturating_duration_since(Instant::now()));
             runtime.update();
             runtime.tick(&mut agent, &mut (), FRAME.as_secs_f32());
-            (next, count) = (next + FRAME, count + 1);
+            frame_start += FRAME;
+            count += 1;
         }
         frames.push(count);
     }

@@ -15,13 +15,15 @@ const CALLS: Key<i32> = Key::new("calls");
 
 /// Succeeds after so many calls, and is safe after every other one.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Work(i32);
+struct Work {
+    calls: i32,
+}
 
 impl Action<()> for Work {
     fn tick(&mut self, (): &mut (), call: &mut Call) -> Status {
-        self.0 += 1;
-        call.set_safe(self.0 % 2 == 0);
-        if self.0 < call.get(CALLS) { Status::Running } else { Status::Success }
+        self.calls += 1;
+        call.set_safe(self.calls % 2 == 0);
+        if self.calls < call.get(CALLS) { Status::Running } else { Status::Success }
     }
 }
 

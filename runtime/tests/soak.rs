@@ -24,19 +24,21 @@ impl regraft::Context for Tally {
 
 /// Three ticks with no safe point.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-struct Leap(u8);
+struct Leap {
+    ticks: u8,
+}
 
 impl Action<Tally> for Leap {
     fn tick(&mut self, tally: &mut Tally, call: &mut Call) -> Status {
-        self.0 += 1;
-        tally.started += u64::from(self.0 == 1);
-        tally.landed += u64::from(self.0 == 3);
+        self.ticks += 1;
+        tally.started += u64::from(self.ticks == 1);
+        tally.landed += u64::from(self.ticks == 3);
         call.set_safe(false);
-        if self.0 < 3 { Status::Running } else { Status::Success }
+        if self.ticks < 3 { Status::Running } else { Status::Success }
     }
 }
 
-/// Each version differs in its logic, so that none is merely tuned.
+/// Each version differs in its logic, so that each reload has to wait for a safe point.
 fn combat(version: i64) -> String {
     let mark = json!({ "kind": "set", "args": { "key": "version", "value": format!("version * 0 + {version}") } });
     let root = json!({ "kind": "sequence", "children": [mark, { "kind": "leap" }] });
@@ -62,21 +64,33 @@ fn a_thousand_saves_reach_a_thousand_agents_and_cut_nothing_off_and_leak_nothing
     let mut npcs: Vec<_> = (0..1000).map(|seed| (runtime.spawn("boss", seed).unwrap(), Tally::default())).collect();
     // Out of step with each other, so that every save finds some in the air.
     for (index, (agent, tally)) in npcs.iter_mut().enumerate() {
-        (0..index % 3).for_each(|_| _ = runtime.tick(agent, tally, 0.016));
+        for _ in 0..index % 3 {
+            runtime.tick(agent, tally, 0.016);
+        }
     }
 
-    let (deadline, mut early_heap, mut saved, mut is_taken) = (Instant::now() + Duration::from_secs(300), 0, 0, true);
+    let deadline = Instant::now() + Duration::from_secs(300);
+    let mut early_heap = 0;
+    let mut saved = 0;
+    let mut is_applied = true;
+    // How many agents the editor has been told run the latest save.
     let mut updated = 0;
     while updated < 1000 || npcs.iter().any(|(agent, _)| agent.get(VERSION) != Some(1000)) {
         assert!(Instant::now() < deadline, "stuck at save {saved}, with {updated} updated");
-        if is_taken && saved < 1000 {
-            (saved, is_taken, updated) = (saved + 1, false, 0);
+        if is_applied && saved < 1000 {
+            saved += 1;
+            is_applied = false;
+            updated = 0;
             save("combat.tree.json", &combat(saved));
-            early_heap = if saved == 100 { HEAP.current_usage() } else { early_heap };
+            if saved == 100 {
+                early_heap = HEAP.current_usage();
+            }
         }
-        is_taken |= runtime.update().iter().any(|reload| reload.applied == ["combat.tree.json"]);
+        is_applied |= runtime.update().iter().any(|reload| reload.applied == ["combat.tree.json"]);
         runtime.serve((0..).zip(&mut npcs).map(|(id, (agent, _))| (id, "boss", agent)));
-        npcs.iter_mut().for_each(|(agent, tally)| _ = runtime.tick(agent, tally, 0.016));
+        for (agent, tally) in &mut npcs {
+            runtime.tick(agent, tally, 0.016);
+        }
         for message in editor.receive().unwrap() {
             if let ToEditor::Saved(report) = message {
                 updated = report.updated;

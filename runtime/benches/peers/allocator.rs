@@ -38,6 +38,7 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
+/// The bytes that `work` allocates and doesn't free.
 pub fn bytes_kept_by(work: impl FnOnce()) -> u64 {
     BYTES.store(0, Relaxed);
     IS_COUNTING.store(true, Relaxed);

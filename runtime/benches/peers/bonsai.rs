@@ -10,7 +10,7 @@ pub enum Step {
     /// Runs while this branch is the most relevant, and fails when it isn't.
     Guard(u8),
     /// Ends the tick. A `While` would otherwise start its body again in the same one.
-    Rest,
+    EndTick,
 }
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ fn behavior(tree: &Tree) -> Behavior<Step> {
     }
 }
 
-/// Ticks it once, and resets it if it finished.
+/// Ticks a tree once, and resets it if it finished.
 #[inline]
 fn tick(tree: &mut BT<Step, Blackboard>, calls: &mut u64) -> Status {
     let event = Event::from(UpdateArgs { dt: 0.016 });
@@ -46,7 +46,7 @@ fn tick(tree: &mut BT<Step, Blackboard>, calls: &mut u64) -> Status {
                 }
                 Status::Running
             }
-            Step::Rest => {
+            Step::EndTick => {
                 board.progress ^= 1;
                 if board.progress == 1 { Status::Running } else { Status::Success }
             }
@@ -64,7 +64,9 @@ pub fn round(tree: &Tree) -> Round {
     let mut tree = BT::new(behavior(tree), Blackboard::default());
     Box::new(move || {
         let mut calls = 0;
-        (0..TICKS).for_each(|_| _ = tick(&mut tree, &mut calls));
+        for _ in 0..TICKS {
+            tick(&mut tree, &mut calls);
+        }
         calls
     })
 }
@@ -72,10 +74,10 @@ pub fn round(tree: &Tree) -> Round {
 pub struct Npcs(Behavior<Step>);
 
 impl Npcs {
-    /// Its reactive nodes drop their children's progress, so each branch is a `While`.
+    /// bonsai-bt's reactive nodes drop their children's progress, so each branch is a `While`.
     pub fn new() -> Self {
         let Tree::Sequence(steps) = body() else { unreachable!("a body is a sequence") };
-        let steps: Vec<_> = steps.iter().map(behavior).chain([Behavior::Action(Step::Rest)]).collect();
+        let steps: Vec<_> = steps.iter().map(behavior).chain([Behavior::Action(Step::EndTick)]).collect();
         let branch = |branch| Behavior::While(Box::new(Behavior::Action(Step::Guard(branch))), steps.clone());
         Self(Behavior::Select((0..5).map(branch).collect()))
     }

@@ -6,9 +6,9 @@ use regraft::Status;
 
 use crate::workloads::{BODY_LEAVES, Crowd, Keys, Leaf, Round, TICKS, Tree, Write};
 
-type Pointer = fn(&mut u64, &mut u32) -> Status;
+type LeafFunction = fn(&mut u64, &mut u32) -> Status;
 
-fn leaves(tree: &Tree) -> Vec<Pointer> {
+fn leaves(tree: &Tree) -> Vec<LeafFunction> {
     match tree {
         Tree::Leaf(Leaf::Pass) => vec![|calls, progress| Leaf::Pass.call(calls, progress)],
         Tree::Leaf(Leaf::Fail) => vec![|calls, progress| Leaf::Fail.call(calls, progress)],
@@ -19,7 +19,7 @@ fn leaves(tree: &Tree) -> Vec<Pointer> {
 
 /// Calls leaves from `next` on, until one runs or none is left.
 #[inline]
-fn advance(leaves: &[Pointer], next: &mut usize, calls: &mut u64, progress: &mut u32) {
+fn advance(leaves: &[LeafFunction], next: &mut usize, calls: &mut u64, progress: &mut u32) {
     while let Some(leaf) = leaves.get(*next) {
         if black_box(leaf)(calls, progress) == Status::Running {
             return;
@@ -30,10 +30,13 @@ fn advance(leaves: &[Pointer], next: &mut usize, calls: &mut u64, progress: &mut
 }
 
 pub fn round(tree: &Tree) -> Round {
-    let (leaves, mut next) = (leaves(tree), 0);
+    let leaves = leaves(tree);
+    let mut next = 0;
     Box::new(move || {
         let mut calls = 0;
-        (0..TICKS).for_each(|_| advance(&leaves, &mut next, &mut calls, &mut 0));
+        for _ in 0..TICKS {
+            advance(&leaves, &mut next, &mut calls, &mut 0);
+        }
         calls
     })
 }
@@ -42,7 +45,7 @@ fn body_leaf<const POSITION: usize>(calls: &mut u64, progress: &mut u32) -> Stat
     BODY_LEAVES[POSITION].call(calls, progress)
 }
 
-const BODY: [Pointer; 6] =
+const BODY: [LeafFunction; 6] =
     [body_leaf::<0>, body_leaf::<1>, body_leaf::<2>, body_leaf::<3>, body_leaf::<4>, body_leaf::<5>];
 
 pub struct Npcs;
@@ -71,7 +74,9 @@ impl Crowd for Npcs {
     #[inline]
     fn tick(&self, npc: &mut Npc, calls: &mut u64) {
         if std::mem::take(&mut npc.was_written) && npc.branch != npc.keys.relevant_branch() {
-            (npc.branch, npc.next, npc.progress) = (npc.keys.relevant_branch(), 0, 0);
+            npc.branch = npc.keys.relevant_branch();
+            npc.next = 0;
+            npc.progress = 0;
         }
         advance(&BODY, &mut npc.next, calls, &mut npc.progress);
     }

@@ -10,13 +10,17 @@ use regraft::Status;
 
 use crate::workloads::{Leaf, Round, TICKS, Tree};
 
-struct Counted(Leaf, Rc<Cell<u64>>);
+struct CountedLeaf {
+    leaf: Leaf,
+    /// Shared by all the leaves of a tree.
+    calls: Rc<Cell<u64>>,
+}
 
-impl BehaviorNode for Counted {
+impl BehaviorNode for CountedLeaf {
     fn tick(&mut self, _: BehaviorCallback, _: &mut Context) -> BehaviorResult {
-        let mut calls = self.1.get();
-        let status = self.0.call(&mut calls, &mut 0);
-        self.1.set(calls);
+        let mut calls = self.calls.get();
+        let status = self.leaf.call(&mut calls, &mut 0);
+        self.calls.set(calls);
         match status {
             Status::Running => BehaviorResult::Running,
             Status::Success => BehaviorResult::Success,
@@ -27,19 +31,24 @@ impl BehaviorNode for Counted {
 
 fn container(tree: &Tree, calls: &Rc<Cell<u64>>) -> BehaviorNodeContainer {
     let (mut parent, children) = match tree {
-        Tree::Leaf(leaf) => return BehaviorNodeContainer::new_node(Counted(*leaf, calls.clone())),
+        Tree::Leaf(leaf) => return BehaviorNodeContainer::new_node(CountedLeaf { leaf: *leaf, calls: calls.clone() }),
         Tree::Sequence(children) => (BehaviorNodeContainer::new_node(SequenceNode::default()), children),
         Tree::Selector(children) => (BehaviorNodeContainer::new_node(FallbackNode::default()), children),
     };
-    children.iter().for_each(|child| parent.add_child(container(child, calls)).unwrap());
+    for child in children {
+        parent.add_child(container(child, calls)).unwrap();
+    }
     parent
 }
 
 pub fn round(tree: &Tree) -> Round {
     let calls = Rc::default();
-    let (mut tree, mut context) = (container(tree, &calls), Context::default());
+    let mut tree = container(tree, &calls);
+    let mut context = Context::default();
     Box::new(move || {
-        (0..TICKS).for_each(|_| _ = tree.tick(&mut |_| None, &mut context));
+        for _ in 0..TICKS {
+            tree.tick(&mut |_| None, &mut context);
+        }
         calls.take()
     })
 }

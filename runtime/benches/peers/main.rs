@@ -14,16 +14,19 @@ mod workloads;
 use std::hint::black_box;
 use std::time::Instant;
 
-use workloads::{AGENTS, Crowd, FRAMES, Round, TICKS, crowd_round};
+use workloads::{AGENTS, Crowd, FRAMES, Round, TICKS, Tree, crowd_round};
 
 const ROUNDS: usize = 31;
+const BONSAI: &str = "bonsai-bt";
+const LITE: &str = "behavior-tree-lite";
 
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
 
-/// Times each contestant's rounds of `units`, prints the medians, and gives the fastest peer's time over the first's.
+/// Prints each contestant's median time for one unit of work, of which a round has `units`.
+/// Gives how many times as long as the first contestant the fastest peer took.
 fn race(title: &str, units: usize, mut contestants: Vec<(&str, Round)>) -> f64 {
     let mut times = vec![Vec::new(); contestants.len()];
     for _ in 0..ROUNDS {
@@ -36,7 +39,8 @@ fn race(title: &str, units: usize, mut contestants: Vec<(&str, Round)>) -> f64 {
         assert!(calls.iter().all(|count| *count == calls[0]), "{title}: the leaf calls differ: {calls:?}");
     }
     let medians: Vec<f64> = times.into_iter().map(median).collect();
-    let (ours, mut fastest_peer) = (medians[0], f64::INFINITY);
+    let ours = medians[0];
+    let mut fastest_peer = f64::INFINITY;
     println!("{title}");
     for ((name, _), median) in contestants.iter().zip(medians) {
         println!("  {name:<20} {median:>9.1} {:>8.2}×", median / ours);
@@ -47,31 +51,36 @@ fn race(title: &str, units: usize, mut contestants: Vec<(&str, Round)>) -> f64 {
     (fastest_peer / ours * 10.0).round() / 10.0
 }
 
-const BONSAI: &str = "bonsai-bt";
-const LITE: &str = "behavior-tree-lite";
-
 fn spawn_round(crowd: impl Crowd + 'static) -> Round {
-    Box::new(move || (0..AGENTS).map(|_| drop(black_box(crowd.spawn()))).count() as u64)
+    Box::new(move || {
+        for _ in 0..AGENTS {
+            drop(black_box(crowd.spawn()));
+        }
+        AGENTS as u64
+    })
 }
 
 fn bytes_per_agent(name: &str, crowd: &impl Crowd) -> u64 {
     let mut agents = Vec::new();
     let bytes = allocator::bytes_kept_by(|| agents = workloads::populate(crowd, AGENTS));
-    println!("  {name:<20} {:>9}", bytes / agents.len() as u64);
-    bytes / agents.len() as u64
+    let bytes_each = bytes / agents.len() as u64;
+    println!("  {name:<20} {bytes_each:>9}");
+    bytes_each
+}
+
+fn race_one_agent(name: &str, tree: &Tree) -> f64 {
+    let contestants = vec![
+        ("regraft", ours::round(tree)),
+        (BONSAI, bonsai::round(tree)),
+        (LITE, lite::round(tree)),
+        ("floor", floor::round(tree)),
+    ];
+    race(&format!("{name}, ns a tick"), TICKS, contestants)
 }
 
 fn main() {
-    let [traverse, resume] =
-        [("traverse", workloads::traverse()), ("resume", workloads::resume())].map(|(name, tree)| {
-            let contestants = vec![
-                ("regraft", ours::round(&tree)),
-                (BONSAI, bonsai::round(&tree)),
-                (LITE, lite::round(&tree)),
-                ("floor", floor::round(&tree)),
-            ];
-            race(&format!("{name}, ns a tick"), TICKS, contestants)
-        });
+    let traverse = race_one_agent("traverse", &workloads::traverse());
+    let resume = race_one_agent("resume", &workloads::resume());
     // behavior-tree-lite doesn't reset a pre-empted branch, so it can't run the crowd.
     let crowd = race(
         "crowd, ns an agent",
@@ -92,6 +101,12 @@ fn main() {
     let bytes = bytes_per_agent("regraft", &ours::Npcs::plain());
     bytes_per_agent("regraft, in slots", &ours::Npcs::in_slots());
     bytes_per_agent(BONSAI, &bonsai::Npcs::new());
-    let ratios = serde_json::json!({ "traverse": traverse, "resume": resume, "crowd": crowd, "spawn": spawn, "bytes_per_agent": bytes });
+    let ratios = serde_json::json!({
+        "traverse": traverse,
+        "resume": resume,
+        "crowd": crowd,
+        "spawn": spawn,
+        "bytes_per_agent": bytes,
+    });
     println!("{ratios}");
 }

@@ -13,6 +13,7 @@ impl Context for Game {
     type Of<'a> = u64;
 }
 
+/// An action that succeeds on call number `CALLS`. It holds the calls so far.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Run<const CALLS: u32>(u32);
 
@@ -22,7 +23,7 @@ impl<const CALLS: u32> Action<Game> for Run<CALLS> {
     }
 }
 
-pub fn load(main: Json) -> Runtime<Game> {
+fn load(main: Json) -> Runtime<Game> {
     let mut nodes = Nodes::<Game>::new();
     nodes.action("pass", |calls, _| Leaf::Pass.call(calls, &mut 0));
     nodes.action("fail", |calls, _| Leaf::Fail.call(calls, &mut 0));
@@ -54,45 +55,53 @@ pub fn node(tree: &Tree) -> Json {
     }
 }
 
+fn slot(name: &str, default_tree: &str) -> Json {
+    json!({ "kind": "slot", "args": { "name": name, "default": default_tree } })
+}
+
 pub fn round(tree: &Tree) -> Round {
     let runtime = load(json!({ "format": 1, "root": node(tree) }));
     let mut agent = runtime.spawn("main", 0).unwrap();
     Box::new(move || {
         let mut calls = 0;
-        (0..TICKS).for_each(|_| _ = runtime.tick(&mut agent, &mut calls, 0.016));
+        for _ in 0..TICKS {
+            runtime.tick(&mut agent, &mut calls, 0.016);
+        }
         calls
     })
 }
 
-pub struct Npcs(pub Runtime<Game>);
+pub struct Npcs {
+    pub runtime: Runtime<Game>,
+}
 
 impl Npcs {
+    pub fn new(main_tree: Json) -> Self {
+        Self { runtime: load(main_tree) }
+    }
+
     pub fn plain() -> Self {
-        Self(load(Self::tree("alarm", |_| node(&body()))))
+        Self::new(Self::tree("alarm", |_| node(&body())))
     }
 
     pub fn in_slots() -> Self {
-        Self(load(Self::tree("alarm", |name| json!({ "kind": "slot", "args": { "name": name, "default": "body" } }))))
+        Self::new(Self::tree("alarm", |name| slot(name, "body")))
     }
 
     /// As [`Self::in_slots`], but the busiest slot has a file of its own.
     pub fn with_one_slot_apart() -> Self {
-        let file = |name: &str| if name == "idle" { "idle" } else { "body" };
-        Self(load(Self::tree(
-            "alarm",
-            |name| json!({ "kind": "slot", "args": { "name": name, "default": file(name) } }),
-        )))
+        Self::new(Self::tree("alarm", |name| slot(name, if name == "idle" { "idle" } else { "body" })))
     }
 
     /// As most real subtrees do, these take memory of their own in every agent.
     pub fn in_slots_with_locals() -> Self {
-        let (mut crowd, locals) = (Self::in_slots(), json!({ "hits": { "type": "int" } }));
-        crowd
-            .0
-            .reload([("body.tree.json", json!({ "format": 1, "locals": locals, "root": node(&body()) }).to_string())]);
+        let mut crowd = Self::in_slots();
+        let subtree = json!({ "format": 1, "locals": { "hits": { "type": "int" } }, "root": node(&body()) });
+        crowd.runtime.reload([("body.tree.json", subtree.to_string())]);
         crowd
     }
 
+    /// A selector of four guarded branches and an idle one. `body` makes a branch from its guard's text, or "idle".
     pub fn tree(last_guard: &str, body: impl Fn(&str) -> Json) -> Json {
         let guarded =
             |when| json!({ "kind": "guard", "args": { "when": when, "aborts": "both" }, "children": [body(when)] });
@@ -111,7 +120,7 @@ impl Crowd for Npcs {
     type Agent = Agent;
 
     fn spawn(&self) -> Agent {
-        self.0.spawn("main", 0).unwrap()
+        self.runtime.spawn("main", 0).unwrap()
     }
 
     fn write(agent: &mut Agent, write: Write) {
@@ -126,6 +135,6 @@ impl Crowd for Npcs {
 
     #[inline]
     fn tick(&self, agent: &mut Agent, calls: &mut u64) {
-        self.0.tick(agent, calls, 0.016);
+        self.runtime.tick(agent, calls, 0.016);
     }
 }

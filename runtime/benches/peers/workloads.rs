@@ -16,7 +16,7 @@ pub enum Leaf {
     Pass,
     Fail,
     Forever,
-    /// Succeeds on this call.
+    /// Runs, and succeeds on the call with this number.
     Run(u32),
 }
 
@@ -45,6 +45,7 @@ pub enum Tree {
 
 /// 94 nodes, every one of which is visited on every tick.
 pub fn traverse() -> Tree {
+    /// The last child decides the result. Each earlier one lets its parent go on.
     fn branch(fan_outs: &[usize], is_sequence: bool, succeeds: bool) -> Tree {
         let [count, below @ ..] = fan_outs else { return Tree::Leaf(if succeeds { Leaf::Pass } else { Leaf::Fail }) };
         let child = |position| branch(below, !is_sequence, if position == *count { succeeds } else { is_sequence });
@@ -107,11 +108,12 @@ impl Keys {
     /// The first branch whose guard is true, or the fifth.
     #[inline]
     pub fn relevant_branch(&self) -> u8 {
-        [self.health < 25, self.enemy, self.noise >= 75, self.alarm].iter().take_while(|is_open| !**is_open).count()
-            as u8
+        let guards = [self.health < 25, self.enemy, self.noise >= 75, self.alarm];
+        guards.iter().take_while(|is_open| !**is_open).count() as u8
     }
 }
 
+/// How one contestant spawns, writes to and ticks the agents of the crowd workload.
 pub trait Crowd {
     type Agent;
     fn spawn(&self) -> Self::Agent;
@@ -119,7 +121,9 @@ pub trait Crowd {
     fn tick(&self, agent: &mut Self::Agent, calls: &mut u64);
 
     fn tick_all(&self, agents: &mut [Self::Agent], calls: &mut u64) {
-        agents.iter_mut().for_each(|agent| self.tick(agent, calls));
+        for agent in agents {
+            self.tick(agent, calls);
+        }
     }
 }
 
@@ -128,15 +132,20 @@ pub fn populate<C: Crowd>(crowd: &C, count: usize) -> Vec<C::Agent> {
     let mut random = Rng::with_seed(1);
     let spawn = |_| {
         let mut agent = crowd.spawn();
-        (0..4).for_each(|key| C::write(&mut agent, Write::random(key, &mut random)));
-        (0..random.u8(0..=13)).for_each(|_| crowd.tick(&mut agent, &mut 0));
+        for key in 0..4 {
+            C::write(&mut agent, Write::random(key, &mut random));
+        }
+        for _ in 0..random.u8(0..=13) {
+            crowd.tick(&mut agent, &mut 0);
+        }
         agent
     };
     (0..count).map(spawn).collect()
 }
 
 pub fn crowd_round<C: Crowd + 'static>(crowd: C, count: usize, frames: usize) -> Round {
-    let (mut agents, mut random) = (populate(&crowd, count), Rng::with_seed(2));
+    let mut agents = populate(&crowd, count);
+    let mut random = Rng::with_seed(2);
     Box::new(move || {
         let mut calls = 0;
         for _ in 0..frames {
@@ -147,6 +156,7 @@ pub fn crowd_round<C: Crowd + 'static>(crowd: C, count: usize, frames: usize) ->
     })
 }
 
+/// One frame's writes: a random key of one agent in a hundred.
 pub fn write_some<C: Crowd>(agents: &mut [C::Agent], random: &mut Rng) {
     for _ in 0..agents.len() / AGENTS_PER_WRITE {
         C::write(&mut agents[random.usize(..agents.len())], Write::random(random.u8(..4), random));

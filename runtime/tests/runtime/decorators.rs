@@ -106,7 +106,11 @@ fn chance_rolls_only_when_it_starts() {
 #[test]
 fn keep_set_writes_at_the_start_and_then_at_each_interval() {
     let mut npc = npc(r#"sequence[keep_set(key: "n", value: "n + 1", interval: 2)[x:RRRRS], y:R]"#);
-    let counts: Vec<_> = (0..8).map(|_| (npc.tick(), npc.get("n")).1).collect();
+    let mut counts = Vec::new();
+    for _ in 0..8 {
+        npc.tick();
+        counts.push(npc.get("n"));
+    }
     assert_eq!(counts, [1, 1, 2, 2, 3, 3, 3, 3]);
 }
 

@@ -89,7 +89,8 @@ fn every_function_gives_what_it_says() {
 
 #[test]
 fn overflow_saturates() {
-    let (max, min) = (i64::MAX, i64::MIN);
+    let max = i64::MAX;
+    let min = i64::MIN;
     expect(
         "int",
         &[("9223372036854775807 + 1", max), ("-9223372036854775807 * 生命值", min), ("round(pow(10, 300))", max)],

@@ -145,16 +145,22 @@ fn a_games_decorator_cannot_hang_a_tick() {
     start("again[succeed]").expect(&["-> Running"; 2]);
 }
 
-struct Ecs(Npc);
+/// A game that runs the action `climb` itself, as an ECS would, and reports on it.
+struct Ecs {
+    npc: Npc,
+}
 
 impl Ecs {
     fn new(tree: &str) -> Self {
-        Self(Project::new(tree).start_with(|nodes| _ = nodes.external_action("climb").input(AMOUNT).output(TOTAL)))
+        let npc = Project::new(tree).start_with(|nodes| {
+            nodes.external_action("climb").input(AMOUNT).output(TOTAL);
+        });
+        Self { npc }
     }
 
     /// The tick's row, and what the game was asked to do.
     fn tick(&mut self) -> (String, Vec<Event>) {
-        let Npc { runtime, agent, game, .. } = &mut self.0;
+        let Npc { runtime, agent, game, .. } = &mut self.npc;
         agent.listen(regraft::Listen::Off);
         let status = runtime.tick(agent, game, 1.0);
         (game.take_row(status), agent.events().collect())
@@ -173,10 +179,10 @@ fn an_external_action_runs_until_the_game_reports_its_result() {
     let mut ecs = Ecs::new(r#"climb(amount: 2, total: {"key": "n"})"#);
     let task = ecs.start();
     assert_eq!(ecs.tick(), ("-> Running".to_owned(), vec![]));
-    ecs.0.agent.report_output(task, "total", Value::Int(9));
-    ecs.0.agent.report(task, Status::Success, true);
+    ecs.npc.agent.report_output(task, "total", Value::Int(9));
+    ecs.npc.agent.report(task, Status::Success, true);
     assert_eq!(ecs.tick(), ("-> Success".to_owned(), vec![]));
-    assert_eq!(ecs.0.agent.value("n"), Some(Value::Int(9)));
+    assert_eq!(ecs.npc.agent.value("n"), Some(Value::Int(9)));
     assert_ne!(ecs.start(), task);
 }
 
@@ -184,10 +190,10 @@ fn an_external_action_runs_until_the_game_reports_its_result() {
 fn an_external_action_is_asked_to_yield_and_aborted_only_once_it_is_safe() {
     let mut ecs = Ecs::new("selector[timeout(seconds: 1)[climb(amount: 2)], next:R]");
     let task = ecs.start();
-    ecs.0.agent.report(task, Status::Running, false);
+    ecs.npc.agent.report(task, Status::Running, false);
     assert_eq!(ecs.tick(), ("-> Running".to_owned(), vec![Event::TaskYield { task, requested: true }]));
     assert_eq!(ecs.tick(), ("-> Running".to_owned(), vec![]));
-    ecs.0.agent.report(task, Status::Running, true);
+    ecs.npc.agent.report(task, Status::Running, true);
     assert_eq!(ecs.tick(), ("next:R -> Running".to_owned(), vec![Event::TaskAborted { task }]));
 }
 
@@ -195,9 +201,9 @@ fn an_external_action_is_asked_to_yield_and_aborted_only_once_it_is_safe() {
 fn an_external_action_keeps_its_task_across_a_save() {
     let mut ecs = Ecs::new("climb(amount: 2)");
     let task = ecs.start();
-    let saved = serde_json::to_string(&ecs.0.runtime.save(&ecs.0.agent)).unwrap();
-    ecs.0.agent = ecs.0.runtime.restore(&serde_json::from_str(&saved).unwrap()).unwrap().agent;
-    ecs.0.agent.report(task, Status::Failure, true);
+    let saved = serde_json::to_string(&ecs.npc.runtime.save(&ecs.npc.agent)).unwrap();
+    ecs.npc.agent = ecs.npc.runtime.restore(&serde_json::from_str(&saved).unwrap()).unwrap().agent;
+    ecs.npc.agent.report(task, Status::Failure, true);
     assert_eq!(ecs.tick(), ("-> Failure".to_owned(), vec![]));
 }
 

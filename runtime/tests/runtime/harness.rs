@@ -64,8 +64,10 @@ impl Project {
     }
 }
 
+/// The path and text of a tree's file.
 pub fn tree_file(name: &str, mut header: Json, root: &str) -> (String, String) {
-    (header["format"], header["root"]) = (1.into(), notation::parse(root));
+    header["format"] = 1.into();
+    header["root"] = notation::parse(root);
     (format!("{name}.tree.json"), format!("{header:#}"))
 }
 
@@ -89,20 +91,22 @@ pub struct Npc {
     pub runtime: Runtime<Game>,
     pub agent: Agent,
     pub game: Game,
-    unheard: (Agent, Game),
+    /// The second run, which nobody listens to.
+    unwatched_agent: Agent,
+    unwatched_game: Game,
 }
 
 impl Npc {
     pub fn spawn(runtime: Runtime<Game>, name: &str) -> Self {
-        let unheard = runtime.spawn(name, 7).unwrap_or_else(|error| panic!("{error}"));
-        let mut agent = unheard.clone();
+        let unwatched_agent = runtime.spawn(name, 7).unwrap_or_else(|error| panic!("{error}"));
+        let mut agent = unwatched_agent.clone();
         agent.listen(Listen::Everything);
-        Self { runtime, agent, game: Game::default(), unheard: (unheard, Game::default()) }
+        Self { runtime, agent, game: Game::default(), unwatched_agent, unwatched_game: Game::default() }
     }
 
     /// Does the same to both runs.
     pub fn with<T>(&mut self, mut work: impl FnMut(&Runtime<Game>, &mut Agent, &mut Game) -> T) -> T {
-        work(&self.runtime, &mut self.unheard.0, &mut self.unheard.1);
+        work(&self.runtime, &mut self.unwatched_agent, &mut self.unwatched_game);
         work(&self.runtime, &mut self.agent, &mut self.game)
     }
 
@@ -140,7 +144,7 @@ impl Npc {
     }
 
     pub fn get(&self, key: &str) -> Json {
-        assert_eq!(self.agent.value(key), self.unheard.0.value(key));
+        assert_eq!(self.agent.value(key), self.unwatched_agent.value(key));
         self.agent.value(key).unwrap().to_json()
     }
 
@@ -192,16 +196,16 @@ impl Npc {
 
     /// The swaps, reloads, logs and faults since the last call, a line each.
     pub fn notices(&mut self) -> Vec<String> {
-        let stage = |stage| match stage {
+        let describe = |stage| match stage {
             Stage::Pending(action) => format!("waits for {}", action.id),
             Stage::Rejected(why) => format!("rejected: {why}"),
             other => format!("{other:?}").to_lowercase(),
         };
         let line = |event| match event {
-            Event::Swap { slot, tree, stage: it } => {
-                Some(format!("{slot} to {}: {}", tree.as_deref().unwrap_or("nothing"), stage(it)))
+            Event::Swap { slot, tree, stage } => {
+                Some(format!("{slot} to {}: {}", tree.as_deref().unwrap_or("nothing"), describe(stage)))
             }
-            Event::Reload { tree, stage: it, .. } => Some(format!("reload {tree}: {}", stage(it))),
+            Event::Reload { tree, stage, .. } => Some(format!("reload {tree}: {}", describe(stage))),
             Event::LongWait { action, seconds } => Some(format!("waited {seconds} s for {}", action.id)),
             Event::Log { message, .. } | Event::Fault { message, .. } => Some(message),
             _ => None,
@@ -210,6 +214,7 @@ impl Npc {
     }
 }
 
+/// Forces an abort, checks that every action has ended, and gives the game's log.
 pub fn kill(runtime: &Runtime<Game>, agent: &mut Agent, game: &mut Game) -> String {
     game.is_forcing = true;
     runtime.abort(agent, game);

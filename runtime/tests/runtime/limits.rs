@@ -25,6 +25,7 @@ fn deep_project(wrapper: &str, inner_levels: usize) -> Project {
     project
 }
 
+/// Ticks, saves, inspects, swaps and kills an agent, since each of those walks down the tree.
 fn exercise(runtime: Runtime<Game>) {
     let mut npc = Npc::spawn(runtime, "main");
     npc.expect(&["combo:U -> Running", "combo:U -> Running"]);
@@ -60,15 +61,15 @@ fn the_deepest_expression_fits_at_the_bottom_of_the_deepest_tree() {
 #[test]
 fn the_longest_chain_of_subtrees_runs_on_a_small_stack() {
     let call = |level: usize| format!(r#"subtree(tree: "t{level}", @tags: {{"forbid": ["mounted"]}})"#);
-    let chain = (1..383).fold(Project::new(&call(1)), |project, level| {
-        project.part(
-            &format!("t{level}"),
-            &if level < 382 { call(level + 1) } else { r#"slot(name: "Job", default: "last")"#.to_owned() },
-        )
-    });
+    let mut chain = Project::new(&call(1));
+    for level in 1..382 {
+        chain = chain.part(&format!("t{level}"), &call(level + 1));
+    }
+    chain = chain.part("t382", r#"slot(name: "Job", default: "last")"#);
     on_a_small_stack(&chain.part("last", "combo:UUR").part("other", "next:R"), exercise);
 }
 
+/// Why the project's main tree can't be spawned.
 fn refusal(project: &Project) -> String {
     on_a_small_stack(project, |runtime| runtime.spawn("main", 0).unwrap_err().problems()[0].message.clone())
 }

@@ -87,7 +87,8 @@ fn a_file_that_is_deleted_and_recreated_is_taken() {
 fn a_broken_save_is_reported_and_the_last_good_version_runs_until_it_is_mended() {
     let mut watched = Watched::new();
     fs::write(watched.path(MAIN), "{\n  \"format\": 1,,\n}").unwrap();
-    let report = watched.wait_for(|report| report.problems.iter().any(|it| it.position.is_some_and(|at| at.line == 2)));
+    let report = watched
+        .wait_for(|report| report.problems.iter().any(|problem| problem.position.is_some_and(|at| at.line == 2)));
     assert_eq!(report.held, [MAIN]);
     watched.npc.expect(&["old:R -> Running"]);
     fs::write(watched.path(MAIN), main_file("new:R").1).unwrap();

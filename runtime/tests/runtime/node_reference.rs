@@ -29,7 +29,9 @@ fn page() -> String {
     let mut page = INTRODUCTION.to_owned();
     page.extend(sections.iter().map(|(category, entries)| format!("\n## {category:?} nodes\n{entries}")));
     page.push_str("\n## Functions\n\n| call | gives |\n|---|---|\n");
-    page.extend(regraft::functions().iter().map(|it| format!("| `{}({})` | {} |\n", it.name, it.params, it.help)));
+    for function in regraft::functions() {
+        page.push_str(&format!("| `{}({})` | {} |\n", function.name, function.params, function.help));
+    }
     page
 }
 

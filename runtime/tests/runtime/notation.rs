@@ -6,24 +6,26 @@
 use serde_json::{Value as Json, json};
 
 pub fn parse(text: &str) -> Json {
-    let mut reader = Reader(text);
+    let mut reader = Reader { unread: text };
     let node = reader.node();
-    assert_eq!(reader.0.trim(), "", "text after the tree in {text}");
+    assert_eq!(reader.unread.trim(), "", "text after the tree in {text}");
     node
 }
 
-struct Reader<'a>(&'a str);
+struct Reader<'a> {
+    unread: &'a str,
+}
 
 impl<'a> Reader<'a> {
     fn node(&mut self) -> Json {
         let is_fact = self.take('?');
         let name = self.word();
-        let mut node = match () {
-            () if is_fact => json!({ "id": name, "kind": "fact", "args": { "name": name } }),
-            () if self.take(':') => {
-                json!({ "id": name, "kind": "act", "args": { "name": name, "script": self.word() } })
-            }
-            () => json!({ "kind": name }),
+        let mut node = if is_fact {
+            json!({ "id": name, "kind": "fact", "args": { "name": name } })
+        } else if self.take(':') {
+            json!({ "id": name, "kind": "act", "args": { "name": name, "script": self.word() } })
+        } else {
+            json!({ "kind": name })
         };
         if self.take('#') {
             node["id"] = self.word().into();
@@ -31,7 +33,7 @@ impl<'a> Reader<'a> {
         self.list('(', ')', |reader| {
             let place = if reader.take('@') { &mut node } else { &mut node["args"] };
             let name = reader.word();
-            assert!(reader.take(':'), "no colon at {}", reader.0);
+            assert!(reader.take(':'), "no colon at {}", reader.unread);
             place[name] = reader.json();
         });
         let mut children = Vec::new();
@@ -50,26 +52,29 @@ impl<'a> Reader<'a> {
     }
 
     fn json(&mut self) -> Json {
-        self.0 = self.0.trim_start();
-        if !self.0.starts_with(['"', '[', '{']) {
+        self.unread = self.unread.trim_start();
+        if !self.unread.starts_with(['"', '[', '{']) {
             return serde_json::from_str(self.word()).unwrap();
         }
-        let mut values = serde_json::Deserializer::from_str(self.0).into_iter();
+        let mut values = serde_json::Deserializer::from_str(self.unread).into_iter();
         let value = values.next().unwrap().unwrap();
-        self.0 = &self.0[values.byte_offset()..];
+        self.unread = &self.unread[values.byte_offset()..];
         value
     }
 
     fn word(&mut self) -> &'a str {
-        let text = self.0.trim_start();
+        let text = self.unread.trim_start();
         let end = text.find(|letter: char| !letter.is_alphanumeric() && !"_/.-".contains(letter));
         let (word, rest) = text.split_at(end.unwrap_or(text.len()));
         assert!(!word.is_empty(), "no word at {text}");
-        self.0 = rest;
+        self.unread = rest;
         word
     }
 
+    /// Skips `symbol` if it comes next, and says whether it did.
     fn take(&mut self, symbol: char) -> bool {
-        self.0.trim_start().strip_prefix(symbol).map(|rest| self.0 = rest).is_some()
+        let Some(rest) = self.unread.trim_start().strip_prefix(symbol) else { return false };
+        self.unread = rest;
+        true
     }
 }

@@ -164,7 +164,8 @@ fn a_save_that_would_break_an_archetype_is_held() {
 
 #[test]
 fn a_required_key_that_leaves_the_world_starts_empty() {
-    let (header, test) = (json!({ "actor": {}, "requires": { "town": "string" } }), r#"condition(when: "town == ''")"#);
+    let header = json!({ "actor": {}, "requires": { "town": "string" } });
+    let test = r#"condition(when: "town == ''")"#;
     for root in [test.to_owned(), format!("sequence[{test}]")] {
         let world = json!({ "town": { "type": "string", "default": "Ur" } });
         let project = Project::new("succeed").setting("world", world).tree("main", header.clone(), test);

@@ -89,8 +89,11 @@ fn a_clone_rewinds_an_agent_and_its_dice() {
     let mut npc = Project::new("random_sequence[x:RS, y:RS, z:RS]").start();
     npc.tick();
     let future = |npc: &Npc| {
-        let (mut agent, mut game) = (npc.agent.clone(), npc.game.clone());
-        (0..30).for_each(|_| _ = npc.runtime.tick(&mut agent, &mut game, 1.0));
+        let mut agent = npc.agent.clone();
+        let mut game = npc.game.clone();
+        for _ in 0..30 {
+            npc.runtime.tick(&mut agent, &mut game, 1.0);
+        }
         game.log
     };
     assert_eq!(future(&npc), future(&npc));
