@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         if let Some(Ok(mut simulation)) = scenario.map(|scenario| regraft_sandbox::Simulation::new(sources, &scenario))
         {
             for _ in 0..3 {
-                simulation.step().ok();
+                simulation.step();
             }
         }
     }
