@@ -25,6 +25,9 @@ pub fn sequence(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     let kept_position = node.memory() as usize;
     if node.is_starting() {
         node.run.position = kept_position;
+    } else if kept_position != node.run.last_kept_position {
+        // An impulse runs this sequence too, and the two share their progress. No rule says whose write counts.
+        npc.unknown_because = Some("two runs of one sequence both kept progress");
     }
     let status = in_order(node, npc, mode, Success);
     match status {
@@ -39,6 +42,7 @@ pub fn sequence(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
         Success => node.remember(0.0),
         Running | Failure => node.remember(node.run.position as f64),
     }
+    node.run.last_kept_position = node.memory() as usize;
     status
 }
 

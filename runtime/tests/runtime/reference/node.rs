@@ -45,6 +45,8 @@ pub enum Phase {
 pub struct Run {
     /// The child or list item that it has come to.
     pub position: usize,
+    /// For a sequence that keeps its progress, what that was at the end of its last tick.
+    pub last_kept_position: usize,
     pub rounds_left: i64,
     pub deadline: f64,
     /// The children that have had their turn, where the order isn't fixed.
