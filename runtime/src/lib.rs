@@ -34,48 +34,48 @@ struct EmbeddingGuide;
 #[doc = include_str!("../../docs/link.md")]
 struct LinkGuide;
 
-mod agent;
-mod checker;
+// The layers, in order. Each imports only from those before it: see `docs/architecture.md`.
+mod base;
+
+mod program;
+
+mod bind;
+
 mod compile;
-#[doc(hidden)]
-pub mod debug;
-mod engine;
-mod error;
-mod event;
-mod expr;
-mod game;
-mod inspect;
-mod key;
-mod library;
+
+mod state;
+
+mod exec;
+
+mod project;
+
+mod api;
+
 #[cfg(feature = "live")]
 pub mod live;
-mod nodes;
-mod runtime;
-mod snapshot;
-mod swaps;
-mod tree;
-mod value;
-mod world;
 
-pub use agent::Agent;
-pub use error::{Error, ErrorKind};
-pub use event::{Event, Listen, NodeRef, NodeStatus, Refusal, Stage};
-pub use game::{ANY_DECLARED, Action, Call, Context, Control, Next, Nodes, Registration, State, TaskId};
-pub use inspect::{AgentView, Blackboard, SlotState, SlotView, TreeView};
-pub use key::{Key, KeyValue};
-pub use library::Reload;
+pub use api::{Action, Context, Control, Nodes, Registration, Runtime, Swapper};
+pub use base::{
+    AgentView, Blackboard, Entity, Error, ErrorKind, Event, Key, KeyValue, Listen, NodeRef, NodeStatus, Refusal,
+    SlotState, SlotView, Stage, TaskId, TreeView, Value,
+};
+pub use compile::ANY_DECLARED;
+pub use exec::{Call, Next};
+pub use project::Reload;
 pub use regraft_formats::{Problem, Status, Type};
-pub use runtime::Runtime;
-pub use snapshot::{Restored, Snapshot};
-pub use swaps::Swapper;
-pub use value::{Entity, Value};
-pub use world::WorldMark;
+pub use state::{Agent, Restored, Snapshot, State, WorldMark};
 // Hidden items are for Regraft's own tools, and may change in any release.
 #[doc(hidden)]
 pub use {
-    checker::{Checker, NodeKind},
-    expr::{Function, functions},
+    api::{Checker, NodeKind},
+    program::{Function, functions},
 };
+
+/// What a debugger reads: an agent's ticks, and the places to pause at.
+#[doc(hidden)]
+pub mod debug {
+    pub use crate::base::{AgentTick, Breakpoint, Moment, is_step};
+}
 
 /// Parsed files, for an engine that loads assets on threads of its own, and the parts of a node's description.
 pub mod formats {

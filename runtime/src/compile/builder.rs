@@ -1,27 +1,24 @@
 //! Compiles one node. Each kind's own function gets a [`Builder`], and says what it needs.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
-use regraft_formats::{self as formats, MAX_DEPTH, NodeDescription, Problem, Role, did_you_mean};
+use regraft_formats::{self as formats, NodeDescription, Preemption, Problem, did_you_mean};
 
-use super::{Compiler, MAX_NODES, unknown_fields};
-use crate::library::{Declarations, Kind};
-use crate::nodes::{self, After, Op};
-use crate::tree::{Node, NodeIndex, Outcomes, Site, SwapTarget, TREE_ENDS, UNOBSERVED, Word};
+use super::children::is_off;
+use super::declarations::{Declarations, DeclaredKind};
+use super::fields::unknown_fields;
+use super::kinds;
+use super::tree::Compiler;
+use crate::base::Complaint;
+use crate::program::ops::AfterChild;
+use crate::program::{CellIndex, Node, NodeIndex, Op, Outcome, Outcomes, Site, SwapTarget, Word};
 
 const NODE_FIELDS: [&str; 11] =
     ["id", "kind", "name", "comment", "warnings", "disabled", "tags", "args", "branch", "remap", "children"];
 
-/// Whether a node decides, for a selector above it, if its branch is relevant.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Rank {
-    None,
-    Selector,
-    PriorityList,
-}
-
 /// A compiled branch, as its parent sees it.
-pub(crate) struct Child<'a> {
+pub(super) struct Child<'a> {
     pub index: NodeIndex,
     pub doc: &'a formats::Node,
     pub outcomes: Outcomes,
@@ -29,90 +26,99 @@ pub(crate) struct Child<'a> {
     pub gates: Vec<NodeIndex>,
 }
 
-pub(crate) struct Builder<'c, 'a> {
-    pub(super) compiler: &'c mut Compiler<'a>,
+pub(super) struct Builder<'c, 'a> {
+    pub compiler: &'c mut Compiler<'a>,
     pub doc: &'a formats::Node,
     pub description: &'a NodeDescription,
     pub index: NodeIndex,
-    pub rank: Rank,
+    /// What the nodes above would do with a gate here. It is never `PassesThrough`.
+    pub preemption_above: Preemption,
     /// How the node can finish. Any way, unless its kind knows better.
     pub outcomes: Outcomes,
+    /// See [`Child::gates`].
     pub gates: Vec<NodeIndex>,
-    has_children: bool,
-}
-
-/// Whether a branch is left out: it is disabled, or all its children are.
-fn is_off(node: &formats::Node) -> bool {
-    node.disabled || (!node.children.is_empty() && node.children.iter().all(|child| is_off(child)))
+    pub has_compiled_children: bool,
 }
 
 // `branch` and `untagged` recurse once for each level of a tree. What needn't be on the stack meanwhile has a function
 // of its own, because a debug build gives every temporary its own room.
 impl<'a> Compiler<'a> {
-    pub(super) fn branch(&mut self, doc: &'a formats::Node, parent: NodeIndex, rank: Rank) -> Child<'a> {
+    /// Compiles `doc` and all below it.
+    pub fn branch(&mut self, doc: &'a formats::Node, parent: NodeIndex, above: Preemption) -> Child<'a> {
         // A branch that can't be left out, such as the root, still needs something in its place.
         if is_off(doc) {
-            return self.stand_in(doc, parent, nodes::nothing);
+            return self.stand_in(doc, parent, Outcome::Success);
         }
         if doc.tags.require.is_empty() && doc.tags.forbid.is_empty() {
-            return self.untagged(doc, parent, rank);
+            return self.untagged(doc, parent, above);
         }
-        let mut builder = self.begin(doc, parent, rank, "tags");
-        let op = nodes::tag_gate(&mut builder);
-        let mut child = builder.compiler.untagged(doc, builder.index, rank);
+        let mut builder = self.begin(doc, parent, above, "tags");
+        let op = kinds::tag_gate(&mut builder);
+        let mut child = builder.compiler.untagged(doc, builder.index, above);
         builder.gates.append(&mut child.gates);
-        builder.outcomes = child.outcomes.or(Outcomes::only(false));
+        builder.outcomes = child.outcomes.or(Outcome::Failure);
         builder.hide();
         builder.finish(op)
     }
 
-    fn untagged(&mut self, doc: &'a formats::Node, parent: NodeIndex, rank: Rank) -> Child<'a> {
+    fn untagged(&mut self, doc: &'a formats::Node, parent: NodeIndex, above: Preemption) -> Child<'a> {
         self.path.push(doc);
-        let mut builder = self.begin(doc, parent, rank, &doc.kind);
+        let mut builder = self.begin(doc, parent, above, &doc.kind);
         let op = match builder.look_up_kind() {
             Some(kind) => kind.compile(&mut builder),
-            None => nodes::nothing(),
+            None => kinds::placeholder(),
         };
         let child = builder.finish(op);
         self.path.pop();
         child
     }
 
-    pub(super) fn stand_in(&mut self, doc: &'a formats::Node, parent: NodeIndex, op: fn() -> Op) -> Child<'a> {
-        let mut builder = self.begin(doc, parent, Rank::None, "off");
+    /// A hidden leaf in the place of the branch `doc`.
+    pub fn stand_in(&mut self, doc: &'a formats::Node, parent: NodeIndex, outcome: Outcome) -> Child<'a> {
+        let mut builder = self.begin(doc, parent, Preemption::Blocks, "off");
         builder.hide();
-        builder.finish(op())
+        builder.finish(kinds::always(outcome))
     }
 
-    fn begin(&mut self, doc: &'a formats::Node, parent: NodeIndex, rank: Rank, what: &str) -> Builder<'_, 'a> {
-        let index = self.nodes.len() as NodeIndex;
-        let (acts, passes_on, hidden) = Default::default();
-        self.nodes.push(Node {
-            op: nodes::nothing(),
+    /// Adds a node. `kind` is what the shape hash calls it.
+    fn begin(&mut self, doc: &'a formats::Node, parent: NodeIndex, above: Preemption, kind: &str) -> Builder<'_, 'a> {
+        debug_assert!(above != Preemption::PassesThrough);
+        let output = &mut self.output;
+        let index = output.nodes.len() as NodeIndex;
+        output.nodes.push(Node {
+            op: kinds::placeholder(),
             parent,
             end: 0,
-            then: [TREE_ENDS; 2],
+            after_success: Node::TREE_ENDS,
+            after_failure: Node::TREE_ENDS,
             lanes: 0..0,
-            acts,
-            observer: UNOBSERVED,
-            passes_on,
-            ancestors_pass_on: true,
-            hidden,
+            watched_by: Node::UNWATCHED,
+            has_effect: false,
+            ignores_abort: false,
+            ancestors_ignore_abort: true,
+            is_hidden: false,
         });
-        self.size += 1;
-        self.ids.push(doc.id.as_str().into());
-        self.depth = self.depth.max(self.path.len() as u32);
-        self.shape(what);
-        let description = &self.declarations.unknown_kind;
-        let (outcomes, gates) = (Outcomes::ANY, Vec::new());
-        Builder { compiler: self, doc, description, index, rank, outcomes, gates, has_children: false }
+        output.ids.push(doc.id.as_str().into());
+        output.node_count += 1;
+        output.depth = output.depth.max(self.path.len() as u32);
+        self.add_to_shape(kind);
+        Builder {
+            description: &self.declarations.unknown_kind,
+            compiler: self,
+            doc,
+            index,
+            preemption_above: above,
+            outcomes: Outcomes::ANY,
+            gates: Vec::new(),
+            has_compiled_children: false,
+        }
     }
 }
 
 impl<'a> Builder<'_, 'a> {
     /// Finds the node's kind, and checks the node against its description.
-    fn look_up_kind(&mut self) -> Option<&'a Kind> {
-        let (doc, kinds) = (self.doc, &self.declarations().kinds);
+    fn look_up_kind(&mut self) -> Option<&'a DeclaredKind> {
+        let doc = self.doc;
         if !doc.unknown.is_empty() {
             let unknown = unknown_fields(self.compiler.file, &doc.unknown, &NODE_FIELDS, &[]);
             self.compiler.problems.extend(unknown.into_iter().map(|problem| problem.on_node(&doc.id)));
@@ -120,6 +126,7 @@ impl<'a> Builder<'_, 'a> {
         for warning in &doc.warnings {
             self.warn(doc, &["warnings"], warning, "make sure that the node does what you need, and dismiss this");
         }
+        let kinds = &self.declarations().kinds;
         let Some(kind) = kinds.get(&doc.kind) else {
             let otherwise = "declare it in a .nodes.json file, or register it in the game";
             let fix = did_you_mean(&doc.kind, kinds.keys().map(String::as_str), otherwise);
@@ -133,190 +140,117 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn finish(&mut self, op: Op) -> Child<'a> {
-        if !self.has_children {
-            self.children(Rank::None);
+        if !self.has_compiled_children {
+            // A leaf with children is an error, and they are checked all the same.
+            self.children();
         }
-        self.compiler.shape("end");
-        let end = self.compiler.nodes.len() as NodeIndex;
+        self.compiler.add_to_shape("end");
+        let end = self.compiler.output.nodes.len() as NodeIndex;
         let node = self.node();
-        node.passes_on = !matches!(op.after_child(true), After::Tick);
-        (node.op, node.end) = (op, end);
+        node.ignores_abort = op.after_child(Outcome::Success) != AfterChild::Tick;
+        node.op = op;
+        node.end = end;
         Child { index: self.index, doc: self.doc, outcomes: self.outcomes, gates: std::mem::take(&mut self.gates) }
+    }
+
+    fn node(&mut self) -> &mut Node {
+        &mut self.compiler.output.nodes[self.index as usize]
+    }
+
+    fn hide(&mut self) {
+        self.has_compiled_children = true;
+        self.node().is_hidden = true;
     }
 
     pub fn declarations(&self) -> &'a Declarations {
         self.compiler.declarations
     }
 
+    /// What messages call the node's kind.
     pub fn title(&self) -> String {
         self.description.title_for(&self.doc.kind)
     }
 
+    /// Reports an error in a `field` of this node. Compiling goes on, but the tree won't run.
     pub fn error(&mut self, field: &[&str], message: impl Into<String>, fix: impl Into<String>) {
-        self.report(Problem::error(self.compiler.file, message).on_node(&self.doc.id).in_field(field).with_fix(fix));
+        let problem = Complaint::new(message, fix).into_error(self.compiler.file);
+        self.compiler.problems.push(problem.on_node(&self.doc.id).in_field(field));
     }
 
     pub fn warn(&mut self, node: &formats::Node, field: &[&str], message: impl Into<String>, fix: impl Into<String>) {
-        self.report(Problem::warning(self.compiler.file, message).on_node(&node.id).in_field(field).with_fix(fix));
+        let problem: Problem = Complaint::new(message, fix).into_warning(self.compiler.file);
+        self.compiler.problems.push(problem.on_node(&node.id).in_field(field));
     }
 
-    pub(super) fn report(&mut self, problem: Problem) {
-        self.compiler.problems.push(problem);
+    /// What a node below this one has compiled to.
+    pub fn op_at(&self, node: NodeIndex) -> &Op {
+        &self.compiler.output.nodes[node as usize].op
     }
 
-    fn node(&mut self) -> &mut Node {
-        &mut self.compiler.nodes[self.index as usize]
+    /// Says that starting this node does something, such as writing a key or letting time pass. A search for a branch
+    /// that can pre-empt stops short of it.
+    pub fn has_effect(&mut self) {
+        self.node().has_effect = true;
     }
 
-    /// A node below this one.
-    pub fn compiled(&self, node: NodeIndex) -> &Op {
-        &self.compiler.nodes[node as usize].op
+    /// Says that this node must be ticked when a key has changed, even while a node below it is running.
+    pub fn watches_keys(&mut self) {
+        self.compiler.output.watchers.insert(self.index);
     }
 
-    fn hide(&mut self) {
-        self.has_children = true;
-        self.node().hidden = true;
+    /// Records something about the node that is logic, and that reading its arguments hasn't recorded.
+    pub fn add_to_shape(&mut self, fact: impl Display) {
+        self.compiler.add_to_shape(fact);
     }
 
-    /// Starting this node does something, so a search stops short of it.
-    pub fn acts(&mut self) {
-        self.node().acts = true;
-    }
-
-    /// This node reviews its running branch when keys change.
-    pub fn observes(&mut self) {
-        self.compiler.observers.insert(self.index);
-    }
-
-    /// Records something about the node that is logic: if it changes, a reload restarts the tree.
-    pub fn logic(&mut self, fact: impl std::fmt::Display) {
-        self.compiler.shape(fact);
-    }
-
-    /// Reserves `count` words of state for each agent.
+    /// Reserves `count` words of state in each agent, and gives the first. They start as 0.
     pub fn words(&mut self, count: usize) -> Word {
-        let first = self.compiler.words;
-        self.compiler.words += count as Word;
+        let first = self.compiler.output.word_count;
+        self.compiler.output.word_count += count as Word;
         first
     }
 
     /// Reserves a word that keeps its meaning between the node's runs.
     pub fn lasting_word(&mut self) -> Word {
-        let word = self.compiler.lasting.get(self.doc.id.as_str()).copied().unwrap_or_else(|| self.words(1));
-        self.compiler.lasting.insert(&self.doc.id, word);
+        let word = self.compiler.lasting_words.get(self.doc.id.as_str()).copied().unwrap_or_else(|| self.words(1));
+        self.compiler.lasting_words.insert(&self.doc.id, word);
         word
     }
 
     /// Reserves words for the cursors of `count` running children. Aborts and safe points follow them.
     pub fn lanes(&mut self, count: usize) -> Word {
+        debug_assert!(self.node().lanes.is_empty(), "a node reserves all its lanes at once");
         let first = self.words(count);
         self.node().lanes = first..first + count as Word;
         first
     }
 
-    /// Reserves a place for a game node's state, shared with nodes that never run at the same time.
-    pub fn state_cell(&mut self) -> u32 {
-        self.compiler.next_state += 1;
-        self.compiler.next_state - 1
+    /// Reserves a cell for a game node's state. Nodes that never run at the same time share one.
+    pub fn cell(&mut self) -> CellIndex {
+        let cell = self.compiler.output.next_cell;
+        self.compiler.output.next_cell += 1;
+        cell
     }
 
-    pub fn add_site(&mut self, mut site: Site) -> u32 {
-        site.depth = self.compiler.path.len() as u32;
-        self.compiler.sites.push(site);
-        self.compiler.sites.len() as u32 - 1
+    /// How many levels are above the node's children.
+    pub fn depth(&self) -> u32 {
+        self.compiler.path.len() as u32
+    }
+
+    pub fn add_site(&mut self, site: Site) -> u32 {
+        let sites = &mut self.compiler.output.sites;
+        sites.push(site);
+        sites.len() as u32 - 1
     }
 
     /// Whether no other node of the file has a slot called `name`.
     pub fn claim_slot(&mut self, name: &'a str) -> bool {
-        *self.compiler.slots.entry(name).or_insert(&self.doc.id) == self.doc.id
+        *self.compiler.slot_owners.entry(name).or_insert(&self.doc.id) == self.doc.id
     }
 
     pub fn add_swap(&mut self, slot: Arc<str>, tree: Option<Arc<str>>) -> u32 {
-        self.compiler.swaps.push(SwapTarget { node: self.index, slot, tree });
-        self.compiler.swaps.len() as u32 - 1
-    }
-
-    /// Compiles children of which one runs at a time.
-    pub fn children(&mut self, rank: Rank) -> Vec<Child<'a>> {
-        self.compile_children(rank, false)
-    }
-
-    /// Compiles children of which several can be running at once.
-    pub fn concurrent_children(&mut self) -> Vec<Child<'a>> {
-        self.compile_children(Rank::None, true)
-    }
-
-    /// Compiles a decorator's child, and gives the ways it can finish.
-    pub fn child(&mut self) -> Outcomes {
-        self.children(Rank::None).first().map_or(Outcomes::ANY, |child| child.outcomes)
-    }
-
-    /// As [`Self::child`], for a decorator that passes failure on, so that a guard below it still speaks to the
-    /// selector above.
-    pub fn ranked_child(&mut self) -> Outcomes {
-        let Some(child) = self.children(self.rank).pop() else { return Outcomes::ANY };
-        self.gates.extend(child.gates);
-        child.outcomes
-    }
-
-    fn compile_children(&mut self, rank: Rank, concurrent: bool) -> Vec<Child<'a>> {
-        self.has_children = true;
-        // Where each child has its own job, as in an if/else, one that is off keeps its place.
-        let has_fixed_places = self.description.child_count().max.is_some();
-        let (first_state, mut most_states) = (self.compiler.next_state, self.compiler.next_state);
-        let mut children = Vec::with_capacity(self.doc.children.len());
-        for doc in self.doc.children.iter().filter(|child| has_fixed_places || !is_off(child)) {
-            self.compiler.next_state = if concurrent { most_states } else { first_state };
-            children.push(self.compiler.child_branch(doc, self.index, rank));
-            most_states = most_states.max(self.compiler.next_state);
-        }
-        self.compiler.next_state = most_states;
-        children
-    }
-
-    /// Compiles the node with this `id` again, as this node's child.
-    pub fn borrowed_child(&mut self, param: &str, id: &str) -> Outcomes {
-        self.has_children = true;
-        let compiler = &mut *self.compiler;
-        compiler.jumps += 1;
-        if compiler.by_id.is_empty() {
-            let wired = compiler.doc.root.iter().flat_map(|root| root.descendants());
-            compiler.by_id.extend(wired.map(|node| (node.id.as_str(), node)));
-        }
-        let (message, fix) = match compiler.by_id.get(id).copied() {
-            None => (format!("no node of this tree has the id `{id}`"), "pick a node that is wired to the tree"),
-            Some(target) if compiler.path.iter().any(|above| std::ptr::eq(*above, target)) => {
-                ("this jumps into a branch that leads back to it".to_owned(), "pick a node in another branch")
-            }
-            Some(target) if compiler.path.len() + target.depth() > MAX_DEPTH || compiler.size > MAX_NODES => {
-                ("jumps make this tree too deep or too large".to_owned(), "move the shared branch into a subtree")
-            }
-            Some(target) if is_off(target) => {
-                compiler.stand_in(target, self.index, nodes::failure);
-                return Outcomes::only(false);
-            }
-            Some(target) => return compiler.branch(target, self.index, Rank::None).outcomes,
-        };
-        self.error(&["args", param], message, fix);
-        Outcomes::ANY
-    }
-
-    fn check_child_count(&mut self) {
-        let (allowed, count) = (self.description.child_count(), self.doc.children.len());
-        let needs = match (allowed.min, allowed.max) {
-            _ if count >= allowed.min && allowed.max.is_none_or(|max| count <= max) => return,
-            (_, Some(0)) => "takes no children".to_owned(),
-            (1, Some(1)) => "needs one child".to_owned(),
-            (1, None) => "needs at least one child".to_owned(),
-            (min, None) => format!("needs at least {min} children"),
-            (min, Some(max)) if min == max => format!("needs {min} children"),
-            (min, Some(max)) => format!("needs {min} to {max} children"),
-        };
-        let fix = match self.description.role {
-            _ if count < allowed.min => "add a child",
-            Role::Action | Role::Condition => "put it and its children under a Sequence",
-            _ => "group the extra children under a Sequence or a Selector",
-        };
-        self.error(&["children"], format!("{} {needs}, and has {count}", self.title()), fix);
+        let swaps = &mut self.compiler.output.swaps;
+        swaps.push(SwapTarget { node_id: self.doc.id.as_str().into(), slot, tree });
+        swaps.len() as u32 - 1
     }
 }

@@ -1,125 +1,138 @@
 //! Lets a checker skip the branches that an edit has left alone. Versions of a file share their unchanged nodes, so a
-//! node's address says whether it has been seen.
+//! node's address says whether it has been checked.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use regraft_formats as formats;
+use regraft_formats::{self as formats, Preemption};
 
-use super::{Child, Compiler, Rank};
-use crate::nodes;
-use crate::tree::{NodeIndex, Outcomes};
+use super::Child;
+use super::tree::Compiler;
+use crate::base::TextHash;
+use crate::program::{NodeIndex, Outcome, Outcomes};
 
 /// A smaller branch is as quick to check as to look up.
 const MIN_NODES: usize = 4;
 
-/// The branches that have been checked against one set of declarations. A tree that is compiled with these has gaps,
-/// and must not run.
+/// The branches that have been checked against one set of declarations.
 #[derive(Default)]
-pub(crate) struct Digests(Mutex<Known>);
+pub(super) struct Digests(Mutex<DigestTable>);
 
 #[derive(Default)]
-struct Known {
-    branches: HashMap<Place, Digest, foldhash::fast::RandomState>,
-    /// How many were left when those that are gone were last dropped.
-    kept: usize,
+struct DigestTable {
+    branches: HashMap<BranchKey, Digest, foldhash::fast::RandomState>,
+    /// How many were left when those of dropped branches were last removed.
+    count_after_sweep: usize,
 }
 
-/// A branch, and what its parent is to it.
+/// A branch, and what the nodes above it do with its gates.
 #[derive(PartialEq, Eq, Hash)]
-struct Place {
+struct BranchKey {
     address: usize,
-    rank: Rank,
+    above: Preemption,
 }
 
-impl Place {
-    fn new(doc: &Arc<formats::Node>, rank: Rank) -> Self {
-        Self { address: Arc::as_ptr(doc).addr(), rank }
+impl BranchKey {
+    fn new(doc: &Arc<formats::Node>, above: Preemption) -> Self {
+        Self { address: Arc::as_ptr(doc).addr(), above }
     }
 }
 
-/// All else that a branch's check depends on: the shape of its tree's keys, and whether that is a main tree.
-type Header = (u64, bool);
+/// What a branch's check depends on in the rest of its file.
+#[derive(Clone, Copy, PartialEq)]
+struct FileHeader {
+    key_shape: TextHash,
+    is_main: bool,
+}
 
 /// All that the rest of a tree needs of a branch that has no problem, and names no other node or tree.
 #[derive(Clone)]
 struct Digest {
     /// Keeps the address from being used again, and the node from being changed in place.
     node: Weak<formats::Node>,
-    header: Header,
+    header: FileHeader,
     outcomes: Outcomes,
-    size: usize,
+    node_count: usize,
     depth: u32,
 }
 
 impl Digests {
-    fn known(&self) -> MutexGuard<'_, Known> {
+    fn table(&self) -> MutexGuard<'_, DigestTable> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn add(&self, place: Place, digest: Digest) {
-        let mut known = self.known();
-        known.branches.insert(place, digest);
-        if known.branches.len() > 2 * known.kept {
-            known.branches.retain(|_, digest| digest.node.strong_count() > 0);
-            known.kept = known.branches.len();
+    fn add(&self, key: BranchKey, digest: Digest) {
+        let mut table = self.table();
+        table.branches.insert(key, digest);
+        if table.branches.len() > 2 * table.count_after_sweep {
+            table.branches.retain(|_, digest| digest.node.strong_count() > 0);
+            table.count_after_sweep = table.branches.len();
         }
     }
 }
 
 /// How a compiler stood before a branch.
 struct Before {
-    size: usize,
+    node_count: usize,
     depth: u32,
-    ties: [usize; 4],
+    outside_ties: usize,
 }
 
 // As in the builder, what needn't be on the stack during the recursion has a function of its own.
 impl<'a> Compiler<'a> {
-    /// As [`Self::branch`], but a branch that has a digest is left out.
-    pub(super) fn child_branch(&mut self, doc: &'a Arc<formats::Node>, parent: NodeIndex, rank: Rank) -> Child<'a> {
-        if self.digests.is_none() || doc.children.is_empty() {
-            return self.branch(doc, parent, rank);
-        }
-        if let Some(child) = self.recall(doc, parent, rank) {
+    /// As [`Self::branch`], but a checker skips a branch that has a digest.
+    pub fn child_branch(&mut self, doc: &'a Arc<formats::Node>, parent: NodeIndex, above: Preemption) -> Child<'a> {
+        let Some(digests) = self.declarations.digests.as_deref().filter(|_| !doc.children.is_empty()) else {
+            return self.branch(doc, parent, above);
+        };
+        if let Some(child) = self.skip_branch(digests, doc, parent, above) {
             return child;
         }
-        let before = Before { size: self.size, depth: std::mem::take(&mut self.depth), ties: self.ties() };
-        let child = self.branch(doc, parent, rank);
-        self.digest(doc, rank, &child, &before);
+        let before = Before {
+            node_count: self.output.node_count,
+            depth: std::mem::take(&mut self.output.depth),
+            outside_ties: self.outside_ties(),
+        };
+        let child = self.branch(doc, parent, above);
+        if let Some(digest) = self.digest(doc, &child, &before) {
+            digests.add(BranchKey::new(doc, above), digest);
+        }
         child
     }
 
-    /// Counts what ties a branch to the rest of its tree.
-    fn ties(&self) -> [usize; 4] {
-        [self.problems.len(), self.sites.len(), self.swaps.len(), self.jumps]
+    /// Counts the things that a digest couldn't stand for.
+    fn outside_ties(&self) -> usize {
+        self.problems.len() + self.output.sites.len() + self.output.swaps.len() + self.output.impulse_count
     }
 
-    fn header(&self) -> Header {
-        (self.keys.shape, self.doc.is_main())
+    fn header(&self) -> FileHeader {
+        FileHeader { key_shape: self.keys.shape, is_main: self.doc.is_main() }
     }
 
-    fn recall(&mut self, doc: &'a Arc<formats::Node>, parent: NodeIndex, rank: Rank) -> Option<Child<'a>> {
-        let digest = self
-            .digests?
-            .known()
-            .branches
-            .get(&Place::new(doc, rank))
-            .filter(|digest| digest.header == self.header())?
-            .clone();
-        self.size += digest.size - 1;
-        self.depth = self.depth.max(self.path.len() as u32 + digest.depth);
-        Some(Child { outcomes: digest.outcomes, ..self.stand_in(doc, parent, nodes::nothing) })
-    }
-
-    fn digest(&mut self, doc: &Arc<formats::Node>, rank: Rank, child: &Child, before: &Before) {
-        let (size, depth) = (self.size - before.size, self.depth - self.path.len() as u32);
-        self.depth = self.depth.max(before.depth);
-        if let Some(digests) = self.digests.filter(|_| size >= MIN_NODES && self.ties() == before.ties) {
-            digests.add(
-                Place::new(doc, rank),
-                Digest { node: Arc::downgrade(doc), header: self.header(), outcomes: child.outcomes, size, depth },
-            );
+    fn skip_branch(
+        &mut self,
+        digests: &Digests,
+        doc: &'a Arc<formats::Node>,
+        parent: NodeIndex,
+        above: Preemption,
+    ) -> Option<Child<'a>> {
+        let digest = digests.table().branches.get(&BranchKey::new(doc, above))?.clone();
+        if digest.header != self.header() {
+            return None;
         }
+        // The stand-in counts as one.
+        self.output.node_count += digest.node_count - 1;
+        self.output.depth = self.output.depth.max(self.path.len() as u32 + digest.depth);
+        Some(Child { outcomes: digest.outcomes, ..self.stand_in(doc, parent, Outcome::Success) })
+    }
+
+    fn digest(&mut self, doc: &Arc<formats::Node>, child: &Child, before: &Before) -> Option<Digest> {
+        let node_count = self.output.node_count - before.node_count;
+        let depth = self.output.depth - self.path.len() as u32;
+        self.output.depth = self.output.depth.max(before.depth);
+        if node_count < MIN_NODES || self.outside_ties() != before.outside_ties {
+            return None;
+        }
+        Some(Digest { node: Arc::downgrade(doc), header: self.header(), outcomes: child.outcomes, node_count, depth })
     }
 }

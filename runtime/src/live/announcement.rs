@@ -39,7 +39,7 @@ impl Announcement {
     pub fn find(folder: &Path) -> Vec<Self> {
         let paths = fs::read_dir(folder.join(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut found: Vec<_> = paths.filter_map(|path| Self::read(&path)).collect();
-        found.sort_by_key(|(since, it)| (std::cmp::Reverse(*since), it.address));
+        found.sort_by_key(|(since, game)| (std::cmp::Reverse(*since), game.address));
         found.into_iter().map(|(_, announcement)| announcement).collect()
     }
 
@@ -62,7 +62,8 @@ impl Announcement {
         // Looking clears away what killed games have left.
         Self::find(project);
         let path = folder.join(format!("game-{}-{}.json", std::process::id(), self.address.port()));
-        let (draft, mut options) = (path.with_extension("draft"), File::options());
+        let draft = path.with_extension("draft");
+        let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut file = options.read(true).write(true).create_new(true).open(&draft)?;

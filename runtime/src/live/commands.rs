@@ -1,60 +1,92 @@
 //! What an editor can do to the agent that it follows.
 
-use std::sync::Arc;
-
-use regraft_formats::Json;
+use regraft_formats::{Json, Sources};
 
 use super::listener::Work;
 use super::protocol::ToGame;
 use super::reloader::Trial;
-use crate::{Agent, Context, Entity, Error, Runtime, Value};
+use super::session::Session;
+use crate::api::{Context, Runtime};
+use crate::base::{Entity, Error, Value};
+use crate::state::Agent;
+
+fn message(error: Error) -> String {
+    error.message().to_owned()
+}
 
 impl<C: Context> Runtime<C> {
     /// Gives the reason if it can't be done.
-    pub(super) fn obey(&mut self, agent: &mut Agent, work: Work) -> Result<(), String> {
-        let message = |error: Error| error.message().to_owned();
+    pub(super) fn apply_command(&mut self, session: &mut Session, agent: &mut Agent, work: Work) -> Result<(), String> {
         self.catch_up(agent);
-        let Some(probe) = agent.probe() else { return Ok(()) };
         match work {
-            Work::Request(ToGame::Pause(is_paused)) => (probe.is_paused, probe.steps, probe.hit) = (is_paused, 0, None),
-            Work::Request(ToGame::Step) => (probe.is_paused, probe.steps) = (true, probe.steps.saturating_add(1)),
-            Work::Request(ToGame::Set { key, value }) => self.set_json(agent, &key, &value)?,
-            Work::Request(ToGame::Tags(tags)) => self.set_tags(agent, tags.iter().map(|it| &**it)).map_err(message)?,
-            Work::Request(ToGame::Fire { event, with }) => {
-                self.fire(agent, &event, with.as_deref()).map_err(message)?
+            Work::Request(request) => self.apply_request(session, agent, request),
+            Work::Try(trial) => self.start_trial(session, agent, trial),
+            Work::Save(_) | Work::Refuse(_) => Ok(()),
+        }
+    }
+
+    fn apply_request(&mut self, session: &Session, agent: &mut Agent, request: ToGame) -> Result<(), String> {
+        let Some(probe) = agent.core.probe_mut() else { return Ok(()) };
+        match request {
+            ToGame::Pause(is_paused) => {
+                probe.is_paused = is_paused;
+                probe.steps = 0;
+                probe.hit = None;
             }
-            Work::Request(ToGame::Swap { slot, tree }) => self.swap(agent, &slot, tree.as_deref()).map_err(message)?,
-            Work::Request(ToGame::Force { tree, node, success }) => {
-                let sources = &probe.trial.as_ref().unwrap_or(&self.library).sources;
-                if !sources.tree(&tree).is_some_and(|tree| tree.nodes().any(|it| it.id == node)) {
+            ToGame::Step => {
+                probe.is_paused = true;
+                probe.steps = probe.steps.saturating_add(1);
+            }
+            ToGame::Set { key, value } => self.set_json(agent, &key, &value)?,
+            ToGame::Tags(tags) => self.set_tags(agent, tags.iter().map(String::as_str)).map_err(message)?,
+            ToGame::Fire { event, with } => self.fire(agent, &event, with.as_deref()).map_err(message)?,
+            ToGame::Swap { slot, tree } => self.swap(agent, &slot, tree.as_deref()).map_err(message)?,
+            ToGame::Force { tree, node, success } => {
+                let sources = if probe.trial.is_some() { &session.tried_sources } else { self.sources() };
+                if !has_node(sources, &tree, &node) {
                     return Err(format!("the game's `{tree}` has no node {node}"));
                 }
-                probe.forced.retain(|other| (&other.0, &other.1) != (&tree, &node));
-                probe.forced.push((tree.clone(), node.clone()));
+                let forced = (tree.clone(), node.clone());
+                if !probe.forced.contains(&forced) {
+                    probe.forced.push(forced);
+                }
                 agent.force(&tree, &node, success);
             }
-            Work::Request(ToGame::Try(_)) => self.take_library(agent),
-            Work::Try(Trial { from, to }) => {
-                if !Arc::ptr_eq(&from, &self.library) {
-                    return Err("a save came in between: try again".into());
-                }
-                let link = to.main(&agent.frame.link.tree.name).map_err(message)?.clone();
-                agent.frame.refresh(link, &mut agent.mind, &to);
-                agent.probe().into_iter().for_each(|probe| probe.trial = Some(to.clone()));
-            }
-            _ => {}
+            // One with files arrives as `Work::Try`.
+            ToGame::Try(_) => self.take_library(agent),
+            ToGame::Filter(_) | ToGame::Follow(_) | ToGame::Breakpoints { .. } | ToGame::Save(_) => {}
         }
         Ok(())
     }
 
+    fn start_trial(&self, session: &mut Session, agent: &mut Agent, trial: Trial) -> Result<(), String> {
+        if trial.from_generation != self.versions.generation() {
+            return Err("a save came in between: try again".into());
+        }
+        let library = &trial.project.library;
+        let bound = library.main(agent.tree()).map_err(message)?.clone();
+        agent.main.reload(bound, &mut agent.core, library);
+        if let Some(probe) = agent.core.probe_mut() {
+            probe.trial = Some(library.clone());
+        }
+        session.tried_sources = trial.project.sources().clone();
+        Ok(())
+    }
+
+    /// Sets an actor key, or else a world key.
     fn set_json(&mut self, agent: &mut Agent, key: &str, json: &Json) -> Result<(), String> {
-        let world = self.world_values().find(|(name, _)| ***name == *key).map(|(_, value)| value.clone());
-        let is_world = agent.value(key).is_none() && world.is_some();
-        let value = match (agent.value(key).or(world), json.as_u64()) {
+        let in_world = self.world_values().find(|(name, _)| ***name == *key).map(|(_, value)| value.clone());
+        let is_world_key = agent.value(key).is_none() && in_world.is_some();
+        let value = match (agent.value(key).or(in_world), json.as_u64()) {
+            // An entity's number may be too large for an int.
             (Some(Value::Entity(_)), Some(entity)) => Value::Entity(Entity(entity)),
             _ => Value::from_json(json).ok_or_else(|| format!("`{key}` can't hold that value"))?,
         };
-        let result = if is_world { self.set_world_value(key, &value) } else { agent.set_value(key, &value) };
-        result.map_err(|error| error.message().to_owned())
+        let result = if is_world_key { self.set_world_value(key, &value) } else { agent.set_value(key, &value) };
+        result.map_err(message)
     }
+}
+
+fn has_node(sources: &Sources, tree: &str, id: &str) -> bool {
+    sources.tree(tree).is_some_and(|tree| tree.nodes().any(|node| node.id == id))
 }

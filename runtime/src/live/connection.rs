@@ -32,7 +32,8 @@ impl Connection {
             ToEditor::Refused(reason) => return Err(io::Error::new(io::ErrorKind::PermissionDenied, reason)),
             _ => return Err(io::ErrorKind::InvalidData.into()),
         };
-        let (wire, (sender, incoming)) = (Wire::new(&socket)?, crossbeam_channel::bounded(BACKLOG));
+        let wire = Wire::new(&socket)?;
+        let (sender, incoming) = crossbeam_channel::bounded(BACKLOG);
         super::spawn("link reader", move || {
             wire::read_all(&socket, |line| {
                 // A newer game may say things that this version doesn't know.

@@ -9,8 +9,9 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, Sender};
 
 use super::protocol::{Hello, MAX_REQUEST, ToEditor, ToGame, VERSION, Welcome};
-use super::reloader::{Compiled, Compiler, Trial};
+use super::reloader::{Reloader, Trial};
 use super::wire::{self, Wire};
+use crate::project::PreparedReload;
 
 const MAX_HELLO: usize = 1024;
 const MAX_CONNECTIONS: usize = 8;
@@ -18,10 +19,12 @@ const MAX_CONNECTIONS: usize = 8;
 pub const BACKLOG: usize = 16;
 const POLL: Duration = Duration::from_millis(20);
 
+/// One line from the editor, with any compiling done.
 pub enum Work {
     Request(ToGame),
-    Save(Compiled),
+    Save(PreparedReload),
     Try(Trial),
+    /// Tell the editor this reason.
     Refuse(String),
 }
 
@@ -33,25 +36,31 @@ pub struct Peer {
     pub is_lost: Arc<AtomicBool>,
 }
 
-/// What the threads share. They end once the link has dropped it.
-pub struct Door {
+/// What it takes to let an editor in. The threads end once the server has dropped it.
+pub struct Admission {
     pub token: String,
     pub welcome: Welcome,
     pub watches_files: AtomicBool,
-    pub compiler: Compiler,
+    pub reloader: Reloader,
     pub peers: Sender<Peer>,
-    pub is_taken: Arc<AtomicBool>,
+    pub has_editor: Arc<AtomicBool>,
 }
 
-pub fn listen(listener: TcpListener, door: Weak<Door>) -> io::Result<()> {
+pub fn listen(listener: TcpListener, admission: Weak<Admission>) -> io::Result<()> {
     listener.set_nonblocking(true)?;
+    // Each connection holds a clone, so its count is the number of connections.
     let count = Arc::new(());
     super::spawn("link", move || {
-        while door.strong_count() > 0 {
+        while admission.strong_count() > 0 {
             match listener.accept() {
                 Ok((socket, _)) if Arc::strong_count(&count) <= MAX_CONNECTIONS => {
-                    let (door, counted) = (door.clone(), count.clone());
-                    super::spawn("link reader", move || drop((attend(&socket, &door), counted))).ok();
+                    let admission = admission.clone();
+                    let counted = count.clone();
+                    let serve = move || {
+                        greet(&socket, &admission).ok();
+                        drop(counted);
+                    };
+                    super::spawn("link reader", serve).ok();
                 }
                 Ok(_) => {}
                 Err(_) => std::thread::sleep(POLL),
@@ -60,26 +69,26 @@ pub fn listen(listener: TcpListener, door: Weak<Door>) -> io::Result<()> {
     })
 }
 
-fn attend(socket: &TcpStream, door: &Weak<Door>) -> io::Result<()> {
+fn greet(socket: &TcpStream, admission: &Weak<Admission>) -> io::Result<()> {
     socket.set_nonblocking(false)?;
     let hello = serde_json::from_slice(&wire::read_greeting(socket, MAX_HELLO)?)?;
-    let door = door.upgrade().ok_or(io::ErrorKind::NotConnected)?;
-    if let Err(reason) = door.admit(&hello) {
+    let admission = admission.upgrade().ok_or(io::ErrorKind::NotConnected)?;
+    if let Err(reason) = admission.admit(&hello) {
         return wire::write(socket, &ToEditor::Refused(reason));
     }
-    let is_taken = door.is_taken.clone();
-    let result = converse(socket, door);
-    is_taken.store(false, Ordering::Release);
+    let has_editor = admission.has_editor.clone();
+    let result = read_requests(socket, admission);
+    has_editor.store(false, Ordering::Release);
     result
 }
 
-impl Door {
+impl Admission {
     fn admit(&self, hello: &Hello) -> Result<(), String> {
         if !constant_time_eq::constant_time_eq(hello.token.as_bytes(), self.token.as_bytes()) {
             Err("the token is wrong: a game makes a new one each time it starts".into())
         } else if hello.version != VERSION {
             Err(format!("the game speaks version {VERSION} of the link, not {}", hello.version))
-        } else if self.is_taken.swap(true, Ordering::AcqRel) {
+        } else if self.has_editor.swap(true, Ordering::AcqRel) {
             Err("another editor is connected".into())
         } else {
             Ok(())
@@ -87,18 +96,23 @@ impl Door {
     }
 }
 
-fn converse(socket: &TcpStream, door: Arc<Door>) -> io::Result<()> {
-    let welcome = Welcome { watches_files: door.watches_files.load(Ordering::Relaxed), ..door.welcome.clone() };
+fn read_requests(socket: &TcpStream, admission: Arc<Admission>) -> io::Result<()> {
+    let welcome =
+        Welcome { watches_files: admission.watches_files.load(Ordering::Relaxed), ..admission.welcome.clone() };
     wire::write(socket, &ToEditor::Welcome(welcome))?;
-    let ((sender, work), is_lost) = (crossbeam_channel::bounded(BACKLOG), Arc::new(AtomicBool::new(false)));
+    let (sender, work) = crossbeam_channel::bounded(BACKLOG);
+    let is_lost = Arc::new(AtomicBool::new(false));
     let peer = Peer { wire: Wire::new(socket)?, work, is_lost: is_lost.clone() };
-    let (compiler, peers) = (door.compiler.clone(), door.peers.clone());
-    drop(door);
+    let reloader = admission.reloader.clone();
+    let peers = admission.peers.clone();
+    drop(admission);
     peers.send(peer).map_err(|_| io::ErrorKind::NotConnected)?;
     wire::read_all(socket, |line| {
         let work = match serde_json::from_slice(line) {
-            Ok(ToGame::Save(files)) => compiler.push(&files).map_or_else(Work::Refuse, Work::Save),
-            Ok(ToGame::Try(files)) if !files.is_empty() => compiler.trial(&files).map_or_else(Work::Refuse, Work::Try),
+            Ok(ToGame::Save(files)) => reloader.prepare_sent(&files).map_or_else(Work::Refuse, Work::Save),
+            Ok(ToGame::Try(files)) if !files.is_empty() => {
+                reloader.prepare_trial(&files).map_or_else(Work::Refuse, Work::Try)
+            }
             Ok(_) if line.len() > MAX_REQUEST => Work::Refuse("the request is too large".into()),
             Ok(request) => Work::Request(request),
             // It is JSON, so it may be a newer editor's.

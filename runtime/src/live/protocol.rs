@@ -6,8 +6,8 @@ use std::sync::Arc;
 use regraft_formats::Json;
 use serde::{Deserialize, Serialize};
 
-use crate::debug::{AgentTick, Breakpoint};
-use crate::{NodeRef, Reload};
+use crate::base::{AgentTick, Breakpoint, NodeRef};
+use crate::project::Reload;
 
 /// The protocol's version. Messages and fields may be added without changing it.
 pub const VERSION: u32 = 1;

@@ -10,20 +10,12 @@ use notify::event::{AccessKind, AccessMode};
 use notify::{EventKind, RecursiveMode, Watcher as _};
 use regraft_formats::{FileKind, PROJECT_FILE, SourceFile, Sources, project_files, relative_path};
 
-use crate::{Error, ErrorKind};
+use crate::base::{Error, ErrorKind};
+use crate::project::FileChange;
 
 /// A save in place, or by deleting and recreating, passes through broken states. A file is only called broken or
 /// gone once it has been left alone for this long.
 const SETTLE: Duration = Duration::from_millis(50);
-
-/// One file that differs from what was last seen.
-#[derive(Clone, Debug)]
-pub enum FileChange {
-    /// It is new or has changed. It may not parse.
-    Saved(Arc<SourceFile>),
-    /// The file at this path is gone.
-    Removed(String),
-}
 
 /// Watches a project's folder until it is dropped. A game wants [`Runtime::watch`](crate::Runtime::watch) instead.
 pub struct Watcher {
@@ -51,7 +43,9 @@ impl Watcher {
             let unsaved: Vec<_> = folder.known.files().filter(|file| file.text().is_none()).cloned().collect();
             for file in unsaved {
                 folder.known.remove(file.path());
-                SourceFile::read(&folder.root, file.path()).into_iter().for_each(|saved| folder.known.insert(saved));
+                if let Some(saved) = SourceFile::read(&folder.root, file.path()) {
+                    folder.known.insert(saved);
+                }
             }
             super::spawn("watcher", move || folder.watch(&events, on_change))?;
             Ok(Self { _watcher: watcher })
@@ -93,7 +87,8 @@ impl Folder {
     }
 
     fn touched_by(&self, events: impl Iterator<Item = notify::Result<notify::Event>>) -> BTreeSet<String> {
-        let (mut touched, mut rescan) = (BTreeSet::new(), false);
+        let mut touched = BTreeSet::new();
+        let mut rescan = false;
         for event in events {
             let Ok(event) = event else {
                 rescan = true;
@@ -111,7 +106,7 @@ impl Folder {
                     // A folder that comes or goes brings its files with it, with no event for each.
                     let inside = format!("{path}/");
                     rescan |= regraft_formats::on_disk(&self.root, &path).is_dir()
-                        || self.known.files().any(|it| it.path().starts_with(&inside));
+                        || self.known.files().any(|file| file.path().starts_with(&inside));
                 }
             }
         }
@@ -144,7 +139,9 @@ impl Folder {
                     self.known.remove(&path);
                     changes.push(FileChange::Removed(path));
                 }
-                _ => drop(self.unsettled.insert(path, now + SETTLE)),
+                _ => {
+                    self.unsettled.insert(path, now + SETTLE);
+                }
             }
         }
         changes

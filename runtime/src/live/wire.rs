@@ -70,7 +70,9 @@ pub fn write(mut socket: &TcpStream, message: &impl Serialize) -> io::Result<()>
 
 /// Reads the first line and no further, within [`GREETING`] however slowly it drips.
 pub fn read_greeting(mut socket: &TcpStream, limit: usize) -> io::Result<Vec<u8>> {
-    let (deadline, mut line, mut chunk) = (Instant::now() + GREETING, Vec::new(), [0; 1024]);
+    let deadline = Instant::now() + GREETING;
+    let mut line = Vec::new();
+    let mut chunk = [0; 1024];
     while line.last() != Some(&b'\n') {
         let left = deadline.saturating_duration_since(Instant::now());
         socket.set_read_timeout(Some(left)).map_err(|_| io::ErrorKind::TimedOut)?;
@@ -87,11 +89,14 @@ pub fn read_greeting(mut socket: &TcpStream, limit: usize) -> io::Result<Vec<u8>
 
 /// Hands over each message until `take` says no, or the other side closes, falls silent or passes the size limit.
 pub fn read_all(socket: &TcpStream, mut take: impl FnMut(&[u8]) -> bool) {
-    let (mut reader, is_timed) = (BufReader::new(socket), socket.set_read_timeout(Some(SILENCE)).is_ok());
+    let mut reader = BufReader::new(socket);
+    let is_timed = socket.set_read_timeout(Some(SILENCE)).is_ok();
     loop {
         let mut line = Vec::new();
-        let is_whole = reader.by_ref().take(MAX_MESSAGE as u64).read_until(b'\n', &mut line).is_ok();
-        if !(is_timed && is_whole && line.ends_with(b"\n") && (line.trim_ascii().is_empty() || take(&line))) {
+        let read = reader.by_ref().take(MAX_MESSAGE as u64).read_until(b'\n', &mut line);
+        let is_whole = read.is_ok() && line.ends_with(b"\n");
+        let is_heartbeat = line.trim_ascii().is_empty();
+        if !(is_timed && is_whole && (is_heartbeat || take(&line))) {
             socket.shutdown(Shutdown::Both).ok();
             return;
         }

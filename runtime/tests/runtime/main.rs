@@ -12,6 +12,7 @@ mod game;
 mod game_nodes;
 mod guards;
 mod harness;
+mod layers;
 mod leaves;
 mod limits;
 #[cfg(feature = "live")]

@@ -1,0 +1,82 @@
+//! What a game does to an agent between ticks: swaps, events and tags.
+
+use std::sync::Arc;
+
+use super::{Context, Runtime, Swapper};
+use crate::base::{Error, Event, Listen, hash};
+use crate::state::Agent;
+
+impl<C: Context> Runtime<C> {
+    /// Asks for `tree` to be mounted in a slot, or with none, for the slot to be emptied. A slot that isn't running
+    /// swaps now, and one that is, at its next safe point. The latest request wins.
+    ///
+    /// # Errors
+    /// If the agent has no such slot, or the tree's contract isn't met there. The old tree runs on.
+    pub fn swap(&self, agent: &mut Agent, slot: &str, tree: Option<&str>) -> Result<(), Error> {
+        self.catch_up(agent);
+        self.request_swap(agent, slot, tree)
+    }
+
+    /// A handle that requests swaps for this agent from any thread.
+    pub fn swapper(&self, agent: &mut Agent) -> Swapper {
+        self.swap_queue.swapper(agent.core.extras().mailbox.get_or_insert_default())
+    }
+
+    /// Fires one of the project's events at an agent, `with` a detail such as `sword`. It switches on the event's
+    /// stimuli, and requests the swaps that the project maps it to, for the slots that this agent has.
+    ///
+    /// # Errors
+    /// If the project has no such event. A rejected swap is reported in the event stream.
+    pub fn fire(&self, agent: &mut Agent, event: &str, with: Option<&str>) -> Result<(), Error> {
+        let events = &self.library().layout.events;
+        let Some(swaps) = events.get(event) else {
+            return Err(Error::not_found("event", event, events.keys().map(String::as_str)));
+        };
+        self.catch_up(agent);
+        agent.core.report(Listen::Everything, || Event::Fired { event: event.into(), with: with.map(Arc::from) });
+        agent.core.fire(hash(event));
+        for swap in swaps.iter().filter(|swap| swap.with.is_none() || swap.with.as_deref() == with) {
+            if agent.main.has_slot(&swap.slot) {
+                self.request_swap(agent, &swap.slot, swap.tree.as_deref()).ok();
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces all of an agent's tags.
+    ///
+    /// # Errors
+    /// If the project doesn't declare one of them.
+    pub fn set_tags<'t>(&self, agent: &mut Agent, tags: impl IntoIterator<Item = &'t str>) -> Result<(), Error> {
+        agent.core.set_tags(self.library().layout.tag_bits(tags)?);
+        Ok(())
+    }
+
+    /// Gives an agent one tag, or takes it away.
+    ///
+    /// # Errors
+    /// If the project doesn't declare it.
+    pub fn set_tag(&self, agent: &mut Agent, tag: &str, has_it: bool) -> Result<(), Error> {
+        let bit = self.library().layout.tag_bits([tag])?;
+        let tags = agent.core.tags;
+        agent.core.set_tags(if has_it { tags | bit } else { tags & !bit });
+        Ok(())
+    }
+
+    /// Takes the swaps that other threads have asked for.
+    #[inline(never)]
+    pub(super) fn take_mail(&self, agent: &mut Agent) {
+        let Some(mailbox) = agent.core.extras.as_ref().and_then(|extras| extras.mailbox.as_ref()) else { return };
+        for swap in self.swap_queue.take(mailbox) {
+            // Such a request can only be rejected in the event stream.
+            self.request_swap(agent, &swap.slot, swap.tree.as_deref()).ok();
+        }
+    }
+
+    fn request_swap(&self, agent: &mut Agent, slot: &str, tree: Option<&str>) -> Result<(), Error> {
+        // A tree that was never saved would stay mounted after its trial.
+        let is_saved = |tree| self.sources().tree(tree).is_some();
+        let trial = agent.core.trial().filter(|_| tree.is_none_or(is_saved));
+        agent.main.swap(slot, tree, &mut agent.core, trial.as_ref().unwrap_or(self.library()))
+    }
+}

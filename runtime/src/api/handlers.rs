@@ -1,0 +1,113 @@
+//! The game's code for each kind of node, found by the kind's index in compiled trees.
+
+use std::sync::Arc;
+
+use regraft_formats::Role;
+
+use super::Context;
+use crate::compile::{ANY_DECLARED, Registered};
+use crate::exec::{Call, Host, Next};
+use crate::program::{GameKind, GameKindIndex, ProjectLayout};
+use crate::state::{StateCell, StoredState};
+
+pub(super) type Callback<C, R> =
+    Box<dyn for<'a> Fn(&mut <C as Context>::Of<'a>, &mut Call, &mut StateCell) -> R + Send + Sync>;
+
+/// The game's code for one kind of node.
+pub(super) struct Handler<C: Context> {
+    pub call: Callback<C, Next>,
+    pub abort: Option<Callback<C, ()>>,
+    /// Reads its state from a snapshot.
+    pub read_state: fn(&str) -> Option<StoredState>,
+}
+
+pub(super) struct Handlers<C: Context> {
+    /// One for each of the layout's game kinds.
+    by_kind: Vec<Handler<C>>,
+    /// Those that have no place in `by_kind` yet, in the order of their registration.
+    unplaced: Vec<(GameKind, Handler<C>)>,
+    /// Those that are registered as [`ANY_DECLARED`], and so may run any number of kinds.
+    stand_ins: Vec<(Role, Arc<Handler<C>>)>,
+}
+
+impl<C: Context> Handlers<C> {
+    /// There is a handler for each of the `registered` nodes.
+    pub fn new(registered: &[Registered], handlers: Vec<Handler<C>>) -> Self {
+        let mut this = Self { by_kind: Vec::new(), unplaced: Vec::new(), stand_ins: Vec::new() };
+        for (node, handler) in registered.iter().zip(handlers) {
+            let role = node.description.role;
+            if node.name == ANY_DECLARED {
+                this.stand_ins.push((role, Arc::new(handler)));
+            } else {
+                this.unplaced.push((GameKind { name: node.name.clone(), role }, handler));
+            }
+        }
+        this
+    }
+
+    /// Finds the code for each kind that is new in `layout`. Of two registrations, the last wins.
+    pub fn follow(&mut self, layout: &ProjectLayout) {
+        for kind in layout.game_kinds.iter().skip(self.by_kind.len()) {
+            let handler = match self.unplaced.iter().rposition(|(other, _)| other == kind) {
+                Some(position) => self.unplaced.remove(position).1,
+                None => self.stand_in_for(kind.role),
+            };
+            self.by_kind.push(handler);
+        }
+    }
+
+    fn stand_in_for(&self, role: Role) -> Handler<C> {
+        let Some((_, stand_in)) = self.stand_ins.iter().rfind(|(other, _)| *other == role) else {
+            debug_assert!(false, "the layout lists only kinds that the game can run");
+            return Handler { call: Box::new(|_, _, _| Next::Failure), abort: None, read_state: |_| None };
+        };
+        let for_call = stand_in.clone();
+        let for_abort = stand_in.clone();
+        Handler {
+            call: Box::new(move |game, call, cell| (for_call.call)(game, call, cell)),
+            abort: Some(Box::new(move |game, call, cell| for_abort.run_abort(game, call, cell))),
+            read_state: stand_in.read_state,
+        }
+    }
+
+    pub fn read_state(&self, kind: GameKindIndex, json: &str) -> Option<StoredState> {
+        (self.by_kind.get(kind as usize)?.read_state)(json)
+    }
+
+    #[inline]
+    pub fn host<'r, 'a, const TRACED: bool>(&'r self, game: &'r mut C::Of<'a>) -> GameHost<'r, 'a, C, TRACED> {
+        GameHost { handlers: &self.by_kind, game }
+    }
+}
+
+impl<C: Context> Handler<C> {
+    #[inline]
+    fn run_abort(&self, game: &mut C::Of<'_>, call: &mut Call, cell: &mut StateCell) {
+        if let Some(abort) = &self.abort {
+            abort(game, call, cell);
+        }
+    }
+}
+
+/// The handlers, with the game that they are handed in one tick.
+pub(super) struct GameHost<'r, 'a, C: Context, const TRACED: bool> {
+    handlers: &'r [Handler<C>],
+    game: &'r mut C::Of<'a>,
+}
+
+// An agent from another runtime may have a kind that this one lacks. Its node fails.
+impl<C: Context, const TRACED: bool> Host for GameHost<'_, '_, C, TRACED> {
+    const TRACED: bool = TRACED;
+
+    #[inline]
+    fn call(&mut self, kind: GameKindIndex, call: &mut Call, cell: &mut StateCell) -> Next {
+        self.handlers.get(kind as usize).map_or(Next::Failure, |handler| (handler.call)(self.game, call, cell))
+    }
+
+    #[inline]
+    fn abort(&mut self, kind: GameKindIndex, call: &mut Call, cell: &mut StateCell) {
+        if let Some(handler) = self.handlers.get(kind as usize) {
+            handler.run_abort(self.game, call, cell);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Layer 8: what a game calls.
+
+mod checker;
+mod commands;
+mod game;
+mod handlers;
+mod nodes;
+#[cfg(feature = "live")]
+mod probing;
+mod reloading;
+mod runtime;
+mod saving;
+mod swapper;
+mod tick;
+mod world;
+
+pub use checker::{Checker, NodeKind};
+pub use game::{Action, Context, Control};
+#[cfg(feature = "live")]
+pub(crate) use nodes::export;
+pub use nodes::{Nodes, Registration};
+#[cfg(feature = "live")]
+pub(crate) use reloading::SaveFeed;
+pub use runtime::Runtime;
+pub use swapper::Swapper;

@@ -1,0 +1,87 @@
+//! Swap requests from other threads: one shared queue, with no lock on the way in.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
+
+use crossbeam_channel::{Receiver, Sender};
+
+/// Requests swaps for one agent from any thread, without holding the agent or the runtime.
+///
+/// The agent takes them on its first tick after the next [`Runtime::update`](crate::Runtime::update). What becomes of
+/// each is in its event stream.
+#[derive(Clone, Debug)]
+pub struct Swapper {
+    agent: Weak<()>,
+    queue: Sender<(Weak<()>, QueuedSwap)>,
+}
+
+#[derive(Debug)]
+pub(super) struct QueuedSwap {
+    pub slot: String,
+    /// None empties the slot.
+    pub tree: Option<String>,
+}
+
+impl Swapper {
+    /// Asks for `tree` to be mounted in `slot`, or with none, for the slot to be emptied.
+    pub fn swap(&self, slot: &str, tree: Option<&str>) {
+        let swap = QueuedSwap { slot: slot.to_owned(), tree: tree.map(str::to_owned) };
+        // With the runtime gone there is no one left to swap for.
+        self.queue.send((self.agent.clone(), swap)).ok();
+    }
+}
+
+pub(super) struct SwapQueue {
+    sender: Sender<(Weak<()>, QueuedSwap)>,
+    receiver: Receiver<(Weak<()>, QueuedSwap)>,
+    /// Sorted requests, by the address of their agent's mailbox. The `Weak` keeps that address from being reused.
+    waiting: HashMap<usize, Waiting>,
+}
+
+struct Waiting {
+    agent: Weak<()>,
+    requests: Vec<QueuedSwap>,
+    /// Set by the agent's tick, which shares the runtime and so can't remove them.
+    taken: AtomicBool,
+}
+
+impl SwapQueue {
+    pub fn new() -> Self {
+        let (sender, receiver) = crossbeam_channel::unbounded();
+        Self { sender, receiver, waiting: HashMap::new() }
+    }
+
+    pub fn swapper(&self, mailbox: &Arc<()>) -> Swapper {
+        Swapper { agent: Arc::downgrade(mailbox), queue: self.sender.clone() }
+    }
+
+    /// Sorts what has arrived by agent, and says whether anything had.
+    pub fn sort_arrivals(&mut self) -> bool {
+        self.waiting.retain(|_, waiting| !*waiting.taken.get_mut() && waiting.agent.strong_count() > 0);
+        // Only what is there now, so that a thread that never stops sending can't hold the frame up.
+        let count = self.receiver.len();
+        for (agent, request) in self.receiver.try_iter().take(count) {
+            let fresh = Waiting { agent, requests: Vec::new(), taken: AtomicBool::new(false) };
+            let requests = &mut self.waiting.entry(fresh.agent.as_ptr().addr()).or_insert(fresh).requests;
+            requests.retain(|earlier| earlier.slot != request.slot);
+            requests.push(request);
+        }
+        count > 0
+    }
+
+    /// The requests that wait for the agent with this mailbox.
+    pub fn peek(&self, mailbox: &Arc<()>) -> &[QueuedSwap] {
+        let waiting = self.waiting.get(&Arc::as_ptr(mailbox).addr());
+        waiting.filter(|waiting| !waiting.taken.load(Ordering::Relaxed)).map_or(&[], |waiting| &waiting.requests)
+    }
+
+    /// As [`Self::peek`], but only once.
+    pub fn take(&self, mailbox: &Arc<()>) -> &[QueuedSwap] {
+        let requests = self.peek(mailbox);
+        if let Some(waiting) = self.waiting.get(&Arc::as_ptr(mailbox).addr()) {
+            waiting.taken.store(true, Ordering::Relaxed);
+        }
+        requests
+    }
+}

@@ -1,0 +1,101 @@
+//! Typed names for keys and parameters, and the Rust types that they can have.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use regraft_formats::Type;
+
+use super::{Entity, Value, hash};
+
+/// The name of a key or of a node's parameter, with the Rust type that it is read as.
+///
+/// The name is hashed at compile time, so using a key costs no string work, and it stays valid across reloads.
+///
+/// ```
+/// const HEALTH: regraft::Key<i32> = regraft::Key::new("health");
+/// assert_eq!(HEALTH.name(), "health");
+/// ```
+#[derive(Debug)]
+pub struct Key<T> {
+    name: &'static str,
+    pub(crate) hash: u64,
+    ty: PhantomData<fn() -> T>,
+}
+
+impl<T> Key<T> {
+    /// The key or parameter that files call `name`.
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, hash: hash(name), ty: PhantomData }
+    }
+
+    /// What files call it.
+    pub const fn name(self) -> &'static str {
+        self.name
+    }
+}
+
+impl<T> Clone for Key<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Key<T> {}
+
+/// A Rust type that keys and parameters can hold. Implement it for your own vectors, handles and enums.
+pub trait KeyValue: Default {
+    /// What files call this type.
+    fn value_type() -> Type;
+    /// Wraps it.
+    fn into_value(self) -> Value;
+    /// Unwraps it, if `value` has this type.
+    fn from_value(value: Value) -> Option<Self>;
+}
+
+macro_rules! key_values {
+    ($($rust:ty: $variant:ident, $wrap:expr, $unwrap:expr;)*) => {$(
+        impl KeyValue for $rust {
+            fn value_type() -> Type {
+                Type::$variant
+            }
+
+            #[inline]
+            fn into_value(self) -> Value {
+                Value::$variant($wrap(self))
+            }
+
+            #[inline]
+            fn from_value(value: Value) -> Option<Self> {
+                if let Value::$variant(inner) = value { Some($unwrap(inner)) } else { None }
+            }
+        }
+    )*};
+}
+
+key_values! {
+    bool: Bool, Into::into, Into::into;
+    i64: Int, Into::into, Into::into;
+    i32: Int, Into::into, |wide: i64| wide.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+    f64: Float, Into::into, Into::into;
+    f32: Float, Into::into, |wide: f64| (wide as f32).clamp(f32::MIN, f32::MAX);
+    Arc<str>: String, Into::into, Into::into;
+    String: String, Into::into, |text: Arc<str>| text.to_string();
+    [f32; 2]: Vec2, Into::into, Into::into;
+    [f32; 3]: Vec3, Into::into, Into::into;
+    Entity: Entity, Into::into, Into::into;
+}
+
+impl<T: KeyValue> KeyValue for Vec<T> {
+    fn value_type() -> Type {
+        Type::List(Box::new(T::value_type()))
+    }
+
+    fn into_value(self) -> Value {
+        Value::List(Arc::new(self.into_iter().map(T::into_value).collect()))
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        let Value::List(items) = value else { return None };
+        items.iter().cloned().map(T::from_value).collect()
+    }
+}

@@ -1,0 +1,24 @@
+//! Layer 1: the values, keys, events and errors that every other layer speaks in.
+
+mod agent_tick;
+mod agent_view;
+mod breakpoint;
+pub(crate) mod changes;
+mod error;
+mod event;
+mod hash;
+mod key;
+mod value;
+mod value_type;
+
+pub use agent_tick::{AgentTick, is_step};
+pub use agent_view::{AgentView, Blackboard, SlotState, SlotView, TreeView};
+pub use breakpoint::{Breakpoint, Moment};
+pub(crate) use error::Complaint;
+pub use error::{Error, ErrorKind};
+pub use event::{Event, Listen, NodeRef, NodeStatus, Refusal, Stage, TaskId};
+pub(crate) use hash::{TextHash, hash};
+pub use key::{Key, KeyValue};
+pub(crate) use regraft_formats::Dice;
+pub use value::{Entity, Value};
+pub(crate) use value_type::{Literal, ValueType};

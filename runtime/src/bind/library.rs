@@ -1,0 +1,178 @@
+//! One immutable version of all of a project's trees. Each is bound as a main tree when it is first asked for.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexMap;
+use regraft_formats::{Problem, did_you_mean};
+
+use super::binder::{BindFailure, Binder, OuterSite};
+use super::place::Place;
+use super::{BoundTree, Placement};
+use crate::base::{Complaint, Error};
+use crate::program::{Interface, ProjectLayout, SiteIndex, Tree};
+
+/// Where a library gets its trees. The compiler is one such source, and may compile a tree only when it is asked for.
+pub(crate) trait TreeSource: Send + Sync {
+    /// The interface of the tree called `name`, even if it has errors. None if its file can't be read.
+    fn interface(&self, name: &str) -> Option<&Interface>;
+    /// Whether the tree's own file has no errors.
+    fn is_sound(&self, name: &str) -> bool;
+    /// None if the tree has errors, or this source only checks trees.
+    fn tree(&self, name: &str) -> Option<&Arc<Tree>>;
+    /// The errors in the tree's own file.
+    fn errors_of(&self, name: &str) -> Vec<Problem>;
+    /// The errors in the files that every tree depends on: the project file and the node declarations.
+    fn shared_errors(&self) -> Vec<Problem>;
+    /// A merge conflict in one of those files. No tree runs until it is settled.
+    fn shared_conflict(&self) -> Option<Problem>;
+    /// Gives each problem its line and column.
+    fn locate(&self, problems: &mut [Problem]);
+}
+
+pub(crate) struct Library {
+    pub layout: Arc<ProjectLayout>,
+    /// Tells this library from every other.
+    pub generation: u64,
+    source: Arc<dyn TreeSource>,
+    /// In the order of their files.
+    trees: IndexMap<Arc<str>, Entry, foldhash::fast::RandomState>,
+}
+
+#[derive(Default)]
+struct Entry {
+    as_main: OnceLock<MainCheck>,
+    /// Set only if the check has passed.
+    bound_as_main: OnceLock<Arc<BoundTree>>,
+}
+
+/// How a tree fares as an agent's main tree.
+pub(crate) struct MainCheck {
+    pub placement: Result<Arc<Placement>, BindFailure>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Library {
+    pub fn new(names: impl Iterator<Item = Arc<str>>, layout: Arc<ProjectLayout>, source: Arc<dyn TreeSource>) -> Self {
+        // Counted across all libraries, since a trial and a save can both descend from one.
+        static GENERATIONS: AtomicU64 = AtomicU64::new(0);
+        let generation = GENERATIONS.fetch_add(1, Ordering::Relaxed);
+        Self { layout, generation, source, trees: names.map(|name| (name, Entry::default())).collect() }
+    }
+
+    /// Does all the compiling and binding now, so that none is left for a frame of the game.
+    pub fn prepare(&self) {
+        for name in self.names() {
+            self.bound_main(name);
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.trees.keys()
+    }
+
+    pub fn has_tree(&self, name: &str) -> bool {
+        self.trees.contains_key(name)
+    }
+
+    pub fn no_such_tree(&self, name: &str) -> Complaint {
+        let fix = did_you_mean(name, self.names().map(AsRef::as_ref), "create it, or pick another tree");
+        Complaint::new(format!("there is no tree `{name}`"), fix)
+    }
+
+    /// The interface of the tree called `name`, if its own file has no errors.
+    pub fn sound_interface(&self, name: &str) -> Option<&Interface> {
+        self.source.interface(name).filter(|_| self.source.is_sound(name))
+    }
+
+    /// How the tree called `name` fares as a main tree. None if there is no such tree.
+    pub fn main_check(&self, name: &str) -> Option<&MainCheck> {
+        let (name, entry) = self.trees.get_key_value(name)?;
+        Some(entry.as_main.get_or_init(|| self.check_as_main(name)))
+    }
+
+    /// [`Self::main_check`] for every tree.
+    pub fn main_checks(&self) -> impl Iterator<Item = (&Arc<str>, &MainCheck)> {
+        self.names().filter_map(|name| Some((name, self.main_check(name)?)))
+    }
+
+    /// The tree called `name`, ready to be an agent's main tree.
+    #[inline]
+    pub fn main(&self, name: &str) -> Result<&Arc<BoundTree>, Error> {
+        self.bound_main(name).ok_or_else(|| self.why_not_main(name))
+    }
+
+    /// This library's version of the main tree `older`, if that has no errors.
+    #[inline]
+    pub fn newest(&self, older: &BoundTree) -> Option<&Arc<BoundTree>> {
+        // Every agent asks after a reload, and a tree seldom moves in the list.
+        let in_place = self.trees.get_index(older.position).filter(|(name, _)| Arc::ptr_eq(name, older.name()));
+        in_place.and_then(|(_, entry)| entry.bound_as_main.get()).or_else(|| self.bound_main(older.name()))
+    }
+
+    /// Checks the tree called `name` at one site of the tree at `place`.
+    pub fn place_at(&self, place: &Arc<Place>, site: SiteIndex, name: &str) -> Result<Arc<Placement>, Error> {
+        let outer = OuterSite { place, site: &place.tree.sites[site] };
+        Binder::new(self).bind_at(outer, name).map_err(|failure| {
+            let message = match (failure.problems.first(), failure.broken.first()) {
+                (Some(problem), _) => problem.message.clone(),
+                (None, broken) => format!("`{}` has errors", broken.map_or("", AsRef::as_ref)),
+            };
+            Error::invalid(message, self.causes_of(&failure))
+        })
+    }
+
+    /// A failure's problems, with the errors of the trees that it needed.
+    pub fn causes_of(&self, failure: &BindFailure) -> Vec<Problem> {
+        let mut problems = failure.problems.clone();
+        problems.extend(failure.broken.iter().flat_map(|tree| self.source.errors_of(tree)));
+        self.source.locate(&mut problems);
+        problems
+    }
+
+    /// The compiled tree called `name`, with its place in the list.
+    pub(super) fn runnable_tree(&self, name: &str) -> Result<(usize, &Arc<Tree>), Error> {
+        self.trees.get_index_of(name).zip(self.source.tree(name)).ok_or_else(|| self.why_not_main(name))
+    }
+
+    fn bound_main(&self, name: &str) -> Option<&Arc<BoundTree>> {
+        let entry = self.trees.get(name)?;
+        if let Some(bound) = entry.bound_as_main.get() {
+            return Some(bound);
+        }
+        let placement = self.main_check(name)?.placement.as_ref().ok()?;
+        let bound = BoundTree::new(placement, self).ok()?;
+        Some(entry.bound_as_main.get_or_init(|| bound))
+    }
+
+    fn check_as_main(&self, name: &Arc<str>) -> MainCheck {
+        let mut binder = Binder::new(self);
+        // A tree with errors is bound all the same, to find what else is wrong between it and its subtrees.
+        let bound = self.source.interface(name).map(|tree| binder.bind_main(tree));
+        let placement = match (self.source.shared_conflict(), bound) {
+            (Some(conflict), _) => Err(BindFailure { problems: vec![conflict], ..BindFailure::default() }),
+            (None, Some(bound)) if self.source.is_sound(name) => bound,
+            (None, bound) => {
+                let problems = bound.and_then(Result::err).unwrap_or_default().problems;
+                Err(BindFailure { problems, broken: vec![name.clone()], involved: vec![name.clone()] })
+            }
+        };
+        MainCheck { placement, warnings: binder.warnings }
+    }
+
+    #[cold]
+    pub(super) fn why_not_main(&self, name: &str) -> Error {
+        let Some(check) = self.main_check(name) else {
+            let archetypes = self.layout.archetypes.keys().map(String::as_str);
+            return Error::not_found("tree", name, self.names().map(AsRef::as_ref).chain(archetypes));
+        };
+        // A broken project file or declaration is the likeliest cause of a tree's own errors, so it comes first.
+        let mut problems = self.source.shared_errors();
+        self.source.locate(&mut problems);
+        if let Err(failure) = &check.placement {
+            problems.extend(self.causes_of(failure));
+        }
+        problems.dedup();
+        Error::invalid(format!("`{name}` can't run"), problems)
+    }
+}

@@ -1,0 +1,20 @@
+//! Layer 3: the set of loaded trees, and how they fit together.
+//!
+//! A subtree is compiled alone, so it doesn't know where its contract keys are stored. Binding works that out for one
+//! place in one main tree, in two steps:
+//!
+//! 1. A [`Placement`] needs only the trees' interfaces. The checker stops there.
+//! 2. A [`BoundTree`] joins a placement to the compiled nodes. Agents run those, and share them.
+
+mod archetype;
+mod binder;
+mod bound_tree;
+mod library;
+mod place;
+mod slot_path;
+
+pub(crate) use binder::Placement;
+pub(crate) use bound_tree::BoundTree;
+pub(crate) use library::{Library, TreeSource};
+pub(crate) use place::Address;
+pub(crate) use slot_path::{find_slot, matches_slot};

@@ -1,0 +1,223 @@
+//! What every tree is compiled against: the project file and the node kinds.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use regraft_formats::{NodeDescription, Param, ParamType, Problem, ProjectDoc, Role, SourceFile, Sources, Traits};
+
+use super::digest::Digests;
+use super::fields::unknown_fields;
+use super::keys::resolve_type;
+use super::layout::lay_out;
+use super::{Builder, kinds};
+use crate::base::Complaint;
+use crate::program::{GameKind, GameKindIndex, Op, ProjectLayout};
+
+/// Register a node under this name to run every node of its role that the project declares and the game doesn't
+/// implement. Designers can then use an action before a programmer has written it.
+pub const ANY_DECLARED: &str = "*";
+
+const DESCRIPTION_FIELDS: [&str; 9] =
+    ["role", "title", "label", "help", "icon", "category", "children", "params", "branch_params"];
+const PARAM_FIELDS: [&str; 5] = ["type", "direction", "default", "optional", "help"];
+
+/// A node that the game has registered, without its code.
+#[derive(Clone)]
+pub(crate) struct Registered {
+    pub name: String,
+    pub description: NodeDescription,
+    pub traits: GameTraits,
+}
+
+/// What the compiler must know of a game's code for a node.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct GameTraits {
+    pub has_state: bool,
+    pub is_external: bool,
+}
+
+pub(super) struct Declarations {
+    pub project: ProjectDoc,
+    pub layout: Arc<ProjectLayout>,
+    pub kinds: IndexMap<String, DeclaredKind, foldhash::fast::RandomState>,
+    /// Stands for the description of a kind that doesn't exist.
+    pub unknown_kind: NodeDescription,
+    pub problems: Vec<Problem>,
+    /// The files that this was made from.
+    pub files: Vec<Arc<SourceFile>>,
+    /// Only a checker has these.
+    pub digests: Option<Arc<Digests>>,
+}
+
+pub(super) struct DeclaredKind {
+    pub description: NodeDescription,
+    /// The file that declares it, for a game's node.
+    pub file: Option<String>,
+    implementation: Implementation,
+}
+
+#[derive(Clone, Copy)]
+enum Implementation {
+    BuiltIn(fn(&mut Builder) -> Op),
+    Game(GameKindIndex, GameTraits),
+    /// Declared in a file, but this game has no code for it.
+    Missing,
+}
+
+impl DeclaredKind {
+    pub fn compile(&self, builder: &mut Builder) -> Op {
+        match self.implementation {
+            Implementation::BuiltIn(compile) => compile(builder),
+            Implementation::Game(kind, traits) => kinds::game_node(builder, kind, traits),
+            Implementation::Missing => {
+                let message = format!("this game doesn't implement `{}`", builder.doc.kind);
+                builder.error(&["kind"], message, "register it in the game, or disable the node");
+                // Its arguments and children are checked all the same.
+                kinds::game_node(builder, 0, GameTraits::default())
+            }
+        }
+    }
+}
+
+impl Declarations {
+    /// The project file and the node declarations among `sources`.
+    pub fn files_of(sources: &Sources) -> impl Iterator<Item = &Arc<SourceFile>> {
+        sources.files().filter(|file| file.project().is_some() || file.nodes().is_some())
+    }
+
+    /// With nothing `registered` there is no game: trees are only checked, and declaring a node is enough.
+    pub fn new(sources: &Sources, registered: Option<&[Registered]>, previous: Option<&Self>) -> Self {
+        let files: Vec<_> = Self::files_of(sources).cloned().collect();
+        let project = sources.project().cloned().unwrap_or_default();
+        let mut problems: Vec<_> = files.iter().flat_map(|file| file.conflicts()).collect();
+
+        // Only agents need things to keep their places.
+        let kept_layout = previous.filter(|_| registered.is_some()).map(|previous| &*previous.layout);
+        let mut layout = kept_layout.cloned().unwrap_or_default();
+        lay_out(&mut layout, &project, &mut problems);
+
+        let mut this = Self {
+            project,
+            layout: Arc::default(),
+            kinds: IndexMap::default(),
+            unknown_kind: NodeDescription::new(Role::Composite),
+            problems,
+            files,
+            digests: None,
+        };
+        this.read_kinds(registered, &mut layout.game_kinds);
+        this.layout = Arc::new(layout);
+        if registered.is_none() {
+            let alike = previous.filter(|previous| previous.checks_nodes_as(&this));
+            this.digests = Some(alike.and_then(|previous| previous.digests.clone()).unwrap_or_default());
+        }
+        this
+    }
+
+    /// Whether there is no game, so that no tree will run.
+    pub fn only_checks(&self) -> bool {
+        self.digests.is_some()
+    }
+
+    /// Whether a node that is right under these is right under `other`. Defaults, help and archetypes may differ.
+    fn checks_nodes_as(&self, other: &Self) -> bool {
+        let node_files =
+            |of: &Self| -> Vec<_> { of.files.iter().filter(|file| file.nodes().is_some()).map(Arc::as_ptr).collect() };
+        let ours = &self.project;
+        let theirs = &other.project;
+        node_files(self) == node_files(other)
+            && ours.world.keys().eq(theirs.world.keys())
+            && ours.world.values().zip(theirs.world.values()).all(|(our, their)| our.ty == their.ty)
+            && ours.events.keys().eq(theirs.events.keys())
+            && ours.tags == theirs.tags
+            && ours.enums == theirs.enums
+    }
+
+    /// A game's node hides a built-in of its name, so that a built-in added later breaks no project.
+    fn read_kinds(&mut self, registered: Option<&[Registered]>, game_kinds: &mut Vec<GameKind>) {
+        for kind in kinds::built_in() {
+            let implementation = Implementation::BuiltIn(kind.compile);
+            let declared = DeclaredKind { description: kind.description, file: None, implementation };
+            self.kinds.insert(kind.name.to_owned(), declared);
+        }
+        for file in self.files.clone() {
+            let Some(doc) = file.nodes() else { continue };
+            self.problems.extend(unknown_fields(file.path(), &doc.unknown, &["format", "nodes"], &[]));
+            for (name, description) in &doc.nodes {
+                self.check_description(file.path(), name, description);
+                let implementation = match registered.map(|registered| stand_in_for(description.role, registered)) {
+                    None => Implementation::Game(0, GameTraits::default()),
+                    Some(Some(traits)) => Implementation::Game(place_of(name, description.role, game_kinds), traits),
+                    Some(None) => Implementation::Missing,
+                };
+                self.add_game_kind(name, description, Some(file.path()), implementation);
+            }
+        }
+        for node in registered.into_iter().flatten().filter(|node| node.name != ANY_DECLARED) {
+            let index = place_of(&node.name, node.description.role, game_kinds);
+            self.add_game_kind(&node.name, &node.description, None, Implementation::Game(index, node.traits));
+        }
+    }
+
+    fn add_game_kind(
+        &mut self,
+        name: &str,
+        description: &NodeDescription,
+        file: Option<&str>,
+        implementation: Implementation,
+    ) {
+        let mut description = NodeDescription { traits: Traits::default(), ..description.clone() };
+        if description.role == Role::Service {
+            kinds::describe_as_service(&mut description);
+        }
+        // Ticks rely on a leaf having no children, and a decorator one.
+        description.children = description.children.filter(|_| description.role == Role::Composite);
+        self.kinds.insert(name.to_owned(), DeclaredKind { description, file: file.map(str::to_owned), implementation });
+    }
+
+    fn check_description(&mut self, file: &str, name: &str, description: &NodeDescription) {
+        self.problems.extend(unknown_fields(file, &description.unknown, &DESCRIPTION_FIELDS, &["nodes", name]));
+        if let Some(other) = self.kinds.get(name).and_then(|kind| kind.file.as_ref()) {
+            let problem = Problem::warning(file, format!("`{name}` is also declared in {other}, and this one wins"));
+            self.problems.push(problem.in_field(&["nodes", name]).with_fix("remove one of them"));
+        }
+        for (param_name, param) in &description.params {
+            let field = ["nodes", name, "params", param_name];
+            self.problems.extend(unknown_fields(file, &param.unknown, &PARAM_FIELDS, &field));
+            if let Err(complaint) = check_param(param, &self.project) {
+                let complaint = complaint.about(format_args!("`{param_name}` of `{name}`"));
+                self.problems.push(complaint.into_error(file).in_field(&field));
+            }
+        }
+    }
+}
+
+fn check_param(param: &Param, project: &ProjectDoc) -> Result<(), Complaint> {
+    let ParamType::Value(ty) = &param.ty else {
+        return Err(Complaint::new(
+            format!("only built-in nodes take a {}", param.ty),
+            "use a key's type, such as int",
+        ));
+    };
+    let ty = resolve_type(ty, project)?;
+    if let Some(default) = &param.default {
+        ty.fit_json(default)?;
+    }
+    Ok(())
+}
+
+/// What the game has registered as [`ANY_DECLARED`] for this role.
+fn stand_in_for(role: Role, registered: &[Registered]) -> Option<GameTraits> {
+    let stand_in = registered.iter().rfind(|node| node.name == ANY_DECLARED && node.description.role == role)?;
+    Some(stand_in.traits)
+}
+
+/// A kind's place in the list, to which it is added if it is new.
+fn place_of(name: &str, role: Role, game_kinds: &mut Vec<GameKind>) -> GameKindIndex {
+    let known = game_kinds.iter().position(|kind| kind.name == name && kind.role == role);
+    let position = known.unwrap_or_else(|| {
+        game_kinds.push(GameKind { name: name.to_owned(), role });
+        game_kinds.len() - 1
+    });
+    position as GameKindIndex
+}

@@ -1,0 +1,109 @@
+//! One version of a project's files. Each tree is compiled when it is first asked for.
+
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexMap;
+use regraft_formats::{FileKind, Problem, SourceFile, Sources, tree_name};
+
+use super::Registered;
+use super::declarations::Declarations;
+use super::tree::{CompiledTree, compile};
+use crate::bind::TreeSource;
+use crate::program::{Interface, Tree};
+
+pub(super) struct CompiledFiles {
+    pub sources: Sources,
+    pub declarations: Arc<Declarations>,
+    /// None if the files are only checked.
+    pub registered: Option<Arc<[Registered]>>,
+    /// In the order of their files.
+    trees: IndexMap<Arc<str>, TreeFile, foldhash::fast::RandomState>,
+}
+
+struct TreeFile {
+    file: Arc<SourceFile>,
+    /// Shared with the versions before and after, for as long as the file and the declarations stay.
+    /// It holds none if the file can't be read.
+    compiled: Arc<OnceLock<Option<CompiledTree>>>,
+}
+
+impl CompiledFiles {
+    /// What hasn't changed since the `previous` version isn't compiled again.
+    pub fn new(sources: Sources, registered: Option<Arc<[Registered]>>, previous: Option<&Self>) -> Self {
+        let declaration_files = Declarations::files_of(&sources).map(Arc::as_ptr);
+        let alike =
+            previous.filter(|previous| previous.declarations.files.iter().map(Arc::as_ptr).eq(declaration_files));
+        let declarations = match alike {
+            Some(alike) => alike.declarations.clone(),
+            None => {
+                let previous = previous.map(|previous| &*previous.declarations);
+                Arc::new(Declarations::new(&sources, registered.as_deref(), previous))
+            }
+        };
+        let mut trees = IndexMap::default();
+        for file in sources.files() {
+            let Some(name) = tree_name(file.path()) else { continue };
+            let (old_name, old) = previous.and_then(|previous| previous.trees.get_key_value(name)).unzip();
+            let unchanged = old.filter(|old| alike.is_some() && Arc::ptr_eq(&old.file, file));
+            let compiled = unchanged.map(|old| old.compiled.clone()).unwrap_or_default();
+            // Versions of a tree share their name, so that each agent finds its own by address.
+            let name = old_name.map_or_else(|| name.into(), Arc::clone);
+            trees.insert(name, TreeFile { file: file.clone(), compiled });
+        }
+        Self { sources, declarations, registered, trees }
+    }
+
+    pub fn tree_names(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.trees.keys()
+    }
+
+    pub fn compiled(&self, name: &str) -> Option<&CompiledTree> {
+        let (name, TreeFile { file, compiled }) = self.trees.get_key_value(name)?;
+        let compile_file = || {
+            let mut compiled = compile(name, file.tree()?, &self.declarations);
+            file.locate(&mut compiled.problems);
+            Some(compiled)
+        };
+        compiled.get_or_init(compile_file).as_ref()
+    }
+}
+
+impl TreeSource for CompiledFiles {
+    fn interface(&self, name: &str) -> Option<&Interface> {
+        Some(&self.compiled(name)?.interface)
+    }
+
+    fn is_sound(&self, name: &str) -> bool {
+        self.compiled(name).is_some_and(|compiled| !compiled.problems.iter().any(Problem::is_error))
+    }
+
+    fn tree(&self, name: &str) -> Option<&Arc<Tree>> {
+        self.compiled(name)?.tree.as_ref()
+    }
+
+    fn errors_of(&self, name: &str) -> Vec<Problem> {
+        let unreadable = self.trees.get(name).and_then(|tree| tree.file.document().err());
+        let found = self.compiled(name).into_iter().flat_map(|compiled| &compiled.problems);
+        unreadable.into_iter().chain(found).filter(|problem| problem.is_error()).cloned().collect()
+    }
+
+    fn shared_errors(&self) -> Vec<Problem> {
+        let is_shared =
+            |file: &&Arc<SourceFile>| matches!(FileKind::of(file.path()), Some(FileKind::Project | FileKind::Nodes));
+        let unreadable = self.sources.files().filter(is_shared).filter_map(|file| file.document().err());
+        unreadable.chain(&self.declarations.problems).filter(|problem| problem.is_error()).cloned().collect()
+    }
+
+    fn shared_conflict(&self) -> Option<Problem> {
+        self.declarations.files.iter().find_map(|file| file.conflicts().next())
+    }
+
+    fn locate(&self, problems: &mut [Problem]) {
+        let unplaced = problems.iter().filter(|problem| problem.position.is_none());
+        let paths: HashSet<String> = unplaced.map(|problem| problem.file.clone()).collect();
+        for file in paths.iter().filter_map(|path| self.sources.get(path)) {
+            file.locate(problems);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Gates: nodes that let a branch run only while it is relevant. Guards, impulses, stimuli and tags are all gates.
+
+use regraft_formats::{self as formats, Category, ParamType, Preemption, Role, Type, did_you_mean};
+
+use super::Kind;
+use super::kind::{one_of, or_default, required};
+use crate::base::hash;
+use crate::compile::Builder;
+use crate::program::ops::{Gate, GateTest, Stimulus, TagTest};
+use crate::program::{Op, Outcome, Outcomes};
+
+const ABORTS: &str = "`self`: turning false aborts this branch. `lower_priority`: turning true pre-empts a later \
+                      branch of the selector above. In a priority list it is always `both`.";
+
+pub(super) fn kinds() -> Vec<Kind> {
+    vec![
+        Kind::new("guard", Role::Decorator, "shield-check", guard)
+            .preemption(Preemption::PassesThrough)
+            .gate(formats::GateTest::Condition)
+            .category(Category::Condition)
+            .label("{when}")
+            .help("Runs its child only if the condition is true, and can go on watching it.")
+            .param("when", required(ParamType::Condition), "What must be true.")
+            .param("aborts", one_of(&["none", "self", "lower_priority", "both"]), ABORTS),
+        Kind::new("impulse", Role::Condition, "arrow-bend-up-right", impulse)
+            .gate(formats::GateTest::Condition)
+            .label("{when} → {target}")
+            .help(
+                "A guard that borrows its branch from elsewhere in the tree, to give that behaviour a higher \
+                 priority under one condition. The two places share cooldowns and use limits.",
+            )
+            .param("when", required(ParamType::Condition), "What must be true.")
+            .param("target", required(ParamType::Node), "The behaviour to jump to.")
+            .param("aborts", one_of(&["lower_priority", "none", "self", "both"]), ABORTS),
+        Kind::new("stimulus", Role::Decorator, "bell-ringing", stimulus)
+            .preemption(Preemption::PassesThrough)
+            .gate(formats::GateTest::Event)
+            .category(Category::Condition)
+            .label("{event} within {seconds} s")
+            .help(
+                "Off until the game fires its event, and then on for a short time: it pre-empts later branches of \
+                 the selector above, and runs its child once.",
+            )
+            .param("event", required(ParamType::Event), "The event that switches it on.")
+            .param("seconds", or_default(Type::Float, 1.0), "How long it stays on, waiting for its turn."),
+    ]
+}
+
+/// What a gate's file asks it to interrupt. A priority list above it asks for more.
+#[derive(Clone, Copy, Default)]
+struct Aborts {
+    own_branch: bool,
+    later_branches: bool,
+}
+
+fn guard(builder: &mut Builder) -> Op {
+    let gate = condition_gate(builder);
+    builder.outcomes = builder.child().or(Outcome::Failure);
+    gate
+}
+
+fn impulse(builder: &mut Builder) -> Op {
+    let gate = condition_gate(builder);
+    let target = builder.node_id("target");
+    let outcomes = target.map_or(Outcomes::ANY, |target| builder.borrowed_child("target", target));
+    builder.outcomes = outcomes.or(Outcome::Failure);
+    gate
+}
+
+fn condition_gate(builder: &mut Builder) -> Op {
+    let condition = builder.condition("when");
+    let choice = builder.choice("aborts");
+    let aborts = Aborts {
+        own_branch: matches!(choice, "self" | "both"),
+        later_branches: matches!(choice, "lower_priority" | "both"),
+    };
+    if aborts.later_branches && builder.preemption_above == Preemption::Blocks {
+        let fix = "put it directly under a Selector or a Priority list, or abort only `self`";
+        builder.warn(builder.doc, &["args", "aborts"], "there is no lower priority here for it to pre-empt", fix);
+    }
+    gate(builder, GateTest::Condition(condition), aborts)
+}
+
+fn stimulus(builder: &mut Builder) -> Op {
+    let name = builder.text("event");
+    let events = &builder.declarations().project.events;
+    if let Some(name) = name.filter(|name| !events.contains_key(*name)) {
+        let fix = did_you_mean(name, events.keys().map(String::as_str), "add it to `events` in regraft.json");
+        builder.error(&["args", "event"], format!("there is no event `{name}`"), fix);
+    }
+    let stimulus = Stimulus {
+        event: hash(name.unwrap_or_default()),
+        seconds: *builder.amount("seconds"),
+        answered: builder.lasting_word(),
+    };
+    let aborts = Aborts { own_branch: false, later_branches: true };
+    let gate = gate(builder, GateTest::Stimulus(Box::new(stimulus)), aborts);
+    builder.outcomes = builder.child().or(Outcome::Failure);
+    gate
+}
+
+/// The gate that the compiler puts above a node that has tags.
+pub(in crate::compile) fn tag_gate(builder: &mut Builder) -> Op {
+    let tags = &builder.doc.tags;
+    let required = tag_bits(builder, "require", &tags.require);
+    let forbidden = tag_bits(builder, "forbid", &tags.forbid);
+    if let Some(tag) = builder.declarations().layout.tag_names(required & forbidden).next() {
+        let message = format!("this never runs: it both requires and forbids `{tag}`");
+        builder.warn(builder.doc, &["tags"], message, "take the tag out of one list");
+    }
+    gate(builder, GateTest::Tags(Box::new(TagTest { required, forbidden })), Aborts::default())
+}
+
+fn tag_bits(builder: &mut Builder, field: &str, names: &[String]) -> u64 {
+    builder.add_to_shape(names.join(" "));
+    let layout = &builder.declarations().layout;
+    let mut bits = 0;
+    for name in names {
+        let Some(bit) = layout.tag_bit(name) else {
+            let fix = did_you_mean(name, layout.declared_tags(), "add it to `tags` in regraft.json");
+            builder.error(&["tags", field], format!("there is no tag `{name}`"), fix);
+            return 0;
+        };
+        bits |= bit;
+    }
+    bits
+}
+
+fn gate(builder: &mut Builder, opens_on: GateTest, aborts: Aborts) -> Op {
+    let is_in_priority_list = builder.preemption_above == Preemption::Always;
+    let is_in_selector = builder.preemption_above == Preemption::OnRequest;
+    if is_in_priority_list || (is_in_selector && aborts.later_branches) {
+        builder.gates.push(builder.index);
+    }
+    // A stimulus shuts as soon as it has been answered, which mustn't abort the answer.
+    let is_stimulus = matches!(opens_on, GateTest::Stimulus(_));
+    let aborts_self = aborts.own_branch || (is_in_priority_list && !is_stimulus);
+    if aborts_self {
+        builder.watches_keys();
+    }
+    Op::Gate(Gate { opens_on, aborts_self })
+}

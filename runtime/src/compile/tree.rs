@@ -1,0 +1,180 @@
+//! Checks one tree file, and compiles it.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+use std::sync::Arc;
+
+use regraft_formats::{self as formats, Preemption, Problem, TreeDoc, tree_file};
+
+use super::declarations::Declarations;
+use super::fields::unknown_fields;
+use super::keys::KeyTable;
+use crate::base::TextHash;
+use crate::program::ops::AfterChild;
+use crate::program::{
+    CellIndex, Interface, KeySource, Node, NodeIndex, Outcome, Outcomes, ROOT, Site, SwapTarget, Tree, Word, first_step,
+};
+
+const TREE_FIELDS: [&str; 10] =
+    ["format", "help", "uses", "actor", "requires", "outputs", "returns", "locals", "root", "editor"];
+
+/// What one tree file comes to.
+pub(super) struct CompiledTree {
+    pub interface: Interface,
+    /// None if the file has errors, or was only checked.
+    pub tree: Option<Arc<Tree>>,
+    pub problems: Vec<Problem>,
+}
+
+/// All that is gathered while one file is compiled. A kind's own code sees it through a [`Builder`](super::Builder).
+pub(super) struct Compiler<'a> {
+    pub file: &'a str,
+    pub doc: &'a TreeDoc,
+    pub declarations: &'a Declarations,
+    pub keys: KeyTable<'a>,
+    pub problems: Vec<Problem>,
+    pub output: Output,
+    /// The nodes being compiled, outermost first.
+    pub path: Vec<&'a formats::Node>,
+    /// The file's nodes by id. It is filled when the first impulse needs it.
+    pub nodes_by_id: HashMap<&'a str, &'a formats::Node>,
+    /// The id of the node that has each slot name.
+    pub slot_owners: HashMap<&'a str, &'a str>,
+    /// State that outlasts a node's runs, by the node's id, so that an impulse's copy of the node shares it.
+    pub lasting_words: HashMap<&'a str, Word>,
+}
+
+/// The tree, as far as it has been compiled.
+#[derive(Default)]
+pub(super) struct Output {
+    pub nodes: Vec<Node>,
+    pub ids: Vec<Arc<str>>,
+    pub sites: Vec<Site>,
+    pub swaps: Vec<SwapTarget>,
+    /// The nodes that look at their branches again when keys change.
+    pub watchers: foldhash::HashSet<NodeIndex>,
+    /// Unlike `nodes.len()`, this counts the branches that a checker skips.
+    pub node_count: usize,
+    pub impulse_count: usize,
+    pub word_count: u32,
+    /// The first cell that no node running at the same time has.
+    pub next_cell: CellIndex,
+    pub depth: u32,
+    pub shape: TextHash,
+    pub tuning: TextHash,
+}
+
+pub(super) fn compile(name: &Arc<str>, doc: &TreeDoc, declarations: &Declarations) -> CompiledTree {
+    let file = tree_file(name);
+    let mut problems: Vec<_> = doc.conflicts.iter().map(|conflict| conflict.problem(&file)).collect();
+    problems.extend(unknown_fields(&file, &doc.unknown, &TREE_FIELDS, &[]));
+    let keys = KeyTable::new(&file, doc, declarations, &mut problems);
+    let output = Output { word_count: keys.word_count, shape: keys.shape, tuning: keys.tuning, ..Output::default() };
+    let mut compiler = Compiler {
+        file: &file,
+        doc,
+        declarations,
+        keys,
+        problems,
+        output,
+        path: Vec::new(),
+        nodes_by_id: HashMap::new(),
+        slot_owners: HashMap::new(),
+        lasting_words: HashMap::new(),
+    };
+    let outcomes = compiler.root();
+    compiler.finish(name, outcomes)
+}
+
+impl Compiler<'_> {
+    /// Records something that is logic: if it changes, the tree has another shape.
+    pub fn add_to_shape(&mut self, fact: impl Display) {
+        self.output.shape.feed(format_args!("{fact}\0"));
+    }
+
+    /// Records a literal, which can change while the shape stays.
+    pub fn add_to_tuning(&mut self, fact: impl Display) {
+        self.output.tuning.feed(format_args!("{fact}\0"));
+    }
+
+    fn root(&mut self) -> Outcomes {
+        let Some(root) = &self.doc.root else {
+            let problem = Problem::error(self.file, "the tree has no root");
+            self.problems.push(problem.with_fix("add a node, or wire an unconnected one to the top"));
+            return Outcomes::ANY;
+        };
+        let outcomes = self.branch(root, ROOT, Preemption::Blocks).outcomes;
+        if let Some(returns) = &self.doc.returns {
+            let promised = returns.iter().fold(Outcomes::NEVER, |promised, &outcome| promised.or(outcome));
+            if let Some(verb) = outcomes.beyond(promised) {
+                let problem = Problem::error(self.file, format!("the tree can {verb}, which its `returns` rules out"));
+                let fix = "allow that result, or put Force success, Force failure or Repeat forever at the top";
+                self.problems.push(problem.in_field(&["returns"]).with_fix(fix));
+            }
+        }
+        outcomes
+    }
+
+    fn finish(self, name: &Arc<str>, outcomes: Outcomes) -> CompiledTree {
+        let Self { doc, declarations, keys, mut problems, mut output, .. } = self;
+        // An impulse compiles its target again, and so finds its problems again.
+        let mut seen = HashSet::new();
+        problems.retain(|problem| seen.insert((problem.node.clone(), problem.field.clone(), problem.message.clone())));
+
+        let interface = Interface {
+            name: name.clone(),
+            is_main: doc.is_main(),
+            keys: keys.keys.into(),
+            sites: output.sites.into(),
+            swaps: output.swaps.into(),
+            outcomes,
+            node_count: output.node_count,
+            depth: output.depth,
+        };
+        if declarations.only_checks() || problems.iter().any(Problem::is_error) {
+            return CompiledTree { interface, tree: None, problems };
+        }
+        debug_assert_eq!(output.nodes.len(), output.node_count, "a tree that runs has no branch left out");
+        add_shortcuts(&mut output.nodes, &output.watchers);
+        let locals = (0..).zip(interface.keys.iter()).filter(|(_, key)| key.source == KeySource::Local);
+        let tree = Tree {
+            nodes: output.nodes.into(),
+            ids: output.ids.into(),
+            locals: locals.map(|(index, _)| index).collect(),
+            key_words: keys.word_count,
+            word_count: output.word_count,
+            object_count: keys.object_count,
+            cell_count: output.next_cell,
+            shape: output.shape.0,
+            key_shape: keys.shape.0,
+            tuning: output.tuning.0,
+            interface: interface.clone(),
+        };
+        CompiledTree { interface, tree: Some(Arc::new(tree)), problems }
+    }
+}
+
+/// Fills in what each node knows of those above it, so that a tick needn't climb to ask them.
+fn add_shortcuts(nodes: &mut [Node], watchers: &foldhash::HashSet<NodeIndex>) {
+    for index in 1..nodes.len() {
+        let parent_index = nodes[index].parent;
+        debug_assert!((parent_index as usize) < index, "a parent comes before its children");
+        let parent = &nodes[parent_index as usize];
+        let sibling = nodes[index].end;
+        let after = |outcome, after_parent| match parent.op.after_child(outcome) {
+            AfterChild::NextChild if sibling < parent.end => first_step(nodes, sibling),
+            AfterChild::NextChild | AfterChild::SameResult => after_parent,
+            AfterChild::Tick => Node::PARENT_DECIDES,
+        };
+        let after_success = after(Outcome::Success, parent.after_success);
+        let after_failure = after(Outcome::Failure, parent.after_failure);
+        let watched_by = if watchers.contains(&parent_index) { parent_index } else { parent.watched_by };
+        let ancestors_ignore_abort = parent.ignores_abort && parent.ancestors_ignore_abort;
+
+        let node = &mut nodes[index];
+        node.after_success = after_success;
+        node.after_failure = after_failure;
+        node.watched_by = watched_by;
+        node.ancestors_ignore_abort = ancestors_ignore_abort;
+    }
+}

@@ -1,0 +1,141 @@
+//! What a game node sees during one call.
+
+use std::sync::Arc;
+
+use regraft_formats::{Direction, Status};
+
+use super::eval::Dependencies;
+use crate::base::{Event, Key, KeyValue, Listen, Value, hash};
+use crate::program::ops::{Argument, CallSite};
+use crate::state::{AgentCore, Scope};
+
+/// One call to a game node: its arguments, the time, and its part in safe points.
+pub struct Call<'a> {
+    pub(super) scope: &'a Scope<'a>,
+    pub(super) core: &'a mut AgentCore,
+    pub(super) site: &'a CallSite,
+    pub(super) dt: f32,
+    pub(super) is_first: bool,
+    pub(super) asked_to_yield: bool,
+    pub(super) is_safe: bool,
+    pub(super) finished_child: Option<(u32, Status)>,
+}
+
+impl Call<'_> {
+    /// The argument for a parameter: the literal, or what its key holds now.
+    /// Asking for one that wasn't registered gives the type's default, and an [`Event::Fault`].
+    #[inline]
+    pub fn get<T: KeyValue>(&mut self, param: Key<T>) -> T {
+        let value = self.argument(param.hash).map(|argument| self.read(argument));
+        value.and_then(T::from_value).unwrap_or_else(|| {
+            self.fault(format!("has no {} parameter `{}`", T::value_type(), param.name()));
+            T::default()
+        })
+    }
+
+    /// Writes to the key that the tree bound to an output. If it bound none, nothing happens.
+    #[inline]
+    pub fn set<T: KeyValue>(&mut self, param: Key<T>, value: T) {
+        self.write(param.hash, param.name(), &value.into_value());
+    }
+
+    /// As [`Self::get`], for a parameter that is only known at run time.
+    pub fn value(&self, param: &str) -> Option<Value> {
+        self.argument(hash(param)).map(|argument| self.read(argument))
+    }
+
+    /// As [`Self::set`], for a parameter that is only known at run time.
+    pub fn set_value(&mut self, param: &str, value: &Value) {
+        self.write(hash(param), param, value);
+    }
+
+    /// Every parameter's name, with its argument.
+    pub fn args(&self) -> impl Iterator<Item = (&Arc<str>, Value)> {
+        self.site.arguments.iter().map(|argument| (&argument.name, self.read(argument)))
+    }
+
+    /// The kind of node being called.
+    pub fn kind(&self) -> &str {
+        &self.site.kind
+    }
+
+    /// Whether the node starts with this call.
+    #[inline]
+    pub fn is_first(&self) -> bool {
+        self.is_first
+    }
+
+    /// The seconds that this call should account for. It is the tick's, except that an action that starts after
+    /// another has used this tick gets 0, so that no time is spent twice.
+    #[inline]
+    pub fn dt(&self) -> f32 {
+        self.dt
+    }
+
+    /// Seconds of game time since the agent was spawned.
+    #[inline]
+    pub fn now(&self) -> f64 {
+        self.core.clock
+    }
+
+    /// A number in `0.0..1.0` from the agent's own dice, which are saved with it.
+    pub fn random(&mut self) -> f64 {
+        self.core.dice.fraction()
+    }
+
+    /// Says whether the action may be interrupted between this call and the next. It may, unless it says otherwise
+    /// in each call.
+    #[inline]
+    pub fn set_safe(&mut self, safe: bool) {
+        self.is_safe = safe;
+    }
+
+    /// Whether an interruption is waiting for this action, so that it should reach a safe point soon.
+    #[inline]
+    pub fn yield_requested(&self) -> bool {
+        self.asked_to_yield
+    }
+
+    /// For a composite or a decorator: how many children it has, leaving out disabled ones.
+    pub fn child_count(&self) -> u32 {
+        self.site.children.len() as u32
+    }
+
+    /// For a composite or a decorator: the child that has just finished, and its result.
+    pub fn finished_child(&self) -> Option<(u32, Status)> {
+        self.finished_child
+    }
+
+    #[inline]
+    fn argument(&self, hash: u64) -> Option<&Argument> {
+        self.site.arguments.iter().find(|argument| argument.hash == hash)
+    }
+
+    #[inline]
+    fn read(&self, argument: &Argument) -> Value {
+        argument.input.eval(self.scope, &mut Dependencies::default())
+    }
+
+    fn write(&mut self, hash: u64, name: &str, value: &Value) {
+        let site = self.site;
+        let is_output = |argument: &&Argument| argument.hash == hash && argument.direction != Direction::In;
+        let Some(argument) = site.arguments.iter().find(is_output) else {
+            return self.fault(format!("has no output `{name}`"));
+        };
+        if !site.may_write {
+            return self.fault(format!("is a condition, so it can't write `{name}`"));
+        }
+        let Some((key, ty)) = &argument.output else { return };
+        match ty.fit(value) {
+            Some(value) => self.scope.write(*key, value, self.core, Some(site.node)),
+            None => self.fault(format!("wrote {value} to `{name}`, which doesn't fit its type")),
+        }
+    }
+
+    #[cold]
+    fn fault(&mut self, what: String) {
+        let node = Some(self.scope.node_ref(self.site.node));
+        let kind = &self.site.kind;
+        self.core.report(Listen::Notices, || Event::Fault { node, message: format!("`{kind}` {what}") });
+    }
+}

@@ -1,0 +1,138 @@
+//! What expressions evaluate to. Evaluation can't fail: every odd case has a stated result.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use regraft_formats::expression::Operator;
+
+use crate::base::Value;
+use crate::base::changes::Changes;
+use crate::program::{Expr, KeyTest, functions};
+use crate::state::Scope;
+
+/// How many items of a list take about as long to compare or copy as one node takes to tick.
+const ITEMS_PER_NODE: usize = 16;
+
+/// What a branch has looked at. If it failed, this is what could let it through next time.
+#[derive(Clone, Copy)]
+pub(super) struct Dependencies {
+    pub changes: Changes,
+    /// When the first cooldown that it met ends.
+    pub until: f32,
+    /// What going through the lists that it read may have cost, in nodes. The next round of a loop pays for it.
+    pub list_work: u32,
+}
+
+impl Default for Dependencies {
+    #[inline]
+    fn default() -> Self {
+        Self { changes: 0, until: f32::INFINITY, list_work: 0 }
+    }
+}
+
+impl Dependencies {
+    #[inline]
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            changes: self.changes | other.changes,
+            until: self.until.min(other.until),
+            list_work: self.list_work.saturating_add(other.list_work),
+        }
+    }
+}
+
+impl KeyTest {
+    #[inline(always)]
+    pub(super) fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
+        self.passes(scope.read_word(self.key, &mut read.changes))
+    }
+}
+
+impl Expr {
+    /// Evaluates a bool, adding the keys that it read to `read`.
+    #[inline(always)]
+    pub(super) fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
+        match self {
+            Self::KeyTest(test) => test.test(scope, read),
+            _ => self.eval(scope, read).is_true(),
+        }
+    }
+
+    /// Evaluates it, adding the keys that it read to `read`.
+    pub(super) fn eval(&self, scope: &Scope, read: &mut Dependencies) -> Value {
+        match self {
+            Self::Const(value) => value.clone(),
+            Self::Key(key) => {
+                let value = scope.read(*key, &mut read.changes);
+                read.list_work = read.list_work.saturating_add((value.items().len() / ITEMS_PER_NODE) as u32);
+                value
+            }
+            Self::KeyTest(_) => Value::Bool(self.test(scope, read)),
+            Self::Not(inner) => Value::Bool(!inner.test(scope, read)),
+            Self::ToFloat(inner) => Value::Float(inner.eval(scope, read).number()),
+            Self::Binary(Operator::And, both) => Value::Bool(both[0].test(scope, read) && both[1].test(scope, read)),
+            Self::Binary(Operator::Or, both) => Value::Bool(both[0].test(scope, read) || both[1].test(scope, read)),
+            Self::Binary(operator, both) => apply(*operator, &both[0].eval(scope, read), &both[1].eval(scope, read)),
+            Self::Choose(parts) => parts[if parts[0].test(scope, read) { 1 } else { 2 }].eval(scope, read),
+            Self::List(items) => Value::List(Arc::new(items.iter().map(|item| item.eval(scope, read)).collect())),
+            Self::Part(vector, index) => {
+                Value::Float(vector.eval(scope, read).parts().get(*index).copied().unwrap_or_default().into())
+            }
+            Self::Index(parts) => {
+                let list = parts[0].eval(scope, read);
+                let index = usize::try_from(parts[1].eval(scope, read).int()).ok();
+                index.and_then(|index| list.items().get(index)).cloned().unwrap_or_else(|| parts[2].eval(scope, read))
+            }
+            Self::Call(function, arguments) => {
+                let argument =
+                    |index| arguments.get(index).map_or_else(Value::default, |given: &Self| given.eval(scope, read));
+                (functions()[*function].eval)(&std::array::from_fn(argument))
+            }
+        }
+    }
+}
+
+/// Whether a comparing `operator` is true of two numbers in this `order`.
+#[inline]
+fn holds(operator: Operator, order: Ordering) -> bool {
+    match operator {
+        Operator::Equal => order.is_eq(),
+        Operator::NotEqual => order.is_ne(),
+        Operator::Less => order.is_lt(),
+        Operator::LessOrEqual => order.is_le(),
+        Operator::Greater => order.is_gt(),
+        _ => order.is_ge(),
+    }
+}
+
+/// Ints saturate, and dividing by 0 gives 0.
+fn apply(operator: Operator, left: &Value, right: &Value) -> Value {
+    use Operator::{Add, Divide, Equal, Multiply, NotEqual, Remainder, Subtract};
+    let arithmetic = |a: f64, b: f64| match operator {
+        Add => a + b,
+        Subtract => a - b,
+        Multiply => a * b,
+        _ if b == 0.0 => 0.0,
+        Divide => a / b,
+        _ => a % b,
+    };
+    match (operator, left, right) {
+        (Equal | NotEqual, ..) => Value::Bool((left == right) == (operator == Equal)),
+        (Add, Value::Int(a), Value::Int(b)) => Value::Int(a.saturating_add(*b)),
+        (Subtract, Value::Int(a), Value::Int(b)) => Value::Int(a.saturating_sub(*b)),
+        (Multiply, Value::Int(a), Value::Int(b)) => Value::Int(a.saturating_mul(*b)),
+        (Divide | Remainder, Value::Int(_), Value::Int(0)) => Value::Int(0),
+        (Divide, Value::Int(a), Value::Int(b)) => Value::Int(a.saturating_div(*b)),
+        (Remainder, Value::Int(a), Value::Int(b)) => Value::Int(a.wrapping_rem(*b)),
+        (_, Value::Int(a), Value::Int(b)) => Value::Bool(holds(operator, a.cmp(b))),
+        (Add | Subtract | Multiply | Divide | Remainder, ..) => match left.parts().len().max(right.parts().len()) {
+            0 => Value::float(arithmetic(left.number(), right.number())),
+            size => {
+                let part =
+                    |value: &Value, index| value.parts().get(index).map_or(value.number(), |&part: &f32| part.into());
+                Value::vector(size, |index| arithmetic(part(left, index), part(right, index)))
+            }
+        },
+        _ => Value::Bool(left.number().partial_cmp(&right.number()).is_some_and(|order| holds(operator, order))),
+    }
+}

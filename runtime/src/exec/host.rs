@@ -1,0 +1,39 @@
+//! The game, as a tick sees it.
+
+use regraft_formats::Status;
+
+use super::Call;
+use crate::program::GameKindIndex;
+use crate::state::StateCell;
+
+pub(crate) trait Host {
+    /// Whether every step is reported. It is a constant, so that an agent that nobody watches pays nothing.
+    const TRACED: bool;
+    fn call(&mut self, kind: GameKindIndex, call: &mut Call, cell: &mut StateCell) -> Next;
+    fn abort(&mut self, kind: GameKindIndex, call: &mut Call, cell: &mut StateCell);
+}
+
+/// What a [`Control`](crate::Control) wants next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Next {
+    /// Run the child at this index until it finishes. An index past the last child fails the node.
+    Child(u32),
+    /// Do nothing until the next tick.
+    Wait,
+    /// Finish, with success.
+    Success,
+    /// Finish, with failure.
+    Failure,
+}
+
+impl From<Status> for Next {
+    #[inline]
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Running => Self::Wait,
+            Status::Success => Self::Success,
+            Status::Failure => Self::Failure,
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Leaves that always give the same answer.
+
+use super::Behavior;
+use crate::exec::{Host, Run};
+use crate::program::NodeIndex;
+use crate::program::ops::Constant;
+use crate::state::{Cursor, Flow, InstanceView};
+
+impl Behavior for Constant {
+    #[inline]
+    fn tick<H: Host>(&self, _run: &mut Run<H>, _view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {
+        self.outcome.map_or(Flow::running(node), Flow::from)
+    }
+}

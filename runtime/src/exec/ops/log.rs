@@ -1,0 +1,23 @@
+//! Puts a message in the event stream.
+
+use super::Behavior;
+use crate::base::{Event, Listen, Value};
+use crate::exec::eval::Dependencies;
+use crate::exec::{Host, Run};
+use crate::program::NodeIndex;
+use crate::program::ops::Log;
+use crate::state::{Cursor, Flow, InstanceView};
+
+impl Behavior for Log {
+    fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {
+        run.core.report(Listen::Notices, || {
+            let parts = self.parts.iter().map(|part| match part.eval(&view.scope, &mut Dependencies::default()) {
+                Value::String(text) => text.to_string(),
+                other => other.to_string(),
+            });
+            let message = parts.collect::<Vec<_>>().join(" ").trim().to_owned();
+            Event::Log { node: view.scope.node_ref(node), message }
+        });
+        Flow::Success
+    }
+}

@@ -1,0 +1,98 @@
+//! Selectors, and how an earlier branch pre-empts the running one.
+
+use super::Behavior;
+use super::watcher::Watch;
+use crate::exec::interrupt::{Cause, Interruption};
+use crate::exec::{Host, Run};
+use crate::program::NodeIndex;
+use crate::program::ops::Selector;
+use crate::state::{Cursor, Flow, InstanceView};
+
+/// An earlier child that can start, and what the search of it found.
+type Rival = (NodeIndex, Flow);
+
+impl Behavior for Selector {
+    fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, mut at: Cursor) -> Flow {
+        let mut child = view.current_child(node, at);
+        if run.changed() != 0
+            && run.may_review(child, at)
+            && let Some((ticked, flow)) = self.review(run, view, child, at)
+        {
+            if flow.is_running() {
+                return flow;
+            }
+            child = ticked;
+            at = Cursor::after(ticked, flow);
+        }
+        let end = view.node(node).end;
+        let mut watchers = &self.watchers[..];
+        while child < end {
+            let flow = match watchers {
+                [passed, later @ ..] if passed.child < child => {
+                    watchers = later;
+                    continue;
+                }
+                [watcher, ..] if watcher.child == child => watcher.tick_child(run, view, at),
+                _ => run.resume(view, child, at),
+            };
+            if flow != Flow::Failure {
+                return flow;
+            }
+            child = view.node(child).end;
+            at = Cursor::IDLE;
+        }
+        Flow::Failure
+    }
+}
+
+impl Selector {
+    /// Lets an earlier child pre-empt the `running` one. If either has then had its tick, gives it with its answer.
+    fn review<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        running: NodeIndex,
+        at: Cursor,
+    ) -> Option<(NodeIndex, Flow)> {
+        match run.interrupt(view, running, at, |run, view, at| self.find_rival(run, view, running, at)) {
+            Interruption::NoCause => None,
+            Interruption::Pending(at) => Some((running, Flow::Running(at))),
+            Interruption::Lapsed(flow) => Some((running, flow)),
+            Interruption::Aborted { found: (rival, Flow::Running(parked)), .. } => {
+                Some((rival, run.proceed(view, rival, parked)))
+            }
+            Interruption::Aborted { found: finished, .. } => Some(finished),
+        }
+    }
+
+    /// Searches the children before the `running` one for the first that can start.
+    #[inline(always)]
+    fn find_rival<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        running: NodeIndex,
+        at: Cursor,
+    ) -> Option<Cause<Rival>> {
+        for watcher in self.watchers.iter().take_while(|watcher| watcher.child < running) {
+            if !watcher.is_worth_searching(run, view) {
+                continue;
+            }
+            let dice = run.core.dice;
+            let (found, dependencies) = run.noting_dependencies(|run| run.search(view, watcher.child));
+            if found == Flow::Failure {
+                watcher.set(run, view, Watch::Blocked(dependencies));
+                continue;
+            }
+            if !run.is_safe(view, at) {
+                // It can't start yet. The next search must roll the same numbers, or waiting would wear a chance down.
+                run.core.dice = dice;
+                run.withdraw(view, watcher.child, found);
+                watcher.set(run, view, Watch::Shut);
+            }
+            let by = run.node_ref_if_traced(&view.scope, watcher.gates[0]);
+            return Some(Cause { by, found: (watcher.child, found) });
+        }
+        None
+    }
+}

@@ -1,0 +1,37 @@
+//! What most guards are: a bool key, or an int key against a number. Each is one subtraction and one comparison.
+
+use regraft_formats::expression::Operator;
+
+use super::KeyIndex;
+
+/// Passes when a key's word is in `low..=low + span`. The range may wrap around, which is how `!=` fits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct KeyTest {
+    pub key: KeyIndex,
+    low: u64,
+    span: u64,
+}
+
+impl KeyTest {
+    pub fn is_true(key: KeyIndex) -> Self {
+        Self { key, low: 1, span: u64::MAX - 1 }
+    }
+
+    /// `key operator bound`, for a comparing operator. None if no int would pass.
+    pub fn compare(key: KeyIndex, operator: Operator, bound: i64) -> Option<Self> {
+        let (low, high) = match operator {
+            Operator::Equal => (bound, bound),
+            Operator::NotEqual => (bound.wrapping_add(1), bound.wrapping_sub(1)),
+            Operator::Less => (i64::MIN, bound.checked_sub(1)?),
+            Operator::LessOrEqual => (i64::MIN, bound),
+            Operator::Greater => (bound.checked_add(1)?, i64::MAX),
+            _ => (bound, i64::MAX),
+        };
+        Some(Self { key, low: low.cast_unsigned(), span: high.wrapping_sub(low).cast_unsigned() })
+    }
+
+    #[inline(always)]
+    pub fn passes(&self, word: u64) -> bool {
+        word.wrapping_sub(self.low) <= self.span
+    }
+}

@@ -1,0 +1,25 @@
+//! Layer 2: compiled trees, as plain data that every agent shares.
+//!
+//! Nothing here runs a tree, reads a file or knows a game's code.
+
+mod expr;
+mod functions;
+mod interface;
+mod key_test;
+mod keys;
+pub(crate) mod ops;
+mod outcomes;
+mod project;
+mod tree;
+
+pub(crate) use expr::{Condition, Expr};
+pub(crate) use functions::Operand;
+pub use functions::{Function, functions};
+pub(crate) use interface::{Interface, Remap, Site, SiteIndex, SwapTarget};
+pub(crate) use key_test::KeyTest;
+pub(crate) use keys::{Encoding, KeyIndex, KeyInfo, KeySource, decode, encode};
+pub(crate) use ops::{Op, with_op};
+pub(crate) use outcomes::{Outcomes, opposite};
+pub(crate) use project::{Archetype, EventSwap, GameKind, GameKindIndex, ProjectLayout, Tag, WorldKey};
+pub(crate) use regraft_formats::Outcome;
+pub(crate) use tree::{CellIndex, MAX_NODES, Node, NodeIndex, ROOT, Tree, Word, children, first_step};

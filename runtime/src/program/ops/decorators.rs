@@ -1,0 +1,114 @@
+//! Ops that have one child, which is the next node in the array.
+
+use super::{GameNode, Set, Timer};
+use crate::program::{Condition, Expr, KeyIndex, KeyTest, Outcome, Word};
+
+/// Lets a branch run only while it is relevant. Guards, impulses, stimuli and a node's tags are all gates.
+pub(crate) struct Gate {
+    pub opens_on: GateTest,
+    /// Whether shutting aborts its own branch.
+    pub aborts_self: bool,
+}
+
+pub(crate) enum GateTest {
+    Condition(Box<Condition>),
+    Tags(Box<TagTest>),
+    Stimulus(Box<Stimulus>),
+}
+
+pub(crate) struct TagTest {
+    pub required: u64,
+    pub forbidden: u64,
+}
+
+pub(crate) struct Stimulus {
+    /// The hash of its event's name.
+    pub event: u64,
+    pub seconds: Expr,
+    /// The serial number of the last firing that its branch ran for.
+    pub answered: Word,
+}
+
+impl Gate {
+    /// Whether, once it is open, it does nothing but run its child.
+    pub fn only_tests(&self) -> bool {
+        !matches!(self.opens_on, GateTest::Stimulus(_))
+    }
+
+    /// Its condition, if that is of the simplest sort.
+    pub fn key_test(&self) -> Option<KeyTest> {
+        let GateTest::Condition(condition) = &self.opens_on else { return None };
+        let Expr::KeyTest(test) = condition.expr else { return None };
+        Some(test)
+    }
+}
+
+pub(crate) struct Chance {
+    pub percent: Box<Expr>,
+}
+
+pub(crate) struct MapResult {
+    pub on_success: Outcome,
+    pub on_failure: Outcome,
+}
+
+pub(crate) struct CountedLoop {
+    pub rounds: Box<Expr>,
+    /// How many rounds are left, the running one included.
+    pub rounds_left: Word,
+    /// The result after which another round runs.
+    pub continues_on: Outcome,
+}
+
+pub(crate) struct EndlessLoop {
+    /// The child's result that ends it, if any does.
+    pub until: Option<Outcome>,
+    /// Whether a round starts in the tick in which the last ended.
+    pub same_tick: bool,
+}
+
+/// Runs its child for each item of a list.
+pub(crate) struct EachItem {
+    pub list: KeyIndex,
+    pub item: KeyIndex,
+    /// The index of the next item.
+    pub next: Word,
+    /// The result after which the next item is taken.
+    pub continues_on: Outcome,
+}
+
+pub(crate) struct Timeout {
+    pub seconds: Box<Expr>,
+    pub deadline: Word,
+    pub lane: Word,
+}
+
+pub(crate) struct Cooldown {
+    pub seconds: Box<Expr>,
+    pub ready_at: Word,
+}
+
+pub(crate) struct UseLimit {
+    pub times: Box<Expr>,
+    pub used: Word,
+}
+
+pub(crate) struct Uninterruptible {
+    pub lane: Word,
+}
+
+/// Does some work at an interval while its child runs.
+pub(crate) struct Service {
+    pub job: Box<ServiceJob>,
+    pub lane: Word,
+}
+
+pub(crate) struct ServiceJob {
+    pub work: ServiceWork,
+    pub interval: Timer,
+}
+
+pub(crate) enum ServiceWork {
+    Set(Set),
+    Game(GameNode),
+}

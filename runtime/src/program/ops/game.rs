@@ -1,0 +1,53 @@
+//! Ops that call the game.
+
+use std::sync::Arc;
+
+use regraft_formats::Direction;
+
+use crate::base::ValueType;
+use crate::program::{CellIndex, Expr, GameKindIndex, KeyIndex, NodeIndex};
+
+/// A game's action or condition.
+pub(crate) struct GameLeaf(pub GameNode);
+
+/// A game's decorator or composite.
+pub(crate) struct GameControl(pub GameNode);
+
+/// One use of a game's kind in a tree.
+pub(crate) struct GameNode {
+    pub site: Box<CallSite>,
+    pub kind: GameKindIndex,
+    /// Where its state is kept. It is 0, and unused, for a node that has none.
+    pub cell: CellIndex,
+    pub has_state: bool,
+    pub is_condition: bool,
+    /// Whether it runs elsewhere, and reports between ticks.
+    pub is_external: bool,
+}
+
+impl GameNode {
+    pub fn state_cell(&self) -> Option<CellIndex> {
+        self.has_state.then_some(self.cell)
+    }
+}
+
+/// What the game's code can ask about the node that it is called for.
+pub(crate) struct CallSite {
+    pub kind: Arc<str>,
+    pub node: NodeIndex,
+    /// False for a condition.
+    pub may_write: bool,
+    pub arguments: Box<[Argument]>,
+    pub children: Box<[NodeIndex]>,
+}
+
+/// What a tree gives for one of a game node's parameters.
+pub(crate) struct Argument {
+    pub name: Arc<str>,
+    /// The hash of `name`.
+    pub hash: u64,
+    pub direction: Direction,
+    pub input: Expr,
+    /// The key that the node's writes go to, with that key's type.
+    pub output: Option<(KeyIndex, ValueType)>,
+}

@@ -1,0 +1,97 @@
+//! What all of a project's trees share.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use regraft_formats::Role;
+
+use crate::base::{Error, Literal, Value, ValueType};
+
+/// A kind's place in [`ProjectLayout::game_kinds`].
+pub(crate) type GameKindIndex = u32;
+
+/// Trees refer to world keys, tags and game kinds by their places in these lists. The lists only grow from one version
+/// of the project to the next, so that an agent on an older tree finds each where it was.
+#[derive(Clone, Default)]
+pub(crate) struct ProjectLayout {
+    pub world: Vec<WorldKey>,
+    /// One for each bit of an agent's tags.
+    pub tags: Vec<Tag>,
+    pub game_kinds: Vec<GameKind>,
+    /// The swaps that each event asks for.
+    pub events: IndexMap<String, Vec<EventSwap>>,
+    pub archetypes: IndexMap<String, Archetype>,
+}
+
+#[derive(Clone)]
+pub(crate) struct WorldKey {
+    pub name: Arc<str>,
+    /// The hash of `name`.
+    pub hash: u64,
+    pub ty: ValueType,
+    pub default: Value,
+    /// Whether the project still declares it.
+    pub is_declared: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Tag {
+    pub name: String,
+    /// Whether the project still declares it.
+    pub is_declared: bool,
+}
+
+/// A kind of node that the game implements. The runtime finds its code by this name and role.
+#[derive(Clone, PartialEq)]
+pub(crate) struct GameKind {
+    pub name: String,
+    pub role: Role,
+}
+
+#[derive(Clone)]
+pub(crate) struct EventSwap {
+    /// The detail that the event must come with, if it matters.
+    pub with: Option<String>,
+    pub slot: String,
+    pub tree: Option<String>,
+}
+
+/// A main tree with starting keys, tags and mounts of its own.
+#[derive(Clone)]
+pub(crate) struct Archetype {
+    pub tree: String,
+    pub keys: Vec<(String, Literal)>,
+    pub tags: Vec<String>,
+    /// The tree for each slot. They are mounted in this order.
+    pub slots: IndexMap<String, String>,
+}
+
+impl ProjectLayout {
+    /// The declared world key called `name`, with its place.
+    pub fn world_key(&self, name: &str) -> Option<(u32, &WorldKey)> {
+        (0..).zip(&self.world).find(|(_, key)| key.is_declared && *key.name == *name)
+    }
+
+    pub fn declared_tags(&self) -> impl Iterator<Item = &str> {
+        self.tags.iter().filter(|tag| tag.is_declared).map(|tag| tag.name.as_str())
+    }
+
+    /// The bit of the declared tag called `name`.
+    pub fn tag_bit(&self, name: &str) -> Option<u64> {
+        let position = self.tags.iter().position(|tag| tag.is_declared && tag.name == name)?;
+        Some(1 << position)
+    }
+
+    pub fn tag_bits<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<u64, Error> {
+        let mut bits = 0;
+        for name in names {
+            bits |= self.tag_bit(name).ok_or_else(|| Error::not_found("tag", name, self.declared_tags()))?;
+        }
+        Ok(bits)
+    }
+
+    pub fn tag_names(&self, bits: u64) -> impl Iterator<Item = &str> {
+        let set = self.tags.iter().enumerate().filter(move |(position, _)| bits & 1 << position != 0);
+        set.map(|(_, tag)| tag.name.as_str())
+    }
+}

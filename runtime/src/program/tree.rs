@@ -1,0 +1,100 @@
+//! One file, compiled: a flat array of nodes.
+//!
+//! A parent comes just before its first child, so a branch is the range from its top node to that node's `end`:
+//!
+//! ```text
+//! index  0 sequence      end 5
+//!        1   selector    end 4
+//!        2     open      end 3
+//!        3     unlock    end 4
+//!        4   enter       end 5
+//! ```
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Interface, KeyIndex, Op};
+
+/// A node's place in its tree's array.
+pub(crate) type NodeIndex = u32;
+/// A place in the block of 64-bit words that an agent has for each tree. The tree's plain keys come first, and then
+/// the state of its built-in nodes.
+pub(crate) type Word = u32;
+/// A place in the list of cells that an agent has for each tree. A cell holds a running game node's own state.
+pub(crate) type CellIndex = u32;
+
+pub(crate) const ROOT: NodeIndex = 0;
+/// How many nodes a tree may have, with its subtrees and the branches that its impulses jump to.
+pub(crate) const MAX_NODES: usize = 1_000_000;
+
+/// A whole tree with no errors, ready to run.
+pub(crate) struct Tree {
+    pub interface: Interface,
+    pub nodes: Arc<[Node]>,
+    /// Each node's id in the file. Ticks don't need them, so they are kept out of `nodes`.
+    pub ids: Box<[Arc<str>]>,
+    pub locals: Box<[KeyIndex]>,
+    /// How many of its words hold keys.
+    pub key_words: u32,
+    pub word_count: u32,
+    /// How many of its keys are stored as objects.
+    pub object_count: u32,
+    /// How many game nodes with state can be running at once.
+    pub cell_count: u32,
+    /// A hash of everything but names, ids and literal arguments. Two versions with one shape have the same layout,
+    /// so an agent can move from one to the other and keep its place.
+    pub shape: u64,
+    /// The part of `shape` that is about its declared keys.
+    pub key_shape: u64,
+    /// A hash of the literal arguments and defaults that `shape` leaves out.
+    pub tuning: u64,
+}
+
+pub(crate) struct Node {
+    pub op: Op,
+    /// The root is its own parent.
+    pub parent: NodeIndex,
+    /// One past its last descendant: its next sibling, if it has one.
+    pub end: NodeIndex,
+    /// The node that starts when this one succeeds, skipping plain sequences and selectors. It may also be
+    /// [`Self::TREE_ENDS`] or [`Self::PARENT_DECIDES`].
+    pub after_success: NodeIndex,
+    /// As `after_success`, for a failure.
+    pub after_failure: NodeIndex,
+    /// The words in which it keeps its children's cursors. Only a node that is ticked while they run has any.
+    pub lanes: Range<Word>,
+    /// The nearest ancestor that looks at its branch again when keys change, or [`Self::UNWATCHED`].
+    pub watched_by: NodeIndex,
+    /// Whether starting it does something, so that a search must stop short of it.
+    pub has_effect: bool,
+    /// Whether it only hands its children's results on, and so has nothing to do when it is aborted.
+    pub ignores_abort: bool,
+    /// Whether `ignores_abort` holds for all its ancestors.
+    pub ancestors_ignore_abort: bool,
+    /// Whether the compiler added it, so that events leave it out.
+    pub is_hidden: bool,
+}
+
+impl Node {
+    /// The whole tree finishes with this node's result.
+    pub const TREE_ENDS: NodeIndex = NodeIndex::MAX;
+    /// A node above must be ticked with this node's result.
+    pub const PARENT_DECIDES: NodeIndex = NodeIndex::MAX - 1;
+    pub const UNWATCHED: NodeIndex = NodeIndex::MAX;
+}
+
+#[inline]
+pub(crate) fn children(nodes: &[Node], parent: NodeIndex) -> impl Iterator<Item = NodeIndex> {
+    let end = nodes[parent as usize].end;
+    let within = move |child: NodeIndex| (child < end).then_some(child);
+    std::iter::successors(within(parent + 1), move |&child| within(nodes[child as usize].end))
+}
+
+/// The first node that starting `node` comes to, other than plain sequences and selectors.
+#[inline]
+pub(crate) fn first_step(nodes: &[Node], mut node: NodeIndex) -> NodeIndex {
+    while matches!(&nodes[node as usize], Node { op: Op::InOrder(_), end, .. } if *end > node + 1) {
+        node += 1;
+    }
+    node
+}

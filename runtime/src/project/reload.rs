@@ -1,0 +1,106 @@
+//! Decides which changed files can go into a running game.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use regraft_formats::{FileKind, Problem, SourceFile, Sources, tree_file};
+use serde::{Deserialize, Serialize};
+
+use crate::compile::Project;
+
+/// What became of a set of changed files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reload {
+    /// The files whose new versions agents now take, each at its next safe point.
+    pub applied: Vec<String>,
+    /// The files that would have broken something. Their last good versions run on, and they are tried again at
+    /// each later reload.
+    pub held: Vec<String>,
+    /// Why they are held.
+    pub problems: Vec<Problem>,
+}
+
+/// What a new version of a project would break.
+#[derive(Default)]
+struct Breakage {
+    problems: Vec<Problem>,
+    /// The files that are likeliest to be the cause.
+    suspects: BTreeSet<String>,
+}
+
+/// The `running` project with every change in `newest` that breaks no tree, or none if there is no such change.
+/// A file that is gone keeps its last good version.
+pub(super) fn take_harmless_changes(running: &Project, newest: &Sources) -> (Option<Project>, Reload) {
+    let is_running =
+        |file: &Arc<SourceFile>| running.sources().get(file.path()).is_some_and(|old| Arc::ptr_eq(old, file));
+    let mut changed: Vec<_> = newest.files().filter(|file| !is_running(file)).collect();
+    let mut report = Reload::default();
+    // Each round holds back the suspects, and tries the rest.
+    while !changed.is_empty() {
+        let mut sources = running.sources().clone();
+        for &file in &changed {
+            sources.insert(file.clone());
+        }
+        let candidate = running.with_sources(sources);
+        let paths: Vec<_> = changed.iter().map(|file| file.path()).collect();
+        let Breakage { mut problems, suspects } = breakage(&candidate, running, &paths);
+        if problems.is_empty() {
+            report.applied = paths.into_iter().map(str::to_owned).collect();
+            return (Some(candidate), report);
+        }
+        candidate.locate(&mut problems);
+        problems.retain(|problem| !report.problems.contains(problem));
+        report.problems.append(&mut problems);
+        let holds_all = !paths.iter().any(|&path| suspects.contains(path));
+        let held = changed.extract_if(.., |file| holds_all || suspects.contains(file.path()));
+        report.held.extend(held.map(|file| file.path().to_owned()));
+    }
+    (None, report)
+}
+
+/// What `candidate` breaks that works in `running`. They differ in the files at the `changed` paths.
+fn breakage(candidate: &Project, running: &Project, changed: &[&str]) -> Breakage {
+    let problems: Vec<_> = changed.iter().flat_map(|path| candidate.errors_in(path)).collect();
+    if !problems.is_empty() {
+        return Breakage { suspects: problems.iter().map(|problem| problem.file.clone()).collect(), problems };
+    }
+    let mut breakage = broken_trees(candidate, running);
+    if breakage.problems.is_empty() {
+        breakage = broken_archetypes(candidate, running);
+    }
+    if !changed.iter().any(|&path| breakage.suspects.contains(path)) {
+        let is_shared = |path: &&str| matches!(FileKind::of(path), Some(FileKind::Project | FileKind::Nodes));
+        breakage.suspects = changed.iter().copied().filter(is_shared).map(str::to_owned).collect();
+    }
+    breakage
+}
+
+fn broken_trees(candidate: &Project, running: &Project) -> Breakage {
+    let mut breakage = Breakage::default();
+    for (name, check) in candidate.library.main_checks() {
+        let Err(failure) = &check.placement else { continue };
+        if running.library.main_check(name).is_none_or(|before| before.placement.is_err()) {
+            continue;
+        }
+        for cause in candidate.library.causes_of(failure) {
+            if !breakage.problems.contains(&cause) {
+                breakage.problems.push(cause);
+            }
+        }
+        breakage.suspects.extend(failure.involved.iter().map(|tree| tree_file(tree)));
+    }
+    breakage
+}
+
+fn broken_archetypes(candidate: &Project, running: &Project) -> Breakage {
+    let mut breakage = Breakage::default();
+    for (name, archetype) in &candidate.library.layout.archetypes {
+        let Some(problem) = candidate.archetype_problem(name) else { continue };
+        if running.library.layout.archetypes.contains_key(name) && running.archetype_problem(name).is_none() {
+            breakage.suspects.extend(archetype.slots.values().chain([&archetype.tree]).map(|tree| tree_file(tree)));
+            breakage.problems.push(problem);
+        }
+    }
+    breakage
+}

@@ -1,0 +1,211 @@
+//! What an agent has besides its trees' state: its clock, dice, tags and listeners.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{PendingTree, Task};
+use crate::base::changes::{Changes, EVENTS, TAGS};
+use crate::base::{Dice, Event, Listen, TaskId};
+use crate::bind::Library;
+use crate::program::Outcome;
+
+/// How many events an agent keeps for a listener that doesn't collect them.
+const MAX_EVENTS: usize = 1 << 20;
+/// How many it keeps for an editor: few enough to fit in one message.
+#[cfg(feature = "live")]
+const MAX_PROBE_EVENTS: usize = MAX_EVENTS / 32;
+
+#[derive(Clone)]
+pub(crate) struct AgentCore {
+    /// Seconds of game time since it was spawned.
+    pub clock: f64,
+    pub dice: Dice,
+    /// A bit for each of the project's tags.
+    pub tags: u64,
+    /// What guards must look at in the next tick.
+    pub changed: Changes,
+    /// The last change to the runtime that this agent has caught up with. See [`World`](super::World).
+    pub stamp: u32,
+    pub extras: Option<Box<AgentExtras>>,
+}
+
+/// What most agents never need, behind one pointer.
+#[derive(Clone, Default)]
+pub(crate) struct AgentExtras {
+    pub listen: Listen,
+    pub events: Vec<Event>,
+    /// A new version of the main tree that waits for a safe point.
+    pub pending_main: Option<PendingTree>,
+    pub waiting: Option<Waiting>,
+    /// What `swap` nodes have asked for in this tick.
+    pub swap_requests: Vec<SwapRequest>,
+    pub firings: Vec<Firing>,
+    pub tasks: Vec<Task>,
+    /// The last number that was given to a firing, a task or a swap request.
+    pub serial: u64,
+    pub forced: Vec<Forced>,
+    /// Its address in the queue of swap requests from other threads.
+    pub mailbox: Option<Arc<()>>,
+    #[cfg(feature = "live")]
+    pub probe: Option<Box<super::Probe>>,
+}
+
+/// An interruption that waits for a safe point.
+#[derive(Clone)]
+pub(crate) struct Waiting {
+    since: f64,
+    /// Whether listeners have been told that it takes long.
+    is_reported: bool,
+}
+
+/// A swap that a node asked for. A slot that is ticked later in the same tick takes it then; others, afterwards.
+#[derive(Clone)]
+pub(crate) struct SwapRequest {
+    pub slot: Arc<str>,
+    pub tree: Option<Arc<str>>,
+    pub serial: u64,
+}
+
+/// The latest time that one of the project's events fired. Snapshots store it as it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Firing {
+    /// The hash of the event's name.
+    pub event: u64,
+    /// The time of the first tick that saw it. Until that tick, none.
+    pub at: Option<f64>,
+    pub serial: u64,
+}
+
+/// A result that a debugger has forced on a node.
+#[derive(Clone)]
+pub(crate) struct Forced {
+    pub tree: Arc<str>,
+    pub id: Arc<str>,
+    pub outcome: Outcome,
+}
+
+impl AgentExtras {
+    /// Whether it can be dropped. An agent that kept it after a reload would pay a cache miss on every tick.
+    pub fn is_unused(&self) -> bool {
+        // Requests, firings and tasks all take a serial number.
+        self.serial == 0
+            && self.listen == Listen::Off
+            && !self.is_probed()
+            && self.events.is_empty()
+            && self.forced.is_empty()
+            && self.pending_main.is_none()
+            && self.waiting.is_none()
+            && self.mailbox.is_none()
+    }
+
+    #[inline]
+    fn is_probed(&self) -> bool {
+        #[cfg(feature = "live")]
+        return self.probe.is_some();
+        #[cfg(not(feature = "live"))]
+        false
+    }
+}
+
+impl AgentCore {
+    pub fn new(seed: u64, stamp: u32) -> Self {
+        Self { clock: 0.0, dice: Dice::new(seed), tags: 0, changed: 0, stamp, extras: None }
+    }
+
+    /// Its extras, which are allocated if it has none yet.
+    pub fn extras(&mut self) -> &mut AgentExtras {
+        self.extras.get_or_insert_default()
+    }
+
+    pub fn next_serial(&mut self) -> u64 {
+        let extras = self.extras();
+        extras.serial = extras.serial.wrapping_add(1);
+        extras.serial
+    }
+
+    pub fn set_tags(&mut self, tags: u64) {
+        if self.tags != tags {
+            self.tags = tags;
+            self.changed |= TAGS;
+        }
+    }
+
+    /// Notes that an interruption is pending. Gives how long it has been, the first time that this reaches `long`.
+    pub fn note_waiting(&mut self, long: f64) -> Option<f64> {
+        let now = self.clock;
+        let waiting = self.extras().waiting.get_or_insert(Waiting { since: now, is_reported: false });
+        let seconds = now - waiting.since;
+        if seconds < long || waiting.is_reported {
+            return None;
+        }
+        waiting.is_reported = true;
+        Some(seconds)
+    }
+
+    /// Notes that the event with this hash has fired.
+    pub fn fire(&mut self, event: u64) {
+        let serial = self.next_serial();
+        let firings = &mut self.extras().firings;
+        firings.retain(|earlier| earlier.event != event);
+        firings.push(Firing { event, at: None, serial });
+        self.changed |= EVENTS;
+    }
+
+    #[inline]
+    pub fn listens(&self, level: Listen) -> bool {
+        self.extras.as_ref().is_some_and(|extras| extras.is_probed() || extras.listen >= level)
+    }
+
+    /// Whether a tick has nothing to see to but the trees, so that it can take the quick path.
+    #[inline]
+    pub fn is_undisturbed(&self) -> bool {
+        let Some(extras) = &self.extras else { return true };
+        std::hint::cold_path();
+        extras.pending_main.is_none()
+            && extras.waiting.is_none()
+            && self.changed & EVENTS == 0
+            && !self.listens(Listen::Everything)
+    }
+
+    /// The library with unsaved trees that an editor is trying on this agent.
+    pub fn trial(&self) -> Option<Arc<Library>> {
+        #[cfg(feature = "live")]
+        return self.probe()?.trial.clone();
+        #[cfg(not(feature = "live"))]
+        None
+    }
+
+    /// Adds an event to the stream, and builds it only if someone listens at `level`.
+    #[inline]
+    pub fn report(&mut self, level: Listen, event: impl FnOnce() -> Event) {
+        if self.listens(level) {
+            self.push_event(level, event());
+        }
+    }
+
+    #[cold]
+    fn push_event(&mut self, level: Listen, event: Event) {
+        let extras = self.extras();
+        #[cfg(feature = "live")]
+        if let Some(probe) = &mut extras.probe {
+            push_within(&mut probe.events, event.clone(), MAX_PROBE_EVENTS);
+        }
+        if extras.listen >= level {
+            push_within(&mut extras.events, event, MAX_EVENTS);
+        }
+    }
+
+    pub fn task(&mut self, id: TaskId) -> Option<&mut Task> {
+        self.extras.as_mut()?.tasks.iter_mut().find(|task| task.id == id)
+    }
+}
+
+/// Past the `limit`, one [`Event::Overflow`] stands for all the rest.
+fn push_within(events: &mut Vec<Event>, event: Event, limit: usize) {
+    if events.len() < limit {
+        events.push(event);
+    } else if events.len() == limit {
+        events.push(Event::Overflow);
+    }
+}

@@ -1,0 +1,147 @@
+//! Reads and writes keys in place, through the chain of tree instances around a node.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use super::{AgentCore, WorldValues};
+use crate::base::changes::Changes;
+use crate::base::{Event, Listen, NodeRef, Value};
+use crate::bind::{Address, BoundTree};
+use crate::program::{Encoding, KeyIndex, KeySource, NodeIndex, decode, encode};
+
+/// The keys that one instance can reach. `Cell`s let an inner instance write to outer ones while they are borrowed.
+pub(crate) struct Scope<'a> {
+    pub bound: &'a BoundTree,
+    pub words: &'a [Cell<u64>],
+    pub objects: &'a [Cell<Value>],
+    pub outer: OuterScope<'a>,
+}
+
+/// The keys outside an instance.
+#[derive(Clone, Copy)]
+pub(crate) struct OuterScope<'a> {
+    world: &'a WorldValues,
+    /// The instance that it is mounted in. A main tree has none.
+    instance: Option<&'a Scope<'a>>,
+}
+
+impl<'a> OuterScope<'a> {
+    /// What is outside a main tree.
+    #[inline]
+    pub fn world(world: &'a WorldValues) -> Self {
+        Self { world, instance: None }
+    }
+}
+
+impl Scope<'_> {
+    /// What is outside an instance that is mounted in this one.
+    #[inline]
+    pub fn as_outer(&self) -> OuterScope<'_> {
+        OuterScope { world: self.outer.world, instance: Some(self) }
+    }
+
+    #[inline]
+    fn address(&self, key: KeyIndex) -> &Address {
+        &self.bound.addresses[key as usize]
+    }
+
+    /// The instance that stores the key at `address`.
+    #[inline]
+    fn owner(&self, address: &Address) -> &Self {
+        (0..address.levels_out).fold(self, |scope, _| scope.outer.instance.unwrap_or(scope))
+    }
+
+    #[inline]
+    pub fn change_bit(&self, key: KeyIndex) -> Changes {
+        self.address(key).change_bit
+    }
+
+    /// A key's value. Its change bit is added to `read`.
+    #[inline]
+    pub fn read(&self, key: KeyIndex, read: &mut Changes) -> Value {
+        let address = self.address(key);
+        *read |= address.change_bit;
+        let offset = address.offset as usize;
+        if address.is_world() {
+            return self.outer.world.get(offset).cloned().unwrap_or_default();
+        }
+        let owner = self.owner(address);
+        if address.encoding != Encoding::Object {
+            return decode(address.encoding, |index| owner.words[offset + index].get());
+        }
+        // A `Cell` lends nothing out, so the value is taken, cloned and put back.
+        let value = owner.objects[offset].take();
+        owner.objects[offset].set(value.clone());
+        value
+    }
+
+    /// As [`Self::read`], for a bool or an int.
+    #[inline]
+    pub fn read_word(&self, key: KeyIndex, read: &mut Changes) -> u64 {
+        let address = self.address(key);
+        *read |= address.change_bit;
+        if address.is_world() {
+            return self.outer.world.get(address.offset as usize).map_or(0, |value| encode(value)[0]);
+        }
+        self.owner(address).words[address.offset as usize].get()
+    }
+
+    /// Stores a value of the key's type. If that changes it, guards and listeners hear of it.
+    #[inline]
+    pub fn write(&self, key: KeyIndex, value: Value, core: &mut AgentCore, by: Option<NodeIndex>) {
+        let address = self.address(key);
+        debug_assert!(!address.is_world(), "the compiler and the binder let no tree write a world key");
+        let owner = self.owner(address);
+        let offset = address.offset as usize;
+        let has_changed = if address.encoding == Encoding::Object {
+            owner.objects[offset].replace(value.clone()) != value
+        } else {
+            let words = owner.words[offset..].iter().zip(encode(&value)).take(address.encoding.words() as usize);
+            words.fold(false, |has_changed, (word, new)| has_changed | (word.replace(new) != new))
+        };
+        if has_changed {
+            self.announce_change(key, core, by);
+        }
+    }
+
+    /// Changes a list where it is, so that a stack that has grown once allocates no more. `edit` gives none if it
+    /// has changed nothing.
+    pub fn edit_list<T>(
+        &self,
+        key: KeyIndex,
+        core: &mut AgentCore,
+        by: NodeIndex,
+        edit: impl FnOnce(&mut Vec<Value>) -> Option<T>,
+    ) -> Option<T> {
+        let address = self.address(key);
+        let stored = self.owner(address).objects.get(address.offset as usize)?;
+        let mut list = stored.take();
+        let edited = if let Value::List(items) = &mut list { edit(Arc::make_mut(items)) } else { None };
+        stored.set(list);
+        if edited.is_some() {
+            self.announce_change(key, core, Some(by));
+        }
+        edited
+    }
+
+    #[inline]
+    fn announce_change(&self, key: KeyIndex, core: &mut AgentCore, by: Option<NodeIndex>) {
+        let address = self.address(key);
+        core.changed |= address.change_bit;
+        core.report(Listen::Everything, || {
+            let owner = self.owner(address);
+            let info = owner.bound.key(address.key);
+            let is_actor_key = owner.outer.instance.is_none() && info.source != KeySource::Local;
+            Event::KeyChanged {
+                key: info.name.clone(),
+                mount: (!is_actor_key).then(|| owner.bound.mount().clone()),
+                value: self.read(key, &mut 0),
+                by: by.map(|node| self.node_ref(node)),
+            }
+        });
+    }
+
+    pub fn node_ref(&self, node: NodeIndex) -> NodeRef {
+        self.bound.node_ref(node)
+    }
+}

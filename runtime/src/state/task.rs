@@ -1,0 +1,38 @@
+//! An action that runs outside the tick, such as in an ECS system.
+
+use std::sync::Arc;
+
+use regraft_formats::Status;
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Blackboard, Event, TaskId, Value};
+
+/// An external action, as the game last reported it. Snapshots store it as it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Task {
+    pub id: TaskId,
+    pub kind: Arc<str>,
+    pub args: Blackboard,
+    pub status: Status,
+    pub safe: bool,
+    /// Whether the game has been told that an interruption waits for it.
+    pub asked_to_yield: bool,
+    /// What the next tick is to write, by parameter.
+    pub outputs: Vec<(String, Value)>,
+}
+
+impl Task {
+    pub fn new(id: TaskId, kind: Arc<str>, args: Blackboard) -> Self {
+        Self { id, kind, args, status: Status::Running, safe: true, asked_to_yield: false, outputs: Vec::new() }
+    }
+
+    /// The event that asks the game to start it.
+    pub fn announcement(&self) -> Event {
+        Event::TaskStarted { task: self.id, kind: self.kind.clone(), args: self.args.clone() }
+    }
+
+    /// Whether an interruption must wait for it. One that has finished must be heard first, so it isn't aborted either.
+    pub fn blocks_interruption(&self) -> bool {
+        !self.safe || self.status != Status::Running
+    }
+}

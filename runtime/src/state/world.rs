@@ -1,0 +1,147 @@
+//! The world's keys, and a record of when the runtime last changed.
+
+use std::sync::Arc;
+
+use crate::base::changes::{Changes, WORLD_BITS, world_key_bit};
+use crate::base::{Error, Value};
+use crate::bind::Library;
+use crate::program::ProjectLayout;
+
+/// One for each of the layout's world keys. Every call to a game node is handed a reference to them, and one to a
+/// `Vec` is half the size of a slice.
+pub(crate) type WorldValues = Vec<Value>;
+
+/// What all of a runtime's agents share, and must catch up with when it changes.
+#[derive(Clone, Default)]
+pub(crate) struct World {
+    pub values: WorldValues,
+    pub stamps: Stamps,
+}
+
+/// Counts the changes to a runtime. An agent keeps the count that it last saw, so a change costs the same however
+/// many agents there are, and a frame without one costs each agent one comparison.
+#[derive(Clone, Default)]
+pub(crate) struct Stamps {
+    pub now: u32,
+    /// When the library last changed.
+    library: u32,
+    /// When swap requests from other threads last arrived.
+    mail: u32,
+    /// When a world key with each change bit was last written.
+    keys: [u32; WORLD_BITS],
+    /// The change bit of the world key that was written at `now`, if one was.
+    latest_key: Changes,
+}
+
+impl Stamps {
+    fn advance(&mut self) -> u32 {
+        self.now = self.now.wrapping_add(1);
+        self.latest_key = 0;
+        self.now
+    }
+
+    /// Whether `stamp` is later than `seen`. After the count wraps it may say so wrongly, which costs one look.
+    #[inline]
+    fn is_after(&self, stamp: u32, seen: u32) -> bool {
+        self.now.wrapping_sub(stamp) < self.now.wrapping_sub(seen)
+    }
+
+    pub fn note_new_library(&mut self) {
+        self.library = self.advance();
+    }
+
+    pub fn note_mail(&mut self) {
+        self.mail = self.advance();
+    }
+
+    fn note_write(&mut self, key: usize) {
+        self.keys[key % WORLD_BITS] = self.advance();
+        self.latest_key = world_key_bit(key);
+    }
+
+    #[inline]
+    pub fn has_new_library(&self, seen: u32) -> bool {
+        self.is_after(self.library, seen)
+    }
+
+    #[inline]
+    pub fn has_mail(&self, seen: u32) -> bool {
+        self.is_after(self.mail, seen)
+    }
+
+    /// The change bits of the world keys that were written after `seen`.
+    #[inline]
+    pub fn keys_written(&self, seen: u32) -> Changes {
+        if self.now.wrapping_sub(seen) == 1 {
+            return self.latest_key;
+        }
+        let bit_if_written = |key: usize| world_key_bit(key) * u32::from(self.is_after(self.keys[key], seen));
+        (0..WORLD_BITS).fold(0, |bits, key| bits | bit_if_written(key))
+    }
+}
+
+/// The world blackboard at one moment. With clones of the agents from that moment, it rewinds a run exactly.
+#[derive(Clone)]
+pub struct WorldMark {
+    world: World,
+    /// That of the library at the time.
+    generation: u64,
+}
+
+impl World {
+    /// Gives every world key of the `new` layout a value. One that still has its `old` default follows the new one.
+    pub fn follow(&mut self, old: Option<&ProjectLayout>, new: &ProjectLayout) {
+        for (index, key) in new.world.iter().enumerate() {
+            let Some(value) = self.values.get_mut(index) else {
+                self.values.push(key.default.clone());
+                continue;
+            };
+            let is_untouched = old.and_then(|old| old.world.get(index)).is_some_and(|old| old.default == *value);
+            if *value != key.default && (is_untouched || key.ty.fit(value).is_none()) {
+                *value = key.default.clone();
+                self.stamps.note_write(index);
+            }
+        }
+    }
+
+    /// Each key that the project declares, with its value.
+    pub fn declared<'a>(&'a self, layout: &'a ProjectLayout) -> impl Iterator<Item = (&'a Arc<str>, &'a Value)> {
+        let keys = layout.world.iter().zip(&self.values);
+        keys.filter(|(key, _)| key.is_declared).map(|(key, value)| (&key.name, value))
+    }
+
+    /// The value of the key whose name has this hash.
+    pub fn get(&self, hash: u64, layout: &ProjectLayout) -> Option<&Value> {
+        self.values.get(position(hash, layout)?)
+    }
+
+    /// `hash` is that of `name`.
+    pub fn set(&mut self, hash: u64, name: &str, value: &Value, layout: &ProjectLayout) -> Result<(), Error> {
+        let Some(index) = position(hash, layout) else {
+            return Err(Error::not_found("world key", name, self.declared(layout).map(|(name, _)| &**name)));
+        };
+        let ty = &layout.world[index].ty;
+        let value = ty.fit(value).ok_or_else(|| Error::wrong_type(name, &ty.ty, value))?;
+        if self.values[index] != value {
+            self.values[index] = value;
+            self.stamps.note_write(index);
+        }
+        Ok(())
+    }
+
+    pub fn mark(&self, library: &Library) -> WorldMark {
+        WorldMark { world: self.clone(), generation: library.generation }
+    }
+
+    pub fn rewind(&mut self, mark: &WorldMark, library: &Library) {
+        *self = mark.world.clone();
+        if mark.generation != library.generation {
+            self.follow(None, &library.layout);
+            self.stamps.note_new_library();
+        }
+    }
+}
+
+fn position(hash: u64, layout: &ProjectLayout) -> Option<usize> {
+    layout.world.iter().position(|key| key.hash == hash && key.is_declared)
+}
