@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use eframe::App as _;
 use egui::{Context, Event, Key, Modifiers, RawInput, Rect, ViewportId};
-use regraft_app::ui::{App, Editor};
+use regraft_app::ui::{App, Editor, Location};
 use regraft_formats::{KeyDecl, Type};
 use serde_json::{Value, json};
 
@@ -92,13 +92,21 @@ fn report(what: &str, mut times: Vec<f64>) {
     println!("{what:<48} {:>8.1} {:>8.1}", times[times.len() / 2], times[times.len() * 95 / 100]);
 }
 
+fn set_world_key(editor: &mut Editor, name: String, key: KeyDecl) {
+    let declared = editor.workspace.edit_project("", |project| {
+        project.world.insert(name, key);
+    });
+    declared.unwrap();
+}
+
 fn main() {
     let (project, data) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     write_project(project.path());
     let open = || {
-        let (start, ctx, target) =
-            (Instant::now(), Context::default(), (project.path().canonicalize().unwrap(), "big.tree.json".to_owned()));
-        let mut window = Window { app: App::new(&ctx, None, data.path(), Some(target)).unwrap(), ctx, time: 0.0 };
+        let start = Instant::now();
+        let ctx = Context::default();
+        let location = Location { root: project.path().canonicalize().unwrap(), path: "big.tree.json".to_owned() };
+        let mut window = Window { app: App::new(&ctx, None, data.path(), Some(location)).unwrap(), ctx, time: 0.0 };
         window.frame(None);
         (start.elapsed().as_secs_f64() * 1e3, window)
     };
@@ -152,13 +160,13 @@ fn main() {
     };
     let key = |default: i32| KeyDecl { default: Some(default.into()), ..Type::Int.into() };
     change("changing a world key's default", &|editor, round| {
-        editor.edit_project("", |project| drop(project.world.insert("alarm".into(), key(round))));
+        set_world_key(editor, "alarm".into(), key(round));
     });
     change("declaring a key, which checks the whole tree", &|editor, round| {
-        editor.change("", |tree| drop(tree.locals.insert(format!("local{round}"), key(0))));
+        editor.edit_tree("", |tree, _| Ok(tree.locals.insert(format!("local{round}"), key(0)))).unwrap();
     });
     change("declaring a world key, which checks all trees", &|editor, round| {
-        editor.edit_project("", |project| drop(project.world.insert(format!("world{round}"), key(0))));
+        set_world_key(editor, format!("world{round}"), key(0));
     });
     (0..120).for_each(|_| _ = window.frame(None));
     let is_idle = window.frame(None).1 == Duration::MAX;

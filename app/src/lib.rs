@@ -1,4 +1,6 @@
 //! The Regraft editor and command line. This library exists for the program and its tests; it promises no stable API.
+//!
+//! Imports run one way: `cli` uses `ui`, and both use `model`.
 
 #![expect(missing_docs, reason = "nothing outside this package uses these items")]
 

@@ -8,6 +8,7 @@ use std::process::{Child, Command, Stdio};
 
 use egui::Pos2;
 use egui_kittest::kittest::Queryable;
+use regraft_app::ui::{App, Location};
 use serde_json::{Value, json};
 
 const SIZE: [u32; 2] = [1440, 860];
@@ -40,10 +41,9 @@ fn write_project(root: &Path) {
 
 /// Where the editor draws these widgets, found by laying out the same window without a display.
 fn places(root: &Path, data: &Path, names: [&str; 2]) -> [Pos2; 2] {
-    let target = Some((root.to_owned(), "sword.tree.json".to_owned()));
+    let location = Some(Location { root: root.to_owned(), path: "sword.tree.json".to_owned() });
     let builder = egui_kittest::Harness::builder().with_size(SIZE.map(|side| side as f32));
-    let mut twin =
-        builder.build_eframe(|creation| regraft_app::ui::App::new(&creation.egui_ctx, None, data, target).unwrap());
+    let mut twin = builder.build_eframe(|creation| App::new(&creation.egui_ctx, None, data, location).unwrap());
     regraft_app::language::Language::English.apply();
     twin.run_steps(4);
     names.map(|name| twin.get_by_label(name).rect().center())

@@ -18,9 +18,11 @@ pub fn check(path: &Path) -> Result<(), Failure> {
     problems.extend(project.covered().flat_map(|file| scenario_problems(&project.sources, file)));
     problems.retain(|problem| project.covers(&problem.file));
     let mut out = io::stdout().lock();
-    problems.iter().try_for_each(|problem| writeln!(out, "{problem}"))?;
+    for problem in &problems {
+        writeln!(out, "{problem}")?;
+    }
     let errors = problems.iter().filter(|problem| problem.is_error()).count();
-    let (files, warnings) = (counted(files, "file"), counted(problems.len() - errors, "warning"));
-    writeln!(out, "{files}: {}, {warnings}", counted(errors, "error"))?;
+    let warnings = problems.len() - errors;
+    writeln!(out, "{}: {}, {}", counted(files, "file"), counted(errors, "error"), counted(warnings, "warning"))?;
     if errors == 0 { Ok(()) } else { Err(Failure::Files(Vec::new())) }
 }

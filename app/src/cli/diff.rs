@@ -1,5 +1,6 @@
 //! `regraft diff`
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -20,20 +21,31 @@ pub struct Arguments {
 }
 
 pub fn diff(Arguments { paths, from_git }: &Arguments) -> Result<(), Failure> {
-    if let ([old, _, _, _, _, _, _, new, _], true) = (&paths[..], from_git) {
-        writeln!(io::stdout(), "{}\n  renamed to {}", old.display(), new.display())?;
-    }
     match (&paths[..], from_git) {
-        // Any other status would stop git before the files that follow.
-        ([name, old, _, _, new, ..], true) => compare_files(name, old, new).or_else(|failure| match failure {
-            Failure::Files(problems) => (problems.iter().for_each(|problem| note(&problem.to_string())), Ok(())).1,
-            other => Err(other),
-        }),
+        // Git gives a name, then a file, a hash and a mode for each version, and then any new name.
+        ([name, old, _, _, new, _, _, new_name, _], true) => {
+            writeln!(io::stdout(), "{}\n  renamed to {}", name.display(), new_name.display())?;
+            compare_for_git(name, old, new)
+        }
+        ([name, old, _, _, new, ..], true) => compare_for_git(name, old, new),
         ([name], true) => Ok(writeln!(io::stdout(), "{}: not merged yet", name.display())?),
         ([old, new], false) => compare_files(new, old, new),
         ([path], false) => compare_with_commit(path),
         ([], false) => compare_with_commit(Path::new(".")),
         _ => Err(Failure::Call("give two versions of a file, or one path to compare with the last commit".to_owned())),
+    }
+}
+
+/// An unreadable file is reported but isn't a failure, which would stop git before the files that follow.
+fn compare_for_git(name: &Path, old: &Path, new: &Path) -> Result<(), Failure> {
+    match compare_files(name, old, new) {
+        Err(Failure::Files(problems)) => {
+            for problem in problems {
+                note(problem);
+            }
+            Ok(())
+        }
+        other => other,
     }
 }
 
@@ -47,14 +59,15 @@ fn kinds_around(path: &Path) -> Kinds {
 
 fn compare_files(name: &Path, old: &Path, new: &Path) -> Result<(), Failure> {
     let kind = versions::kind_of(&[name, old, new]);
-    let [old, new] =
-        [old, new].map(|path| (!versions::is_absent(path)).then(|| versions::read(path, kind)).transpose());
-    print(&name.display().to_string(), [old?.as_ref(), new?.as_ref()], &kinds_around(name))
+    let old = versions::read_if_present(old, kind)?;
+    let new = versions::read_if_present(new, kind)?;
+    print(&name.display().to_string(), old.as_ref(), new.as_ref(), &kinds_around(name))
 }
 
 fn compare_with_commit(path: &Path) -> Result<(), Failure> {
-    let (project, kinds) = (Project::around(path)?, kinds_around(path));
-    let mut paths = std::collections::BTreeSet::new();
+    let project = Project::around(path)?;
+    let kinds = kinds_around(path);
+    let mut paths = BTreeSet::new();
     for listing in [
         &["diff", "--name-only", "--no-renames", "--relative", "-z", "HEAD"][..],
         &["ls-files", "--others", "--exclude-standard", "-z"],
@@ -66,7 +79,7 @@ fn compare_with_commit(path: &Path) -> Result<(), Failure> {
     let mut problems = Vec::new();
     for path in paths.iter().filter(|path| FileKind::of(path).is_some() && project.covers(path)) {
         let old = committed(&project.root, path).map_err(Failure::Call)?;
-        match print(path, [old.as_ref(), project.sources.get(path).map(AsRef::as_ref)], &kinds) {
+        match print(path, old.as_ref(), project.sources.get(path).map(AsRef::as_ref), &kinds) {
             Err(Failure::Files(unreadable)) => problems.extend(unreadable),
             other => other?,
         }
@@ -74,14 +87,15 @@ fn compare_with_commit(path: &Path) -> Result<(), Failure> {
     if problems.is_empty() { Ok(()) } else { Err(Failure::Files(problems)) }
 }
 
-fn print(name: &str, files: [Option<&SourceFile>; 2], kinds: &Kinds) -> Result<(), Failure> {
-    let lines = match files {
-        [Some(old), Some(new)] => {
-            let (old, new) = (versions::document(old, &format!("{name} (old)"))?, versions::document(new, name)?);
+fn print(name: &str, old: Option<&SourceFile>, new: Option<&SourceFile>, kinds: &Kinds) -> Result<(), Failure> {
+    let lines = match (old, new) {
+        (Some(old), Some(new)) => {
+            let old = versions::document(old, &format!("{name} (old)"))?;
+            let new = versions::document(new, name)?;
             describe(old, new, kinds).into_iter().map(|line| line.text).collect()
         }
-        [None, _] => vec!["new file".to_owned()],
-        [_, None] => vec!["deleted".to_owned()],
+        (None, _) => vec!["new file".to_owned()],
+        (_, None) => vec!["deleted".to_owned()],
     };
     if !lines.is_empty() {
         writeln!(io::stdout(), "{name}\n  {}", lines.join("\n  "))?;

@@ -11,13 +11,16 @@ use super::{Failure, Project, counted, must_exist, versions};
 pub fn format(paths: &[PathBuf], only_checks: bool) -> Result<(), Failure> {
     let mut files = Vec::new();
     for path in paths {
-        match must_exist(path)?.is_dir() {
-            true => files.extend(project_files(path)?.iter().map(|file| on_disk(path, file))),
-            false if versions::kind_by_name(path).is_some() => files.push(path.clone()),
-            false => return Err(Failure::Call(format!("{} isn't the name of a Regraft file", path.display()))),
+        if must_exist(path)?.is_dir() {
+            files.extend(project_files(path)?.iter().map(|file| on_disk(path, file)));
+        } else if versions::kind_by_name(path).is_some() {
+            files.push(path.clone());
+        } else {
+            return Err(Failure::Call(format!("{} isn't the name of a Regraft file", path.display())));
         }
     }
-    let (mut problems, mut changed) = (Vec::new(), 0);
+    let mut problems = Vec::new();
+    let mut changed = 0;
     for path in &files {
         let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
         match format_file(path, &name, only_checks) {
@@ -25,7 +28,10 @@ pub fn format(paths: &[PathBuf], only_checks: bool) -> Result<(), Failure> {
             Ok(true) if only_checks => {
                 problems.push(Problem::error(&name, "this isn't in the canonical form").with_fix("run `regraft fmt`"))
             }
-            Ok(true) => changed += writeln!(io::stdout(), "formatted {name}").map(|()| 1)?,
+            Ok(true) => {
+                writeln!(io::stdout(), "formatted {name}")?;
+                changed += 1;
+            }
             Err(Failure::Files(unreadable)) => problems.extend(unreadable),
             Err(Failure::Call(message)) => problems.push(Problem::error(&name, message)),
             Err(other) => return Err(other),
@@ -40,7 +46,7 @@ pub fn format(paths: &[PathBuf], only_checks: bool) -> Result<(), Failure> {
     if problems.is_empty() { Ok(()) } else { Err(Failure::Files(problems)) }
 }
 
-/// Says whether the file wasn't canonical.
+/// Returns whether the file wasn't canonical.
 fn format_file(path: &Path, name: &str, only_checks: bool) -> Result<bool, Failure> {
     let file = versions::read(path, versions::kind_of(&[path]))?;
     let text = to_text(versions::document(&file, name)?);
@@ -54,7 +60,8 @@ fn format_file(path: &Path, name: &str, only_checks: bool) -> Result<bool, Failu
 
 pub fn schemas(path: &Path) -> Result<(), Failure> {
     let project = Project::around(path)?;
-    let (checker, mut settings) = (Checker::new(project.sources), Vec::new());
+    let checker = Checker::new(project.sources);
+    let mut settings = Vec::new();
     for (kind, name) in FileKind::ALL.into_iter().zip(["project", "nodes", "tree", "scenario"]) {
         let schema = regraft_formats::schema::schema(kind, checker.kinds().map(|kind| (kind.name, kind.description)));
         let file = format!("schemas/{name}.schema.json");

@@ -19,7 +19,9 @@ pub fn import(path: &Path, out: &Path) -> Result<(), Failure> {
     for (target, (_, document)) in targets.iter().zip(&import.files) {
         save(target, &to_text(document)).map_err(|error| Failure::writing(target, &error))?;
     }
-    import.problems.iter().for_each(|problem| note(&problem.to_string()));
+    for problem in &import.problems {
+        note(problem);
+    }
     let trees = import.files.iter().filter(|(file, _)| tree_name(file).is_some()).count();
     let errors = import.problems.iter().filter(|problem| problem.is_error()).count();
     if !targets.is_empty() {

@@ -28,9 +28,9 @@ pub fn report(results: &[(&str, TestOutcome)]) -> io::Result<String> {
 }
 
 fn write_case(writer: &mut Writer<Vec<u8>>, path: &str, outcome: &TestOutcome) -> io::Result<()> {
-    let name = legal(path);
+    let name = xml_safe(path);
     let case = writer.create_element("testcase").with_attributes([("classname", "scenarios"), ("name", name.as_str())]);
-    let Some(cause) = explain(outcome).map(|cause| legal(&cause)) else { return case.write_empty().map(drop) };
+    let Some(cause) = explain(outcome).map(|cause| xml_safe(&cause)) else { return case.write_empty().map(drop) };
     let written = case.write_inner_content(|writer| {
         let element =
             writer.create_element(if matches!(outcome, TestOutcome::Failed(_)) { "failure" } else { "error" });
@@ -41,7 +41,7 @@ fn write_case(writer: &mut Writer<Vec<u8>>, path: &str, outcome: &TestOutcome) -
 }
 
 /// XML has no way at all to write most control characters.
-fn legal(text: &str) -> String {
+fn xml_safe(text: &str) -> String {
     text.replace(
         |letter: char| (letter.is_control() && letter != '\n') || matches!(letter, '\u{FFFE}' | '\u{FFFF}'),
         "\u{FFFD}",

@@ -24,15 +24,18 @@ pub struct Arguments {
 
 pub fn merge(Arguments { base, ours: target, theirs, name }: &Arguments) -> Result<(), Failure> {
     let name = name.as_deref().unwrap_or(target);
-    let (kind, shown) = (versions::kind_of(&[name, target, theirs, base]), name.display().to_string());
-    let base = (!versions::is_absent(base)).then(|| versions::read(base, kind)).transpose()?;
-    let (ours, theirs) = (versions::read(target, kind)?, versions::read(theirs, kind)?);
+    let kind = versions::kind_of(&[name, target, theirs, base]);
+    let shown = name.display().to_string();
+    let base = versions::read_if_present(base, kind)?;
+    let ours = versions::read(target, kind)?;
+    let theirs = versions::read(theirs, kind)?;
     let base = base.as_ref().map(|file| versions::document(file, &format!("{shown} (base)"))).transpose()?;
-    versions::document(&ours, &format!("{shown} (ours)"))
-        .and(versions::document(&theirs, &format!("{shown} (theirs)")))?;
+    // These say which side can't be read.
+    versions::document(&ours, &format!("{shown} (ours)"))?;
+    versions::document(&theirs, &format!("{shown} (theirs)"))?;
     let sides = identified(&ours, base).zip(identified(&theirs, base));
-    let merged =
-        write(sides.and_then(|(ours, theirs)| regraft_formats::merge::merge(base, &ours, &theirs)), target, &shown)?;
+    let merged = sides.and_then(|(ours, theirs)| regraft_formats::merge::merge(base, &ours, &theirs));
+    let merged = write(merged, target, &shown)?;
     let problems: Vec<_> = merged.conflicts().iter().map(|conflict| conflict.problem(&shown)).collect();
     if problems.is_empty() { Ok(()) } else { Err(Failure::Files(problems)) }
 }
@@ -45,11 +48,13 @@ fn write(result: Option<Document>, target: &Path, name: &str) -> Result<Document
             Problem::error(name, message).with_fix("nothing was written: move a branch into a subtree first"),
         ])
     })?;
-    save(target, &to_text(&document)).map_err(|error| Failure::writing(target, &error)).map(|()| document)
+    save(target, &to_text(&document)).map_err(|error| Failure::writing(target, &error))?;
+    Ok(document)
 }
 
 pub fn resolve(path: &Path, side: Side) -> Result<(), Failure> {
-    let (file, name) = (versions::read(path, versions::kind_of(&[path]))?, path.display().to_string());
+    let file = versions::read(path, versions::kind_of(&[path]))?;
+    let name = path.display().to_string();
     let document = versions::document(&file, &name)?;
     if document.conflicts().is_empty() {
         let problem = Problem::error(&name, "this file holds no conflict, so nothing was changed");
@@ -84,7 +89,11 @@ pub fn git_setup(path: &Path) -> Result<(), Failure> {
             kind.suffix()
         );
         if !text.lines().any(|existing| existing == line) {
-            text.extend([if text.is_empty() || text.ends_with('\n') { "" } else { "\n" }, &line, "\n"]);
+            if !text.is_empty() && !text.ends_with('\n') {
+                text.push('\n');
+            }
+            text.push_str(&line);
+            text.push('\n');
         }
     }
     save(&file, &text).map_err(|error| Failure::writing(&file, &error))?;

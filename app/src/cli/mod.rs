@@ -2,6 +2,7 @@
 
 mod check;
 mod diff;
+mod edit;
 mod export;
 mod format;
 mod import;
@@ -13,14 +14,14 @@ mod table;
 mod test;
 mod versions;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-pub(crate) use project::Project;
+use project::Project;
 use regraft_formats::{Problem, Side};
-pub(crate) use run::Game;
 
 /// A behavior-tree editor, and the tools around it.
 #[derive(Parser)]
@@ -121,7 +122,7 @@ enum Command {
 }
 
 /// Why a command didn't succeed.
-pub(crate) enum Failure {
+enum Failure {
     /// Something is wrong in the user's files. If this is empty, it has been printed.
     Files(Vec<Problem>),
     /// The command was called wrongly, or can't work here.
@@ -144,7 +145,7 @@ impl From<io::Error> for Failure {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let result = match arguments.command {
-        None => crate::ui::open_editor(arguments.path.as_deref()),
+        None => edit::open_editor(arguments.path.as_deref()),
         Some(Command::Import { path, out }) => import::import(&path, &out),
         Some(Command::Export(arguments)) => export::export(&arguments),
         Some(Command::Fmt { paths, check }) => format::format(&paths, check),
@@ -170,12 +171,14 @@ pub fn main() -> ExitCode {
         Err(Failure::Output(error)) => (2, vec![format!("error: can't write the output: {error}")]),
         Err(Failure::Call(message)) => (2, vec![format!("error: {message}")]),
     };
-    lines.iter().for_each(|line| note(line));
+    for line in lines {
+        note(line);
+    }
     ExitCode::from(code)
 }
 
 /// Prints to standard error, if anyone is there.
-fn note(line: &str) {
+fn note(line: impl Display) {
     writeln!(io::stderr(), "{line}").ok();
 }
 

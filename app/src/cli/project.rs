@@ -7,7 +7,7 @@ use regraft_formats::{FileKind, Problem, SourceFile, Sources, find_project, rela
 use super::{Failure, must_exist};
 
 /// The project around a path that the user gave.
-pub(crate) struct Project {
+pub struct Project {
     pub root: PathBuf,
     pub sources: Sources,
     /// The path itself, relative to the project. It is empty for the whole project.

@@ -10,14 +10,15 @@ use regraft_formats::FileKind;
 use regraft_sandbox::{Simulation, Tick};
 
 use super::{Failure, Project, note, table};
+use crate::ui::{self, PlayedGame};
 
 const EDITOR_WAIT: Duration = Duration::from_secs(5);
 /// How often the editor is answered between ticks.
 const FRAME: Duration = Duration::from_millis(16);
 
 /// A scenario that runs in this process and prints its ticks.
-pub struct Game {
-    pub simulation: Simulation,
+struct Game {
+    simulation: Simulation,
     root: PathBuf,
     json: bool,
 }
@@ -27,28 +28,44 @@ impl Game {
         let project = Project::around(scenario)?;
         let file = project.file(FileKind::Scenario)?;
         let simulation = Simulation::new(project.sources.clone(), file).map_err(Failure::Files)?;
-        simulation.warnings(file).iter().for_each(|warning| note(&warning.to_string()));
+        for warning in simulation.warnings(file) {
+            note(warning);
+        }
         if !json {
             writeln!(io::stdout(), "{}", table::HEADER)?;
         }
         Ok(Self { simulation, root: project.root, json })
     }
+}
 
-    pub fn step(&mut self) -> io::Result<Tick> {
+impl PlayedGame for Game {
+    fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    fn step(&mut self) -> io::Result<Tick> {
         let tick = self.simulation.step();
         let line = if self.json { tick.to_json().to_string() } else { table::row(&self.simulation, &tick) };
         let mut out = io::stdout().lock();
-        writeln!(out, "{line}").and_then(|()| out.flush()).map(|()| tick)
+        writeln!(out, "{line}")?;
+        out.flush()?;
+        Ok(tick)
     }
 
     /// Answers the editor and takes in saved files, and says on standard error what became of them.
-    pub fn take_saves(&mut self) -> Vec<Reload> {
+    fn take_saves(&mut self) -> Vec<Reload> {
         self.simulation.serve();
         let reloads = self.simulation.take_saves();
         for reload in &reloads {
-            reload.applied.iter().for_each(|file| note(&format!("reloaded {file}")));
-            reload.problems.iter().for_each(|problem| note(&problem.to_string()));
-            reload.held.iter().for_each(|file| note(&format!("{file} was not loaded: the game keeps what it had")));
+            for file in &reload.applied {
+                note(format!("reloaded {file}"));
+            }
+            for problem in &reload.problems {
+                note(problem);
+            }
+            for file in &reload.held {
+                note(format!("{file} was not loaded: the game keeps what it had"));
+            }
         }
         reloads
     }
@@ -56,7 +73,10 @@ impl Game {
 
 pub fn run(scenario: &Path, json: bool) -> Result<(), Failure> {
     let mut game = Game::load(scenario, json)?;
-    Ok((0..game.simulation.scenario().ticks).try_for_each(|_| game.step().map(drop))?)
+    for _ in 0..game.simulation.scenario().ticks {
+        game.step()?;
+    }
+    Ok(())
 }
 
 pub fn play(scenario: &Path, headless: bool, json: bool, waits_for_editor: bool) -> Result<(), Failure> {
@@ -65,15 +85,18 @@ pub fn play(scenario: &Path, headless: bool, json: bool, waits_for_editor: bool)
     let name = scenario.file_name().unwrap_or_default().to_string_lossy();
     let options = LinkOptions::new(name.trim_end_matches(FileKind::Scenario.suffix())).project(&game.root);
     // A read-only project can still be played.
-    game.simulation.open_link(options).unwrap_or_else(|error| note(&format!("warning: {error}")));
-    let patience = Instant::now() + EDITOR_WAIT;
-    while waits_for_editor && !game.simulation.serve() && Instant::now() < patience {
+    if let Err(error) = game.simulation.open_link(options) {
+        note(format!("warning: {error}"));
+    }
+    let deadline = Instant::now() + EDITOR_WAIT;
+    while waits_for_editor && !game.simulation.serve() && Instant::now() < deadline {
         std::thread::sleep(FRAME);
     }
     if !headless {
-        return crate::ui::open_game(game);
+        return ui::open_game(game).map_err(Failure::Call);
     }
-    let (dt, mut due) = (Duration::from_secs_f64(game.simulation.scenario().dt), Instant::now());
+    let dt = Duration::from_secs_f64(game.simulation.scenario().dt);
+    let mut due = Instant::now();
     for _ in 0..game.simulation.scenario().ticks {
         while let Some(left) = due.checked_duration_since(Instant::now()) {
             game.simulation.serve();

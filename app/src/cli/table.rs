@@ -21,15 +21,15 @@ pub fn row(simulation: &Simulation, tick: &Tick) -> String {
     for (index, (npc, name)) in tick.npcs.iter().zip(simulation.npc_names()).enumerate() {
         let when = if index == 0 { format!("{:>4} {:>6.2}s", tick.number, npc.view.clock) } else { " ".repeat(12) };
         let who = if tick.npcs.len() > 1 { format!("{name}: ") } else { String::new() };
-        let status = word(npc.status.unwrap_or(Status::Running).into());
-        let calls: Vec<_> = npc.leaves().map(|(kind, status)| format!("{kind} {}", word(status))).collect();
-        lines
-            .push(format!("{when}  {status:<8} {who}{}", if calls.is_empty() { "-".into() } else { calls.join(", ") }));
+        let status = status_word(npc.status.unwrap_or(Status::Running).into());
+        let calls: Vec<_> = npc.leaves().map(|(kind, status)| format!("{kind} {}", status_word(status))).collect();
+        let calls = if calls.is_empty() { "-".to_owned() } else { calls.join(", ") };
+        lines.push(format!("{when}  {status:<8} {who}{calls}"));
         lines.extend(notices(npc).iter().map(|notice| format!("{:25}{}", "", notice.to_text(show))));
     }
     lines.join("\n")
 }
 
-fn word(status: NodeStatus) -> String {
+fn status_word(status: NodeStatus) -> String {
     format!("{status:?}").to_lowercase()
 }

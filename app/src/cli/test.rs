@@ -10,9 +10,12 @@ use super::{Failure, Project, counted, junit};
 
 pub fn test(path: &Path, junit_file: Option<&Path>) -> Result<(), Failure> {
     let project = Project::around(path)?;
-    let (mut out, mut coverage, mut results) = (io::stdout().lock(), Coverage::default(), Vec::new());
+    let mut out = io::stdout().lock();
+    let mut coverage = Coverage::default();
+    let mut results = Vec::new();
     for file in project.covered().filter(|file| FileKind::of(file.path()) == Some(FileKind::Scenario)) {
-        let (path, outcome) = (file.path(), run_test(&project.sources, file, &mut coverage));
+        let path = file.path();
+        let outcome = run_test(&project.sources, file, &mut coverage);
         match &outcome {
             TestOutcome::Passed { expectations: 0 } => writeln!(out, "ran     {path} (it expects nothing)")?,
             TestOutcome::Passed { .. } => writeln!(out, "ok      {path}")?,
@@ -25,15 +28,16 @@ pub fn test(path: &Path, junit_file: Option<&Path>) -> Result<(), Failure> {
         return Err(Failure::Files(vec![problem.with_fix("make one with Preview > Save as test in the editor")]));
     }
     let mut unreached = coverage.unreached(&project.sources);
-    // Some of the scenarios say nothing about the trees that they never touch.
+    // When only some scenarios were run, a tree that none of them entered isn't listed.
     unreached.retain(|(tree, node)| {
-        project.part.is_empty() || project.sources.tree(tree).is_some_and(|it| it.root.as_deref() != Some(node))
+        project.part.is_empty() || project.sources.tree(tree).is_some_and(|doc| doc.root.as_deref() != Some(node))
     });
     if !unreached.is_empty() {
         writeln!(out, "\nNever reached:")?;
     }
     for (tree, node) in unreached {
-        let (name, size) = (if node.name.is_empty() { &node.kind } else { &node.name }, node.descendants().count());
+        let name = if node.name.is_empty() { &node.kind } else { &node.name };
+        let size = node.descendants().count();
         writeln!(out, "  {}: node {} {name} ({})", tree_file(tree), node.id, counted(size, "node"))?;
     }
     let failed = results.iter().filter(|(_, outcome)| explain(outcome).is_some()).count();

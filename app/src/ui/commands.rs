@@ -1,12 +1,12 @@
 //! The one table behind the menus, the toolbar, the shortcuts and the command palette.
+//!
+//! To add a command, add its row here. The compiler then asks for its handler in `handlers/run_command.rs`.
 
-use egui::{Event, Key, KeyboardShortcut, Modifiers};
+use egui::{Key, KeyboardShortcut, Modifiers};
 use egui_phosphor::regular as icon;
-
 use regraft_formats::Category;
 
-use super::Editor;
-use super::handlers::{edit, exchange, file, node, preview, view};
+use super::state::{Documents, Run};
 use crate::language::translate;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,235 +16,237 @@ pub enum Menu {
     Node,
     View,
     Preview,
-    /// Only in the command palette.
-    None,
+    /// In no menu, only in the command palette.
+    PaletteOnly,
 }
 
 /// What must be there for a command to apply.
 #[derive(Clone, Copy)]
 enum Needs {
     Nothing,
+    /// An open tree.
     Tree,
+    /// A selected node or note.
     Selection,
+    /// A selected node.
     Node,
-    /// A node with children.
+    /// A selected node with children.
     Branch,
-    /// A node that names another tree.
-    Call,
+    /// A selected node that names another tree.
+    TreeNode,
+    /// A step to undo.
     Undo,
+    /// A step to redo.
     Redo,
+    /// A preview that has ticked.
     Run,
 }
 
-pub struct Command {
-    pub menu: Menu,
-    /// Commands of one group stand together, with a line between groups.
-    pub group: u8,
+struct Row {
+    menu: Menu,
+    group: u8,
     english: &'static str,
-    pub icon: &'static str,
+    glyph: &'static str,
     shortcuts: &'static [KeyboardShortcut],
     needs: Needs,
-    handler: fn(&mut Editor),
 }
 
-const KEY: Modifiers = Modifiers::NONE;
+const PLAIN: Modifiers = Modifiers::NONE;
 const CMD: Modifiers = Modifiers::COMMAND;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const ALT: Modifiers = Modifiers::ALT;
 const CMD_SHIFT: Modifiers = CMD.plus(SHIFT);
 
+/// Each row is: name, menu, group in the menu, English title, icon, shortcuts, and what it needs.
 macro_rules! commands {
-    ($($name:ident $menu:ident $group:literal $english:literal $icon:ident [$($modifiers:ident $key:ident),*] $needs:ident => $handler:expr;)*) => {
-        $(pub const $name: Command = Command {
+    ($(
+        $name:ident: $menu:ident $group:literal $english:literal $icon:ident [$($modifiers:ident $key:ident),*]
+        needs $needs:ident;
+    )*) => {
+        /// Something that the designer can do from a menu, a shortcut or the command palette.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Command {
+            $($name),*
+        }
+
+        impl Command {
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+        }
+
+        /// In the order of [`Command`].
+        static ROWS: &[Row] = &[$(Row {
             menu: Menu::$menu,
             group: $group,
             english: $english,
-            icon: icon::$icon,
+            glyph: icon::$icon,
             shortcuts: &[$(KeyboardShortcut::new($modifiers, Key::$key)),*],
             needs: Needs::$needs,
-            handler: $handler,
-        };)*
-        pub const ALL: &[&Command] = &[$(&$name),*];
+        }),*];
     };
 }
 
 commands! {
-    NEW_TREE File 0 "New main tree…" FILE_PLUS [CMD N] Nothing => |editor| file::new_tree(editor, true);
-    NEW_SUBTREE File 0 "New subtree…" FILE_DASHED [CMD_SHIFT N] Nothing => |editor| file::new_tree(editor, false);
-    NEW_PROJECT File 0 "New project…" FOLDER_PLUS [] Nothing => file::new_project;
-    OPEN File 1 "Open…" FOLDER_OPEN [CMD O] Nothing => file::open;
-    OPEN_SAMPLES File 1 "Open the samples" BOOK_OPEN [] Nothing => file::open_samples;
-    SAVE File 2 "Save" FLOPPY_DISK [CMD S] Nothing => file::save;
-    SAVE_AS File 2 "Save as…" FLOPPY_DISK_BACK [CMD_SHIFT S] Tree => file::save_as;
-    SAVE_ALL File 2 "Save all" FILES [] Nothing => file::save_all;
-    IMPORT File 3 "Import…" DOWNLOAD_SIMPLE [] Nothing => exchange::import;
-    EXPORT File 3 "Export a picture…" EXPORT [] Tree => exchange::export;
-    CLOSE_TAB File 4 "Close tab" X [CMD W] Nothing => file::close_active_tab;
-    QUIT File 4 "Quit" SIGN_OUT [CMD Q] Nothing => file::quit;
+    NewMainTree: File 0 "New main tree…" FILE_PLUS [CMD N] needs Nothing;
+    NewSubtree: File 0 "New subtree…" FILE_DASHED [CMD_SHIFT N] needs Nothing;
+    NewProject: File 0 "New project…" FOLDER_PLUS [] needs Nothing;
+    Open: File 1 "Open…" FOLDER_OPEN [CMD O] needs Nothing;
+    OpenSamples: File 1 "Open the samples" BOOK_OPEN [] needs Nothing;
+    Save: File 2 "Save" FLOPPY_DISK [CMD S] needs Nothing;
+    SaveAs: File 2 "Save as…" FLOPPY_DISK_BACK [CMD_SHIFT S] needs Tree;
+    SaveAll: File 2 "Save all" FILES [] needs Nothing;
+    Import: File 3 "Import…" DOWNLOAD_SIMPLE [] needs Nothing;
+    Export: File 3 "Export a picture…" EXPORT [] needs Tree;
+    CloseTab: File 4 "Close tab" X [CMD W] needs Nothing;
+    Quit: File 4 "Quit" SIGN_OUT [CMD Q] needs Nothing;
 
-    UNDO Edit 0 "Undo" ARROW_U_UP_LEFT [CMD Z] Undo => edit::undo;
-    REDO Edit 0 "Redo" ARROW_U_UP_RIGHT [CMD_SHIFT Z, CMD Y] Redo => edit::redo;
-    CUT Edit 1 "Cut" SCISSORS [CMD X] Node => edit::cut;
-    COPY Edit 1 "Copy" COPY [CMD C] Node => edit::copy;
-    PASTE Edit 1 "Paste" CLIPBOARD [CMD V] Tree => edit::request_paste;
-    DUPLICATE Edit 1 "Duplicate" COPY_SIMPLE [CMD D] Node => edit::duplicate;
-    DELETE Edit 1 "Delete" TRASH [KEY Delete, KEY Backspace] Selection => edit::delete;
-    SELECT_ALL Edit 2 "Select all" SELECTION_ALL [CMD A] Tree => edit::select_all;
-    FIND Edit 2 "Search the project" MAGNIFYING_GLASS [CMD F] Nothing => edit::find;
-    COMMANDS Edit 2 "Commands and files…" COMMAND [CMD P, CMD_SHIFT P] Nothing => edit::command_palette;
+    Undo: Edit 0 "Undo" ARROW_U_UP_LEFT [CMD Z] needs Undo;
+    Redo: Edit 0 "Redo" ARROW_U_UP_RIGHT [CMD_SHIFT Z, CMD Y] needs Redo;
+    Cut: Edit 1 "Cut" SCISSORS [CMD X] needs Node;
+    Copy: Edit 1 "Copy" COPY [CMD C] needs Node;
+    Paste: Edit 1 "Paste" CLIPBOARD [CMD V] needs Tree;
+    Duplicate: Edit 1 "Duplicate" COPY_SIMPLE [CMD D] needs Node;
+    Delete: Edit 1 "Delete" TRASH [PLAIN Delete, PLAIN Backspace] needs Selection;
+    SelectAll: Edit 2 "Select all" SELECTION_ALL [CMD A] needs Tree;
+    Find: Edit 2 "Search the project" MAGNIFYING_GLASS [CMD F] needs Nothing;
+    OpenPalette: Edit 2 "Commands and files…" COMMAND [CMD P, CMD_SHIFT P] needs Nothing;
 
-    ADD Node 0 "Add a node…" PLUS [KEY A, KEY Space] Tree => |editor| node::add(editor, false);
-    ADD_SIBLING Node 0 "Add a sibling…" ROWS_PLUS_BOTTOM [KEY S] Node => |editor| node::add(editor, true);
-    WRAP Node 0 "Wrap in…" BRACKETS_SQUARE [KEY W] Node => node::wrap;
-    ADD_NOTE Node 0 "Add a note" NOTE [KEY N] Tree => node::add_note;
-    EDIT_ARGS Node 1 "Edit arguments" SLIDERS [KEY Enter] Selection => node::edit_arguments;
-    RENAME Node 1 "Rename" TEXTBOX [KEY F2] Node => node::rename;
-    CHANGE_KIND Node 1 "Change kind…" SWAP [KEY K] Node => node::change_kind;
-    DISABLE Node 1 "Disable or enable" EYE_SLASH [KEY D] Node => node::toggle_disabled;
-    EARLIER Node 2 "Move earlier" ARROW_LEFT [ALT ArrowLeft, ALT ArrowUp] Node => |editor| node::shift(editor, -1);
-    LATER Node 2 "Move later" ARROW_RIGHT [ALT ArrowRight, ALT ArrowDown] Node => |editor| node::shift(editor, 1);
-    UNWRAP Node 2 "Unwrap" ARROW_LINE_UP [KEY U] Branch => node::unwrap;
-    DISCONNECT Node 2 "Disconnect" LINK_BREAK [] Node => node::disconnect;
-    TO_SUBTREE Node 3 "Extract a subtree…" TREE_VIEW [CMD E] Node => |editor| node::extract(editor, false);
-    TO_SLOT Node 3 "Extract into a slot…" PLUG [CMD_SHIFT E] Node => |editor| node::extract(editor, true);
-    INLINE Node 3 "Inline the subtree" ARROWS_IN [] Call => node::inline;
+    AddNode: Node 0 "Add a node…" PLUS [PLAIN A, PLAIN Space] needs Tree;
+    AddSibling: Node 0 "Add a sibling…" ROWS_PLUS_BOTTOM [PLAIN S] needs Node;
+    Wrap: Node 0 "Wrap in…" BRACKETS_SQUARE [PLAIN W] needs Node;
+    AddNote: Node 0 "Add a note" NOTE [PLAIN N] needs Tree;
+    EditArguments: Node 1 "Edit arguments" SLIDERS [PLAIN Enter] needs Selection;
+    Rename: Node 1 "Rename" TEXTBOX [PLAIN F2] needs Node;
+    ChangeKind: Node 1 "Change kind…" SWAP [PLAIN K] needs Node;
+    ToggleDisabled: Node 1 "Disable or enable" EYE_SLASH [PLAIN D] needs Node;
+    MoveEarlier: Node 2 "Move earlier" ARROW_LEFT [ALT ArrowLeft, ALT ArrowUp] needs Node;
+    MoveLater: Node 2 "Move later" ARROW_RIGHT [ALT ArrowRight, ALT ArrowDown] needs Node;
+    Unwrap: Node 2 "Unwrap" ARROW_LINE_UP [PLAIN U] needs Branch;
+    Disconnect: Node 2 "Disconnect" LINK_BREAK [] needs Node;
+    ExtractSubtree: Node 3 "Extract a subtree…" TREE_VIEW [CMD E] needs Node;
+    ExtractSlot: Node 3 "Extract into a slot…" PLUG [CMD_SHIFT E] needs Node;
+    InlineSubtree: Node 3 "Inline the subtree" ARROWS_IN [] needs TreeNode;
 
-    ENTER View 0 "Enter the subtree" SIGN_IN [CMD ArrowDown] Call => view::enter;
-    LEAVE View 0 "Back to the outer tree" ARROW_BEND_LEFT_UP [CMD ArrowUp] Tree => view::leave;
-    NEXT_TAB View 0 "Next tab" TABS [CMD PageDown] Nothing => |editor| view::cycle_tabs(editor, 1);
-    PREVIOUS_TAB View 0 "Previous tab" TABS [CMD PageUp] Nothing => |editor| view::cycle_tabs(editor, -1);
-    FOLD View 1 "Fold or unfold" CARET_UP_DOWN [KEY C] Branch => view::toggle_folded;
-    TIDY View 1 "Tidy the layout" BROOM [KEY T] Tree => view::tidy;
-    FIT View 1 "Fit the tree" CORNERS_OUT [KEY F] Tree => view::fit;
-    ZOOM_IN View 1 "Zoom in" MAGNIFYING_GLASS_PLUS [KEY Equals, KEY Plus] Tree => |editor| view::zoom(editor, 1.25);
-    ZOOM_OUT View 1 "Zoom out" MAGNIFYING_GLASS_MINUS [KEY Minus] Tree => |editor| view::zoom(editor, 0.8);
-    CHANGES View 1 "Show changes since the last commit" GIT_DIFF [KEY G] Nothing => view::toggle_changes;
-    THEME View 2 "Dark or light" CIRCLE_HALF [] Nothing => view::toggle_theme;
-    LANGUAGE View 2 "English or Chinese" TRANSLATE [] Nothing => view::toggle_language;
-    LARGER View 2 "Larger interface" TEXT_AA [CMD Equals, CMD Plus] Nothing => view::larger;
-    SMALLER View 2 "Smaller interface" TEXT_A_UNDERLINE [CMD Minus] Nothing => view::smaller;
-    RESET_PANELS View 2 "Reset the panels" LAYOUT [] Nothing => |editor| editor.resets_panels = true;
+    EnterSubtree: View 0 "Enter the subtree" SIGN_IN [CMD ArrowDown] needs TreeNode;
+    LeaveSubtree: View 0 "Back to the outer tree" ARROW_BEND_LEFT_UP [CMD ArrowUp] needs Tree;
+    NextTab: View 0 "Next tab" TABS [CMD PageDown] needs Nothing;
+    PreviousTab: View 0 "Previous tab" TABS [CMD PageUp] needs Nothing;
+    ToggleFolded: View 1 "Fold or unfold" CARET_UP_DOWN [PLAIN C] needs Branch;
+    Tidy: View 1 "Tidy the layout" BROOM [PLAIN T] needs Tree;
+    Fit: View 1 "Fit the tree" CORNERS_OUT [PLAIN F] needs Tree;
+    ZoomIn: View 1 "Zoom in" MAGNIFYING_GLASS_PLUS [PLAIN Equals, PLAIN Plus] needs Tree;
+    ZoomOut: View 1 "Zoom out" MAGNIFYING_GLASS_MINUS [PLAIN Minus] needs Tree;
+    ToggleChanges: View 1 "Show changes since the last commit" GIT_DIFF [PLAIN G] needs Nothing;
+    ToggleTheme: View 2 "Dark or light" CIRCLE_HALF [] needs Nothing;
+    ToggleLanguage: View 2 "English or Chinese" TRANSLATE [] needs Nothing;
+    LargerInterface: View 2 "Larger interface" TEXT_AA [CMD Equals, CMD Plus] needs Nothing;
+    SmallerInterface: View 2 "Smaller interface" TEXT_A_UNDERLINE [CMD Minus] needs Nothing;
+    ResetPanels: View 2 "Reset the panels" LAYOUT [] needs Nothing;
 
-    PLAY Preview 0 "Play or pause" PLAY [KEY F5] Nothing => preview::toggle_playing;
-    STEP Preview 0 "Step" SKIP_FORWARD [KEY F10, KEY Period] Nothing => preview::step;
-    STEP_NODE Preview 0 "Step one node" STEPS [KEY F11] Nothing => preview::step_node;
-    STEP_BACK Preview 0 "Step back" SKIP_BACK [SHIFT F10, KEY Comma] Run => preview::step_back;
-    RESET Preview 0 "Reset" ARROW_COUNTER_CLOCKWISE [SHIFT F5] Nothing => preview::reset;
-    BREAK_ENTRY Preview 1 "Break on entry" RECORD [KEY F9] Node => preview::break_on_entry;
-    BREAK_RESULT Preview 1 "Break on result" FLAG_CHECKERED [] Node => preview::break_on_result;
-    BREAK_ABORT Preview 1 "Break on abort" PROHIBIT [] Node => preview::break_on_abort;
-    CLEAR_BREAKS Preview 1 "Clear all breakpoints" ERASER [] Nothing => |editor| editor.preview.breakpoints.clear();
-    FORCE_SUCCESS Preview 2 "Force to succeed" CHECK_CIRCLE [] Node => preview::force_success;
-    FORCE_FAILURE Preview 2 "Force to fail" X_CIRCLE [] Node => preview::force_failure;
-    SAVE_TEST Preview 3 "Save as test…" FLASK [] Run => preview::save_as_test;
-    RUN_TESTS Preview 3 "Run all tests" CHECKS [KEY F6] Nothing => preview::run_tests;
-    LAUNCH Preview 4 "Launch the game" ROCKET_LAUNCH [KEY F7] Nothing => super::handlers::game::launch;
-    CONNECT Preview 4 "Connect by address…" BROADCAST [] Nothing => super::handlers::game::connect_by_address;
+    TogglePlaying: Preview 0 "Play or pause" PLAY [PLAIN F5] needs Nothing;
+    Step: Preview 0 "Step" SKIP_FORWARD [PLAIN F10, PLAIN Period] needs Nothing;
+    StepNode: Preview 0 "Step one node" STEPS [PLAIN F11] needs Nothing;
+    StepBack: Preview 0 "Step back" SKIP_BACK [SHIFT F10, PLAIN Comma] needs Run;
+    Reset: Preview 0 "Reset" ARROW_COUNTER_CLOCKWISE [SHIFT F5] needs Nothing;
+    BreakOnEntry: Preview 1 "Break on entry" RECORD [PLAIN F9] needs Node;
+    BreakOnResult: Preview 1 "Break on result" FLAG_CHECKERED [] needs Node;
+    BreakOnAbort: Preview 1 "Break on abort" PROHIBIT [] needs Node;
+    ClearBreakpoints: Preview 1 "Clear all breakpoints" ERASER [] needs Nothing;
+    ForceSuccess: Preview 2 "Force to succeed" CHECK_CIRCLE [] needs Node;
+    ForceFailure: Preview 2 "Force to fail" X_CIRCLE [] needs Node;
+    SaveAsTest: Preview 3 "Save as test…" FLASK [] needs Run;
+    RunTests: Preview 3 "Run all tests" CHECKS [PLAIN F6] needs Nothing;
+    LaunchGame: Preview 4 "Launch the game" ROCKET_LAUNCH [PLAIN F7] needs Nothing;
+    ConnectByAddress: Preview 4 "Connect by address…" BROADCAST [] needs Nothing;
 
-    GO_UP None 0 "Select the parent" ARROW_UP [KEY ArrowUp] Tree => view::select_parent;
-    GO_DOWN None 0 "Select the first child" ARROW_DOWN [KEY ArrowDown] Tree => view::select_child;
-    GO_LEFT None 0 "Select the previous sibling" ARROW_LEFT [KEY ArrowLeft] Tree => view::select_previous;
-    GO_RIGHT None 0 "Select the next sibling" ARROW_RIGHT [KEY ArrowRight] Tree => view::select_next;
+    SelectParent: PaletteOnly 0 "Select the parent" ARROW_UP [PLAIN ArrowUp] needs Tree;
+    SelectChild: PaletteOnly 0 "Select the first child" ARROW_DOWN [PLAIN ArrowDown] needs Tree;
+    SelectPrevious: PaletteOnly 0 "Select the previous sibling" ARROW_LEFT [PLAIN ArrowLeft] needs Tree;
+    SelectNext: PaletteOnly 0 "Select the next sibling" ARROW_RIGHT [PLAIN ArrowRight] needs Tree;
 }
 
 impl Command {
-    pub fn title(&self) -> String {
-        translate(self.english).into_owned()
+    fn row(self) -> &'static Row {
+        &ROWS[self as usize]
     }
 
-    /// Its title, with what it would undo or redo.
-    pub fn full_title(&self, editor: &Editor) -> String {
-        let step = match self.needs {
-            Needs::Undo => editor.workspace.undo_label(),
-            Needs::Redo => editor.workspace.redo_label(),
-            _ => None,
-        };
-        step.map_or_else(|| self.title(), |step| format!("{}: {step}", self.title()))
+    pub fn menu(self) -> Menu {
+        self.row().menu
     }
 
-    /// Its English title too, so that it can be found by either.
-    pub fn search_text(&self) -> String {
-        format!("{} {}", self.title(), self.english)
+    /// Commands of one group stand together in their menu, with a line between groups.
+    pub fn group(self) -> u8 {
+        self.row().group
     }
 
-    pub fn shortcut_text(&self, ctx: &egui::Context) -> String {
-        self.shortcuts.first().map(|shortcut| ctx.format_shortcut(shortcut)).unwrap_or_default()
+    pub fn glyph(self) -> &'static str {
+        self.row().glyph
     }
 
-    pub fn applies(&self, editor: &Editor) -> bool {
-        match self.needs {
+    pub fn title(self) -> String {
+        translate(self.row().english).into_owned()
+    }
+
+    /// Its title, and its English title too, so that it can be found by either.
+    pub fn search_text(self) -> String {
+        format!("{} {}", self.title(), self.row().english)
+    }
+
+    pub fn shortcut_text(self, ctx: &egui::Context) -> String {
+        self.row().shortcuts.first().map(|shortcut| ctx.format_shortcut(shortcut)).unwrap_or_default()
+    }
+
+    pub fn has_shortcut(self, key: Key, modifiers: Modifiers) -> bool {
+        let mut with_key = self.row().shortcuts.iter().filter(|shortcut| shortcut.logical_key == key);
+        with_key.any(|shortcut| match key {
+            // On many keyboards it takes Shift to type `+` or `=`.
+            Key::Plus | Key::Equals => modifiers.matches_logically(shortcut.modifiers),
+            _ => modifiers.matches_exact(shortcut.modifiers),
+        })
+    }
+}
+
+/// Tells which commands apply at the moment.
+#[derive(Clone, Copy)]
+pub struct Availability<'a> {
+    documents: Documents<'a>,
+    has_ticked: bool,
+}
+
+impl<'a> Availability<'a> {
+    pub fn new(documents: Documents<'a>, run: Run) -> Self {
+        Self { documents, has_ticked: run.has_ticked() }
+    }
+
+    pub fn has_selected_node(self) -> bool {
+        self.documents.selected.is_some()
+    }
+
+    pub fn allows(self, command: Command) -> bool {
+        let Documents { workspace, tree, selection, selected, .. } = self.documents;
+        match command.row().needs {
             Needs::Nothing => true,
-            Needs::Tree => editor.open().is_some(),
-            Needs::Selection => editor.tab().is_some_and(|tab| !tab.selection.is_empty()),
-            Needs::Node => editor.selected().is_some(),
-            Needs::Branch => editor.selected().is_some_and(|node| !node.children.is_empty()),
-            Needs::Call => {
-                editor.selected().is_some_and(|node| editor.workspace.kinds().category(&node) == Category::Subtree)
-            }
-            Needs::Undo => editor.workspace.undo_label().is_some(),
-            Needs::Redo => editor.workspace.redo_label().is_some(),
-            Needs::Run => editor.preview.tick_number() > 0,
+            Needs::Tree => tree.is_some(),
+            Needs::Selection => !selection.is_empty(),
+            Needs::Node => selected.is_some(),
+            Needs::Branch => selected.is_some_and(|node| !node.children.is_empty()),
+            Needs::TreeNode => selected.is_some_and(|node| workspace.kinds().category(node) == Category::Subtree),
+            Needs::Undo => workspace.undo_label().is_some(),
+            Needs::Redo => workspace.redo_label().is_some(),
+            Needs::Run => self.has_ticked,
         }
     }
 
-    pub fn run(&self, editor: &mut Editor) {
-        if self.applies(editor) {
-            editor.workspace.set_gesture(None);
-            (self.handler)(editor);
-            editor.ctx.request_repaint();
-        }
-    }
-
-    /// Whether it works while a text field has the keyboard. The others' keys are the field's.
-    fn works_while_typing(&self, key: Key, modifiers: Modifiers) -> bool {
-        let is_function_key = matches!(key, Key::F5 | Key::F6 | Key::F9 | Key::F10 | Key::F11);
-        is_function_key || (modifiers.command && (self.menu == Menu::File || matches!(key, Key::P | Key::F)))
-    }
-}
-
-pub fn run_shortcuts(editor: &mut Editor) {
-    let ctx = editor.ctx.clone();
-    let (is_typing, has_focus) = (ctx.text_edit_focused(), ctx.egui_wants_keyboard_input());
-    let mut index = 0;
-    while let Some(event) = ctx.input(|input| input.events.get(index).cloned()) {
-        // What follows a command that opens something is for that to read, so nothing typed ahead is lost.
-        if editor.overlay.is_some() || editor.focus.is_some() || egui::Popup::is_any_open(&ctx) {
-            return;
-        }
-        let command = match &event {
-            Event::Copy if !is_typing => Some(&COPY),
-            Event::Cut if !is_typing => Some(&CUT),
-            Event::Paste(text) if !is_typing => {
-                edit::paste(editor, text);
-                None
-            }
-            &Event::Key { key, pressed: true, modifiers, .. } => ALL.iter().copied().find(|command| {
-                let is_pressed = command.shortcuts.iter().any(|it| it.logical_key == key && matches(modifiers, it));
-                is_pressed
-                    && (!has_focus || command.works_while_typing(key, modifiers) || (modifiers.command && !is_typing))
-            }),
+    /// The command's title, with what it would undo or redo.
+    pub fn menu_title(self, command: Command) -> String {
+        let step = match command.row().needs {
+            Needs::Undo => self.documents.workspace.undo_label(),
+            Needs::Redo => self.documents.workspace.redo_label(),
             _ => None,
         };
-        let Some(command) = command else {
-            index += 1;
-            continue;
-        };
-        // A letter also arrives as text, which would land in whatever the command opens.
-        ctx.input_mut(|input| {
-            input.events.remove(index);
-            if matches!((&event, input.events.get(index)), (Event::Key { .. }, Some(Event::Text(_)))) {
-                input.events.remove(index);
-            }
-        });
-        command.run(editor);
-    }
-}
-
-/// On many keyboards it takes Shift to type `+` or `=`.
-fn matches(pressed: Modifiers, shortcut: &KeyboardShortcut) -> bool {
-    match shortcut.logical_key {
-        Key::Plus | Key::Equals => pressed.matches_logically(shortcut.modifiers),
-        _ => pressed.matches_exact(shortcut.modifiers),
+        match step {
+            Some(step) => format!("{}: {step}", command.title()),
+            None => command.title(),
+        }
     }
 }
 
@@ -253,10 +255,10 @@ mod tests {
     #[test]
     fn no_two_commands_share_a_shortcut_or_a_title() {
         let mut seen = std::collections::HashSet::new();
-        for command in super::ALL {
-            assert!(seen.insert(command.english.to_owned()), "{} is there twice", command.english);
-            for shortcut in command.shortcuts {
-                assert!(seen.insert(format!("{shortcut:?}")), "{} takes a key that is taken", command.english);
+        for row in super::ROWS {
+            assert!(seen.insert(row.english.to_owned()), "{} is there twice", row.english);
+            for shortcut in row.shortcuts {
+                assert!(seen.insert(format!("{shortcut:?}")), "{} takes a key that is taken", row.english);
             }
         }
     }

@@ -1,119 +1,80 @@
-//! What the panels share: the workspace, the open tabs, the preview, and whatever is being asked or told.
+//! The owner of everything that the views share. Only handlers and the application can change it.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use regraft::{Event, NodeRef};
-use regraft_formats::{
-    FileKind, Node, ProjectDoc, ScenarioDoc, ScenarioEvent, Severity, SourceFile, TreeDoc, tree_file, tree_name,
-};
-use regraft_sandbox::AgentTick;
-use serde::{Deserialize, Serialize};
+use regraft_formats::{FileKind, Node, Severity, TreeDoc, tree_file};
 
-use super::canvas::CanvasState;
-use super::dock::Pane;
-use super::overlays::Overlay;
-use super::panels::PanelState;
-use crate::language::Language;
+use super::actions::{AppRequest, CameraMove, Field, Toast, ViewRequest};
+use super::state::{
+    Comparison, Dialog, Documents, OpenTree, Pane, PathPrompt, Prompt, Question, Run, Settings, Shown, Tabs, TestRun,
+};
 use crate::model::game::Game;
 use crate::model::kinds::Kinds;
-use crate::model::label::Label;
 use crate::model::preview::{Preview, Subject};
 use crate::model::{Edit, Wake, Workspace, tree_edit};
-
-/// What is remembered from one start to the next, besides the panels' places.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Settings {
-    pub language: Language,
-    /// The newest first.
-    pub recent: Vec<PathBuf>,
-    /// The tabs of the newest project, and which was showing.
-    pub tabs: (Vec<String>, usize),
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { language: Language::of_system(), recent: Vec::new(), tabs: Default::default() }
-    }
-}
-
-pub struct Tab {
-    pub path: String,
-    /// The ids of nodes and notes. The last is the one that the inspector shows.
-    pub selection: Vec<String>,
-    /// The files and nodes through which it was entered, outermost first.
-    pub trail: Vec<(String, String)>,
-    pub canvas: CanvasState,
-}
-
-pub struct Toast {
-    pub text: String,
-    /// None for plain news.
-    pub severity: Option<Severity>,
-    pub until: f64,
-}
-
-/// A text field that should take the keyboard as soon as it is drawn.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Focus {
-    Name,
-    FirstArgument,
-    Search,
-}
-
-/// Something that only the whole application can do.
-#[derive(Clone, PartialEq)]
-pub enum Request {
-    /// Open the project around this path.
-    Open(PathBuf),
-    OpenSamples,
-    Quit,
-}
 
 pub struct Editor {
     pub workspace: Workspace,
     pub preview: Preview,
     pub game: Game,
-    pub tabs: Vec<Tab>,
-    pub active: usize,
+    pub tabs: Tabs,
     pub settings: Settings,
-    pub ctx: egui::Context,
-    pub overlay: Option<Overlay>,
-    pub toasts: Vec<Toast>,
-    pub panels: PanelState,
-    pub focus: Option<Focus>,
-    pub shown_pane: Option<Pane>,
-    pub shows_canvas: bool,
-    pub resets_panels: bool,
-    pub request: Option<Request>,
+    pub(super) ctx: egui::Context,
+    pub(super) tests: Option<TestRun>,
+    pub(super) shows_changes: bool,
+    comparison: Option<Comparison>,
+    pub(super) open_dialog: Option<OpenDialog>,
+    dialogs_so_far: u64,
+    /// For the views, before they next draw.
+    pub(super) view_requests: Vec<ViewRequest>,
+    /// For the application, at the start of the next frame.
+    pub(super) app_request: Option<AppRequest>,
 }
 
-/// The tree that is showing, held apart from the editor so that a panel can read it while it hands in edits.
-pub struct Open {
-    pub file: Arc<SourceFile>,
-    pub kinds: Arc<Kinds>,
+/// A dialog, and what to do with its answer.
+pub(super) struct OpenDialog {
+    pub dialog: Dialog,
+    pub on_answer: OnAnswer,
 }
 
-impl Open {
-    pub fn path(&self) -> &str {
-        self.file.path()
+type OnText = Box<dyn Fn(&mut Editor, &str) -> Edit>;
+type OnPick = Box<dyn FnOnce(&mut Editor) -> Edit>;
+
+pub(super) enum OnAnswer {
+    /// If it fails, the dialog stays and says why.
+    Text(OnText),
+    /// One for each option.
+    Pick(Vec<OnPick>),
+    /// A search hands back the action that was chosen, and needs no reply.
+    Nothing,
+}
+
+/// A question with a button for each answer.
+pub(super) struct Choice {
+    title: String,
+    text: String,
+    options: Vec<String>,
+    on_pick: Vec<OnPick>,
+    can_cancel: bool,
+}
+
+impl Choice {
+    pub fn new(title: String, text: String) -> Self {
+        Self { title, text, options: Vec::new(), on_pick: Vec::new(), can_cancel: true }
     }
 
-    pub fn name(&self) -> &str {
-        tree_name(self.path()).unwrap_or_default()
+    pub fn option(mut self, title: String, on_pick: impl FnOnce(&mut Editor) -> Edit + 'static) -> Self {
+        self.options.push(title);
+        self.on_pick.push(Box::new(on_pick));
+        self
+    }
+
+    pub fn without_cancel(self) -> Self {
+        Self { can_cancel: false, ..self }
     }
 }
 
-impl std::ops::Deref for Open {
-    type Target = TreeDoc;
-
-    fn deref(&self) -> &TreeDoc {
-        static EMPTY: std::sync::LazyLock<TreeDoc> = std::sync::LazyLock::new(TreeDoc::default);
-        self.file.tree().unwrap_or(&EMPTY)
-    }
-}
-
+/// Reading.
 impl Editor {
     pub fn new(ctx: &egui::Context, workspace: Workspace, settings: Settings) -> Self {
         let waker = ctx.clone();
@@ -122,212 +83,224 @@ impl Editor {
             game: Game::new(workspace.root(), wake.clone()),
             workspace,
             preview: Preview::new(wake),
-            tabs: Vec::new(),
-            active: 0,
+            tabs: Tabs::default(),
             settings,
             ctx: ctx.clone(),
-            overlay: None,
-            toasts: Vec::new(),
-            panels: PanelState::default(),
-            focus: None,
-            shown_pane: None,
-            shows_canvas: false,
-            resets_panels: false,
-            request: None,
+            tests: None,
+            shows_changes: false,
+            comparison: None,
+            open_dialog: None,
+            dialogs_so_far: 0,
+            view_requests: Vec::new(),
+            app_request: None,
         }
     }
 
-    pub fn tab(&self) -> Option<&Tab> {
-        self.tabs.get(self.active)
+    pub(super) fn shown(&self) -> Shown<'_> {
+        Shown {
+            documents: self.documents(),
+            run: self.run(),
+            game: &self.game,
+            settings: &self.settings,
+            tests: self.tests.as_ref(),
+            shows_changes: self.shows_changes,
+            comparison: self.comparison.as_ref(),
+        }
     }
 
-    pub fn tab_mut(&mut self) -> Option<&mut Tab> {
-        self.tabs.get_mut(self.active)
+    pub(super) fn documents(&self) -> Documents<'_> {
+        Documents::new(&self.workspace, &self.tabs)
     }
 
-    pub fn open(&self) -> Option<Open> {
-        let file = self.workspace.sources().get(&self.tab()?.path).filter(|file| file.tree().is_some())?;
-        Some(Open { file: file.clone(), kinds: self.workspace.kinds().clone() })
+    pub(super) fn run(&self) -> Run<'_> {
+        Run::new(&self.preview, &self.workspace)
+    }
+
+    pub(super) fn dialog(&self) -> Option<&Dialog> {
+        self.open_dialog.as_ref().map(|open| &open.dialog)
+    }
+
+    pub fn open_tree(&self) -> Option<OpenTree<'_>> {
+        OpenTree::of(&self.workspace, &self.tabs)
     }
 
     pub fn selection(&self) -> Vec<String> {
-        self.tab().map(|tab| tab.selection.clone()).unwrap_or_default()
+        self.tabs.active().map(|tab| tab.selection.clone()).unwrap_or_default()
     }
 
     /// The selected node that the inspector shows.
     pub fn selected(&self) -> Option<Arc<Node>> {
-        let tab = self.tab()?;
-        tree_edit::find(self.workspace.tree(&tab.path)?, tab.selection.last()?).cloned()
+        self.documents().selected.cloned()
+    }
+
+    /// Whether a text field is about to get the keyboard.
+    pub(super) fn is_focus_pending(&self) -> bool {
+        self.view_requests.iter().any(|request| matches!(request, ViewRequest::Focus(_)))
+    }
+}
+
+/// Keeping what follows from the files up to date.
+impl Editor {
+    /// Must come between any change and the next drawing of the panels.
+    pub(super) fn prepare_to_draw(&mut self) {
+        if let Some(tab) = self.tabs.active_mut() {
+            tab.update_layout(&self.ctx, &self.workspace, self.settings.language);
+        }
+        self.update_comparison();
+    }
+
+    fn update_comparison(&mut self) {
+        let compared_tab = self.tabs.active().filter(|_| self.shows_changes);
+        let Some(file) = compared_tab.and_then(|tab| self.workspace.sources().get(&tab.path)) else {
+            self.comparison = None;
+            return;
+        };
+        // The designer may have made a commit while another window had the focus.
+        let has_regained_focus = self.ctx.input(|input| input.events.contains(&egui::Event::WindowFocused(true)));
+        self.comparison.take_if(|comparison| has_regained_focus || comparison.path != file.path());
+        let comparison = self.comparison.get_or_insert_with(|| Comparison::new(self.workspace.root(), file.path()));
+        comparison.update(file, self.workspace.kinds());
+    }
+
+    /// Points the preview at something that runs the open tree, unless its run has started.
+    pub(super) fn offer_tree_to_preview(&mut self) {
+        if let Some(tree) = OpenTree::of(&self.workspace, &self.tabs) {
+            self.preview.follow(&self.workspace, tree.name(), false);
+        }
+    }
+
+    /// Points the preview at something that runs the open tree, even if that ends a run.
+    pub(super) fn preview_open_tree(&mut self) {
+        if let Some(tree) = OpenTree::of(&self.workspace, &self.tabs) {
+            self.preview.follow(&self.workspace, tree.name(), true);
+        }
+    }
+}
+
+/// Editing and getting around.
+impl Editor {
+    /// Changes the open tree as one undo step.
+    pub fn edit_tree<T>(&mut self, label: &str, change: impl FnOnce(&mut TreeDoc, &Kinds) -> Edit<T>) -> Edit<T> {
+        let path = self.open_tree().ok_or_else(|| tr!("Open a tree first."))?.path().to_owned();
+        let kinds = self.workspace.kinds().clone();
+        self.workspace.edit_tree(label, &path, |tree| change(tree, &kinds))
     }
 
     /// Selects nodes, and scrolls the last into view.
     pub fn select(&mut self, ids: impl IntoIterator<Item = String>) {
-        if let Some(tab) = self.tab_mut() {
-            tab.selection = ids.into_iter().collect();
-            tab.canvas.reveal = tab.selection.last().cloned();
+        let Some(tab) = self.tabs.active_mut() else { return };
+        tab.selection = ids.into_iter().collect();
+        if let Some(last) = tab.selection.last().cloned() {
+            self.reveal(last);
         }
     }
 
+    /// Unfolds whatever hides a node, and scrolls it into view.
+    pub(super) fn reveal(&mut self, id: String) {
+        let Some(tree) = self.open_tree() else { return };
+        let mut folded = tree_edit::ancestors(tree.doc, &id);
+        folded.retain(|ancestor| tree.doc.editor.folded.contains(ancestor));
+        if !folded.is_empty() {
+            let unfolded = self.edit_tree(&tr!("Fold or unfold"), |tree, _| {
+                for ancestor in &folded {
+                    tree_edit::set_folded(tree, ancestor, false);
+                }
+                Ok(())
+            });
+            self.report(unfolded);
+        }
+        self.move_camera(CameraMove::Reveal(id));
+    }
+
+    pub(super) fn move_camera(&mut self, to: CameraMove) {
+        if let Some(tab) = self.tabs.active() {
+            self.view_requests.push(ViewRequest::MoveCamera { tab: tab.id, to });
+        }
+    }
+
+    pub(super) fn show_pane(&mut self, pane: Pane) {
+        self.view_requests.push(ViewRequest::ShowPane(pane));
+    }
+
+    /// Shows the panel that has `field`, and gives the field the keyboard.
+    pub(super) fn focus(&mut self, field: Field) {
+        self.show_pane(if field == Field::Search { Pane::Search } else { Pane::Inspector });
+        self.view_requests.push(ViewRequest::Focus(field));
+    }
+
     /// Shows a file wherever that kind of file is shown.
-    pub fn show_file(&mut self, path: &str) {
+    pub(super) fn show_file(&mut self, path: &str) {
         match FileKind::of(path) {
             Some(FileKind::Tree) => {
-                self.active = self.tabs.iter().position(|tab| tab.path == path).unwrap_or_else(|| {
-                    self.tabs.push(Tab {
-                        path: path.to_owned(),
-                        selection: Vec::new(),
-                        trail: Vec::new(),
-                        canvas: CanvasState::default(),
-                    });
-                    self.tabs.len() - 1
-                });
-                self.shows_canvas = true;
-                self.follow_tab(false);
+                self.tabs.activate(path);
+                self.show_pane(Pane::Canvas);
+                self.offer_tree_to_preview();
             }
             Some(FileKind::Scenario) => {
                 self.preview.choose(&self.workspace, Subject::Scenario(path.to_owned()));
                 self.show_previewed_tree();
             }
-            Some(FileKind::Nodes) => self.shown_pane = Some(Pane::GameNodes),
-            Some(FileKind::Project) => self.shown_pane = Some(Pane::Keys),
+            Some(FileKind::Nodes) => self.show_pane(Pane::GameNodes),
+            Some(FileKind::Project) => self.show_pane(Pane::Keys),
             _ => {}
         }
     }
 
+    pub(super) fn show_node(&mut self, path: &str, id: Option<String>) {
+        self.show_file(path);
+        self.select(id);
+    }
+
     /// Shows the followed NPC's main tree, unless one of its trees is showing.
-    pub fn show_previewed_tree(&mut self) {
-        let trees: Vec<_> =
-            self.preview.agent().iter().flat_map(|it| &it.view.trees).map(|it| tree_file(&it.tree)).collect();
-        if let Some(main) = trees.first().filter(|_| !self.tab().is_some_and(|tab| trees.contains(&tab.path))) {
+    pub(super) fn show_previewed_tree(&mut self) {
+        let Some(agent) = self.preview.agent() else { return };
+        let paths: Vec<String> = agent.view.trees.iter().map(|instance| tree_file(&instance.tree)).collect();
+        if let Some(main) = paths.first()
+            && !paths.iter().any(|path| self.tabs.is_active(path))
+        {
             self.show_file(main);
         }
     }
+}
 
-    pub fn follow_tab(&mut self, insists: bool) {
-        if let Some(open) = self.open() {
-            self.preview.follow(&self.workspace, open.name(), insists);
-        }
+/// Telling and asking the designer.
+impl Editor {
+    pub(super) fn inform(&mut self, text: String) {
+        self.toast(Toast { text, severity: None, topic: None });
     }
 
-    pub fn show_node(&mut self, path: &str, id: Option<&str>) {
-        self.show_file(path);
-        self.select(id.map(str::to_owned));
-    }
-
-    pub fn close_tab(&mut self, path: &str) {
-        if let Some(index) = self.tabs.iter().position(|tab| tab.path == path) {
-            self.tabs.remove(index);
-            self.active = (self.active - usize::from(index < self.active)).min(self.tabs.len().saturating_sub(1));
-        }
-    }
-
-    /// Drops tabs and selections whose files and nodes are gone.
-    pub fn prune(&mut self) {
-        let gone: Vec<_> = self
-            .tabs
-            .iter()
-            .map(|tab| tab.path.clone())
-            .filter(|path| self.workspace.sources().get(path).is_none())
-            .collect();
-        gone.iter().for_each(|path| self.close_tab(path));
-        for tab in self.tabs.iter_mut().filter(|tab| !tab.selection.is_empty()) {
-            let Some(tree) = self.workspace.tree(&tab.path) else { continue };
-            if matches!(tab.selection.as_slice(), [only] if tree_edit::find(tree, only).is_some()) {
-                continue;
-            }
-            let mut gone: std::collections::BTreeSet<_> = tab.selection.iter().cloned().collect();
-            let mut ids = tree.nodes().map(|it| &it.id).chain(tree.editor.notes.iter().map(|it| &it.id));
-            if !ids.any(|id| gone.remove(id) && gone.is_empty()) {
-                tab.selection.retain(|id| !gone.contains(id));
-            }
-        }
-    }
-
-    /// Changes the tree that is showing, or says why it can't.
-    pub fn edit<T>(&mut self, label: &str, edit: impl FnOnce(&mut TreeDoc, &Kinds) -> Edit<T>) -> Option<T> {
-        let open = self.open()?;
-        let result = self.workspace.edit_tree(label, open.path(), |tree| edit(tree, &open.kinds));
-        self.report(result)
-    }
-
-    /// As [`Self::edit`], for a change that can't fail.
-    pub fn change(&mut self, label: &str, change: impl FnOnce(&mut TreeDoc)) {
-        self.edit(label, |tree, _| {
-            change(tree);
-            Ok(())
-        });
-    }
-
-    pub fn edit_node(&mut self, label: &str, id: &str, edit: impl FnOnce(&mut Node)) {
-        self.edit(label, |tree, _| tree_edit::node_mut(tree, id).map(edit));
-    }
-
-    pub fn edit_project(&mut self, label: &str, edit: impl FnOnce(&mut ProjectDoc)) {
-        let result = self.workspace.edit_project(label, edit);
-        self.report(result);
-    }
-
-    pub fn edit_scenario(&mut self, label: &str, edit: impl FnOnce(&mut ScenarioDoc)) {
-        let result = self.preview.edit_scenario(&mut self.workspace, label, edit);
-        self.report(result);
-    }
-
-    pub fn intervene(&mut self, event: ScenarioEvent) {
-        let result = self.preview.intervene(event);
-        self.report(result);
+    pub(super) fn warn(&mut self, text: String) {
+        self.toast(Toast { text, severity: Some(Severity::Warning), topic: None });
     }
 
     /// Tells the designer why something failed, if it did.
-    pub fn report<T>(&mut self, result: Edit<T>) -> Option<T> {
-        // Whatever was drawn before the edit in this frame is stale now.
-        self.ctx.request_repaint();
-        result.map_err(|message| self.tell(Some(Severity::Error), message)).ok()
+    pub(super) fn report(&mut self, result: Edit) {
+        if let Err(text) = result {
+            self.toast(Toast { text, severity: Some(Severity::Error), topic: None });
+        }
     }
 
-    pub fn tell(&mut self, severity: Option<Severity>, text: String) {
-        let until = self.ctx.input(|input| input.time) + if severity.is_some() { 9.0 } else { 3.0 };
-        let text = crate::language::quoted(&text);
-        self.toasts.retain(|toast| toast.text != text);
-        self.toasts.push(Toast { text, severity, until });
-        self.toasts.drain(..self.toasts.len().saturating_sub(4));
+    pub(super) fn toast(&mut self, toast: Toast) {
+        self.view_requests.push(ViewRequest::Toast(toast));
     }
 
-    /// The copy of the showing tree that the preview has most to say about.
-    pub fn mount(&self, open: &Open) -> Option<Arc<str>> {
-        let entered_by =
-            self.tab().map(|tab| tab.trail.iter().map(|(_, node)| node.as_str()).collect::<Vec<_>>().join("/"));
-        let trees = &self.preview.agent()?.view.trees;
-        let entered =
-            trees.iter().find(|tree| *tree.tree == *open.name() && Some(&*tree.mount) == entered_by.as_deref());
-        entered.map(|tree| &tree.mount).or_else(|| self.preview.statuses().liveliest(open.name())).cloned()
+    /// Opens a dialog, in place of any other.
+    pub(super) fn ask(&mut self, question: Question, on_answer: OnAnswer) {
+        self.dialogs_so_far += 1;
+        let dialog = Dialog { id: self.dialogs_so_far, question, error: None };
+        self.open_dialog = Some(OpenDialog { dialog, on_answer });
     }
 
-    /// A node of the preview, in words.
-    pub fn node_text(&self, node: &NodeRef) -> String {
-        self.node_text_at(node, self.preview.agent())
+    pub(super) fn ask_for_text(&mut self, prompt: Prompt, accept: impl Fn(&mut Self, &str) -> Edit + 'static) {
+        self.ask(Question::Text(prompt), OnAnswer::Text(Box::new(accept)));
     }
 
-    /// As [`Self::node_text`]. A save may have changed or removed the node since `tick`, so what that called it decides.
-    pub fn node_text_at(&self, node: &NodeRef, tick: Option<&AgentTick>) -> String {
-        let kind = tick.into_iter().flat_map(|tick| &tick.events).find_map(|event| match event {
-            Event::Called { node: called, kind, .. } if called == node => Some(kind),
-            _ => None,
-        });
-        self.node_text_as(node, kind)
+    pub(super) fn ask_for_path(&mut self, prompt: PathPrompt, accept: fn(&mut Self, &std::path::Path) -> Edit) {
+        self.ask(Question::Path(prompt), OnAnswer::Text(Box::new(move |editor, path| accept(editor, path.as_ref()))));
     }
 
-    /// As [`Self::node_text`], for the version of the node that was of this `kind`.
-    pub fn node_text_as(&self, node: &NodeRef, kind: Option<&Arc<str>>) -> String {
-        let trees =
-            self.preview.versions().chain([self.workspace.sources()]).filter_map(|sources| sources.tree(&node.tree));
-        let mut found = trees.filter_map(|tree| Some((tree_edit::find(tree, &node.id)?, tree)));
-        let found = found.find(|(doc, _)| kind.is_none_or(|kind| **kind == doc.kind));
-        found.map_or_else(
-            || {
-                kind.and_then(|it| self.workspace.kinds().get(it))
-                    .map_or(kind.unwrap_or(&node.id).to_string(), |it| it.title())
-            },
-            |(doc, tree)| Label::of(doc, tree, self.workspace.kinds()).short(),
-        )
+    pub(super) fn ask_to_choose(&mut self, choice: Choice) {
+        let Choice { title, text, options, on_pick, can_cancel } = choice;
+        self.ask(Question::Choice { title, text, options, can_cancel }, OnAnswer::Pick(on_pick));
     }
 }

@@ -5,17 +5,17 @@ use std::path::PathBuf;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use regraft_formats::Severity;
-
-use super::Editor;
+use super::editor::Editor;
+use crate::model::Workspace;
 
 /// Seconds from an edit to its being written.
 const DELAY: f64 = 0.5;
 /// Enough for the deepest tree, in a debug build.
-const WRITER_STACK: usize = 16 << 20;
+const WRITER_STACK_BYTES: usize = 16 << 20;
 
 pub struct Recovery {
     folder: PathBuf,
+    /// When the file must next be written, on egui's clock.
     due: Option<f64>,
     /// Writing out a large tree takes several frames, so another thread does it.
     writer: Option<JoinHandle<io::Result<()>>>,
@@ -27,9 +27,9 @@ impl Recovery {
     }
 
     /// Named by a checksum of our own, since the standard hash may differ in the next version of the program.
-    pub fn file(&self, editor: &Editor) -> PathBuf {
-        let path = editor.workspace.root().as_os_str().as_encoded_bytes();
-        let sum = path.iter().fold(0u64, |sum, &byte| sum.wrapping_mul(131).wrapping_add(byte.into()));
+    pub fn file(&self, workspace: &Workspace) -> PathBuf {
+        let root = workspace.root().as_os_str().as_encoded_bytes();
+        let sum = root.iter().fold(0u64, |sum, &byte| sum.wrapping_mul(131).wrapping_add(byte.into()));
         self.folder.join(format!("{sum:016x}.json"))
     }
 
@@ -38,44 +38,53 @@ impl Recovery {
     }
 
     /// For each frame.
-    pub fn keep_up(&mut self, editor: &mut Editor, now: f64) {
+    pub fn update(&mut self, editor: &mut Editor, now: f64) {
         if self.writer.as_ref().is_some_and(JoinHandle::is_finished) {
-            self.finish(editor);
+            self.wait_for_writer(editor);
         }
         match self.due {
-            Some(due) if due <= now && self.writer.is_none() => self.begin(editor),
+            Some(due) if due <= now && self.writer.is_none() => self.start_writer(editor),
             Some(due) => editor.ctx.request_repaint_after(Duration::from_secs_f64((due - now).max(0.01))),
             None => {}
         }
     }
 
-    /// Writes the file now, and waits for it.
-    pub fn write(&mut self, editor: &mut Editor) {
-        self.finish(editor);
-        self.begin(editor);
-        self.finish(editor);
+    /// Writes the file, and waits until that is done.
+    pub fn write_now(&mut self, editor: &mut Editor) {
+        self.wait_for_writer(editor);
+        self.start_writer(editor);
+        self.wait_for_writer(editor);
     }
 
-    fn begin(&mut self, editor: &mut Editor) {
-        let (job, ctx) = (editor.workspace.recovery_job(self.file(editor)), editor.ctx.clone());
-        let thread = std::thread::Builder::new().stack_size(WRITER_STACK);
-        let writer = thread.spawn(move || job().inspect_err(|_| ctx.request_repaint_after(Duration::from_millis(50))));
-        (self.due, self.writer) = (None, writer.map_err(|error| warn(editor, &error)).ok());
+    fn start_writer(&mut self, editor: &mut Editor) {
+        debug_assert!(self.writer.is_none(), "two writers would race for the file");
+        self.due = None;
+        let job = editor.workspace.recovery_job(self.file(&editor.workspace));
+        let ctx = editor.ctx.clone();
+        // A failure is reported by a frame that comes after the thread has ended.
+        let write = move || job().inspect_err(|_| ctx.request_repaint_after(Duration::from_millis(50)));
+        match std::thread::Builder::new().stack_size(WRITER_STACK_BYTES).spawn(write) {
+            Ok(writer) => self.writer = Some(writer),
+            Err(error) => report_failure(editor, &error),
+        }
     }
 
-    fn finish(&mut self, editor: &mut Editor) {
+    fn wait_for_writer(&mut self, editor: &mut Editor) {
         if let Some(Ok(Err(error))) = self.writer.take().map(JoinHandle::join) {
-            warn(editor, &error);
+            report_failure(editor, &error);
         }
     }
 }
 
 impl Drop for Recovery {
     fn drop(&mut self) {
-        self.writer.take().map(JoinHandle::join);
+        if let Some(writer) = self.writer.take() {
+            // The program is ending, and there is no window left to report a failure in.
+            writer.join().ok();
+        }
     }
 }
 
-fn warn(editor: &mut Editor, error: &io::Error) {
-    editor.tell(Some(Severity::Error), tr!("Unsaved work can't be protected against a crash: {0}", error));
+fn report_failure(editor: &mut Editor, error: &io::Error) {
+    editor.report(Err(tr!("Unsaved work can't be protected against a crash: {0}", error)));
 }

@@ -1,12 +1,19 @@
 //! Opens a native window, or says what the machine lacks for one.
 
+use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-use crate::cli::Failure;
+use eframe::{AppCreator, NativeOptions};
+use egui::ViewportBuilder;
 
-const NEEDS: &str = if cfg!(target_os = "linux") {
+use super::app::{App, Location};
+use super::game_window::{GameWindow, PlayedGame};
+
+const APP_ID: &str = "regraft";
+
+const REQUIREMENTS: &str = if cfg!(target_os = "linux") {
     "A window needs a display: DISPLAY or WAYLAND_DISPLAY must name one. On Debian and Ubuntu, its libraries come with\n  \
      sudo apt install libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libgl1 libgl1-mesa-dri"
 } else {
@@ -15,33 +22,61 @@ const NEEDS: &str = if cfg!(target_os = "linux") {
 
 static IS_OPEN: AtomicBool = AtomicBool::new(false);
 
-pub fn open(title: &str, mut options: eframe::NativeOptions, app: eframe::AppCreator) -> Result<(), Failure> {
+/// Runs the editor until its window is closed.
+pub fn open_editor(location: Option<Location>) -> Result<(), String> {
+    let data_folder = eframe::storage_dir(APP_ID).unwrap_or_else(|| std::env::temp_dir().join(APP_ID));
+    let viewport = ViewportBuilder::default()
+        .with_inner_size([1440.0, 860.0])
+        .with_min_inner_size([900.0, 560.0])
+        .with_app_id(APP_ID);
+    let create: AppCreator =
+        Box::new(|creation| Ok(Box::new(App::new(&creation.egui_ctx, creation.storage, &data_folder, location)?)));
+    open("Regraft", NativeOptions { viewport, ..Default::default() }, create)
+}
+
+/// Plays `game` until its window is closed.
+pub fn open_game(game: impl PlayedGame) -> Result<(), String> {
+    let viewport = ViewportBuilder::default().with_inner_size([760.0, 600.0]).with_app_id("regraft-play");
+    let create: AppCreator = Box::new(|creation| Ok(Box::new(GameWindow::new(&creation.egui_ctx, game))));
+    open("Regraft play", NativeOptions { viewport, persist_window: false, ..Default::default() }, create)
+}
+
+fn open(title: &str, mut options: NativeOptions, create: AppCreator) -> Result<(), String> {
     options.viewport.icon = eframe::icon_data::from_png_bytes(include_bytes!("../../icon.png")).ok().map(Into::into);
-    let app: eframe::AppCreator = Box::new(|creation| {
+    let create: AppCreator = Box::new(|creation| {
         IS_OPEN.store(true, Ordering::Relaxed);
-        app(creation)
+        create(creation)
     });
 
     // The window crates load system libraries as they start, and some panic when one is missing.
-    let (report, this_thread) = (panic::take_hook(), thread::current().id());
+    let print_panic = panic::take_hook();
+    let this_thread = thread::current().id();
     panic::set_hook(Box::new(move |panic| {
         if IS_OPEN.load(Ordering::Relaxed) || thread::current().id() != this_thread {
-            report(panic);
+            print_panic(panic);
         }
     }));
-    let cause = match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native(title, options, app))) {
+    let result = panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native(title, options, create)));
+    let has_opened = IS_OPEN.load(Ordering::Relaxed);
+    let cause = match result {
         Ok(Ok(())) => return Ok(()),
-        Ok(Err(error)) if IS_OPEN.load(Ordering::Relaxed) => return Err(Failure::Call(error.to_string())),
-        // Its own text starts with a place in winit's source.
-        Ok(Err(error)) => error.to_string().rsplit_once(".rs:").map_or(error.to_string(), |(_, rest)| {
-            rest.trim_start_matches(|letter: char| letter.is_ascii_digit() || ": ".contains(letter)).to_owned()
-        }),
-        Err(panic) if IS_OPEN.load(Ordering::Relaxed) => panic::resume_unwind(panic),
-        Err(panic) => panic
-            .downcast_ref::<String>()
-            .cloned()
-            .or(panic.downcast_ref::<&str>().map(ToString::to_string))
-            .unwrap_or_default(),
+        Ok(Err(error)) if has_opened => return Err(error.to_string()),
+        Ok(Err(error)) => without_source_position(&error.to_string()).to_owned(),
+        Err(panic) if has_opened => panic::resume_unwind(panic),
+        Err(panic) => panic_message(&*panic).to_owned(),
     };
-    Err(Failure::Call(format!("can't open a window: {cause}\n{NEEDS}")))
+    Err(format!("can't open a window: {cause}\n{REQUIREMENTS}"))
+}
+
+/// winit's errors start with a place in its source, and keep the message itself private.
+fn without_source_position(message: &str) -> &str {
+    match message.rsplit_once(".rs:") {
+        Some((_, rest)) => rest.trim_start_matches(|letter: char| letter.is_ascii_digit() || ": ".contains(letter)),
+        None => message,
+    }
+}
+
+fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default()
 }

@@ -134,5 +134,5 @@ fn a_double_click_enters_a_slot_and_the_breadcrumb_leads_back() {
     assert_eq!(it.shape(), "Run forever");
     it.click("Back to guard");
     assert_eq!(it.editor().selection(), ["slot"]);
-    assert_eq!(it.editor().tabs.len(), 2);
+    assert_eq!(it.editor().tabs.all().len(), 2);
 }

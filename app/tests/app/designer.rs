@@ -7,7 +7,7 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 use regraft_app::model::label::Label;
-use regraft_app::ui::{App, Editor};
+use regraft_app::ui::{App, Editor, Location};
 use regraft_formats::{Json, Node, SourceFile, TreeDoc};
 use serde_json::json;
 use tempfile::TempDir;
@@ -46,13 +46,11 @@ impl Designer {
 
     /// With no project in `folder`, this is a first start, on the samples.
     pub fn start(folder: std::rc::Rc<TempDir>) -> Self {
-        let (data, target) = (
-            folder.path().join("data"),
-            folder.path().join("project").canonicalize().ok().map(|root| (root, String::new())),
-        );
+        let data = folder.path().join("data");
+        let location = folder.path().join("project").canonicalize().ok().map(Location::whole_project);
         let builder =
             Harness::builder().with_size([1600.0, 1100.0]).with_step_dt(0.05).with_os(egui::os::OperatingSystem::Nix);
-        let harness = builder.build_eframe(|creation| App::new(&creation.egui_ctx, None, &data, target).unwrap());
+        let harness = builder.build_eframe(|creation| App::new(&creation.egui_ctx, None, &data, location).unwrap());
         regraft_app::language::Language::English.apply();
         let mut this = Self { harness, folder };
         this.settle();
@@ -76,7 +74,7 @@ impl Designer {
     }
 
     pub fn tree(&self) -> TreeDoc {
-        TreeDoc::clone(&self.editor().open().unwrap())
+        self.editor().open_tree().unwrap().doc.clone()
     }
 
     /// The showing tree in one line, such as `Selector[Wait 1 s, Log]`, then its unconnected branches.
@@ -85,9 +83,10 @@ impl Designer {
             let children: Vec<_> = node.children.iter().map(|child| branch(child, words)).collect();
             if children.is_empty() { words(node) } else { format!("{}[{}]", words(node), children.join(", ")) }
         }
-        let open = self.editor().open().unwrap();
-        open.tops()
-            .map(|top| branch(top, &|node| Label::of(node, &open, &open.kinds).short()))
+        let tree = self.editor().open_tree().unwrap();
+        tree.doc
+            .tops()
+            .map(|top| branch(top, &|node| Label::of(node, tree.doc, tree.kinds).short()))
             .collect::<Vec<_>>()
             .join(" + ")
     }

@@ -29,7 +29,7 @@ fn closing_unsaved_work_asks_first() {
     it.press(Key::Escape);
     it.ctrl(Key::W);
     it.press(Key::Enter);
-    assert!(it.editor().tabs.is_empty());
+    assert!(it.editor().tabs.all().is_empty());
     assert_eq!(it.on_disk("guard.tree.json").nodes().count(), 4);
 }
 
@@ -45,7 +45,7 @@ fn save_as_moves_the_edits_to_the_new_file_and_refuses_bad_names() {
     it.chord(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
     it.answer("night/guard");
     assert_eq!(["guard.tree.json", "night/guard.tree.json"].map(|file| it.on_disk(file).nodes().count()), [5, 4]);
-    assert_eq!(it.editor().tab().unwrap().path, "night/guard.tree.json");
+    assert_eq!(it.editor().tabs.active().unwrap().path, "night/guard.tree.json");
 }
 
 #[test]

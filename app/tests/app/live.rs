@@ -15,7 +15,7 @@ fn wait_to_see(it: &mut Designer, text: &str) {
 
 fn open(it: &mut Designer, tree: &str) {
     it.command(tree);
-    assert_eq!(it.editor().open().unwrap().name(), tree);
+    assert_eq!(it.editor().open_tree().unwrap().name(), tree);
 }
 
 fn pick(it: &mut Designer, name: &str) {
@@ -111,7 +111,7 @@ fn the_same_npc_is_followed_after_a_restart_and_a_recording_opens_without_the_ga
     let mut it = Designer::with(&files());
     let first = GameProcess::start(&it.path(""), &[]);
     pick(&mut it, "MINI");
-    assert_eq!(it.editor().open().unwrap().name(), "idler");
+    assert_eq!(it.editor().open_tree().unwrap().name(), "idler");
     drop(first);
     wait_to_see(&mut it, "No game is connected");
     let second = GameProcess::start(&it.path(""), &[]);

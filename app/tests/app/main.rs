@@ -12,6 +12,7 @@ mod format_1;
 mod game_process;
 mod git;
 mod import;
+mod layers;
 mod link;
 mod live;
 mod messy_files;

@@ -29,7 +29,7 @@ fn a_problem_or_a_search_result_leads_to_its_node() {
     it.ctrl(Key::F);
     it.type_text("needle");
     it.click("Condition tired other");
-    assert_eq!(it.editor().tab().unwrap().path, "other.tree.json");
+    assert_eq!(it.editor().tabs.active().unwrap().path, "other.tree.json");
 }
 
 #[test]

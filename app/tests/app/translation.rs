@@ -25,8 +25,7 @@ fn every_text_is_translated_with_the_same_blanks() {
     let (app, mut wanted) = (Path::new(env!("CARGO_MANIFEST_DIR")), BTreeSet::new());
     literals_after("tr!(", &app.join("src"), &mut wanted);
     literals_after("say(", &app.join("../sandbox/src/debug"), &mut wanted);
-    let commands =
-        include_str!("../../src/ui/commands.rs").lines().filter(|line| line.contains("] ") && line.contains(" => "));
+    let commands = include_str!("../../src/ui/commands.rs").lines().filter(|line| line.contains("] needs "));
     wanted.extend(commands.filter_map(|line| line.split('"').nth(1)).map(str::to_owned));
     for kind in Checker::new(Default::default()).kinds() {
         let node = kind.description;

@@ -8,7 +8,7 @@ use regraft::Checker;
 use regraft_formats::Sources;
 
 /// The folders whose code must not name a built-in kind, from the top of the repository.
-const FOLDERS: &[&str] = &["sandbox/src", "app/src/model"];
+const FOLDERS: &[&str] = &["sandbox/src", "app/src"];
 
 fn rust_files(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();

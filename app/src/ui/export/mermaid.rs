@@ -2,7 +2,7 @@
 
 use super::{Picture, hex};
 use crate::model::layout::Layout;
-use crate::ui::theme::{self, LIGHT};
+use crate::ui::look::theme::{self, LIGHT};
 
 /// Mermaid reads HTML, Markdown, maths and icons in a label, so only letters and digits go in as they are.
 fn escaped(text: &str) -> String {
@@ -18,9 +18,8 @@ pub fn write(picture: &Picture, layout: &Layout) -> String {
     let mut lines = vec!["flowchart TD".to_owned()];
     for (index, placed) in layout.nodes.iter().enumerate() {
         let status = picture.status(placed);
-        let words = [placed.label.title.clone(), placed.label.detail.clone()]
-            .into_iter()
-            .chain(status.map(|it| theme::status_look(it).1));
+        let words =
+            [placed.label.title.clone(), placed.label.detail.clone()].into_iter().chain(status.map(theme::status_word));
         let words: Vec<_> = words.filter(|text| !text.trim().is_empty()).map(|text| escaped(&text)).collect();
         let class = status.map(|status| format!(":::{status:?}")).or(placed.is_off.then(|| ":::Off".to_owned()));
         let (open, close) = if placed.node.children.is_empty() { ('(', ')') } else { ('[', ']') };

@@ -11,7 +11,8 @@ use egui::Color32;
 use regraft::NodeStatus;
 use regraft_formats::TreeDoc;
 
-use super::canvas::node::measurer;
+use super::look::fonts;
+use super::look::node_card::measurer;
 use crate::model::kinds::Kinds;
 use crate::model::layout::{Layout, Placed};
 
@@ -39,8 +40,9 @@ impl Picture<'_> {
         let mut unfolded = self.tree.clone();
         unfolded.editor.folded = Arc::default();
         // A context of its own measures text as the canvas does, with no window.
-        let (ctx, mut text) = (egui::Context::default(), String::new());
-        super::fonts::install(&ctx);
+        let ctx = egui::Context::default();
+        let mut text = String::new();
+        fonts::install(&ctx);
         let mut output = ctx.run_ui(egui::RawInput::default(), |ui| {
             let layout = Layout::new(&unfolded, self.kinds, &Layout::default(), &mut measurer(ui.ctx()));
             text = match format {

@@ -5,8 +5,8 @@ use regraft::NodeStatus;
 
 use super::{Picture, hex};
 use crate::model::layout::{Layout, Placed};
-use crate::ui::canvas::node;
-use crate::ui::theme::{self, LIGHT};
+use crate::ui::look::node_card::{self, CardText};
+use crate::ui::look::theme::{self, LIGHT};
 
 const MARGIN: f32 = 16.0;
 const LEGEND_STEP: f32 = 84.0;
@@ -23,7 +23,8 @@ fn text(galley: &Galley, at: Pos2, color: Color32, is_bold: bool) -> String {
     let weight = if is_bold { r#" font-weight="bold""# } else { "" };
     let rows = galley.rows.iter().filter_map(|row| {
         let glyphs = &row.glyphs[..row.glyphs.iter().rposition(|glyph| glyph.chr != ' ')? + 1];
-        let (x, y, width) = (at.x, at.y + row.pos.y + glyphs[0].pos.y, glyphs.last()?.max_x());
+        let Pos2 { x, y } = pos2(at.x, at.y + row.pos.y + glyphs[0].pos.y);
+let width = glyphs.last()?.max_x();
         let words = escaped(&glyphs.iter().map(|glyph| glyph.chr).collect::<String>());
         Some(format!(
             r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}"{weight} fill="{}" textLength="{width:.1}" lengthAdjust="spacingAndGlyphs">{words}</text>"#,
@@ -41,7 +42,8 @@ fn badge(status: NodeStatus, Pos2 { x, y }: Pos2) -> String {
         NodeStatus::Failure => "m-2.5 -2.5l5 5m0 -5l-5 5",
         NodeStatus::Aborted | NodeStatus::Ready => "m-3 0h6",
     };
-    let (fill, ink) = (hex(LIGHT.status(status)), hex(LIGHT.on_figure));
+    let fill = hex(LIGHT.status(status));
+    let ink = hex(LIGHT.on_figure);
     format!(
         r#"<circle cx="{x:.1}" cy="{y:.1}" r="7" fill="{fill}"/><path d="M{x:.1} {y:.1}{shape}" fill="none" stroke="{ink}" stroke-width="1.5"/>"#
     )
@@ -57,11 +59,13 @@ fn small(ctx: &Context, words: String, at: Pos2) -> String {
 }
 
 fn card(picture: &Picture, placed: &Placed, ctx: &Context) -> String {
-    let (rect, status) = (placed.rect, picture.status(placed));
+    let rect = placed.rect;
+    let status = picture.status(placed);
     let color = status.map(|status| LIGHT.status(status));
     let [fill, edge] = [color.map_or(LIGHT.raised, |color| LIGHT.tint(color)), color.unwrap_or(LIGHT.wire)].map(hex);
-    let (dot, category) = (node::icon_center(rect, 1.0), hex(LIGHT.category(placed.category)));
-    let [(title_at, title), (detail_at, detail)] = node::texts(ctx, rect, 1.0, placed, &LIGHT);
+    let dot = node_card::icon_center(rect, 1.0);
+    let category = hex(LIGHT.category(placed.category));
+    let CardText { title, detail } = node_card::card_text(ctx, rect, 1.0, placed, &LIGHT);
     let parts = [
         format!(
             r#"<g opacity="{}"><title>{}</title>"#,
@@ -76,20 +80,21 @@ fn card(picture: &Picture, placed: &Placed, ctx: &Context) -> String {
             rect.height().round()
         ),
         format!(r#"<circle cx="{:.1}" cy="{:.1}" r="4" fill="{category}"/>"#, dot.x, dot.y),
-        text(&title, title_at, LIGHT.strong, placed.label.is_named),
-        text(&detail, detail_at, LIGHT.dim, false),
+        text(&title.galley, title.at, LIGHT.strong, placed.label.is_named),
+        text(&detail.galley, detail.at, LIGHT.dim, false),
         status.map(|status| badge(status, rect.right_top() + vec2(-2.0, 1.0))).unwrap_or_default(),
     ];
     parts.concat() + "</g>"
 }
 
 pub fn write(picture: &Picture, layout: &Layout, ctx: &Context) -> String {
-    let (mut bounds, mut lines) = (layout.bounds().expand(MARGIN), Vec::new());
+    let mut bounds = layout.bounds().expand(MARGIN);
+    let mut lines = Vec::new();
     let mut wired: Vec<usize> = (0..layout.nodes.len()).filter(|&index| layout.nodes[index].parent.is_some()).collect();
     wired.sort_by_key(|&index| picture.status(&layout.nodes[index]).map(|status| status == NodeStatus::Running));
     for (index, corners) in wired.into_iter().filter_map(|index| Some((index, layout.wire(index, |_| Vec2::ZERO)?))) {
-        let (placed, points) =
-            (&layout.nodes[index], corners.map(|corner| format!("{:.1},{:.1}", corner.x, corner.y)).join(" "));
+        let placed = &layout.nodes[index];
+        let points = corners.map(|corner| format!("{:.1},{:.1}", corner.x, corner.y)).join(" ");
         let color = hex(picture.status(placed).map_or(LIGHT.wire, |status| LIGHT.status(status)));
         let width = if picture.status(placed) == Some(NodeStatus::Running) { 2.6 } else { 1.2 };
         lines.push(format!(r#"<polyline points="{points}" fill="none" stroke="{color}" stroke-width="{width}"/>"#));
@@ -102,12 +107,13 @@ pub fn write(picture: &Picture, layout: &Layout, ctx: &Context) -> String {
     if picture.statuses.is_some() {
         let mut at = pos2(bounds.left() + MARGIN + 7.0, bounds.bottom() + 7.0);
         for status in theme::STATUSES.into_iter().filter(|status| *status != NodeStatus::Ready) {
-            lines.push(badge(status, at) + &small(ctx, theme::status_look(status).1, at + vec2(11.0, -7.0)));
+            lines.push(badge(status, at) + &small(ctx, theme::status_word(status), at + vec2(11.0, -7.0)));
             at.x += LEGEND_STEP;
         }
         bounds.extend_with(at + vec2(0.0, MARGIN));
     }
-    let (Pos2 { x, y }, Vec2 { x: width, y: height }) = (bounds.min.floor(), bounds.size().ceil());
+    let Pos2 { x, y } = bounds.min.floor();
+    let Vec2 { x: width, y: height } = bounds.size().ceil();
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{x} {y} {width} {height}" width="{width}" height="{height}" font-family="Noto Sans, Helvetica, Arial, sans-serif" xml:space="preserve">
 <title>{}</title>

@@ -1,80 +1,93 @@
 //! Bringing other tools' trees in, and taking pictures out.
 
-use regraft_formats::{Severity, SourceFile, tree_name};
+use std::path::Path;
 
-use crate::ui::Editor;
-use crate::ui::dock::Pane;
+use regraft_formats::{SourceFile, tree_name};
+
+use crate::language::quoted;
+use crate::model::Edit;
+use crate::ui::editor::{Choice, Editor};
 use crate::ui::export::{Format, Picture};
-use crate::ui::overlays::{Choice, PathPicker};
+use crate::ui::state::{Pane, PathPrompt};
 
 pub fn import(editor: &mut Editor) {
-    PathPicker::for_any_file(editor, tr!("Import a file or a folder"), tr!("Import"), "", |editor, path| {
-        let import = regraft_formats::import::import(path, editor.workspace.sources());
-        let lines = |problems: Vec<&regraft_formats::Problem>| {
-            problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
-        };
-        if let Some(problem) = import.problems.first().filter(|it| it.is_error() && import.files.is_empty()) {
-            return Err(crate::language::quoted(&problem.to_string()));
-        }
-        editor.workspace.edit_files(&tr!("Import"), |sources| {
-            import
-                .files
-                .iter()
-                .for_each(|(path, document)| sources.insert(SourceFile::unsaved(path, document.clone())));
-            Ok(())
-        })?;
-        let trees: Vec<_> = import.files.iter().filter(|(path, _)| tree_name(path).is_some()).collect();
-        let first = trees.iter().min_by_key(|(_, document)| !document.tree().is_some_and(|tree| tree.is_main()));
-        first.copied().or(import.files.first()).into_iter().for_each(|(path, _)| editor.show_file(path));
-        editor.follow_tab(true);
+    let prompt = PathPrompt {
+        title: tr!("Import a file or a folder"),
+        verb: tr!("Import"),
+        suggested_name: String::new(),
+        lists_any_file: true,
+    };
+    editor.ask_for_path(prompt, import_from);
+}
 
-        // A warning on a node is in the Problems panel. The others are said only now.
-        let (on_nodes, others): (Vec<_>, Vec<_>) = import.problems.iter().partition(|problem| problem.node.is_some());
-        let summary = tr!("Trees imported: {0}. Warnings: {1}.", trees.len(), import.problems.len());
-        if !on_nodes.is_empty() {
-            editor.shown_pane = Some(Pane::Problems);
-        }
-        if others.is_empty() {
-            editor.tell((!on_nodes.is_empty()).then_some(Severity::Warning), summary);
-        } else {
-            Choice::new(summary, crate::language::quoted(&lines(others)))
-                .option(tr!("OK"), |_| ())
-                .insist()
-                .open(editor);
+fn import_from(editor: &mut Editor, path: &Path) -> Edit {
+    let import = regraft_formats::import::import(path, editor.workspace.sources());
+    if let Some(problem) = import.problems.first().filter(|problem| problem.is_error() && import.files.is_empty()) {
+        return Err(quoted(&problem.to_string()));
+    }
+    editor.workspace.edit_files(&tr!("Import"), |sources| {
+        for (path, document) in &import.files {
+            sources.insert(SourceFile::unsaved(path, document.clone()));
         }
         Ok(())
-    });
+    })?;
+    let trees: Vec<_> = import.files.iter().filter(|(path, _)| tree_name(path).is_some()).collect();
+    let main_tree = trees.iter().find(|(_, document)| document.tree().is_some_and(|tree| tree.is_main()));
+    if let Some((path, _)) = main_tree.or(trees.first()).copied().or(import.files.first()) {
+        editor.show_file(path);
+    }
+    editor.preview_open_tree();
+
+    // A warning on a node stays in the Problems panel. The others are said only now.
+    let (on_nodes, others): (Vec<_>, Vec<_>) = import.problems.iter().partition(|problem| problem.node.is_some());
+    let summary = tr!("Trees imported: {0}. Warnings: {1}.", trees.len(), import.problems.len());
+    if !on_nodes.is_empty() {
+        editor.show_pane(Pane::Problems);
+    }
+    if !others.is_empty() {
+        let lines: Vec<String> = others.iter().map(ToString::to_string).collect();
+        let notice = Choice::new(summary, quoted(&lines.join("\n")));
+        editor.ask_to_choose(notice.option(tr!("OK"), |_| Ok(())).without_cancel());
+    } else if on_nodes.is_empty() {
+        editor.inform(summary);
+    } else {
+        editor.warn(summary);
+    }
+    Ok(())
 }
 
 pub fn export(editor: &mut Editor) {
-    let Some(open) = editor.open() else { return };
-    let name = format!("{}.svg", open.name().rsplit('/').next().unwrap_or_default());
-    PathPicker::for_any_file(
-        editor,
-        tr!("Export as .svg, or as Mermaid in .mmd"),
-        tr!("Export"),
-        &name,
-        |editor, path| {
-            let Some(open) = editor.open() else { return Ok(()) };
-            if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg") || it.eq_ignore_ascii_case("mmd")) {
-                return Err(tr!("End the name in .svg or .mmd."));
-            }
-            let mount = editor.mount(&open).filter(|_| editor.preview.tick_number() > 0);
-            let statuses = mount.and_then(|mount| editor.preview.statuses().in_tree(&mount, &open.name().into()));
-            let text = Picture { name: open.name(), tree: &open, kinds: &open.kinds, statuses }.write(Format::of(path));
-            let (target, exists) = (path.to_owned(), path.exists());
-            let write = move |editor: &mut Editor| {
-                let saved = regraft_formats::save(&target, &text)
-                    .map_err(|error| tr!("Can't write {0}: {1}", target.display(), error));
-                editor.report(saved).into_iter().for_each(|()| editor.tell(None, tr!("Saved {0}", target.display())));
-            };
-            match exists {
-                true => Choice::new(tr!("Replace it?"), tr!("{0} already exists.", path.display()))
-                    .option(tr!("Replace"), write)
-                    .open(editor),
-                false => write(editor),
-            }
-            Ok(())
-        },
-    );
+    let Some(tree) = editor.open_tree() else { return };
+    let prompt = PathPrompt {
+        title: tr!("Export as .svg, or as Mermaid in .mmd"),
+        verb: tr!("Export"),
+        suggested_name: format!("{}.svg", tree.name().rsplit('/').next().unwrap_or_default()),
+        lists_any_file: true,
+    };
+    editor.ask_for_path(prompt, export_to);
+}
+
+fn export_to(editor: &mut Editor, path: &Path) -> Edit {
+    let Some(tree) = editor.open_tree() else { return Ok(()) };
+    let extension = path.extension().unwrap_or_default();
+    if !extension.eq_ignore_ascii_case("svg") && !extension.eq_ignore_ascii_case("mmd") {
+        return Err(tr!("End the name in .svg or .mmd."));
+    }
+    let statuses = editor.run().statuses_in(tree);
+    let picture = Picture { name: tree.name(), tree: tree.doc, kinds: tree.kinds, statuses };
+    let text = picture.write(Format::of(path));
+    let target = path.to_owned();
+    let write = move |editor: &mut Editor| {
+        regraft_formats::save(&target, &text).map_err(|error| tr!("Can't write {0}: {1}", target.display(), error))?;
+        editor.inform(tr!("Saved {0}", target.display()));
+        Ok(())
+    };
+    if path.exists() {
+        let question = Choice::new(tr!("Replace it?"), tr!("{0} already exists.", path.display()));
+        editor.ask_to_choose(question.option(tr!("Replace"), write));
+    } else {
+        let written = write(editor);
+        editor.report(written);
+    }
+    Ok(())
 }

@@ -1,43 +1,51 @@
 //! Creating, opening, saving, moving and closing files.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use regraft_formats::{Document, FileKind, Keys, PROJECT_FILE, ProjectDoc, Severity, TreeDoc, to_text, tree_name};
+use regraft_formats::{Document, FileKind, Keys, PROJECT_FILE, ProjectDoc, TreeDoc, to_text, tree_name};
 
 use crate::model::references::{self, Symbol};
 use crate::model::{Edit, file_path};
-use crate::ui::Editor;
-use crate::ui::editor::Request;
-use crate::ui::overlays::{Choice, PathPicker, Prompt};
+use crate::ui::actions::{AppRequest, FileMove};
+use crate::ui::editor::{Choice, Editor};
+use crate::ui::state::{PathPrompt, Prompt};
 
-/// The folder of the showing tab, to start a new name in.
+/// The folder of the active tab, to start a new name in. It is empty, or ends in `/`.
 pub fn current_folder(editor: &Editor) -> String {
-    editor.tab().and_then(|tab| tab.path.rsplit_once('/')).map(|(folder, _)| format!("{folder}/")).unwrap_or_default()
+    match editor.tabs.active().and_then(|tab| tab.path.rsplit_once('/')) {
+        Some((folder, _)) => format!("{folder}/"),
+        None => String::new(),
+    }
 }
 
-pub fn new_tree(editor: &mut Editor, is_main: bool) {
-    new_tree_in(editor, is_main, if is_main { String::new() } else { current_folder(editor) });
-}
-
-pub fn new_tree_in(editor: &mut Editor, is_main: bool, folder: String) {
+pub fn new_tree(editor: &mut Editor, folder: String, is_main: bool) {
     let title = if is_main { tr!("New main tree") } else { tr!("New subtree") };
-    Prompt::for_file(title.clone(), folder).open(editor, move |editor, name| {
-        let tree = TreeDoc { actor: is_main.then(Keys::new), ..TreeDoc::default() };
-        create(editor, &title, name, &Document::Tree(tree))
+    editor.ask_for_text(Prompt::for_file(title.clone()).suggesting(folder), move |editor, name| {
+        create_tree(editor, &title, name, TreeDoc { actor: is_main.then(Keys::new), ..TreeDoc::default() })
     });
 }
 
-fn create(editor: &mut Editor, label: &str, name: &str, document: &Document) -> Edit {
+fn create_tree(editor: &mut Editor, label: &str, name: &str, tree: TreeDoc) -> Edit {
     let path = file_path(name, FileKind::Tree)?;
-    editor.workspace.create(label, &path, document).map(|()| editor.show_file(&path))
+    editor.workspace.create(label, &path, &Document::Tree(tree))?;
+    editor.show_file(&path);
+    Ok(())
+}
+
+fn project_prompt(title: String, verb: String) -> PathPrompt {
+    PathPrompt { title, verb, suggested_name: String::new(), lists_any_file: false }
 }
 
 pub fn new_project(editor: &mut Editor) {
-    PathPicker::open(editor, tr!("New project"), tr!("Create here"), |editor, folder| {
-        start_project(folder).map(|()| editor.request = Some(Request::Open(folder.to_owned())))
+    editor.ask_for_path(project_prompt(tr!("New project"), tr!("Create here")), |editor, folder| {
+        start_project(folder)?;
+        editor.app_request = Some(AppRequest::Open(folder.to_owned()));
+        Ok(())
     });
 }
 
+/// Writes an empty project file into `folder`.
 pub fn start_project(folder: &Path) -> Edit {
     let file = folder.join(PROJECT_FILE);
     if file.exists() {
@@ -53,168 +61,174 @@ pub fn project_around(path: &Path) -> Edit<PathBuf> {
 }
 
 pub fn open(editor: &mut Editor) {
-    PathPicker::open(editor, tr!("Open a project or a tree"), tr!("Open"), |editor, path| {
-        project_around(path).map(|_| editor.request = Some(Request::Open(path.to_owned())))
+    editor.ask_for_path(project_prompt(tr!("Open a project or a tree"), tr!("Open")), |editor, path| {
+        project_around(path)?;
+        editor.app_request = Some(AppRequest::Open(path.to_owned()));
+        Ok(())
     });
 }
 
-pub fn open_samples(editor: &mut Editor) {
-    editor.request = Some(Request::OpenSamples);
+fn unsaved_files(editor: &Editor) -> Vec<String> {
+    editor.workspace.dirty().iter().cloned().collect()
 }
 
-pub fn quit(editor: &mut Editor) {
-    editor.request = Some(Request::Quit);
-}
-
-/// Saves the showing tree, and with it whatever has no tab to be saved from: keys, declarations, scenarios, and
+/// Saves the open tree, and with it whatever has no tab to be saved from: keys, declarations, scenarios, and
 /// trees that a rename has reached.
-pub fn save(editor: &mut Editor) {
-    let is_other_tab =
-        |path: &String| editor.tabs.iter().enumerate().any(|(index, tab)| tab.path == *path && index != editor.active);
-    let paths = editor.workspace.dirty().iter().filter(|path| !is_other_tab(path)).cloned().collect();
-    save_files(editor, paths);
+pub fn save(editor: &mut Editor) -> Edit {
+    let mut paths = unsaved_files(editor);
+    paths.retain(|path| editor.tabs.is_active(path) || editor.tabs.index_of(path).is_none());
+    save_files(editor, &paths)
 }
 
-pub fn save_all(editor: &mut Editor) {
-    save_files(editor, editor.workspace.dirty().iter().cloned().collect());
+pub fn save_all(editor: &mut Editor) -> Edit {
+    save_files(editor, &unsaved_files(editor))
 }
 
-fn save_files(editor: &mut Editor, paths: Vec<String>) -> bool {
-    let result = editor.workspace.save(paths.clone());
-    let is_saved = editor.report(result).is_some();
-    let has_errors =
-        editor.workspace.problems().iter().any(|problem| problem.is_error() && paths.contains(&problem.file));
-    if is_saved && has_errors {
-        editor.tell(Some(Severity::Warning), tr!("Saved, with errors. A running game keeps the last good version."));
-    } else if is_saved && !paths.is_empty() {
-        editor.tell(None, tr!("Saved {0}", paths.join(", ")));
+fn save_files(editor: &mut Editor, paths: &[String]) -> Edit {
+    editor.workspace.save(paths.to_vec())?;
+    if editor.workspace.problems().iter().any(|problem| problem.is_error() && paths.contains(&problem.file)) {
+        editor.warn(tr!("Saved, with errors. A running game keeps the last good version."));
+    } else if !paths.is_empty() {
+        editor.inform(tr!("Saved {0}", paths.join(", ")));
     }
-    is_saved
+    Ok(())
 }
 
 pub fn save_as(editor: &mut Editor) {
-    let Some(open) = editor.open() else { return };
-    Prompt::for_file(tr!("Save as"), open.name().to_owned()).open(editor, move |editor, name| {
-        create(editor, &tr!("Save as"), name, &Document::Tree(TreeDoc::clone(&open)))?;
+    let Some(tree) = editor.open_tree() else { return };
+    let old_path = tree.path().to_owned();
+    let doc = tree.doc.clone();
+    editor.ask_for_text(Prompt::for_file(tr!("Save as")).suggesting(tree.name()), move |editor, name| {
+        create_tree(editor, &tr!("Save as"), name, doc.clone())?;
         // The edits now belong to the new file, and the old one stays as it was saved.
-        if editor.workspace.dirty().contains(open.path()) {
-            editor.workspace.revert(open.path());
+        if editor.workspace.dirty().contains(&old_path) {
+            editor.workspace.revert(&old_path);
         }
-        editor.close_tab(open.path());
+        editor.tabs.close(&old_path);
         Ok(())
     });
 }
 
 pub fn close_active_tab(editor: &mut Editor) {
-    editor.tab().map(|tab| tab.path.clone()).into_iter().for_each(|path| close_tab(editor, path));
+    if let Some(tab) = editor.tabs.active() {
+        close_tab(editor, tab.path.clone());
+    }
 }
 
 pub fn close_tab(editor: &mut Editor, path: String) {
-    if !editor.workspace.dirty().contains(&path) {
-        return editor.close_tab(&path);
+    if editor.workspace.dirty().contains(&path) {
+        ask_to_save(editor, vec![path.clone()], move |editor| editor.tabs.close(&path));
+    } else {
+        editor.tabs.close(&path);
     }
-    ask_to_save(editor, vec![path.clone()], move |editor| editor.close_tab(&path));
 }
 
-pub fn ask_to_save_all(editor: &mut Editor, then: Request) {
-    let files = editor.workspace.dirty().iter().cloned().collect();
-    ask_to_save(editor, files, move |editor| editor.request = Some(then.clone()));
+/// Asks what to do with the unsaved files, and then makes `request` again.
+pub fn ask_to_save_all(editor: &mut Editor, request: AppRequest) {
+    ask_to_save(editor, unsaved_files(editor), move |editor| editor.app_request = Some(request));
 }
 
-fn ask_to_save(editor: &mut Editor, files: Vec<String>, then: impl Fn(&mut Editor) + Clone + 'static) {
-    let (discarded, after_discarding) = (files.clone(), then.clone());
-    Choice::new(tr!("Save your changes?"), files.join("\n"))
-        .option(tr!("Save"), move |editor| {
-            if save_files(editor, files.clone()) {
-                then(editor);
-            }
-        })
-        .option(tr!("Don't save"), move |editor| {
-            discarded.iter().for_each(|path| editor.workspace.revert(path));
-            after_discarding(editor);
-        })
-        .open(editor);
+fn ask_to_save(editor: &mut Editor, paths: Vec<String>, then: impl FnOnce(&mut Editor) + Clone + 'static) {
+    let question = Choice::new(tr!("Save your changes?"), paths.join("\n"));
+    let save = {
+        let paths = paths.clone();
+        let then = then.clone();
+        move |editor: &mut Editor| {
+            save_files(editor, &paths)?;
+            then(editor);
+            Ok(())
+        }
+    };
+    let discard = move |editor: &mut Editor| {
+        for path in &paths {
+            editor.workspace.revert(path);
+        }
+        then(editor);
+        Ok(())
+    };
+    editor.ask_to_choose(question.option(tr!("Save"), save).option(tr!("Don't save"), discard));
 }
 
-/// Moves files, each from one path to another, as one step.
-pub fn move_files(editor: &mut Editor, moves: &[(String, String)]) -> Edit {
+/// Moves files as one undo step.
+pub fn move_files(editor: &mut Editor, moves: &[FileMove]) -> Edit {
     let kinds = editor.workspace.kinds().clone();
     editor.workspace.edit_files(&tr!("Rename or move"), |sources| {
-        moves.iter().try_for_each(|(from, to)| references::move_file(sources, &kinds, from, to))
+        moves.iter().try_for_each(|FileMove { from, to }| references::move_file(sources, &kinds, from, to))
     })?;
-    for (from, to) in moves {
-        let paths =
-            editor.tabs.iter_mut().flat_map(|tab| tab.trail.iter_mut().map(|(path, _)| path).chain([&mut tab.path]));
-        paths.filter(|path| *path == from).for_each(|path| path.clone_from(to));
+    for FileMove { from, to } in moves {
+        editor.tabs.follow_move(from, to);
     }
     Ok(())
 }
 
 /// Asks for a new name for a file, or for a folder with the files in it.
-pub fn rename(editor: &mut Editor, path: &str) {
-    let (old, kind) = (path.to_owned(), FileKind::of(path));
-    let name = kind.and_then(|kind| path.strip_suffix(kind.suffix())).unwrap_or(path);
-    Prompt::for_file(tr!("Rename or move"), name.to_owned()).open(editor, move |editor, name| match kind {
-        Some(kind) => move_files(editor, &[(old.clone(), file_path(name, kind)?)]),
-        None => {
-            let inside = editor
-                .workspace
-                .sources()
-                .files()
-                .filter_map(|file| Some((file.path(), file.path().strip_prefix(&format!("{old}/"))?)));
-            let moved = |(from, rest): (&str, &str)| {
-                Ok((
-                    from.to_owned(),
-                    file_path(&format!("{name}/{rest}"), FileKind::of(from).unwrap_or(FileKind::Tree))?,
-                ))
-            };
-            let moves = inside.map(moved).collect::<Edit<Vec<_>>>()?;
-            move_files(editor, &moves)
-        }
+pub fn rename(editor: &mut Editor, path: String) {
+    let kind = FileKind::of(&path);
+    let old_name = kind.and_then(|kind| path.strip_suffix(kind.suffix())).unwrap_or(&path);
+    let prompt = Prompt::for_file(tr!("Rename or move")).suggesting(old_name);
+    editor.ask_for_text(prompt, move |editor, name| match kind {
+        Some(kind) => move_files(editor, &[FileMove { from: path.clone(), to: file_path(name, kind)? }]),
+        None => move_folder(editor, &path, name),
     });
+}
+
+fn move_folder(editor: &mut Editor, old_folder: &str, new_folder: &str) -> Edit {
+    let prefix = format!("{old_folder}/");
+    let mut moves = Vec::new();
+    for file in editor.workspace.sources().files() {
+        if let Some(rest) = file.path().strip_prefix(&prefix) {
+            let kind = FileKind::of(file.path()).unwrap_or(FileKind::Tree);
+            let to = file_path(&format!("{new_folder}/{rest}"), kind)?;
+            moves.push(FileMove { from: file.path().to_owned(), to });
+        }
+    }
+    move_files(editor, &moves)
 }
 
 /// Asks before deleting a file, or the project's files in a folder.
 pub fn delete(editor: &mut Editor, path: &str) {
-    let (sources, kinds) = (editor.workspace.sources(), editor.workspace.kinds());
-    let is_doomed = |file: &str| file == path || file.starts_with(&format!("{path}/"));
-    let doomed: Vec<String> = sources.files().map(|file| file.path().to_owned()).filter(|it| is_doomed(it)).collect();
-    let uses = doomed
-        .iter()
-        .filter_map(|it| tree_name(it))
-        .flat_map(|tree| references::uses(sources, kinds, &Symbol::Tree(tree.to_owned())));
-    let users: std::collections::BTreeSet<_> = uses.map(|(file, _)| file).filter(|file| !is_doomed(file)).collect();
+    let sources = editor.workspace.sources();
+    let prefix = format!("{path}/");
+    let is_deleted = |file: &str| file == path || file.starts_with(&prefix);
+    let deleted: Vec<String> =
+        sources.files().map(|file| file.path()).filter(|file| is_deleted(file)).map(str::to_owned).collect();
+    let mut users = BTreeSet::new();
+    for tree in deleted.iter().filter_map(|file| tree_name(file)) {
+        let uses = references::uses(sources, editor.workspace.kinds(), &Symbol::Tree(tree.to_owned()));
+        users.extend(uses.into_iter().map(|(file, _)| file).filter(|file| !is_deleted(file)));
+    }
     let mut text = tr!("Undo brings it back, for as long as the editor stays open.");
     if !users.is_empty() {
-        text = format!("{}\n{text}", tr!("It is used by: {0}", users.into_iter().collect::<Vec<_>>().join(", ")));
+        text = format!("{}\n{text}", tr!("It is used by: {0}", Vec::from_iter(users).join(", ")));
     }
     let delete_all = move |editor: &mut Editor| {
-        let result = editor.workspace.edit_files(&tr!("Delete"), |sources| {
-            doomed.iter().for_each(|path| sources.remove(path));
+        editor.workspace.edit_files(&tr!("Delete"), |sources| {
+            for file in &deleted {
+                sources.remove(file);
+            }
             Ok(())
-        });
-        editor.report(result);
+        })
     };
-    Choice::new(tr!("Delete {0}?", path), text).option(tr!("Delete"), delete_all).open(editor);
+    editor.ask_to_choose(Choice::new(tr!("Delete {0}?", path), text).option(tr!("Delete"), delete_all));
 }
 
-/// Asks which version of a file to keep, when it has changed on disk and in the editor.
-pub fn ask_about_conflict(editor: &mut Editor, path: &str) {
-    let settle = |keeps_mine: bool| {
+/// If a file has changed both on disk and in the editor, and no dialog is open, asks which version to keep.
+pub fn ask_about_conflict(editor: &mut Editor) {
+    let Some(path) = editor.workspace.conflict().filter(|_| editor.dialog().is_none()) else { return };
+    let settle = |keeps_edits: bool| {
         let path = path.to_owned();
         move |editor: &mut Editor| {
-            let result = editor.workspace.settle(&path, keeps_mine);
-            if let Some(backup) = editor.report(result).flatten() {
-                editor.tell(Some(Severity::Warning), tr!("The other version is in {0}", backup));
+            if let Some(backup) = editor.workspace.settle(&path, keeps_edits)? {
+                editor.warn(tr!("The other version is in {0}", backup));
             }
+            Ok(())
         }
     };
     let text =
         tr!("It also has unsaved edits here. The version that you don't choose is kept beside it, as a .bak file.");
-    let choice = Choice::new(tr!("{0} has changed on disk", path), text);
-    choice
+    let question = Choice::new(tr!("{0} has changed on disk", path), text)
         .option(tr!("Keep my edits"), settle(true))
         .option(tr!("Take the file on disk"), settle(false))
-        .insist()
-        .open(editor);
+        .without_cancel();
+    editor.ask_to_choose(question);
 }

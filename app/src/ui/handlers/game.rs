@@ -1,157 +1,180 @@
 //! Launching a game, and acting on what a connected one says.
 
+use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 
 use regraft::live::Announcement;
-use regraft::live::protocol::{SaveReport, Waiting};
 use regraft_formats::{Severity, SourceFile, Sources};
+use regraft_sandbox::Simulation;
 
 use crate::model::game::News;
 use crate::model::preview::Subject;
-use crate::model::{kinds, recording, texts};
-use crate::ui::Editor;
-use crate::ui::dock::Pane;
-use crate::ui::overlays::Prompt;
+use crate::model::{Edit, kinds, recording, texts};
+use crate::ui::actions::Toast;
+use crate::ui::editor::Editor;
+use crate::ui::state::{Pane, Prompt};
 
-pub fn catch_up(editor: &mut Editor) {
-    if let Some(feed) = editor.preview.cut_short.take() {
-        let (root, stretch) = (editor.workspace.root(), feed.record_from.unwrap_or_default()..=feed.newest());
-        let saved = recording::save(root, &recording::free_name(root, &feed), &recording::of(&feed, stretch));
-        editor.report(saved).into_iter().for_each(|path| editor.tell(None, tr!("Saved {0}", path)));
-    }
+/// Exchanges messages with the game. For each frame.
+pub fn sync(editor: &mut Editor) {
+    let saved = save_interrupted_recording(editor);
+    editor.report(saved);
     for news in editor.game.sync(&editor.workspace, &mut editor.preview) {
         match news {
-            News::Connected => take_nodes(editor, false),
-            News::Lost(game) => editor.tell(None, tr!("The connection to {0} has ended.", game)),
-            News::Following => editor.show_previewed_tree(),
-            News::Refused(reason) => editor.tell(Some(Severity::Warning), tr!("The game refused: {0}", reason)),
-            News::Saved => {
-                let Some(report) = editor.game.visit().and_then(|visit| visit.save.clone()) else { continue };
-                // One save has one line, however often its count changes.
-                let text = crate::language::quoted(&save_text(editor, &report));
-                let earlier = editor.panels.save_toast.replace(text.clone());
-                editor.toasts.retain(|toast| Some(&toast.text) != earlier.as_ref());
-                editor
-                    .tell((!report.reload.held.is_empty() || report.kept.is_some()).then_some(Severity::Warning), text);
+            News::Connected => {
+                let declared = declare_new_nodes(editor);
+                editor.report(declared);
             }
+            News::Lost(game) => editor.inform(tr!("The connection to {0} has ended.", game)),
+            News::Following => editor.show_previewed_tree(),
+            News::Refused(reason) => editor.warn(tr!("The game refused: {0}", reason)),
+            News::Saved => report_save(editor),
         }
     }
 }
 
-/// Such as "37 NPCs updated, 2 waiting for Leap Slam".
-pub fn save_text(editor: &Editor, SaveReport { reload, updated, waiting, kept, .. }: &SaveReport) -> String {
-    let waits = waiting.iter().map(|Waiting { action, count, .. }| {
-        let action =
-            action.as_ref().map_or_else(|| tr!("a safe point"), |(node, kind)| editor.node_text_as(node, Some(kind)));
-        tr!("{0} waiting for {1}", count, action)
-    });
-    let taken = match (*updated, waiting.is_empty() && kept.is_none()) {
-        (0, true) => Some(tr!("The game took the save. No NPC runs it now.")),
-        (0, false) => Some(tr!("Saved into the game")),
-        (1, _) => Some(tr!("1 NPC updated")),
-        (count, _) => Some(tr!("{0} NPCs updated", count)),
-    };
-    let taken = taken.filter(|_| !reload.applied.is_empty()).into_iter().chain(waits).collect::<Vec<_>>().join(", ");
-    let kept = kept.as_ref().map(|(count, cause)| tr!("{0} kept the old tree: {1}", count, cause));
-    let refused = reload.problems.first().map(|problem| {
-        let line = problem.position.map(|at| format!(":{}", at.line)).unwrap_or_default();
-        tr!("The game keeps the last good version. {0}", format!("{}{line}: {}", problem.file, problem.message))
-    });
-    [taken].into_iter().filter(|it| !it.is_empty()).chain(refused).chain(kept).collect::<Vec<_>>().join(". ")
+/// Saves the recording of an agent that was left, or lost, while it was being recorded.
+fn save_interrupted_recording(editor: &mut Editor) -> Edit {
+    let Some(feed) = editor.preview.cut_short.take() else { return Ok(()) };
+    let root = editor.workspace.root();
+    let ticks = feed.record_from.unwrap_or_default()..=feed.newest();
+    let path = recording::save(root, &recording::free_name(root, &feed), &recording::of(&feed, ticks))?;
+    editor.inform(tr!("Saved {0}", path));
+    Ok(())
 }
 
-/// Declares the game's nodes that the project lacks, as an unsaved edit. With `saves`, it also brings those that
-/// differ up to date, and saves them.
-pub fn take_nodes(editor: &mut Editor, saves: bool) {
-    let Some(visit) = editor.game.visit() else { return };
+fn report_save(editor: &mut Editor) {
+    let Some(report) = editor.game.visit().and_then(|visit| visit.save.as_ref()) else { return };
+    let is_refused = !report.reload.held.is_empty() || report.kept.is_some();
+    editor.toast(Toast {
+        text: editor.run().save_text(report),
+        severity: is_refused.then_some(Severity::Warning),
+        // One save has one line, however often its counts change.
+        topic: Some("the game's last save"),
+    });
+}
+
+/// What taking a game's node declarations did to the project.
+struct Adopted {
+    changed_kinds: usize,
+    /// The files that declare the game's nodes.
+    files: BTreeSet<String>,
+}
+
+/// Declares the game's nodes that the project lacks, as an unsaved edit. None if there is no game to take them from.
+fn adopt_nodes(editor: &mut Editor, replaces_differing: bool) -> Edit<Option<Adopted>> {
+    let Some(visit) = editor.game.visit() else { return Ok(None) };
     let file = SourceFile::parse("game.nodes.json", visit.connection.welcome().nodes.as_bytes());
-    let (Some(theirs), known) = (file.nodes(), editor.workspace.kinds().clone()) else { return };
-    let mut adopted = editor.workspace.sources().clone();
-    let Some((changed, files)) = editor.report(kinds::adopt(&mut adopted, &known, theirs, saves)) else { return };
-    if changed > 0 {
-        let result = editor.workspace.edit(&tr!("Take the game's nodes"), |sources| {
-            *sources = adopted;
-            Ok(())
-        });
-        editor.report(result);
-    }
-    if saves {
-        let unsaved: Vec<_> = files.into_iter().filter(|path| editor.workspace.dirty().contains(path)).collect();
-        let result = editor.workspace.save(unsaved);
-        editor.report(result).into_iter().for_each(|()| editor.tell(None, tr!("The project has the game's nodes.")));
-    } else if changed > 0 {
-        editor.tell(None, tr!("New nodes from the game are in the palette: {0}. Save to keep them.", changed));
-    }
+    let Some(game_nodes) = file.nodes() else { return Ok(None) };
+    let known = editor.workspace.kinds().clone();
+    let (changed_kinds, files) = editor
+        .workspace
+        .edit(&tr!("Take the game's nodes"), |sources| kinds::adopt(sources, &known, game_nodes, replaces_differing))?;
+    Ok(Some(Adopted { changed_kinds, files }))
 }
 
-pub fn launch(editor: &mut Editor) {
-    let scenario = match editor.preview.subject() {
-        Some(Subject::Scenario(path)) if editor.workspace.saved().get(path).is_some() => path.clone(),
-        _ => {
-            return editor
-                .tell(Some(Severity::Warning), tr!("The game plays a saved scenario. Pick one, or use Save as test."));
-        }
-    };
-    let (saved, path) = (editor.workspace.saved(), editor.workspace.root().join(&scenario));
-    let problems = saved.get(&scenario).and_then(|file| regraft_sandbox::Simulation::new(saved.clone(), file).err());
-    if let Some(problem) = problems.iter().flatten().next() {
-        return editor.tell(Some(Severity::Warning), tr!("The game can't start: {0}", problem));
+fn declare_new_nodes(editor: &mut Editor) -> Edit {
+    if let Some(Adopted { changed_kinds: count @ 1.., .. }) = adopt_nodes(editor, false)? {
+        editor.inform(tr!("New nodes from the game are in the palette: {0}. Save to keep them.", count));
     }
-    let started = std::env::current_exe().and_then(|program| {
-        let mut child =
-            Command::new(program).args(["play", "--wait-for-editor"]).arg(path).stdout(Stdio::null()).spawn()?;
-        std::thread::Builder::new().spawn(move || child.wait())
-    });
-    editor.report(started.map_err(|error| tr!("The game can't start: {0}", error)));
-    editor.shown_pane = Some(Pane::Game);
+    Ok(())
+}
+
+/// Makes the project's declarations match the game's, and saves them.
+pub fn save_nodes(editor: &mut Editor) -> Edit {
+    let Some(Adopted { mut files, .. }) = adopt_nodes(editor, true)? else { return Ok(()) };
+    files.retain(|path| editor.workspace.dirty().contains(path));
+    editor.workspace.save(files)?;
+    editor.inform(tr!("The project has the game's nodes."));
+    Ok(())
+}
+
+pub fn launch(editor: &mut Editor) -> Edit {
+    let saved = editor.workspace.saved();
+    let scenario = match editor.preview.subject() {
+        Some(Subject::Scenario(path)) => saved.get(path),
+        _ => None,
+    };
+    let Some(scenario) = scenario else {
+        editor.warn(tr!("The game plays a saved scenario. Pick one, or use Save as test."));
+        return Ok(());
+    };
+    if let Err(problems) = Simulation::new(saved.clone(), scenario)
+        && let Some(problem) = problems.first()
+    {
+        editor.warn(tr!("The game can't start: {0}", problem));
+        return Ok(());
+    }
+    let path = editor.workspace.root().join(scenario.path());
+    editor.show_pane(Pane::Game);
     // Following one NPC would keep the others from stopping at breakpoints.
     editor.game.follows_first = editor.preview.breakpoints.is_empty();
+    spawn_game(&path).map_err(|error| tr!("The game can't start: {0}", error))
+}
+
+fn spawn_game(scenario: &std::path::Path) -> std::io::Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    let mut child = command.args(["play", "--wait-for-editor"]).arg(scenario).stdout(Stdio::null()).spawn()?;
+    // Waiting for it keeps it from staying in the process table when it ends.
+    std::thread::Builder::new().spawn(move || child.wait())?;
+    Ok(())
 }
 
 pub fn connect_by_address(editor: &mut Editor) {
     let help = tr!("For a game on another device. Give the address and the token that it shows, with a space between.");
-    Prompt::new(tr!("Connect to a game"), help, String::new()).open(editor, |editor, text| {
-        let parts =
-            text.trim().split_once(' ').and_then(|(address, token)| Some((address.parse().ok()?, token.trim())));
+    editor.ask_for_text(Prompt::new(tr!("Connect to a game"), help), |editor, text| {
+        let parts = text.split_once(' ').and_then(|(address, token)| Some((address.parse().ok()?, token.trim())));
         let (address, token) = parts.ok_or_else(|| tr!("Write it like this: 192.168.1.20:7070 3fa9c1…"))?;
         editor.game.connect(Some(Announcement::new("", address, token)), &mut editor.preview);
-        editor.shown_pane = Some(Pane::Game);
+        editor.show_pane(Pane::Game);
         Ok(())
     });
 }
 
-pub fn try_edits(editor: &mut Editor) {
-    let (sources, mut unsaved) = (editor.workspace.sources().clone(), Sources::default());
-    editor.workspace.dirty().iter().filter_map(|path| sources.get(path)).for_each(|file| unsaved.insert(file.clone()));
-    let mut files = texts(&unsaved);
-    // The game has its own registrations, whatever is declared here.
-    files.retain(|path, _| unsaved.get(path).is_some_and(|file| file.nodes().is_none()));
-    let result = editor.game.try_files(files);
-    editor.report(result);
-    editor.preview.feed.iter_mut().for_each(|feed| feed.tried = Some(sources.clone()));
+pub fn try_edits(editor: &mut Editor) -> Edit {
+    let sources = editor.workspace.sources();
+    let mut unsaved = Sources::default();
+    for file in editor.workspace.dirty().iter().filter_map(|path| sources.get(path)) {
+        // The game has its own registrations, whatever is declared here.
+        if file.nodes().is_none() {
+            unsaved.insert(file.clone());
+        }
+    }
+    if let Some(feed) = &mut editor.preview.feed {
+        feed.tried = Some(sources.clone());
+    }
+    editor.game.try_files(texts(&unsaved))
+}
+
+pub fn start_recording(editor: &mut Editor) {
+    if let Some(feed) = &mut editor.preview.feed {
+        feed.record_from = Some(feed.now());
+    }
 }
 
 pub fn save_recording(editor: &mut Editor) {
     let Some(feed) = &editor.preview.feed else { return };
-    let (from, now) = (feed.record_from.unwrap_or_default(), feed.now());
-    let (stretch, is_cut) = (from.min(now).max(feed.oldest())..=from.max(now), from < feed.oldest());
-    let (name, recorded) = (recording::free_name(editor.workspace.root(), feed), recording::of(feed, stretch.clone()));
-    if is_cut {
-        editor.tell(Some(Severity::Warning), tr!("The recording outgrew the timeline, so its start is missing."));
+    let mark = feed.record_from.unwrap_or_default();
+    // The designer may have scrubbed back to before the mark.
+    let first = mark.min(feed.now()).max(feed.oldest());
+    let last = mark.max(feed.now());
+    let recorded = recording::of(feed, first..=last);
+    let name = recording::free_name(editor.workspace.root(), feed);
+    if mark < feed.oldest() {
+        editor.warn(tr!("The recording outgrew the timeline, so its start is missing."));
     }
-    let help =
-        tr!("Ticks {0} to {1} go into the recordings folder, with the trees that ran.", stretch.start(), stretch.end());
-    Prompt::new(tr!("Save a recording"), help, name).open(editor, move |editor, name| {
+    let help = tr!("Ticks {0} to {1} go into the recordings folder, with the trees that ran.", first, last);
+    editor.ask_for_text(Prompt::new(tr!("Save a recording"), help).suggesting(name), move |editor, name| {
         let path = recording::save(editor.workspace.root(), name, &recorded)?;
-        editor.preview.feed.iter_mut().for_each(|feed| feed.record_from = None);
-        editor.tell(None, tr!("Saved {0}", path));
+        if let Some(feed) = &mut editor.preview.feed {
+            feed.record_from = None;
+        }
+        editor.inform(tr!("Saved {0}", path));
         Ok(())
     });
 }
 
-pub fn open_recording(editor: &mut Editor, name: &str) {
-    if let Some(feed) = editor.report(recording::open(editor.workspace.root(), name)) {
-        editor.preview.show_feed(feed);
-        editor.show_previewed_tree();
-    }
+pub fn open_recording(editor: &mut Editor, name: &str) -> Edit {
+    editor.preview.show_feed(recording::open(editor.workspace.root(), name)?);
+    editor.show_previewed_tree();
+    Ok(())
 }

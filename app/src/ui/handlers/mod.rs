@@ -1,9 +1,15 @@
-//! What each command does.
+//! What each action and command does to the editor. A handler that fails returns the words for the designer.
 
-pub mod edit;
-pub mod exchange;
+mod apply;
+mod edit;
+mod exchange;
 pub mod file;
 pub mod game;
-pub mod node;
-pub mod preview;
-pub mod view;
+mod node;
+mod preview;
+mod run_command;
+mod shortcuts;
+mod view;
+
+pub use apply::apply_all;
+pub use shortcuts::run_shortcuts;

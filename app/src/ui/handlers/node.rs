@@ -2,150 +2,172 @@
 
 use std::sync::Arc;
 
-use regraft_formats::{FileKind, Node, Note, Role, TreeDoc, new_id};
+use regraft_formats::{FileKind, Mounting, Node, Note, TreeDoc, new_id};
 
+use super::file::current_folder;
 use crate::model::kinds::{self, Kinds};
 use crate::model::tree_edit::{self, Place};
 use crate::model::{Edit, edit_tree, file_path, keys, refactor};
-use crate::ui::Editor;
-use crate::ui::dock::Pane;
-use crate::ui::editor::{Focus, Open};
-use crate::ui::overlays::{Prompt, Quick};
+use crate::ui::actions::{ChosenKind, Field};
+use crate::ui::editor::{Editor, OnAnswer};
+use crate::ui::state::{KindPurpose, Prompt, Question};
 
-/// What a kind is being chosen for.
-#[derive(Clone, PartialEq)]
-pub enum Purpose {
-    Add(Place),
-    /// To go above these siblings.
-    Wrap(Vec<String>),
-    Change(String),
+/// What a new node should be to the selected one, if that has room for it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Relation {
+    Child,
+    Sibling,
 }
 
 /// A place on the canvas to the right of everything.
 pub fn free_spot(editor: &Editor) -> [i32; 2] {
-    editor.tab().map_or([0, 0], |tab| [tab.canvas.layout.bounds().right() as i32 + 110, 0])
+    editor.tabs.active().map_or([0, 0], |tab| [tab.layout.bounds().right() as i32 + 110, 0])
 }
 
 /// Where a new node goes, given the selection.
-pub fn default_place(editor: &Editor, as_sibling: bool) -> Place {
-    let selected = editor.selected();
-    let near =
-        |open: Open| tree_edit::place_near(&open, &open.kinds, selected.as_ref().map(|it| it.id.as_str()), as_sibling);
-    editor.open().and_then(near).unwrap_or_else(|| Place::Loose(free_spot(editor)))
+pub fn default_place(editor: &Editor, relation: Relation) -> Place {
+    let documents = editor.documents();
+    let selected = documents.selected.map(|node| node.id.as_str());
+    let as_sibling = relation == Relation::Sibling;
+    let near = documents.tree.and_then(|tree| tree_edit::place_near(tree.doc, tree.kinds, selected, as_sibling));
+    near.unwrap_or_else(|| Place::Loose(free_spot(editor)))
 }
 
-pub fn add(editor: &mut Editor, as_sibling: bool) {
-    Quick::kinds(editor, Purpose::Add(default_place(editor, as_sibling)), None);
+fn ask_for_kind(editor: &mut Editor, purpose: KindPurpose) {
+    editor.ask(Question::Kind { purpose, at: None }, OnAnswer::Nothing);
+}
+
+pub fn add(editor: &mut Editor, relation: Relation) {
+    ask_for_kind(editor, KindPurpose::Add(default_place(editor, relation)));
 }
 
 pub fn wrap(editor: &mut Editor) {
-    Quick::kinds(editor, Purpose::Wrap(editor.selection()), None);
+    ask_for_kind(editor, KindPurpose::Wrap(editor.selection()));
 }
 
 pub fn change_kind(editor: &mut Editor) {
-    editor.selected().into_iter().for_each(|node| Quick::kinds(editor, Purpose::Change(node.id.clone()), None));
+    if let Some(node) = editor.selected() {
+        ask_for_kind(editor, KindPurpose::Change(node.id.clone()));
+    }
 }
 
-/// Uses a kind for `purpose`, first declaring it with `new_role` if it is the designer's invention.
-/// `typed` is what was typed after its title.
-pub fn use_kind(editor: &mut Editor, purpose: &Purpose, kind: &str, typed: &str, new_role: Option<Role>) {
-    let Some(open) = editor.open() else { return };
-    let visible = keys::visible(&open, &editor.workspace.project());
-    let node = open.kinds.get(kind).map_or_else(|| Node::new(kind), |kind| kind.instantiate(typed, &visible));
-    let label = match purpose {
-        Purpose::Add(_) => tr!("Add {0}", open.kinds.title(&node)),
-        Purpose::Wrap(_) => tr!("Wrap in {0}", open.kinds.title(&node)),
-        Purpose::Change(_) => tr!("Change to {0}", open.kinds.title(&node)),
+pub fn add_near_selection(editor: &mut Editor, kind: String) -> Edit {
+    let purpose = KindPurpose::Add(default_place(editor, Relation::Child));
+    use_kind(editor, ChosenKind { purpose, kind, argument: String::new(), new_role: None })
+}
+
+pub fn use_kind(editor: &mut Editor, chosen: ChosenKind) -> Edit {
+    let Some(tree) = editor.open_tree() else { return Ok(()) };
+    let path = tree.path().to_owned();
+    let kinds = editor.workspace.kinds().clone();
+    let node = match kinds.get(&chosen.kind) {
+        Some(kind) => kind.instantiate(&chosen.argument, &keys::visible(tree.doc, &editor.workspace.project())),
+        None => Node::new(&chosen.kind),
     };
-    let result = editor.workspace.edit(&label, |sources| {
-        new_role.into_iter().try_for_each(|role| kinds::declare(sources, &open.kinds, kind, role))?;
-        edit_tree(sources, open.path(), |tree| place(tree, &open.kinds, purpose, node))
-    });
-    editor.report(result).into_iter().for_each(|id| editor.select([id]));
+    let label = match chosen.purpose {
+        KindPurpose::Add(_) => tr!("Add {0}", kinds.title(&node)),
+        KindPurpose::Wrap(_) => tr!("Wrap in {0}", kinds.title(&node)),
+        KindPurpose::Change(_) => tr!("Change to {0}", kinds.title(&node)),
+    };
+    let id = editor.workspace.edit(&label, |sources| {
+        if let Some(role) = chosen.new_role {
+            kinds::declare(sources, &kinds, &chosen.kind, role)?;
+        }
+        edit_tree(sources, &path, |tree| place_node(tree, &kinds, &chosen.purpose, node))
+    })?;
+    editor.select([id]);
+    Ok(())
 }
 
-fn place(tree: &mut TreeDoc, kinds: &Kinds, purpose: &Purpose, node: Node) -> Edit<String> {
+/// Returns the id that the node has in the tree.
+fn place_node(tree: &mut TreeDoc, kinds: &Kinds, purpose: &KindPurpose, node: Node) -> Edit<String> {
     let id = node.id.clone();
     match purpose {
-        Purpose::Change(changed) => {
-            return tree_edit::change_kind(tree, kinds, changed, node).map(|()| changed.clone());
+        KindPurpose::Change(changed) => {
+            tree_edit::change_kind(tree, kinds, changed, node)?;
+            return Ok(changed.clone());
         }
-        Purpose::Add(place) => tree_edit::insert(tree, kinds, Arc::new(node), place)?,
-        Purpose::Wrap(ids) => {
-            let wrapped: Vec<_> = tree_edit::outermost(tree, ids).iter().map(|node| node.id.clone()).collect();
-            let Some((first, rest)) = wrapped.split_first() else { return Ok(id) };
-            tree_edit::insert(tree, kinds, Arc::new(node), &Place::Above(first.clone()))?;
-            tree_edit::relocate(tree, kinds, rest, &Place::Child { parent: id.clone(), before: None })?;
+        KindPurpose::Add(place) => tree_edit::insert(tree, kinds, Arc::new(node), place)?,
+        KindPurpose::Wrap(ids) => {
+            if let Some((first, rest)) = outermost_ids(tree, ids).split_first() {
+                tree_edit::insert(tree, kinds, Arc::new(node), &Place::Above(first.clone()))?;
+                tree_edit::relocate(tree, kinds, rest, &Place::Child { parent: id.clone(), before: None })?;
+            }
         }
     }
     Ok(id)
 }
 
-pub fn add_note(editor: &mut Editor) {
-    let at = editor
-        .tab()
-        .and_then(|tab| tab.canvas.pointer)
-        .map_or_else(|| free_spot(editor), |at| [at.x as i32, at.y as i32]);
+fn outermost_ids(tree: &TreeDoc, ids: &[String]) -> Vec<String> {
+    tree_edit::outermost(tree, ids).iter().map(|node| node.id.clone()).collect()
+}
+
+pub fn add_note(editor: &mut Editor) -> Edit {
+    let at = match editor.tabs.active().and_then(|tab| tab.pointer) {
+        Some(pointer) => [pointer.x as i32, pointer.y as i32],
+        None => free_spot(editor),
+    };
     let id = new_id();
-    editor.change(&tr!("Add a note"), |tree| {
-        tree.editor.notes.push(Note { id: id.clone(), at, text: String::new(), unknown: Default::default() })
-    });
+    editor.edit_tree(&tr!("Add a note"), |tree, _| {
+        tree.editor.notes.push(Note { id: id.clone(), at, text: String::new(), unknown: Default::default() });
+        Ok(())
+    })?;
     editor.select([id]);
-    edit_arguments(editor);
+    editor.focus(Field::FirstArgument);
+    Ok(())
 }
 
-pub fn edit_arguments(editor: &mut Editor) {
-    (editor.shown_pane, editor.focus) = (Some(Pane::Inspector), Some(Focus::FirstArgument));
-}
-
-pub fn rename(editor: &mut Editor) {
-    (editor.shown_pane, editor.focus) = (Some(Pane::Inspector), Some(Focus::Name));
-}
-
-pub fn toggle_disabled(editor: &mut Editor) {
-    let (ids, disables) = (editor.selection(), editor.selected().is_some_and(|node| !node.disabled));
-    let mut toggle = |node: &Node| ids.contains(&node.id).then(|| Node { disabled: disables, ..node.clone() });
-    editor.change(&tr!("Disable or enable"), |tree| {
-        let branches: Vec<_> = tree_edit::outermost(tree, &ids).iter().map(|node| node.id.clone()).collect();
-        for id in branches {
-            tree_edit::slot_mut(tree, &id).into_iter().for_each(|top| tree_edit::map_nodes(top, &mut toggle));
+pub fn toggle_disabled(editor: &mut Editor) -> Edit {
+    let selection = editor.selection();
+    let disabled = editor.selected().is_some_and(|node| !node.disabled);
+    let mut toggle = |node: &Node| selection.contains(&node.id).then(|| Node { disabled, ..node.clone() });
+    editor.edit_tree(&tr!("Disable or enable"), |tree, _| {
+        for id in outermost_ids(tree, &selection) {
+            tree_edit::map_nodes(tree_edit::slot_mut(tree, &id)?, &mut toggle);
         }
-    });
+        Ok(())
+    })
 }
 
-pub fn shift(editor: &mut Editor, by: isize) {
-    let Some(node) = editor.selected() else { return };
-    editor.edit(&tr!("Reorder"), |tree, _| tree_edit::shift(tree, &node.id, by));
+pub fn move_among_siblings(editor: &mut Editor, by: isize) -> Edit {
+    let Some(node) = editor.selected() else { return Ok(()) };
+    editor.edit_tree(&tr!("Reorder"), |tree, _| tree_edit::shift(tree, &node.id, by))
 }
 
-pub fn unwrap(editor: &mut Editor) {
-    let Some(node) = editor.selected() else { return };
-    let children = editor.edit(&tr!("Unwrap"), |tree, kinds| tree_edit::unwrap(tree, kinds, &node.id));
-    children.into_iter().for_each(|ids| editor.select(ids));
+pub fn unwrap(editor: &mut Editor) -> Edit {
+    let Some(node) = editor.selected() else { return Ok(()) };
+    let children = editor.edit_tree(&tr!("Unwrap"), |tree, kinds| tree_edit::unwrap(tree, kinds, &node.id))?;
+    editor.select(children);
+    Ok(())
 }
 
-pub fn disconnect(editor: &mut Editor) {
-    let (ids, place) = (editor.selection(), Place::Loose(free_spot(editor)));
-    editor.edit(&tr!("Disconnect"), |tree, kinds| tree_edit::relocate(tree, kinds, &ids, &place));
-    editor.select(ids);
+pub fn disconnect(editor: &mut Editor) -> Edit {
+    let selection = editor.selection();
+    let place = Place::Loose(free_spot(editor));
+    editor.edit_tree(&tr!("Disconnect"), |tree, kinds| tree_edit::relocate(tree, kinds, &selection, &place))?;
+    editor.select(selection);
+    Ok(())
 }
 
-pub fn extract(editor: &mut Editor, as_slot: bool) {
-    let (Some(open), Some(node)) = (editor.open(), editor.selected()) else { return };
+/// Asks for a file to move the selected branch into. A node that mounts that file takes the branch's place.
+pub fn extract(editor: &mut Editor, mounting: Mounting) {
+    let (Some(tree), Some(node)) = (editor.open_tree(), editor.selected()) else { return };
+    let path = tree.path().to_owned();
+    let as_slot = mounting == Mounting::Slot;
     let title = if as_slot { tr!("Extract into a slot") } else { tr!("Extract a subtree") };
-    let name = format!("{}{}", super::file::current_folder(editor), kinds::kind_name(&node.name).unwrap_or_default());
-    Prompt::for_file(title.clone(), name).open(editor, move |editor, name| {
-        let path = file_path(name, FileKind::Tree)?;
+    let suggestion = format!("{}{}", current_folder(editor), kinds::kind_name(&node.name).unwrap_or_default());
+    editor.ask_for_text(Prompt::for_file(title.clone()).suggesting(suggestion), move |editor, name| {
+        let new_path = file_path(name, FileKind::Tree)?;
+        let kinds = editor.workspace.kinds().clone();
         editor
             .workspace
-            .edit(&title, |sources| refactor::extract(sources, &open.kinds, (open.path(), &node.id), &path, as_slot))
+            .edit(&title, |sources| refactor::extract(sources, &kinds, (&path, &node.id), &new_path, as_slot))
     });
 }
 
-pub fn inline(editor: &mut Editor) {
-    let (Some(open), Some(node)) = (editor.open(), editor.selected()) else { return };
-    let result = editor
-        .workspace
-        .edit(&tr!("Inline the subtree"), |sources| refactor::inline(sources, &open.kinds, open.path(), &node.id));
-    editor.report(result);
+pub fn inline(editor: &mut Editor) -> Edit {
+    let (Some(tree), Some(node)) = (editor.open_tree(), editor.selected()) else { return Ok(()) };
+    let path = tree.path().to_owned();
+    let kinds = editor.workspace.kinds().clone();
+    editor.workspace.edit(&tr!("Inline the subtree"), |sources| refactor::inline(sources, &kinds, &path, &node.id))
 }

@@ -2,123 +2,128 @@
 
 use std::sync::Arc;
 
-use regraft_formats::{Node, Severity, TreeDoc, tree_file};
+use egui::Theme;
+use regraft_formats::{Node, TreeDoc, tree_file};
 
 use crate::language::Language;
-use crate::model::tree_edit;
-use crate::ui::{Editor, fonts};
+use crate::model::{Edit, tree_edit};
+use crate::ui::actions::CameraMove;
+use crate::ui::editor::Editor;
+use crate::ui::look::fonts;
+use crate::ui::state::{OpenTree, Pane, Run, TrailStep};
 
-/// Never translated, since it is shown when the translation couldn't be drawn.
-pub const NO_CHINESE_FONT: &str =
-    "Chinese text needs a font that this system lacks. Install one (on Debian: fonts-wqy-microhei), and start again.";
-
-/// Opens the tree that the selected node runs: what the preview has mounted there, or else its default.
+/// Opens the tree that the selected node runs: what the preview has mounted there, or else the one that it names.
 pub fn enter(editor: &mut Editor) {
-    let (Some(open), Some(node)) = (editor.open(), editor.selected()) else { return };
-    let place = editor
-        .mount(&open)
-        .map(|mount| if mount.is_empty() { node.id.clone() } else { format!("{mount}/{}", node.id) });
-    let trees = editor.preview.agent().filter(|tick| tick.number > 0).into_iter().flat_map(|tick| &tick.view.trees);
-    let mounted = trees.into_iter().find(|tree| Some(&*tree.mount) == place.as_deref()).map(|tree| &*tree.tree);
-    let inner = mounted.or(open.kinds.named_tree(&node)).map(tree_file);
+    let (Some(tree), Some(node)) = (editor.open_tree(), editor.selected()) else { return };
+    let inner = tree_running_at(editor.run(), tree, &node).or(tree.kinds.named_tree(&node)).map(tree_file);
     let Some(path) = inner.filter(|path| editor.workspace.sources().get(path).is_some()) else {
-        return editor.tell(Some(Severity::Warning), tr!("This node has no tree to enter."));
+        editor.warn(tr!("This node has no tree to enter."));
+        return;
     };
-    let mut trail = editor.tab().map(|tab| tab.trail.clone()).unwrap_or_default();
-    trail.push((open.path().to_owned(), node.id.clone()));
+    let mut trail = tree.tab.trail.clone();
+    trail.push(TrailStep { path: tree.path().to_owned(), node: node.id.clone() });
     editor.show_file(&path);
-    editor.tab_mut().into_iter().for_each(|tab| tab.trail.clone_from(&trail));
+    if let Some(tab) = editor.tabs.active_mut() {
+        tab.trail = trail;
+    }
+}
+
+/// The name of the tree that the run has mounted at `node`.
+fn tree_running_at<'a>(run: Run<'a>, tree: OpenTree, node: &Node) -> Option<&'a str> {
+    let outer = run.mount_of(tree)?;
+    let mount = if outer.is_empty() { node.id.clone() } else { format!("{outer}/{}", node.id) };
+    let agent = run.preview.agent().filter(|tick| tick.number > 0)?;
+    agent.view.trees.iter().find(|instance| *instance.mount == *mount).map(|instance| &*instance.tree)
 }
 
 pub fn leave(editor: &mut Editor) {
-    let outer = editor.tab().and_then(|tab| tab.trail.last().cloned());
-    outer.into_iter().for_each(|(path, node)| editor.show_node(&path, Some(&node)));
+    if let Some(outer) = editor.tabs.active().and_then(|tab| tab.trail.last().cloned()) {
+        editor.show_node(&outer.path, Some(outer.node));
+    }
 }
 
 pub fn cycle_tabs(editor: &mut Editor, by: isize) {
-    let next = (editor.active as isize + by).checked_rem_euclid(editor.tabs.len() as isize);
-    let path = next.map(|next| editor.tabs[next as usize].path.clone());
-    path.into_iter().for_each(|path| editor.show_file(&path));
+    let tabs = editor.tabs.all();
+    if let Some(next) = (editor.tabs.active_index() as isize + by).checked_rem_euclid(tabs.len() as isize) {
+        let path = tabs[next as usize].path.clone();
+        editor.show_file(&path);
+    }
 }
 
-pub fn toggle_folded(editor: &mut Editor) {
-    let Some(node) = editor.selected().filter(|node| !node.children.is_empty()) else { return };
-    editor.change(&tr!("Fold or unfold"), |tree| {
-        tree_edit::set_folded(tree, &node.id, !tree.editor.folded.contains(&node.id))
-    });
+pub fn toggle_folded(editor: &mut Editor) -> Edit {
+    let Some(node) = editor.selected() else { return Ok(()) };
+    editor.edit_tree(&tr!("Fold or unfold"), |tree, _| {
+        tree_edit::set_folded(tree, &node.id, !tree.editor.folded.contains(&node.id));
+        Ok(())
+    })
 }
 
-pub fn tidy(editor: &mut Editor) {
-    editor.change(&tr!("Tidy the layout"), |tree| tree.editor.offsets = Arc::default());
-    fit(editor);
-}
-
-pub fn fit(editor: &mut Editor) {
-    editor.tab_mut().into_iter().for_each(|tab| tab.canvas.fit());
-}
-
-pub fn zoom(editor: &mut Editor, factor: f32) {
-    editor.tab_mut().into_iter().for_each(|tab| tab.canvas.zoom(factor));
-}
-
-pub fn larger(editor: &mut Editor) {
-    egui::gui_zoom::zoom_in(&editor.ctx);
-}
-
-pub fn smaller(editor: &mut Editor) {
-    egui::gui_zoom::zoom_out(&editor.ctx);
+pub fn tidy(editor: &mut Editor) -> Edit {
+    editor.move_camera(CameraMove::Fit);
+    editor.edit_tree(&tr!("Tidy the layout"), |tree, _| {
+        tree.editor.offsets = Arc::default();
+        Ok(())
+    })
 }
 
 pub fn toggle_changes(editor: &mut Editor) {
-    editor.panels.shows_changes ^= true;
-    editor.shown_pane = editor.panels.shows_changes.then_some(crate::ui::dock::Pane::Changes);
+    editor.shows_changes = !editor.shows_changes;
+    if editor.shows_changes {
+        editor.show_pane(Pane::Changes);
+    }
 }
 
 pub fn toggle_theme(editor: &mut Editor) {
-    editor.ctx.set_theme(if editor.ctx.theme() == egui::Theme::Dark { egui::Theme::Light } else { egui::Theme::Dark });
+    editor.ctx.set_theme(if editor.ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark });
 }
 
 pub fn toggle_language(editor: &mut Editor) {
-    editor.settings.language = match editor.settings.language {
-        Language::English if !fonts::has_chinese() => {
-            return editor.tell(Some(Severity::Warning), NO_CHINESE_FONT.to_owned());
-        }
+    let language = match editor.settings.language {
         Language::English => Language::Chinese,
         Language::Chinese => Language::English,
     };
-    editor.settings.language.apply();
+    if language == Language::Chinese && !fonts::has_chinese() {
+        editor.warn(fonts::NO_CHINESE_FONT.to_owned());
+        return;
+    }
+    editor.settings.language = language;
+    language.apply();
 }
 
-/// Moves the selection to the node that `step` finds from it. With nothing selected, it starts at the root.
-fn go(editor: &mut Editor, step: impl for<'a> FnOnce(&'a TreeDoc, &'a Node) -> Option<&'a Arc<Node>>) {
-    let (Some(open), selected) = (editor.open(), editor.selected()) else { return };
-    let next = selected.as_ref().map_or(open.root.as_ref(), |node| step(&open, node)).map(|node| node.id.clone());
-    next.into_iter().for_each(|id| editor.select([id]));
+/// Moves the selection to the node that `step` finds from it. With nothing selected, it selects the root.
+fn move_selection(editor: &mut Editor, step: impl for<'a> FnOnce(&'a TreeDoc, &'a Node) -> Option<&'a Arc<Node>>) {
+    let documents = editor.documents();
+    let Some(tree) = documents.tree else { return };
+    let next = match documents.selected {
+        Some(node) => step(tree.doc, node),
+        None => tree.doc.root.as_ref(),
+    };
+    if let Some(next) = next {
+        editor.select([next.id.clone()]);
+    }
 }
 
 /// The sibling `by` places from a node, or else that of the nearest node above it that has one.
 fn neighbour<'a>(tree: &'a TreeDoc, node: &Node, by: isize) -> Option<&'a Arc<Node>> {
-    let mut outwards = [node.id.clone()].into_iter().chain(tree_edit::ancestors(tree, &node.id));
-    outwards.find_map(|id| {
-        tree_edit::parent_of(tree, &id).and_then(|(parent, index)| parent.children.get(index.checked_add_signed(by)?))
+    let mut upwards = [node.id.clone()].into_iter().chain(tree_edit::ancestors(tree, &node.id));
+    upwards.find_map(|id| {
+        let (parent, index) = tree_edit::parent_of(tree, &id)?;
+        parent.children.get(index.checked_add_signed(by)?)
     })
 }
 
 pub fn select_parent(editor: &mut Editor) {
-    go(editor, |tree, node| tree_edit::parent_of(tree, &node.id).map(|(parent, _)| parent));
+    move_selection(editor, |tree, node| tree_edit::parent_of(tree, &node.id).map(|(parent, _)| parent));
 }
 
-/// Leaves may be listed downwards, and then the next one is what lies below.
+/// From a leaf this goes to the next sibling, since leaves may be drawn as a list, one below another.
 pub fn select_child(editor: &mut Editor) {
-    go(editor, |tree, node| {
-        node.children.first().filter(|_| !tree.editor.folded.contains(&node.id)).or_else(|| neighbour(tree, node, 1))
+    move_selection(editor, |tree, node| {
+        let is_folded = tree.editor.folded.contains(&node.id);
+        node.children.first().filter(|_| !is_folded).or_else(|| neighbour(tree, node, 1))
     });
 }
 
-pub fn select_previous(editor: &mut Editor) {
-    go(editor, |tree, node| neighbour(tree, node, -1));
-}
-
-pub fn select_next(editor: &mut Editor) {
-    go(editor, |tree, node| neighbour(tree, node, 1));
+pub fn select_neighbour(editor: &mut Editor, by: isize) {
+    move_selection(editor, |tree, node| neighbour(tree, node, by));
 }

@@ -6,7 +6,7 @@ use regraft_formats::{ProjectDoc, Type};
 
 use super::{Row, named, put_cursor};
 use crate::model::keys::KeyEntry;
-use crate::ui::theme;
+use crate::ui::look::theme::{self, Icon};
 
 const MAX_SUGGESTIONS: usize = 7;
 
@@ -14,9 +14,15 @@ const MAX_SUGGESTIONS: usize = 7;
 struct Completion {
     /// Which characters are being completed.
     word: std::ops::Range<usize>,
-    /// Each suggestion's icon, text and explanation.
-    suggestions: Vec<(&'static str, String, String)>,
+    suggestions: Vec<Suggestion>,
     highlighted: usize,
+}
+
+#[derive(Clone)]
+struct Suggestion {
+    glyph: &'static str,
+    text: String,
+    detail: String,
 }
 
 fn suggest(text: &str, cursor: usize, keys: &[KeyEntry], project: &ProjectDoc) -> Completion {
@@ -24,29 +30,40 @@ fn suggest(text: &str, cursor: usize, keys: &[KeyEntry], project: &ProjectDoc) -
     let start =
         before.iter().rposition(|letter| !letter.is_alphanumeric() && *letter != '_').map_or(0, |last| last + 1);
     let typed = before[start..].iter().collect::<String>().to_lowercase();
-    let named_keys = keys.iter().map(|key| (icon::DATABASE, key.name.clone(), key.ty.to_string()));
-    let enums =
-        keys.iter().filter(|key| text.contains(&key.name)).filter_map(|key| match key.ty.item().unwrap_or(&key.ty) {
-            Type::Enum(name) => project.enums.get_key_value(name),
-            _ => None,
-        });
-    let values = enums.flat_map(|(name, values)| values.iter().map(|value| (icon::TAG, value.clone(), name.clone())));
-    let functions = regraft::functions()
-        .iter()
-        .map(|function| (icon::FUNCTION, format!("{}(", function.name), format!("{})", function.params)));
-    let constants = ["true", "false", "none"].map(|word| (icon::CIRCLE, word.to_owned(), String::new()));
-    let mut suggestions: Vec<_> = named_keys.chain(values).chain(functions).chain(constants).collect();
-    let is_complete = suggestions.iter().any(|(_, name, _)| name.to_lowercase() == typed);
-    suggestions.retain(|(_, name, _)| !typed.is_empty() && !is_complete && name.to_lowercase().starts_with(&typed));
+    let mut suggestions = Vec::new();
+    let mut offer = |glyph, text, detail| suggestions.push(Suggestion { glyph, text, detail });
+    for key in keys {
+        offer(icon::DATABASE, key.name.clone(), key.ty.to_string());
+    }
+    // An enum's values are offered once the text names a key of that type.
+    for key in keys.iter().filter(|key| text.contains(&key.name)) {
+        if let Type::Enum(name) = key.ty.item().unwrap_or(&key.ty) {
+            for value in project.enums.get(name).into_iter().flatten() {
+                offer(icon::TAG, value.clone(), name.clone());
+            }
+        }
+    }
+    for function in regraft::functions() {
+        offer(icon::FUNCTION, format!("{}(", function.name), format!("{})", function.params));
+    }
+    for constant in ["true", "false", "none"] {
+        offer(icon::CIRCLE, constant.to_owned(), String::new());
+    }
+    suggestions.retain(|suggestion| suggestion.text.to_lowercase().starts_with(&typed));
+    if typed.is_empty() || suggestions.iter().any(|suggestion| suggestion.text.to_lowercase() == typed) {
+        suggestions.clear();
+    }
     suggestions.truncate(MAX_SUGGESTIONS);
     Completion { word: start..before.len(), suggestions, highlighted: 0 }
 }
 
-/// Gives the new text when it changes. Tab or Enter takes the highlighted suggestion.
+/// Returns the new text when it changes. Tab or Enter takes the highlighted suggestion.
 pub fn edit(ui: &mut Ui, name: &str, text: &str, keys: &[KeyEntry], project: &ProjectDoc) -> Option<String> {
-    let (id, mut edited) = (ui.make_persistent_id(name), text.to_owned());
+    let id = ui.make_persistent_id(name);
+    let mut edited = text.to_owned();
     let mut completion: Completion = ui.data(|data| data.get_temp(id.with("completion"))).unwrap_or_default();
-    let (has_focus, count) = (ui.memory(|memory| memory.has_focus(id)), completion.suggestions.len());
+    let has_focus = ui.memory(|memory| memory.has_focus(id));
+    let count = completion.suggestions.len();
     let mut taken = None;
     if has_focus && count > 0 {
         let is_typing = ui.input(|input| input.events.iter().any(|event| matches!(event, egui::Event::Text(_))));
@@ -71,19 +88,22 @@ pub fn edit(ui: &mut Ui, name: &str, text: &str, keys: &[KeyEntry], project: &Pr
             Frame::popup(ui.style()).inner_margin(3).show(ui, |ui| {
                 ui.set_width(response.rect.width().max(190.0));
                 ui.spacing_mut().item_spacing.y = 0.0;
-                for (index, (glyph, text, detail)) in completion.suggestions.iter().enumerate() {
-                    let row = Row::new(glyph, theme::palette(ui).dim, text)
+                for (index, Suggestion { glyph, text, detail }) in completion.suggestions.iter().enumerate() {
+                    let row = Row::new(Icon::new(glyph, theme::palette(ui).dim), text)
                         .detail(detail)
                         .selected(index == completion.highlighted);
-                    taken = taken.or(row.show(ui).clicked().then_some(index));
+                    if row.show(ui).clicked() {
+                        taken.get_or_insert(index);
+                    }
                 }
             })
         });
         is_hovered = list.response.contains_pointer();
     }
     let cursor = output.cursor_range.map(|range| range.primary.index.0);
-    if let Some((_, word, _)) = taken.and_then(|index| completion.suggestions.get(index)) {
-        let (before, after) = (edited.chars().take(completion.word.start), edited.chars().skip(completion.word.end));
+    if let Some(Suggestion { text: word, .. }) = taken.and_then(|index| completion.suggestions.get(index)) {
+        let before = edited.chars().take(completion.word.start);
+        let after = edited.chars().skip(completion.word.end);
         edited = before.chain(word.chars()).chain(after).collect();
         let end = completion.word.start + word.chars().count();
         put_cursor(ui.ctx(), id, end..end);

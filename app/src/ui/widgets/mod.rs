@@ -1,19 +1,23 @@
-//! Small pieces that several panels share.
+//! Controls that know nothing of the editor. One that edits takes a value, and returns the new one when it changes.
 
 pub mod expression;
 mod row;
-pub mod sentence;
 pub mod value;
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use egui::text::{CCursor, CCursorRange};
-use egui::{Align, Button, ComboBox, Id, Layout, Response, RichText, ScrollArea, TextEdit, Ui};
+use egui::text::{CCursor, CCursorRange, LayoutJob, TextWrapping};
+use egui::{
+    Align, Button, Color32, ComboBox, FontId, Galley, Id, Label, Layout, Painter, Rect, Response, RichText, ScrollArea,
+    TextEdit, Ui, vec2,
+};
 use egui_phosphor::regular as icon;
 pub use row::Row;
 
-use super::commands::Command;
-use super::{Editor, fonts, theme};
+use super::look::fonts;
+use super::look::theme::{self, Icon};
+use crate::language::quoted;
 
 /// Gives a widget the name that a screen reader says, where its own text is an icon or a value.
 pub fn named(response: Response, name: &str) -> Response {
@@ -23,15 +27,11 @@ pub fn named(response: Response, name: &str) -> Response {
 
 pub fn icon_button(ui: &mut Ui, glyph: impl Into<RichText>, name: &str) -> Response {
     let button = Button::new(glyph.into().size(14.0)).frame_when_inactive(false).min_size([20.0, 22.0].into());
-    named(ui.scope(|ui| (ui.spacing_mut().button_padding.x = 3.0, ui.add(button)).1).inner, name).on_hover_text(name)
-}
-
-pub fn command_button(ui: &mut Ui, editor: &mut Editor, command: &Command) {
-    let response =
-        ui.add_enabled_ui(command.applies(editor), |ui| icon_button(ui, command.icon, &command.title())).inner;
-    if response.on_hover_text(command.shortcut_text(ui.ctx())).clicked() {
-        command.run(editor);
-    }
+    let shown = ui.scope(|ui| {
+        ui.spacing_mut().button_padding.x = 3.0;
+        ui.add(button)
+    });
+    named(shown.inner, name).on_hover_text(name)
 }
 
 /// A button that opens a menu of further actions on one thing.
@@ -59,10 +59,12 @@ pub fn rows(ui: &mut Ui, count: usize, scroll_to: Option<usize>, mut row: impl F
         |ui, range| {
             if let Some(index) = scroll_to {
                 let top = ui.cursor().top() + (index as f32 - range.start as f32) * Row::HEIGHT;
-                let rect = egui::Rect::from_x_y_ranges(ui.max_rect().x_range(), top..=top + Row::HEIGHT);
+                let rect = Rect::from_x_y_ranges(ui.max_rect().x_range(), top..=top + Row::HEIGHT);
                 ui.scroll_to_rect_animation(rect, None, egui::style::ScrollAnimation::none());
             }
-            range.for_each(|index| row(ui, index));
+            for index in range {
+                row(ui, index);
+            }
         },
     );
 }
@@ -70,23 +72,16 @@ pub fn rows(ui: &mut Ui, count: usize, scroll_to: Option<usize>, mut row: impl F
 /// What an empty panel says to do next.
 pub fn empty(ui: &mut Ui, text: &str) {
     ui.add_space((ui.available_height() * 0.3 - 12.0).clamp(4.0, 120.0));
-    ui.vertical_centered(|ui| ui.weak(crate::language::quoted(text)));
+    ui.vertical_centered(|ui| ui.weak(quoted(text)));
 }
 
 /// A section's title, with room for buttons at its right.
 pub fn heading(ui: &mut Ui, title: &str, help: &str, buttons: impl FnOnce(&mut Ui)) {
-    line(ui, buttons, |ui| {
-        hint(
-            ui.add(
-                egui::Label::new(RichText::new(title).font(fonts::bold(12.5)).color(theme::palette(ui).strong))
-                    .truncate(),
-            ),
-            help,
-        );
-    });
+    let title = RichText::new(title).font(fonts::bold(12.5)).color(theme::palette(ui).strong);
+    line(ui, buttons, |ui| hint(ui.add(Label::new(title).truncate()), help));
 }
 
-/// A heading with a button to add something. Says whether that was pressed.
+/// A heading with a button to add something. Returns whether that was pressed.
 pub fn heading_with_add(ui: &mut Ui, title: &str, help: &str) -> bool {
     let mut adds = false;
     heading(ui, title, help, |ui| adds = icon_button(ui, icon::PLUS, &tr!("Add to {0}", title)).clicked());
@@ -94,7 +89,7 @@ pub fn heading_with_add(ui: &mut Ui, title: &str, help: &str) -> bool {
 }
 
 pub fn hint(response: Response, help: &str) -> Response {
-    if help.is_empty() { response } else { response.on_hover_text(crate::language::quoted(help)) }
+    if help.is_empty() { response } else { response.on_hover_text(quoted(help)) }
 }
 
 /// One line: `right` takes what it needs at the right, and `left` gets the rest.
@@ -113,14 +108,14 @@ pub fn field<T>(ui: &mut Ui, title: &str, help: &str, content: impl FnOnce(&mut 
     let width = (ui.available_width() * 0.28).clamp(64.0, 130.0);
     let row = |ui: &mut Ui| {
         share(ui, width / ui.available_width(), |ui| {
-            hint(ui.add(egui::Label::new(RichText::new(title).weak()).wrap()), help)
+            hint(ui.add(Label::new(RichText::new(title).weak()).wrap()), help)
         });
         ui.push_id(title, |ui| ui.vertical(content).inner).inner
     };
     ui.horizontal_top(row).inner
 }
 
-/// A one-line text field that fills its width. Gives the new text when it changes.
+/// A one-line text field that fills its width. Returns the new text when it changes.
 pub fn text_field(ui: &mut Ui, name: &str, text: &str, hint: &str) -> Option<String> {
     let mut text = text.to_owned();
     let field = TextEdit::singleline(&mut text)
@@ -147,7 +142,7 @@ pub fn focus_field(ui: &Ui, name: &str, text: &str) {
     ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter));
 }
 
-/// A drop-down list that fills its width. Gives what was picked.
+/// A drop-down list that fills its width. Returns what was picked.
 pub fn picker<T>(ui: &mut Ui, name: &str, current: &str, options: impl FnOnce() -> Vec<(T, String)>) -> Option<T> {
     let list = |ui: &mut Ui| {
         let options = options();
@@ -155,11 +150,13 @@ pub fn picker<T>(ui: &mut Ui, name: &str, current: &str, options: impl FnOnce() 
         if options.is_empty() {
             ui.weak(tr!("There are none yet."));
         }
-        options
-            .into_iter()
-            .filter(|(_, title)| ui.selectable_label(title == current, title).clicked())
-            .last()
-            .map(|(option, _)| option)
+        let mut picked = None;
+        for (option, title) in options {
+            if ui.selectable_label(title == current, title).clicked() {
+                picked = Some(option);
+            }
+        }
+        picked
     };
     let shown = ComboBox::from_id_salt(name)
         .width(ui.available_width())
@@ -183,20 +180,28 @@ pub fn name_picker<'a>(
 
 /// Gives `content` a share of the width that is left.
 pub fn share<T>(ui: &mut Ui, fraction: f32, content: impl FnOnce(&mut Ui) -> T) -> T {
-    let size = egui::vec2(ui.available_width() * fraction, ui.spacing().interact_size.y);
+    let size = vec2(ui.available_width() * fraction, ui.spacing().interact_size.y);
     ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
-        (ui.set_min_width(size.x), content(ui)).1
+        ui.set_min_width(size.x);
+        content(ui)
     })
     .inner
 }
 
 /// A picture of what is being dragged, beside the pointer.
-pub fn ghost(ui: &Ui, glyph: &str, color: egui::Color32, title: &str) {
+pub fn drag_label(ui: &Ui, Icon { glyph, color }: Icon, title: &str) {
     let Some(pointer) = ui.ctx().pointer_latest_pos() else { return };
-    let (palette, painter) =
-        (theme::palette(ui), ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, "ghost".into())));
-    let galley = painter.layout_no_wrap(format!("{glyph} {title}"), egui::FontId::proportional(13.0), color);
-    let rect = egui::Rect::from_min_size(pointer + egui::vec2(16.0, -6.0), galley.size() + egui::vec2(14.0, 7.0));
+    let palette = theme::palette(ui);
+    let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, "drag label".into()));
+    let galley = painter.layout_no_wrap(format!("{glyph} {title}"), FontId::proportional(13.0), color);
+    let rect = Rect::from_min_size(pointer + vec2(16.0, -6.0), galley.size() + vec2(14.0, 7.0));
     painter.rect(rect, 6.0, palette.raised.gamma_multiply(0.9), (1.0, color), egui::StrokeKind::Inside);
-    painter.galley(rect.min + egui::vec2(7.0, 3.5), galley, color);
+    painter.galley(rect.min + vec2(7.0, 3.5), galley, color);
+}
+
+/// One line of text, which ends in `…` if it is wider than `width`.
+pub fn truncated_text(painter: &Painter, text: String, size: f32, color: Color32, width: f32) -> Arc<Galley> {
+    let mut job = LayoutJob::simple_singleline(text, FontId::proportional(size), color);
+    job.wrap = TextWrapping::truncate_at_width(width);
+    painter.layout_job(job)
 }

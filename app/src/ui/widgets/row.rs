@@ -1,15 +1,18 @@
 //! One line of a list: an icon, a title, and dimmer words after it.
 
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, Color32, FontId, Response, Sense, TextFormat, Ui, WidgetInfo, WidgetType, pos2, vec2};
+use egui::{Align2, FontId, Response, Sense, TextFormat, Ui, WidgetInfo, WidgetType, pos2, vec2};
 
-use crate::ui::{fonts, theme};
+use crate::ui::look::fonts;
+use crate::ui::look::theme::{self, Icon};
 
 pub struct Row<'a> {
-    look: (&'a str, Color32),
+    icon: Icon,
     title: &'a str,
     detail: &'a str,
-    trailing: (&'a str, Option<Color32>),
+    trailing: &'a str,
+    /// Shown at the right, in place of `trailing`.
+    mark: Option<Icon>,
     indent: usize,
     is_selected: bool,
     is_bold: bool,
@@ -20,17 +23,17 @@ pub struct Row<'a> {
 impl<'a> Row<'a> {
     pub const HEIGHT: f32 = 22.0;
 
-    pub fn new(glyph: &'a str, color: Color32, title: &'a str) -> Self {
-        let (detail, trailing, indent, is_selected, is_bold, is_faint) = Default::default();
+    pub fn new(icon: Icon, title: &'a str) -> Self {
         Self {
-            look: (glyph, color),
+            icon,
             title,
-            detail,
-            trailing,
-            indent,
-            is_selected,
-            is_bold,
-            is_faint,
+            detail: "",
+            trailing: "",
+            mark: None,
+            indent: 0,
+            is_selected: false,
+            is_bold: false,
+            is_faint: false,
             sense: Sense::CLICK,
         }
     }
@@ -40,11 +43,11 @@ impl<'a> Row<'a> {
     }
 
     pub fn trailing(self, text: &'a str) -> Self {
-        Self { trailing: (text, None), ..self }
+        Self { trailing: text, ..self }
     }
 
-    pub fn mark(self, mark: Option<(&'a str, Color32)>) -> Self {
-        Self { trailing: mark.map_or(self.trailing, |(glyph, color)| (glyph, Some(color))), ..self }
+    pub fn mark(self, mark: Option<Icon>) -> Self {
+        Self { mark, ..self }
     }
 
     pub fn indent(self, indent: usize) -> Self {
@@ -74,38 +77,27 @@ impl<'a> Row<'a> {
         if !ui.is_rect_visible(rect) {
             return response;
         }
-        let (palette, mut painter, font) = (theme::palette(ui), ui.painter().clone(), FontId::proportional(13.0));
-        if self.is_selected || response.hovered() {
-            painter.rect_filled(
-                rect,
-                4.0,
-                if self.is_selected { ui.visuals().selection.bg_fill } else { palette.hovered.gamma_multiply(0.6) },
-            );
+        let palette = theme::palette(ui);
+        let mut painter = ui.painter().clone();
+        if self.is_selected {
+            painter.rect_filled(rect, 4.0, ui.visuals().selection.bg_fill);
+        } else if response.hovered() {
+            painter.rect_filled(rect, 4.0, palette.hovered.gamma_multiply(0.6));
         }
-        painter.multiply_opacity(if self.is_faint { 0.5 } else { 1.0 });
+        if self.is_faint {
+            painter.multiply_opacity(0.5);
+        }
         let left = rect.left() + 4.0 + (self.indent as f32 * 11.0).min(rect.width() / 2.0);
-        painter.text(
-            pos2(left, rect.center().y),
-            Align2::LEFT_CENTER,
-            self.look.0,
-            FontId::proportional(14.0),
-            self.look.1,
-        );
-        let (trailing, color) = (self.trailing.0, self.trailing.1.unwrap_or(palette.dim));
-        let end = painter.text(
-            rect.right_center() - vec2(6.0, 0.0),
-            Align2::RIGHT_CENTER,
-            trailing,
-            FontId::proportional(12.0),
-            color,
-        );
-        let mut job =
-            LayoutJob { wrap: TextWrapping::truncate_at_width(end.left() - left - 20.0), ..Default::default() };
-        job.append(
-            self.title,
-            0.0,
-            TextFormat::simple(if self.is_bold { fonts::bold(13.0) } else { font.clone() }, palette.text),
-        );
+        let Icon { glyph, color } = self.icon;
+        painter.text(pos2(left, rect.center().y), Align2::LEFT_CENTER, glyph, FontId::proportional(14.0), color);
+        let (trailing, color) = self.mark.map_or((self.trailing, palette.dim), |mark| (mark.glyph, mark.color));
+        let right = rect.right_center() - vec2(6.0, 0.0);
+        let text_end = painter.text(right, Align2::RIGHT_CENTER, trailing, FontId::proportional(12.0), color).left();
+
+        let font = FontId::proportional(13.0);
+        let title_font = if self.is_bold { fonts::bold(13.0) } else { font.clone() };
+        let mut job = LayoutJob { wrap: TextWrapping::truncate_at_width(text_end - left - 20.0), ..Default::default() };
+        job.append(self.title, 0.0, TextFormat::simple(title_font, palette.text));
         if !self.detail.is_empty() {
             job.append(self.detail, 5.0, TextFormat::simple(font, palette.dim));
         }

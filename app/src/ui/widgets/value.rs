@@ -39,7 +39,7 @@ pub fn number(ui: &mut Ui, name: &str, mut value: f64) -> Option<f64> {
     named(ui.add(field), name).changed().then(|| tidy_number(value).as_f64().unwrap_or_default())
 }
 
-/// Gives the new value when it changes.
+/// Returns the new value when it changes.
 pub fn edit(ui: &mut Ui, name: &str, ty: &Type, value: &Json, names: Names) -> Option<Json> {
     let items = || value.as_array().cloned().unwrap_or_default();
     match ty {
@@ -56,7 +56,10 @@ pub fn edit(ui: &mut Ui, name: &str, ty: &Type, value: &Json, names: Names) -> O
             let values = names.project.enums.get(enum_name).into_iter().flatten().map(String::as_str);
             name_picker(ui, name, value.as_str().unwrap_or_default(), values).map(Json::from)
         }
-        Type::Entity if names.things.is_empty() => (ui.weak("none"), None).1,
+        Type::Entity if names.things.is_empty() => {
+            ui.weak("none");
+            None
+        }
         Type::Entity => {
             let things = names.things.iter().map(|&thing| (json!(thing), thing.to_owned()));
             picker(ui, name, value.as_str().unwrap_or("none"), || {
@@ -66,17 +69,17 @@ pub fn edit(ui: &mut Ui, name: &str, ty: &Type, value: &Json, names: Names) -> O
         Type::Vec2 | Type::Vec3 => {
             let mut parts = items();
             parts.resize(if *ty == Type::Vec2 { 2 } else { 3 }, json!(0));
-            let edit_parts = |ui: &mut Ui| {
+            let mut has_changed = false;
+            ui.horizontal(|ui| {
                 ui.spacing_mut().interact_size.x = 26.0;
-                let edited = parts
-                    .iter()
-                    .zip(["x", "y", "z"])
-                    .map(|(part, axis)| number(ui, &format!("{name} {axis}"), part.as_f64().unwrap_or_default()));
-                edited.enumerate().fold(None, |found, (index, part)| found.or(part.map(|part| (index, part))))
-            };
-            let (index, part) = ui.horizontal(edit_parts).inner?;
-            parts[index] = tidy_number(part);
-            Some(parts.into())
+                for (part, axis) in parts.iter_mut().zip(["x", "y", "z"]) {
+                    if let Some(edited) = number(ui, &format!("{name} {axis}"), part.as_f64().unwrap_or_default()) {
+                        *part = tidy_number(edited);
+                        has_changed = true;
+                    }
+                }
+            });
+            has_changed.then(|| parts.into())
         }
         Type::List(item) => ui.vertical(|ui| list(ui, name, item, items(), names)).inner,
         _ => text_field(ui, name, value.as_str().unwrap_or_default(), "").map(Json::from),
@@ -86,10 +89,13 @@ pub fn edit(ui: &mut Ui, name: &str, ty: &Type, value: &Json, names: Names) -> O
 fn list(ui: &mut Ui, name: &str, ty: &Type, before: Vec<Json>, names: Names) -> Option<Json> {
     let mut items = Vec::new();
     for (index, item) in before.iter().enumerate() {
-        let (name, mut removes) = (format!("{name} {}", index + 1), false);
-        let remove = |ui: &mut Ui| removes = icon_button(ui, icon::MINUS, &tr!("Remove {0}", name)).clicked();
+        let name = format!("{name} {}", index + 1);
+        let mut is_removed = false;
+        let remove = |ui: &mut Ui| is_removed = icon_button(ui, icon::MINUS, &tr!("Remove {0}", name)).clicked();
         let edited = line(ui, remove, |ui| edit(ui, &name, ty, item, names));
-        items.extend((!removes).then(|| edited.unwrap_or_else(|| item.clone())));
+        if !is_removed {
+            items.push(edited.unwrap_or_else(|| item.clone()));
+        }
     }
     if icon_button(ui, icon::PLUS, &tr!("Add to {0}", name)).clicked() {
         items.push(zero(ty, names.project));

@@ -1,0 +1,117 @@
+//! The preview or the live agent that the debugger shows, and its nodes in words.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use regraft::live::protocol::{SaveReport, Waiting};
+use regraft::{Event, NodeRef, NodeStatus};
+use regraft_sandbox::AgentTick;
+
+use super::documents::OpenTree;
+use crate::model::label::Label;
+use crate::model::preview::Preview;
+use crate::model::{Workspace, tree_edit};
+
+/// The statuses of one tree's nodes, by id.
+pub type NodeStatuses = HashMap<Arc<str>, NodeStatus>;
+
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub preview: &'a Preview,
+    /// For naming nodes.
+    workspace: &'a Workspace,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(preview: &'a Preview, workspace: &'a Workspace) -> Self {
+        Self { preview, workspace }
+    }
+
+    pub fn has_ticked(self) -> bool {
+        self.preview.tick_number() > 0
+    }
+
+    /// An agent may run `tree` in several places. This is the one that the designer entered, or else the most active.
+    pub fn mount_of(self, tree: OpenTree) -> Option<&'a Arc<str>> {
+        let entered_nodes: Vec<_> = tree.tab.trail.iter().map(|step| step.node.as_str()).collect();
+        let entered_mount = entered_nodes.join("/");
+        let instances = &self.preview.agent()?.view.trees;
+        let entered = instances.iter().find(|it| *it.tree == *tree.name() && *it.mount == *entered_mount);
+        entered.map(|instance| &instance.mount).or_else(|| self.preview.statuses().liveliest(tree.name()))
+    }
+
+    /// None before the first tick, and if the agent doesn't run `tree`.
+    pub fn statuses_in(self, tree: OpenTree) -> Option<&'a NodeStatuses> {
+        if !self.has_ticked() {
+            return None;
+        }
+        self.preview.statuses().in_tree(self.mount_of(tree)?, &tree.name().into())
+    }
+
+    /// A node of the run, in words.
+    pub fn node_text(self, node: &NodeRef) -> String {
+        self.node_text_at(node, self.preview.agent())
+    }
+
+    /// The node as it was at `tick`. A save may have changed or removed it since.
+    pub fn node_text_at(self, node: &NodeRef, tick: Option<&AgentTick>) -> String {
+        let kind_then = tick.into_iter().flat_map(|tick| &tick.events).find_map(|event| match event {
+            Event::Called { node: called, kind, .. } if called == node => Some(&**kind),
+            _ => None,
+        });
+        self.node_text_of_kind(node, kind_then)
+    }
+
+    /// The newest version of the node that was of this `kind`.
+    fn node_text_of_kind(self, node: &NodeRef, kind: Option<&str>) -> String {
+        let kinds = self.workspace.kinds();
+        for sources in self.preview.versions().chain([self.workspace.sources()]) {
+            if let Some(tree) = sources.tree(&node.tree)
+                && let Some(found) = tree_edit::find(tree, &node.id)
+                && kind.is_none_or(|kind| kind == found.kind)
+            {
+                return Label::of(found, tree, kinds).short();
+            }
+        }
+        match kind {
+            Some(name) => kinds.get(name).map_or_else(|| name.to_owned(), |kind| kind.title()),
+            None => node.id.to_string(),
+        }
+    }
+
+    /// What a game did with a save, such as "37 NPCs updated, 2 waiting for Leap Slam".
+    pub fn save_text(self, report: &SaveReport) -> String {
+        let mut counts = Vec::new();
+        if !report.reload.applied.is_empty() {
+            counts.push(match report.updated {
+                0 if report.waiting.is_empty() && report.kept.is_none() => {
+                    tr!("The game took the save. No NPC runs it now.")
+                }
+                0 => tr!("Saved into the game"),
+                1 => tr!("1 NPC updated"),
+                count => tr!("{0} NPCs updated", count),
+            });
+        }
+        for Waiting { action, count, .. } in &report.waiting {
+            let awaited = match action {
+                Some((node, kind)) => self.node_text_of_kind(node, Some(kind)),
+                None => tr!("a safe point"),
+            };
+            counts.push(tr!("{0} waiting for {1}", count, awaited));
+        }
+
+        let mut sentences = Vec::new();
+        if !counts.is_empty() {
+            sentences.push(counts.join(", "));
+        }
+        if let Some(problem) = report.reload.problems.first() {
+            let line = problem.position.map(|position| format!(":{}", position.line)).unwrap_or_default();
+            let cause = format!("{}{line}: {}", problem.file, problem.message);
+            sentences.push(tr!("The game keeps the last good version. {0}", cause));
+        }
+        if let Some((count, cause)) = &report.kept {
+            sentences.push(tr!("{0} kept the old tree: {1}", count, cause));
+        }
+        sentences.join(". ")
+    }
+}

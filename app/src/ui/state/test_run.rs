@@ -1,0 +1,42 @@
+//! The results of running the project's scenarios as tests.
+
+use regraft_formats::FileKind;
+use regraft_sandbox::{Coverage, TestOutcome, run_test};
+
+use crate::model::Workspace;
+
+pub struct TestRun {
+    /// Those that didn't pass come first.
+    pub results: Vec<TestResult>,
+    pub coverage: Coverage,
+    /// Whether the canvas dims the nodes that no test reached.
+    pub shades_unreached: bool,
+    /// The workspace's revision that the tests ran on.
+    pub revision: u64,
+}
+
+pub struct TestResult {
+    /// The scenario's path.
+    pub path: String,
+    pub outcome: TestOutcome,
+}
+
+impl TestResult {
+    pub fn has_passed(&self) -> bool {
+        matches!(self.outcome, TestOutcome::Passed { .. })
+    }
+}
+
+impl TestRun {
+    /// Runs every scenario, on the files as they are being edited.
+    pub fn of(workspace: &Workspace) -> Self {
+        let sources = workspace.sources();
+        let mut coverage = Coverage::default();
+        let mut results = Vec::new();
+        for file in sources.files().filter(|file| FileKind::of(file.path()) == Some(FileKind::Scenario)) {
+            results.push(TestResult { path: file.path().to_owned(), outcome: run_test(sources, file, &mut coverage) });
+        }
+        results.sort_by_key(TestResult::has_passed);
+        Self { results, coverage, shades_unreached: true, revision: workspace.revision() }
+    }
+}

@@ -1,0 +1,110 @@
+//! The small marks on a node, each with what it means.
+
+use egui_phosphor::regular as icon;
+use regraft::{Event, NodeRef, NodeStatus, SlotState};
+use regraft_formats::{Node, Outcome, Role};
+use regraft_sandbox::debug::Breakpoint;
+use regraft_sandbox::{Coverage, StandIn, slot_summary};
+
+use crate::model::kinds::Kind;
+use crate::ui::look::theme::{Icon, Palette};
+use crate::ui::state::{Comparison, OpenTree, Run};
+
+const MAX_CHANGES_MARKED: usize = 4;
+
+/// What the canvas says about a tree, besides what its file holds.
+#[derive(Clone, Copy)]
+pub struct Annotations<'a> {
+    pub run: Run<'a>,
+    pub comparison: Option<&'a Comparison>,
+    /// Set if the nodes that no test reached are to be dimmed.
+    pub shaded_coverage: Option<&'a Coverage>,
+}
+
+pub struct Mark {
+    pub icon: Icon,
+    pub meaning: String,
+}
+
+impl Annotations<'_> {
+    pub fn is_unreached(self, tree: OpenTree, node: &Node) -> bool {
+        self.shaded_coverage.is_some_and(|coverage| !coverage.reached(tree.name(), &node.id))
+    }
+
+    pub fn marks(self, tree: OpenTree, node: &Node, palette: &Palette) -> Vec<Mark> {
+        let mut marks = Vec::new();
+        let mut add = |icon, meaning| marks.push(Mark { icon, meaning });
+        if self.has_breakpoint(tree, node) {
+            add(Icon::new(icon::PAUSE, palette.accent), tr!("Breakpoint"));
+        }
+        if let Some(result) = self.run.preview.forced(tree.name(), &node.id) {
+            let color = if result == Outcome::Success { palette.success } else { palette.failure };
+            add(Icon::new(icon::HAND, color), tr!("Its result is forced"));
+        }
+        if self.is_unsafe(tree, node) {
+            add(Icon::new(icon::LOCK_SIMPLE, palette.running), tr!("Not at a safe point"));
+        }
+        if let Some(mark) = self.swap_mark(tree, node, palette) {
+            add(mark.icon, mark.meaning);
+        }
+        if let Some(stand_in) = self.stand_in_title(tree, node) {
+            add(Icon::new(icon::MASK_HAPPY, palette.aborted), tr!("In the preview, {0} stands in for it", stand_in));
+        }
+        if let Some(comparison) = self.comparison {
+            for line in comparison.lines_about(&node.id).take(MAX_CHANGES_MARKED) {
+                add(palette.change_icon(line.sort), line.text.clone());
+            }
+        }
+        if self.is_unreached(tree, node) {
+            add(Icon::new(icon::FLASK, palette.dim), tr!("No test reaches it"));
+        }
+        if !node.comment.is_empty() {
+            add(Icon::new(icon::CHAT_TEXT, palette.dim), node.comment.clone());
+        }
+        marks
+    }
+
+    /// For a slot that has left its default tree, or is about to.
+    pub fn swap_mark(self, tree: OpenTree, node: &Node, palette: &Palette) -> Option<Mark> {
+        let name = tree.kinds.description(node)?.slot_name(node)?;
+        let slots = &self.run.preview.agent()?.view.slots;
+        let slot = slots.iter().find(|slot| slot.path.rsplit('/').next() == Some(name))?;
+        let color = if slot.state == SlotState::SwitchPending {
+            palette.running
+        } else if slot.tree.as_deref() != tree.kinds.mounted_tree(node) {
+            palette.accent
+        } else {
+            return None;
+        };
+        Some(Mark { icon: Icon::new(icon::ARROWS_LEFT_RIGHT, color), meaning: slot_summary(slot) })
+    }
+
+    fn has_breakpoint(self, open: OpenTree, node: &Node) -> bool {
+        self.run.preview.breakpoints.iter().any(|breakpoint| match breakpoint {
+            Breakpoint::Node { tree, id, .. } => tree == open.name() && *id == node.id,
+            _ => false,
+        })
+    }
+
+    /// Whether it is an action that can't be interrupted now.
+    fn is_unsafe(self, tree: OpenTree, node: &Node) -> bool {
+        let Some(tick) = self.run.preview.agent() else { return false };
+        let is_this_node = |other: &NodeRef| *other.id == *node.id && *other.tree == *tree.name();
+        tick.events.iter().any(|event| match event {
+            Event::Called { node, safe: false, status: NodeStatus::Running, .. } => is_this_node(node),
+            Event::Waiting { action, .. } => is_this_node(action),
+            _ => false,
+        })
+    }
+
+    /// The preview can't run a game's own composite or decorator, and runs a built-in in its place.
+    fn stand_in_title(self, tree: OpenTree, node: &Node) -> Option<String> {
+        let kind = tree.kinds.get(&node.kind)?;
+        if kind.file.is_none() || !matches!(kind.description.role, Role::Composite | Role::Decorator) {
+            return None;
+        }
+        let chosen = self.run.preview.scenario().and_then(|scenario| scenario.stubs.get(&node.kind)?.like.clone());
+        let name = chosen.unwrap_or_else(|| StandIn::default().word());
+        Some(tree.kinds.get(&name).map_or(name, Kind::title))
+    }
+}

@@ -1,0 +1,338 @@
+//! Paints the grid, the notes, the wires and the nodes that are in view.
+
+use std::collections::{HashMap, HashSet};
+
+use egui::{
+    Align2, Color32, FontId, Mesh, Painter, Pos2, Rangef, Rect, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, WidgetInfo,
+    WidgetType, vec2,
+};
+use egui_phosphor::regular as icon;
+use regraft::NodeStatus;
+use regraft_formats::Problem;
+
+use super::captions::paint_tooltip;
+use super::drag::Feedback;
+use super::frame::CanvasFrame;
+use super::marks::{Annotations, Mark};
+use crate::model::layout::START;
+use crate::ui::look::node_card::{self, Appearance, MIN_TEXT_ZOOM};
+use crate::ui::look::theme::{self, Palette};
+use crate::ui::state::{Documents, NodeStatuses};
+
+struct TreePainter<'a> {
+    painter: &'a Painter,
+    palette: &'a Palette,
+    frame: &'a CanvasFrame<'a>,
+    scale: f32,
+    annotations: Annotations<'a>,
+    feedback: &'a Feedback,
+    selection: HashSet<&'a str>,
+    statuses: Option<&'a NodeStatuses>,
+    /// For each node of the layout, whether it is being dragged.
+    is_moving: Vec<bool>,
+}
+
+pub fn paint(
+    ui: &Ui,
+    painter: &Painter,
+    frame: &CanvasFrame,
+    documents: Documents,
+    annotations: Annotations,
+    feedback: &Feedback,
+) {
+    let layout = frame.layout;
+    let mut is_moving = vec![false; layout.nodes.len()];
+    if feedback.shift != Vec2::ZERO {
+        for top in documents.selection.iter().filter_map(|id| layout.index_of(id)) {
+            is_moving[top..layout.nodes[top].end].fill(true);
+        }
+    }
+    let tree = TreePainter {
+        painter,
+        palette: theme::palette(ui),
+        frame,
+        scale: frame.to_screen.scaling,
+        annotations,
+        feedback,
+        selection: documents.selection.iter().map(String::as_str).collect(),
+        statuses: annotations.run.statuses_in(frame.tree),
+        is_moving,
+    };
+    painter.add(grid(frame, ui.visuals().noninteractive().bg_stroke.color));
+    tree.paint_notes();
+    if tree.scale < MIN_TEXT_ZOOM {
+        tree.paint_from_afar();
+    } else {
+        tree.paint_wires();
+        tree.paint_start_marker();
+        tree.paint_nodes(ui, documents);
+    }
+}
+
+impl TreePainter<'_> {
+    fn shift(&self, index: usize) -> Vec2 {
+        if self.is_moving[index] { self.feedback.shift } else { Vec2::ZERO }
+    }
+
+    fn on_screen(&self, index: usize) -> Rect {
+        self.frame.to_screen * self.frame.layout.nodes[index].rect.translate(self.shift(index))
+    }
+
+    /// None when nothing runs, and for a disabled node.
+    fn status(&self, index: usize) -> Option<NodeStatus> {
+        let placed = &self.frame.layout.nodes[index];
+        let statuses = self.statuses.filter(|_| !placed.is_off)?;
+        Some(statuses.get(placed.node.id.as_str()).copied().unwrap_or_default())
+    }
+
+    fn change_color(&self, id: &str) -> Option<Color32> {
+        let first_change = self.annotations.comparison?.lines_about(id).next()?;
+        Some(self.palette.change_icon(first_change.sort).color)
+    }
+
+    /// The nodes that could be in view, or whose wires could be.
+    fn nearby_nodes(&self) -> impl Iterator<Item = usize> {
+        let area = self.frame.to_screen.inverse() * self.frame.screen.expand(12.0);
+        self.frame.layout.near(area.expand2(self.feedback.shift.abs()))
+    }
+
+    fn visible_nodes(&self) -> impl Iterator<Item = usize> {
+        self.nearby_nodes().filter(|&index| self.frame.screen.expand(12.0).intersects(self.on_screen(index)))
+    }
+
+    /// The node that each wire leads to, and the wire's corners on screen.
+    fn visible_wires(&self) -> impl Iterator<Item = (usize, [Pos2; 4])> {
+        self.nearby_nodes().filter_map(|index| {
+            let corners = self.frame.layout.wire(index, |index| self.shift(index))?;
+            let corners = corners.map(|corner| self.frame.to_screen * corner);
+            self.frame.screen.intersects(Rect::from_points(&corners)).then_some((index, corners))
+        })
+    }
+
+    fn paint_notes(&self) {
+        for (note, rect) in &self.frame.notes {
+            let is_selected = self.selection.contains(note.id.as_str());
+            let rect = if is_selected { rect.translate(self.feedback.shift) } else { *rect };
+            let on_screen = self.frame.to_screen * rect;
+            node_card::paint_note(self.painter, on_screen, self.scale, note, is_selected, self.palette);
+        }
+    }
+
+    /// A tree too small to read is one mesh of rectangles.
+    fn paint_from_afar(&self) {
+        let Self { palette, frame, .. } = *self;
+        let mut mesh = SparseMesh::default();
+        for (_, corners) in self.visible_wires() {
+            for ends in corners.windows(2).filter(|ends| ends[0].distance_sq(ends[1]) > 2.0) {
+                mesh.add(Rect::from_two_pos(ends[0], ends[1]).expand(0.5), palette.line);
+            }
+        }
+        for index in self.visible_nodes() {
+            let color = palette.category(frame.layout.nodes[index].category).gamma_multiply(0.55);
+            mesh.add(self.on_screen(index).expand(0.3), color);
+        }
+
+        // The few that stand out go on top, and are found from their own lists.
+        let mut highlight = |id: &str, color| {
+            if let Some(index) = frame.layout.index_of(id) {
+                mesh.add(self.on_screen(index).expand(1.0), color);
+            }
+        };
+        for (id, &status) in self.statuses.into_iter().flatten() {
+            if status != NodeStatus::Ready {
+                highlight(id, palette.status(status));
+            }
+        }
+        for id in self.annotations.comparison.iter().flat_map(|comparison| comparison.changed_nodes()) {
+            if let Some(color) = self.change_color(id) {
+                highlight(id, color);
+            }
+        }
+        for id in &self.selection {
+            highlight(id, palette.accent);
+        }
+        self.painter.add(mesh.mesh);
+    }
+
+    fn paint_wires(&self) {
+        let palette = self.palette;
+        let mut wires: Vec<_> = self.visible_wires().map(|(index, corners)| (self.status(index), corners)).collect();
+        // The active path goes on top where wires are shared.
+        wires.sort_by_key(|(status, _)| {
+            status.map(|status| (status == NodeStatus::Running, status != NodeStatus::Ready))
+        });
+        for (status, corners) in wires {
+            let stroke = match status {
+                Some(NodeStatus::Running) => Stroke::new(2.6 * self.scale, palette.running),
+                Some(NodeStatus::Ready) | None => Stroke::new(1.2, palette.wire),
+                Some(other) => Stroke::new(1.5, palette.status(other).lerp_to_gamma(palette.wire, 0.35)),
+            };
+            self.painter.add(Shape::line(with_round_corners(corners, 6.0 * self.scale), stroke));
+        }
+    }
+
+    fn paint_start_marker(&self) {
+        let rect = Rect::from_center_size(self.frame.to_screen * START, vec2(46.0, 18.0) * self.scale);
+        self.painter.rect(rect, 9.0 * self.scale, self.palette.panel, (1.0, self.palette.wire), StrokeKind::Inside);
+        self.small_text(rect.center(), Align2::CENTER_CENTER, tr!("Start"));
+    }
+
+    fn paint_nodes(&self, ui: &Ui, documents: Documents) {
+        let mut problems_by_node: HashMap<&str, Vec<&Problem>> = HashMap::new();
+        for problem in documents.problems_in(self.frame.tree.path()) {
+            if let Some(id) = &problem.node {
+                problems_by_node.entry(id).or_default().push(problem);
+            }
+        }
+        let mut order: Vec<usize> = self.visible_nodes().collect();
+        order.sort_by_key(|&index| self.is_moving[index]);
+        for index in order {
+            let problems = problems_by_node.get(self.frame.layout.nodes[index].node.id.as_str());
+            self.paint_node(ui, index, problems.map_or(&[], Vec::as_slice));
+        }
+    }
+
+    fn paint_node(&self, ui: &Ui, index: usize, problems: &[&Problem]) {
+        let Self { painter, palette, scale, annotations, .. } = *self;
+        let tree = self.frame.tree;
+        let placed = &self.frame.layout.nodes[index];
+        let id = placed.node.id.as_str();
+        let rect = self.on_screen(index);
+        let status = self.status(index);
+        let marks = annotations.marks(tree, &placed.node, palette);
+        let has_news = !problems.is_empty() || status.is_some_and(|status| status != NodeStatus::Ready);
+        let is_shaded = annotations.is_unreached(tree, &placed.node) && !has_news;
+        let appearance = Appearance {
+            icon: palette.kind_icon(tree.kinds.get(&placed.node.kind)),
+            status,
+            is_selected: self.selection.contains(id),
+            is_hovered: self.feedback.hovered == Some(index),
+            is_faint: placed.is_off || self.is_moving[index] || is_shaded,
+            problem: problems.iter().map(|problem| problem.severity).min(),
+            marks: marks.iter().map(|mark| mark.icon).collect(),
+        };
+
+        if let Some(color) = self.change_color(id) {
+            painter.rect_filled(rect.expand(4.0 * scale), 9.0 * scale, color.gamma_multiply(0.45));
+        }
+        node_card::paint(painter, rect, scale, placed, &appearance, palette);
+        if let Some(Mark { icon, meaning }) = annotations.swap_mark(tree, &placed.node, palette) {
+            let font = FontId::proportional((12.0 * scale).round());
+            // No wider than its node, so that it can't run into a neighbour's branch.
+            let caption = painter.layout(tr!("Now: {0}", meaning), font, icon.color, rect.width());
+            painter.galley(rect.center_bottom() + vec2(-caption.size().x / 2.0, 7.0 * scale), caption, icon.color);
+        }
+        if annotations.run.preview.cursor().is_some_and(|cursor| *cursor.id == *id && *cursor.tree == *tree.name()) {
+            painter.rect_stroke(rect.expand(5.0), 10.0 * scale, (2.0, palette.strong), StrokeKind::Outside);
+        }
+        self.paint_handles(index, appearance.is_hovered || appearance.is_selected);
+
+        // For screen readers.
+        ui.interact(rect, ui.id().with(id), Sense::hover()).widget_info(|| {
+            let status = status.map(|status| format!(", {}", theme::status_word(status))).unwrap_or_default();
+            let name = tr!("Node: {0}", placed.label.text() + &status);
+            WidgetInfo::selected(WidgetType::Other, true, appearance.is_selected, name)
+        });
+        if appearance.is_hovered && !ui.input(|input| input.pointer.any_down()) {
+            let at = rect.left_bottom() + vec2(0.0, 12.0);
+            paint_tooltip(painter, at, &tooltip_text(problems, &marks), palette.line, palette);
+        }
+    }
+
+    /// A node's priority number, the handles that wires are drawn from, and how much a fold hides.
+    fn paint_handles(&self, index: usize, is_highlighted: bool) {
+        let frame = self.frame;
+        let placed = &frame.layout.nodes[index];
+        let on_screen = |point: Pos2| frame.to_screen * (point + self.shift(index));
+        let paint_handle = |at: Pos2| {
+            self.painter.circle(at, 3.5 * self.scale, self.palette.canvas, (1.5, self.palette.accent));
+        };
+        let inlet = on_screen(frame.inlet(index));
+        if placed.parent.is_some_and(|parent| frame.layout.nodes[parent].node.children.len() > 1) {
+            let offset = if frame.layout.is_listed(index) { vec2(-7.0, -6.5) } else { vec2(7.0, -7.0) };
+            self.small_text(inlet + offset * self.scale, Align2::CENTER_CENTER, placed.rank + 1);
+        }
+        if let Some(outlet) = frame.outlet(index)
+            && (is_highlighted || placed.node.children.is_empty())
+        {
+            paint_handle(on_screen(outlet));
+        }
+        if is_highlighted || (placed.is_loose && placed.parent.is_none()) {
+            paint_handle(inlet);
+        }
+        if placed.is_folded {
+            let hidden = placed.node.descendants().count() - 1;
+            let below = on_screen(placed.rect.center_bottom() + vec2(0.0, 5.0));
+            self.small_text(below, Align2::CENTER_TOP, format!("+{hidden}"));
+        }
+    }
+
+    fn small_text(&self, at: Pos2, anchor: Align2, text: impl ToString) {
+        let font = FontId::proportional((10.5 * self.scale).round().max(7.0));
+        self.painter.text(at, anchor, text, font, self.palette.dim);
+    }
+}
+
+fn tooltip_text(problems: &[&Problem], marks: &[Mark]) -> String {
+    let mut lines = Vec::new();
+    for problem in problems {
+        lines.push(problem.message.clone());
+        if let Some(fix) = &problem.fix {
+            lines.push(format!("{} {fix}", icon::LIGHTBULB));
+        }
+    }
+    lines.extend(marks.iter().map(|mark| format!("{} {}", mark.icon.glyph, mark.meaning)));
+    lines.join("\n")
+}
+
+/// Dots that move with the tree, as one mesh. Every other one goes when they come too close.
+fn grid(frame: &CanvasFrame, color: Color32) -> Mesh {
+    let origin = frame.to_screen * Pos2::ZERO;
+    let finest_step = 32.0 * frame.to_screen.scaling;
+    let step = finest_step * (24.0 / finest_step).log2().ceil().max(0.0).exp2();
+    let along = |range: Rangef, origin: f32| {
+        let first = range.min + (origin - range.min).rem_euclid(step);
+        (0..=(range.span() / step) as u16).map(move |index| (first + f32::from(index) * step).round())
+    };
+    let mut mesh = Mesh::default();
+    for x in along(frame.screen.x_range(), origin.x) {
+        for y in along(frame.screen.y_range(), origin.y) {
+            mesh.add_colored_rect(Rect::from_min_size(Pos2::new(x, y), Vec2::splat(1.0)), color);
+        }
+    }
+    mesh
+}
+
+/// Leaves out a rectangle that falls on the same pixels as the one before it, as neighbours in a tree often do.
+#[derive(Default)]
+struct SparseMesh {
+    mesh: Mesh,
+    last_rect: Option<Rect>,
+    last_color: Color32,
+}
+
+impl SparseMesh {
+    fn add(&mut self, rect: Rect, color: Color32) {
+        if color == self.last_color && self.last_rect.is_some_and(|last| last.expand(0.7).contains_rect(rect)) {
+            return;
+        }
+        self.mesh.add_colored_rect(rect, color);
+        self.last_rect = Some(rect);
+        self.last_color = color;
+    }
+}
+
+fn with_round_corners(corners: [Pos2; 4], radius: f32) -> Vec<Pos2> {
+    let mut corners = corners.to_vec();
+    corners.dedup_by(|a, b| a.distance(*b) < 1.0);
+    let mut points = vec![corners[0]];
+    for bend in corners.windows(3) {
+        let corner = bend[1];
+        let towards = |other: Pos2| corner + (other - corner).normalized() * radius.min(other.distance(corner) / 2.0);
+        let curve = egui_graph::bezier::Cubic::corner(towards(bend[0]), corner, towards(bend[2]));
+        points.extend((0..=4).map(|step| curve.sample(step as f32 / 4.0)));
+    }
+    points.extend(corners.last());
+    points.dedup();
+    points
+}

@@ -1,0 +1,208 @@
+//! The inspector's form for a node's arguments, built from its kind's description.
+
+use egui::{Id, Ui};
+use egui_phosphor::regular as icon;
+use regraft_formats::{Arg, Direction, KeyDecl, Node, Param, ParamType, Problem, Type};
+
+use super::argument_fields::{ArgumentChange, ArgumentField};
+use super::set_entry;
+use crate::model::keys::{self, KeyEntry, Section, Tier};
+use crate::model::kinds::Kind;
+use crate::model::label::{param_title, show_arg};
+use crate::model::tree_edit;
+use crate::ui::actions::{Actions, Field};
+use crate::ui::state::{Documents, OpenTree, Prompt};
+use crate::ui::views::parts::problems::explain;
+use crate::ui::widgets::{field, heading, icon_button, line, put_cursor};
+
+pub struct ArgumentForm<'a> {
+    pub documents: Documents<'a>,
+    pub tree: OpenTree<'a>,
+    pub node: &'a Node,
+    /// The node's problems. Each is taken out when it is shown under its field.
+    pub problems: Vec<&'a Problem>,
+    pub focus: &'a mut Option<Field>,
+    pub actions: &'a mut Actions,
+}
+
+/// One line of the form.
+#[derive(Clone, Copy)]
+struct Argument<'a> {
+    section: Section,
+    name: &'a str,
+    title: &'a str,
+    help: &'a str,
+    param: &'a Param,
+}
+
+impl ArgumentForm<'_> {
+    /// Shows every argument, and then the problems that belong to none.
+    pub fn show(mut self, ui: &mut Ui) {
+        let OpenTree { doc, kinds, .. } = self.tree;
+        let kind = kinds.get(&self.node.kind);
+        if let Some(kind) = kind {
+            self.show_params(ui, kind, Section::Args);
+        }
+        if let Some((parent, _)) = tree_edit::parent_of(doc, &self.node.id)
+            && let Some(parent_kind) = kinds.get(&parent.kind)
+        {
+            self.show_params(ui, parent_kind, Section::Branch);
+        }
+        self.show_leftovers(ui, kind);
+        self.show_remap(ui);
+        for problem in self.problems {
+            explain(ui, problem);
+        }
+    }
+
+    fn show_params(&mut self, ui: &mut Ui, kind: &Kind, section: Section) {
+        let params = if section == Section::Args { &kind.description.params } else { &kind.description.branch_params };
+        for (name, param) in params {
+            let title = param_title(kind, name);
+            self.show_argument(ui, Argument { section, name, title: &title, help: &kind.words(&param.help), param });
+        }
+    }
+
+    /// Arguments that the kind has no parameter for. They are kept until the designer removes them.
+    fn show_leftovers(&mut self, ui: &mut Ui, kind: Option<&Kind>) {
+        for (name, arg) in &self.node.args {
+            if kind.is_some_and(|kind| kind.description.params.contains_key(name)) {
+                continue;
+            }
+            let remove_button = |ui: &mut Ui| {
+                if icon_button(ui, icon::TRASH, &tr!("Remove {0}", name)).clicked() {
+                    self.set(Section::Args, name, name, None);
+                }
+            };
+            field(ui, name, "", |ui| line(ui, remove_button, |ui| ui.label(show_arg(arg))));
+        }
+    }
+
+    /// What each key of the inner tree's contract stands for here.
+    fn show_remap(&mut self, ui: &mut Ui) {
+        let workspace = self.documents.workspace;
+        let inner = self.tree.kinds.mounted_tree(self.node).and_then(|name| workspace.sources().tree(name));
+        let mut contract = inner.map(|inner| keys::visible(inner, &workspace.project())).unwrap_or_default();
+        contract.retain(|key| matches!(key.tier, Tier::Required | Tier::Output));
+        // A remap of a key that the contract has lost is listed too, so that it can be cleared.
+        for name in self.node.remap.keys() {
+            if !contract.iter().any(|key| key.name == *name) {
+                contract.push(KeyEntry { name: name.clone(), ty: Type::Int, tier: Tier::Required });
+            }
+        }
+        if contract.is_empty() {
+            return;
+        }
+        heading(ui, &tr!("Its keys, here"), &tr!("What each key of the inner tree's contract stands for."), |_| ());
+        for KeyEntry { name, ty, tier } in contract {
+            let direction = if tier == Tier::Output { Direction::InOut } else { Direction::In };
+            let param = Param { direction, optional: true, ..Param::new(ty) };
+            self.show_argument(
+                ui,
+                Argument { section: Section::Remap, name: &name, title: &name, help: "", param: &param },
+            );
+        }
+        ui.separator();
+    }
+
+    fn show_argument(&mut self, ui: &mut Ui, argument: Argument) {
+        let Argument { section, name, title, help, param } = argument;
+        let Self { documents, tree, node, .. } = *self;
+        let arg = section.of(node).get(name).cloned().or(param.default.clone().map(Arg::Literal));
+        let takes_focus = self.focus.take_if(|field| *field == Field::FirstArgument).is_some();
+        let control = |ui: &mut Ui| {
+            let next_widget = ui.next_auto_id();
+            let change = ArgumentField { documents, tree, node, section, title, param, arg }.show(ui, takes_focus);
+            if takes_focus && ui.memory(|memory| memory.focused().is_none()) {
+                focus_first_widget(ui, next_widget);
+            }
+            change
+        };
+        // A parameter may have the title of one of the inspector's own fields.
+        match ui.push_id((section, name), |ui| field(ui, title, help, control)).inner {
+            Some(ArgumentChange::Set(arg)) => self.set(section, name, title, Some(arg)),
+            Some(ArgumentChange::Clear) => self.set(section, name, title, None),
+            Some(ArgumentChange::NewKey(ty)) => self.ask_for_new_key(argument, ty),
+            None => {}
+        }
+
+        let problems: Vec<_> =
+            self.problems.extract_if(.., |problem| problem.field == [section.field(), name]).collect();
+        for problem in &problems {
+            explain(ui, problem);
+        }
+        if !problems.is_empty() {
+            self.offer_missing_keys(ui, argument);
+        }
+    }
+
+    fn set(&mut self, section: Section, name: &str, title: &str, arg: Option<Arg>) {
+        let name = name.to_owned();
+        self.actions.edit_node(tr!("Change {0}", title), self.tree.path(), &self.node.id, move |node| {
+            set_entry(section.of_mut(node), &name, arg);
+        });
+    }
+
+    fn ask_for_new_key(&mut self, Argument { section, name, param, .. }: Argument, ty: Type) {
+        let takes_bare_name = matches!(param.ty, ParamType::Key | ParamType::ListKey);
+        let is_written = takes_bare_name || param.direction != Direction::In;
+        let visible = keys::visible(self.tree.doc, &self.documents.workspace.project());
+        let taken: Vec<String> = visible.into_iter().map(|key| key.name).collect();
+        let prompt =
+            Prompt::new(tr!("New key"), tr!("Its type is {0}. Change that in the Keys panel.", ty)).suggesting(name);
+        let path = self.tree.path().to_owned();
+        let id = self.node.id.clone();
+        let name = name.to_owned();
+        self.actions.ask(prompt, move |key, actions| {
+            keys::check_new_name(&key, &taken)?;
+            let arg = if takes_bare_name { Arg::Literal(key.as_str().into()) } else { Arg::Key(key.clone()) };
+            let (id, name, ty) = (id.clone(), name.clone(), ty.clone());
+            actions.try_edit_tree(tr!("New key"), &path, move |doc, _| {
+                keys::declare(doc, &key, ty, is_written);
+                section.of_mut(tree_edit::node_mut(doc, &id)?).insert(name, arg);
+                Ok(())
+            });
+            Ok(())
+        });
+    }
+
+    /// Buttons that declare the keys which an argument names and the tree lacks.
+    fn offer_missing_keys(&mut self, ui: &mut Ui, argument: Argument) {
+        let tree = self.tree;
+        for (mention, ty) in keys::undeclared(self.node, tree.doc, &self.documents.workspace.project(), tree.kinds) {
+            if mention.section != argument.section || mention.param != argument.name {
+                continue;
+            }
+            let is_written = mention.writes || argument.param.direction != Direction::In;
+            let key = mention.name;
+            ui.horizontal_wrapped(|ui| {
+                let declare = ui.button(tr!("Add the key {0}: {1}", key, ty));
+                let declare_local = ui.button(tr!("as a local"));
+                if declare.clicked() {
+                    self.actions
+                        .edit_tree(tr!("New key"), tree.path(), move |doc| keys::declare(doc, &key, ty, is_written));
+                } else if declare_local.clicked() {
+                    self.actions.edit_tree(tr!("New key"), tree.path(), move |doc| {
+                        doc.locals.insert(key, KeyDecl::from(ty));
+                    });
+                }
+            });
+        }
+    }
+}
+
+/// Gives the keyboard to the leftmost widget in `ui`'s line, for fields whose ids egui makes up.
+fn focus_first_widget(ui: &Ui, fallback: Id) {
+    let area = ui.min_rect().expand(1.0);
+    let first = ui.ctx().viewport(|viewport| {
+        let widgets = viewport.this_pass.widgets.get_layer(ui.layer_id());
+        widgets
+            .filter(|widget| {
+                widget.sense.is_focusable() && widget.sense.senses_click() && area.contains_rect(widget.rect)
+            })
+            .min_by(|a, b| a.rect.left().total_cmp(&b.rect.left()))
+            .map_or(fallback, |widget| widget.id)
+    });
+    ui.memory_mut(|memory| memory.request_focus(first));
+    put_cursor(ui.ctx(), first, 0..usize::MAX);
+}

@@ -1,0 +1,252 @@
+//! The followed NPC's three blackboards, its slots and its tags. Changing anything here happens before the next tick.
+
+use std::collections::BTreeSet;
+
+use egui::{Button, Label, Popup, PopupCloseBehavior, Response, RichText, Sense, Ui, vec2};
+use egui_phosphor::regular as icon;
+use regraft::{AgentView, Blackboard, SlotState, Value};
+use regraft_formats::{FiredEvent, Json, ProjectDoc, ScenarioEvent, Swap, Type};
+use regraft_sandbox::Stage;
+use regraft_sandbox::debug::Breakpoint;
+
+use crate::model::keys;
+use crate::ui::actions::{Actions, PreviewAction};
+use crate::ui::look::theme;
+use crate::ui::state::{Documents, Run};
+use crate::ui::widgets::value::{self, Names};
+use crate::ui::widgets::{empty, field, heading, named, picker, scrolled, truncated_text};
+
+pub fn show(ui: &mut Ui, documents: Documents, run: Run, actions: &mut Actions) {
+    let Some(tick) = run.preview.agent() else {
+        return empty(ui, &tr!("The NPC's keys show here once its tree can run."));
+    };
+    let no_stage = Stage::default();
+    let mut panel = BlackboardsPanel {
+        documents,
+        run,
+        project: &documents.workspace.project(),
+        stage: run.preview.stage().unwrap_or(&no_stage),
+        agent: &tick.view,
+        upcoming: run.preview.upcoming().collect(),
+        actions,
+    };
+    scrolled(ui, |ui| {
+        ui.spacing_mut().item_spacing = [4.0, 2.0].into();
+        ui.horizontal_wrapped(|ui| {
+            panel.show_tags(ui);
+            panel.show_event_menu(ui);
+        });
+        panel.show_slots(ui);
+        ui.spacing_mut().item_spacing = [10.0, 0.0].into();
+        ui.columns_const(|columns| panel.show_columns(columns));
+    });
+}
+
+struct BlackboardsPanel<'a> {
+    documents: Documents<'a>,
+    run: Run<'a>,
+    project: &'a ProjectDoc,
+    stage: &'a Stage,
+    agent: &'a AgentView,
+    /// What has been done by hand and will happen before the next tick, oldest first.
+    upcoming: Vec<&'a ScenarioEvent>,
+    actions: &'a mut Actions,
+}
+
+impl BlackboardsPanel<'_> {
+    fn show_tags(&mut self, ui: &mut Ui) {
+        let tags = self.upcoming.iter().rev().find_map(|event| event.tags.as_ref()).unwrap_or(&self.agent.tags);
+        for tag in &self.project.tags {
+            if ui.add(Button::new(format!("#{tag}")).selected(tags.contains(tag)).small()).clicked() {
+                let is_on_now =
+                    |other: &&String| if *other == tag { !tags.contains(tag) } else { tags.contains(other) };
+                let toggled = self.project.tags.iter().filter(is_on_now).cloned().collect();
+                self.actions.intervene(ScenarioEvent { tags: Some(toggled), ..Default::default() });
+            }
+        }
+    }
+
+    fn show_event_menu(&mut self, ui: &mut Ui) {
+        if self.project.events.is_empty() {
+            return;
+        }
+        let title = tr!("Fire an event");
+        let is_one_fired = self.upcoming.iter().any(|event| event.fire.is_some());
+        let button = ui.add(Button::new(format!("{} {title}", icon::BELL_RINGING)).selected(is_one_fired).small());
+        Popup::menu(&named(button, &title)).show(|ui| {
+            for (event, swaps) in &self.project.events {
+                let mut details: BTreeSet<Option<String>> = swaps.iter().map(|swap| swap.with.clone()).collect();
+                if details.is_empty() {
+                    details.insert(None);
+                }
+                for with in details {
+                    let title = with.as_ref().map_or_else(|| event.clone(), |with| format!("{event}: {with}"));
+                    if ui.button(title).clicked() {
+                        let fire = Some(FiredEvent { event: event.clone(), with });
+                        self.actions.intervene(ScenarioEvent { fire, ..Default::default() });
+                    }
+                }
+            }
+        });
+    }
+
+    fn show_slots(&mut self, ui: &mut Ui) {
+        let Self { documents, run, .. } = *self;
+        let palette = theme::palette(ui);
+        let title = |tree: Option<&str>| tree.map_or_else(|| tr!("(empty)"), str::to_owned);
+        let options = || {
+            let trees = [None].into_iter().chain(documents.subtree_names().map(Some));
+            trees.map(|tree| (tree.map(str::to_owned), title(tree))).collect()
+        };
+        for slot in &self.agent.slots {
+            field(ui, &format!("{} {}", icon::PLUG, slot.path), &tr!("Pick a tree to request a swap."), |ui| {
+                if let Some(tree) = picker(ui, &tr!("Slot {0}", slot.path), &title(slot.tree.as_deref()), options) {
+                    let swap = Some(Swap { slot: slot.path.to_string(), tree });
+                    self.actions.intervene(ScenarioEvent { swap, ..Default::default() });
+                }
+                let mut requests = self.upcoming.iter().filter_map(|event| event.swap.as_ref());
+                if let Some(swap) = requests.rfind(|swap| *swap.slot == *slot.path) {
+                    ui.colored_label(
+                        palette.accent,
+                        tr!("{0} is requested at the next tick", title(swap.tree.as_deref())),
+                    );
+                } else if slot.state == SlotState::SwitchPending {
+                    let awaited =
+                        slot.waits_for.as_ref().map_or_else(|| tr!("a safe point"), |node| run.node_text(node));
+                    let text = tr!("Switch pending: {0} waits for {1}", title(slot.next.as_deref()), awaited);
+                    ui.colored_label(palette.running, text);
+                }
+            });
+        }
+    }
+
+    fn show_columns(&mut self, [world, actor, locals]: &mut [Ui; 3]) {
+        let agent = self.agent;
+        let before = self.run.preview.agent_before().map(|tick| &tick.view);
+        heading(world, &tr!("World"), &tr!("One copy for every NPC. Trees can only read it."), |_| ());
+        self.show_keys(world, &agent.world, before.map(|view| &view.world), true);
+        heading(actor, &tr!("Actor"), &tr!("Lives as long as the NPC. No swap or reload clears it."), |_| ());
+        self.show_keys(actor, &agent.actor, before.map(|view| &view.actor), true);
+        heading(locals, &tr!("Locals"), &tr!("Lives for one mounting in a slot, or one call."), |_| ());
+        if agent.trees.iter().all(|tree| tree.locals.is_empty()) {
+            locals.weak(tr!("(none)"));
+        }
+        for tree in agent.trees.iter().filter(|tree| !tree.locals.is_empty()) {
+            locals.add(Label::new(RichText::new(&*tree.tree).weak().small()).truncate());
+            let earlier =
+                before.and_then(|view| view.trees.iter().find(|old| old.mount == tree.mount && old.tree == tree.tree));
+            locals.push_id(&tree.mount, |ui| self.show_keys(ui, &tree.locals, earlier.map(|old| &old.locals), false));
+        }
+    }
+
+    fn show_keys(&mut self, ui: &mut Ui, keys: &Blackboard, before: Option<&Blackboard>, can_edit: bool) {
+        if keys.is_empty() {
+            ui.weak(tr!("(none)"));
+        }
+        for (name, value) in keys {
+            let breakpoint = Breakpoint::Key(name.to_string());
+            let next_value = self.upcoming.iter().rev().find_map(|event| event.set.get(&**name));
+            let row = KeyRow {
+                name,
+                text: next_value.map_or_else(|| self.stage.show(value), |next| format!("→ {next}")),
+                has_changed: before.is_some_and(|before| !before.iter().any(|(key, old)| key == name && old == value)),
+                will_change: next_value.is_some(),
+                has_breakpoint: self.run.preview.breakpoints.contains(&breakpoint),
+            };
+            let mut has_breakpoint = row.has_breakpoint;
+            let response = row.show(ui);
+            let popup = Popup::from_toggle_button_response(&response);
+            popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).width(190.0).show(|ui| {
+                if can_edit && let Some(edited) = self.edit_value(ui, name, value, next_value) {
+                    self.actions
+                        .intervene(ScenarioEvent { set: [(name.to_string(), edited)].into(), ..Default::default() });
+                }
+                if ui.checkbox(&mut has_breakpoint, tr!("Break when it changes")).changed() {
+                    self.actions.push(PreviewAction::ToggleBreakpoint(breakpoint));
+                }
+            });
+        }
+    }
+
+    fn key_type(&self, name: &str) -> Option<Type> {
+        let main_tree = self.agent.trees.first().and_then(|main| self.documents.workspace.sources().tree(&main.tree));
+        let own = main_tree.and_then(|tree| keys::visible(tree, self.project).into_iter().find(|key| key.name == name));
+        own.map(|key| key.ty).or_else(|| self.project.world.get(name).map(|key| key.ty.clone()))
+    }
+
+    /// Returns the new value when it changes.
+    fn edit_value(&self, ui: &mut Ui, name: &str, value: &Value, next_value: Option<&Json>) -> Option<Json> {
+        let ty = self.key_type(name)?;
+        let current = next_value.cloned().unwrap_or_else(|| self.stage.to_json(value));
+        let things: Vec<&str> = self.stage.things.iter().map(|actor| &*actor.name).collect();
+        let names = Names { project: self.project, things: &things };
+        let title = tr!("Value of {0}", name);
+        match &ty {
+            // A game's entities are known only by number.
+            Type::Entity if self.run.preview.feed.is_some() => {
+                let number = value::edit(ui, &title, &Type::Int, &current, names);
+                choose_in_place(ui, [Json::Null], &current).or(number)
+            }
+            Type::Entity => {
+                choose_in_place(ui, [Json::Null].into_iter().chain(things.iter().map(|&thing| thing.into())), &current)
+            }
+            Type::Enum(enum_name) if self.project.enums.contains_key(enum_name) => {
+                choose_in_place(ui, self.project.enums[enum_name].iter().map(|value| value.as_str().into()), &current)
+            }
+            _ => {
+                let row = ui.horizontal(|ui| {
+                    ui.label(name);
+                    value::edit(ui, &title, &ty, &current, names)
+                });
+                row.inner
+            }
+        }
+    }
+}
+
+/// Lists the choices one under another, since a drop-down list would close the popup that it is in.
+fn choose_in_place(ui: &mut Ui, choices: impl IntoIterator<Item = Json>, current: &Json) -> Option<Json> {
+    let mut picked = None;
+    for choice in choices {
+        if ui.selectable_label(choice == *current, choice.as_str().unwrap_or("none")).clicked() {
+            picked = Some(choice);
+        }
+    }
+    picked
+}
+
+struct KeyRow<'a> {
+    name: &'a str,
+    text: String,
+    has_changed: bool,
+    will_change: bool,
+    has_breakpoint: bool,
+}
+
+impl KeyRow<'_> {
+    fn show(self, ui: &mut Ui) -> Response {
+        let palette = theme::palette(ui);
+        let (rect, response) = ui.allocate_exact_size([ui.available_width(), 19.0].into(), Sense::click());
+        let summary = format!("{} = {}", self.name, self.text);
+        let response = named(response, &summary).on_hover_text(summary);
+        let painter = ui.painter();
+        if self.has_changed || response.hovered() {
+            let fill = if self.has_changed { palette.tint(palette.running) } else { palette.hovered };
+            painter.rect_filled(rect.expand2(vec2(2.0, 0.0)), 3.0, fill);
+        }
+        let (glyph, name_color) = if self.has_breakpoint { (icon::RECORD, palette.accent) } else { ("", palette.dim) };
+        let value_color = if self.will_change {
+            palette.accent
+        } else if self.has_changed {
+            palette.running
+        } else {
+            palette.text
+        };
+        let name = truncated_text(painter, format!("{glyph}{}", self.name), 12.5, name_color, rect.width() * 0.7);
+        let indent = name.size().x + 6.0;
+        let value = truncated_text(painter, self.text, 12.5, value_color, rect.width() - indent);
+        painter.galley(rect.left_top() + vec2(indent, 0.0), value, value_color);
+        painter.galley(rect.left_top(), name, name_color);
+        response
+    }
+}

@@ -1,0 +1,207 @@
+//! One list of keys in the Keys panel, with a row to edit each.
+
+use egui::{Label, Ui};
+use indexmap::IndexMap;
+use regraft_formats::{KeyDecl, Keys, PROJECT_FILE, ProjectDoc, TreeDoc, Type};
+
+use super::set_entry;
+use crate::model::Workspace;
+use crate::model::keys::{self, check_new_name};
+use crate::model::references::Symbol;
+use crate::ui::actions::Actions;
+use crate::ui::state::{Documents, Prompt};
+use crate::ui::views::parts::buttons::symbol_items;
+use crate::ui::views::parts::names::name_and_type;
+use crate::ui::views::parts::problems::explain;
+use crate::ui::widgets::value::{self, Names};
+use crate::ui::widgets::{heading_with_add, hint, line, more_menu, share};
+
+/// Where a list of keys is declared.
+#[derive(Clone)]
+pub enum KeyHome {
+    Tree { path: String, list: TreeKeys },
+    Project(ProjectKeys),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TreeKeys {
+    Actor,
+    Requires,
+    Outputs,
+    Locals,
+}
+
+#[derive(Clone)]
+pub enum ProjectKeys {
+    World,
+    KeySet(String),
+}
+
+impl TreeKeys {
+    /// A main tree shouldn't have a contract, so that is listed only if it has one.
+    pub fn shown_for(tree: &TreeDoc) -> impl Iterator<Item = Self> {
+        [Self::Actor, Self::Requires, Self::Outputs, Self::Locals].into_iter().filter(|list| match list {
+            Self::Actor => tree.is_main(),
+            Self::Requires => !tree.is_main() || !tree.requires.is_empty(),
+            Self::Outputs => !tree.is_main() || !tree.outputs.is_empty(),
+            Self::Locals => true,
+        })
+    }
+
+    fn title(self) -> String {
+        match self {
+            Self::Actor => tr!("Actor"),
+            Self::Requires => tr!("Requires"),
+            Self::Outputs => tr!("Outputs"),
+            Self::Locals => tr!("Locals"),
+        }
+    }
+
+    fn keys(self, tree: &TreeDoc) -> Keys {
+        let declare =
+            |types: &IndexMap<String, Type>| types.iter().map(|(name, ty)| (name.clone(), ty.clone().into())).collect();
+        match self {
+            Self::Actor => tree.actor.clone().unwrap_or_default(),
+            Self::Requires => declare(&tree.requires),
+            Self::Outputs => declare(&tree.outputs),
+            Self::Locals => tree.locals.clone(),
+        }
+    }
+
+    fn set(self, tree: &mut TreeDoc, name: &str, key: Option<KeyDecl>) {
+        match self {
+            Self::Actor => set_entry(tree.actor.get_or_insert_default(), name, key),
+            Self::Requires => set_entry(&mut tree.requires, name, key.map(|key| key.ty)),
+            Self::Outputs => set_entry(&mut tree.outputs, name, key.map(|key| key.ty)),
+            Self::Locals => set_entry(&mut tree.locals, name, key),
+        }
+    }
+}
+
+impl KeyHome {
+    fn file(&self) -> &str {
+        match self {
+            Self::Tree { path, .. } => path,
+            Self::Project(_) => PROJECT_FILE,
+        }
+    }
+
+    fn title(&self) -> String {
+        match self {
+            Self::Tree { list, .. } => list.title(),
+            Self::Project(ProjectKeys::World) => tr!("World"),
+            Self::Project(ProjectKeys::KeySet(name)) => tr!("Key set {0}", name),
+        }
+    }
+
+    fn help(&self) -> String {
+        match self {
+            Self::Tree { list: TreeKeys::Actor, .. } => tr!("Lives as long as the NPC. No swap or reload clears it."),
+            Self::Tree { list: TreeKeys::Requires, .. } => tr!("Outer keys that this subtree reads."),
+            Self::Tree { list: TreeKeys::Outputs, .. } => tr!("Outer keys that this subtree may also write."),
+            Self::Tree { list: TreeKeys::Locals, .. } => tr!("Lives for one mounting in a slot, or one call."),
+            Self::Project(ProjectKeys::World) => tr!("One copy for every NPC. Trees can only read it."),
+            Self::Project(ProjectKeys::KeySet(_)) => tr!("Actor keys that several main trees share."),
+        }
+    }
+
+    fn keys(&self, workspace: &Workspace) -> Keys {
+        match self {
+            Self::Tree { path, list } => workspace.tree(path).map(|tree| list.keys(tree)).unwrap_or_default(),
+            Self::Project(ProjectKeys::World) => workspace.project().world.clone(),
+            Self::Project(ProjectKeys::KeySet(name)) => {
+                workspace.project().key_sets.get(name).cloned().unwrap_or_default()
+            }
+        }
+    }
+
+    /// Declares a key here, changes it, or with none removes it.
+    fn set(&self, label: String, name: &str, key: Option<KeyDecl>, actions: &mut Actions) {
+        let name = name.to_owned();
+        match self.clone() {
+            Self::Tree { path, list } => actions.edit_tree(label, &path, move |tree| list.set(tree, &name, key)),
+            Self::Project(ProjectKeys::World) => {
+                actions.edit_project(label, move |project| set_entry(&mut project.world, &name, key));
+            }
+            Self::Project(ProjectKeys::KeySet(set)) => {
+                actions.edit_project(label, move |project| {
+                    set_entry(project.key_sets.entry(set).or_default(), &name, key)
+                });
+            }
+        }
+    }
+}
+
+pub fn show(ui: &mut Ui, home: &KeyHome, documents: Documents, actions: &mut Actions) {
+    let workspace = documents.workspace;
+    let project = workspace.project();
+    let declared = home.keys(workspace);
+    let title = home.title();
+    if heading_with_add(ui, &title, &home.help()) {
+        let visible = documents.tree.iter().flat_map(|tree| keys::visible(tree.doc, &project)).map(|key| key.name);
+        ask_for_new_key(home.clone(), visible.chain(declared.keys().cloned()).collect(), actions);
+    }
+    for (name, key) in &declared {
+        let menu = |ui: &mut Ui| more_menu(ui, name, |ui| key_menu(ui, home, name, key, workspace, actions));
+        let row = ui.push_id((&title, name), |ui| line(ui, menu, |ui| edit_key(ui, home, name, key, &project)));
+        if let Some(edited) = row.inner {
+            home.set(tr!("Change {0}", name), name, Some(edited), actions);
+        }
+    }
+    for problem in documents.problems_in(home.file()).filter(|problem| problem.node.is_none()) {
+        // The field is `world.KEY` or `key_sets.SET.KEY`, and so on.
+        if problem.field.iter().skip(1).take(2).any(|step| declared.contains_key(step)) {
+            explain(ui, problem);
+        }
+    }
+}
+
+fn ask_for_new_key(home: KeyHome, taken: Vec<String>, actions: &mut Actions) {
+    let prompt = Prompt::new(tr!("New key"), tr!("Its name, and perhaps its type: health: int"));
+    actions.ask(prompt, move |typed, actions| {
+        let (name, ty) = name_and_type(&typed, Type::Int);
+        check_new_name(name, &taken)?;
+        home.set(tr!("New key"), name, Some(ty.into()), actions);
+        Ok(())
+    });
+}
+
+/// Returns the new declaration when it changes.
+fn edit_key(ui: &mut Ui, home: &KeyHome, name: &str, key: &KeyDecl, project: &ProjectDoc) -> Option<KeyDecl> {
+    share(ui, 0.36, |ui| hint(ui.add(Label::new(name).truncate()), &key.help));
+    let new_type = share(ui, 0.5, |ui| value::type_picker(ui, name, &key.ty, project));
+    let is_contract = matches!(home, KeyHome::Tree { list: TreeKeys::Requires | TreeKeys::Outputs, .. });
+    if !is_contract && key.ty.item().unwrap_or(&key.ty) != &Type::Entity {
+        let current = key.default.clone().unwrap_or_else(|| value::zero(&key.ty, project));
+        let names = Names { project, things: &[] };
+        if let Some(default) = value::edit(ui, &tr!("Default of {0}", name), &key.ty, &current, names) {
+            return Some(KeyDecl { default: Some(default), ..key.clone() });
+        }
+    }
+    new_type.map(|ty| KeyDecl { ty, default: None, ..key.clone() })
+}
+
+fn key_menu(ui: &mut Ui, home: &KeyHome, name: &str, key: &KeyDecl, workspace: &Workspace, actions: &mut Actions) {
+    let symbol = match home {
+        KeyHome::Tree { path, list: TreeKeys::Locals } => Symbol::Local { file: path.clone(), name: name.to_owned() },
+        _ => Symbol::Key(name.to_owned()),
+    };
+    symbol_items(ui, symbol, actions);
+    if let &KeyHome::Tree { ref path, list } = home
+        && let Some(tree) = workspace.tree(path)
+    {
+        for other in TreeKeys::shown_for(tree).filter(|&other| other != list) {
+            if ui.button(tr!("Move to {0}", other.title())).clicked() {
+                let name = name.to_owned();
+                let key = key.clone();
+                actions.edit_tree(tr!("Change the keys"), path, move |tree| {
+                    list.set(tree, &name, None);
+                    other.set(tree, &name, Some(key));
+                });
+            }
+        }
+    }
+    if ui.button(tr!("Delete")).clicked() {
+        home.set(tr!("Remove {0}", name), name, None, actions);
+    }
+}

@@ -1,0 +1,61 @@
+//! The debugger's sentences, with links to the nodes and ticks in them.
+
+use egui::{RichText, Ui};
+use regraft_formats::{Category, tree_file};
+use regraft_sandbox::debug::{Part, Sentence};
+
+use crate::language::{quoted, translate};
+use crate::ui::actions::{Actions, PreviewAction};
+use crate::ui::look::theme;
+use crate::ui::state::Run;
+
+/// A sentence is made of parts (`Ok`), and of the plain words between them (`Err`).
+fn piece_text(piece: Result<&Part, &str>, run: Run) -> String {
+    match piece {
+        Ok(Part::Node(node)) => run.node_text(node),
+        Ok(Part::Tick(number)) => tr!("tick {0}", number),
+        Ok(Part::Value(value)) => run.preview.stage().map_or_else(|| value.to_string(), |stage| stage.show(value)),
+        Ok(Part::Code(text)) => text.clone(),
+        Ok(Part::Text(text)) => quoted(text),
+        Err(words) => words.to_owned(),
+    }
+}
+
+pub fn plain_text(sentence: &Sentence, run: Run) -> String {
+    sentence.pieces(&translate(sentence.text)).map(|piece| piece_text(piece, run)).collect()
+}
+
+pub fn show(ui: &mut Ui, sentence: &Sentence, run: Run, actions: &mut Actions) {
+    let code_color = theme::palette(ui).category(Category::Blackboard);
+    ui.spacing_mut().interact_size.y = 17.0;
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = [0.0, 0.0].into();
+        let translated = translate(sentence.text);
+        let mut pieces = sentence.pieces(&translated).peekable();
+        while let Some(piece) = pieces.next() {
+            let mut text = piece_text(piece, run);
+            // Punctuation after a part goes with it, so that no line starts with a comma or a space.
+            if let (Ok(_), Some(Err(next))) = (piece, pieces.peek_mut()) {
+                let rest = next.trim_start_matches([' ', ',', '.', ':', '，', '。', '：']);
+                text.push_str(&next[..next.len() - rest.len()]);
+                *next = rest;
+            }
+            // An empty label would send the rest of the line back to its start.
+            if text.is_empty() {
+                continue;
+            }
+            let response = match piece {
+                Ok(Part::Node(_) | Part::Tick(_)) => ui.link(text),
+                Ok(Part::Code(_) | Part::Value(_)) => ui.label(RichText::new(text).color(code_color)),
+                Ok(Part::Text(_)) | Err(_) => ui.label(text),
+            };
+            if response.clicked() {
+                match piece {
+                    Ok(Part::Node(node)) => actions.show_node(&tree_file(&node.tree), Some(&node.id)),
+                    Ok(Part::Tick(number)) => actions.push(PreviewAction::Seek(*number)),
+                    _ => {}
+                }
+            }
+        }
+    });
+}
