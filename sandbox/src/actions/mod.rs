@@ -125,10 +125,10 @@ pub(crate) fn declaration_of<'a>(sources: &'a Sources, kind: &str) -> Option<&'a
     sources.files().filter_map(|file| file.nodes()?.nodes.get(kind)).last()
 }
 
-/// Whether two kinds have the same role, and the same parameters in the same order. Defaults and help may differ.
+/// Whether two kinds have the same role and the same parameters. Their order, defaults and help may differ.
 fn has_same_signature(a: &NodeDescription, b: &NodeDescription) -> bool {
-    let is_same_param = |(a, b): (&Param, &Param)| a.ty == b.ty && a.direction == b.direction;
-    a.role == b.role
-        && a.params.keys().eq(b.params.keys())
-        && a.params.values().zip(b.params.values()).all(is_same_param)
+    let is_in_b = |(name, param): (&String, &Param)| {
+        b.params.get(name).is_some_and(|other| param.ty == other.ty && param.direction == other.direction)
+    };
+    a.role == b.role && a.params.len() == b.params.len() && a.params.iter().all(is_in_b)
 }
