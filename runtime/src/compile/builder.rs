@@ -198,7 +198,7 @@ impl<'a> Builder<'_, 'a> {
         self.compiler.output.watchers.insert(self.index);
     }
 
-    /// Records something about the node that is logic, and that reading its arguments hasn't recorded.
+    /// Adds a fact about the node to the tree's shape hash. Reading an argument adds that argument by itself.
     pub fn add_to_shape(&mut self, fact: impl Display) {
         self.compiler.add_to_shape(fact);
     }

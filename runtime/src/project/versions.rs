@@ -13,6 +13,7 @@ pub enum FileChange {
     /// It is new or has changed. It may not parse.
     Saved(Arc<SourceFile>),
     /// The file at this path is gone.
+    #[cfg(feature = "live")]
     Removed(String),
 }
 
@@ -25,6 +26,7 @@ pub(crate) struct Versions {
 
 /// Changed files, checked and compiled on any thread, so that the game's thread only has to switch to them.
 pub(crate) struct PreparedReload {
+    #[cfg(feature = "live")]
     pub changes: Vec<FileChange>,
     /// The generation of the library that it was compiled on top of.
     pub from_generation: u64,
@@ -46,6 +48,7 @@ impl Versions {
         for change in changes {
             match change {
                 FileChange::Saved(file) => self.newest.insert(file.clone()),
+                #[cfg(feature = "live")]
                 FileChange::Removed(path) => self.newest.remove(path),
             }
         }
@@ -58,6 +61,12 @@ impl Versions {
         if let Some(project) = &project {
             project.library.prepare();
         }
-        PreparedReload { changes, from_generation: self.generation(), project, report }
+        PreparedReload {
+            #[cfg(feature = "live")]
+            changes,
+            from_generation: self.generation(),
+            project,
+            report,
+        }
     }
 }

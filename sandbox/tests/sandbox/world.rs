@@ -111,6 +111,18 @@ fn a_stub_or_another_signature_replaces_a_sandbox_node() {
 }
 
 #[test]
+fn the_order_of_declared_parameters_is_no_other_signature() {
+    let params = json!({ "speed": { "type": "float", "default": 2 }, "target": { "type": "entity" } });
+    let nodes = json!({ "nodes": { "walk_to": { "role": "action", "params": params } } });
+    let project = Project::new(r#"walk_to(target: {"key": "door"})"#).with("sandbox.nodes.json", nodes).things(json!({
+        "me": { "kind": "npc", "at": [1, 5] },
+        "door": { "kind": "door", "at": [7, 5] },
+    }));
+    let history = project.at(2);
+    assert!(thing(history.current(), "me").thing.at[0] > 1.0, "a stub would have left it standing");
+}
+
+#[test]
 fn absurd_speeds_and_durations_keep_everyone_on_the_stage() {
     let actions = [
         ("walk_to", "speed"),

@@ -67,7 +67,8 @@ impl Kind {
         self
     }
 
-    pub fn with_deadline(mut self) -> Self {
+    /// Says that it aborts its child when its time is up, so that "Why?" can give that as the cause.
+    pub fn aborts_child_on_deadline(mut self) -> Self {
         self.description.traits.has_deadline = true;
         self
     }

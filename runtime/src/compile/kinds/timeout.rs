@@ -12,7 +12,7 @@ pub(super) fn kinds() -> Vec<Kind> {
     vec![
         Kind::new("timeout", Role::Decorator, "timer", compile)
             .preemption(Preemption::PassesThrough)
-            .with_deadline()
+            .aborts_child_on_deadline()
             .label("{seconds} s")
             .help(
                 "Aborts its child when the time is up, and fails. If the child finishes while the abort waits for a \

@@ -39,7 +39,8 @@ pub(super) trait Behavior {
     /// looked into, and must leave no trace.
     fn abort<H: Host>(&self, _run: &mut Run<H>, _view: &mut InstanceView, _node: NodeIndex) {}
 
-    /// For a node whose safety neither its cursor nor its lanes show. See [`Run::find_blocker`].
+    /// Override this if the cursor and the lanes don't show whether the node is at a safe point.
+    /// See [`Run::find_blocker`].
     fn find_blocker<H: Host, T>(
         &self,
         _run: &mut Run<H>,

@@ -12,7 +12,7 @@ impl Behavior for Wait {
         if at.is_idle() {
             self.timer.start(run, view);
         } else if at.node() == node {
-            // The wait has had this tick's time.
+            // The wait used this tick's `dt`, so later actions get 0.
             run.dt = 0.0;
         } else {
             return run.tick(view, node + 1, at);

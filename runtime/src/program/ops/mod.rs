@@ -84,8 +84,8 @@ pub(crate) enum AfterChild {
 }
 
 impl Op {
-    /// A shortcut: a tick that nobody watches skips a node that only hands this result on. One that does so for
-    /// success isn't told of an abort either. [`AfterChild::Tick`] is always right.
+    /// A shortcut: a tick that nobody watches skips a node that only hands this result on. Its `abort` isn't
+    /// called either, unless this gives `Tick` for a success. [`AfterChild::Tick`] is always right.
     pub fn after_child(&self, outcome: Outcome) -> AfterChild {
         match self {
             Self::InOrder(in_order) if outcome == in_order.continues_on => AfterChild::NextChild,

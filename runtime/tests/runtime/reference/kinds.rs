@@ -81,7 +81,7 @@ pub struct Kind {
     pub set_up: fn(&mut Node),
     /// Starting it does something or takes time, so a search stops before it.
     pub has_side_effects: bool,
-    /// A gate below it still speaks to the selector above it.
+    /// A gate below it can still pre-empt in the selector above it.
     pub passes_gates_up: bool,
     /// It has work of its own while its child runs, so it can't be ticked twice in one tick.
     pub works_on_every_tick: bool,
