@@ -35,7 +35,7 @@ struct Remembered {
 impl History {
     /// Starts at tick 0 of `simulation`.
     pub fn new(simulation: Simulation) -> Self {
-        let start = simulation.still();
+        let start = simulation.state_as_tick();
         let mut history = Self {
             simulation,
             ticks: VecDeque::new(),

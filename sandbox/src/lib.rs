@@ -19,7 +19,7 @@ pub use coverage::Coverage;
 pub use expect::{Mismatch, TestOutcome, expectations, run_test};
 pub use history::{HISTORY_BYTES, History};
 pub use record::{Tick, slot_summary};
-pub use regraft::debug::AgentTick;
+use regraft::debug::AgentTick;
 pub use simulation::Simulation;
 pub use stage::{Actor, Pose, Stage};
 pub use stand_in::StandIn;

@@ -5,7 +5,7 @@ use regraft_formats::Role;
 use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
-use crate::actions::{Sandbox, Turn};
+use crate::actions::{NpcContext, Sandbox};
 
 /// How a game's composite or decorator acts in the sandbox: a value of a stub's `like` field.
 ///
@@ -85,7 +85,7 @@ impl StandInNode {
 }
 
 impl Control<Sandbox> for StandInNode {
-    fn next(&mut self, turn: &mut Turn, call: &mut Call) -> Next {
+    fn next(&mut self, turn: &mut NpcContext, call: &mut Call) -> Next {
         let word = turn.scenario.stubs.get(call.kind()).and_then(|stub| stub.like.as_deref());
         let stand_in = word.and_then(StandIn::from_word).unwrap_or_default();
         if stand_in == StandIn::RandomSelector && call.is_first() {

@@ -6,7 +6,7 @@ use regraft::{ANY_DECLARED, Action, Call, Nodes, Status, Value};
 use regraft_formats::{Json, Outcome, Stub};
 use serde::{Deserialize, Serialize};
 
-use crate::actions::{Sandbox, Turn};
+use crate::actions::{NpcContext, Sandbox};
 use crate::stand_in::StandInNode;
 
 /// How long an action runs when no stub says otherwise.
@@ -36,11 +36,11 @@ pub(crate) fn register(nodes: &mut Nodes<Sandbox>) {
     nodes.composite::<StandInNode>(ANY_DECLARED);
 }
 
-fn stub<'a>(turn: &Turn<'a>, call: &Call) -> Option<&'a Stub> {
+fn stub<'a>(turn: &NpcContext<'a>, call: &Call) -> Option<&'a Stub> {
     turn.scenario.stubs.get(call.kind())
 }
 
-fn next_result(turn: &mut Turn, call: &Call, stub: &Stub) -> Status {
+fn next_result(turn: &mut NpcContext, call: &Call, stub: &Stub) -> Status {
     if stub.script.is_empty() {
         return (stub.result != Some(Outcome::Failure)).into();
     }
@@ -50,7 +50,7 @@ fn next_result(turn: &mut Turn, call: &Call, stub: &Stub) -> Status {
     status
 }
 
-fn make_writes(turn: &mut Turn, call: &mut Call, stub: &Stub) {
+fn make_writes(turn: &mut NpcContext, call: &mut Call, stub: &Stub) {
     for (name, json) in &stub.writes {
         let Some(current) = call.value(name) else {
             turn.writes.push(LateWrite { kind: call.kind().to_owned(), key: name.clone(), value: json.clone() });
@@ -73,7 +73,7 @@ struct StubAction {
 }
 
 impl Action<Sandbox> for StubAction {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         let default = Stub::default();
         let stub = stub(turn, call).unwrap_or(&default);
         self.calls += 1;

@@ -38,7 +38,7 @@ pub fn export(arguments: &Arguments) -> Result<(), Failure> {
     let statuses = arguments.scenario.as_ref().map(|scenario| statuses(scenario, arguments.tick)).transpose()?;
     let shown = statuses.as_ref().map(|statuses| {
         let absent = || Failure::Call(format!("the scenario's NPC doesn't run `{name}` at that tick"));
-        statuses.liveliest(name).and_then(|mount| statuses.in_tree(mount, &name.into())).ok_or_else(absent)
+        statuses.most_active_mount(name).and_then(|mount| statuses.in_tree(mount, &name.into())).ok_or_else(absent)
     });
     let kinds = Kinds::of(&Checker::new(project.sources.clone()));
     let format = arguments.format.or(arguments.out.as_deref().map(Format::of)).unwrap_or(Format::Mermaid);
@@ -60,6 +60,7 @@ fn statuses(scenario: &Path, tick: Option<u64>) -> Result<Statuses, Failure> {
     if tick.is_some_and(|tick| tick > last) {
         return Err(Failure::Call(format!("the scenario has only {last} ticks")));
     }
-    let tick = (0..tick.unwrap_or(last)).map(|_| simulation.step()).last().unwrap_or_else(|| simulation.still());
+    let tick =
+        (0..tick.unwrap_or(last)).map(|_| simulation.step()).last().unwrap_or_else(|| simulation.state_as_tick());
     Ok(tick.npcs.first().map(|npc| Statuses::new(None, npc, None)).unwrap_or_default())
 }

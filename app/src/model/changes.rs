@@ -13,7 +13,7 @@ use super::label::{Label, show_arg};
 
 /// What sort of change a line tells of.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sort {
+pub enum ChangeKind {
     Added,
     Removed,
     Moved,
@@ -22,7 +22,7 @@ pub enum Sort {
 
 /// One change, in words.
 pub struct Line {
-    pub sort: Sort,
+    pub sort: ChangeKind,
     /// The node of the new version to show it on.
     pub node: Option<String>,
     pub text: String,
@@ -145,8 +145,8 @@ pub fn describe(old: &Document, new: &Document, kinds: &Kinds) -> Vec<Line> {
 }
 
 fn describe_change(change: Change, before: &Names, after: &Names) -> Line {
-    let added = |text: String, id: String| Line { sort: Sort::Added, node: Some(id), text };
-    let moved = |text: String, id: String| Line { sort: Sort::Moved, node: Some(id), text };
+    let added = |text: String, id: String| Line { sort: ChangeKind::Added, node: Some(id), text };
+    let moved = |text: String, id: String| Line { sort: ChangeKind::Moved, node: Some(id), text };
     match change {
         Change::Added(id, Some(parent)) => {
             added(tr!("added {0} to *{1}*", after.name_of_branch(&id), after.name_of(&parent)), id)
@@ -157,7 +157,7 @@ fn describe_change(change: Change, before: &Names, after: &Names) -> Line {
                 Some(parent) => tr!("removed {0} from *{1}*", before.name_of_branch(&id), after.name_of(parent)),
                 None => tr!("removed {0}", before.name_of_branch(&id)),
             };
-            Line { sort: Sort::Removed, node: parent, text }
+            Line { sort: ChangeKind::Removed, node: parent, text }
         }
         Change::Moved(id, parent) => {
             moved(tr!("moved *{0}* into *{1}*", after.name_of(&id), after.name_of(&parent)), id)
@@ -172,13 +172,13 @@ fn describe_change(change: Change, before: &Names, after: &Names) -> Line {
         Change::Disconnected(id) => moved(tr!("disconnected *{0}*", after.name_of(&id)), id),
         Change::Edited { field, new, node, .. } if field == ["conflicts"] => {
             let count = new.as_ref().and_then(Json::as_array).map_or(0, Vec::len);
-            Line { sort: Sort::Edited, node, text: tr!("merge conflicts: {0}", count) }
+            Line { sort: ChangeKind::Edited, node, text: tr!("merge conflicts: {0}", count) }
         }
         Change::Edited { node, field, old, new } => {
             let (what, [old, new]) = after.describe_edit(node.as_deref(), &field, [old.as_ref(), new.as_ref()]);
-            Line { sort: Sort::Edited, node, text: format!("{what}: {old} → {new}") }
+            Line { sort: ChangeKind::Edited, node, text: format!("{what}: {old} → {new}") }
         }
-        _ => Line { sort: Sort::Moved, node: None, text: tr!("changed the layout or the notes") },
+        _ => Line { sort: ChangeKind::Moved, node: None, text: tr!("changed the layout or the notes") },
     }
 }
 

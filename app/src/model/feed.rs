@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use regraft::debug::AgentTick;
 use regraft::live::protocol::{Following, ToGame};
 use regraft_formats::{Outcome, ScenarioEvent, Sources};
-use regraft_sandbox::AgentTick;
 
 /// Two minutes at 60 ticks a second.
 const MAX_TICKS: usize = 7200;

@@ -48,7 +48,7 @@ impl Finder {
         let preference = Arc::new(Mutex::default());
         let (sender, found) = channel();
         let shared = preference.clone();
-        // Without the thread no game is found, and the polls_to_skip of the editor works.
+        // Without the thread no game is found, and the rest of the editor works.
         std::thread::Builder::new()
             .name("regraft finder".into())
             .spawn(move || search(&root, &shared, &sender, &wake))

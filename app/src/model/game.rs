@@ -7,8 +7,8 @@ use regraft::live::protocol::{Files, Listed, ToEditor, ToGame};
 
 use super::feed::Feed;
 use super::finder::{Finder, Found};
+use super::game_session::GameSession;
 use super::preview::Preview;
-use super::visit::Visit;
 use super::{Edit, Wake, Workspace};
 
 /// Something that the designer should hear of.
@@ -23,7 +23,7 @@ pub enum News {
 
 pub struct Game {
     finder: Finder,
-    visit: Option<Visit>,
+    session: Option<GameSession>,
     /// The games that run on this project.
     pub running: Vec<Announcement>,
     /// Why the last attempt to connect failed.
@@ -42,7 +42,7 @@ impl Game {
     pub fn new(root: &Path, wake: Wake) -> Self {
         Self {
             finder: Finder::new(root.to_owned(), wake),
-            visit: None,
+            session: None,
             running: Vec::new(),
             failure: None,
             filter: String::new(),
@@ -52,8 +52,8 @@ impl Game {
         }
     }
 
-    pub fn visit(&self) -> Option<&Visit> {
-        self.visit.as_ref()
+    pub fn session(&self) -> Option<&GameSession> {
+        self.session.as_ref()
     }
 
     pub fn remote(&self) -> Option<Announcement> {
@@ -72,7 +72,7 @@ impl Game {
     }
 
     fn disconnect(&mut self, preview: &mut Preview) {
-        self.visit = None;
+        self.session = None;
         self.failure = None;
         self.finder.preference().is_connected = false;
         if let Some(feed) = &mut preview.feed {
@@ -83,14 +83,14 @@ impl Game {
 
     pub fn follow(&mut self, agent: &Listed) {
         self.wanted_agent = Some(agent.name.clone());
-        if let Some(visit) = &mut self.visit {
-            visit.follow(Some(agent.id));
+        if let Some(session) = &mut self.session {
+            session.follow(Some(agent.id));
         }
     }
 
     /// Runs the unsaved files in the followed agent alone. With none, it goes back to the saved ones.
     pub fn try_files(&self, files: Files) -> Edit {
-        self.visit.as_ref().map_or(Ok(()), |visit| visit.send_files(ToGame::Try(files)))
+        self.session.as_ref().map_or(Ok(()), |session| session.send_files(ToGame::Try(files)))
     }
 
     /// Takes in what the game has said, and tells it what has changed here.
@@ -99,19 +99,19 @@ impl Game {
         while let Ok(found) = self.finder.found.try_recv() {
             news.extend(self.handle_found(found, preview));
         }
-        let Some(visit) = &mut self.visit else { return news };
-        let Some(messages) = visit.connection.receive() else {
-            news.push(News::Lost(visit.connection.welcome().game.clone()));
+        let Some(session) = &mut self.session else { return news };
+        let Some(messages) = session.connection.receive() else {
+            news.push(News::Lost(session.connection.welcome().game.clone()));
             self.disconnect(preview);
             return news;
         };
         // The designer has gone on to a scenario or a recording.
-        if preview.feed.as_ref().is_none_or(|feed| feed.live.is_none()) && visit.following.is_some() {
-            visit.following = None;
+        if preview.feed.as_ref().is_none_or(|feed| feed.live.is_none()) && session.following.is_some() {
+            session.following = None;
             self.wanted_agent = None;
-            visit.is_left_alone = true;
-            visit.send_breakpoints_if_changed(&preview.breakpoints, false);
-            visit.follow(None);
+            session.has_stopped_following = true;
+            session.send_breakpoints_if_changed(&preview.breakpoints, false);
+            session.follow(None);
         }
         let mut has_ticked = false;
         for message in messages {
@@ -137,7 +137,7 @@ impl Game {
                 let is_wanted = self.finder.preference().target(&self.running).as_ref() == Some(&game);
                 self.disconnect(preview);
                 if is_wanted {
-                    self.visit = Some(Visit::new(game, connection));
+                    self.session = Some(GameSession::new(game, connection));
                     self.finder.preference().is_connected = true;
                     return Some(News::Connected);
                 }
@@ -147,29 +147,29 @@ impl Game {
     }
 
     fn handle_message(&mut self, message: ToEditor, workspace: &Workspace, preview: &mut Preview) -> Option<News> {
-        let visit = self.visit.as_mut()?;
+        let session = self.session.as_mut()?;
         let live_feed = preview.feed.as_mut().filter(|feed| feed.live.is_some());
         match message {
             ToEditor::Agents { listed, matching, total } => {
-                visit.agents = listed;
-                visit.matching = matching;
-                visit.total = total;
-                visit.is_list_fresh = true;
+                session.agents = listed;
+                session.matching = matching;
+                session.total = total;
+                session.is_list_fresh = true;
             }
             ToEditor::Following(None) => {
-                visit.following = None;
-                visit.is_list_fresh = false;
+                session.following = None;
+                session.is_list_fresh = false;
                 if let Some(feed) = live_feed {
                     feed.live = None;
                 }
             }
             // The game sent this before it heard that the designer had stopped following.
-            ToEditor::Following(Some(_)) if visit.is_left_alone => {}
+            ToEditor::Following(Some(_)) if session.has_stopped_following => {}
             ToEditor::Following(Some(now)) => {
-                let is_same = visit.following.replace(now.agent.id) == Some(now.agent.id);
+                let is_same = session.following.replace(now.agent.id) == Some(now.agent.id);
                 self.wanted_agent = Some(now.agent.name.clone());
                 let Some(feed) = live_feed.filter(|_| is_same) else {
-                    let title = format!("{} · {}", now.agent.name, visit.connection.welcome().game);
+                    let title = format!("{} · {}", now.agent.name, session.connection.welcome().game);
                     let mut feed = Feed::new(title, workspace.saved().clone());
                     feed.live = Some(now);
                     preview.show_feed(feed);
@@ -193,7 +193,7 @@ impl Game {
             ToEditor::Saved(report) => {
                 // A save is reported again while agents are still waiting to take it.
                 let is_new =
-                    visit.save.as_ref().is_none_or(|last| last.waiting.is_empty() || last.reload != report.reload);
+                    session.save.as_ref().is_none_or(|last| last.waiting.is_empty() || last.reload != report.reload);
                 if is_new && let Some(feed) = live_feed {
                     let mut sources = feed.sources.clone();
                     for file in report.reload.applied.iter().filter_map(|path| workspace.saved().get(path)) {
@@ -201,7 +201,7 @@ impl Game {
                     }
                     feed.switch_sources(sources);
                 }
-                visit.save = Some(report);
+                session.save = Some(report);
                 return Some(News::Saved);
             }
             ToEditor::Refused(reason) => {
@@ -217,24 +217,24 @@ impl Game {
     }
 
     fn send_changes(&mut self, workspace: &Workspace, preview: &mut Preview) -> Edit {
-        let Some(visit) = &mut self.visit else { return Ok(()) };
-        let sees_saves = self.running.contains(&visit.game) && visit.connection.welcome().watches_files;
-        let saves_result = if sees_saves { Ok(()) } else { visit.send_new_saves(workspace.saved()) };
-        visit.send_filter_if_changed(&self.filter);
-        visit.send_breakpoints_if_changed(&preview.breakpoints, self.stops_anyone);
-        if visit.following.is_none() && visit.is_list_fresh && !visit.agents.is_empty() {
+        let Some(session) = &mut self.session else { return Ok(()) };
+        let sees_saves = self.running.contains(&session.game) && session.connection.welcome().watches_files;
+        let saves_result = if sees_saves { Ok(()) } else { session.send_new_saves(workspace.saved()) };
+        session.send_filter_if_changed(&self.filter);
+        session.send_breakpoints_if_changed(&preview.breakpoints, self.stops_anyone);
+        if session.following.is_none() && session.is_list_fresh && !session.agents.is_empty() {
             let is_shown = preview.feed.as_ref().is_some_and(|feed| !feed.is_recording);
             let same_as_before =
-                visit.agents.iter().find(|agent| is_shown && Some(&agent.name) == self.wanted_agent.as_ref());
-            let first = if self.follows_first { visit.agents.first() } else { None };
+                session.agents.iter().find(|agent| is_shown && Some(&agent.name) == self.wanted_agent.as_ref());
+            let first = if self.follows_first { session.agents.first() } else { None };
             self.follows_first = false;
             if let Some(id) = same_as_before.or(first).map(|agent| agent.id) {
-                visit.follow(Some(id));
+                session.follow(Some(id));
             }
         }
         if let Some(feed) = preview.feed.as_mut().filter(|feed| feed.live.is_some()) {
             for request in feed.requests.drain(..) {
-                visit.connection.send(request);
+                session.connection.send(request);
             }
         }
         saves_result

@@ -29,12 +29,12 @@ pub struct Kind {
 
 impl Kind {
     /// Only built-ins are translated: a game's own words are shown as they were written.
-    pub fn words<'a>(&self, text: &'a str) -> Cow<'a, str> {
+    pub fn translated<'a>(&self, text: &'a str) -> Cow<'a, str> {
         if self.file.is_none() { translate(text) } else { text.into() }
     }
 
     pub fn title(&self) -> String {
-        self.words(&self.description.title_for(&self.name)).into_owned()
+        self.translated(&self.description.title_for(&self.name)).into_owned()
     }
 
     /// A new node of this kind. `typed` becomes its first argument, or its name if it takes none.
@@ -240,7 +240,12 @@ pub fn edit_declaration(sources: &mut Sources, kind: &Kind, edit: impl FnOnce(&m
 
 /// Declares those of a game's nodes that the project lacks, and with `replaces`, those that it describes otherwise.
 /// Gives how many that was, and the files that declare the game's nodes.
-pub fn adopt(sources: &mut Sources, kinds: &Kinds, game: &NodesDoc, replaces: bool) -> Edit<(usize, BTreeSet<String>)> {
+pub fn declare_game_nodes(
+    sources: &mut Sources,
+    kinds: &Kinds,
+    game: &NodesDoc,
+    replaces: bool,
+) -> Edit<(usize, BTreeSet<String>)> {
     let mut changed = 0;
     let mut files = BTreeSet::new();
     for (name, theirs) in &game.nodes {

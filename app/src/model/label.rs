@@ -103,7 +103,7 @@ fn fill_label(label: &str, show: impl Fn(&str) -> Option<String>) -> String {
             leading_words = piece;
             continue;
         }
-        // An argument that is left out takes the words that lead up to it along.
+        // If an argument is left out, the words before it are dropped too.
         if let Some(value) = show(piece) {
             text.push_str(leading_words);
             text.push_str(&value);
@@ -117,7 +117,7 @@ fn fill_label(label: &str, show: impl Fn(&str) -> Option<String>) -> String {
 /// First what the kind's label says, and then every other argument that isn't its default.
 fn arguments(node: &Node, kind: &Kind, tree: &TreeDoc, kinds: &Kinds) -> Vec<String> {
     let show = |name: &str| show_param(name, node, tree, kinds);
-    let label = kind.words(&kind.description.label);
+    let label = kind.translated(&kind.description.label);
     let mut parts = vec![fill_label(&label, show)];
     for (name, arg) in &node.args {
         let Some((position, _, param)) = kind.description.params.get_full(name) else { continue };

@@ -6,6 +6,7 @@ mod disk;
 pub mod feed;
 mod finder;
 pub mod game;
+pub mod game_session;
 pub mod keys;
 pub mod kinds;
 pub mod label;
@@ -17,7 +18,6 @@ pub mod references;
 mod renamer;
 pub mod tree_edit;
 mod tree_path;
-pub mod visit;
 mod workspace;
 
 use regraft::live::protocol::Files;

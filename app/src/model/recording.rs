@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use regraft::debug::AgentTick;
 use regraft::live::protocol::Files;
 use regraft_formats::{FileKind, SourceFile};
-use regraft_sandbox::AgentTick;
 use serde::{Deserialize, Serialize};
 
 use super::feed::Feed;

@@ -22,7 +22,7 @@ pub fn extract(sources: &mut Sources, kinds: &Kinds, (path, id): (&str, &str), n
     let project = sources.project().cloned().unwrap_or_default();
     let mounting = if as_slot { Mounting::Slot } else { Mounting::Call };
     let subtree = edit_tree(sources, path, |tree| {
-        let mut branch = tree_edit::slot_mut(tree, id)?.clone();
+        let mut branch = tree_edit::node_arc_mut(tree, id)?.clone();
         ensure_no_jump_crosses(tree, kinds, &branch)?;
         ensure_no_gate_is_cut_off(tree, kinds, &branch)?;
         let mut subtree = TreeDoc::default();
@@ -35,7 +35,7 @@ pub fn extract(sources: &mut Sources, kinds: &Kinds, (path, id): (&str, &str), n
         site.id = std::mem::replace(&mut top.id, new_id());
         site.branch = std::mem::take(&mut top.branch);
         site.tags = std::mem::take(&mut top.tags);
-        *tree_edit::slot_mut(tree, id)? = Arc::new(site);
+        *tree_edit::node_arc_mut(tree, id)? = Arc::new(site);
 
         subtree.root = Some(branch);
         subtree.editor.offsets = tree.editor.offsets.clone();
@@ -105,7 +105,7 @@ pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edi
     let before = sources.clone();
     let project = before.project().cloned().unwrap_or_default();
     edit_tree(sources, path, |tree| {
-        let site = tree_edit::slot_mut(tree, id)?.clone();
+        let site = tree_edit::node_arc_mut(tree, id)?.clone();
         let no_tree = || tr!("This node has no tree to inline.");
         let inner = kinds.mounted_tree(&site).and_then(|name| before.tree(name)).ok_or_else(no_tree)?;
         let root = inner.root.clone().ok_or_else(no_tree)?;
@@ -114,7 +114,7 @@ pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edi
         tree_edit::map_nodes(&mut copy, &mut |node| keys::renamed(node, kinds, |name| new_names.get(name).cloned()));
         take_place_of(Arc::make_mut(&mut copy), &site);
         tree_edit::ensure_depth(tree_edit::ancestors(tree, id).len() + copy.depth())?;
-        *tree_edit::slot_mut(tree, id)? = copy;
+        *tree_edit::node_arc_mut(tree, id)? = copy;
         Ok(())
     })
 }

@@ -47,14 +47,14 @@ fn node_is_gone() -> String {
 }
 
 /// The pointer to a node, to replace it through. The nodes above it are copied, and all others stay shared.
-pub fn slot_mut<'a>(tree: &'a mut TreeDoc, id: &str) -> Edit<&'a mut Arc<Node>> {
+pub fn node_arc_mut<'a>(tree: &'a mut TreeDoc, id: &str) -> Edit<&'a mut Arc<Node>> {
     let indices: Vec<usize> = path_to(tree, id).ok_or_else(node_is_gone)?.iter().map(|step| step.index).collect();
     let top = tree.tops_mut().nth(indices[0]).ok_or_else(node_is_gone)?;
     Ok(indices[1..].iter().fold(top, |node, &index| &mut Arc::make_mut(node).children[index]))
 }
 
 pub fn node_mut<'a>(tree: &'a mut TreeDoc, id: &str) -> Edit<&'a mut Node> {
-    slot_mut(tree, id).map(Arc::make_mut)
+    node_arc_mut(tree, id).map(Arc::make_mut)
 }
 
 /// Replaces each node that `change` gives another for. Untouched branches stay shared.
@@ -135,7 +135,7 @@ pub fn insert(tree: &mut TreeDoc, kinds: &Kinds, mut node: Arc<Node>, place: &Pl
         }
         Place::Above(child) => {
             ensure_room(&node, kinds)?;
-            let slot = slot_mut(tree, child)?;
+            let slot = node_arc_mut(tree, child)?;
             let wrapper = Arc::make_mut(&mut node);
             let mut wrapped = slot.clone();
             wrapper.branch = std::mem::take(&mut Arc::make_mut(&mut wrapped).branch);
@@ -251,7 +251,7 @@ pub fn unwrap(tree: &mut TreeDoc, kinds: &Kinds, id: &str) -> Edit<Vec<String>> 
     let node = find(tree, id).ok_or_else(node_is_gone)?.clone();
     match (node.children.as_slice(), place_after(tree, id)) {
         ([], _) => return Err(tr!("{0} has no children to take its place.", kinds.title(&node))),
-        ([only], _) => *slot_mut(tree, id)? = Arc::new(Node { branch: node.branch.clone(), ..Node::clone(only) }),
+        ([only], _) => *node_arc_mut(tree, id)? = Arc::new(Node { branch: node.branch.clone(), ..Node::clone(only) }),
         (_, None) => return Err(tr!("Only one branch fits there.")),
         (children, Some(place)) => {
             detach(tree, id)?;

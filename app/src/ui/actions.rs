@@ -6,10 +6,10 @@
 use std::path::PathBuf;
 
 use egui::Pos2;
+use regraft::debug::Breakpoint;
 use regraft::live::Announcement;
 use regraft::live::protocol::Listed;
 use regraft_formats::{Node, ProjectDoc, Role, ScenarioDoc, ScenarioEvent, Severity, Sources, TreeDoc};
-use regraft_sandbox::debug::Breakpoint;
 
 use super::commands::Command;
 use super::state::{KindPurpose, Pane, Prompt, TabId};

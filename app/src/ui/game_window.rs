@@ -48,7 +48,7 @@ impl<Game: PlayedGame> GameWindow<Game> {
         fonts::install(ctx);
         theme::install(ctx);
         Language::of_system().apply();
-        let tick = game.simulation().still();
+        let tick = game.simulation().state_as_tick();
         Self {
             game,
             previous_tick: tick.clone(),

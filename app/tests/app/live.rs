@@ -20,10 +20,10 @@ fn open(it: &mut Designer, tree: &str) {
 
 fn pick(it: &mut Designer, name: &str) {
     it.panel("Game");
-    let is_listed = |it: &mut Designer| it.editor().game.visit().is_some_and(|visit| !visit.agents.is_empty());
+    let is_listed = |it: &mut Designer| it.editor().game.session().is_some_and(|session| !session.agents.is_empty());
     it.wait_until("the agents were listed", is_listed);
     it.fill("Find an NPC", name);
-    it.wait_until("the list was filtered", |it| it.editor().game.visit().unwrap().agents.len() == 1);
+    it.wait_until("the list was filtered", |it| it.editor().game.session().unwrap().agents.len() == 1);
     it.settle();
     it.click_at(it.rect("Find an NPC").center_bottom() + egui::vec2(0.0, 14.0));
     it.wait_until("a tick came", |it| it.editor().preview.feed.as_ref().is_some_and(|feed| feed.newest() > 0));

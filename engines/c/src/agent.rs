@@ -6,9 +6,9 @@ use std::mem::MaybeUninit;
 use regraft::{Agent, Listen, Runtime, TaskId};
 
 use crate::{
-    Failure, Level, Outcome, REGRAFT_NOT_FOUND, RegraftResult, RegraftRuntime, RegraftStatus, RegraftValue, UserData,
-    guarded, guarded_with_answer, guarded_with_optional_answer, optional_text, slice, status_from_c, status_to_c, text,
-    text_answer, value_answer,
+    CallResult, Failure, REGRAFT_NOT_FOUND, RegraftResult, RegraftRuntime, RegraftStatus, RegraftValue, RuntimeEntry,
+    UserData, guarded, guarded_with_answer, guarded_with_optional_answer, optional_text, slice, status_from_c,
+    status_to_c, text, text_answer, value_answer,
 };
 
 /// One NPC of one runtime.
@@ -26,13 +26,13 @@ pub(crate) struct Npc {
     pub data: UserData,
 }
 
-impl Level {
+impl RuntimeEntry {
     /// Does something to an agent, and collects what that made it report.
     fn with_npc<T>(
         &mut self,
         handle: RegraftAgent,
-        work: impl FnOnce(&Runtime<UserData>, &mut Npc) -> Outcome<T>,
-    ) -> Outcome<T> {
+        work: impl FnOnce(&Runtime<UserData>, &mut Npc) -> CallResult<T>,
+    ) -> CallResult<T> {
         let npc = self.npcs.get(handle.id)?;
         let answer = work(&self.runtime, npc);
         for event in npc.agent.events() {
@@ -41,7 +41,7 @@ impl Level {
         answer
     }
 
-    fn add_npc(&mut self, agent: Agent, name: Option<&str>, data: *mut c_void) -> Outcome<RegraftAgent> {
+    fn add_npc(&mut self, agent: Agent, name: Option<&str>, data: *mut c_void) -> CallResult<RegraftAgent> {
         let name = name.unwrap_or(agent.tree()).to_owned();
         self.npcs.insert(Npc { agent, name, data: UserData::new(data) }).map(|id| RegraftAgent { id })
     }
@@ -50,8 +50,8 @@ impl Level {
 fn with_agent<T>(
     runtime: RegraftRuntime,
     agent: RegraftAgent,
-    work: impl FnOnce(&Runtime<UserData>, &mut Agent) -> Outcome<T>,
-) -> Outcome<T> {
+    work: impl FnOnce(&Runtime<UserData>, &mut Agent) -> CallResult<T>,
+) -> CallResult<T> {
     runtime.with(|level| level.with_npc(agent, |runtime, npc| work(runtime, &mut npc.agent)))
 }
 
@@ -65,11 +65,11 @@ fn change_agent(runtime: RegraftRuntime, agent: RegraftAgent, change: impl FnOnc
     })
 }
 
-fn tick(level: &mut Level, agent: RegraftAgent, dt: f32) -> Outcome<RegraftStatus> {
+fn tick(level: &mut RuntimeEntry, agent: RegraftAgent, dt: f32) -> CallResult<RegraftStatus> {
     level.with_npc(agent, |runtime, npc| Ok(status_to_c(runtime.tick(&mut npc.agent, &mut npc.data, dt))))
 }
 
-fn abort(level: &mut Level, agent: RegraftAgent) -> Outcome {
+fn abort(level: &mut RuntimeEntry, agent: RegraftAgent) -> CallResult {
     level.with_npc(agent, |runtime, npc| {
         runtime.abort(&mut npc.agent, &mut npc.data);
         Ok(())

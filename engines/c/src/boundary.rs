@@ -40,7 +40,7 @@ pub(crate) struct Failure {
     message: String,
 }
 
-pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+pub(crate) type CallResult<T = ()> = Result<T, Failure>;
 
 impl Failure {
     pub fn new(result: RegraftResult, message: impl Into<String>) -> Self {
@@ -77,7 +77,7 @@ pub extern "C" fn regraft_last_error() -> *const c_char {
 }
 
 /// Runs the body of a C function. A failure or a panic becomes its result, and this thread's last error.
-pub(crate) fn guarded(work: impl FnOnce() -> Outcome) -> RegraftResult {
+pub(crate) fn guarded(work: impl FnOnce() -> CallResult) -> RegraftResult {
     let Failure { result, message } = match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(())) => return REGRAFT_OK,
         Ok(Err(failure)) => failure,
@@ -91,7 +91,7 @@ pub(crate) fn guarded(work: impl FnOnce() -> Outcome) -> RegraftResult {
 /// As [`guarded`], for a call with an answer. Nothing is done unless there is a place for that.
 pub(crate) fn guarded_with_answer<T>(
     out: Option<&mut MaybeUninit<T>>,
-    work: impl FnOnce() -> Outcome<T>,
+    work: impl FnOnce() -> CallResult<T>,
 ) -> RegraftResult {
     guarded(|| {
         let out = out.ok_or_else(|| Failure::argument("the pointer for the answer is null"))?;
@@ -103,7 +103,7 @@ pub(crate) fn guarded_with_answer<T>(
 /// As [`guarded_with_answer`], for an answer that the caller may do without.
 pub(crate) fn guarded_with_optional_answer<T>(
     out: Option<&mut MaybeUninit<T>>,
-    work: impl FnOnce() -> Outcome<T>,
+    work: impl FnOnce() -> CallResult<T>,
 ) -> RegraftResult {
     guarded_with_answer(out.or(Some(&mut MaybeUninit::uninit())), work)
 }
@@ -148,7 +148,7 @@ pub(crate) fn value_answer(value: &Value) -> RegraftValue {
 
 /// # Safety
 /// `text` is null, or points to bytes that end in a zero and outlive `'a`.
-pub(crate) unsafe fn optional_text<'a>(text: *const c_char) -> Outcome<Option<&'a str>> {
+pub(crate) unsafe fn optional_text<'a>(text: *const c_char) -> CallResult<Option<&'a str>> {
     if text.is_null() {
         return Ok(None);
     }
@@ -158,13 +158,13 @@ pub(crate) unsafe fn optional_text<'a>(text: *const c_char) -> Outcome<Option<&'
 
 /// # Safety
 /// As for [`optional_text`].
-pub(crate) unsafe fn text<'a>(text: *const c_char) -> Outcome<&'a str> {
+pub(crate) unsafe fn text<'a>(text: *const c_char) -> CallResult<&'a str> {
     unsafe { optional_text(text) }?.ok_or_else(|| Failure::argument("a pointer to text is null"))
 }
 
 /// # Safety
 /// `items` is null, or points to `count` items that outlive `'a`.
-pub(crate) unsafe fn slice<'a, T>(items: *const T, count: usize) -> Outcome<&'a [T]> {
+pub(crate) unsafe fn slice<'a, T>(items: *const T, count: usize) -> CallResult<&'a [T]> {
     if count == 0 {
         return Ok(&[]);
     }

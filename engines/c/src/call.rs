@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 use regraft::Call;
 
 use crate::{
-    Failure, Outcome, REGRAFT_BAD_HANDLE, REGRAFT_NOT_FOUND, REGRAFT_RUNNING, RegraftResult, RegraftStatus,
+    CallResult, Failure, REGRAFT_BAD_HANDLE, REGRAFT_NOT_FOUND, REGRAFT_RUNNING, RegraftResult, RegraftStatus,
     RegraftValue, guarded, guarded_with_answer, status_to_c, text, value_answer,
 };
 
@@ -61,7 +61,7 @@ pub(crate) fn with_call_handle<T>(call: &mut Call, callback: impl FnOnce(Regraft
     answer
 }
 
-fn with_call<T>(handle: RegraftCall, work: impl FnOnce(&mut Call) -> Outcome<T>) -> Outcome<T> {
+fn with_call<T>(handle: RegraftCall, work: impl FnOnce(&mut Call) -> CallResult<T>) -> CallResult<T> {
     let CurrentCall { id, call } = CURRENT.get();
     // SAFETY: while `CURRENT` has this id, `with_call_handle` holds the only other borrow of the call and doesn't use
     // it. `work` never runs a callback, so no second reference is made meanwhile.

@@ -9,7 +9,7 @@ use regraft::{Call, Next, Nodes, Status};
 
 use crate::handle::HandleTable;
 use crate::{
-    Failure, Outcome, RegraftCall, RegraftResult, guarded, guarded_with_answer, text, text_answer, with_call_handle,
+    CallResult, Failure, RegraftCall, RegraftResult, guarded, guarded_with_answer, text, text_answer, with_call_handle,
 };
 
 /// The nodes that a game implements.
@@ -147,7 +147,7 @@ impl Callbacks {
 }
 
 /// The game's nodes, as the runtime takes them.
-pub(crate) fn build_nodes(handle: RegraftNodes) -> Outcome<Nodes<UserData>> {
+pub(crate) fn build_nodes(handle: RegraftNodes) -> CallResult<Nodes<UserData>> {
     let mut nodes = Nodes::<UserData>::new();
     for GameNode { name, description, callbacks } in node_sets().get(handle.id)?.iter() {
         let callbacks = *callbacks;

@@ -8,7 +8,7 @@ use regraft::{Runtime, Value};
 
 use crate::handle::HandleTable;
 use crate::{
-    Events, Failure, Npc, Outcome, REGRAFT_BUSY, REGRAFT_NOT_FOUND, RegraftNodes, RegraftResult, RegraftValue,
+    CallResult, Events, Failure, Npc, REGRAFT_BUSY, REGRAFT_NOT_FOUND, RegraftNodes, RegraftResult, RegraftValue,
     UserData, build_nodes, guarded, guarded_with_answer, guarded_with_optional_answer, optional_text, slice, text,
     text_answer, value_answer,
 };
@@ -34,25 +34,26 @@ pub struct RegraftFile {
 }
 
 /// What a `RegraftRuntime` is the handle of.
-pub(crate) struct Level {
+pub(crate) struct RuntimeEntry {
     pub runtime: Runtime<UserData>,
     pub npcs: HandleTable<Npc>,
     pub events: Events,
 }
 
-fn levels() -> MutexGuard<'static, HandleTable<Arc<Mutex<Level>>>> {
-    static LEVELS: Mutex<HandleTable<Arc<Mutex<Level>>>> = Mutex::new(HandleTable::new("runtime"));
+fn levels() -> MutexGuard<'static, HandleTable<Arc<Mutex<RuntimeEntry>>>> {
+    static LEVELS: Mutex<HandleTable<Arc<Mutex<RuntimeEntry>>>> = Mutex::new(HandleTable::new("runtime"));
     LEVELS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl RegraftRuntime {
-    fn new(runtime: Runtime<UserData>) -> Outcome<Self> {
-        let level = Level { runtime, npcs: HandleTable::new("agent of this runtime"), events: Events::default() };
+    fn new(runtime: Runtime<UserData>) -> CallResult<Self> {
+        let level =
+            RuntimeEntry { runtime, npcs: HandleTable::new("agent of this runtime"), events: Events::default() };
         levels().insert(Arc::new(Mutex::new(level))).map(|id| Self { id })
     }
 
     /// It never waits: a callback that calls back into its own runtime would wait for ever.
-    pub(crate) fn with<T>(self, work: impl FnOnce(&mut Level) -> Outcome<T>) -> Outcome<T> {
+    pub(crate) fn with<T>(self, work: impl FnOnce(&mut RuntimeEntry) -> CallResult<T>) -> CallResult<T> {
         let level = levels().get(self.id)?.clone();
         let mut level = match level.try_lock() {
             Ok(level) => level,
@@ -63,7 +64,7 @@ impl RegraftRuntime {
     }
 }
 
-unsafe fn read_files<'a>(files: *const RegraftFile, count: usize) -> Outcome<Vec<(&'a str, &'a [u8])>> {
+unsafe fn read_files<'a>(files: *const RegraftFile, count: usize) -> CallResult<Vec<(&'a str, &'a [u8])>> {
     unsafe { slice(files, count)?.iter().map(|file| Ok((text(file.path)?, slice(file.bytes, file.size)?))).collect() }
 }
 
@@ -132,7 +133,7 @@ pub unsafe extern "C" fn regraft_reload_files(
 }
 
 #[cfg(not(feature = "live"))]
-fn not_live<T>(_unused: impl Sized) -> Outcome<T> {
+fn not_live<T>(_unused: impl Sized) -> CallResult<T> {
     Err(Failure::new(crate::REGRAFT_UNSUPPORTED, "this library was built without the `live` feature"))
 }
 

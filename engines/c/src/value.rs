@@ -5,7 +5,7 @@ use std::ptr;
 
 use regraft::{Entity, Value};
 
-use crate::{AnswerStorage, Failure, Outcome, slice, text};
+use crate::{AnswerStorage, CallResult, Failure, slice, text};
 
 /// Which field of a RegraftValue counts.
 pub type RegraftType = i32;
@@ -71,7 +71,7 @@ impl RegraftValue {
 
     /// # Safety
     /// The pointers that its kind uses are null or valid.
-    pub(crate) unsafe fn read(value: Option<&Self>) -> Outcome<Value> {
+    pub(crate) unsafe fn read(value: Option<&Self>) -> CallResult<Value> {
         let value = value.ok_or_else(|| Failure::argument("the pointer to the value is null"))?;
         Ok(match value.kind {
             REGRAFT_BOOL => Value::Bool(value.integer != 0),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Draft;
 use super::draft::{DraftTree, Port, add_loose, items, text};
 use super::idioms::{numeric, whole};
-use crate::{Arg, Direction, Json, MAX_DEPTH, MAX_NODES, Node, Role, TreeDoc, UnknownFields};
+use crate::{Arg, Direction, Json, MAX_DEPTH, MAX_NODES, Node, Outcome, Role, TreeDoc, UnknownFields};
 
 fn project(json: &Json) -> &Json {
     json.get("data").unwrap_or(json)
@@ -186,8 +186,8 @@ fn built_in(
         "Error" => draft.node("fail", children).warned("there is no Error status, so this fails"),
         "Wait" => draft.timed("wait", take("milliseconds", 0), children),
         "MaxTime" => draft.timed("timeout", take("maxTime", 0), children),
-        "RepeatUntilFailure" => draft.counted(false, limit(take("maxLoop", -1)), children),
-        "RepeatUntilSuccess" => draft.counted(true, limit(take("maxLoop", -1)), children),
+        "RepeatUntilFailure" => draft.repeat_at_most(Outcome::Failure, limit(take("maxLoop", -1)), children),
+        "RepeatUntilSuccess" => draft.repeat_at_most(Outcome::Success, limit(take("maxLoop", -1)), children),
         "Limiter" => draft.node("use_limit", children).with_arg("times", numeric(take("maxLoop", 1))).warned(
             "this limit holds for the agent's life; behavior3js starts its count again each time the node opens",
         ),
@@ -202,7 +202,7 @@ fn built_in(
                 let success = draft.set(&worked, "true");
                 let failure = draft.set(&worked, "false");
                 let round = draft.node("if_else", [child, success, failure]);
-                let steps = [draft.counted(false, rounds, vec![round]), draft.condition(&worked)];
+                let steps = [draft.repeat_at_most(Outcome::Failure, rounds, vec![round]), draft.condition(&worked)];
                 draft.node("sequence", steps)
             }
         },

@@ -9,7 +9,7 @@ use super::input::identity;
 use super::types::is_blank;
 use super::{Draft, script};
 use crate::expression::is_name;
-use crate::{Arg, Direction, Json, Node, Role, TreeDoc, Type};
+use crate::{Arg, Direction, Json, Node, Outcome, Role, TreeDoc, Type};
 
 /// How many folders up from a tree its workspace's own may be.
 const WORKSPACE_DEPTH: usize = 4;
@@ -278,7 +278,7 @@ impl Reader<'_> {
             ("Selector", _) => draft.node("selector", take(usize::MAX)),
             ("Race", _) => draft.node("parallel", take(usize::MAX)).with("successes", 1),
             ("Parallel", _) => {
-                let lanes = draft.whatever_happens(take(usize::MAX));
+                let lanes = draft.force_each_to_succeed(take(usize::MAX));
                 draft
                     .node("parallel", lanes)
                     .warned("these run side by side; early versions of behavior3lua ran them in turn")
@@ -290,7 +290,7 @@ impl Reader<'_> {
             ("AlwaysRunning", _) => draft.node("repeat_forever", take(1)),
             ("Once", _) => {
                 let done = draft.private_key("done");
-                let steps = [draft.whatever_happens(take(1)), vec![draft.set(&done, "true")]].concat();
+                let steps = [draft.force_each_to_succeed(take(1)), vec![draft.set(&done, "true")]].concat();
                 let once = draft.in_turn(steps);
                 draft.unless(&done, false, once)
             }
@@ -298,7 +298,7 @@ impl Reader<'_> {
                 let seconds = numeric(given.take(&["input", "time"])?);
                 draft.node("timeout", take(1)).with_arg("seconds", seconds)
             }
-            ("Repeat", _) => draft.counted(false, given.take(&["input", "count"])?, take(1)),
+            ("Repeat", _) => draft.repeat_at_most(Outcome::Failure, given.take(&["input", "count"])?, take(1)),
             ("ForEach", _) => {
                 let list = given.text("input")?;
                 let item = given.text("output")?;
@@ -312,7 +312,7 @@ impl Reader<'_> {
                 };
                 let child = if wants_success { take(1) } else { vec![draft.node("invert", take(1))] };
                 draft
-                    .counted(true, rounds, child)
+                    .repeat_at_most(Outcome::Success, rounds, child)
                     .warned("attempts that finish at once are made in one tick, not one in each")
             }
             _ => return None,

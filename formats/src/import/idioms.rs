@@ -1,7 +1,7 @@
 //! Small branches of our nodes that stand for what other runtimes do in one.
 
 use super::{Draft, script};
-use crate::{Arg, Direction, Json, Node};
+use crate::{Arg, Direction, Json, Node, Outcome};
 
 /// What runs once a branch has finished, as scripts.
 #[derive(Default)]
@@ -98,18 +98,19 @@ impl Draft {
     }
 
     /// Goes round, within a tick, until the child gives `result`, and then gives that.
-    pub fn until(&mut self, result: bool, children: Vec<Node>) -> Node {
-        let kind = if result { "repeat_until_success" } else { "repeat_until_failure" };
+    fn repeat_until(&mut self, result: Outcome, children: Vec<Node>) -> Node {
+        let succeeds = result == Outcome::Success;
+        let kind = if succeeds { "repeat_until_success" } else { "repeat_until_failure" };
         let endless = self.node(kind, children).with("same_tick", true);
-        if result { endless } else { self.node("force_failure", [endless]) }
+        if succeeds { endless } else { self.node("force_failure", [endless]) }
     }
 
-    /// As [`Self::until`], for `rounds` at most. A negative number sets no limit.
-    pub fn counted(&mut self, result: bool, rounds: Arg, children: Vec<Node>) -> Node {
+    /// As [`Self::repeat_until`], for `rounds` at most. A negative number sets no limit.
+    pub fn repeat_at_most(&mut self, result: Outcome, rounds: Arg, children: Vec<Node>) -> Node {
         if whole(&rounds).is_some_and(|rounds| rounds < 0) {
-            return self.until(result, children);
+            return self.repeat_until(result, children);
         }
-        let (kind, param) = if result { ("retry", "attempts") } else { ("repeat", "times") };
+        let (kind, param) = if result == Outcome::Success { ("retry", "attempts") } else { ("repeat", "times") };
         let node = self.node(kind, children).with_arg(param, numeric(rounds.clone()));
         let Arg::Key(key) = rounds else { return node };
         node.warned(format!("`{key}` is read only at the start, and a negative count means 0 instead of no limit"))
@@ -127,8 +128,8 @@ impl Draft {
         self.node("sequence", [convert, node.with_arg("seconds", Arg::Key(seconds))])
     }
 
-    /// Each of `children`, made to succeed.
-    pub fn whatever_happens(&mut self, children: Vec<Node>) -> Vec<Node> {
+    /// Puts each of `children` under a `force_success`.
+    pub fn force_each_to_succeed(&mut self, children: Vec<Node>) -> Vec<Node> {
         children.into_iter().map(|child| self.node("force_success", [child])).collect()
     }
 }

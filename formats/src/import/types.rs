@@ -73,7 +73,7 @@ impl Inference {
         &mut self.facts[top]
     }
 
-    /// Text is what is left when two uses disagree, since anything can be written as that.
+    /// If two uses disagree, the type is string, since any value can be written as text.
     pub fn must_hold(&mut self, class: Class, ty: Type) {
         let certain = &mut self.facts(class).certain;
         *certain = Some(match certain.take() {

@@ -102,7 +102,7 @@ impl<'a, 'm> StructureMerge<'a, 'm> {
     }
 
     fn is_changed_in(&self, side: &Outline<'a>, id: &'a str) -> bool {
-        // Taking children out of a node doesn't speak against deleting it.
+        // Moving children out of a node doesn't conflict with its deletion.
         let mut old_children = self.base.children(Parent::Node(id)).iter();
         let has_only_lost_children =
             side.children(Parent::Node(id)).iter().all(|child| old_children.any(|old| old == child));

@@ -53,9 +53,14 @@ impl<'c> GameCall<'c> {
 
     /// Ticks a leaf, which is at `node`.
     #[inline(always)]
-    pub fn tick_leaf(&mut self, host: &mut impl Host, node: NodeIndex) -> Flow {
-        let next = self.tick(host);
-        flow_of(next, node, self.call.is_safe)
+    pub fn tick_leaf(self, host: &mut impl Host, node: NodeIndex) -> Flow {
+        // Taken apart, so that only what the game sees has to be written to memory.
+        let Self { mut call, game, cell } = self;
+        let next = host.call(game.kind, &mut call, cell);
+        if next != Next::Wait {
+            std::hint::cold_path();
+        }
+        flow_of(next, node, call.is_safe)
     }
 }
 
@@ -64,8 +69,7 @@ impl<'c> GameCall<'c> {
 pub(super) fn flow_of(next: Next, node: NodeIndex, is_safe: bool) -> Flow {
     match next {
         Next::Wait => Flow::Running(Cursor::running(node, is_safe)),
-        Next::Success => Flow::Success,
-        _ => Flow::Failure,
+        _ => Flow::success_if(next == Next::Success),
     }
 }
 
@@ -116,7 +120,8 @@ pub(super) fn start_row<'c>(
     loop {
         leaves += 1;
         conditions += u32::from(call.game.is_condition);
-        let flow = call.tick_leaf(host, index);
+        let flow = flow_of(call.tick(host), index, call.call.is_safe);
+        debug_assert!(!(call.game.is_condition && flow.is_running()), "a condition answers at once");
         let next = match flow {
             Flow::Success => node.after_success,
             Flow::Failure => node.after_failure,

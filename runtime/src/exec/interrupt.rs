@@ -61,6 +61,7 @@ impl<H: Host> Run<'_, H> {
 
     /// Interrupts the running `branch` at its next safe point, for as long as `find_cause` finds one. That is told
     /// where the branch stands. It is asked again if winding down ends an action, which may have removed the cause.
+    /// It must not change whether the branch is safe, and what it has `found` is used only if the branch is.
     #[inline(always)]
     pub(super) fn interrupt<T>(
         &mut self,

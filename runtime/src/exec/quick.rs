@@ -108,8 +108,7 @@ fn continue_leaf(
 fn continue_wait(core: &mut AgentCore, op: &Op, at: Cursor, storage: &impl Storage) -> Option<Flow> {
     std::hint::cold_path();
     let Op::Wait(wait) = op else { return None };
-    let deadline = f64::from_bits(storage.parts().words[wait.timer.deadline as usize]);
-    (core.clock < deadline).then(|| {
+    wait.timer.has_time_left(storage.parts().words, core.clock).then(|| {
         core.changed = 0;
         Flow::Running(at)
     })

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use regraft::{Action, Call, Key, Status};
 use serde::{Deserialize, Serialize};
 
-use super::{Elapsed, SECONDS, Sandbox, SandboxNode, TARGET, Turn, until_done};
+use super::{Elapsed, NpcContext, SECONDS, Sandbox, SandboxNode, TARGET, until_done};
 use crate::stage::{Pose, REACH};
 
 const SAFE_AFTER: Key<f64> = Key::new("safe_after");
@@ -43,7 +43,7 @@ pub(super) const NODES: &[SandboxNode] = &[
 ];
 
 /// Turns the NPC to its target, and gives that.
-fn face_target(turn: &mut Turn, call: &mut Call) -> Option<usize> {
+fn face_target(turn: &mut NpcContext, call: &mut Call) -> Option<usize> {
     let target = turn.thing(call, TARGET)?;
     let at = turn.stage.things[target].at();
     turn.actor().face(at);
@@ -57,7 +57,7 @@ struct Combo {
 }
 
 impl Action<Sandbox> for Combo {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         if face_target(turn, call).is_none() {
             return Status::Failure;
         }
@@ -78,7 +78,7 @@ struct Shoot {
 }
 
 impl Action<Sandbox> for Shoot {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         let Some(target) = face_target(turn, call) else { return Status::Failure };
         let progress = self.elapsed.advance(call.get(SECONDS), call);
         turn.actor().pose = Pose::Shooting(turn.stage.things[target].thing.at, progress);
@@ -94,7 +94,7 @@ struct Leap {
 }
 
 impl Action<Sandbox> for Leap {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         let Some(target) = face_target(turn, call) else {
             turn.actor().height = 0.0;
             return Status::Failure;

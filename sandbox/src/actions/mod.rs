@@ -13,7 +13,7 @@ use crate::stage::{Actor, REACH, Stage};
 use crate::stubs::{LateWrite, ScriptPositions};
 
 /// What the sandbox hands to its nodes while it ticks one NPC.
-pub(crate) struct Turn<'a> {
+pub(crate) struct NpcContext<'a> {
     /// The NPC's index on the stage.
     pub npc: usize,
     pub stage: &'a mut Stage,
@@ -23,14 +23,14 @@ pub(crate) struct Turn<'a> {
     pub writes: Vec<LateWrite>,
 }
 
-/// The sandbox's [`Context`] type. Its nodes get a `Turn` with a shorter lifetime.
-pub(crate) type Sandbox = Turn<'static>;
+/// The sandbox's [`Context`] type. Its nodes get a `NpcContext` with a shorter lifetime.
+pub(crate) type Sandbox = NpcContext<'static>;
 
 impl Context for Sandbox {
-    type Of<'a> = Turn<'a>;
+    type Of<'a> = NpcContext<'a>;
 }
 
-impl Turn<'_> {
+impl NpcContext<'_> {
     /// The NPC that is being ticked.
     fn actor(&mut self) -> &mut Actor {
         &mut self.stage.things[self.npc]

@@ -5,7 +5,7 @@ use regraft::{Action, Call, Entity, Key, Status};
 use regraft_formats::{Property, ThingKind};
 use serde::{Deserialize, Serialize};
 
-use super::{Elapsed, SECONDS, Sandbox, SandboxNode, TARGET, Turn, until_done};
+use super::{Elapsed, NpcContext, SECONDS, Sandbox, SandboxNode, TARGET, until_done};
 use crate::stage::{CLEARANCE, Goal, Pose};
 
 const SPEED: Key<f64> = Key::new("speed");
@@ -59,7 +59,7 @@ pub(super) const NODES: &[SandboxNode] = &[
         label: "{target}",
         help: "Whether something is within this distance.",
         register: |nodes, name| {
-            let is_near = |turn: &mut Turn, call: &mut Call| {
+            let is_near = |turn: &mut NpcContext, call: &mut Call| {
                 turn.thing(call, TARGET)
                     .is_some_and(|target| turn.stage.distance(turn.npc, target) <= call.get(DISTANCE))
             };
@@ -76,19 +76,19 @@ pub(super) const NODES: &[SandboxNode] = &[
 ];
 
 /// How far the NPC can move in this call.
-fn step_length(turn: &mut Turn, call: &mut Call) -> f64 {
+fn step_length(turn: &mut NpcContext, call: &mut Call) -> f64 {
     let speed_factor = if turn.actor().riding.is_some() { GALLOP } else { 1.0 };
     call.get(SPEED) * f64::from(call.dt()) * speed_factor
 }
 
-fn walk_to(turn: &mut Turn, call: &mut Call) -> Status {
+fn walk_to(turn: &mut NpcContext, call: &mut Call) -> Status {
     let Some(target) = turn.thing(call, TARGET) else { return Status::Failure };
     let goal = turn.stage.goal_near(turn.npc, target);
     let step = step_length(turn, call);
     until_done(turn.stage.walk(turn.npc, goal, step))
 }
 
-fn flee_from(turn: &mut Turn, call: &mut Call) -> Status {
+fn flee_from(turn: &mut NpcContext, call: &mut Call) -> Status {
     let Some(threat) = turn.thing(call, TARGET) else { return Status::Success };
     let from = turn.actor().at();
     let step = step_length(turn, call);
@@ -98,7 +98,7 @@ fn flee_from(turn: &mut Turn, call: &mut Call) -> Status {
     until_done(is_cornered || turn.stage.distance(turn.npc, threat) >= call.get(DISTANCE))
 }
 
-fn watch_for_enemies(turn: &mut Turn, call: &mut Call) {
+fn watch_for_enemies(turn: &mut NpcContext, call: &mut Call) {
     let range = call.get(DISTANCE);
     let distance_to = |thing: usize| turn.stage.distance(turn.npc, thing);
     let nearest = (0..turn.stage.things.len())
@@ -115,7 +115,7 @@ struct GoThrough {
 }
 
 impl Action<Sandbox> for GoThrough {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         let is_open = |&thing: &usize| turn.stage.things[thing].is(Property::Open);
         let Some(opening) = turn.target_in_reach(call).filter(is_open) else { return Status::Failure };
         let at = turn.stage.things[opening].at();
@@ -138,7 +138,7 @@ struct Mount {
 }
 
 impl Action<Sandbox> for Mount {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         let is_horse = |&thing: &usize| turn.stage.things[thing].thing.kind == ThingKind::Horse;
         let Some(horse) = turn.target_in_reach(call).filter(is_horse) else { return Status::Failure };
         call.set_safe(false);
@@ -159,7 +159,7 @@ struct Hide {
 }
 
 impl Action<Sandbox> for Hide {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         turn.actor().pose = Pose::Hiding;
         until_done(self.elapsed.advance(call.get(SECONDS), call) == 1.0)
     }

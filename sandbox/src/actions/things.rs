@@ -6,7 +6,7 @@ use regraft::{Action, Call, Key, Status};
 use regraft_formats::Property::{Broken, HoldingKey, Locked, Open, Sturdy};
 use serde::{Deserialize, Serialize};
 
-use super::{Elapsed, SECONDS, Sandbox, SandboxNode, TARGET, Turn, until_done};
+use super::{Elapsed, NpcContext, SECONDS, Sandbox, SandboxNode, TARGET, until_done};
 use crate::stage::Pose;
 
 const TEXT: Key<Arc<str>> = Key::new("text");
@@ -66,7 +66,7 @@ pub(super) const NODES: &[SandboxNode] = &[
 ];
 
 /// The target, if it is near enough to touch. The NPC turns to it.
-fn face_target_in_reach(turn: &mut Turn, call: &mut Call) -> Option<usize> {
+fn face_target_in_reach(turn: &mut NpcContext, call: &mut Call) -> Option<usize> {
     let target = turn.target_in_reach(call)?;
     let at = turn.stage.things[target].at();
     turn.actor().face(at);
@@ -74,14 +74,14 @@ fn face_target_in_reach(turn: &mut Turn, call: &mut Call) -> Option<usize> {
 }
 
 /// Leaves a door or a window open and unlocked, and succeeds.
-fn leave_open(turn: &mut Turn, door: usize) -> Status {
+fn leave_open(turn: &mut NpcContext, door: usize) -> Status {
     let properties = &mut turn.stage.things[door].thing.is;
     properties.remove(&Locked);
     properties.insert(Open);
     Status::Success
 }
 
-fn open(turn: &mut Turn, call: &mut Call) -> Status {
+fn open(turn: &mut NpcContext, call: &mut Call) -> Status {
     let Some(door) = face_target_in_reach(turn, call) else { return Status::Failure };
     let is_locked_shut = turn.stage.things[door].is(Locked) && !turn.stage.things[door].is(Open);
     if is_locked_shut { Status::Failure } else { leave_open(turn, door) }
@@ -94,7 +94,7 @@ struct Unlock {
 }
 
 impl Action<Sandbox> for Unlock {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         let Some(door) = face_target_in_reach(turn, call).filter(|_| turn.actor().is(HoldingKey)) else {
             return Status::Failure;
         };
@@ -110,7 +110,7 @@ struct Smash {
 }
 
 impl Action<Sandbox> for Smash {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         let Some(door) = face_target_in_reach(turn, call).filter(|&door| !turn.stage.things[door].is(Sturdy)) else {
             return Status::Failure;
         };
@@ -132,7 +132,7 @@ struct TakeKey {
 }
 
 impl Action<Sandbox> for TakeKey {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         let Some(holder) = face_target_in_reach(turn, call) else { return Status::Failure };
         turn.actor().pose = Pose::Working;
         if self.elapsed.advance(call.get(SECONDS), call) < 1.0 {
@@ -153,7 +153,7 @@ struct Say {
 }
 
 impl Action<Sandbox> for Say {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         turn.actor().pose = Pose::Speaking(call.get(TEXT));
         until_done(self.elapsed.advance(call.get(SECONDS), call) == 1.0)
     }
@@ -166,7 +166,7 @@ struct Haggle {
 }
 
 impl Action<Sandbox> for Haggle {
-    fn tick(&mut self, turn: &mut Turn, call: &mut Call) -> Status {
+    fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         if face_target_in_reach(turn, call).is_none() {
             return Status::Failure;
         }

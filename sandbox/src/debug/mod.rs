@@ -13,8 +13,7 @@ mod why_failed;
 mod why_not_run;
 mod why_value;
 
-pub use regraft::debug::{Breakpoint, Moment, is_step};
-pub use sentence::{Part, Sentence};
+pub use sentence::{Part, Piece, Sentence};
 pub use statuses::Statuses;
 pub use summary::{Marks, notices};
 pub use why::why;

@@ -26,22 +26,34 @@ pub enum Part {
     Text(String),
 }
 
+/// One stretch of a sentence.
+#[derive(Clone, Copy, Debug)]
+pub enum Piece<'a> {
+    /// One of its parts.
+    Part(&'a Part),
+    /// The plain words between two parts.
+    Words(&'a str),
+}
+
 impl Sentence {
-    /// Splits `text`, which is this sentence's own or a translation of it, into its parts (`Ok`) and the words
-    /// between them (`Err`).
-    pub fn pieces<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Result<&'a Part, &'a str>> {
+    /// Splits `text`, which is this sentence's own or a translation of it.
+    pub fn pieces<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Piece<'a>> {
         let pieces = text.split(['{', '}']).enumerate().filter(|(_, piece)| !piece.is_empty());
         pieces.map(|(index, piece)| {
             let is_in_braces = index % 2 == 1;
             match piece.parse::<usize>() {
-                Ok(number) if is_in_braces => self.parts.get(number).ok_or(piece),
-                _ => Err(piece),
+                Ok(number) if is_in_braces => self.parts.get(number).map_or(Piece::Words(piece), Piece::Part),
+                _ => Piece::Words(piece),
             }
         })
     }
 
     /// The sentence as plain English, with each part as `show` gives it.
     pub fn to_text(&self, show: impl Fn(&Part) -> String) -> String {
-        self.pieces(self.text).map(|piece| piece.map_or_else(str::to_owned, &show)).collect()
+        let text = |piece| match piece {
+            Piece::Part(part) => show(part),
+            Piece::Words(words) => words.to_owned(),
+        };
+        self.pieces(self.text).map(text).collect()
     }
 }

@@ -74,7 +74,7 @@ impl Statuses {
     }
 
     /// The mount of the copy of `tree` that is most worth showing: one that runs, or else one that did something.
-    pub fn liveliest(&self, tree: &str) -> Option<&Arc<str>> {
+    pub fn most_active_mount(&self, tree: &str) -> Option<&Arc<str>> {
         let copies = self.trees.iter().filter(|(copy, _)| *copy.tree == *tree);
         let (best, _) = copies.max_by_key(|&(copy, nodes)| {
             let is_running = nodes.values().any(|status| *status == NodeStatus::Running);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use regraft::{Agent, Entity, Event, Listen, NodeStatus, Nodes, Problem, Reload, Runtime, Value, WorldMark};
 use regraft_formats::{Document, ScenarioDoc, SourceFile, Sources, ThingKind, did_you_mean};
 
-use crate::actions::{self, Sandbox, Turn};
+use crate::actions::{self, NpcContext, Sandbox};
 use crate::stage::Pose;
 use crate::stubs::{self, LateWrite, ScriptPositions};
 use crate::{Actor, AgentTick, Stage, Tick};
@@ -181,7 +181,7 @@ impl Simulation {
     }
 
     /// How things stand, as a tick in which nothing happened.
-    pub fn still(&self) -> Tick {
+    pub fn state_as_tick(&self) -> Tick {
         let still = |npc: &Npc| AgentTick {
             number: self.state.tick,
             status: None,
@@ -214,7 +214,7 @@ impl Simulation {
             stage.things[*thing].pose = Pose::Standing;
         }
         let was_riding = stage.things[*thing].riding.is_some();
-        let mut turn = Turn { npc: *thing, stage, scenario: &self.scenario, scripts, writes: Vec::new() };
+        let mut turn = NpcContext { npc: *thing, stage, scenario: &self.scenario, scripts, writes: Vec::new() };
         let status = self.runtime.tick(agent, &mut turn, self.scenario.dt as f32);
         if !was_riding && turn.stage.things[*thing].riding.is_some() {
             // This fails only in a project that doesn't declare the tag, and so doesn't need it.

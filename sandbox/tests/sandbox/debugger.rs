@@ -1,8 +1,9 @@
 //! Breakpoints, statuses, the timeline's marks and the table's notices.
 
 use regraft::NodeStatus::{Aborted, Failure, Ready, Running, Success};
+use regraft::debug::{Breakpoint, Moment, is_step};
 use regraft_sandbox::History;
-use regraft_sandbox::debug::{Breakpoint, Marks, Moment, Statuses, is_step, notices};
+use regraft_sandbox::debug::{Marks, Statuses, notices};
 use serde_json::json;
 
 use crate::harness::{Project, node, past, text};
@@ -54,7 +55,7 @@ fn statuses_show_what_each_node_did_in_a_tick() {
     assert_eq!(at_end_of(1), [Running, Failure, Running, Ready, Ready]);
     assert_eq!(at_end_of(2), [Running, Ready, Running, Ready, Ready]);
     assert_eq!(at_end_of(5), [Running, Ready, Aborted, Running, Ready]);
-    assert_eq!(Statuses::new(None, past[6], None).liveliest("nap").map(|mount| &**mount), Some("job"));
+    assert_eq!(Statuses::new(None, past[6], None).most_active_mount("nap").map(|mount| &**mount), Some("job"));
 }
 
 #[test]

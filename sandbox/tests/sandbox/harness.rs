@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use regraft::debug::AgentTick;
 use regraft::{NodeRef, Problem};
 use regraft_formats::{Json, ScenarioEvent, SourceFile, Sources, to_text};
 use regraft_sandbox::debug::{Part, Sentence};
-use regraft_sandbox::{AgentTick, History, Simulation, sandbox_nodes};
+use regraft_sandbox::{History, Simulation, sandbox_nodes};
 use serde_json::json;
 
 use crate::notation;

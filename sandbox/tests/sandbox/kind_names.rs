@@ -28,7 +28,9 @@ fn kinds_named_in<'a>(line: &str, built_ins: &'a Checker) -> BTreeSet<&'a str> {
     if line.trim_start().starts_with("//") {
         return BTreeSet::new();
     }
-    built_ins.kinds().map(|kind| kind.name).filter(|name| line.contains(&format!("\"{name}\""))).collect()
+    // A word that the editor shows may happen to be a kind's name too.
+    let code = line.replace("tr!(\"", "");
+    built_ins.kinds().map(|kind| kind.name).filter(|name| code.contains(&format!("\"{name}\""))).collect()
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn rewrite(folder: &Path) {
 
 /// The whole run, with each tick at the index of its number.
 fn run(simulation: &mut Simulation) -> Vec<Tick> {
-    let mut ticks = vec![simulation.still()];
+    let mut ticks = vec![simulation.state_as_tick()];
     ticks.extend((0..simulation.scenario().ticks).map(|_| simulation.step()));
     ticks
 }

@@ -280,8 +280,8 @@ fn a_swap_explains_the_old_trees_nodes() {
 
 #[test]
 fn a_reload_or_the_host_can_be_the_cause_of_an_abort() {
+    use regraft::debug::AgentTick;
     use regraft::{Listen, Nodes, Runtime};
-    use regraft_sandbox::AgentTick;
 
     for (reloads, answer) in [
         (true, "It was aborted, because `main` was saved with new logic."),

@@ -80,7 +80,7 @@ impl Preview {
         let first_cause =
             |problems: Vec<Problem>| problems.first().map(|problem| problem.message.clone()).unwrap_or_default();
         let mut rerun = Simulation::new(workspace.sources().clone(), &file).map_err(first_cause)?;
-        let mut ticks = vec![rerun.still()];
+        let mut ticks = vec![rerun.state_as_tick()];
         ticks.extend((0..scenario.ticks).map(|_| rerun.step()));
         scenario.expect = expectations(ticks.iter(), self.npc, self.npc_name().as_deref());
         Ok(scenario)

@@ -9,10 +9,11 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use regraft::debug::{AgentTick, Breakpoint, is_step};
 use regraft::{Checker, NodeRef, Problem, Reload};
 use regraft_formats::{Document, FileKind, ScenarioDoc, SourceFile, Sources};
-use regraft_sandbox::debug::{Breakpoint, Statuses, is_step};
-use regraft_sandbox::{AgentTick, History, Simulation, Stage};
+use regraft_sandbox::debug::Statuses;
+use regraft_sandbox::{History, Simulation, Stage};
 
 use self::restart::{Restart, Started, is_slow_to_start};
 use super::feed::Feed;

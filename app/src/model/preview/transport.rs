@@ -1,6 +1,6 @@
 //! Moves the preview through time: stepping, seeking and playing.
 
-use regraft_sandbox::debug::{Breakpoint, is_step};
+use regraft::debug::{Breakpoint, is_step};
 
 use super::{Preview, Subject};
 use crate::model::Workspace;

@@ -43,7 +43,7 @@ fn save_interrupted_recording(editor: &mut Editor) -> Edit {
 }
 
 fn report_save(editor: &mut Editor) {
-    let Some(report) = editor.game.visit().and_then(|visit| visit.save.as_ref()) else { return };
+    let Some(report) = editor.game.session().and_then(|session| session.save.as_ref()) else { return };
     let is_refused = !report.reload.held.is_empty() || report.kept.is_some();
     editor.toast(Toast {
         text: editor.run().save_text(report),
@@ -62,13 +62,13 @@ struct Adopted {
 
 /// Declares the game's nodes that the project lacks, as an unsaved edit. None if there is no game to take them from.
 fn adopt_nodes(editor: &mut Editor, replaces_differing: bool) -> Edit<Option<Adopted>> {
-    let Some(visit) = editor.game.visit() else { return Ok(None) };
-    let file = SourceFile::parse("game.nodes.json", visit.connection.welcome().nodes.as_bytes());
+    let Some(session) = editor.game.session() else { return Ok(None) };
+    let file = SourceFile::parse("game.nodes.json", session.connection.welcome().nodes.as_bytes());
     let Some(game_nodes) = file.nodes() else { return Ok(None) };
     let known = editor.workspace.kinds().clone();
-    let (changed_kinds, files) = editor
-        .workspace
-        .edit(&tr!("Take the game's nodes"), |sources| kinds::adopt(sources, &known, game_nodes, replaces_differing))?;
+    let (changed_kinds, files) = editor.workspace.edit(&tr!("Take the game's nodes"), |sources| {
+        kinds::declare_game_nodes(sources, &known, game_nodes, replaces_differing)
+    })?;
     Ok(Some(Adopted { changed_kinds, files }))
 }
 

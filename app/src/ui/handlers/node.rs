@@ -123,7 +123,7 @@ pub fn toggle_disabled(editor: &mut Editor) -> Edit {
     let mut toggle = |node: &Node| selection.contains(&node.id).then(|| Node { disabled, ..node.clone() });
     editor.edit_tree(&tr!("Disable or enable"), |tree, _| {
         for id in outermost_ids(tree, &selection) {
-            tree_edit::map_nodes(tree_edit::slot_mut(tree, &id)?, &mut toggle);
+            tree_edit::map_nodes(tree_edit::node_arc_mut(tree, &id)?, &mut toggle);
         }
         Ok(())
     })

@@ -1,7 +1,7 @@
 //! Driving the preview, and running tests.
 
+use regraft::debug::{Breakpoint, Moment};
 use regraft_formats::{Document, FileKind, Force, Outcome, ScenarioEvent, SourceFile, tree_file};
-use regraft_sandbox::debug::{Breakpoint, Moment};
 
 use crate::model::preview::Subject;
 use crate::model::{Edit, file_path};

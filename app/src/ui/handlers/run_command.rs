@@ -1,7 +1,7 @@
 //! The handler of each row of the command table.
 
+use regraft::debug::Moment;
 use regraft_formats::{Mounting, Outcome};
-use regraft_sandbox::debug::Moment;
 
 use super::node::Relation;
 use super::{edit, exchange, file, game, node, preview, view};

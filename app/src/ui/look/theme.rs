@@ -9,7 +9,7 @@ use regraft::NodeStatus;
 use regraft_formats::{Category, FileKind, Severity, SourceFile};
 
 use super::fonts;
-use crate::model::changes::Sort;
+use crate::model::changes::ChangeKind;
 use crate::model::kinds::Kind;
 
 /// A glyph of the icon font, in a colour.
@@ -176,12 +176,12 @@ impl Palette {
         }
     }
 
-    pub fn change_icon(&self, sort: Sort) -> Icon {
+    pub fn change_icon(&self, sort: ChangeKind) -> Icon {
         match sort {
-            Sort::Added => Icon::new(icon::PLUS, self.success),
-            Sort::Removed => Icon::new(icon::MINUS, self.failure),
-            Sort::Moved => Icon::new(icon::ARROWS_OUT_CARDINAL, self.aborted),
-            Sort::Edited => Icon::new(icon::PENCIL_SIMPLE, self.accent),
+            ChangeKind::Added => Icon::new(icon::PLUS, self.success),
+            ChangeKind::Removed => Icon::new(icon::MINUS, self.failure),
+            ChangeKind::Moved => Icon::new(icon::ARROWS_OUT_CARDINAL, self.aborted),
+            ChangeKind::Edited => Icon::new(icon::PENCIL_SIMPLE, self.accent),
         }
     }
 

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use regraft::debug::AgentTick;
 use regraft::live::protocol::{SaveReport, Waiting};
 use regraft::{Event, NodeRef, NodeStatus};
-use regraft_sandbox::AgentTick;
 
 use super::documents::OpenTree;
 use crate::model::label::Label;
@@ -37,7 +37,7 @@ impl<'a> Run<'a> {
         let entered_mount = entered_nodes.join("/");
         let instances = &self.preview.agent()?.view.trees;
         let entered = instances.iter().find(|it| *it.tree == *tree.name() && *it.mount == *entered_mount);
-        entered.map(|instance| &instance.mount).or_else(|| self.preview.statuses().liveliest(tree.name()))
+        entered.map(|instance| &instance.mount).or_else(|| self.preview.statuses().most_active_mount(tree.name()))
     }
 
     /// None before the first tick, and if the agent doesn't run `tree`.

@@ -137,9 +137,9 @@ fn large_button(ui: &mut Ui, command: Command, glyph: &str, title: &str, actions
 }
 
 fn connection_button(ui: &mut Ui, game: &Game, actions: &mut Actions) {
-    let Some(visit) = game.visit() else { return };
+    let Some(session) = game.session() else { return };
     let glyph = RichText::new(icon::BROADCAST).color(theme::palette(ui).success);
-    if icon_button(ui, glyph, &tr!("Connected to {0}", visit.connection.welcome().game)).clicked() {
+    if icon_button(ui, glyph, &tr!("Connected to {0}", session.connection.welcome().game)).clicked() {
         actions.push(ViewRequest::ShowPane(Pane::Game));
     }
 }

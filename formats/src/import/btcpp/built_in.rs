@@ -4,7 +4,7 @@ use super::Element;
 use super::convert::{Converted, Converter, Ports, Skip, argument, key_argument};
 use crate::import::idioms::{Afterwards, whole};
 use crate::import::{Draft, script};
-use crate::{Arg, Node};
+use crate::{Arg, Node, Outcome};
 
 /// The nodes that versions 3 and 4 both have.
 const IN_BOTH: &str = "Sequence SequenceStar ReactiveSequence Fallback ReactiveFallback Parallel IfThenElse WhileDoElse \
@@ -111,11 +111,11 @@ impl Converter<'_> {
             "ForceFailure" => self.parent(element, false, |draft, child| draft.node("force_failure", child)),
             "Repeat" => {
                 let rounds = ports.arg("num_cycles")?;
-                self.parent(element, false, |draft, child| draft.counted(false, rounds, child))
+                self.parent(element, false, |draft, child| draft.repeat_at_most(Outcome::Failure, rounds, child))
             }
             "RetryUntilSuccessful" | "RetryUntilSuccesful" => {
                 let rounds = ports.arg("num_attempts")?;
-                self.parent(element, true, |draft, child| draft.counted(true, rounds, child))
+                self.parent(element, true, |draft, child| draft.repeat_at_most(Outcome::Success, rounds, child))
             }
             "KeepRunningUntilFailure" => {
                 // It goes on running over a skipped child.

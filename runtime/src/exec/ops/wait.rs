@@ -38,6 +38,12 @@ impl Timer {
         view.set_time(self.deadline, run.deadline(seconds + offset));
     }
 
+    /// The opposite of [`Self::has_run_out`], for the quick path, which has no [`Run`].
+    #[inline]
+    pub(in crate::exec) fn has_time_left(&self, words: &[u64], clock: f64) -> bool {
+        clock < f64::from_bits(words[self.deadline as usize])
+    }
+
     #[inline]
     pub(super) fn has_run_out<H: Host>(&self, run: &Run<H>, view: &InstanceView) -> bool {
         run.has_reached(view.time(self.deadline))

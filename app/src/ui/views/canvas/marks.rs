@@ -1,9 +1,9 @@
 //! The small marks on a node, each with what it means.
 
 use egui_phosphor::regular as icon;
+use regraft::debug::Breakpoint;
 use regraft::{Event, NodeRef, NodeStatus, SlotState};
 use regraft_formats::{Node, Outcome, Role};
-use regraft_sandbox::debug::Breakpoint;
 use regraft_sandbox::{Coverage, StandIn, slot_summary};
 
 use crate::model::kinds::Kind;

@@ -36,7 +36,7 @@ pub fn kinds(query: &str, purpose: &KindPurpose, kinds: &Kinds, palette: &Palett
                 icon: palette.kind_icon(Some(kind)),
                 title: format!("{} {argument}", kind.title()).trim().to_owned(),
                 detail: theme::category_title(kind.description.listed_under()),
-                help: kind.words(&kind.description.help).into_owned(),
+                help: kind.translated(&kind.description.help).into_owned(),
                 action: choose(&kind.name, argument, None),
             });
         }

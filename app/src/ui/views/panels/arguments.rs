@@ -59,7 +59,10 @@ impl ArgumentForm<'_> {
         let params = if section == Section::Args { &kind.description.params } else { &kind.description.branch_params };
         for (name, param) in params {
             let title = param_title(kind, name);
-            self.show_argument(ui, Argument { section, name, title: &title, help: &kind.words(&param.help), param });
+            self.show_argument(
+                ui,
+                Argument { section, name, title: &title, help: &kind.translated(&param.help), param },
+            );
         }
     }
 

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use egui::{Button, Label, Popup, PopupCloseBehavior, Response, RichText, Sense, Ui, vec2};
 use egui_phosphor::regular as icon;
+use regraft::debug::Breakpoint;
 use regraft::{AgentView, Blackboard, SlotState, Value};
 use regraft_formats::{FiredEvent, Json, ProjectDoc, ScenarioEvent, Swap, Type};
 use regraft_sandbox::Stage;
-use regraft_sandbox::debug::Breakpoint;
 
 use crate::model::keys;
 use crate::ui::actions::{Actions, PreviewAction};

@@ -18,8 +18,8 @@ use crate::ui::widgets::{Row, empty, line, more_menu, named, rows, text_field};
 
 pub fn show(ui: &mut Ui, game: &Game, run: Run, workspace: &Workspace, actions: &mut Actions) {
     let palette = theme::palette(ui);
-    let (color, state) = match (game.visit(), game.remote()) {
-        (Some(visit), _) => (palette.success, tr!("Connected to {0}", visit.connection.welcome().game)),
+    let (color, state) = match (game.session(), game.remote()) {
+        (Some(session), _) => (palette.success, tr!("Connected to {0}", session.connection.welcome().game)),
         (None, Some(remote)) => (palette.running, tr!("Looking for a game at {0}", remote.address)),
         (None, None) => (palette.dim, tr!("No game is connected")),
     };
@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, game: &Game, run: Run, workspace: &Workspace, actions: 
     if let Some(failure) = &game.failure {
         ui.colored_label(palette.warning, failure);
     }
-    if let Some(report) = game.visit().and_then(|visit| visit.save.as_ref()) {
+    if let Some(report) = game.session().and_then(|session| session.save.as_ref()) {
         let is_complete = report.reload.held.is_empty() && report.waiting.is_empty() && report.kept.is_none();
         let color = if is_complete { palette.text } else { palette.warning };
         ui.add(Label::new(RichText::new(quoted(&run.save_text(report))).color(color)).truncate());
@@ -40,7 +40,7 @@ pub fn show(ui: &mut Ui, game: &Game, run: Run, workspace: &Workspace, actions: 
         let has_edits = workspace.dirty().iter().any(|path| tree_name(path).is_some());
         ui.horizontal_wrapped(|ui| followed_agent_buttons(ui, feed, has_edits, actions));
     }
-    if game.visit().is_some() {
+    if game.session().is_some() {
         return agent_list(ui, game, run.preview.feed.as_ref(), actions);
     }
     empty(ui, &tr!("A game that runs on this project connects by itself."));
@@ -51,7 +51,7 @@ pub fn show(ui: &mut Ui, game: &Game, run: Run, workspace: &Workspace, actions: 
 
 fn menu(ui: &mut Ui, game: &Game, root: &Path, actions: &mut Actions) {
     ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
-    let connected = game.visit().map(|visit| &visit.game);
+    let connected = game.session().map(|session| &session.game);
     for other in game.running.iter().filter(|&other| Some(other) != connected) {
         if ui.button(tr!("Switch to {0}", format!("{} ({})", other.game, other.address.port()))).clicked() {
             actions.push(GameAction::Connect(other.clone()));
@@ -103,20 +103,20 @@ fn followed_agent_buttons(ui: &mut Ui, feed: &Feed, has_edits: bool, actions: &m
 }
 
 fn agent_list(ui: &mut Ui, game: &Game, feed: Option<&Feed>, actions: &mut Actions) {
-    let Some(visit) = game.visit() else { return };
+    let Some(session) = game.session() else { return };
     let title = tr!("Find an NPC");
     let hint = format!("{} {title}", icon::MAGNIFYING_GLASS);
     let count = |ui: &mut Ui| {
-        let total = visit.total;
-        ui.weak(if visit.matching == total { total.to_string() } else { format!("{} / {total}", visit.matching) });
+        let total = session.total;
+        ui.weak(if session.matching == total { total.to_string() } else { format!("{} / {total}", session.matching) });
     };
     if let Some(filter) = line(ui, count, |ui| text_field(ui, &title, &game.filter, &hint)) {
         actions.push(GameAction::Filter(filter));
     }
     let palette = theme::palette(ui);
     let live = feed.and_then(|feed| feed.live.as_ref());
-    rows(ui, visit.agents.len(), None, |ui, index| {
-        let agent = &visit.agents[index];
+    rows(ui, session.agents.len(), None, |ui, index| {
+        let agent = &session.agents[index];
         let followed = live.filter(|live| live.agent.id == agent.id);
         let is_paused = followed.is_some_and(|live| live.is_paused);
         let row = Row::new(Icon::new(icon::PERSON, palette.accent), &agent.name)

@@ -71,7 +71,7 @@ impl Inspector<'_> {
         }
         if let Some(kind) = tree.kinds.get(&node.kind).filter(|kind| !kind.description.help.is_empty()) {
             ui.separator();
-            ui.weak(quoted(&kind.words(&kind.description.help)));
+            ui.weak(quoted(&kind.translated(&kind.description.help)));
         }
     }
 

@@ -54,7 +54,7 @@ fn show_by_category(ui: &mut Ui, kinds: &Kinds, actions: &mut Actions) {
 fn show_kind(ui: &mut Ui, kind: &Kind, actions: &mut Actions) {
     let icon = theme::palette(ui).kind_icon(Some(kind));
     let title = kind.title();
-    let row = hint(Row::new(icon, &title).draggable().show(ui), &kind.words(&kind.description.help));
+    let row = hint(Row::new(icon, &title).draggable().show(ui), &kind.translated(&kind.description.help));
     if row.drag_started() {
         DragAndDrop::set_payload(ui.ctx(), Dragged::Kind(kind.name.clone()));
     }

@@ -2,8 +2,8 @@
 
 use egui::{Align2, FontId, Painter, Rangef, Rect, Sense, StrokeKind, Ui, pos2, vec2};
 use egui_phosphor::regular as icon;
+use regraft::debug::AgentTick;
 use regraft::{Event, NodeRef, NodeStatus};
-use regraft_sandbox::AgentTick;
 use regraft_sandbox::debug::{Marks, notices};
 
 use crate::ui::actions::{Actions, PreviewAction};

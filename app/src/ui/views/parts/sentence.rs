@@ -2,22 +2,23 @@
 
 use egui::{RichText, Ui};
 use regraft_formats::{Category, tree_file};
-use regraft_sandbox::debug::{Part, Sentence};
+use regraft_sandbox::debug::{Part, Piece, Sentence};
 
 use crate::language::{quoted, translate};
 use crate::ui::actions::{Actions, PreviewAction};
 use crate::ui::look::theme;
 use crate::ui::state::Run;
 
-/// A sentence is made of parts (`Ok`), and of the plain words between them (`Err`).
-fn piece_text(piece: Result<&Part, &str>, run: Run) -> String {
+fn piece_text(piece: Piece, run: Run) -> String {
     match piece {
-        Ok(Part::Node(node)) => run.node_text(node),
-        Ok(Part::Tick(number)) => tr!("tick {0}", number),
-        Ok(Part::Value(value)) => run.preview.stage().map_or_else(|| value.to_string(), |stage| stage.show(value)),
-        Ok(Part::Code(text)) => text.clone(),
-        Ok(Part::Text(text)) => quoted(text),
-        Err(words) => words.to_owned(),
+        Piece::Part(Part::Node(node)) => run.node_text(node),
+        Piece::Part(Part::Tick(number)) => tr!("tick {0}", number),
+        Piece::Part(Part::Value(value)) => {
+            run.preview.stage().map_or_else(|| value.to_string(), |stage| stage.show(value))
+        }
+        Piece::Part(Part::Code(text)) => text.clone(),
+        Piece::Part(Part::Text(text)) => quoted(text),
+        Piece::Words(words) => words.to_owned(),
     }
 }
 
@@ -35,7 +36,7 @@ pub fn show(ui: &mut Ui, sentence: &Sentence, run: Run, actions: &mut Actions) {
         while let Some(piece) = pieces.next() {
             let mut text = piece_text(piece, run);
             // Punctuation after a part goes with it, so that no line starts with a comma or a space.
-            if let (Ok(_), Some(Err(next))) = (piece, pieces.peek_mut()) {
+            if let (Piece::Part(_), Some(Piece::Words(next))) = (piece, pieces.peek_mut()) {
                 let rest = next.trim_start_matches([' ', ',', '.', ':', '，', '。', '：']);
                 text.push_str(&next[..next.len() - rest.len()]);
                 *next = rest;
@@ -45,14 +46,14 @@ pub fn show(ui: &mut Ui, sentence: &Sentence, run: Run, actions: &mut Actions) {
                 continue;
             }
             let response = match piece {
-                Ok(Part::Node(_) | Part::Tick(_)) => ui.link(text),
-                Ok(Part::Code(_) | Part::Value(_)) => ui.label(RichText::new(text).color(code_color)),
-                Ok(Part::Text(_)) | Err(_) => ui.label(text),
+                Piece::Part(Part::Node(_) | Part::Tick(_)) => ui.link(text),
+                Piece::Part(Part::Code(_) | Part::Value(_)) => ui.label(RichText::new(text).color(code_color)),
+                Piece::Part(Part::Text(_)) | Piece::Words(_) => ui.label(text),
             };
             if response.clicked() {
                 match piece {
-                    Ok(Part::Node(node)) => actions.show_node(&tree_file(&node.tree), Some(&node.id)),
-                    Ok(Part::Tick(number)) => actions.push(PreviewAction::Seek(*number)),
+                    Piece::Part(Part::Node(node)) => actions.show_node(&tree_file(&node.tree), Some(&node.id)),
+                    Piece::Part(Part::Tick(number)) => actions.push(PreviewAction::Seek(*number)),
                     _ => {}
                 }
             }

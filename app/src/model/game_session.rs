@@ -13,7 +13,7 @@ use super::{Edit, texts};
 /// A large project goes in several messages. The game holds back whatever needs a later one.
 const BATCH_BYTES: usize = MAX_MESSAGE / 4;
 
-pub struct Visit {
+pub struct GameSession {
     pub game: Announcement,
     pub connection: Connection,
     pub agents: Vec<Listed>,
@@ -27,7 +27,7 @@ pub struct Visit {
     /// Whether the list has come since an agent was last asked for or lost.
     pub(super) is_list_fresh: bool,
     /// Whether the designer has stopped following an agent. Breakpoints then stop no other, until they are changed.
-    pub(super) is_left_alone: bool,
+    pub(super) has_stopped_following: bool,
     sent_filter: String,
     sent_breakpoints: Option<SentBreakpoints>,
     /// The saved files as they were last sent, to a game that can't see them by itself.
@@ -60,7 +60,7 @@ fn in_batches(files: Files) -> Vec<Files> {
     batches
 }
 
-impl Visit {
+impl GameSession {
     pub(super) fn new(game: Announcement, connection: Connection) -> Self {
         Self {
             game,
@@ -71,7 +71,7 @@ impl Visit {
             save: None,
             following: None,
             is_list_fresh: false,
-            is_left_alone: false,
+            has_stopped_following: false,
             sent_filter: String::new(),
             sent_breakpoints: None,
             sent_saves: Sources::default(),
@@ -80,7 +80,7 @@ impl Visit {
 
     pub(super) fn follow(&mut self, id: Option<u64>) {
         self.is_list_fresh = false;
-        self.is_left_alone = id.is_none();
+        self.has_stopped_following = id.is_none();
         self.connection.send(ToGame::Follow(id));
     }
 
@@ -94,9 +94,9 @@ impl Visit {
     pub(super) fn send_breakpoints_if_changed(&mut self, list: &BTreeSet<Breakpoint>, stops_anyone: bool) {
         let sent = self.sent_breakpoints.as_ref().filter(|sent| sent.list == *list);
         if sent.is_none() {
-            self.is_left_alone = false;
+            self.has_stopped_following = false;
         }
-        let stops_anyone = stops_anyone && !self.is_left_alone;
+        let stops_anyone = stops_anyone && !self.has_stopped_following;
         if sent.is_none_or(|sent| sent.stops_anyone != stops_anyone) {
             self.sent_breakpoints = Some(SentBreakpoints { list: list.clone(), stops_anyone });
             self.connection.send(ToGame::Breakpoints { list: list.iter().cloned().collect(), anyone: stops_anyone });
