@@ -1,6 +1,6 @@
 //! Node ids: fresh ones for new nodes, and made-up ones for files that were typed without them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::{Dice, Node, TreeDoc};
@@ -18,25 +18,27 @@ fn roll_id(dice: &mut Dice) -> String {
     (0..ID_LENGTH).filter_map(|_| char::from_digit(dice.below(ID_BASE), ID_BASE)).collect()
 }
 
-/// Gives an id to each node that has none, or that repeats an earlier node's.
+/// Gives an id to each node that has none, or that repeats an earlier node's. Gives those ids.
 ///
 /// The id follows from the node's parent, kind and name, so that a game and the editor agree on it, and so do two
 /// branches that are merged before anyone has saved it.
-pub(crate) fn fill_in(tree: &mut TreeDoc) {
+pub(crate) fn fill_in(tree: &mut TreeDoc) -> BTreeSet<String> {
     let taken: HashSet<&str> = tree.nodes().map(|node| node.id.as_str()).collect();
     if !taken.contains("") && taken.len() == tree.nodes().count() {
-        return;
+        return BTreeSet::new();
     }
     let mut filler = IdFiller { taken: taken.into_iter().map(str::to_owned).collect(), ..IdFiller::default() };
     for top in tree.tops_mut() {
         filler.fill_branch(top, "");
     }
+    filler.made_up
 }
 
 #[derive(Default)]
 struct IdFiller {
     /// Every id in the file, and those made up so far.
     taken: HashSet<String>,
+    made_up: BTreeSet<String>,
     /// The file's ids that the walk has come past.
     visited: HashSet<String>,
     /// Siblings with one kind and name have one seed, and take its ids in turn.
@@ -48,6 +50,7 @@ impl IdFiller {
         let node = Arc::make_mut(node);
         if node.id.is_empty() || !self.visited.insert(node.id.clone()) {
             node.id = self.unused_id(seed_from([parent_id, &node.kind, &node.name]));
+            self.made_up.insert(node.id.clone());
         }
         for child in &mut node.children {
             self.fill_branch(child, &node.id);

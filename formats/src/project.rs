@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Conflict, FORMAT, Json, Keys, UnknownFields};
+use crate::{Conflict, FORMAT, Json, Keys, RenamedInProject, UnknownFields, is_default};
 
 /// The project file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,9 @@ pub struct ProjectDoc {
     /// Kinds of NPC that share a tree.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub archetypes: IndexMap<String, Archetype>,
+    /// Old names, which running NPCs and saved games follow.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub renamed: RenamedInProject,
     /// What a merge has left to be settled. Until it is, the file is refused.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conflicts: Vec<Conflict>,
@@ -49,6 +52,7 @@ impl Default for ProjectDoc {
             key_sets: IndexMap::new(),
             events: IndexMap::new(),
             archetypes: IndexMap::new(),
+            renamed: RenamedInProject::default(),
             conflicts: Vec::new(),
             unknown: UnknownFields::new(),
         }

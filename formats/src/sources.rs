@@ -1,6 +1,6 @@
 //! A project's files, read from a folder or handed over from memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -72,6 +72,7 @@ pub struct SourceFile {
     path: String,
     text: Option<String>,
     document: Result<Document, Box<Problem>>,
+    made_up_ids: BTreeSet<String>,
 }
 
 impl SourceFile {
@@ -79,14 +80,15 @@ impl SourceFile {
     pub fn parse(path: &str, bytes: &[u8]) -> Self {
         let path = &crate::respelt(path);
         let text = text::decode(path, bytes);
+        let mut made_up_ids = BTreeSet::new();
         let document = match (&text, FileKind::of(path)) {
             (Err(problem), _) => Err(problem.clone()),
-            (Ok(text), Some(kind)) => read::parse(path, kind, text),
+            (Ok(text), Some(kind)) => read::parse(path, kind, text, &mut made_up_ids),
             (Ok(_), None) => Err(Box::new(Problem::error(path, "this isn't the name of a Regraft file").with_fix(
                 "names end in .tree.json, .nodes.json or .scenario.json, in lower case, and don't start with a dot",
             ))),
         };
-        Self { path: path.to_owned(), text: Some(text.unwrap_or_default()), document }
+        Self { path: path.to_owned(), text: Some(text.unwrap_or_default()), document, made_up_ids }
     }
 
     /// Reads a file that may lie anywhere and be called anything, as if it were the project's file at `path`.
@@ -103,7 +105,12 @@ impl SourceFile {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => None,
             Err(error) => {
                 let problem = text::unreadable(path, &error);
-                Some(Self { path: path.to_owned(), text: Some(String::new()), document: Err(Box::new(problem)) })
+                Some(Self {
+                    path: path.to_owned(),
+                    text: Some(String::new()),
+                    document: Err(Box::new(problem)),
+                    made_up_ids: BTreeSet::new(),
+                })
             }
         }
     }
@@ -111,7 +118,7 @@ impl SourceFile {
     /// A document that exists only in memory, such as an unsaved edit.
     #[doc(hidden)]
     pub fn unsaved(path: &str, document: Document) -> Self {
-        Self { path: path.to_owned(), text: None, document: Ok(document) }
+        Self { path: path.to_owned(), text: None, document: Ok(document), made_up_ids: BTreeSet::new() }
     }
 
     /// Its path, relative to the project.
@@ -140,6 +147,12 @@ impl SourceFile {
     #[doc(hidden)]
     pub fn tree(&self) -> Option<&TreeDoc> {
         self.document().ok()?.tree()
+    }
+
+    /// The ids that reading has given to the nodes that have none in the text.
+    #[doc(hidden)]
+    pub fn made_up_ids(&self) -> &BTreeSet<String> {
+        &self.made_up_ids
     }
 
     /// Its document, if that is the project file.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Conflict, FORMAT, Json, Keys, Type, UnknownFields, is_default, new_id};
+use crate::{Conflict, FORMAT, Json, Keys, RenamedInTree, Type, UnknownFields, is_default, new_id};
 
 /// One tree file. Nodes are shared, so a copy with one node changed costs only the path to that node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +37,9 @@ pub struct TreeDoc {
     /// Keys that live for one mounting or one call.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub locals: Keys,
+    /// Old names, which running NPCs and saved games follow.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub renamed: RenamedInTree,
     /// The top node. A tree that has only just been created has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub root: Option<Arc<Node>>,
@@ -62,6 +65,7 @@ impl Default for TreeDoc {
             outputs: IndexMap::new(),
             returns: None,
             locals: Keys::new(),
+            renamed: RenamedInTree::default(),
             root: None,
             conflicts: Vec::new(),
             unknown: UnknownFields::new(),

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use regraft::live::FileChange;
+use regraft::FileChange;
 use regraft_formats::{SourceFile, on_disk, to_text};
 use serde::{Deserialize, Serialize};
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 
 use egui::{Context, Ui, ViewportCommand};
-use regraft::live::{FileChange, Watcher};
+use regraft::FileChange;
+use regraft::live::Watcher;
 use regraft_formats::{FileKind, Sources, find_project, relative_path, tree_file, tree_name};
 
 use super::actions::{Actions, AppRequest};

@@ -3,6 +3,8 @@
 mod explain;
 mod mismatch;
 
+use std::collections::BTreeSet;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 
@@ -10,13 +12,19 @@ use crate::source_map::SourceMap;
 use crate::text::{Lines, merge_marker};
 use crate::{Document, FORMAT, FileKind, Json, MAX_DEPTH, Problem, TreeDoc, tidy};
 
-pub(crate) fn parse(file: &str, kind: FileKind, text: &str) -> Result<Document, Box<Problem>> {
+/// `made_up_ids` gets the ids of the nodes that have none in the text.
+pub(crate) fn parse(
+    file: &str,
+    kind: FileKind,
+    text: &str,
+    made_up_ids: &mut BTreeSet<String>,
+) -> Result<Document, Box<Problem>> {
     let reader = Reader::new(file, text)?;
     let document = match kind {
         FileKind::Project => reader.read().map(Document::Project),
         FileKind::Nodes => reader.read().map(Document::Nodes),
         FileKind::Scenario => reader.read().map(Document::Scenario),
-        FileKind::Tree => reader.read().and_then(|tree| finish_tree(file, tree)).map(Document::Tree),
+        FileKind::Tree => reader.read().and_then(|tree| finish_tree(file, tree, made_up_ids)).map(Document::Tree),
     };
     // A newer file may have any shape, so its version says more than whatever else is wrong with it.
     if !document.as_ref().is_ok_and(|document| document.format() == FORMAT) {
@@ -46,12 +54,12 @@ pub(crate) fn from_json<T: DeserializeOwned>(json: Json) -> Option<T> {
     T::deserialize(serde_stacker::Deserializer::new(json)).ok()
 }
 
-fn finish_tree(file: &str, mut tree: TreeDoc) -> Result<TreeDoc, Box<Problem>> {
+fn finish_tree(file: &str, mut tree: TreeDoc, made_up_ids: &mut BTreeSet<String>) -> Result<TreeDoc, Box<Problem>> {
     if tree.tops().any(|top| top.depth() > MAX_DEPTH) {
         let problem = Problem::error(file, format!("the tree is more than {MAX_DEPTH} levels deep"));
         return Err(Box::new(problem.with_fix("move its deepest branch into a subtree")));
     }
-    crate::ids::fill_in(&mut tree);
+    *made_up_ids = crate::ids::fill_in(&mut tree);
     Ok(tree)
 }
 

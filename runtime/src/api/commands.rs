@@ -1,4 +1,4 @@
-//! What a game does to an agent between ticks: swaps, events and tags.
+//! What a game does to an agent between ticks: swaps, events, tags and restarts.
 
 use std::sync::Arc;
 
@@ -48,7 +48,10 @@ impl<C: Context> Runtime<C> {
     /// # Errors
     /// If the project doesn't declare one of them.
     pub fn set_tags<'t>(&self, agent: &mut Agent, tags: impl IntoIterator<Item = &'t str>) -> Result<(), Error> {
-        agent.core.set_tags(self.library().layout.tag_bits(tags)?);
+        let tags = self.library().layout.tag_bits(tags)?;
+        self.catch_up(agent);
+        agent.main.choose_tags(tags ^ agent.core.tags);
+        agent.core.set_tags(tags);
         Ok(())
     }
 
@@ -58,9 +61,19 @@ impl<C: Context> Runtime<C> {
     /// If the project doesn't declare it.
     pub fn set_tag(&self, agent: &mut Agent, tag: &str, has_it: bool) -> Result<(), Error> {
         let bit = self.library().layout.tag_bits([tag])?;
+        self.catch_up(agent);
+        agent.main.choose_tags(bit);
         let tags = agent.core.tags;
         agent.core.set_tags(if has_it { tags | bit } else { tags & !bit });
         Ok(())
+    }
+
+    /// Starts an agent from its root with fresh locals, once what it is doing has ended at a safe point. It keeps its
+    /// actor keys, tags and mounts, and unless you call [`Agent::reset_limits`] next, its cooldowns and use limits.
+    pub fn restart(&self, agent: &mut Agent) {
+        self.catch_up(agent);
+        let trial = agent.core.trial();
+        agent.restart(trial.as_ref().unwrap_or(self.library()), &self.world.values);
     }
 
     /// Takes the swaps that other threads have asked for.

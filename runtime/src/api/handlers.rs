@@ -8,7 +8,7 @@ use super::Context;
 use crate::compile::{ANY_DECLARED, Registered};
 use crate::exec::{Call, Host, Next};
 use crate::program::{GameKind, GameKindIndex, ProjectLayout};
-use crate::state::{StateCell, StoredState};
+use crate::state::{ReadState, StateCell, StateText, StoredState};
 
 pub(super) type Callback<C, R> =
     Box<dyn for<'a> Fn(&mut <C as Context>::Of<'a>, &mut Call, &mut StateCell) -> R + Send + Sync>;
@@ -18,7 +18,7 @@ pub(super) struct Handler<C: Context> {
     pub call: Callback<C, Next>,
     pub abort: Option<Callback<C, ()>>,
     /// Reads its state from a snapshot.
-    pub read_state: fn(&str) -> Option<StoredState>,
+    pub read_state: fn(&StateText) -> ReadState,
 }
 
 pub(super) struct Handlers<C: Context> {
@@ -59,7 +59,11 @@ impl<C: Context> Handlers<C> {
     fn stand_in_for(&self, role: Role) -> Handler<C> {
         let Some((_, stand_in)) = self.stand_ins.iter().rfind(|(other, _)| *other == role) else {
             debug_assert!(false, "the layout lists only kinds that the game can run");
-            return Handler { call: Box::new(|_, _, _| Next::Failure), abort: None, read_state: |_| None };
+            return Handler {
+                call: Box::new(|_, _, _| Next::Failure),
+                abort: None,
+                read_state: StoredState::from_text::<()>,
+            };
         };
         let for_call = stand_in.clone();
         let for_abort = stand_in.clone();
@@ -70,8 +74,8 @@ impl<C: Context> Handlers<C> {
         }
     }
 
-    pub fn read_state(&self, kind: GameKindIndex, json: &str) -> Option<StoredState> {
-        (self.by_kind.get(kind as usize)?.read_state)(json)
+    pub fn read_state(&self, kind: GameKindIndex, text: &StateText) -> ReadState {
+        (self.by_kind[kind as usize].read_state)(text)
     }
 
     #[inline]

@@ -6,8 +6,8 @@ use super::handlers::{Callback, Handler};
 use super::{Action, Context, Control};
 use crate::base::{Key, KeyValue};
 use crate::compile::{ANY_DECLARED, GameTraits, Registered};
-use crate::exec::{Call, External, Next};
-use crate::state::{State, StoredState};
+use crate::exec::{Call, Next};
+use crate::state::{ExternalTask, State, StoredState};
 
 /// The text of a `*.nodes.json` file that declares the `registered` nodes.
 pub(crate) fn export(registered: &[Registered]) -> String {
@@ -72,7 +72,7 @@ impl<C: Context> Nodes<C> {
     /// An action that runs elsewhere. The game gets [`Event::TaskStarted`](crate::Event::TaskStarted) and its
     /// fellows, and answers with [`Agent::report`](crate::Agent::report).
     pub fn external_action(&mut self, name: &str) -> Registration<'_, C> {
-        let registration = self.with_state::<External>(
+        let registration = self.with_state::<ExternalTask>(
             name,
             Role::Action,
             |task, _, call| task.tick(call).into(),
@@ -133,7 +133,7 @@ impl<C: Context> Nodes<C> {
     ) -> Registration<'_, C> {
         let traits = GameTraits { has_state: size_of::<S>() > 0, is_external: false };
         let node = Registered { name: name.to_owned(), description: NodeDescription::new(role), traits };
-        let handler = Handler { call, abort, read_state: StoredState::from_json::<S> };
+        let handler = Handler { call, abort, read_state: StoredState::from_text::<S> };
         Registration { node: self.registered.push_mut(node), handler: self.handlers.push_mut(handler) }
     }
 }

@@ -35,7 +35,15 @@ impl<C: Context> Runtime<C> {
             agent.force(tree, id, None);
         }
         if probe.trial.is_some() {
-            self.take_library(agent);
+            self.end_trial(agent);
         }
+    }
+
+    /// Moves an agent back to the saved files.
+    pub(crate) fn end_trial(&self, agent: &mut Agent) {
+        if let Some(probe) = agent.core.probe_mut() {
+            probe.trial = None;
+        }
+        self.move_to(agent, self.library(), false);
     }
 }

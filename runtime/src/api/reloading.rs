@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::SourceFile;
+use regraft_formats::{SourceFile, respelt};
 
 use super::runtime::parse;
 use super::{Context, Runtime};
@@ -18,17 +18,24 @@ pub(crate) trait SaveFeed: std::any::Any + Send + Sync {
     /// The game's own thread has compiled a reload, so later saves go on top of these `versions`.
     fn rebase(&mut self, versions: &crate::project::Versions);
     fn note_reload(&mut self, report: &Reload);
+    /// Whether an editor is there to hear what a reload has lost.
+    fn has_editor(&self) -> bool;
 }
 
 impl<C: Context> Runtime<C> {
-    /// Takes new versions of some files, as [`Self::from_files`] takes them. Agents move to them at safe points.
+    /// Takes new versions of some files, as [`Self::from_files`] takes them. Agents move to them in their next tick.
     pub fn reload(&mut self, files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>) -> Reload {
         self.reload_sources(parse(files).map(Arc::new))
     }
 
     /// As [`Self::reload`], for files that are parsed already.
     pub fn reload_sources(&mut self, files: impl IntoIterator<Item = Arc<SourceFile>>) -> Reload {
-        self.reload_here(files.into_iter().map(FileChange::Saved).collect())
+        self.apply_changes(files.into_iter().map(FileChange::Saved).collect())
+    }
+
+    /// Takes the files at these paths out of the project. An agent that runs one of their trees goes on with it.
+    pub fn remove_files(&mut self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Reload {
+        self.apply_changes(paths.into_iter().map(|path| FileChange::Removed(respelt(path.as_ref()))).collect())
     }
 
     /// Takes in what other threads have sent: swap requests and, when watching, saved files. Call it once a frame.
@@ -43,7 +50,8 @@ impl<C: Context> Runtime<C> {
     }
 
     /// Compiles `changes` on this thread, and switches to them.
-    fn reload_here(&mut self, changes: Vec<FileChange>) -> Reload {
+    #[doc(hidden)]
+    pub fn apply_changes(&mut self, changes: Vec<FileChange>) -> Reload {
         let prepared = self.versions.prepare(changes);
         let report = self.switch_to(prepared);
         #[cfg(feature = "live")]
@@ -53,12 +61,12 @@ impl<C: Context> Runtime<C> {
         report
     }
 
-    fn switch_to(&mut self, prepared: PreparedReload) -> Reload {
+    fn switch_to(&mut self, mut prepared: PreparedReload) -> Reload {
         debug_assert_eq!(prepared.from_generation, self.versions.generation());
         if let Some(project) = prepared.project {
             let layout = &project.library.layout;
             self.handlers.follow(layout);
-            self.world.follow(Some(&self.versions.running.library.layout), layout);
+            prepared.report.lost = self.world.follow(Some(&self.versions.running.library.layout), layout);
             self.world.stamps.note_new_library();
             self.versions.running = project;
         }
@@ -74,7 +82,7 @@ impl<C: Context> Runtime<C> {
     pub(crate) fn take_save(&mut self, prepared: PreparedReload) -> Reload {
         if prepared.from_generation != self.versions.generation() {
             // Something else was reloaded meanwhile, so this save goes on top of that instead.
-            return self.reload_here(prepared.changes);
+            return self.apply_changes(prepared.changes);
         }
         self.versions.note_changes(&prepared.changes);
         self.switch_to(prepared)

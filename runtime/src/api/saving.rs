@@ -5,7 +5,8 @@ use crate::base::Error;
 use crate::state::{Agent, Restored, Snapshot};
 
 impl<C: Context> Runtime<C> {
-    /// Saves an agent between two ticks. World keys aren't in it: see [`Self::world_values`].
+    /// Saves an agent between two ticks. World keys aren't in it: see [`Self::world_values`]. If the type of
+    /// an action's state can't be saved, [`Snapshot::unsaved`] says so.
     pub fn save(&self, agent: &Agent) -> Snapshot {
         // What the agent has yet to catch up with belongs in the snapshot, so a copy of it catches up first. That copy
         // only peeks at the mail, which the agent itself must still get.
@@ -15,14 +16,14 @@ impl<C: Context> Runtime<C> {
         for swap in mailbox.iter().flat_map(|mailbox| self.swap_queue.peek(mailbox)) {
             copy.main.swap(&swap.slot, swap.tree.as_deref(), &mut copy.core, self.library()).ok();
         }
-        Snapshot::of(copy, self.library())
+        Snapshot::of(copy, self.library(), &self.world.values)
     }
 
-    /// Makes an agent from a snapshot. Restore the world's keys first.
+    /// Makes an agent from a snapshot, on the trees as they are now. Restore the world's keys first.
     ///
     /// # Errors
     /// If its main tree is gone or has errors, or the snapshot comes from a newer version.
     pub fn restore(&self, snapshot: &Snapshot) -> Result<Restored, Error> {
-        snapshot.restore(self.library(), self.world.stamps.now, &|kind, json| self.handlers.read_state(kind, json))
+        snapshot.restore(self.library(), self.world.stamps.now, &|kind, text| self.handlers.read_state(kind, text))
     }
 }

@@ -1,16 +1,14 @@
 //! Chooses the path that a tick takes, and catches an agent up with the runtime first.
 
-use std::sync::Arc;
-
 use regraft_formats::Status;
 
-use super::handlers::GameHost;
 use super::{Context, Runtime};
 use crate::base::{Event, Listen};
-use crate::bind::BoundTree;
+use crate::bind::Library;
 use crate::exec::Run;
 use crate::exec::quick::{self, Quick};
-use crate::state::{Agent, AgentCore, Flow, InstanceMut, OuterScope, PendingTree};
+use crate::program::Flow;
+use crate::state::{Agent, InstanceMut, OuterScope, Reason};
 
 // `tick` is inlined into the game's loop, so all but the commonest case has a function of its own.
 impl<C: Context> Runtime<C> {
@@ -19,11 +17,7 @@ impl<C: Context> Runtime<C> {
     #[inline(always)]
     pub fn tick(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
         let dt = if (0.0..f32::INFINITY).contains(&dt) { dt } else { refuse_dt(agent, dt) };
-        if agent.core.stamp != self.world.stamps.now
-            && let Some(newer) = self.take_changes(agent)
-        {
-            return self.tick_reloading(agent, game, dt, newer);
-        }
+        self.catch_up(agent);
         if !agent.core.is_undisturbed() {
             return self.tick_disturbed(agent, game, dt);
         }
@@ -63,18 +57,12 @@ impl<C: Context> Runtime<C> {
     /// The general path, for an agent whose clock has been moved on.
     #[inline(never)]
     fn run_untraced(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32, is_begun: bool) -> Status {
-        let mut run = self.new_run::<false>(&mut agent.core, game, dt);
+        let mut run =
+            Run::new(self.handlers.host::<false>(game), &mut agent.core, self.library(), &self.world.values, dt);
         if is_begun {
             run.take_over_from_quick_path();
         }
         run.tick_main(&mut agent.main, &mut agent.first_cell).status()
-    }
-
-    #[inline(never)]
-    fn tick_reloading(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32, newer: &Arc<BoundTree>) -> Status {
-        agent.core.clock += f64::from(dt);
-        let mut run = self.new_run::<false>(&mut agent.core, game, dt);
-        run.tick_reloading(&mut agent.main, &mut agent.first_cell, PendingTree::reload(newer.clone())).status()
     }
 
     pub(super) fn tick_traced(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
@@ -87,58 +75,52 @@ impl<C: Context> Runtime<C> {
 
     /// Aborts whatever an agent is doing, safe point or not, as for a death. Its next tick starts from the root.
     pub fn abort(&self, agent: &mut Agent, game: &mut C::Of<'_>) {
-        self.new_run::<true>(&mut agent.core, game, 0.0).abort_main(&mut agent.main, &mut agent.first_cell);
+        let trial = agent.core.trial();
+        let library = trial.as_ref().unwrap_or(self.library());
+        Run::new(self.handlers.host::<true>(game), &mut agent.core, library, &self.world.values, 0.0)
+            .abort_main(&mut agent.main, &mut agent.first_cell);
     }
 
-    #[inline]
-    fn new_run<'r, 'a, const TRACED: bool>(
-        &'r self,
-        core: &'r mut AgentCore,
-        game: &'r mut C::Of<'a>,
-        dt: f32,
-    ) -> Run<'r, GameHost<'r, 'a, C, TRACED>> {
-        Run::new(self.handlers.host(game), core, self.library(), &self.world.values, dt)
-    }
-
-    /// Brings an agent up to date with the world's keys, the newest files and its mail, outside a tick.
-    #[inline]
+    /// Brings an agent up to date with the world's keys, the newest files and its mail.
+    #[inline(always)]
     pub(crate) fn catch_up(&self, agent: &mut Agent) {
-        if agent.core.stamp != self.world.stamps.now && self.take_changes(agent).is_some() {
-            self.take_library(agent);
+        if agent.core.stamp != self.world.stamps.now {
+            self.take_changes(agent);
         }
     }
 
-    /// As [`Self::catch_up`], but it leaves one thing to the caller, whose tick can usually do it at once with no
-    /// allocation: new logic for the running main tree of an agent that nobody listens to.
     #[cold]
     #[inline(never)]
-    fn take_changes(&self, agent: &mut Agent) -> Option<&Arc<BoundTree>> {
+    fn take_changes(&self, agent: &mut Agent) {
         let stamps = &self.world.stamps;
         let seen = std::mem::replace(&mut agent.core.stamp, stamps.now);
         agent.core.changed |= stamps.keys_written(seen);
         if stamps.has_new_library(seen) {
-            let is_plain = agent.core.extras.is_none() && !agent.main.cursor.is_idle();
-            match self.library().newest(&agent.main.bound) {
-                Some(newer) if is_plain && newer.tree.shape != agent.main.bound.tree.shape => return Some(newer),
-                _ => self.take_library(agent),
-            }
+            self.take_library(agent);
         }
         if stamps.has_mail(seen) {
             self.take_mail(agent);
         }
-        None
     }
 
     /// Moves an agent to the newest files, which ends any trial of unsaved ones.
     #[inline(never)]
-    pub(crate) fn take_library(&self, agent: &mut Agent) {
+    fn take_library(&self, agent: &mut Agent) {
         #[cfg(feature = "live")]
         if let Some(probe) = agent.core.probe_mut() {
             probe.trial = None;
         }
-        if let Some(newest) = self.library().newest(&agent.main.bound) {
-            agent.main.reload(newest.clone(), &mut agent.core, self.library());
-        }
+        #[cfg(feature = "live")]
+        let keeps_losses = self.feed.as_ref().is_some_and(|feed| feed.has_editor());
+        #[cfg(not(feature = "live"))]
+        let keeps_losses = false;
+        self.move_to(agent, self.library(), keeps_losses);
+    }
+
+    /// The editor's report of a save gets the losses, if the agent `keeps_losses`.
+    #[inline]
+    pub(crate) fn move_to(&self, agent: &mut Agent, library: &Library, keeps_losses: bool) {
+        agent.migrate(library, &self.world.values, Reason::Reload, keeps_losses);
     }
 }
 

@@ -66,6 +66,6 @@ pub enum SlotState {
     Empty,
     /// A tree is mounted.
     Active,
-    /// A swap or a reload waits for a safe point.
+    /// A swap waits for a safe point.
     SwitchPending,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_formats::Status;
 use serde::{Deserialize, Serialize};
 
-use super::Value;
+use super::{Loss, Value};
 
 /// How much an agent reports. Events that ask the game to do something, the `Task…` ones, are always reported.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,7 +14,7 @@ pub enum Listen {
     /// Nothing, at no cost.
     #[default]
     Off,
-    /// What a game would log: swaps, reloads, long waits, `log` nodes and faults.
+    /// What a game would log: swaps, reloads, losses, long waits, `log` nodes and faults.
     Notices,
     /// Everything that a debugger shows.
     Everything,
@@ -94,6 +94,8 @@ pub enum Event {
     Swap { slot: Arc<str>, tree: Option<Arc<str>>, stage: Stage },
     /// A new version of `tree`, at this `mount`, reached a `stage`.
     Reload { tree: Arc<str>, mount: Arc<str>, stage: Stage },
+    /// A reload couldn't carry something over.
+    Lost { loss: Loss },
     /// A `log` node ran.
     Log { node: NodeRef, message: String },
     /// Something made no sense, and was ignored.
@@ -113,13 +115,13 @@ pub enum Event {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stage {
-    /// It was asked for.
+    /// It was asked for. A reload says so only if some action can't go on.
     Requested,
     /// It waits for this action's safe point.
     Pending(NodeRef),
-    /// The new tree is in place, and starts cold.
+    /// A swap's tree is in place, and starts cold. For a reload, the actions that couldn't go on have ended.
     Committed,
-    /// Only literal arguments changed, so the agent keeps its place.
+    /// The agent runs the new version, and has kept its place.
     Tuned,
     /// The old tree runs on, for this reason.
     Rejected(String),

@@ -21,6 +21,11 @@ const fn extend(mut hash: u64, text: &str) -> u64 {
 pub(crate) struct TextHash(pub u64);
 
 impl TextHash {
+    /// Takes in a number, more quickly than as text.
+    pub fn with_number(self, number: u64) -> Self {
+        Self((self.0.rotate_left(29) ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    }
+
     pub fn feed(&mut self, text: impl fmt::Display) {
         // Only the writer can fail, and this one doesn't.
         fmt::write(self, format_args!("{text}")).ok();

@@ -8,6 +8,7 @@ mod error;
 mod event;
 mod hash;
 mod key;
+mod loss;
 mod value;
 mod value_type;
 
@@ -19,6 +20,7 @@ pub use error::{Error, ErrorKind};
 pub use event::{Event, Listen, NodeRef, NodeStatus, Refusal, Stage, TaskId};
 pub(crate) use hash::{TextHash, hash};
 pub use key::{Key, KeyValue};
+pub use loss::{Loss, LossCause, LossKind};
 pub(crate) use regraft_formats::Dice;
 pub use value::{Entity, Value};
 pub(crate) use value_type::{Literal, ValueType};

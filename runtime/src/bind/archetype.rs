@@ -1,79 +1,58 @@
-//! Checks an archetype against its tree.
+//! Places an archetype: its main tree, with first values and mounts of its own.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Library, Placement, find_slot};
-use crate::base::{Error, ErrorKind, Value};
-use crate::program::{Archetype, KeyIndex, KeySource};
+use crate::base::{Error, ErrorKind};
+use crate::program::{Archetype, KeySource};
 
 impl Library {
-    /// Says why an agent of `archetype` couldn't be spawned, if it couldn't.
-    pub fn check_archetype(&self, archetype: &Archetype) -> Result<(), Error> {
-        self.archetype_keys(archetype)?;
-        let mut mounted = Mounted::with_defaults(self.main_placement(&archetype.tree)?);
+    /// The placement that `archetype`'s agents run, and their first tags.
+    pub fn place_archetype(&self, archetype: &Archetype) -> Result<(Placement, u64), Error> {
+        let main = self.main_check(&archetype.tree).and_then(|check| check.placement.as_ref().ok());
+        let mut placement = Placement::clone(main.ok_or_else(|| self.why_not_main(&archetype.tree))?);
+        placement.set_keys(archetype)?;
         for (slot, tree) in &archetype.slots {
-            let paths = mounted.slot_paths();
+            let paths = placement.slot_paths();
             let path = find_slot(&paths.iter().collect(), slot)?;
-            mounted.replace(&path, tree, self)?;
+            placement.mount(&path, tree, self)?;
         }
-        self.layout.tag_bits(archetype.tags.iter().map(String::as_str))?;
-        Ok(())
+        Ok((placement, self.layout.tag_bits(archetype.tags.iter().map(String::as_str))?))
     }
+}
 
-    /// The actor keys that `archetype` gives values to, with those values.
-    pub fn archetype_keys(&self, archetype: &Archetype) -> Result<Vec<(KeyIndex, Value)>, Error> {
-        let place = &self.main_placement(&archetype.tree)?.place;
-        let actor_keys = (0..).zip(place.tree.keys.iter());
-        let actor_keys = actor_keys
-            .filter(|(index, key)| place.addresses[*index as usize].is_own() && key.source != KeySource::Local);
-        let mut values = Vec::with_capacity(archetype.keys.len());
+impl Placement {
+    fn set_keys(&mut self, archetype: &Archetype) -> Result<(), Error> {
+        let place = &self.place;
+        let keys = place.tree.keys.iter().enumerate();
+        let actor_keys = keys.filter(|(index, key)| place.addresses[*index].is_own() && key.source != KeySource::Local);
         for (name, literal) in &archetype.keys {
             let Some((index, key)) = actor_keys.clone().find(|(_, key)| *key.name == **name) else {
                 return Err(Error::not_found("actor key", name, actor_keys.map(|(_, key)| &*key.name)));
             };
-            let value =
+            self.first_values[index] =
                 key.ty.fit_literal(literal).map_err(|misfit| Error::new(ErrorKind::WrongType, misfit.message))?;
-            values.push((index, value));
         }
-        Ok(values)
-    }
-
-    fn main_placement(&self, name: &str) -> Result<&Arc<Placement>, Error> {
-        let placement = self.main_check(name).and_then(|check| check.placement.as_ref().ok());
-        placement.ok_or_else(|| self.why_not_main(name))
-    }
-}
-
-/// Which tree is at each site, as an archetype fills its slots one after another.
-struct Mounted {
-    placement: Arc<Placement>,
-    /// One for each of the tree's sites.
-    inner: Vec<Option<Mounted>>,
-}
-
-impl Mounted {
-    fn with_defaults(placement: &Arc<Placement>) -> Self {
-        let inner = placement.defaults.iter().map(|default| default.as_ref().map(Self::with_defaults)).collect();
-        Self { placement: placement.clone(), inner }
+        Ok(())
     }
 
     fn slot_paths(&self) -> BTreeSet<Arc<str>> {
-        let place = &self.placement.place;
-        let slots = place.tree.sites.iter().filter(|site| site.slot.is_some());
-        let mut paths: BTreeSet<_> = slots.map(|slot| place.path_of(slot)).collect();
-        paths.extend(self.inner.iter().flatten().flat_map(Self::slot_paths));
+        let slots = self.place.tree.sites.iter().filter(|site| site.slot.is_some());
+        let mut paths: BTreeSet<_> = slots.map(|slot| self.place.path_of(slot)).collect();
+        paths.extend(self.defaults.iter().flatten().flat_map(|inner| inner.slot_paths()));
         paths
     }
 
-    /// Mounts `tree` in every slot that has this `path`.
-    fn replace(&mut self, path: &str, tree: &str, library: &Library) -> Result<(), Error> {
-        let place = &self.placement.place;
-        for (index, (site, inner)) in place.tree.sites.iter().zip(&mut self.inner).enumerate() {
+    /// Makes `tree` the default of every slot that has this `path`.
+    fn mount(&mut self, path: &str, tree: &str, library: &Library) -> Result<(), Error> {
+        self.is_archetypes = true;
+        let place = &self.place;
+        for (index, (site, inner)) in place.tree.sites.iter().zip(&mut self.defaults).enumerate() {
             if site.slot.is_some() && *place.path_of(site) == *path {
-                *inner = Some(Self::with_defaults(&library.place_at(place, index, tree)?));
+                *inner = Some(library.place_at(place, index, tree)?);
             } else if let Some(inner) = inner {
-                inner.replace(path, tree, library)?;
+                Arc::make_mut(inner).mount(path, tree, library)?;
             }
         }
         Ok(())

@@ -12,17 +12,20 @@ use crate::base::{Complaint, Value, ValueType};
 use crate::program::{Interface, KeyInfo, KeySource, MAX_NODES, Remap, Site};
 
 /// How many levels a tree may have with its subtrees in place. It bounds the stack that a tick needs.
-const MAX_DEPTH: u32 = 384;
+pub(crate) const MAX_DEPTH: u32 = 384;
 /// How many subtrees one tree may have in place, counting each call of each.
 const MAX_SUBTREES: usize = 10_000;
 
 /// A tree whose contract is met at its place, with the same for each of its sites' default trees.
+#[derive(Clone)]
 pub(crate) struct Placement {
     pub place: Arc<Place>,
     /// What each of its keys starts as: its default, or the literal that a remap gives.
     pub first_values: Box<[Value]>,
     /// One for each of its sites.
     pub defaults: Box<[Option<Arc<Placement>>]>,
+    /// Whether an archetype may have changed those, here or further in.
+    pub is_archetypes: bool,
 }
 
 /// Why a tree doesn't bind.
@@ -54,6 +57,8 @@ pub(super) struct Binder<'a> {
     library: &'a Library,
     failure: BindFailure,
     pub warnings: Vec<Problem>,
+    /// Whether a contract key finds an outer one by that key's old name too.
+    follows_renames: bool,
     /// The totals so far, which are held to the limits.
     node_count: usize,
     subtree_count: usize,
@@ -61,7 +66,14 @@ pub(super) struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     pub fn new(library: &'a Library) -> Self {
-        Self { library, failure: BindFailure::default(), warnings: Vec::new(), node_count: 0, subtree_count: 0 }
+        Self {
+            library,
+            failure: BindFailure::default(),
+            warnings: Vec::new(),
+            follows_renames: false,
+            node_count: 0,
+            subtree_count: 0,
+        }
     }
 
     /// Places `tree` as an agent's main tree. A subtree's contract keys then serve as actor keys.
@@ -74,6 +86,13 @@ impl<'a> Binder<'a> {
     pub fn bind_at(&mut self, outer: OuterSite, name: &str) -> Result<Arc<Placement>, BindFailure> {
         let placement = self.place_named(outer, name);
         self.finish(placement)
+    }
+
+    /// Places a `tree` that an agent already runs, whatever its contract says. A key that it can't have becomes its own.
+    pub fn bind_anyway(&mut self, outer: OuterSite, tree: &Interface) -> Option<Arc<Placement>> {
+        self.follows_renames = true;
+        self.count_towards_limits(outer, tree).ok()?;
+        Some(self.place(tree, Some(outer)))
     }
 
     fn finish(&mut self, placement: Option<Arc<Placement>>) -> Result<Arc<Placement>, BindFailure> {
@@ -151,7 +170,7 @@ impl<'a> Binder<'a> {
             let outer = OuterSite { place: &place, site };
             defaults.push(site.default.as_ref().and_then(|name| self.place_named(outer, name)));
         }
-        Arc::new(Placement { place, first_values, defaults: defaults.into() })
+        Arc::new(Placement { place, first_values, defaults: defaults.into(), is_archetypes: false })
     }
 
     /// The tree's place, and the first value of each of its keys.
@@ -176,6 +195,7 @@ impl<'a> Binder<'a> {
         }
         let place = Place {
             outer: outer.map(|outer| outer.place.clone()),
+            site: outer.map(|outer| (outer.site.node_id.clone(), outer.site.slot.clone())),
             tree: tree.clone(),
             addresses: addresses.into(),
             slot_path: outer.map(|outer| outer.place.path_of(outer.site)).unwrap_or_default(),
@@ -209,13 +229,16 @@ impl<'a> Binder<'a> {
         let inner = &tree.name;
         let wanted = &key.ty.ty;
         let main = outer.place.main_tree();
+        let renamed = || nearest_key(outer.place, |outer| self.follows_renames && outer.old_names.contains(name));
         let found = match outer.site.remap.iter().find(|(remapped, _)| **remapped == **name) {
             Some((_, Remap::Literal(literal))) => {
                 let value = key.ty.fit_literal(literal);
                 return value.map(KeyBinding::Own).map_err(|misfit| misfit.about(format!("`{name}` of `{inner}`")));
             }
             Some((_, Remap::Key(index))) => Some(outer_key(outer.place, *index as usize, 1)),
-            None => nearest_key(outer.place, name).or_else(|| self.world_key(key)),
+            None => {
+                nearest_key(outer.place, |outer| outer.name == *name).or_else(|| self.world_key(key)).or_else(renamed)
+            }
         };
         match found {
             Some((_, ty)) if ty.ty != *wanted => Err(Complaint::new(
@@ -284,10 +307,10 @@ fn check_nesting(outer: OuterSite, tree: &Interface) -> Result<(), Complaint> {
     Ok(())
 }
 
-/// The key called `name` in the tree at `place`, or else in the nearest around it, as a tree inside it sees that key.
-fn nearest_key<'a>(place: &'a Place, name: &str) -> Option<(Address, &'a ValueType)> {
+/// The key that `is_wanted` in the tree at `place`, or else in the nearest around it, as a tree inside it sees that key.
+fn nearest_key(place: &Place, is_wanted: impl Fn(&KeyInfo) -> bool) -> Option<(Address, &ValueType)> {
     // A tree lists the world keys that it happens to read, which must not hide an actor key further out.
-    let declares_it = |key: &KeyInfo| *key.name == *name && key.source != KeySource::World;
+    let declares_it = |key: &KeyInfo| is_wanted(key) && key.source != KeySource::World;
     (1..).zip(place.outwards()).find_map(|(levels, place)| {
         let index = place.tree.keys.iter().position(declares_it)?;
         Some(outer_key(place, index, levels))

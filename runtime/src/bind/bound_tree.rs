@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use serde::{Deserialize, Serialize};
+
 use super::place::{Place, SwapSlot};
-use super::{Address, Library, Placement};
-use crate::base::{Error, NodeRef, Value};
-use crate::program::{KeyIndex, KeyInfo, KeySource, Node, NodeIndex, SiteIndex, Tree};
+use super::{Address, KeyHome, KnownTree, Library, Placement, Step};
+use crate::base::{Error, NodeRef, TextHash, Value, hash};
+use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource, Node, NodeIndex, SiteIndex, Tree};
 
 pub(crate) struct BoundTree {
     pub tree: Arc<Tree>,
@@ -22,7 +24,10 @@ pub(crate) struct BoundTree {
     pub sites: Box<[BoundSite]>,
     /// One for each of the tree's swap targets.
     pub swap_slots: Box<[SwapSlot]>,
-    /// The keys that the tree itself stores, sorted by the hashes of their names.
+    pub version: Version,
+    /// The archetype whose main tree this is. Its keys and mounts are this tree's first values and defaults.
+    pub archetype: Option<BoundArchetype>,
+    /// The keys that the tree itself stores, sorted by the hashes of their names and old names.
     own_keys: Box<[(u64, KeyIndex)]>,
     place: Arc<Place>,
     /// The generation of the library that bound it.
@@ -36,20 +41,51 @@ pub(crate) struct BoundSite {
     pub path: Arc<str>,
     pub is_slot: bool,
     pub default: Option<Arc<BoundTree>>,
-    /// The other trees that have been mounted here, by name. Only swaps and reloads take the lock.
-    others: Mutex<HashMap<Arc<str>, Arc<BoundTree>>>,
+    /// Whether the default is as a swap to that tree would mount it, with nothing of an archetype's in it.
+    is_default_plain: bool,
+    /// Only swaps and reloads take the lock.
+    others: Mutex<OtherTrees>,
+}
+
+/// The trees other than its default that have been asked for at a site.
+#[derive(Default)]
+struct OtherTrees {
+    /// That of the library that they come from.
+    generation: u64,
+    by_name: HashMap<Arc<str>, Result<Arc<BoundTree>, Error>>,
+    /// Versions that the library doesn't have, and some agent still runs.
+    outdated: Vec<Arc<BoundTree>>,
+}
+
+pub(crate) struct BoundArchetype {
+    pub name: Arc<str>,
+    pub tags: u64,
+}
+
+/// Hashes that tell a migration whether guards must look again. Snapshots store them as they are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Version {
+    /// Of its logic, its literals and its keys' first values.
+    pub content: u64,
+    /// Of its keys' change bits. It is never 0.
+    pub wiring: u64,
 }
 
 impl BoundTree {
-    pub(super) fn new(placement: &Placement, library: &Library) -> Result<Arc<Self>, Error> {
+    pub(super) fn new(placement: &Placement, library: &Library) -> Result<Self, Error> {
+        let (position, tree) = library.runnable_tree(&placement.place.tree.name)?;
+        Self::with_tree(placement, tree, position, library)
+    }
+
+    fn with_tree(placement: &Placement, tree: &Arc<Tree>, position: usize, library: &Library) -> Result<Self, Error> {
         let place = &placement.place;
-        let (position, tree) = library.runnable_tree(&place.tree.name)?;
         let mut sites = Vec::with_capacity(placement.defaults.len());
         for (site, default) in place.tree.sites.iter().zip(&placement.defaults) {
             sites.push(BoundSite {
                 path: place.path_of(site),
                 is_slot: site.slot.is_some(),
-                default: default.as_ref().map(|default| Self::new(default, library)).transpose()?,
+                default: default.as_ref().map(|default| Self::new(default, library).map(Arc::new)).transpose()?,
+                is_default_plain: default.as_ref().is_none_or(|default| !default.is_archetypes),
                 others: Mutex::default(),
             });
         }
@@ -64,20 +100,51 @@ impl BoundTree {
                 own_keys.push((key.hash, index as KeyIndex));
             }
         }
-        own_keys.sort_unstable();
-        Ok(Arc::new(Self {
+        // A game that was built before a rename still finds the key, unless another has taken its name.
+        let old_names = own_keys.iter().flat_map(|&(_, index)| {
+            place.tree.keys[index as usize].old_names.iter().map(move |name| (hash(name), index))
+        });
+        let mut key_names: Vec<_> = own_keys.iter().copied().chain(old_names).collect();
+        key_names.sort_by_key(|&(hash, _)| hash);
+        key_names.dedup_by_key(|&mut (hash, _)| hash);
+        Ok(Self {
             tree: tree.clone(),
             nodes: tree.nodes.clone(),
             addresses: place.addresses.clone(),
+            version: Version::of(place, &first_words, &first_objects),
             first_words,
             first_objects,
             sites: sites.into(),
             swap_slots: place.tree.swaps.iter().map(|swap| place.swap_slot(&swap.slot)).collect(),
-            own_keys: own_keys.into(),
+            archetype: None,
+            own_keys: key_names.into(),
             place: place.clone(),
             generation: library.generation,
             position,
-        }))
+        })
+    }
+
+    #[inline]
+    pub fn known(&self) -> KnownTree<'_> {
+        KnownTree { name: self.name(), content: self.tree.interface.content }
+    }
+
+    /// The way to here from the main tree.
+    pub fn steps(&self) -> Vec<Step> {
+        self.place.steps()
+    }
+
+    pub fn home_of(&self, key: KeyIndex) -> KeyHome {
+        let (depth, key) = self.place.owner_of(key);
+        KeyHome { depth, name: key.name.clone() }
+    }
+
+    /// The one of the tree's keys that is, or was, stored at `home`.
+    pub fn key_at(&self, home: &KeyHome) -> Option<KeyIndex> {
+        (0..self.addresses.len() as KeyIndex).find(|&index| {
+            let (depth, key) = self.place.owner_of(index);
+            depth == home.depth && (key.name == home.name || key.old_names.contains(&home.name))
+        })
     }
 
     #[inline]
@@ -91,7 +158,7 @@ impl BoundTree {
     }
 
     pub fn node_ref(&self, node: NodeIndex) -> NodeRef {
-        NodeRef { tree: self.name().clone(), mount: self.mount().clone(), id: self.tree.ids[node as usize].clone() }
+        NodeRef { tree: self.name().clone(), mount: self.mount().clone(), id: self.tree.id(node).clone() }
     }
 
     #[inline]
@@ -112,31 +179,76 @@ impl BoundTree {
         Some(self.own_keys[found].1)
     }
 
-    /// The newest version of the tree called `name`, bound to run at one of this tree's sites.
+    /// The newest version of the tree that has or had this `name`, bound to run at one of this tree's sites.
     pub fn bind_at(&self, site: SiteIndex, name: &str, library: &Library) -> Result<Arc<Self>, Error> {
-        if let Some(default) = self.current_default(site, library).filter(|default| **default.name() == *name) {
+        let BoundSite { default, is_default_plain, others, .. } = &self.sites[site];
+        let is_current = *is_default_plain && self.generation == library.generation;
+        if let Some(default) = default.as_ref().filter(|default| is_current && **default.name() == *name) {
             return Ok(default.clone());
         }
-        let mut others = self.sites[site].others.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = others.get(name).filter(|known| known.generation == library.generation) {
-            return Ok(known.clone());
+        let name = library.present_name(name).map_or(name, AsRef::as_ref);
+        let mut others = others.lock().unwrap_or_else(PoisonError::into_inner);
+        let others = others.for_library(library);
+        if let Some(known) = others.by_name.get(name) {
+            return known.clone();
         }
-        let placement = library.place_at(&self.place, site, name)?;
-        let bound = Self::new(&placement, library)?;
-        others.insert(name.into(), bound.clone());
-        Ok(bound)
+        let bound = library.place_at(&self.place, site, name).and_then(|placement| Self::new(&placement, library));
+        let bound = bound.map(Arc::new);
+        if library.has_tree(name) {
+            others.by_name.insert(name.into(), bound.clone());
+        }
+        bound
     }
 
-    /// As [`Self::bind_at`] for the tree that is `mounted`, if that is the site's default. It compares no text and
-    /// counts no reference, since every agent asks after a reload.
-    #[inline]
-    pub fn newest_default(&self, site: SiteIndex, mounted: &Self, library: &Library) -> Option<&Arc<Self>> {
-        self.current_default(site, library).filter(|default| Arc::ptr_eq(default.name(), mounted.name()))
+    /// An older `tree` that an agent runs, bound at one of this tree's sites although it may not fit.
+    pub fn bind_anyway(&self, site: SiteIndex, tree: &Arc<Tree>, library: &Library) -> Option<Arc<Self>> {
+        let mut others = self.sites[site].others.lock().unwrap_or_else(PoisonError::into_inner);
+        let outdated = &mut others.for_library(library).outdated;
+        if let Some(known) = outdated.iter().find(|known| Arc::ptr_eq(&known.tree, tree)) {
+            return Some(known.clone());
+        }
+        let placement = library.place_anyway(&self.place, site, tree)?;
+        let bound = Self::with_tree(&placement, tree, usize::MAX, library).ok()?;
+        Some(outdated.push_mut(Arc::new(bound)).clone())
     }
 
-    /// A site's default, unless it was bound from another library than this one.
+    /// The newest version of a site's default. Only a tree that is itself outdated can have one that doesn't bind.
     #[inline]
-    fn current_default(&self, site: SiteIndex, library: &Library) -> Option<&Arc<Self>> {
-        self.sites[site].default.as_ref().filter(|_| self.generation == library.generation)
+    pub fn default_at(&self, site: SiteIndex, library: &Library) -> Result<Option<Arc<Self>>, Error> {
+        let default = self.sites[site].default.as_ref();
+        if default.is_some() && self.generation == library.generation {
+            return Ok(default.cloned());
+        }
+        let name = default.map(|default| default.name()).or(self.tree.interface.sites[site].default.as_ref());
+        name.map(|name| self.bind_at(site, name, library)).transpose()
+    }
+}
+
+impl OtherTrees {
+    fn for_library(&mut self, library: &Library) -> &mut Self {
+        if self.generation != library.generation {
+            *self = Self { generation: library.generation, ..Self::default() };
+        }
+        self
+    }
+}
+
+impl Version {
+    fn of(place: &Place, first_words: &[u64], first_objects: &[Value]) -> Self {
+        let mut content = TextHash(place.tree.content);
+        let mut wiring = TextHash::default();
+        for (key, address) in place.tree.keys.iter().zip(place.addresses.iter()) {
+            wiring = wiring.with_number(address.change_bit.into());
+            let offset = key.offset as usize;
+            match key.encoding {
+                _ if !address.is_own() => content.feed("outer"),
+                Encoding::Object => content.feed(first_objects[offset].to_json()),
+                plain => {
+                    let words = &first_words[offset..][..plain.words() as usize];
+                    content = words.iter().fold(content, |hash, &word| hash.with_number(word));
+                }
+            }
+        }
+        Self { content: content.0, wiring: wiring.0 | 1 }
     }
 }

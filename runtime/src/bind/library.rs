@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use regraft_formats::{Problem, did_you_mean};
 
 use super::binder::{BindFailure, Binder, OuterSite};
+use super::bound_tree::BoundArchetype;
 use super::place::Place;
 use super::{BoundTree, Placement};
 use crate::base::{Complaint, Error};
@@ -20,6 +21,8 @@ pub(crate) trait TreeSource: Send + Sync {
     fn is_sound(&self, name: &str) -> bool;
     /// None if the tree has errors, or this source only checks trees.
     fn tree(&self, name: &str) -> Option<&Arc<Tree>>;
+    /// The tree that was once called `old_name`.
+    fn renamed_tree(&self, old_name: &str) -> Option<&Arc<str>>;
     /// The errors in the tree's own file.
     fn errors_of(&self, name: &str) -> Vec<Problem>;
     /// The errors in the files that every tree depends on: the project file and the node declarations.
@@ -34,7 +37,9 @@ pub(crate) struct Library {
     pub layout: Arc<ProjectLayout>,
     /// Tells this library from every other.
     pub generation: u64,
-    source: Arc<dyn TreeSource>,
+    pub(super) source: Arc<dyn TreeSource>,
+    /// One for each of the layout's archetypes.
+    archetypes: Box<[OnceLock<Result<Arc<BoundTree>, Error>>]>,
     /// In the order of their files.
     trees: IndexMap<Arc<str>, Entry, foldhash::fast::RandomState>,
 }
@@ -57,7 +62,8 @@ impl Library {
         // Counted across all libraries, since a trial and a save can both descend from one.
         static GENERATIONS: AtomicU64 = AtomicU64::new(0);
         let generation = GENERATIONS.fetch_add(1, Ordering::Relaxed);
-        Self { layout, generation, source, trees: names.map(|name| (name, Entry::default())).collect() }
+        let archetypes = layout.archetypes.keys().map(|_| OnceLock::new()).collect();
+        Self { layout, generation, source, archetypes, trees: names.map(|name| (name, Entry::default())).collect() }
     }
 
     /// Does all the compiling and binding now, so that none is left for a frame of the game.
@@ -65,6 +71,42 @@ impl Library {
         for name in self.names() {
             self.bound_main(name);
         }
+        for name in self.layout.archetypes.keys() {
+            self.archetype(name);
+        }
+    }
+
+    /// Works out now how agents move to this library from the `previous` one.
+    pub fn prepare_migrations(&self, previous: &Self) {
+        for old in previous.names().filter_map(|name| previous.tree(name)) {
+            let new = self.present_name(&old.interface.name).and_then(|name| self.tree(name));
+            if let Some(new) = new.filter(|new| !Arc::ptr_eq(new, old)) {
+                new.migration_from(old);
+            }
+        }
+    }
+
+    /// The library's own copy of a tree's name.
+    pub(super) fn own_name(&self, name: &str) -> Option<&Arc<str>> {
+        Some(self.trees.get_key_value(name)?.0)
+    }
+
+    /// The tree called `name`, if its own file has no errors.
+    pub fn tree(&self, name: &str) -> Option<&Arc<Tree>> {
+        self.source.tree(name)
+    }
+
+    /// The main tree of the archetype called `name`, if there is one.
+    #[inline]
+    pub fn archetype(&self, name: &str) -> Option<Result<&Arc<BoundTree>, Error>> {
+        let (index, name, archetype) = self.layout.archetypes.get_full(name)?;
+        let bind = || {
+            let (placement, tags) = self.place_archetype(archetype)?;
+            let mut bound = BoundTree::new(&placement, self)?;
+            bound.archetype = Some(BoundArchetype { name: name.as_str().into(), tags });
+            Ok(Arc::new(bound))
+        };
+        Some(self.archetypes[index].get_or_init(bind).as_ref().map_err(Clone::clone))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Arc<str>> {
@@ -96,18 +138,29 @@ impl Library {
         self.names().filter_map(|name| Some((name, self.main_check(name)?)))
     }
 
-    /// The tree called `name`, ready to be an agent's main tree.
+    /// The tree that has or had this `name`, ready to be an agent's main tree.
     #[inline]
     pub fn main(&self, name: &str) -> Result<&Arc<BoundTree>, Error> {
+        self.bound_main(name).map_or_else(|| self.renamed_main(name), Ok)
+    }
+
+    #[cold]
+    fn renamed_main(&self, name: &str) -> Result<&Arc<BoundTree>, Error> {
+        let name = self.present_name(name).map_or(name, AsRef::as_ref);
         self.bound_main(name).ok_or_else(|| self.why_not_main(name))
     }
 
     /// This library's version of the main tree `older`, if that has no errors.
     #[inline]
     pub fn newest(&self, older: &BoundTree) -> Option<&Arc<BoundTree>> {
+        if let Some(Ok(newest)) = older.archetype.as_ref().and_then(|archetype| self.archetype(&archetype.name)) {
+            return Some(newest);
+        }
         // Every agent asks after a reload, and a tree seldom moves in the list.
         let in_place = self.trees.get_index(older.position).filter(|(name, _)| Arc::ptr_eq(name, older.name()));
-        in_place.and_then(|(_, entry)| entry.bound_as_main.get()).or_else(|| self.bound_main(older.name()))
+        in_place
+            .and_then(|(_, entry)| entry.bound_as_main.get())
+            .or_else(|| self.bound_main(self.follow(older.known())?))
     }
 
     /// Checks the tree called `name` at one site of the tree at `place`.
@@ -120,6 +173,11 @@ impl Library {
             };
             Error::invalid(message, self.causes_of(&failure))
         })
+    }
+
+    /// See [`Binder::bind_anyway`].
+    pub(super) fn place_anyway(&self, place: &Arc<Place>, site: SiteIndex, tree: &Tree) -> Option<Arc<Placement>> {
+        Binder::new(self).bind_anyway(OuterSite { place, site: &place.tree.sites[site] }, &tree.interface)
     }
 
     /// A failure's problems, with the errors of the trees that it needed.
@@ -142,7 +200,7 @@ impl Library {
         }
         let placement = self.main_check(name)?.placement.as_ref().ok()?;
         let bound = BoundTree::new(placement, self).ok()?;
-        Some(entry.bound_as_main.get_or_init(|| bound))
+        Some(entry.bound_as_main.get_or_init(|| Arc::new(bound)))
     }
 
     fn check_as_main(&self, name: &Arc<str>) -> MainCheck {

@@ -9,12 +9,14 @@
 mod archetype;
 mod binder;
 mod bound_tree;
+mod following;
 mod library;
 mod place;
 mod slot_path;
 
-pub(crate) use binder::Placement;
-pub(crate) use bound_tree::BoundTree;
+pub(crate) use binder::{MAX_DEPTH, Placement};
+pub(crate) use bound_tree::{BoundSite, BoundTree, Version};
+pub(crate) use following::KnownTree;
 pub(crate) use library::{Library, TreeSource};
-pub(crate) use place::Address;
+pub(crate) use place::{Address, KeyHome, Step};
 pub(crate) use slot_path::{find_slot, matches_slot};

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::slot_path::join;
 use crate::base::changes::{Changes, world_key_bit};
-use crate::program::{Encoding, Interface, KeyIndex, Site};
+use crate::program::{Encoding, Interface, KeyIndex, KeyInfo, Site};
 
 /// Where a key is stored, as seen from one tree.
 #[derive(Clone, Copy)]
@@ -45,6 +47,8 @@ impl Address {
 /// One tree at one place. It points only outwards, so places form no cycle.
 pub(crate) struct Place {
     pub(super) outer: Option<Arc<Place>>,
+    /// The id of the node that it is mounted at, and that slot's name.
+    pub(super) site: Option<(Arc<str>, Option<Arc<str>>)>,
     pub tree: Interface,
     /// One for each of the tree's keys.
     pub addresses: Arc<[Address]>,
@@ -56,6 +60,25 @@ pub(crate) struct Place {
     pub(super) depth: u32,
     /// How many keys the outer trees have, for numbering change bits.
     pub(super) keys_outside: u32,
+}
+
+/// One step on the way from a main tree to a mounted one. Snapshots store it as it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Step {
+    /// The id of the slot or the subtree call.
+    pub node: Arc<str>,
+    pub slot: Option<Arc<str>>,
+    pub tree: Arc<str>,
+    /// See [`Interface::content`].
+    pub content: u64,
+}
+
+/// A key, by the tree that stores it. Snapshots store it as it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct KeyHome {
+    /// How many trees are around that one. A world key has none.
+    pub depth: Option<u16>,
+    pub name: Arc<str>,
 }
 
 /// The slot that a `swap` node means.
@@ -70,6 +93,26 @@ impl Place {
     /// This place, and then each around it.
     pub(super) fn outwards(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |place| place.outer.as_deref())
+    }
+
+    /// The way to here from the main tree.
+    pub(super) fn steps(&self) -> Vec<Step> {
+        let step = |place: &Self| {
+            let (node, slot) = place.site.clone()?;
+            Some(Step { node, slot, tree: place.tree.name.clone(), content: place.tree.content })
+        };
+        let mut steps: Vec<_> = self.outwards().filter_map(step).collect();
+        steps.reverse();
+        steps
+    }
+
+    /// The depth of the tree that stores one of this tree's keys, and how that tree declares it.
+    pub(super) fn owner_of(&self, key: KeyIndex) -> (Option<u16>, &KeyInfo) {
+        let address = &self.addresses[key as usize];
+        match self.outwards().nth(address.levels_out.into()) {
+            Some(owner) => (Some(owner.outwards().count() as u16 - 1), &owner.tree.keys[address.key as usize]),
+            None => (None, &self.tree.keys[key as usize]),
+        }
     }
 
     pub(super) fn main_tree(&self) -> &Interface {

@@ -12,7 +12,7 @@ use super::kinds;
 use super::tree::Compiler;
 use crate::base::Complaint;
 use crate::program::ops::AfterChild;
-use crate::program::{CellIndex, Node, NodeIndex, Op, Outcome, Outcomes, Site, SwapTarget, Word};
+use crate::program::{Node, NodeIndex, Op, Outcome, Outcomes, Site, SwapTarget};
 
 const NODE_FIELDS: [&str; 11] =
     ["id", "kind", "name", "comment", "warnings", "disabled", "tags", "args", "branch", "remap", "children"];
@@ -52,7 +52,7 @@ impl<'a> Compiler<'a> {
         if doc.tags.require.is_empty() && doc.tags.forbid.is_empty() {
             return self.untagged(doc, parent, above);
         }
-        let mut builder = self.begin(doc, parent, above, "tags");
+        let mut builder = self.begin(doc, parent, above, "#tags");
         let op = kinds::tag_gate(&mut builder);
         let mut child = builder.compiler.untagged(doc, builder.index, above);
         builder.gates.append(&mut child.gates);
@@ -75,12 +75,12 @@ impl<'a> Compiler<'a> {
 
     /// A hidden leaf in the place of the branch `doc`.
     pub fn stand_in(&mut self, doc: &'a formats::Node, parent: NodeIndex, outcome: Outcome) -> Child<'a> {
-        let mut builder = self.begin(doc, parent, Preemption::Blocks, "off");
+        let mut builder = self.begin(doc, parent, Preemption::Blocks, "#off");
         builder.hide();
         builder.finish(kinds::always(outcome))
     }
 
-    /// Adds a node. `kind` is what the shape hash calls it.
+    /// Adds a node. The `kind` of a hidden one starts with `#`, which the shape hash leaves out.
     fn begin(&mut self, doc: &'a formats::Node, parent: NodeIndex, above: Preemption, kind: &str) -> Builder<'_, 'a> {
         debug_assert!(above != Preemption::PassesThrough);
         let output = &mut self.output;
@@ -98,10 +98,10 @@ impl<'a> Compiler<'a> {
             ancestors_ignore_abort: true,
             is_hidden: false,
         });
-        output.ids.push(doc.id.as_str().into());
         output.node_count += 1;
         output.depth = output.depth.max(self.path.len() as u32);
-        self.add_to_shape(kind);
+        self.add_to_shape(kind.trim_start_matches('#'));
+        self.name_node(doc, parent, kind);
         Builder {
             description: &self.declarations.unknown_kind,
             compiler: self,
@@ -153,7 +153,7 @@ impl<'a> Builder<'_, 'a> {
         Child { index: self.index, doc: self.doc, outcomes: self.outcomes, gates: std::mem::take(&mut self.gates) }
     }
 
-    fn node(&mut self) -> &mut Node {
+    pub fn node(&mut self) -> &mut Node {
         &mut self.compiler.output.nodes[self.index as usize]
     }
 
@@ -203,41 +203,13 @@ impl<'a> Builder<'_, 'a> {
         self.compiler.add_to_shape(fact);
     }
 
-    /// Reserves `count` words of state in each agent, and gives the first. They start as 0.
-    pub fn words(&mut self, count: usize) -> Word {
-        let first = self.compiler.output.word_count;
-        self.compiler.output.word_count += count as Word;
-        first
-    }
-
-    /// Reserves a word that keeps its meaning between the node's runs.
-    pub fn lasting_word(&mut self) -> Word {
-        let word = self.compiler.lasting_words.get(self.doc.id.as_str()).copied().unwrap_or_else(|| self.words(1));
-        self.compiler.lasting_words.insert(&self.doc.id, word);
-        word
-    }
-
-    /// Reserves words for the cursors of `count` running children. Aborts and safe points follow them.
-    pub fn lanes(&mut self, count: usize) -> Word {
-        debug_assert!(self.node().lanes.is_empty(), "a node reserves all its lanes at once");
-        let first = self.words(count);
-        self.node().lanes = first..first + count as Word;
-        first
-    }
-
-    /// Reserves a cell for a game node's state. Nodes that never run at the same time share one.
-    pub fn cell(&mut self) -> CellIndex {
-        let cell = self.compiler.output.next_cell;
-        self.compiler.output.next_cell += 1;
-        cell
-    }
-
     /// How many levels are above the node's children.
     pub fn depth(&self) -> u32 {
         self.compiler.path.len() as u32
     }
 
     pub fn add_site(&mut self, site: Site) -> u32 {
+        self.compiler.output.layout.sites.push(self.index);
         let sites = &mut self.compiler.output.sites;
         sites.push(site);
         sites.len() as u32 - 1

@@ -64,7 +64,13 @@ impl<'a> Builder<'_, 'a> {
                 compiler.stand_in(target, self.index, Outcome::Failure);
                 return Outcomes::FAILURE;
             }
-            Some(target) => return compiler.branch(target, self.index, Preemption::Blocks).outcomes,
+            Some(target) => {
+                let outer_copy = compiler.output.layout.copy;
+                compiler.output.layout.copy.feed(format_args!("{}/", self.doc.id));
+                let outcomes = compiler.branch(target, self.index, Preemption::Blocks).outcomes;
+                compiler.output.layout.copy = outer_copy;
+                return outcomes;
+            }
         };
         self.error(&["args", param], message, fix);
         Outcomes::ANY

@@ -102,7 +102,16 @@ impl<'a> Compiler<'a> {
 
     /// Counts the things that a digest couldn't stand for.
     fn outside_ties(&self) -> usize {
-        self.problems.len() + self.output.sites.len() + self.output.swaps.len() + self.output.impulse_count
+        self.problems.len()
+            + self.output.sites.len()
+            + self.output.swaps.len()
+            + self.output.impulse_count
+            + self.unnamed_rememberers()
+    }
+
+    /// Only a file that lacks ids is checked for which of its nodes remember something.
+    fn unnamed_rememberers(&self) -> usize {
+        if self.made_up_ids.is_empty() { 0 } else { self.shared_words.len() }
     }
 
     fn header(&self) -> FileHeader {

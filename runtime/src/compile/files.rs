@@ -8,6 +8,7 @@ use regraft_formats::{FileKind, Problem, SourceFile, Sources, tree_name};
 
 use super::Registered;
 use super::declarations::Declarations;
+use super::old_names::OldTreeNames;
 use super::tree::{CompiledTree, compile};
 use crate::bind::TreeSource;
 use crate::program::{Interface, Tree};
@@ -19,6 +20,7 @@ pub(super) struct CompiledFiles {
     pub registered: Option<Arc<[Registered]>>,
     /// In the order of their files.
     trees: IndexMap<Arc<str>, TreeFile, foldhash::fast::RandomState>,
+    old_names: OldTreeNames,
 }
 
 struct TreeFile {
@@ -51,7 +53,9 @@ impl CompiledFiles {
             let name = old_name.map_or_else(|| name.into(), Arc::clone);
             trees.insert(name, TreeFile { file: file.clone(), compiled });
         }
-        Self { sources, declarations, registered, trees }
+        let running = previous.filter(|_| registered.is_some());
+        let old_names = OldTreeNames::new(&sources, running.map(|running| (&running.old_names, &running.sources)));
+        Self { sources, declarations, registered, trees, old_names }
     }
 
     pub fn tree_names(&self) -> impl Iterator<Item = &Arc<str>> {
@@ -61,7 +65,7 @@ impl CompiledFiles {
     pub fn compiled(&self, name: &str) -> Option<&CompiledTree> {
         let (name, TreeFile { file, compiled }) = self.trees.get_key_value(name)?;
         let compile_file = || {
-            let mut compiled = compile(name, file.tree()?, &self.declarations);
+            let mut compiled = compile(name, file.tree()?, file.made_up_ids(), &self.declarations);
             file.locate(&mut compiled.problems);
             Some(compiled)
         };
@@ -80,6 +84,10 @@ impl TreeSource for CompiledFiles {
 
     fn tree(&self, name: &str) -> Option<&Arc<Tree>> {
         self.compiled(name)?.tree.as_ref()
+    }
+
+    fn renamed_tree(&self, old_name: &str) -> Option<&Arc<str>> {
+        Some(self.trees.get_key_value(self.old_names.present_name(old_name)?)?.0)
     }
 
     fn errors_of(&self, name: &str) -> Vec<Problem> {

@@ -1,16 +1,19 @@
 //! The keys that one file can name, and where each is stored.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use regraft_formats::expression::is_name;
-use regraft_formats::{KeyDecl, Keys, PROJECT_FILE, Problem, ProjectDoc, TreeDoc, Type, composed, did_you_mean};
+use regraft_formats::{
+    KeyDecl, Keys, PROJECT_FILE, Problem, ProjectDoc, TreeDoc, Type, composed, did_you_mean, old_names,
+};
 
 use super::declarations::Declarations;
 use super::fields::unknown_fields;
 use super::shape;
 use crate::base::{Complaint, TextHash, Value, ValueType, hash};
-use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource};
+use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource, Word};
 
 pub(super) type TypedKey = (KeyIndex, ValueType);
 
@@ -18,6 +21,8 @@ pub(super) struct KeyTable<'a> {
     pub keys: Vec<KeyInfo>,
     pub word_count: u32,
     pub object_count: u32,
+    /// See [`Tree::chosen_tags`](crate::program::Tree::chosen_tags).
+    pub chosen_tags: Option<Word>,
     pub shape: TextHash,
     pub tuning: TextHash,
     by_name: HashMap<String, KeyIndex>,
@@ -74,10 +79,21 @@ pub(super) fn check_key(
 }
 
 impl<'a> KeyTable<'a> {
-    pub fn new(file: &str, doc: &TreeDoc, declarations: &'a Declarations, problems: &mut Vec<Problem>) -> Self {
+    pub fn new(
+        file: &str,
+        tree: &str,
+        doc: &TreeDoc,
+        declarations: &'a Declarations,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
+        let project = &declarations.project;
+        let declared = declared_keys(file, doc, project, problems);
+        let written_words = declared.len().div_ceil(64) as Word;
+        let has_archetype = project.archetypes.values().any(|archetype| archetype.tree == tree);
         let mut table = Self {
             keys: Vec::new(),
-            word_count: 0,
+            word_count: written_words + Word::from(has_archetype),
+            chosen_tags: has_archetype.then_some(written_words),
             object_count: 0,
             shape: TextHash::default(),
             tuning: TextHash::default(),
@@ -86,14 +102,24 @@ impl<'a> KeyTable<'a> {
             is_main: doc.is_main(),
         };
         // In order of name, so that reordering a file's keys changes no layout.
-        for (name, DeclaredKey { source, ty, default }) in declared_keys(file, doc, &declarations.project, problems) {
+        for (name, DeclaredKey { source, ty, default }) in declared {
             let encoding = Encoding::of(&ty.ty);
             let offset = table.reserve(encoding);
             let variants = shape::variants(&ty.variants);
             table.shape.feed(format_args!("{} {name} {} {variants};", shape::key_source(source), ty.ty));
             drop(variants);
             table.tuning.feed(default.to_json());
-            table.add(KeyInfo { hash: hash(&name), name: name.into(), ty, source, default, encoding, offset });
+            let old_names = old_key_names(&name, doc, project);
+            table.add(KeyInfo {
+                hash: hash(&name),
+                name: name.into(),
+                old_names,
+                ty,
+                source,
+                default,
+                encoding,
+                offset,
+            });
         }
         table
     }
@@ -129,6 +155,7 @@ impl<'a> KeyTable<'a> {
         let index = self.add(KeyInfo {
             name: name.into(),
             hash: hash(name),
+            old_names: world_key.old_names.clone(),
             ty: ty.clone(),
             source: KeySource::World,
             default: world_key.default.clone(),
@@ -160,6 +187,13 @@ impl<'a> KeyTable<'a> {
         let fix = did_you_mean(name, known, &format!("declare it in {sections}"));
         Complaint::new(format!("there is no key `{name}`"), fix)
     }
+}
+
+/// The project file records the renames of keys that come from its key sets.
+fn old_key_names(name: &str, doc: &TreeDoc, project: &ProjectDoc) -> Vec<Arc<str>> {
+    let is_from_set = doc.uses.iter().filter_map(|set| project.key_sets.get(set)).any(|set| set.contains_key(name));
+    let in_project = old_names(&project.renamed.keys, name).filter(|_| is_from_set);
+    old_names(&doc.renamed.keys, name).chain(in_project).map(Arc::from).collect()
 }
 
 struct DeclaredKey {

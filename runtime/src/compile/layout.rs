@@ -1,7 +1,9 @@
 //! Checks the project file, and lays out what it declares.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
-use regraft_formats::{self as formats, PROJECT_FILE, Problem, ProjectDoc};
+use regraft_formats::{self as formats, PROJECT_FILE, Problem, ProjectDoc, old_names};
 
 use super::fields::unknown_fields;
 use super::keys::check_key;
@@ -10,7 +12,7 @@ use crate::program::{Archetype, EventSwap, ProjectLayout, Tag, WorldKey};
 
 /// An agent's tags are the bits of one word.
 const MAX_TAGS: usize = u64::BITS as usize;
-const PROJECT_FIELDS: [&str; 7] = ["format", "world", "tags", "enums", "key_sets", "events", "archetypes"];
+const PROJECT_FIELDS: [&str; 8] = ["format", "world", "tags", "enums", "key_sets", "events", "archetypes", "renamed"];
 
 /// Brings `layout` up to date with `project`. What it had before keeps its place.
 pub(super) fn lay_out(layout: &mut ProjectLayout, project: &ProjectDoc, problems: &mut Vec<Problem>) {
@@ -28,9 +30,14 @@ fn lay_out_world(world: &mut Vec<WorldKey>, project: &ProjectDoc, problems: &mut
     }
     for (name, key) in &project.world {
         let (ty, default) = check_key(PROJECT_FILE, &["world", name], key, project, problems);
-        let key = WorldKey { name: name.as_str().into(), hash: hash(name), ty, default, is_declared: true };
-        match world.iter_mut().find(|old| old.name == key.name && old.ty.ty == key.ty.ty) {
-            Some(old) => *old = key,
+        let old_names = old_names(&project.renamed.keys, name).map(Arc::from).collect();
+        let key = WorldKey { name: name.as_str().into(), hash: hash(name), old_names, ty, default, is_declared: true };
+        let called = |name: &Arc<str>| {
+            world.iter().position(|old| !old.is_declared && old.name == *name && old.ty.ty == key.ty.ty)
+        };
+        let mut free_old_names = key.old_names.iter().filter(|old| !project.world.contains_key(&***old));
+        match called(&key.name).or_else(|| free_old_names.find_map(called)) {
+            Some(place) => world[place] = key,
             None => world.push(key),
         }
     }
@@ -53,9 +60,13 @@ fn lay_out_tags(tags: &mut Vec<Tag>, project: &ProjectDoc, problems: &mut Vec<Pr
         tag.is_declared = false;
     }
     for name in &project.tags {
-        match tags.iter_mut().find(|tag| tag.name == *name) {
-            Some(tag) => tag.is_declared = true,
-            None => tags.push(Tag { name: name.clone(), is_declared: true }),
+        let old_names = old_names(&project.renamed.tags, name).map(Arc::from).collect();
+        let tag = Tag { name: name.clone(), old_names, is_declared: true };
+        let called = |name: &str| tags.iter().position(|old| old.name == name);
+        let mut free_old_names = tag.old_names.iter().filter(|old| !project.tags.iter().any(|tag| *tag == ***old));
+        match called(name).or_else(|| free_old_names.find_map(|old| called(old))) {
+            Some(place) => tags[place] = tag,
+            None => tags.push(tag),
         }
     }
     if tags.len() > MAX_TAGS {

@@ -11,12 +11,15 @@ mod digest;
 mod expression;
 mod fields;
 mod files;
+mod identity;
 mod keys;
 mod kinds;
 mod layout;
+mod old_names;
 mod pairings;
 mod project;
 mod shape;
+mod state_layout;
 mod tree;
 
 use builder::{Builder, Child};

@@ -157,7 +157,7 @@ pub(super) fn archetype_problem(name: &str, library: &Library) -> Option<Problem
     let (message, fix) = if library.has_tree(name) {
         ("a tree has the same name".to_owned(), "rename the archetype".to_owned())
     } else {
-        let error = library.check_archetype(archetype).err()?;
+        let error = library.place_archetype(archetype).err()?;
         (error.message().to_owned(), fix_of(&error).unwrap_or_else(|| "make it agree with its tree".to_owned()))
     };
     let problem = Problem::error(PROJECT_FILE, format!("archetype `{name}`: {message}"));

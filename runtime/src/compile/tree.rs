@@ -1,6 +1,6 @@
 //! Checks one tree file, and compiles it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -8,15 +8,18 @@ use regraft_formats::{self as formats, Preemption, Problem, TreeDoc, tree_file};
 
 use super::declarations::Declarations;
 use super::fields::unknown_fields;
+use super::identity::ambiguous_ids;
 use super::keys::KeyTable;
+use super::state_layout::LayoutDraft;
 use crate::base::TextHash;
 use crate::program::ops::AfterChild;
 use crate::program::{
-    CellIndex, Interface, KeySource, Node, NodeIndex, Outcome, Outcomes, ROOT, Site, SwapTarget, Tree, Word, first_step,
+    CellIndex, Interface, Migrations, Node, NodeIndex, Outcome, Outcomes, ROOT, Site, SwapTarget, Tree, Word,
+    first_step,
 };
 
-const TREE_FIELDS: [&str; 10] =
-    ["format", "help", "uses", "actor", "requires", "outputs", "returns", "locals", "root", "editor"];
+const TREE_FIELDS: [&str; 11] =
+    ["format", "help", "uses", "actor", "requires", "outputs", "returns", "locals", "renamed", "root", "editor"];
 
 /// What one tree file comes to.
 pub(super) struct CompiledTree {
@@ -30,6 +33,7 @@ pub(super) struct CompiledTree {
 pub(super) struct Compiler<'a> {
     pub file: &'a str,
     pub doc: &'a TreeDoc,
+    pub made_up_ids: &'a BTreeSet<String>,
     pub declarations: &'a Declarations,
     pub keys: KeyTable<'a>,
     pub problems: Vec<Problem>,
@@ -41,14 +45,14 @@ pub(super) struct Compiler<'a> {
     /// The id of the node that has each slot name.
     pub slot_owners: HashMap<&'a str, &'a str>,
     /// State that outlasts a node's runs, by the node's id, so that an impulse's copy of the node shares it.
-    pub lasting_words: HashMap<&'a str, Word>,
+    pub shared_words: HashMap<&'a str, Word>,
 }
 
 /// The tree, as far as it has been compiled.
 #[derive(Default)]
 pub(super) struct Output {
     pub nodes: Vec<Node>,
-    pub ids: Vec<Arc<str>>,
+    pub layout: LayoutDraft,
     pub sites: Vec<Site>,
     pub swaps: Vec<SwapTarget>,
     /// The nodes that look at their branches again when keys change.
@@ -64,15 +68,21 @@ pub(super) struct Output {
     pub tuning: TextHash,
 }
 
-pub(super) fn compile(name: &Arc<str>, doc: &TreeDoc, declarations: &Declarations) -> CompiledTree {
+pub(super) fn compile(
+    name: &Arc<str>,
+    doc: &TreeDoc,
+    made_up_ids: &BTreeSet<String>,
+    declarations: &Declarations,
+) -> CompiledTree {
     let file = tree_file(name);
     let mut problems: Vec<_> = doc.conflicts.iter().map(|conflict| conflict.problem(&file)).collect();
     problems.extend(unknown_fields(&file, &doc.unknown, &TREE_FIELDS, &[]));
-    let keys = KeyTable::new(&file, doc, declarations, &mut problems);
+    let keys = KeyTable::new(&file, name, doc, declarations, &mut problems);
     let output = Output { word_count: keys.word_count, shape: keys.shape, tuning: keys.tuning, ..Output::default() };
     let mut compiler = Compiler {
         file: &file,
         doc,
+        made_up_ids,
         declarations,
         keys,
         problems,
@@ -80,7 +90,7 @@ pub(super) fn compile(name: &Arc<str>, doc: &TreeDoc, declarations: &Declaration
         path: Vec::new(),
         nodes_by_id: HashMap::new(),
         slot_owners: HashMap::new(),
-        lasting_words: HashMap::new(),
+        shared_words: HashMap::new(),
     };
     let outcomes = compiler.root();
     compiler.finish(name, outcomes)
@@ -116,7 +126,8 @@ impl Compiler<'_> {
     }
 
     fn finish(self, name: &Arc<str>, outcomes: Outcomes) -> CompiledTree {
-        let Self { doc, declarations, keys, mut problems, mut output, .. } = self;
+        let Self { file, doc, made_up_ids, declarations, keys, mut problems, mut output, shared_words, .. } = self;
+        problems.extend(ambiguous_ids(file, doc, made_up_ids, |id| shared_words.contains_key(id)));
         // An impulse compiles its target again, and so finds its problems again.
         let mut seen = HashSet::new();
         problems.retain(|problem| seen.insert((problem.node.clone(), problem.field.clone(), problem.message.clone())));
@@ -128,6 +139,7 @@ impl Compiler<'_> {
             sites: output.sites.into(),
             swaps: output.swaps.into(),
             outcomes,
+            content: output.shape.with_number(output.tuning.0).0,
             node_count: output.node_count,
             depth: output.depth,
         };
@@ -136,18 +148,16 @@ impl Compiler<'_> {
         }
         debug_assert_eq!(output.nodes.len(), output.node_count, "a tree that runs has no branch left out");
         add_shortcuts(&mut output.nodes, &output.watchers);
-        let locals = (0..).zip(interface.keys.iter()).filter(|(_, key)| key.source == KeySource::Local);
+        let key_names = interface.keys.iter().map(|key| key.name.clone()).collect();
         let tree = Tree {
             nodes: output.nodes.into(),
-            ids: output.ids.into(),
-            locals: locals.map(|(index, _)| index).collect(),
+            layout: Arc::new(output.layout.finish(key_names, output.shape.0, |id| made_up_ids.contains(id))),
+            migrations: Migrations::default(),
+            chosen_tags: keys.chosen_tags,
             key_words: keys.word_count,
             word_count: output.word_count,
             object_count: keys.object_count,
             cell_count: output.next_cell,
-            shape: output.shape.0,
-            key_shape: keys.shape.0,
-            tuning: output.tuning.0,
             interface: interface.clone(),
         };
         CompiledTree { interface, tree: Some(Arc::new(tree)), problems }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use regraft_formats::{Direction, Status};
 
-use super::eval::Dependencies;
+use super::game_call::Occasion;
 use crate::base::{Event, Key, KeyValue, Listen, Value, hash};
 use crate::program::ops::{Argument, CallSite};
-use crate::state::{AgentCore, Scope};
+use crate::state::{AgentCore, Dependencies, Scope};
 
 /// One call to a game node: its arguments, the time, and its part in safe points.
 pub struct Call<'a> {
@@ -21,7 +21,13 @@ pub struct Call<'a> {
     pub(super) finished_child: Option<(u32, Status)>,
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    #[inline(always)]
+    pub(super) fn new(scope: &'a Scope<'a>, core: &'a mut AgentCore, site: &'a CallSite, occasion: Occasion) -> Self {
+        let Occasion { is_first, dt, asked_to_yield } = occasion;
+        Self { scope, core, site, dt, is_first, asked_to_yield, is_safe: true, finished_child: None }
+    }
+
     /// The argument for a parameter: the literal, or what its key holds now.
     /// Asking for one that wasn't registered gives the type's default, and an [`Event::Fault`].
     #[inline]

@@ -1,17 +1,12 @@
 //! Actions that run somewhere else, such as in an ECS system. The tree only waits for their reports.
 
 use regraft_formats::Status;
-use serde::{Deserialize, Serialize};
 
 use super::Call;
 use crate::base::{Event, Listen, TaskId};
-use crate::state::Task;
+use crate::state::{ExternalTask, Task};
 
-/// The state of a running external action. Snapshots store it as it is.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct External(pub TaskId);
-
-impl External {
+impl ExternalTask {
     pub fn tick(&mut self, call: &mut Call) -> Status {
         if call.is_first() {
             self.start(call);

@@ -3,8 +3,8 @@
 use super::interrupt::{Cause, Interruption};
 use super::{Host, Run};
 use crate::base::Event;
-use crate::program::{NodeIndex, Op, Outcome};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex, Op, Outcome};
+use crate::state::InstanceView;
 
 impl<H: Host> Run<'_, H> {
     #[inline]
@@ -19,7 +19,7 @@ impl<H: Host> Run<'_, H> {
         }
         let bound = view.scope.bound;
         let mut all = self.core.extras.as_ref()?.forced.iter();
-        let forced = all.find(|forced| forced.tree == *bound.name() && forced.id == bound.tree.ids[node as usize])?;
+        let forced = all.find(|forced| forced.tree == *bound.name() && forced.id == *bound.tree.id(node))?;
         Some(forced.outcome)
     }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Call, Host, Next};
-use crate::program::ops::{GameLeaf, GameNode};
-use crate::program::{Node, NodeIndex, Op, Tree};
-use crate::state::{AgentCore, Cursor, Flow, GameParts, GameStorage, StateCell, cell_at};
+use crate::program::ops::{CallSite, GameLeaf, GameNode};
+use crate::program::{Cursor, Flow, Node, NodeIndex, Op};
+use crate::state::{AgentCore, GameParts, GameStorage, StateCell, cell_at};
 
 /// What a call tells the game about the tick that it is in.
 #[derive(Clone, Copy)]
@@ -26,19 +26,17 @@ impl<'c> GameCall<'c> {
     #[inline(always)]
     pub fn new(game: &'c GameNode, core: &'c mut AgentCore, parts: GameParts<'c>, occasion: Occasion) -> Self {
         let GameParts { scope, first_cell, storage } = parts;
-        let Occasion { is_first, dt, asked_to_yield } = occasion;
         let mut site = &*game.site;
         let cell = match storage {
             None => first_cell,
-            Some(GameStorage { cells, started_in }) => {
-                if !started_in.is_empty() {
-                    site = &as_it_started(game, started_in, is_first).site;
+            Some(GameStorage { cells, started_with, .. }) => {
+                if !started_with.is_empty() {
+                    site = as_it_started(site, started_with, occasion.is_first);
                 }
                 cell_at(game.cell, first_cell, cells)
             }
         };
-        let call = Call { scope, core, site, dt, is_first, asked_to_yield, is_safe: true, finished_child: None };
-        Self { call, game, cell }
+        Self { call: Call::new(scope, core, site, occasion), game, cell }
     }
 
     #[inline(always)]
@@ -73,19 +71,13 @@ pub(super) fn flow_of(next: Next, node: NodeIndex, is_safe: bool) -> Flow {
     }
 }
 
-/// The version of `game` whose arguments it has: an older one, if it started before the tree was tuned.
+/// `site`, with the literals that its node started with, if those have changed since.
 #[cold]
-fn as_it_started<'g>(
-    game: &'g GameNode,
-    started_in: &'g mut Vec<(NodeIndex, Arc<Tree>)>,
-    is_first: bool,
-) -> &'g GameNode {
-    let node = game.site.node;
+fn as_it_started<'g>(site: &'g CallSite, started_with: &'g mut Vec<Arc<CallSite>>, is_first: bool) -> &'g CallSite {
     if is_first {
-        started_in.retain(|(started, _)| *started != node);
+        started_with.retain(|older| older.node != site.node);
     }
-    let older = started_in.iter().find(|(started, _)| *started == node);
-    older.and_then(|(_, tree)| tree.nodes[node as usize].op.game_node()).unwrap_or(game)
+    started_with.iter().find(|older| older.node == site.node).map_or(site, AsRef::as_ref)
 }
 
 /// How a row of leaves went.

@@ -3,6 +3,7 @@
 use regraft_formats::Status;
 
 use super::Call;
+use crate::base::NodeStatus;
 use crate::program::GameKindIndex;
 use crate::state::StateCell;
 
@@ -25,6 +26,17 @@ pub enum Next {
     Success,
     /// Finish, with failure.
     Failure,
+}
+
+impl Next {
+    #[inline]
+    pub(super) fn node_status(self) -> NodeStatus {
+        match self {
+            Self::Success => NodeStatus::Success,
+            Self::Failure => NodeStatus::Failure,
+            Self::Wait | Self::Child(_) => NodeStatus::Running,
+        }
+    }
 }
 
 impl From<Status> for Next {

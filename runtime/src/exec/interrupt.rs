@@ -5,16 +5,16 @@
 //! 3. If not, it *winds down*: it gets its tick, with its action asked to yield, and nothing new starts in it.
 //! 4. If that ended the action, the node looks for its cause again at once, and otherwise in the next tick.
 //!
-//! A node supplies only the first step. Guards, selectors, timeouts, swaps and reloads all go through
-//! [`Run::interrupt`].
+//! A node supplies only the first step. Guards, selectors, timeouts and swaps all go through
+//! [`Run::interrupt`]. An action that a reload has taken out of its tree takes the same steps in `orphans.rs`.
 
 use super::run::Mode;
 use super::{Host, Run, ops};
 use crate::base::changes::RECHECK;
 use crate::base::{Event, Listen, NodeRef, NodeStatus};
 use crate::program::ops::GameLeaf;
-use crate::program::{NodeIndex, Op, ROOT};
-use crate::state::{Cursor, Flow, InstanceMut, InstanceView, OuterScope, PendingTree, Scope, Storage, entered};
+use crate::program::{Cursor, Flow, NodeIndex, Op, ROOT, entered};
+use crate::state::{InstanceMut, InstanceView, OuterScope, PendingSwap, Scope, Storage};
 
 /// After how many seconds a pending interruption is reported.
 const LONG_WAIT: f64 = 5.0;
@@ -130,7 +130,7 @@ impl<H: Host> Run<'_, H> {
         &mut self,
         mut tree: InstanceMut<impl Storage>,
         outer: OuterScope,
-        pending: &mut PendingTree,
+        pending: &mut PendingSwap,
         by: Option<NodeRef>,
     ) -> bool {
         let at = tree.instance.cursor;
@@ -216,7 +216,7 @@ impl<H: Host> Run<'_, H> {
     }
 
     /// Reports that an interruption is pending, and once, that it has been for long.
-    fn report_waiting(&mut self, action: NodeRef, by: Option<NodeRef>) {
+    pub(super) fn report_waiting(&mut self, action: NodeRef, by: Option<NodeRef>) {
         self.has_waited = true;
         self.core.report(Listen::Everything, || Event::Waiting { action: action.clone(), by });
         if let Some(seconds) = self.core.note_waiting(LONG_WAIT) {

@@ -1,42 +1,24 @@
-//! What a tick does before and after an agent's main tree: reloads, firings and the swaps that nodes asked for.
+//! What a tick does before and after an agent's main tree: firings, and the swaps that nodes asked for.
 
 use super::{Host, Run};
-use crate::program::ROOT;
-use crate::state::{Flow, InstanceMut, MainInstance, OuterScope, PendingTree, StateCell};
+use crate::program::{Flow, ROOT};
+use crate::state::{InstanceMut, MainInstance, OuterScope, Reason, StateCell};
 
 impl<H: Host> Run<'_, H> {
     /// Ticks an agent's main tree.
     #[inline(always)]
     pub fn tick_main(&mut self, main: &mut MainInstance, first_cell: &mut StateCell) -> Flow {
+        let mut is_unsettled = false;
         if let Some(extras) = &mut self.core.extras {
             for firing in &mut extras.firings {
                 firing.at.get_or_insert(self.core.clock);
             }
-            if let Some(pending) = extras.pending_main.take() {
-                return self.tick_reloading(main, first_cell, pending);
-            }
+            is_unsettled = extras.unsettled.is_some();
         }
-        let flow = self.tick_tree(InstanceMut { instance: main, first_cell }, OuterScope::world(self.world));
-        self.end_tick(main);
-        flow
-    }
-
-    /// Ticks the `pending` version if the running one can stop, and otherwise the running one.
-    #[inline(never)]
-    pub fn tick_reloading(
-        &mut self,
-        main: &mut MainInstance,
-        first_cell: &mut StateCell,
-        mut pending: PendingTree,
-    ) -> Flow {
-        let outer = OuterScope::world(self.world);
-        let mut tree = InstanceMut { instance: main, first_cell };
-        let flow = if self.interrupt_tree(tree.reborrow(), outer, &mut pending, None) {
-            tree.instance.commit(pending, self.core, self.library);
-            self.tick_tree(tree, outer)
+        let flow = if is_unsettled {
+            self.tick_unsettled(main, first_cell)
         } else {
-            self.core.extras().pending_main = Some(pending);
-            Flow::running(ROOT)
+            self.tick_tree(InstanceMut { instance: main, first_cell }, OuterScope::world(self.world))
         };
         self.end_tick(main);
         flow
@@ -44,6 +26,13 @@ impl<H: Host> Run<'_, H> {
 
     /// Aborts whatever the agent is doing, safe point or not.
     pub fn abort_main(&mut self, main: &mut MainInstance, first_cell: &mut StateCell) {
+        if let Some(unsettled) = self.core.unsettled() {
+            // A node that has yet to start mustn't be told that it has ended.
+            if unsettled.has_duties {
+                main.migrate(first_cell, self.core, self.library, self.world, Reason::Stop, false);
+            }
+            self.abort_unsettled(main, first_cell);
+        }
         let at = std::mem::take(&mut main.cursor);
         self.abort(&mut main.view(OuterScope::world(self.world), first_cell), ROOT, at, None);
     }

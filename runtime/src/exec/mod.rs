@@ -1,6 +1,6 @@
 //! Layer 6: ticks an agent. It has no clock, globals or I/O of its own.
 //!
-//! A running branch is known by one [`Cursor`](crate::state::Cursor), which points at its innermost node. Nodes such
+//! A running branch is known by one [`Cursor`](crate::program::Cursor), which points at its innermost node. Nodes such
 //! as a sequence keep no position: the cursor implies it. Nodes that need every tick (a parallel, a timeout, a slot)
 //! stop the cursor at themselves, and keep their children's cursors in words called *lanes*.
 //!
@@ -8,7 +8,6 @@
 //! when a key has changed and a guard is watching.
 
 mod call;
-mod eval;
 mod external;
 mod force;
 mod game_call;
@@ -16,12 +15,13 @@ mod host;
 mod interrupt;
 mod main_tree;
 mod ops;
+mod orphans;
 pub(crate) mod quick;
 mod run;
 mod search;
+mod settle;
 
 pub use call::Call;
-pub(crate) use external::External;
 pub(crate) use host::Host;
 pub use host::Next;
 pub(crate) use run::Run;

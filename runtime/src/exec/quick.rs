@@ -10,10 +10,9 @@ use super::Host;
 use super::game_call::{GameCall, Occasion, Row, start_row};
 use crate::bind::BoundTree;
 use crate::program::ops::{GameLeaf, GameNode};
-use crate::program::{Node, Op};
+use crate::program::{Cursor, Flow, Node, Op};
 use crate::state::{
-    AgentCore, Cursor, Flow, GameParts, InstanceMut, InstanceView, Mount, OuterScope, Scope, Storage, TreeInstance,
-    cell_at,
+    AgentCore, GameParts, InstanceMut, InstanceView, Mount, OuterScope, Scope, Storage, TreeInstance, cell_at,
 };
 
 /// How far the quick path got.

@@ -1,12 +1,13 @@
 //! One tick of one agent, and the one wrapper through which every node starts, resumes and ends.
 
-use super::eval::Dependencies;
 use super::{Host, ops};
 use crate::base::changes::Changes;
 use crate::base::{Event, Listen, NodeRef, Refusal, Value};
 use crate::bind::Library;
-use crate::program::{Expr, NodeIndex, Op, ROOT};
-use crate::state::{AgentCore, Cursor, Flow, InstanceMut, InstanceView, OuterScope, Scope, Storage, WorldValues};
+use crate::program::{Cursor, Expr, Flow, NodeIndex, Op, ROOT};
+use crate::state::{
+    AgentCore, Dependencies, InstanceMut, InstanceView, OuterScope, Scope, Storage, WorldValues, time_after,
+};
 
 /// How many nodes' worth of extra rounds loops may take in one tick. After that each yields until the next.
 const FUEL: u32 = 100_000;
@@ -259,10 +260,4 @@ impl<'r, H: Host> Run<'r, H> {
     pub(super) fn node_ref_if_traced(&self, scope: &Scope, node: NodeIndex) -> Option<NodeRef> {
         H::TRACED.then(|| scope.node_ref(node))
     }
-}
-
-/// `start + seconds`, less a hair: fifty ticks of 0.02 add up to just under 1, and should count as a second.
-#[inline]
-pub(super) fn time_after(start: f64, seconds: f64) -> f64 {
-    start + seconds * (1.0 - 1e-6)
 }

@@ -1,10 +1,9 @@
 //! Looks into a branch that might pre-empt the running one, without doing anything yet.
 
-use super::eval::Dependencies;
 use super::run::Mode;
 use super::{Host, Run};
-use crate::program::NodeIndex;
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::{Dependencies, InstanceView};
 
 impl<H: Host> Run<'_, H> {
     #[inline]

@@ -1,13 +1,15 @@
 //! Lists a game's agents for the editor, and counts how far a save has come among them.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use regraft_formats::{FileKind, tree_name};
 
-use super::protocol::{Listed, SaveReport, ToEditor, Waiting};
-use crate::base::{Error, NodeRef};
+use super::protocol::{CountedLoss, Listed, SaveReport, ToEditor, Waiting};
+use crate::base::{Error, Loss, LossKind, NodeRef};
 use crate::bind::Library;
-use crate::state::{Agent, AnyInstance, Mount};
+use crate::state::{Activity, Agent, AnyInstance};
 
 const MAX_LISTED: usize = 500;
 
@@ -41,10 +43,42 @@ pub(super) fn listing(id: u64, name: &str, agent: &Agent) -> Listed {
     Listed { id, name: name.to_owned(), tree: agent.tree().to_owned() }
 }
 
+/// What the agents have lost since a save.
+#[derive(Default)]
+pub(super) struct Losses {
+    counted: Vec<CountedLoss>,
+    /// The ids of the agents that couldn't go on with an action.
+    restarted: HashSet<u64>,
+}
+
+impl Losses {
+    /// Takes what an agent has lost since it was last asked.
+    pub fn collect(&mut self, id: u64, agent: &mut Agent) {
+        let Some(extras) = &mut agent.core.extras else { return };
+        for loss in extras.losses.drain(..) {
+            if loss.kind == LossKind::Action {
+                self.restarted.insert(id);
+            }
+            let is_alike = |other: &Loss| *other == Loss { value: other.value.clone(), ..loss.clone() };
+            match self.counted.iter_mut().find(|counted| is_alike(&counted.loss)) {
+                Some(counted) => counted.count += 1,
+                None => self.counted.push(CountedLoss { loss, count: 1 }),
+            }
+        }
+        agent.core.extras.take_if(|extras| extras.is_unused());
+    }
+
+    pub fn commonest(&mut self) -> Vec<CountedLoss> {
+        self.counted.sort_by_key(|counted| Reverse(counted.count));
+        self.counted.iter().take(MAX_LISTED).cloned().collect()
+    }
+}
+
 impl SaveReport {
     /// Counts `agent`, if the save concerns it.
-    pub(super) fn count(&mut self, agent: &Agent, library: &Library) {
-        if !self.concerns(&agent.main) {
+    pub(super) fn count(&mut self, id: u64, agent: &Agent, library: &Library, losses: &Losses) {
+        let has_restarted = losses.restarted.contains(&id);
+        if !(has_restarted || self.concerns(&agent.main)) {
             return;
         }
         if let Some(error) = agent.main.all_instances().find_map(|outer| self.broken_contract(outer, library)) {
@@ -52,11 +86,15 @@ impl SaveReport {
             *count += 1;
             return;
         }
-        let Some(instance) = self.waiting_instance(agent) else {
+        let Some(unsettled) = agent.core.unsettled() else {
             self.updated += 1;
+            self.restarted += usize::from(has_restarted);
             return;
         };
-        let action = instance.with_inner_instances().filter_map(running_game_node).last();
+        // The mount is left out, so that all copies of a tree count together.
+        let acting = unsettled.orphans.iter().find(|orphan| orphan.activity != Activity::Idle);
+        let action =
+            acting.map(|orphan| (NodeRef { mount: Arc::default(), ..orphan.node.clone() }, orphan.call.kind.clone()));
         match self.waiting.iter_mut().find(|other| other.action == action) {
             Some(waiting) => waiting.count += 1,
             None => self.waiting.push(Waiting { action, count: 1 }),
@@ -78,22 +116,4 @@ impl SaveReport {
             outer.bound.bind_at(site, inner.bound.name(), library).err()
         })
     }
-
-    /// The outermost of an agent's trees that must reach a safe point to take the save.
-    fn waiting_instance<'a>(&self, agent: &'a Agent) -> Option<&'a AnyInstance> {
-        if agent.core.extras.as_ref().is_some_and(|extras| extras.pending_main.is_some()) {
-            return Some(&agent.main);
-        }
-        let mounts = agent.main.all_instances().flat_map(AnyInstance::mounts);
-        let mut waiting = mounts.filter(|mount| mount.pending().is_some()).filter_map(Mount::any_instance);
-        waiting.find(|&instance| self.concerns(instance))
-    }
-}
-
-/// A running game node, with its kind. The mount is left out, so that all copies of a tree count together.
-fn running_game_node(instance: &AnyInstance) -> Option<(NodeRef, Arc<str>)> {
-    instance.running_nodes().into_iter().find_map(|node| {
-        let game = instance.bound.nodes[node as usize].op.game_node()?;
-        Some((NodeRef { mount: Arc::default(), ..instance.bound.node_ref(node) }, game.site.kind.clone()))
-    })
 }

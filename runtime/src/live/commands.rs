@@ -53,10 +53,18 @@ impl<C: Context> Runtime<C> {
                 agent.force(&tree, &node, success);
             }
             // One with files arrives as `Work::Try`.
-            ToGame::Try(_) => self.take_library(agent),
-            ToGame::Filter(_) | ToGame::Follow(_) | ToGame::Breakpoints { .. } | ToGame::Save(_) => {}
+            ToGame::Try(_) => self.end_trial(agent),
+            ToGame::Restart { .. } => self.restart_as_new(agent),
+            ToGame::Filter(_) | ToGame::Follow(_) | ToGame::Breakpoints { .. } => {}
+            ToGame::Save(_) | ToGame::SaveAndRemove { .. } => {}
         }
         Ok(())
+    }
+
+    /// A designer restarts an agent to see its first steps again, those that run only once included.
+    pub(super) fn restart_as_new(&self, agent: &mut Agent) {
+        self.restart(agent);
+        agent.reset_limits();
     }
 
     fn start_trial(&self, session: &mut Session, agent: &mut Agent, trial: Trial) -> Result<(), String> {
@@ -64,8 +72,7 @@ impl<C: Context> Runtime<C> {
             return Err("a save came in between: try again".into());
         }
         let library = &trial.project.library;
-        let bound = library.main(agent.tree()).map_err(message)?.clone();
-        agent.main.reload(bound, &mut agent.core, library);
+        self.move_to(agent, library, false);
         if let Some(probe) = agent.core.probe_mut() {
             probe.trial = Some(library.clone());
         }

@@ -43,6 +43,10 @@ impl SaveFeed for LiveFeed {
         self.reloader.rebase(versions);
     }
 
+    fn has_editor(&self) -> bool {
+        self.server.as_ref().is_some_and(|server| server.has_editor())
+    }
+
     fn note_reload(&mut self, report: &Reload) {
         if let Some(session) = self.server.as_mut().and_then(|server| server.session.as_mut()) {
             session.note_reload(report);

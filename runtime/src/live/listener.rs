@@ -109,7 +109,10 @@ fn read_requests(socket: &TcpStream, admission: Arc<Admission>) -> io::Result<()
     peers.send(peer).map_err(|_| io::ErrorKind::NotConnected)?;
     wire::read_all(socket, |line| {
         let work = match serde_json::from_slice(line) {
-            Ok(ToGame::Save(files)) => reloader.prepare_sent(&files).map_or_else(Work::Refuse, Work::Save),
+            Ok(ToGame::Save(files)) => reloader.prepare_sent(&files, Vec::new()).map_or_else(Work::Refuse, Work::Save),
+            Ok(ToGame::SaveAndRemove { files, removed }) => {
+                reloader.prepare_sent(&files, removed).map_or_else(Work::Refuse, Work::Save)
+            }
             Ok(ToGame::Try(files)) if !files.is_empty() => {
                 reloader.prepare_trial(&files).map_or_else(Work::Refuse, Work::Try)
             }

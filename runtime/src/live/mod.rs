@@ -24,9 +24,6 @@ pub use server::LinkOptions;
 #[doc(hidden)]
 pub use watcher::Watcher;
 
-#[doc(hidden)]
-pub use crate::project::FileChange;
-
 /// Parsing the deepest file takes more than a thread's usual stack in a debug build.
 const STACK: usize = 16 << 20;
 

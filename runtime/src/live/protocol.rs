@@ -6,7 +6,7 @@ use std::sync::Arc;
 use regraft_formats::Json;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{AgentTick, Breakpoint, NodeRef};
+use crate::base::{AgentTick, Breakpoint, Loss, NodeRef};
 use crate::project::Reload;
 
 /// The protocol's version. Messages and fields may be added without changing it.
@@ -55,6 +55,10 @@ pub enum ToGame {
     Force { tree: String, node: String, success: Option<bool> },
     /// Reload these files, for every agent.
     Save(Files),
+    /// As `Save`, and take the files at the `removed` paths out in the same step.
+    SaveAndRemove { files: Files, removed: Vec<String> },
+    /// Start the followed agent, or `all`, from the root, with cooldowns and use limits as new.
+    Restart { all: bool },
     /// Run these trees in the followed agent alone. With no files, take them back.
     Try(Files),
 }
@@ -106,7 +110,7 @@ pub struct Following {
     pub is_trying: bool,
 }
 
-/// What became of a save: how many agents have `updated`, and how many are `waiting` for which action.
+/// What became of a save: how many agents have `updated` and so run it, and how many are `waiting` for which action.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SaveReport {
@@ -115,6 +119,20 @@ pub struct SaveReport {
     pub waiting: Vec<Waiting>,
     /// How many agents keep an old tree because the new one breaks its slot's contract, and the first such cause.
     pub kept: Option<(usize, String)>,
+    /// How many of the updated agents couldn't go on with something that they were doing.
+    #[serde(default)]
+    pub restarted: usize,
+    /// What agents have lost, the commonest first.
+    #[serde(default)]
+    pub losses: Vec<CountedLoss>,
+}
+
+/// One agent's loss, and how many agents have lost the same thing, each with its own value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CountedLoss {
+    pub loss: Loss,
+    pub count: usize,
 }
 
 /// How many agents wait for one game node, and that node's kind, which the save may have changed. Without one, they

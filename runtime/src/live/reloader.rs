@@ -51,10 +51,12 @@ impl Reloader {
         prepared
     }
 
-    /// Compiles files that an editor has saved.
-    pub fn prepare_sent(&self, files: &Files) -> Result<PreparedReload, String> {
+    /// Compiles files that an editor has saved, without those that it has `removed`.
+    pub fn prepare_sent(&self, files: &Files, removed: Vec<String>) -> Result<PreparedReload, String> {
         let newest = self.base().newest.clone();
-        Ok(self.prepare(changes_in(files, &newest)?))
+        let mut changes = changes_in(files, &newest)?;
+        changes.extend(removed.into_iter().map(FileChange::Removed));
+        Ok(self.prepare(changes))
     }
 
     pub fn prepare_trial(&self, files: &Files) -> Result<Trial, String> {

@@ -74,6 +74,10 @@ impl EditorServer {
         Ok((Self { admission, peers, session: None, _posted: posted }, announcement))
     }
 
+    pub fn has_editor(&self) -> bool {
+        self.admission.has_editor.load(Ordering::Relaxed)
+    }
+
     pub fn note_watching(&self) {
         self.admission.watches_files.store(true, Ordering::Relaxed);
     }
@@ -144,6 +148,7 @@ impl<C: Context> Runtime<C> {
                     session.breakpoints = list.into();
                     session.is_ready = true;
                 }
+                Work::Request(ToGame::Restart { all: true }) => session.restarts_all = true,
                 Work::Save(prepared) => {
                     let report = self.take_save(prepared);
                     self.change_feed(|feed| feed.keep_for_update(report));
@@ -164,9 +169,13 @@ impl<C: Context> Runtime<C> {
         let mut save = session.save.take_if(|_| is_census).map(|reload| SaveReport { reload, ..SaveReport::default() });
         let mut list = AgentList::default();
         let mut has_found_followed = false;
+        let restarts_all = std::mem::take(&mut session.restarts_all);
         for (id, name, agent) in agents {
             let name = name.as_ref();
             self.fit_probe(session, id, agent);
+            if restarts_all {
+                self.restart_as_new(agent);
+            }
             if session.followed == Some(id) && !has_found_followed {
                 has_found_followed = true;
                 self.serve_followed(session, listing(id, name, agent), agent, std::mem::take(&mut commands));
@@ -176,7 +185,8 @@ impl<C: Context> Runtime<C> {
             }
             if let Some(save) = &mut save {
                 self.catch_up(agent);
-                save.count(agent, self.library());
+                session.losses.collect(id, agent);
+                save.count(id, agent, self.library(), &session.losses);
             }
         }
         if !has_found_followed {

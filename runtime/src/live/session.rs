@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use regraft_formats::Sources;
 
+use super::census::Losses;
 use super::listener::Peer;
 use super::protocol::{Following, SaveReport, ToEditor};
 use crate::base::Breakpoint;
@@ -30,6 +31,9 @@ pub(super) struct Session {
     pub tried_sources: Sources,
     /// The latest save, while some agent may still be waiting to take it.
     pub save: Option<Reload>,
+    pub losses: Losses,
+    /// Whether every agent is to be restarted in this frame.
+    pub restarts_all: bool,
     pub census_due: Instant,
     last_sent: LastSent,
 }
@@ -53,6 +57,8 @@ impl Session {
             is_ready: false,
             tried_sources: Sources::default(),
             save: None,
+            losses: Losses::default(),
+            restarts_all: false,
             census_due: Instant::now(),
             last_sent: LastSent::default(),
         }
@@ -78,7 +84,9 @@ impl Session {
             report.applied.extend(earlier.applied);
             report.applied.sort();
             report.applied.dedup();
+            report.lost.extend(earlier.lost);
         } else {
+            self.losses = Losses::default();
             // Agents take a save in their next tick, so it is too early to count them.
             self.census_due = Instant::now() + CENSUS_INTERVAL / 2;
         }
@@ -97,7 +105,8 @@ impl Session {
     pub fn send_census(&mut self, agents: ToEditor, save: Option<SaveReport>) {
         self.census_due = Instant::now() + CENSUS_INTERVAL;
         self.peer.send_if_new(agents, &mut self.last_sent.agents);
-        if let Some(save) = save {
+        if let Some(mut save) = save {
+            save.losses = self.losses.commonest();
             self.save = (!save.waiting.is_empty()).then(|| save.reload.clone());
             self.peer.send_if_new(ToEditor::Saved(save), &mut self.last_sent.save);
         }

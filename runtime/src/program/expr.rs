@@ -35,3 +35,14 @@ pub(crate) struct Condition {
     /// As the designer wrote it.
     pub text: Arc<str>,
 }
+
+impl Expr {
+    /// The key that it is, if it is no more than that.
+    pub fn key(&self) -> Option<KeyIndex> {
+        match self {
+            Self::Key(key) => Some(*key),
+            Self::ToFloat(inner) => inner.key(),
+            _ => None,
+        }
+    }
+}

@@ -20,6 +20,8 @@ pub(crate) struct Interface {
     pub sites: Arc<[Site]>,
     pub swaps: Arc<[SwapTarget]>,
     pub outcomes: Outcomes,
+    /// A hash of its logic and its literals, by which a file is found that has moved.
+    pub content: u64,
     pub node_count: usize,
     /// How many levels of nodes it has.
     pub depth: u32,
@@ -30,6 +32,8 @@ pub(crate) struct Site {
     pub node_id: Arc<str>,
     /// The slot's name. A subtree call has none.
     pub slot: Option<Arc<str>>,
+    /// What the slot was called before.
+    pub old_names: Vec<Arc<str>>,
     /// The tree that runs here until a swap brings another.
     pub default: Option<Arc<str>>,
     /// What stands for the inner tree's contract keys, by their names.

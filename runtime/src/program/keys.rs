@@ -13,6 +13,8 @@ pub(crate) struct KeyInfo {
     pub name: Arc<str>,
     /// The hash of `name`.
     pub hash: u64,
+    /// What it was called before.
+    pub old_names: Vec<Arc<str>>,
     pub ty: ValueType,
     pub source: KeySource,
     pub default: Value,
@@ -111,4 +113,10 @@ pub(crate) fn decode(encoding: Encoding, word: impl Fn(usize) -> u64) -> Value {
         Encoding::Vec3 => Value::Vec3(std::array::from_fn(coordinate)),
         Encoding::Object => Value::default(),
     }
+}
+
+/// The word and the bit that say whether a tree's own key has been written.
+#[inline]
+pub(crate) fn written_bit(key: KeyIndex) -> (usize, u64) {
+    (key as usize / 64, 1 << (key % 64))
 }

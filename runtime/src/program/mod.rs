@@ -2,22 +2,29 @@
 //!
 //! Nothing here runs a tree, reads a file or knows a game's code.
 
+mod cursor;
 mod expr;
 mod functions;
 mod interface;
 mod key_test;
 mod keys;
+mod layout;
+mod matching;
+mod migration;
 pub(crate) mod ops;
 mod outcomes;
 mod project;
 mod tree;
 
+pub(crate) use cursor::{Cursor, Flow, entered};
 pub(crate) use expr::{Condition, Expr};
 pub(crate) use functions::Operand;
 pub use functions::{Function, functions};
 pub(crate) use interface::{Interface, Remap, Site, SiteIndex, SwapTarget};
 pub(crate) use key_test::KeyTest;
-pub(crate) use keys::{Encoding, KeyIndex, KeyInfo, KeySource, decode, encode};
+pub(crate) use keys::{Encoding, KeyIndex, KeyInfo, KeySource, decode, encode, written_bit};
+pub(crate) use layout::{Field, Lasting, Layout, Lifetime, NodeName, Packing};
+pub(crate) use migration::{Migration, Migrations};
 pub(crate) use ops::{Op, with_op};
 pub(crate) use outcomes::{Outcomes, opposite};
 pub(crate) use project::{Archetype, EventSwap, GameKind, GameKindIndex, ProjectLayout, Tag, WorldKey};

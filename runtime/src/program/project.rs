@@ -28,6 +28,8 @@ pub(crate) struct WorldKey {
     pub name: Arc<str>,
     /// The hash of `name`.
     pub hash: u64,
+    /// What it was called before.
+    pub old_names: Vec<Arc<str>>,
     pub ty: ValueType,
     pub default: Value,
     /// Whether the project still declares it.
@@ -37,6 +39,8 @@ pub(crate) struct WorldKey {
 #[derive(Clone)]
 pub(crate) struct Tag {
     pub name: String,
+    /// What it was called before.
+    pub old_names: Vec<Arc<str>>,
     /// Whether the project still declares it.
     pub is_declared: bool,
 }
@@ -82,10 +86,16 @@ impl ProjectLayout {
         Some(1 << position)
     }
 
+    /// As [`Self::tag_bit`], for a game or a snapshot, which may know the tag by an old name.
+    pub fn follow_tag(&self, name: &str) -> Option<u64> {
+        let was_called_so = |tag: &Tag| tag.is_declared && tag.old_names.iter().any(|old| **old == *name);
+        self.tag_bit(name).or_else(|| Some(1 << self.tags.iter().position(was_called_so)?))
+    }
+
     pub fn tag_bits<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<u64, Error> {
         let mut bits = 0;
         for name in names {
-            bits |= self.tag_bit(name).ok_or_else(|| Error::not_found("tag", name, self.declared_tags()))?;
+            bits |= self.follow_tag(name).ok_or_else(|| Error::not_found("tag", name, self.declared_tags()))?;
         }
         Ok(bits)
     }

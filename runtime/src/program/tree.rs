@@ -13,12 +13,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Interface, KeyIndex, Op};
+use super::{Interface, Layout, Migrations, Op};
 
 /// A node's place in its tree's array.
 pub(crate) type NodeIndex = u32;
-/// A place in the block of 64-bit words that an agent has for each tree. The tree's plain keys come first, and then
-/// the state of its built-in nodes.
+/// A place in the block of 64-bit words that an agent has for each tree. First comes a bit for each key, which says
+/// whether it has been written, then the plain keys, and then the state of the built-in nodes.
 pub(crate) type Word = u32;
 /// A place in the list of cells that an agent has for each tree. A cell holds a running game node's own state.
 pub(crate) type CellIndex = u32;
@@ -31,23 +31,25 @@ pub(crate) const MAX_NODES: usize = 1_000_000;
 pub(crate) struct Tree {
     pub interface: Interface,
     pub nodes: Arc<[Node]>,
-    /// Each node's id in the file. Ticks don't need them, so they are kept out of `nodes`.
-    pub ids: Box<[Arc<str>]>,
-    pub locals: Box<[KeyIndex]>,
-    /// How many of its words hold keys.
+    pub layout: Arc<Layout>,
+    pub migrations: Migrations,
+    /// The word whose bits say which tags the game has set or cleared. Only an archetype's tree has one.
+    pub chosen_tags: Option<Word>,
+    /// How many of its words come before the state of its nodes.
     pub key_words: u32,
     pub word_count: u32,
     /// How many of its keys are stored as objects.
     pub object_count: u32,
     /// How many game nodes with state can be running at once.
     pub cell_count: u32,
-    /// A hash of everything but names, ids and literal arguments. Two versions with one shape have the same layout,
-    /// so an agent can move from one to the other and keep its place.
-    pub shape: u64,
-    /// The part of `shape` that is about its declared keys.
-    pub key_shape: u64,
-    /// A hash of the literal arguments and defaults that `shape` leaves out.
-    pub tuning: u64,
+}
+
+impl Tree {
+    /// A node's id in the file.
+    #[inline]
+    pub fn id(&self, node: NodeIndex) -> &Arc<str> {
+        &self.layout.node(node).id
+    }
 }
 
 pub(crate) struct Node {

@@ -6,19 +6,23 @@ use std::sync::Arc;
 use regraft_formats::{FileKind, Problem, SourceFile, Sources, tree_file};
 use serde::{Deserialize, Serialize};
 
+use crate::base::Loss;
 use crate::compile::Project;
 
 /// What became of a set of changed files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reload {
-    /// The files whose new versions agents now take, each at its next safe point.
+    /// The files whose new versions agents take in their next tick, and those that have been taken out.
     pub applied: Vec<String>,
     /// The files that would have broken something. Their last good versions run on, and they are tried again at
     /// each later reload.
     pub held: Vec<String>,
     /// Why they are held.
     pub problems: Vec<Problem>,
+    /// The world keys whose values are lost. Each agent reports its own losses, as [`Event::Lost`](crate::Event::Lost).
+    #[serde(default)]
+    pub lost: Vec<Loss>,
 }
 
 /// What a new version of a project would break.
@@ -30,31 +34,35 @@ struct Breakage {
 }
 
 /// The `running` project with every change in `newest` that breaks no tree, or none if there is no such change.
-/// A file that is gone keeps its last good version.
+/// A file that is gone counts as changed, so it stays for as long as another needs it.
 pub(super) fn take_harmless_changes(running: &Project, newest: &Sources) -> (Option<Project>, Reload) {
     let is_running =
         |file: &Arc<SourceFile>| running.sources().get(file.path()).is_some_and(|old| Arc::ptr_eq(old, file));
-    let mut changed: Vec<_> = newest.files().filter(|file| !is_running(file)).collect();
+    let saved = newest.files().filter(|file| !is_running(file));
+    let removed = running.sources().files().filter(|file| newest.get(file.path()).is_none());
+    let mut changed: Vec<&str> = saved.chain(removed).map(|file| file.path()).collect();
     let mut report = Reload::default();
     // Each round holds back the suspects, and tries the rest.
     while !changed.is_empty() {
         let mut sources = running.sources().clone();
-        for &file in &changed {
-            sources.insert(file.clone());
+        for &path in &changed {
+            match newest.get(path) {
+                Some(file) => sources.insert(file.clone()),
+                None => sources.remove(path),
+            }
         }
         let candidate = running.with_sources(sources);
-        let paths: Vec<_> = changed.iter().map(|file| file.path()).collect();
-        let Breakage { mut problems, suspects } = breakage(&candidate, running, &paths);
+        let Breakage { mut problems, suspects } = breakage(&candidate, running, &changed);
         if problems.is_empty() {
-            report.applied = paths.into_iter().map(str::to_owned).collect();
+            report.applied = changed.into_iter().map(str::to_owned).collect();
             return (Some(candidate), report);
         }
         candidate.locate(&mut problems);
         problems.retain(|problem| !report.problems.contains(problem));
         report.problems.append(&mut problems);
-        let holds_all = !paths.iter().any(|&path| suspects.contains(path));
-        let held = changed.extract_if(.., |file| holds_all || suspects.contains(file.path()));
-        report.held.extend(held.map(|file| file.path().to_owned()));
+        let holds_all = !changed.iter().any(|&path| suspects.contains(path));
+        let held = changed.extract_if(.., |path| holds_all || suspects.contains(*path));
+        report.held.extend(held.map(str::to_owned));
     }
     (None, report)
 }

@@ -13,7 +13,6 @@ pub enum FileChange {
     /// It is new or has changed. It may not parse.
     Saved(Arc<SourceFile>),
     /// The file at this path is gone.
-    #[cfg(feature = "live")]
     Removed(String),
 }
 
@@ -48,7 +47,6 @@ impl Versions {
         for change in changes {
             match change {
                 FileChange::Saved(file) => self.newest.insert(file.clone()),
-                #[cfg(feature = "live")]
                 FileChange::Removed(path) => self.newest.remove(path),
             }
         }
@@ -60,6 +58,7 @@ impl Versions {
         let (project, report) = take_harmless_changes(&self.running, &self.newest);
         if let Some(project) = &project {
             project.library.prepare();
+            project.library.prepare_migrations(&self.running.library);
         }
         PreparedReload {
             #[cfg(feature = "live")]

@@ -9,7 +9,6 @@ use super::{AgentCore, MainInstance, StateCell};
 use crate::base::changes::{RECHECK, TREES};
 use crate::base::{Error, Event, Key, KeyValue, Listen, TaskId, Value, hash};
 use crate::bind::Library;
-use crate::program::Archetype;
 
 /// One NPC: its actor keys, its place in its trees, its clock and its dice.
 ///
@@ -28,28 +27,20 @@ pub struct Agent {
 impl Agent {
     /// A new agent of the tree or the archetype called `name`.
     #[inline]
-    pub(crate) fn spawn(name: &str, core: AgentCore, library: &Library) -> Result<Self, Error> {
-        match library.layout.archetypes.get(name) {
-            Some(archetype) => Self::spawn_archetype(archetype, core, library),
-            None => Ok(Self { core, first_cell: None, main: MainInstance::new(library.main(name)?.clone()) }),
-        }
-    }
-
-    fn spawn_archetype(archetype: &Archetype, mut core: AgentCore, library: &Library) -> Result<Self, Error> {
-        let mut main = MainInstance::new(library.main(&archetype.tree)?.clone());
-        for (key, value) in library.archetype_keys(archetype)? {
-            main.store_key(key, value);
-        }
-        for (slot, tree) in &archetype.slots {
-            main.swap(slot, Some(tree), &mut core, library)?;
-        }
-        core.tags = library.layout.tag_bits(archetype.tags.iter().map(String::as_str))?;
-        Ok(Self { core, first_cell: None, main })
+    pub(crate) fn spawn(name: &str, mut core: AgentCore, library: &Library) -> Result<Self, Error> {
+        let bound = library.archetype(name).unwrap_or_else(|| library.main(name))?;
+        core.tags = bound.archetype.as_ref().map_or(0, |archetype| archetype.tags);
+        Ok(Self { core, first_cell: None, main: MainInstance::new(bound.clone()) })
     }
 
     /// The name of its main tree.
     pub fn tree(&self) -> &str {
         self.main.bound.name()
+    }
+
+    /// The archetype that it was spawned as.
+    pub fn archetype(&self) -> Option<&str> {
+        Some(&self.main.bound.archetype.as_ref()?.name)
     }
 
     /// Seconds of game time that it has been ticked for.
@@ -103,6 +94,11 @@ impl Agent {
         let value = key.ty.fit(value).ok_or_else(|| Error::wrong_type(name, &key.ty.ty, value))?;
         self.main.view_alone(&mut self.first_cell).scope.write(index, value, &mut self.core, None);
         Ok(())
+    }
+
+    /// Makes all its cooldowns and use limits as new, those of trees that are swapped out included.
+    pub fn reset_limits(&mut self) {
+        self.main.reset_all_limits(&mut self.core);
     }
 
     /// Chooses how much it reports from now on.

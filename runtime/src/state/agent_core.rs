@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{PendingTree, Task};
+use super::{Shelf, Task, Unsettled};
 use crate::base::changes::{Changes, EVENTS, TAGS};
-use crate::base::{Dice, Event, Listen, TaskId};
+use crate::base::{Dice, Event, Listen, Loss, TaskId};
 use crate::bind::Library;
 use crate::program::Outcome;
 
@@ -35,8 +35,10 @@ pub(crate) struct AgentCore {
 pub(crate) struct AgentExtras {
     pub listen: Listen,
     pub events: Vec<Event>,
-    /// A new version of the main tree that waits for a safe point.
-    pub pending_main: Option<PendingTree>,
+    pub unsettled: Option<Unsettled>,
+    pub shelf: Shelf,
+    /// What reloads have lost, until an editor collects it.
+    pub losses: Vec<Loss>,
     pub waiting: Option<Waiting>,
     /// What `swap` nodes have asked for in this tick.
     pub swap_requests: Vec<SwapRequest>,
@@ -94,7 +96,9 @@ impl AgentExtras {
             && !self.is_probed()
             && self.events.is_empty()
             && self.forced.is_empty()
-            && self.pending_main.is_none()
+            && self.unsettled.is_none()
+            && self.shelf.is_empty()
+            && self.losses.is_empty()
             && self.waiting.is_none()
             && self.mailbox.is_none()
     }
@@ -116,6 +120,11 @@ impl AgentCore {
     /// Its extras, which are allocated if it has none yet.
     pub fn extras(&mut self) -> &mut AgentExtras {
         self.extras.get_or_insert_default()
+    }
+
+    #[inline]
+    pub fn unsettled(&self) -> Option<&Unsettled> {
+        self.extras.as_ref()?.unsettled.as_ref()
     }
 
     pub fn next_serial(&mut self) -> u64 {
@@ -162,7 +171,7 @@ impl AgentCore {
     pub fn is_undisturbed(&self) -> bool {
         let Some(extras) = &self.extras else { return true };
         std::hint::cold_path();
-        extras.pending_main.is_none()
+        extras.unsettled.is_none()
             && extras.waiting.is_none()
             && self.changed & EVENTS == 0
             && !self.listens(Listen::Everything)

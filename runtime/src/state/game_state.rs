@@ -6,6 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use smallbox::{SmallBox, smallbox, space};
 
+use super::state_text::{self, StateText};
+
 /// What a game node can keep as its state. Every type with these traits has it.
 pub trait State: Default + Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
 
@@ -17,9 +19,16 @@ pub(crate) type StateCell = Option<StoredState>;
 /// A state of any type. Up to 16 bytes are stored in place.
 pub(crate) struct StoredState(SmallBox<dyn AnyState, space::S2>);
 
+/// A state that has come from a snapshot.
+pub(crate) struct ReadState {
+    pub cell: StateCell,
+    /// If not, it is only good for an abort: it has what could be read, and defaults for the rest.
+    pub is_whole: bool,
+}
+
 trait AnyState: Any + Send + Sync {
     fn duplicate(&self) -> StoredState;
-    fn to_json(&self) -> Option<String>;
+    fn to_text(&self) -> StateText;
 }
 
 impl<T: State> AnyState for T {
@@ -27,8 +36,8 @@ impl<T: State> AnyState for T {
         StoredState::new(self.clone())
     }
 
-    fn to_json(&self) -> Option<String> {
-        serde_json::to_string(self).ok()
+    fn to_text(&self) -> StateText {
+        state_text::write(self)
     }
 }
 
@@ -38,12 +47,19 @@ impl StoredState {
         Self(smallbox!(state))
     }
 
-    pub fn from_json<T: State>(json: &str) -> Option<Self> {
-        serde_json::from_str::<T>(json).ok().map(Self::new)
+    pub fn from_text<T: State>(text: &StateText) -> ReadState {
+        if size_of::<T>() == 0 {
+            return ReadState { cell: None, is_whole: true };
+        }
+        let whole = state_text::read::<T>(text);
+        ReadState {
+            is_whole: whole.is_some(),
+            cell: Some(Self::new(whole.unwrap_or_else(|| state_text::salvage(text)))),
+        }
     }
 
-    pub fn to_json(&self) -> Option<String> {
-        self.0.to_json()
+    pub fn to_text(&self) -> StateText {
+        self.0.to_text()
     }
 
     pub fn get<T: State>(&self) -> Option<&T> {

@@ -51,6 +51,6 @@ fn tree_view(instance: &AnyInstance) -> TreeView {
         tree: instance.bound.name().clone(),
         mount: instance.bound.mount().clone(),
         locals: instance.blackboard(|key| key.source == KeySource::Local),
-        running: running.map(|node| tree.ids[node as usize].clone()).collect(),
+        running: running.map(|node| tree.id(node).clone()).collect(),
     }
 }

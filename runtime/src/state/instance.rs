@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::storage::{InlineStorage, PartsMut};
-use super::{Cursor, InstanceView, Mount, MountedStorage, OuterScope, StateCell, Storage, WorldValues, entered};
+use super::{InstanceView, Mount, MountedStorage, OuterScope, StateCell, Storage, WorldValues};
 use crate::base::{Blackboard, Value, hash};
 use crate::bind::BoundTree;
-use crate::program::{CellIndex, Encoding, KeyIndex, KeyInfo, KeySource, NodeIndex, ROOT, decode};
+use crate::program::{
+    Cursor, Encoding, KeyIndex, KeyInfo, KeySource, NodeIndex, Op, ROOT, decode, entered, written_bit,
+};
 
 // In this order, what a quick tick reads comes first and lies together.
 #[derive(Clone)]
@@ -43,7 +45,13 @@ impl<S: Storage> TreeInstance<S> {
     /// An instance that hasn't run yet, with each site's default mounted.
     #[inline]
     pub fn new(bound: Arc<BoundTree>) -> Self {
-        Self { cursor: Cursor::IDLE, storage: S::fresh(&bound), bound }
+        Self { cursor: Cursor::IDLE, storage: S::fresh(&bound, |site| Mount::new(site.default.clone())), bound }
+    }
+
+    /// As [`Self::new`], with every site empty.
+    #[inline]
+    pub fn without_mounts(bound: Arc<BoundTree>) -> Self {
+        Self { cursor: Cursor::IDLE, storage: S::fresh(&bound, |_| Mount::new(None)), bound }
     }
 
     #[inline]
@@ -64,18 +72,21 @@ impl<S: Storage> TreeInstance<S> {
         (&self.bound, self.storage.parts_mut().mounts)
     }
 
-    /// Sets one of its own keys, without telling guards or listeners. The value must have the key's type.
-    pub fn store_key(&mut self, key: KeyIndex, value: Value) {
+    /// Writes one of its own keys, without telling guards or listeners. The value must have the key's type.
+    #[inline]
+    pub fn write_key(&mut self, key: KeyIndex, value: Value) {
         let PartsMut { words, cold, .. } = self.storage.parts_mut();
         self.bound.key(key).store(value, words, cold.map_or(&mut [], |cold| &mut cold.objects));
+        let (word, bit) = written_bit(key);
+        words[word] |= bit;
     }
 
-    /// As [`Self::store_key`], if it has a key of this name and `value` fits it. Says whether it did.
-    pub fn restore_key(&mut self, name: &str, value: &Value) -> bool {
-        let Some(key) = self.bound.own_key(hash(name)) else { return false };
-        let Some(value) = self.bound.key(key).ty.fit(value) else { return false };
-        self.store_key(key, value);
-        true
+    /// Frees the cold storage that only duties needed, here and inside. Ticks are quicker without it.
+    pub fn shed_cold_storage(&mut self) {
+        self.storage.shed_cold(&self.bound);
+        for inner in self.mounts_mut().1.iter_mut().filter_map(|mount| mount.instance.as_mut()) {
+            inner.shed_cold_storage();
+        }
     }
 
     /// Puts every key back to its first value.
@@ -100,10 +111,9 @@ impl<S: Storage + ?Sized> TreeInstance<S> {
         self.storage.parts().mounts
     }
 
-    /// The cell at `index`, where the one at 0 is `first_cell`.
-    pub fn cell<'a>(&'a self, index: CellIndex, first_cell: &'a StateCell) -> Option<&'a StateCell> {
-        let Some(index) = index.checked_sub(1) else { return Some(first_cell) };
-        self.storage.parts().cold?.game.cells.get(index as usize)
+    /// Its cells, apart from the first.
+    pub fn later_cells(&self) -> &[StateCell] {
+        self.storage.parts().cold.map_or(&[], |cold| &cold.game.cells)
     }
 
     /// The value of one of its own keys.
@@ -140,6 +150,16 @@ impl<S: Storage + ?Sized> TreeInstance<S> {
 }
 
 impl AnyInstance {
+    /// Whether an `uninterruptible` node is running in it, at any depth.
+    pub fn is_uninterruptible(&self) -> bool {
+        self.with_inner_instances().any(|inner| {
+            inner
+                .running_nodes()
+                .iter()
+                .any(|&node| matches!(inner.bound.nodes[node as usize].op, Op::Uninterruptible(_)))
+        })
+    }
+
     /// This instance and every one that is mounted in it at any depth, outer ones first.
     pub fn with_inner_instances(&self) -> impl Iterator<Item = &Self> {
         let mut stack = vec![self];
@@ -169,9 +189,25 @@ impl MainInstance {
         self.blackboard(|key| key.source != KeySource::Local)
     }
 
-    /// As [`Self::restore_key`], unless the name is now a local's.
-    pub fn restore_actor_key(&mut self, name: &str, value: &Value) -> bool {
-        self.actor_key(hash(name)).is_some() && self.restore_key(name, value)
+    /// Writes the actor key of this name, if nothing else has and `value` fits it. Says whether it did.
+    pub fn restore_unwritten_actor_key(&mut self, name: &str, value: &Value) -> bool {
+        let Some((index, key)) = self.actor_key(hash(name)) else { return false };
+        let (word, bit) = written_bit(index);
+        let Some(value) = key.ty.fit(value).filter(|_| self.words()[word] & bit == 0) else { return false };
+        self.write_key(index, value);
+        true
+    }
+
+    /// The tags that the game has given or taken away, which don't follow the archetype.
+    pub fn chosen_tags(&self) -> u64 {
+        self.bound.tree.chosen_tags.map_or(0, |word| self.words()[word as usize])
+    }
+
+    /// Adds to [`Self::chosen_tags`].
+    pub fn choose_tags(&mut self, tags: u64) {
+        if let Some(word) = self.bound.tree.chosen_tags {
+            self.storage.parts_mut().words[word as usize] |= tags;
+        }
     }
 
     /// See [`AnyInstance::with_inner_instances`].

@@ -14,39 +14,47 @@
 
 mod agent;
 mod agent_core;
-mod cursor;
+mod eval;
 mod game_state;
 mod inspect;
 mod instance;
+mod lasting;
+mod migrate;
 mod mount;
 #[cfg(feature = "live")]
 mod probe;
-mod reload;
 mod scope;
+mod shelf;
 #[cfg(all(test, target_pointer_width = "64"))]
 mod sizes;
 mod slots;
 mod snapshot;
+pub(crate) mod standing;
+mod state_text;
 mod storage;
 mod task;
+mod unsettled;
 mod view;
 mod world;
 
 pub use agent::Agent;
 pub(crate) use agent_core::{AgentCore, SwapRequest};
-pub(crate) use cursor::{Cursor, Flow, entered};
+pub(crate) use eval::Dependencies;
 pub use game_state::State;
-pub(crate) use game_state::{StateCell, StoredState};
-#[cfg(feature = "live")]
-pub(crate) use instance::AnyInstance;
-pub(crate) use instance::{InstanceMut, MainInstance, TreeInstance};
-pub(crate) use mount::{Mount, PendingTree};
+pub(crate) use game_state::{ReadState, StateCell, StoredState};
+pub(crate) use instance::{AnyInstance, InstanceMut, MainInstance, TreeInstance};
+pub(crate) use lasting::time_after;
+pub(crate) use migrate::Reason;
+pub(crate) use mount::{Mount, PendingSwap};
 #[cfg(feature = "live")]
 pub(crate) use probe::Probe;
 pub(crate) use scope::{OuterScope, Scope};
+use shelf::Shelf;
 pub use snapshot::{Restored, Snapshot};
-pub(crate) use storage::{GameStorage, MountedStorage, Storage};
-pub(crate) use task::Task;
+pub(crate) use state_text::StateText;
+pub(crate) use storage::{GameStorage, InlineStorage, MountedStorage, Storage};
+pub(crate) use task::{ExternalTask, Task};
+pub(crate) use unsettled::{Activity, Duty, LooseCall, Orphan, Restart, Unsettled};
 pub(crate) use view::{GameParts, InstanceView, cell_at};
 pub use world::WorldMark;
 pub(crate) use world::{World, WorldValues};

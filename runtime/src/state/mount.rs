@@ -23,36 +23,18 @@ const CHOSEN: u64 = 1 << 63;
 
 /// A tree that waits for a safe point.
 #[derive(Clone)]
-pub(crate) struct PendingTree {
+pub(crate) struct PendingSwap {
     /// None empties the slot.
     pub bound: Option<Arc<BoundTree>>,
-    /// The slot's path for a swap, and none for a reload.
-    pub slot: Option<Arc<str>>,
+    /// The slot's path.
+    slot: Arc<str>,
     /// The action that listeners were last told it waits for.
     pub waits_for: Option<Box<NodeRef>>,
 }
 
-impl PendingTree {
-    pub fn swap(slot: Arc<str>, bound: Option<Arc<BoundTree>>) -> Self {
-        Self { bound, slot: Some(slot), waits_for: None }
-    }
-
-    #[inline]
-    pub fn reload(bound: Arc<BoundTree>) -> Self {
-        Self { bound: Some(bound), slot: None, waits_for: None }
-    }
-
-    /// A reload to `bound`, in place of the one that was pending. Listeners hear only of the first.
-    #[inline]
-    pub(super) fn reload_after(earlier: Option<Self>, bound: Arc<BoundTree>, core: &mut AgentCore) -> Self {
-        if earlier.is_none() {
-            report_reload(core, &bound, Stage::Requested);
-        }
-        Self { waits_for: earlier.and_then(|earlier| earlier.waits_for), ..Self::reload(bound) }
-    }
-
-    pub fn is_swap(&self) -> bool {
-        self.slot.is_some()
+impl PendingSwap {
+    pub fn new(slot: Arc<str>, bound: Option<Arc<BoundTree>>) -> Self {
+        Self { bound, slot, waits_for: None }
     }
 
     pub fn tree_name(&self) -> Option<Arc<str>> {
@@ -69,14 +51,7 @@ impl PendingTree {
 
     #[inline]
     pub(super) fn report(&self, core: &mut AgentCore, stage: Stage) {
-        if !core.listens(Listen::Notices) {
-            return;
-        }
-        if let Some(slot) = &self.slot {
-            report_swap(core, slot, self.tree_name().as_deref(), stage);
-        } else if let Some(bound) = &self.bound {
-            report_reload(core, bound, stage);
-        }
+        report_swap(core, &self.slot, self.bound.as_ref().map(|bound| &**bound.name()), stage);
     }
 }
 
@@ -84,9 +59,14 @@ pub(super) fn report_swap(core: &mut AgentCore, slot: &str, tree: Option<&str>, 
     core.report(Listen::Notices, || Event::Swap { slot: slot.into(), tree: tree.map(Arc::from), stage });
 }
 
-#[inline]
-pub(super) fn report_reload(core: &mut AgentCore, bound: &BoundTree, stage: Stage) {
-    core.report(Listen::Notices, || Event::Reload { tree: bound.name().clone(), mount: bound.mount().clone(), stage });
+impl BoundTree {
+    pub(super) fn report_reload(&self, core: &mut AgentCore, stage: Stage) {
+        core.report(Listen::Notices, || Event::Reload {
+            tree: self.name().clone(),
+            mount: self.mount().clone(),
+            stage,
+        });
+    }
 }
 
 pub(super) fn rejected(error: &Error) -> Stage {
@@ -118,7 +98,7 @@ impl Mount {
 
     /// The tree that waits for the running one's safe point.
     #[inline]
-    pub fn pending(&self) -> Option<&PendingTree> {
+    pub fn pending(&self) -> Option<&PendingSwap> {
         self.instance.as_ref()?.storage.pending()
     }
 
@@ -136,24 +116,24 @@ impl Mount {
     }
 
     /// Puts `pending` in place now if nothing runs here, and otherwise at the next safe point.
-    pub fn replace_when_safe(&mut self, pending: PendingTree, core: &mut AgentCore, library: &Library) {
+    pub fn replace_when_safe(&mut self, pending: PendingSwap, core: &mut AgentCore, library: &Library) {
         match &mut self.instance {
             Some(running) if !running.cursor.is_idle() => running.storage.make_full().pending = Some(pending),
             _ => self.commit(pending, core, library),
         }
     }
 
-    fn commit(&mut self, pending: PendingTree, core: &mut AgentCore, library: &Library) {
+    fn commit(&mut self, pending: PendingSwap, core: &mut AgentCore, library: &Library) {
         debug_assert!(self.instance.as_ref().is_none_or(|old| old.cursor.is_idle()), "its actions have all ended");
         pending.report(core, Stage::Committed);
         core.changed |= TREES;
-        let is_swap = pending.is_swap();
-        if is_swap {
-            self.mark_chosen();
+        self.mark_chosen();
+        if let Some(old) = &self.instance {
+            old.shelve(core);
         }
-        match (&mut self.instance, pending.bound) {
-            (Some(instance), Some(bound)) if !is_swap => instance.restart_mounted(bound, core, library),
-            (_, bound) => self.instance = bound.map(TreeInstance::new),
+        self.instance = pending.bound.map(TreeInstance::new);
+        if let Some((new, shelf)) = self.instance.as_mut().zip(core.shelf()) {
+            new.take_own_counts(shelf, library);
         }
     }
 
@@ -170,7 +150,7 @@ impl Mount {
         let slot = &outer.sites[site].path;
         let bound = tree.map(|tree| outer.bind_at(site, tree, library)).transpose();
         let bound = bound.inspect_err(|error| report_swap(core, slot, tree, rejected(error)))?;
-        self.replace_when_safe(PendingTree::swap(slot.clone(), bound), core, library);
+        self.replace_when_safe(PendingSwap::new(slot.clone(), bound), core, library);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use super::{AgentCore, WorldValues};
 use crate::base::changes::Changes;
 use crate::base::{Event, Listen, NodeRef, Value};
 use crate::bind::{Address, BoundTree};
-use crate::program::{Encoding, KeyIndex, KeySource, NodeIndex, decode, encode};
+use crate::program::{Encoding, KeyIndex, KeySource, NodeIndex, decode, encode, written_bit};
 
 /// The keys that one instance can reach. `Cell`s let an inner instance write to outer ones while they are borrowed.
 pub(crate) struct Scope<'a> {
@@ -93,6 +93,7 @@ impl Scope<'_> {
         debug_assert!(!address.is_world(), "the compiler and the binder let no tree write a world key");
         let owner = self.owner(address);
         let offset = address.offset as usize;
+        owner.mark_written(address.key);
         let has_changed = if address.encoding == Encoding::Object {
             owner.objects[offset].replace(value.clone()) != value
         } else {
@@ -119,9 +120,23 @@ impl Scope<'_> {
         let edited = if let Value::List(items) = &mut list { edit(Arc::make_mut(items)) } else { None };
         stored.set(list);
         if edited.is_some() {
+            self.owner(address).mark_written(address.key);
             self.announce_change(key, core, Some(by));
         }
         edited
+    }
+
+    /// Whether anything has written one of the instance's own keys. Until then, it follows its default.
+    #[inline]
+    pub fn is_written(&self, key: KeyIndex) -> bool {
+        let (word, bit) = written_bit(key);
+        self.words[word].get() & bit != 0
+    }
+
+    #[inline]
+    fn mark_written(&self, key: KeyIndex) {
+        let (word, bit) = written_bit(key);
+        self.words[word].update(|bits| bits | bit);
     }
 
     #[inline]

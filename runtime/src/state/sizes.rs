@@ -1,9 +1,9 @@
 //! A crowd's speed is set by how much memory its ticks touch, so these sizes change only on purpose.
 
-use super::{Agent, AgentCore, Cursor, Flow, Mount, StateCell};
+use super::{Agent, AgentCore, Mount, StateCell};
 use crate::base::Value;
 use crate::bind::Address;
-use crate::program::Node;
+use crate::program::{Cursor, Flow, Node};
 
 const CACHE_LINE: usize = 64;
 
@@ -16,7 +16,7 @@ fn a_node_fits_one_cache_line() {
 fn an_agent_fits_three_cache_lines() {
     assert_eq!(size_of::<AgentCore>(), 40);
     assert_eq!(size_of::<StateCell>(), 32);
-    assert_eq!(size_of::<Agent>(), 184);
+    assert_eq!(size_of::<Agent>(), 192);
 }
 
 #[test]

@@ -29,7 +29,7 @@ impl<S: Storage> TreeInstance<S> {
     }
 
     /// A subtree that is called twice has its slots twice, under one path. They are swapped together.
-    fn visit_mounts_at(&mut self, path: &str, visit: &mut impl FnMut(&BoundTree, SiteIndex, &mut Mount)) {
+    pub(super) fn visit_mounts_at(&mut self, path: &str, visit: &mut impl FnMut(&BoundTree, SiteIndex, &mut Mount)) {
         let (bound, mounts) = self.mounts_mut();
         for (index, (site, mount)) in bound.sites.iter().zip(mounts).enumerate() {
             if site.is_slot && *site.path == *path {
@@ -52,37 +52,33 @@ impl<S: Storage> TreeInstance<S> {
         self.visit_slots(&mut |path, _| {
             paths.insert(path);
         });
-        find_slot(&paths, address)
+        find_slot(&paths, address).or_else(|error| find_slot(&paths, &self.present_slot_path(address)).or(Err(error)))
+    }
+
+    /// `path`, with the present name of each slot in it that has been renamed.
+    pub(super) fn present_slot_path(&self, path: &str) -> String {
+        let present = |name| if self.has_slot(name) { name } else { self.renamed_slot(name).unwrap_or(name) };
+        path.split('/').map(present).collect::<Vec<_>>().join("/")
+    }
+
+    fn renamed_slot(&self, old_name: &str) -> Option<&str> {
+        let mut sites = self.bound.tree.interface.sites.iter();
+        let own = sites.find(|site| site.old_names.iter().any(|name| **name == *old_name));
+        let mut inner = self.mounts().iter().filter_map(|mount| mount.instance.as_ref());
+        own.and_then(|site| site.slot.as_deref()).or_else(|| inner.find_map(|inner| inner.renamed_slot(old_name)))
     }
 
     /// Each slot that a swap has filled or is about to, outer ones first.
     pub(super) fn choices(&self) -> Vec<Choice> {
         let mut choices = Vec::new();
         self.visit_slots(&mut |path, mount| {
-            if let Some(swap) = mount.pending().filter(|pending| pending.is_swap()) {
+            if let Some(swap) = mount.pending() {
                 choices.push((path.clone(), swap.tree_name()));
             } else if mount.is_chosen() {
                 choices.push((path.clone(), mount.tree_name()));
             }
         });
         choices
-    }
-
-    /// Mounts [`Self::choices`] in a fresh instance. A tree that no longer fits is reported, and leaves the default.
-    pub(super) fn mount_choices(&mut self, choices: &[Choice], core: &mut AgentCore, library: &Library) {
-        for (path, tree) in choices {
-            let tree = tree.as_deref();
-            self.visit_mounts_at(path, &mut |outer, site, mount| match tree
-                .map(|tree| outer.bind_at(site, tree, library))
-                .transpose()
-            {
-                Ok(bound) => {
-                    *mount = Mount::new(bound);
-                    mount.mark_chosen();
-                }
-                Err(error) => report_swap(core, path, tree, rejected(&error)),
-            });
-        }
     }
 
     /// Requests a swap for the host.

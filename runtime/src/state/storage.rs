@@ -7,21 +7,24 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Mount, PendingTree, StateCell};
+use super::{Duty, Mount, PendingSwap, StateCell};
 use crate::base::Value;
-use crate::bind::BoundTree;
-use crate::program::{NodeIndex, Tree};
+use crate::bind::{BoundSite, BoundTree};
+use crate::program::NodeIndex;
+use crate::program::ops::CallSite;
 
 /// An [`InlineStorage`] or a [`MountedStorage`].
 pub(crate) trait Storage {
-    /// Storage for a tree that hasn't run yet, with each site's default mounted.
-    fn fresh(bound: &BoundTree) -> Self
+    /// Storage for a tree that hasn't run yet, with this `mount` at each site.
+    fn fresh(bound: &BoundTree, mount: impl Fn(&BoundSite) -> Mount) -> Self
     where
         Self: Sized;
     fn parts(&self) -> Parts<'_>;
     fn parts_mut(&mut self) -> PartsMut<'_>;
     /// Its cold part, which is allocated if it has none yet.
     fn make_cold(&mut self) -> &mut ColdStorage;
+    /// Frees its cold part, if that holds nothing.
+    fn shed_cold(&mut self, bound: &BoundTree);
 }
 
 pub(crate) struct Parts<'a> {
@@ -42,8 +45,8 @@ pub(crate) struct InlineStorage {
     cold: Option<Box<ColdStorage>>,
     /// One for each of the tree's sites.
     mounts: Box<[Mount]>,
-    /// Its plain keys, then its nodes' state. A small tree's lie here, which spares a cache miss and an allocation.
-    words: SmallVec<[u64; 8]>,
+    /// See [`Word`](crate::program::Word). A small tree's lie here, which spares a cache miss and an allocation.
+    words: SmallVec<[u64; 9]>,
 }
 
 /// What many trees never need.
@@ -59,8 +62,10 @@ pub(crate) struct ColdStorage {
 pub(crate) struct GameStorage {
     /// The cells after the first.
     pub cells: Box<[StateCell]>,
-    /// Game nodes that started before the tree was tuned, each with the version whose arguments it keeps.
-    pub started_in: Vec<(NodeIndex, Arc<Tree>)>,
+    /// Game nodes that started before their literals changed, each with the literals that it keeps.
+    pub started_with: Vec<Arc<CallSite>>,
+    /// What a migration has left nodes to do, outermost first.
+    pub duties: Vec<(NodeIndex, Duty)>,
 }
 
 /// A mounted tree's storage.
@@ -75,7 +80,7 @@ pub(crate) enum MountedStorage {
 #[repr(C)]
 pub(crate) struct FullStorage {
     /// The tree that waits to take this one's place.
-    pub pending: Option<PendingTree>,
+    pub pending: Option<PendingSwap>,
     storage: InlineStorage,
 }
 
@@ -89,49 +94,20 @@ impl ColdStorage {
     fn fresh(bound: &BoundTree) -> Option<Box<Self>> {
         Self::is_needed(bound).then(|| {
             let cells = (1..bound.tree.cell_count).map(|_| None).collect();
-            Box::new(Self { objects: bound.first_objects.clone(), game: GameStorage { cells, started_in: Vec::new() } })
+            Box::new(Self {
+                objects: bound.first_objects.clone(),
+                game: GameStorage { cells, ..GameStorage::default() },
+            })
         })
-    }
-}
-
-#[inline]
-fn default_mounts(bound: &BoundTree) -> Box<[Mount]> {
-    if bound.sites.is_empty() {
-        return Box::default();
-    }
-    bound.sites.iter().map(|site| Mount::new(site.default.clone())).collect()
-}
-
-impl InlineStorage {
-    /// Makes it fresh for `bound`, except for its actor keys. That tree must declare the same keys as the last.
-    #[inline]
-    pub fn reset_but_for_actor_keys(&mut self, bound: &BoundTree) {
-        if self.words.len() != bound.first_words.len() {
-            self.words.resize(bound.first_words.len(), 0);
-        }
-        self.words[bound.tree.key_words as usize..].fill(0);
-        if self.cold.is_some() || ColdStorage::is_needed(bound) {
-            let old = std::mem::replace(&mut self.cold, ColdStorage::fresh(bound));
-            if let (Some(old), Some(new)) = (old, &mut self.cold) {
-                new.objects = old.objects;
-            }
-        }
-        if !(self.mounts.is_empty() && bound.sites.is_empty()) {
-            self.mounts = default_mounts(bound);
-        }
-        let objects = self.cold.as_mut().map_or(&mut [][..], |cold| &mut cold.objects);
-        for local in bound.tree.locals.iter().map(|&key| bound.key(key)) {
-            local.store(local.default.clone(), &mut self.words, objects);
-        }
     }
 }
 
 impl Storage for InlineStorage {
     #[inline(always)]
-    fn fresh(bound: &BoundTree) -> Self {
+    fn fresh(bound: &BoundTree, mount: impl Fn(&BoundSite) -> Mount) -> Self {
         Self {
             cold: ColdStorage::fresh(bound),
-            mounts: default_mounts(bound),
+            mounts: if bound.sites.is_empty() { Box::default() } else { bound.sites.iter().map(mount).collect() },
             words: SmallVec::from_slice(&bound.first_words),
         }
     }
@@ -149,32 +125,23 @@ impl Storage for InlineStorage {
     fn make_cold(&mut self) -> &mut ColdStorage {
         self.cold.get_or_insert_default()
     }
+
+    fn shed_cold(&mut self, bound: &BoundTree) {
+        self.cold.take_if(|cold| {
+            !ColdStorage::is_needed(bound) && cold.game.started_with.is_empty() && cold.game.duties.is_empty()
+        });
+    }
 }
 
 impl MountedStorage {
     #[inline]
-    pub fn pending(&self) -> Option<&PendingTree> {
+    pub fn pending(&self) -> Option<&PendingSwap> {
         if let Self::Full(full) = self { full.pending.as_ref() } else { None }
     }
 
     #[inline]
-    pub fn take_pending(&mut self) -> Option<PendingTree> {
+    pub fn take_pending(&mut self) -> Option<PendingSwap> {
         if let Self::Full(full) = self { full.pending.take() } else { None }
-    }
-
-    /// Makes it fresh for `bound` without allocating, and says whether it could: both must be just as many words.
-    #[inline]
-    pub fn reuse_for(&mut self, bound: &BoundTree) -> bool {
-        match self {
-            Self::Words(words) if words.len() == bound.first_words.len() && !Self::must_be_full(bound) => {
-                // For so few words, a loop is quicker than a call to copy them.
-                for (word, first) in words.iter_mut().zip(&bound.first_words) {
-                    *word = *first;
-                }
-                true
-            }
-            _ => false,
-        }
     }
 
     #[inline]
@@ -196,9 +163,9 @@ impl MountedStorage {
 
 impl Storage for MountedStorage {
     #[inline]
-    fn fresh(bound: &BoundTree) -> Self {
+    fn fresh(bound: &BoundTree, mount: impl Fn(&BoundSite) -> Mount) -> Self {
         if Self::must_be_full(bound) {
-            Self::Full(Box::new(FullStorage { pending: None, storage: InlineStorage::fresh(bound) }))
+            Self::Full(Box::new(FullStorage { pending: None, storage: InlineStorage::fresh(bound, mount) }))
         } else {
             Self::Words(bound.first_words.clone())
         }
@@ -222,5 +189,11 @@ impl Storage for MountedStorage {
 
     fn make_cold(&mut self) -> &mut ColdStorage {
         self.make_full().storage.make_cold()
+    }
+
+    fn shed_cold(&mut self, bound: &BoundTree) {
+        if let Self::Full(full) = self {
+            full.storage.shed_cold(bound);
+        }
     }
 }

@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Blackboard, Event, TaskId, Value};
 
+/// The state of a running external action's node. Snapshots store it as it is.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct ExternalTask(pub TaskId);
+
 /// An external action, as the game last reported it. Snapshots store it as it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Task {

@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use super::storage::{ColdStorage, PartsMut};
-use super::{Cursor, Flow, GameStorage, Mount, OuterScope, Scope, StateCell, Storage};
+use super::{GameStorage, Mount, OuterScope, Scope, StateCell, Storage};
 use crate::bind::BoundTree;
 use crate::program::ops::Subtree;
-use crate::program::{CellIndex, Node, NodeIndex, Word, children};
+use crate::program::{CellIndex, Cursor, Flow, Node, NodeIndex, SiteIndex, Word, children};
 
 pub(crate) struct InstanceView<'a> {
     pub nodes: &'a [Node],
@@ -122,5 +122,12 @@ impl<'a> InstanceView<'a> {
     pub fn mount(&mut self, subtree: &Subtree) -> (&Scope<'a>, &mut Mount, &mut StateCell) {
         let later = self.game_storage.as_mut().map_or(&mut [][..], |storage| &mut storage.cells);
         (&self.scope, &mut self.mounts[subtree.site as usize], cell_at(subtree.cell, self.first_cell, later))
+    }
+
+    /// As [`Self::mount`], by the site's place.
+    pub fn mount_at(&mut self, site: SiteIndex) -> (&Scope<'a>, &mut Mount, &mut StateCell) {
+        let later = self.game_storage.as_mut().map_or(&mut [][..], |storage| &mut storage.cells);
+        let cell = self.scope.bound.tree.interface.sites[site].cell;
+        (&self.scope, &mut self.mounts[site], cell_at(cell, self.first_cell, later))
     }
 }

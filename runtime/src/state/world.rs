@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::base::changes::{Changes, WORLD_BITS, world_key_bit};
-use crate::base::{Error, Value};
+use crate::base::{Error, Loss, LossCause, LossKind, Value};
 use crate::bind::Library;
-use crate::program::ProjectLayout;
+use crate::program::{ProjectLayout, WorldKey};
 
 /// One for each of the layout's world keys. Every call to a game node is handed a reference to them, and one to a
 /// `Vec` is half the size of a slice.
@@ -15,6 +15,8 @@ pub(crate) type WorldValues = Vec<Value>;
 #[derive(Clone, Default)]
 pub(crate) struct World {
     pub values: WorldValues,
+    /// One for each value.
+    is_written: Vec<bool>,
     pub stamps: Stamps,
 }
 
@@ -89,18 +91,39 @@ pub struct WorldMark {
 }
 
 impl World {
-    /// Gives every world key of the `new` layout a value. One that still has its `old` default follows the new one.
-    pub fn follow(&mut self, old: Option<&ProjectLayout>, new: &ProjectLayout) {
-        for (index, key) in new.world.iter().enumerate() {
-            let Some(value) = self.values.get_mut(index) else {
-                self.values.push(key.default.clone());
-                continue;
-            };
-            let is_untouched = old.and_then(|old| old.world.get(index)).is_some_and(|old| old.default == *value);
-            if *value != key.default && (is_untouched || key.ty.fit(value).is_none()) {
-                *value = key.default.clone();
-                self.stamps.note_write(index);
+    /// Gives every world key of the `new` layout a value. One that nothing has written follows its default. Gives the
+    /// values that were written under the `old` layout, and have no key any more.
+    pub fn follow(&mut self, old: Option<&ProjectLayout>, new: &ProjectLayout) -> Vec<Loss> {
+        self.values.resize(new.world.len(), Value::default());
+        self.is_written.resize(new.world.len(), false);
+        let mut lost = Vec::new();
+        let declared_before =
+            old.iter().flat_map(|old| old.world.iter().enumerate()).filter(|(_, key)| key.is_declared);
+        for (index, key) in declared_before.filter(|&(index, _)| self.is_written[index]).collect::<Vec<_>>() {
+            // A key that changes its type takes another place.
+            let place = Some(index).filter(|&index| new.world[index].is_declared).or_else(|| position(key.hash, new));
+            match place.and_then(|place| Some((place, new.world[place].ty.fit(&self.values[index])?))) {
+                Some((place, value)) => self.store(place, value, true),
+                None => {
+                    let cause = if place.is_some() { LossCause::Misfit } else { LossCause::Removed };
+                    lost.push(Loss::new(LossKind::Key, "", &key.name, &self.values[index], cause));
+                }
             }
+        }
+        for (index, key) in new.world.iter().enumerate() {
+            if !self.is_written[index] || key.ty.fit(&self.values[index]).is_none() {
+                self.store(index, key.default.clone(), false);
+            }
+        }
+        lost
+    }
+
+    #[inline]
+    fn store(&mut self, index: usize, value: Value, is_written: bool) {
+        self.is_written[index] = is_written;
+        if self.values[index] != value {
+            self.values[index] = value;
+            self.stamps.note_write(index);
         }
     }
 
@@ -122,10 +145,7 @@ impl World {
         };
         let ty = &layout.world[index].ty;
         let value = ty.fit(value).ok_or_else(|| Error::wrong_type(name, &ty.ty, value))?;
-        if self.values[index] != value {
-            self.values[index] = value;
-            self.stamps.note_write(index);
-        }
+        self.store(index, value, true);
         Ok(())
     }
 
@@ -142,6 +162,10 @@ impl World {
     }
 }
 
+/// The place of the key whose name, or else whose old name, has this hash.
 fn position(hash: u64, layout: &ProjectLayout) -> Option<usize> {
-    layout.world.iter().position(|key| key.hash == hash && key.is_declared)
+    let was_called_so =
+        |key: &WorldKey| key.is_declared && key.old_names.iter().any(|old| crate::base::hash(old) == hash);
+    let called_so = layout.world.iter().position(|key| key.hash == hash && key.is_declared);
+    called_so.or_else(|| layout.world.iter().position(was_called_so))
 }

@@ -7,7 +7,7 @@ use super::kind::{one_of, or_default, required};
 use crate::base::hash;
 use crate::compile::Builder;
 use crate::program::ops::{Gate, GateTest, Stimulus, TagTest};
-use crate::program::{Op, Outcome, Outcomes};
+use crate::program::{Lasting, Op, Outcome, Outcomes};
 
 const ABORTS: &str = "`self`: turning false aborts this branch. `lower_priority`: turning true pre-empts a later \
                       branch of the selector above. In a priority list it is always `both`.";
@@ -69,6 +69,7 @@ fn impulse(builder: &mut Builder) -> Op {
 
 fn condition_gate(builder: &mut Builder) -> Op {
     let condition = builder.condition("when");
+    builder.set_detail(condition.text.clone());
     let choice = builder.choice("aborts");
     let aborts = Aborts {
         own_branch: matches!(choice, "self" | "both"),
@@ -91,7 +92,7 @@ fn stimulus(builder: &mut Builder) -> Op {
     let stimulus = Stimulus {
         event: hash(name.unwrap_or_default()),
         seconds: *builder.amount("seconds"),
-        answered: builder.lasting_word(),
+        answered: builder.lasting_word(Lasting::Answered),
     };
     let aborts = Aborts { own_branch: false, later_branches: true };
     let gate = gate(builder, GateTest::Stimulus(Box::new(stimulus)), aborts);
@@ -102,6 +103,7 @@ fn stimulus(builder: &mut Builder) -> Op {
 /// The gate that the compiler puts above a node that has tags.
 pub(in crate::compile) fn tag_gate(builder: &mut Builder) -> Op {
     let tags = &builder.doc.tags;
+    builder.set_detail(format!("+{} -{}", tags.require.join(" "), tags.forbid.join(" ")).into());
     let required = tag_bits(builder, "require", &tags.require);
     let forbidden = tag_bits(builder, "forbid", &tags.forbid);
     if let Some(tag) = builder.declarations().layout.tag_names(required & forbidden).next() {

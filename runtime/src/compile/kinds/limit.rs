@@ -6,7 +6,7 @@ use super::Kind;
 use super::kind::or_default;
 use crate::compile::Builder;
 use crate::program::ops::{Cooldown, UseLimit};
-use crate::program::{Op, Outcome};
+use crate::program::{Lasting, Op, Outcome};
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
@@ -25,10 +25,10 @@ pub(super) fn kinds() -> Vec<Kind> {
 
 fn cooldown(builder: &mut Builder) -> Op {
     builder.outcomes = builder.child().or(Outcome::Failure);
-    Op::Cooldown(Cooldown { seconds: builder.amount("seconds"), ready_at: builder.lasting_word() })
+    Op::Cooldown(Cooldown { seconds: builder.amount("seconds"), ready_at: builder.lasting_word(Lasting::ReadyAt) })
 }
 
 fn use_limit(builder: &mut Builder) -> Op {
     builder.outcomes = builder.child().or(Outcome::Failure);
-    Op::UseLimit(UseLimit { times: builder.amount("times"), used: builder.lasting_word() })
+    Op::UseLimit(UseLimit { times: builder.amount("times"), used: builder.lasting_word(Lasting::Uses) })
 }

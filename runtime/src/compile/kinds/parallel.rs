@@ -6,7 +6,7 @@ use super::Kind;
 use super::kind::{one_of, or_default};
 use crate::compile::Builder;
 use crate::program::ops::{Background, Parallel};
-use crate::program::{Op, Outcome, Outcomes};
+use crate::program::{Cursor, Flow, Lifetime, Op, Outcome, Outcomes, Packing};
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
@@ -52,12 +52,13 @@ fn parallel(builder: &mut Builder) -> Op {
     let able_to = |outcome| children.iter().filter(|child| child.outcomes.allows(outcome)).count();
     builder.outcomes =
         Outcomes { success: able_to(Outcome::Success) >= successes, failure: able_to(Outcome::Failure) >= failures };
-    Op::Parallel(Parallel {
-        lanes: builder.lanes(count),
-        verdict: builder.words(1),
-        successes_needed: successes as u32,
-        failures_needed: failures as u32,
-    })
+    let lanes = builder.lanes(count);
+    let verdict = builder.unnamed_words(1);
+    for (name, result) in [("succeeds", Flow::Success), ("fails", Flow::Failure)] {
+        let packing = Packing::Equals(Cursor::after(builder.index, result).0.into());
+        builder.add_field(name, None, Lifetime::Run, verdict, packing);
+    }
+    Op::Parallel(Parallel { lanes, verdict, successes_needed: successes as u32, failures_needed: failures as u32 })
 }
 
 fn background(builder: &mut Builder) -> Op {

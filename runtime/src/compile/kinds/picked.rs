@@ -7,7 +7,7 @@ use super::kind::or_default;
 use crate::base::{Value, ValueType};
 use crate::compile::Builder;
 use crate::program::ops::Picked;
-use crate::program::{Expr, Op, Outcome, Outcomes, opposite};
+use crate::program::{Expr, Lifetime, Op, Outcome, Outcomes, Packing, opposite};
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
@@ -60,10 +60,15 @@ fn compile(builder: &mut Builder, rated_by: Option<&str>, continues_on: Outcome)
         let rating = rated_by.and_then(|param| builder.branch_expression(child, param, Some(&float)));
         rated.push((child.index, rating.unwrap_or(Expr::Const(Value::Float(1.0)))));
     }
-    Op::Picked(Picked {
-        children: rated.into(),
-        tried: builder.words(children.len().div_ceil(64)),
-        continues_on,
-        takes_best: rated_by == Some("score"),
-    })
+    let tried = builder.unnamed_words(children.len().div_ceil(64));
+    for (position, child) in (0..).zip(&children) {
+        builder.add_field(
+            "tried",
+            Some(child.index),
+            Lifetime::Run,
+            tried + position / 64,
+            Packing::Bit(position % 64),
+        );
+    }
+    Op::Picked(Picked { children: rated.into(), tried, continues_on, takes_best: rated_by == Some("score") })
 }

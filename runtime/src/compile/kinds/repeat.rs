@@ -40,7 +40,7 @@ fn counted(builder: &mut Builder, param: &str, continues_on: Outcome) -> Op {
     if !always_runs_child {
         builder.outcomes = builder.outcomes.or(continues_on);
     }
-    Op::CountedLoop(CountedLoop { rounds, rounds_left: builder.words(1), continues_on })
+    Op::CountedLoop(CountedLoop { rounds, rounds_left: builder.word("rounds_left"), continues_on })
 }
 
 fn endless(builder: &mut Builder, until: Option<Outcome>) -> Op {

@@ -6,7 +6,7 @@ use super::Kind;
 use super::sequence::outcomes_in_order;
 use crate::compile::{Builder, Child};
 use crate::program::ops::{InOrder, Selector, Watcher};
-use crate::program::{NodeIndex, Op, Outcome};
+use crate::program::{Lifetime, NodeIndex, Op, Outcome, Packing};
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
@@ -42,11 +42,13 @@ fn watcher(builder: &mut Builder, child: Child) -> Watcher {
         [gate] if let Op::Gate(gate) = builder.op_at(gate) => gate.key_test(),
         _ => None,
     };
+    let watch = builder.unnamed_words(1);
+    builder.add_field("watch", Some(child.index), Lifetime::Passed, watch, Packing::Whole);
     Watcher {
         child: child.index,
         gates: child.gates.into(),
         sole_test,
         below_gates: can_skip_gates.then_some(below_gates),
-        watch: builder.words(1),
+        watch,
     }
 }

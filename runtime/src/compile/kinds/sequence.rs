@@ -6,7 +6,7 @@ use super::Kind;
 use super::kind::or_default;
 use crate::compile::{Builder, Child};
 use crate::program::ops::{InOrder, ResumingSequence};
-use crate::program::{Op, Outcome, Outcomes, opposite};
+use crate::program::{Lifetime, Op, Outcome, Outcomes, Packing, opposite};
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
@@ -27,10 +27,12 @@ fn compile(builder: &mut Builder) -> Op {
     if !builder.flag("keep_progress") {
         return Op::InOrder(InOrder { continues_on: Outcome::Success });
     }
-    Op::ResumingSequence(ResumingSequence {
-        progress: builder.lasting_word(),
-        restarts_on_abort: builder.flag("restart_on_abort"),
-    })
+    let progress = builder.shared_word();
+    for child in children.iter().skip(1) {
+        let packing = Packing::Equals((child.index - builder.index - 1).into());
+        builder.add_field("resumes_at", Some(child.index), Lifetime::Mount, progress, packing);
+    }
+    Op::ResumingSequence(ResumingSequence { progress, restarts_on_abort: builder.flag("restart_on_abort") })
 }
 
 /// How a composite can finish if it moves on whenever a child's result is `continues_on`.

@@ -56,7 +56,7 @@ fn each_item(builder: &mut Builder, continues_on: Outcome) -> Op {
     builder.has_effect();
     let (list, item) = list_and_item(builder, Access::Read);
     builder.outcomes = builder.child().or(continues_on);
-    Op::EachItem(EachItem { list, item: item.unwrap_or_default(), next: builder.words(1), continues_on })
+    Op::EachItem(EachItem { list, item: item.unwrap_or_default(), next: builder.word("next_item"), continues_on })
 }
 
 /// The `list` key, and the `item` key if there is one.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::{Category, Mounting, ParamType, Role};
+use regraft_formats::{Category, Mounting, ParamType, Role, old_names};
 
 use super::Kind;
 use super::kind::{one_of, optional, or_default, required};
@@ -75,9 +75,14 @@ fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str, keeps_local
         "never" => Outcomes::NEVER,
         _ => Outcomes::ANY,
     };
+    if let Some(slot) = slot {
+        builder.set_detail(slot.into());
+    }
+    let renamed_slots = &builder.compiler.doc.renamed.slots;
     let site = Site {
         node_id: builder.doc.id.as_str().into(),
         slot: slot.map(Arc::from),
+        old_names: slot.iter().flat_map(|slot| old_names(renamed_slots, slot)).map(Arc::from).collect(),
         default: builder.tree_name(tree_param),
         remap: builder.remap(keeps_locals),
         accepts: builder.outcomes,

@@ -24,5 +24,9 @@ pub(super) fn kinds() -> Vec<Kind> {
 
 fn compile(builder: &mut Builder) -> Op {
     builder.outcomes = builder.child().or(Outcome::Failure);
-    Op::Timeout(Timeout { seconds: builder.amount("seconds"), deadline: builder.words(1), lane: builder.lanes(1) })
+    Op::Timeout(Timeout {
+        seconds: builder.amount("seconds"),
+        deadline: builder.word("deadline"),
+        lane: builder.lanes(1),
+    })
 }

@@ -44,5 +44,5 @@ fn wait_until(builder: &mut Builder) -> Op {
 /// A timer whose length is the parameter `seconds`, give or take the node's `jitter`.
 pub(super) fn timer(builder: &mut Builder, seconds: &str) -> Timer {
     let length = TimerLength { seconds: *builder.amount(seconds), jitter: *builder.amount("jitter") };
-    Timer { length: Box::new(length), deadline: builder.words(1) }
+    Timer { length: Box::new(length), deadline: builder.word("deadline") }
 }

@@ -6,10 +6,10 @@ use super::Behavior;
 use crate::base::changes::POLL;
 use crate::base::{Event, NodeStatus};
 use crate::exec::game_call::{GameCall, Occasion, flow_of};
-use crate::exec::{External, Host, Next, Run};
-use crate::program::NodeIndex;
+use crate::exec::{Host, Next, Run};
 use crate::program::ops::{GameControl, GameLeaf, GameNode};
-use crate::state::{Cursor, Flow, InstanceView, Scope};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::{ExternalTask, InstanceView, Scope};
 
 /// What the game has said in one call.
 pub(super) struct Answer {
@@ -19,7 +19,7 @@ pub(super) struct Answer {
 
 impl<H: Host> Run<'_, H> {
     #[inline(always)]
-    pub(super) fn occasion(&self, is_first: bool) -> Occasion {
+    pub(in crate::exec) fn occasion(&self, is_first: bool) -> Occasion {
         Occasion { is_first, dt: self.dt, asked_to_yield: self.asked_to_yield }
     }
 
@@ -37,12 +37,7 @@ impl<H: Host> Run<'_, H> {
         call.call.finished_child = finished_child;
         let next = call.tick(&mut self.host);
         let is_safe = call.call.is_safe;
-        let status = match next {
-            Next::Success => NodeStatus::Success,
-            Next::Failure => NodeStatus::Failure,
-            Next::Wait | Next::Child(_) => NodeStatus::Running,
-        };
-        self.trace_call(view, game, status, is_safe);
+        self.trace_call(view, game, next.node_status(), is_safe);
         Answer { next, is_safe }
     }
 
@@ -101,7 +96,7 @@ impl Behavior for GameLeaf {
         if !self.0.is_external {
             return None;
         }
-        let External(task) = *view.cell(self.0.cell).as_ref()?.get()?;
+        let ExternalTask(task) = *view.cell(self.0.cell).as_ref()?.get()?;
         run.core.task(task)?.blocks_interruption().then(|| found(&view.scope, node))
     }
 }
@@ -135,6 +130,22 @@ impl Behavior for GameControl {
             }
             child_to_tick = Some((child, Cursor::IDLE));
         }
+    }
+
+    fn start_above<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        node: NodeIndex,
+        child: NodeIndex,
+    ) -> Option<Cursor> {
+        let answer = run.call_game(view, &self.0, true, None);
+        if let Next::Child(position) = answer.next
+            && let Some(&chosen) = self.0.site.children.get(position as usize)
+        {
+            return (chosen != child).then(|| Cursor::parked(chosen));
+        }
+        Some(Cursor::after(node, flow_of(answer.next, node, answer.is_safe)))
     }
 
     fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, _node: NodeIndex) {

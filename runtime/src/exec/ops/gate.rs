@@ -3,13 +3,11 @@
 use super::Behavior;
 use crate::base::changes::{EVENTS, RECHECK, TAGS};
 use crate::base::{Event, Listen, Refusal};
-use crate::exec::eval::Dependencies;
 use crate::exec::interrupt::{Cause, Interruption};
-use crate::exec::run::time_after;
 use crate::exec::{Host, Run};
 use crate::program::ops::{Gate, GateTest, Stimulus, TagTest};
-use crate::program::{NodeIndex, Outcome};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex, Outcome};
+use crate::state::{Dependencies, InstanceView, time_after};
 
 impl Behavior for Gate {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
@@ -43,6 +41,20 @@ impl Behavior for Gate {
         {
             stimulus.mark_answered(run, view);
         }
+    }
+
+    fn start_above<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        node: NodeIndex,
+        _child: NodeIndex,
+    ) -> Option<Cursor> {
+        let is_open = self.is_open(run, view, node);
+        if H::TRACED {
+            self.explain(run, view, node, is_open);
+        }
+        (!is_open).then(|| Cursor::after(node, Flow::Failure))
     }
 }
 
@@ -128,15 +140,9 @@ impl TagTest {
 }
 
 impl Stimulus {
-    /// The time and the serial number of its event's latest firing.
-    fn firing<H: Host>(&self, run: &Run<H>) -> Option<(f64, u64)> {
-        let firing = run.core.extras.as_ref()?.firings.iter().find(|firing| firing.event == self.event)?;
-        Some((firing.at?, firing.serial))
-    }
-
     fn is_on<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
         run.dependencies.changes |= EVENTS;
-        let unanswered = self.firing(run).filter(|&(_, serial)| serial != view.word(self.answered));
+        let unanswered = self.firing(run.core).filter(|&(_, serial)| serial != view.word(self.answered));
         let Some((fired_at, _)) = unanswered else { return false };
         let seconds = run.eval(view, &self.seconds).number();
         // A firing counts in the tick that first sees it, however long that tick is.
@@ -144,7 +150,7 @@ impl Stimulus {
     }
 
     fn mark_answered<H: Host>(&self, run: &Run<H>, view: &InstanceView) {
-        if let Some((_, serial)) = self.firing(run) {
+        if let Some((_, serial)) = self.firing(run.core) {
             view.set_word(self.answered, serial);
         }
     }

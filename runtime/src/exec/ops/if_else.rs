@@ -3,9 +3,9 @@
 use super::Behavior;
 use crate::exec::interrupt::{Cause, Interruption};
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::{IfElse, ReactiveIfElse};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 impl Behavior for IfElse {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {

@@ -3,17 +3,16 @@
 use super::Behavior;
 use crate::base::Refusal;
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::{Cooldown, UseLimit};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 impl Behavior for Cooldown {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
-        let ready_at = view.time(self.ready_at);
-        if at.is_idle() && !run.has_reached(ready_at) {
-            // Rounded down, so that a guard that it blocks looks again early rather than late.
-            run.dependencies.until = run.dependencies.until.min((ready_at as f32).next_down());
-            return run.refuse(view, node, Refusal::CoolingDown(ready_at - run.core.clock));
+        if at.is_idle()
+            && let Some(reason) = self.refusal(run, view)
+        {
+            return run.refuse(view, node, reason);
         }
         let (flow, was_used) = run.tick_counting_use(view, node + 1, at);
         if was_used {
@@ -25,20 +24,40 @@ impl Behavior for Cooldown {
     fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, _node: NodeIndex) {
         self.start_cooling(run, view);
     }
+
+    fn start_above<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        node: NodeIndex,
+        _child: NodeIndex,
+    ) -> Option<Cursor> {
+        self.refusal(run, view).map(|reason| Cursor::after(node, run.refuse(view, node, reason)))
+    }
 }
 
 impl Cooldown {
+    #[inline]
+    fn refusal<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> Option<Refusal> {
+        let ready_at = view.time(self.ready_at);
+        if run.has_reached(ready_at) {
+            return None;
+        }
+        // Rounded down, so that a guard that it blocks looks again early rather than late.
+        run.dependencies.until = run.dependencies.until.min((ready_at as f32).next_down());
+        Some(Refusal::CoolingDown(ready_at - run.core.clock))
+    }
+
     fn start_cooling<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) {
         if !run.is_searching() {
-            let seconds = run.eval(view, &self.seconds).number();
-            view.set_time(self.ready_at, run.deadline(seconds));
+            view.set_word(self.ready_at, self.after_use(&view.scope, run.core, &mut run.dependencies));
         }
     }
 }
 
 impl Behavior for UseLimit {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
-        if at.is_idle() && view.word(self.used) as i64 >= run.eval(view, &self.times).int() {
+        if at.is_idle() && self.is_used_up(run, view) {
             return run.refuse(view, node, Refusal::UsedUp);
         }
         let (flow, was_used) = run.tick_counting_use(view, node + 1, at);
@@ -51,12 +70,27 @@ impl Behavior for UseLimit {
     fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, _node: NodeIndex) {
         self.count_use(run, view);
     }
+
+    fn start_above<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        node: NodeIndex,
+        _child: NodeIndex,
+    ) -> Option<Cursor> {
+        self.is_used_up(run, view).then(|| Cursor::after(node, run.refuse(view, node, Refusal::UsedUp)))
+    }
 }
 
 impl UseLimit {
+    #[inline]
+    fn is_used_up<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
+        view.word(self.used) as i64 >= run.eval(view, &self.times).int()
+    }
+
     fn count_use<H: Host>(&self, run: &Run<H>, view: &InstanceView) {
         if !run.is_searching() {
-            view.set_word(self.used, view.word(self.used).saturating_add(1));
+            view.set_word(self.used, self.after_use(&view.scope));
         }
     }
 }

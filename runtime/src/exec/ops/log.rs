@@ -2,11 +2,10 @@
 
 use super::Behavior;
 use crate::base::{Event, Listen, Value};
-use crate::exec::eval::Dependencies;
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::Log;
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::{Dependencies, InstanceView};
 
 impl Behavior for Log {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {

@@ -3,8 +3,8 @@
 use super::Behavior;
 use crate::exec::{Host, Run};
 use crate::program::ops::{Background, Parallel};
-use crate::program::{NodeIndex, Word};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex, Word};
+use crate::state::InstanceView;
 
 /// How many of a parallel's children have finished each way.
 #[derive(Default)]

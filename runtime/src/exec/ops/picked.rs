@@ -3,8 +3,8 @@
 use super::Behavior;
 use crate::exec::{Host, Run};
 use crate::program::ops::Picked;
-use crate::program::{NodeIndex, Word};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex, Word};
+use crate::state::InstanceView;
 
 impl Behavior for Picked {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
@@ -30,6 +30,19 @@ impl Behavior for Picked {
             };
         }
         flow
+    }
+
+    fn start_above<H: Host>(
+        &self,
+        _run: &mut Run<H>,
+        view: &mut InstanceView,
+        _node: NodeIndex,
+        child: NodeIndex,
+    ) -> Option<Cursor> {
+        let position = self.children.iter().position(|&(other, _)| other == child)?;
+        let (word, bit) = self.tried_bit(position);
+        view.set_word(word, bit);
+        None
     }
 }
 

@@ -4,9 +4,9 @@ use super::Behavior;
 use super::sequence::tick_in_order;
 use crate::exec::interrupt::{Cause, Interruption};
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::Reactive;
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 impl Behavior for Reactive {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {

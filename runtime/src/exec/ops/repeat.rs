@@ -3,9 +3,9 @@
 
 use super::Behavior;
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::{CountedLoop, EndlessLoop};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 /// Starts another round of the only child of `node`, or leaves it for the next tick if this one has done enough.
 pub(super) fn next_round<H: Host>(run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex) -> Flow {
@@ -19,12 +19,8 @@ pub(super) fn next_round<H: Host>(run: &mut Run<H>, view: &mut InstanceView, nod
 impl Behavior for CountedLoop {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
         let continues_on = Flow::from(self.continues_on);
-        if at.is_idle() {
-            let rounds = run.eval(view, &self.rounds).int();
-            if rounds <= 0 {
-                return continues_on;
-            }
-            view.set_word(self.rounds_left, rounds as u64);
+        if at.is_idle() && !self.start(run, view) {
+            return continues_on;
         }
         let mut flow = run.tick(view, node + 1, at);
         while flow == continues_on && view.word(self.rounds_left) > 1 {
@@ -32,6 +28,27 @@ impl Behavior for CountedLoop {
             flow = next_round(run, view, node);
         }
         flow
+    }
+
+    fn start_above<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        node: NodeIndex,
+        _child: NodeIndex,
+    ) -> Option<Cursor> {
+        (!self.start(run, view)).then(|| Cursor::after(node, self.continues_on.into()))
+    }
+}
+
+impl CountedLoop {
+    /// Says whether there is any round to run.
+    fn start<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
+        let rounds = run.eval(view, &self.rounds).int();
+        if rounds > 0 {
+            view.set_word(self.rounds_left, rounds as u64);
+        }
+        rounds > 0
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::Behavior;
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::MapResult;
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 impl Behavior for MapResult {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {

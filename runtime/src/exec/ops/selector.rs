@@ -4,9 +4,9 @@ use super::Behavior;
 use super::watcher::Watch;
 use crate::exec::interrupt::{Cause, Interruption};
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::Selector;
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 /// An earlier child that can start, and what the search of it found.
 type Rival = (NodeIndex, Flow);

@@ -5,8 +5,8 @@ use crate::base::changes::POLL;
 use crate::exec::game_call::start_row;
 use crate::exec::{Host, Run};
 use crate::program::ops::{GameLeaf, InOrder, ResumingSequence};
-use crate::program::{NodeIndex, Op, first_step};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex, Op, first_step};
+use crate::state::InstanceView;
 
 impl Behavior for InOrder {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {

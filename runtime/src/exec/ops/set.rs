@@ -2,9 +2,9 @@
 
 use super::Behavior;
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::Set;
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 impl Behavior for Set {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {

@@ -4,9 +4,9 @@ use super::Behavior;
 use super::repeat::next_round;
 use crate::base::{Refusal, Value};
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::{EachItem, Pop, Push};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 /// How long `push` lets a list grow, so that a tree can't use up the game's memory.
 const MAX_ITEMS: usize = 65_536;
@@ -55,5 +55,20 @@ impl Behavior for EachItem {
             flow = next_round(run, view, node);
         }
         flow
+    }
+
+    fn start_above<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        node: NodeIndex,
+        _child: NodeIndex,
+    ) -> Option<Cursor> {
+        let Some(first) = view.scope.read(self.list, &mut 0).items().first().cloned() else {
+            return Some(Cursor::after(node, self.continues_on.into()));
+        };
+        view.set_word(self.next, 1);
+        view.scope.write(self.item, first, run.core, Some(node));
+        None
     }
 }

@@ -4,8 +4,8 @@ use super::Behavior;
 use crate::base::{Event, Listen, NodeStatus, Stage};
 use crate::exec::{Host, Run};
 use crate::program::ops::{Subtree, Swap};
-use crate::program::{NodeIndex, ROOT};
-use crate::state::{Cursor, Flow, InstanceMut, InstanceView, Mount, Scope, StateCell, SwapRequest};
+use crate::program::{Cursor, Flow, NodeIndex, ROOT};
+use crate::state::{InstanceMut, InstanceView, Mount, Scope, StateCell, SwapRequest};
 
 /// What a swap counts for, in nodes, against the work that one tick may do.
 const SWAP_COST: u32 = 10_000;

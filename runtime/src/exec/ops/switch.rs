@@ -3,9 +3,9 @@
 use super::Behavior;
 use crate::exec::interrupt::{Cause, Interruption};
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::Switch;
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 impl Behavior for Switch {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
@@ -28,6 +28,16 @@ impl Behavior for Switch {
         let chosen = self.choose(run, view);
         self.table.value.report(run, view, node, chosen.is_some());
         chosen.map_or(Flow::Failure, |child| run.tick(view, child, Cursor::IDLE))
+    }
+
+    fn start_above<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        node: NodeIndex,
+        child: NodeIndex,
+    ) -> Option<Cursor> {
+        (self.choose(run, view) != Some(child)).then(|| Cursor::parked(node))
     }
 }
 

@@ -5,8 +5,8 @@ use crate::base::changes::Changes;
 use crate::base::{Event, Refusal};
 use crate::exec::{Host, Run};
 use crate::program::ops::{Chance, Test};
-use crate::program::{Condition, Expr, KeyIndex, NodeIndex};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Condition, Cursor, Expr, Flow, KeyIndex, NodeIndex};
+use crate::state::InstanceView;
 
 impl Behavior for Test {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {

@@ -3,15 +3,14 @@
 use super::Behavior;
 use crate::exec::interrupt::{Cause, Interruption};
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::Timeout;
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 impl Behavior for Timeout {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
         if at.is_idle() {
-            let seconds = run.eval(view, &self.seconds).number();
-            view.set_time(self.deadline, run.deadline(seconds));
+            self.start(run, view);
         }
         let child = node + 1;
         let child_at = view.lane(self.lane);
@@ -29,5 +28,23 @@ impl Behavior for Timeout {
             Interruption::Aborted { stopped_at, .. } => stopped_at.result_of(child).unwrap_or(Flow::Failure),
         };
         view.keep_in_lane(node, self.lane, flow)
+    }
+
+    fn start_above<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        _node: NodeIndex,
+        _child: NodeIndex,
+    ) -> Option<Cursor> {
+        self.start(run, view);
+        None
+    }
+}
+
+impl Timeout {
+    fn start<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) {
+        let seconds = run.eval(view, &self.seconds).number();
+        view.set_time(self.deadline, run.deadline(seconds));
     }
 }

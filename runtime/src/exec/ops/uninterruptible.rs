@@ -3,9 +3,9 @@
 use super::Behavior;
 use crate::exec::run::Mode;
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::Uninterruptible;
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 impl Behavior for Uninterruptible {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {

@@ -2,9 +2,9 @@
 
 use super::Behavior;
 use crate::exec::{Host, Run};
-use crate::program::NodeIndex;
 use crate::program::ops::{Timer, Wait, WaitUntil};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::InstanceView;
 
 impl Behavior for Wait {
     #[inline]

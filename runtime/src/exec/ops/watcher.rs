@@ -1,11 +1,10 @@
 //! How a selector keeps an eye on a child that it has gone past.
 
 use crate::base::changes::{Changes, POLL, RECHECK, TREES, USED_BITS};
-use crate::exec::eval::Dependencies;
 use crate::exec::{Host, Run};
 use crate::program::ops::{Gate, Watcher};
-use crate::program::{NodeIndex, Op};
-use crate::state::{Cursor, Flow, InstanceView};
+use crate::program::{Cursor, Flow, NodeIndex, Op};
+use crate::state::{Dependencies, InstanceView};
 
 /// How a child stood when the selector went past it.
 pub(super) enum Watch {

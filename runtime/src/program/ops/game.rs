@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use regraft_formats::Direction;
 
-use crate::base::ValueType;
+use crate::base::{Value, ValueType};
 use crate::program::{CellIndex, Expr, GameKindIndex, KeyIndex, NodeIndex};
 
 /// A game's action or condition.
@@ -32,6 +32,7 @@ impl GameNode {
 }
 
 /// What the game's code can ask about the node that it is called for.
+#[derive(Clone)]
 pub(crate) struct CallSite {
     pub kind: Arc<str>,
     pub node: NodeIndex,
@@ -41,7 +42,33 @@ pub(crate) struct CallSite {
     pub children: Box<[NodeIndex]>,
 }
 
+impl CallSite {
+    /// Each argument that is a literal, by name.
+    pub fn literals(&self) -> impl Iterator<Item = (&Arc<str>, &Value)> {
+        self.arguments.iter().filter_map(|argument| match &argument.input {
+            Expr::Const(value) => Some((&argument.name, value)),
+            _ => None,
+        })
+    }
+
+    /// This site with other values for its literals. None if that changes nothing.
+    pub fn with_literals<'a>(&self, literals: impl Iterator<Item = (&'a Arc<str>, &'a Value)>) -> Option<Arc<Self>> {
+        let mut changed = None;
+        for (name, value) in literals {
+            let Some(index) = self.arguments.iter().position(|argument| argument.name == *name) else { continue };
+            if let Expr::Const(own) = &self.arguments[index].input
+                && own != value
+                && std::mem::discriminant(own) == std::mem::discriminant(value)
+            {
+                changed.get_or_insert_with(|| self.clone()).arguments[index].input = Expr::Const(value.clone());
+            }
+        }
+        changed.map(Arc::new)
+    }
+}
+
 /// What a tree gives for one of a game node's parameters.
+#[derive(Clone)]
 pub(crate) struct Argument {
     pub name: Arc<str>,
     /// The hash of `name`.

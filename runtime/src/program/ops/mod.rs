@@ -83,7 +83,52 @@ pub(crate) enum AfterChild {
     Tick,
 }
 
+/// How a node goes on when an edit has taken away the child that it was running.
+pub(crate) enum AfterRemoval {
+    /// It starts the child that now stands there. If there is none, it acts as if its last had given this result.
+    NextChild {
+        with_none_left: Outcome,
+    },
+    /// It acts as if a child had given this result, and picks the next itself.
+    AsIfFinished(Outcome),
+    /// Its other children go on, and any new ones start.
+    OthersGoOn,
+    StartsOver,
+}
+
 impl Op {
+    pub fn after_removal(&self) -> AfterRemoval {
+        let next_child = |with_none_left| AfterRemoval::NextChild { with_none_left };
+        match self {
+            Self::InOrder(InOrder { continues_on }) | Self::Reactive(Reactive { continues_on, .. }) => {
+                next_child(*continues_on)
+            }
+            Self::Selector(_) | Self::IfElse(_) | Self::ReactiveIfElse(_) | Self::GameControl(_) => {
+                next_child(Outcome::Failure)
+            }
+            Self::Picked(picked) => AfterRemoval::AsIfFinished(picked.continues_on),
+            Self::Parallel(_) | Self::Background(_) => AfterRemoval::OthersGoOn,
+            Self::Switch(_) => AfterRemoval::StartsOver,
+            _ => next_child(Outcome::Success),
+        }
+    }
+
+    /// Whether a running cursor can stand at the node itself, with nothing running below it.
+    pub fn can_wait(&self) -> bool {
+        match self {
+            Self::GameLeaf(GameLeaf(game)) => !game.is_condition,
+            Self::Constant(constant) => constant.outcome.is_none(),
+            Self::GameControl(_) | Self::Wait(_) | Self::WaitUntil(_) | Self::Subtree(_) => true,
+            Self::Parallel(_) | Self::Background(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether it has something to do when an edit puts it above a running branch. `true` is always right.
+    pub fn has_start(&self) -> bool {
+        !matches!(self, Self::InOrder(_) | Self::Selector(_) | Self::MapResult(_) | Self::EndlessLoop(_))
+    }
+
     /// A shortcut: a tick that nobody watches skips a node that only hands this result on. Its `abort` isn't
     /// called either, unless this gives `Tick` for a success. [`AfterChild::Tick`] is always right.
     pub fn after_child(&self, outcome: Outcome) -> AfterChild {
@@ -101,6 +146,14 @@ impl Op {
         match self {
             Self::GameLeaf(GameLeaf(game)) | Self::GameControl(GameControl(game)) => Some(game),
             _ => None,
+        }
+    }
+
+    /// As [`Self::game_node`], services included.
+    pub fn calls_game(&self) -> Option<&GameNode> {
+        match self {
+            Self::Service(service) if let ServiceWork::Game(game) = &service.job.work => Some(game),
+            _ => self.game_node(),
         }
     }
 }

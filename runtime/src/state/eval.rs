@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use regraft_formats::expression::Operator;
 
+use super::Scope;
 use crate::base::Value;
 use crate::base::changes::Changes;
 use crate::program::{Expr, KeyTest, functions};
-use crate::state::Scope;
 
 /// How many items of a list take about as long to compare or copy as one node takes to tick.
 const ITEMS_PER_NODE: usize = 16;
 
 /// What a branch has looked at. If it failed, this is what could let it through next time.
 #[derive(Clone, Copy)]
-pub(super) struct Dependencies {
+pub(crate) struct Dependencies {
     pub changes: Changes,
     /// When the first cooldown that it met ends.
     pub until: f32,
@@ -43,7 +43,7 @@ impl Dependencies {
 
 impl KeyTest {
     #[inline(always)]
-    pub(super) fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
+    pub(crate) fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
         self.passes(scope.read_word(self.key, &mut read.changes))
     }
 }
@@ -51,7 +51,7 @@ impl KeyTest {
 impl Expr {
     /// Evaluates a bool, adding the keys that it read to `read`.
     #[inline(always)]
-    pub(super) fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
+    pub(crate) fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
         match self {
             Self::KeyTest(test) => test.test(scope, read),
             _ => self.eval(scope, read).is_true(),
@@ -59,7 +59,7 @@ impl Expr {
     }
 
     /// Evaluates it, adding the keys that it read to `read`.
-    pub(super) fn eval(&self, scope: &Scope, read: &mut Dependencies) -> Value {
+    pub(crate) fn eval(&self, scope: &Scope, read: &mut Dependencies) -> Value {
         match self {
             Self::Const(value) => value.clone(),
             Self::Key(key) => {

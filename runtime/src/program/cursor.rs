@@ -2,9 +2,9 @@
 
 use regraft_formats::Status;
 
-use crate::program::{Node, NodeIndex, Outcome};
+use super::{Node, NodeIndex, Outcome};
 
-/// A node's index in the high 29 bits, and the phase that it is in, in the low 3. Snapshots store it as it is.
+/// A node's index in the high 29 bits, and the phase that it is in, in the low 3. Format 1 of snapshots stores it as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Cursor(pub u32);
 

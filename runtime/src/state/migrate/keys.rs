@@ -1,0 +1,40 @@
+//! Moves an instance's keys. One that nothing has written is left at its new first value.
+
+use super::{Migrator, Past, PastKey, Reason};
+use crate::base::{Loss, LossCause, LossKind};
+use crate::program::Migration;
+use crate::state::{Storage, TreeInstance};
+
+impl Migrator<'_> {
+    #[inline(never)]
+    pub(super) fn carry_keys<S: Storage>(
+        &mut self,
+        past: &impl Past,
+        migration: &Migration,
+        new: &mut TreeInstance<S>,
+        is_running: bool,
+    ) {
+        let is_main = new.bound.mount().is_empty();
+        past.visit_keys(is_main && self.adopts_archetype, |PastKey { index, value, is_written, is_local }| {
+            let is_actor_key = is_main && !is_local;
+            if self.reason == Reason::Restart && !is_actor_key {
+                return;
+            }
+            let to = migration.keys[index as usize].filter(|&to| new.bound.addresses[to as usize].is_own());
+            if let Some((to, value)) = to.and_then(|to| Some((to, new.bound.key(to).ty.fit(&value)?))) {
+                if is_written || new.value(new.bound.key(to)) != value {
+                    new.write_key(to, value);
+                }
+                return;
+            }
+            let name = &past.layout().keys[index as usize];
+            if is_written && (is_main || is_running) {
+                let cause = if to.is_some() { LossCause::Misfit } else { LossCause::Removed };
+                self.lose(|| Loss::new(LossKind::Key, past.tree_name(), name, &value, cause));
+            }
+            if is_written && is_actor_key {
+                self.core.extras().shelf.put_key(name, value);
+            }
+        });
+    }
+}

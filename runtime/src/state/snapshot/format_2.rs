@@ -1,0 +1,133 @@
+//! Snapshot format 2, which names everything. The field names here, and their order, are those of the format.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::changes::Changes;
+use crate::base::{NodeRef, Value};
+use crate::bind::{KnownTree, Version};
+use crate::program::{Lifetime, NodeIndex, NodeName};
+use crate::state::agent_core::Firing;
+use crate::state::standing::Phase;
+use crate::state::{Activity, LooseCall, Restart, Shelf, StateText, Task};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedAgent {
+    pub archetype: Option<Arc<str>>,
+    pub clock: f64,
+    pub dice: u64,
+    pub tags: Vec<String>,
+    /// The tags that the game has given or taken away, which don't follow the archetype.
+    pub chosen_tags: Vec<String>,
+    /// The main tree, then each that is mounted, outer ones first. Formats limit nesting, so it is a flat list.
+    pub trees: Vec<SavedTree>,
+    pub orphans: Vec<SavedOrphan>,
+    pub restart: Option<Restart>,
+    pub shelf: Shelf,
+    pub firings: Vec<Firing>,
+    pub tasks: Vec<Task>,
+    pub serial: u64,
+    pub changed: Changes,
+}
+
+/// One instance. Each `node` and `child` below is a place in `nodes`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedTree {
+    pub name: Arc<str>,
+    pub mount: Arc<str>,
+    /// Finds a file that has moved.
+    pub content: u64,
+    pub shape: u64,
+    pub version: Version,
+    pub keys: Vec<SavedKey>,
+    /// The nodes that have state, those above them, and the children of those that run. Parents come first.
+    pub nodes: Vec<NodeName>,
+    pub standings: Vec<SavedStanding>,
+    pub fields: Vec<SavedField>,
+    pub calls: Vec<SavedCall>,
+    pub sites: Vec<SavedSite>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedKey {
+    pub name: Arc<str>,
+    pub value: Value,
+    /// One that isn't follows its default.
+    pub is_written: bool,
+    pub is_local: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedStanding {
+    pub node: NodeIndex,
+    pub phase: Phase,
+    pub is_safe: bool,
+    pub duty: Option<SavedDuty>,
+    /// Its lasting word, if its run were to end now.
+    pub after_use: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum SavedDuty {
+    Start,
+    Retest,
+}
+
+/// A time is the bits of its `f64`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedField {
+    pub node: NodeIndex,
+    pub child: Option<NodeIndex>,
+    pub name: Arc<str>,
+    pub lifetime: Lifetime,
+    pub value: u64,
+}
+
+/// A game node that has started.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedCall {
+    pub node: NodeIndex,
+    pub call: LooseCall,
+    pub state: StateText,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedOrphan {
+    pub node: NodeRef,
+    pub call: LooseCall,
+    pub state: StateText,
+    pub activity: Activity,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedSite {
+    pub node: NodeIndex,
+    /// The slot's path. A subtree call has none.
+    pub slot: Option<Arc<str>>,
+    /// What is mounted, as a place in [`SavedAgent::trees`].
+    pub tree: Option<u32>,
+    pub is_chosen: bool,
+    /// Whether a swap is pending.
+    pub is_switching: bool,
+    /// That swap's tree, with its content.
+    pub next: Option<(Arc<str>, u64)>,
+}
+
+impl SavedAgent {
+    pub fn actor_keys(&self) -> impl Iterator<Item = &SavedKey> {
+        self.trees.iter().take(1).flat_map(|main| &main.keys).filter(|key| !key.is_local)
+    }
+}
+
+impl SavedTree {
+    pub fn known(&self) -> KnownTree<'_> {
+        KnownTree { name: &self.name, content: self.content }
+    }
+
+    pub fn node_and_kind(&self, node: NodeIndex) -> Option<(NodeRef, Arc<str>)> {
+        let name = self.nodes.get(node as usize)?;
+        Some((NodeRef { tree: self.name.clone(), mount: self.mount.clone(), id: name.id.clone() }, name.kind.clone()))
+    }
+}
