@@ -44,6 +44,6 @@ impl<C: Context> Runtime<C> {
         if let Some(probe) = agent.core.probe_mut() {
             probe.trial = None;
         }
-        self.move_to(agent, self.library(), false);
+        agent.reload(self.library(), &self.world.values, false);
     }
 }

@@ -20,7 +20,7 @@ use crate::state::{Agent, AgentCore, World};
 pub struct Runtime<C: Context> {
     pub(super) handlers: Handlers<C>,
     pub(crate) versions: Versions,
-    pub(super) world: World,
+    pub(crate) world: World,
     pub(super) swap_queue: SwapQueue,
     #[cfg(feature = "live")]
     pub(crate) feed: Option<Box<dyn super::SaveFeed>>,

@@ -4,11 +4,10 @@ use regraft_formats::Status;
 
 use super::{Context, Runtime};
 use crate::base::{Event, Listen};
-use crate::bind::Library;
 use crate::exec::Run;
 use crate::exec::quick::{self, Quick};
 use crate::program::Flow;
-use crate::state::{Agent, InstanceMut, OuterScope, Reason};
+use crate::state::{Agent, InstanceMut, OuterScope};
 
 // `tick` is inlined into the game's loop, so all but the commonest case has a function of its own.
 impl<C: Context> Runtime<C> {
@@ -114,13 +113,7 @@ impl<C: Context> Runtime<C> {
         let keeps_losses = self.feed.as_ref().is_some_and(|feed| feed.has_editor());
         #[cfg(not(feature = "live"))]
         let keeps_losses = false;
-        self.move_to(agent, self.library(), keeps_losses);
-    }
-
-    /// The editor's report of a save gets the losses, if the agent `keeps_losses`.
-    #[inline]
-    pub(crate) fn move_to(&self, agent: &mut Agent, library: &Library, keeps_losses: bool) {
-        agent.migrate(library, &self.world.values, Reason::Reload, keeps_losses);
+        agent.reload(self.library(), &self.world.values, keeps_losses);
     }
 }
 

@@ -25,6 +25,9 @@ pub struct AgentView {
     pub trees: Vec<TreeView>,
     /// Its slots, outer ones first.
     pub slots: Vec<SlotView>,
+    /// The game's nodes that a reload or a restart has taken out of their trees, and that have yet to end.
+    #[serde(default)]
+    pub ending: Vec<NodeRef>,
 }
 
 /// One copy of a tree in an agent.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_formats::{Problem, did_you_mean, tree_file};
 
 use super::Library;
-use super::place::{Address, Place};
+use super::place::{Address, Place, Step};
 use super::slot_path::join;
 use crate::base::changes::agent_key_bit;
 use crate::base::{Complaint, Value, ValueType};
@@ -195,7 +195,13 @@ impl<'a> Binder<'a> {
         }
         let place = Place {
             outer: outer.map(|outer| outer.place.clone()),
-            site: outer.map(|outer| (outer.site.node_id.clone(), outer.site.slot.clone())),
+            step: outer.map(|OuterSite { site, .. }| Step {
+                node: site.node_id.clone(),
+                copy: site.copy,
+                slot: site.slot.clone(),
+                tree: tree.name.clone(),
+                content: tree.content,
+            }),
             tree: tree.clone(),
             addresses: addresses.into(),
             slot_path: outer.map(|outer| outer.place.path_of(outer.site)).unwrap_or_default(),

@@ -47,8 +47,8 @@ impl Address {
 /// One tree at one place. It points only outwards, so places form no cycle.
 pub(crate) struct Place {
     pub(super) outer: Option<Arc<Place>>,
-    /// The id of the node that it is mounted at, and that slot's name.
-    pub(super) site: Option<(Arc<str>, Option<Arc<str>>)>,
+    /// The last step of the way to here. A main tree has none.
+    pub(super) step: Option<Step>,
     pub tree: Interface,
     /// One for each of the tree's keys.
     pub addresses: Arc<[Address]>,
@@ -67,6 +67,8 @@ pub(crate) struct Place {
 pub(crate) struct Step {
     /// The id of the slot or the subtree call.
     pub node: Arc<str>,
+    /// See [`NodeName::copy`](crate::program::NodeName::copy).
+    pub copy: u64,
     pub slot: Option<Arc<str>>,
     pub tree: Arc<str>,
     /// See [`Interface::content`].
@@ -97,11 +99,7 @@ impl Place {
 
     /// The way to here from the main tree.
     pub(super) fn steps(&self) -> Vec<Step> {
-        let step = |place: &Self| {
-            let (node, slot) = place.site.clone()?;
-            Some(Step { node, slot, tree: place.tree.name.clone(), content: place.tree.content })
-        };
-        let mut steps: Vec<_> = self.outwards().filter_map(step).collect();
+        let mut steps: Vec<_> = self.outwards().filter_map(|place| place.step.clone()).collect();
         steps.reverse();
         steps
     }

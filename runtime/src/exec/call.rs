@@ -7,7 +7,7 @@ use regraft_formats::{Direction, Status};
 use super::game_call::Occasion;
 use crate::base::{Event, Key, KeyValue, Listen, Value, hash};
 use crate::program::ops::{Argument, CallSite};
-use crate::state::{AgentCore, Dependencies, Scope};
+use crate::state::{AgentCore, Dependencies, Evaluate, Scope};
 
 /// One call to a game node: its arguments, the time, and its part in safe points.
 pub struct Call<'a> {

@@ -176,7 +176,7 @@ impl<H: Host> Run<'_, H> {
     }
 
     #[inline]
-    fn blocker_if_listened_to(&mut self, view: &mut InstanceView, at: Cursor) -> Option<NodeRef> {
+    pub(super) fn blocker_if_listened_to(&mut self, view: &mut InstanceView, at: Cursor) -> Option<NodeRef> {
         if !self.core.listens(Listen::Notices) {
             return None;
         }

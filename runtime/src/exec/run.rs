@@ -6,7 +6,7 @@ use crate::base::{Event, Listen, NodeRef, Refusal, Value};
 use crate::bind::Library;
 use crate::program::{Cursor, Expr, Flow, NodeIndex, Op, ROOT};
 use crate::state::{
-    AgentCore, Dependencies, InstanceMut, InstanceView, OuterScope, Scope, Storage, WorldValues, time_after,
+    AgentCore, Dependencies, Evaluate, InstanceMut, InstanceView, OuterScope, Scope, Storage, WorldValues, time_after,
 };
 
 /// How many nodes' worth of extra rounds loops may take in one tick. After that each yields until the next.

@@ -4,7 +4,7 @@ use super::run::Mode;
 use super::{Host, Run, ops};
 use crate::base::changes::RECHECK;
 use crate::base::{Event, Listen, NodeRef, Stage};
-use crate::program::{Cursor, Flow, NodeIndex, Op, ROOT};
+use crate::program::{Cursor, Flow, NodeIndex, Op};
 use crate::state::standing::{Phase, Standing, standings};
 use crate::state::{
     AnyInstance, Duty, InlineStorage, InstanceMut, InstanceView, MainInstance, OuterScope, Reason, StateCell, Storage,
@@ -28,7 +28,7 @@ impl<H: Host> Run<'_, H> {
         let outer = OuterScope::world(self.world);
         let mut tree = InstanceMut { instance: main, first_cell };
         let mut unsettled = self.settle(tree.reborrow());
-        let waits_for_branch = unsettled.has_duties || unsettled.restart.is_some();
+        let waits_for_branch = unsettled.has_duties || unsettled.restart.is_some() || unsettled.is_reload_held;
         let mut may_start = !waits_for_branch;
         if !unsettled.orphans.is_empty() {
             let waits_for = self.wind_down_orphans(&mut unsettled.orphans, &mut tree.view(outer));
@@ -45,12 +45,24 @@ impl<H: Host> Run<'_, H> {
             self.report_reloads(&unsettled, &Stage::Committed);
             return self.tick_tree(tree, outer);
         }
+        let has_orphans = !unsettled.orphans.is_empty();
         self.core.extras().unsettled = Some(unsettled);
         self.asked_to_yield = waits_for_branch;
-        let flow = self.in_mode(Mode::Drain, |run| run.tick_tree(tree, outer));
+        let flow = self.in_mode(Mode::Drain, |run| run.tick_tree(tree.reborrow(), outer));
         self.asked_to_yield = false;
         self.core.changed |= self.changed_before | RECHECK;
-        flow
+        if !waits_for_branch || has_orphans || !flow.is_running() {
+            return flow;
+        }
+        if let Some(action) = self.blocker_if_listened_to(&mut tree.view(outer), flow.cursor()) {
+            self.report_waiting(action, None);
+        }
+        if tree.instance.is_uninterruptible() || has_running_action(tree.instance) {
+            return flow;
+        }
+        // The branch has finished, so what waited for it goes ahead in this tick.
+        self.dt = 0.0;
+        self.tick_unsettled(main, first_cell)
     }
 
     /// Does all that can be done now, and gives what is left.
@@ -59,23 +71,29 @@ impl<H: Host> Run<'_, H> {
         loop {
             let mut unsettled = self.core.extras().unsettled.take().unwrap_or_default();
             self.abort_orphans_if_safe(&mut unsettled.orphans, &mut tree.view(outer));
-            let restart = unsettled.restart.take_if(|_| !AnyInstance::is_uninterruptible(tree.instance));
-            if restart.is_none() {
-                if !unsettled.has_duties {
-                    return unsettled;
-                }
+            let is_interruptible = !tree.instance.is_uninterruptible();
+            let mut resets_limits = false;
+            let reason = if unsettled.is_reload_held && is_interruptible {
+                unsettled.is_reload_held = false;
+                Reason::Reload
+            } else if let Some(restart) = unsettled.restart.take_if(|_| is_interruptible) {
+                resets_limits = restart.resets_limits;
+                Reason::Restart
+            } else if unsettled.has_duties {
                 let duties = self.do_duties(tree.reborrow(), outer);
                 unsettled.has_duties = duties == Duties::Waiting;
                 if duties != Duties::Ending {
                     tree.instance.shed_cold_storage();
                     return unsettled;
                 }
-            }
-            let reason = if restart.is_some() { Reason::Restart } else { Reason::EndBranch };
+                Reason::EndBranch
+            } else {
+                return unsettled;
+            };
             let keeps_losses = unsettled.keeps_losses;
             self.core.extras().unsettled = Some(unsettled);
             tree.instance.migrate(tree.first_cell, self.core, self.library, self.world, reason, keeps_losses);
-            if restart.is_some_and(|restart| restart.resets_limits) {
+            if resets_limits {
                 tree.instance.reset_all_limits(self.core);
             }
         }
@@ -128,11 +146,16 @@ impl<H: Host> Run<'_, H> {
         progress
     }
 
-    /// Aborts the orphans, safe or not, and forgets the duties. The agent has been restarted.
+    /// Aborts the orphans, safe or not, and forgets the duties. A reload or a restart that waited is left for the next tick.
     pub(super) fn abort_unsettled(&mut self, main: &mut MainInstance, first_cell: &mut StateCell) {
         let mut unsettled = self.core.extras().unsettled.take().unwrap_or_default();
         self.abort_orphans(&mut unsettled.orphans, &mut main.view(OuterScope::world(self.world), first_cell));
         self.report_reloads(&unsettled, &Stage::Committed);
+        let Unsettled { is_reload_held, restart, keeps_losses, .. } = unsettled;
+        if is_reload_held || restart.is_some() {
+            self.core.extras().unsettled =
+                Some(Unsettled { is_reload_held, restart, keeps_losses, ..Unsettled::default() });
+        }
     }
 
     fn report_orphan_wait(&mut self, unsettled: &mut Unsettled, action: &NodeRef) {
@@ -168,9 +191,7 @@ fn has_running_action(main: &MainInstance) -> bool {
 fn is_uninterruptible(view: &InstanceView, running: &[Standing]) -> bool {
     running.iter().filter(|standing| standing.is_entered()).any(|standing| match &view.node(standing.node).op {
         Op::Uninterruptible(_) => true,
-        Op::Subtree(subtree) => {
-            view.mounts[subtree.site as usize].any_instance().is_some_and(AnyInstance::is_uninterruptible)
-        }
+        Op::Subtree(subtree) => view.mounts[subtree.site as usize].is_uninterruptible(),
         _ => false,
     })
 }

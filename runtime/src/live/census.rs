@@ -95,6 +95,7 @@ impl SaveReport {
         let acting = unsettled.orphans.iter().find(|orphan| orphan.activity != Activity::Idle);
         let action =
             acting.map(|orphan| (NodeRef { mount: Arc::default(), ..orphan.node.clone() }, orphan.call.kind.clone()));
+        let action = action.or_else(|| agent.main.all_instances().filter_map(running_game_node).last());
         match self.waiting.iter_mut().find(|other| other.action == action) {
             Some(waiting) => waiting.count += 1,
             None => self.waiting.push(Waiting { action, count: 1 }),
@@ -116,4 +117,12 @@ impl SaveReport {
             outer.bound.bind_at(site, inner.bound.name(), library).err()
         })
     }
+}
+
+/// A running game node, with its kind.
+fn running_game_node(instance: &AnyInstance) -> Option<(NodeRef, Arc<str>)> {
+    instance.running_nodes().into_iter().find_map(|node| {
+        let game = instance.bound.nodes[node as usize].op.game_node()?;
+        Some((NodeRef { mount: Arc::default(), ..instance.bound.node_ref(node) }, game.site.kind.clone()))
+    })
 }

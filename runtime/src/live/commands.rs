@@ -72,7 +72,7 @@ impl<C: Context> Runtime<C> {
             return Err("a save came in between: try again".into());
         }
         let library = &trial.project.library;
-        self.move_to(agent, library, false);
+        agent.reload(library, &self.world.values, false);
         if let Some(probe) = agent.core.probe_mut() {
             probe.trial = Some(library.clone());
         }

@@ -30,6 +30,8 @@ pub(crate) struct Interface {
 /// A place where another tree runs: a slot, or a subtree call.
 pub(crate) struct Site {
     pub node_id: Arc<str>,
+    /// See [`NodeName::copy`](super::NodeName::copy).
+    pub copy: u64,
     /// The slot's name. A subtree call has none.
     pub slot: Option<Arc<str>>,
     /// What the slot was called before.

@@ -161,6 +161,12 @@ impl AgentCore {
         self.changed |= EVENTS;
     }
 
+    /// The time and the serial number of an event's latest firing, once a tick has seen it.
+    pub fn firing(&self, event: u64) -> Option<(f64, u64)> {
+        let firing = self.extras.as_ref()?.firings.iter().find(|firing| firing.event == event)?;
+        Some((firing.at?, firing.serial))
+    }
+
     #[inline]
     pub fn listens(&self, level: Listen) -> bool {
         self.extras.as_ref().is_some_and(|extras| extras.is_probed() || extras.listen >= level)

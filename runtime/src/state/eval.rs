@@ -41,25 +41,34 @@ impl Dependencies {
     }
 }
 
-impl KeyTest {
+/// What can be asked of an expression, in the scope of one tree instance. Each adds the keys that it read to `read`.
+pub(crate) trait Evaluate {
+    /// The value of a bool.
+    fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool;
+    fn eval(&self, scope: &Scope, read: &mut Dependencies) -> Value;
+}
+
+impl Evaluate for KeyTest {
     #[inline(always)]
-    pub(crate) fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
+    fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
         self.passes(scope.read_word(self.key, &mut read.changes))
+    }
+
+    fn eval(&self, scope: &Scope, read: &mut Dependencies) -> Value {
+        Value::Bool(self.test(scope, read))
     }
 }
 
-impl Expr {
-    /// Evaluates a bool, adding the keys that it read to `read`.
+impl Evaluate for Expr {
     #[inline(always)]
-    pub(crate) fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
+    fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
         match self {
             Self::KeyTest(test) => test.test(scope, read),
             _ => self.eval(scope, read).is_true(),
         }
     }
 
-    /// Evaluates it, adding the keys that it read to `read`.
-    pub(crate) fn eval(&self, scope: &Scope, read: &mut Dependencies) -> Value {
+    fn eval(&self, scope: &Scope, read: &mut Dependencies) -> Value {
         match self {
             Self::Const(value) => value.clone(),
             Self::Key(key) => {
@@ -67,7 +76,7 @@ impl Expr {
                 read.list_work = read.list_work.saturating_add((value.items().len() / ITEMS_PER_NODE) as u32);
                 value
             }
-            Self::KeyTest(_) => Value::Bool(self.test(scope, read)),
+            Self::KeyTest(test) => test.eval(scope, read),
             Self::Not(inner) => Value::Bool(!inner.test(scope, read)),
             Self::ToFloat(inner) => Value::Float(inner.eval(scope, read).number()),
             Self::Binary(Operator::And, both) => Value::Bool(both[0].test(scope, read) && both[1].test(scope, read)),

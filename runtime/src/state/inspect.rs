@@ -30,6 +30,13 @@ impl Agent {
             tags: layout.tag_names(self.core.tags).map(str::to_owned).collect(),
             trees: self.main.all_instances().map(tree_view).collect(),
             slots,
+            ending: self
+                .core
+                .unsettled()
+                .iter()
+                .flat_map(|left| &left.orphans)
+                .map(|orphan| orphan.node.clone())
+                .collect(),
         }
     }
 }

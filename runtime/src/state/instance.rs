@@ -131,6 +131,22 @@ impl<S: Storage + ?Sized> TreeInstance<S> {
         self.bound.own_keys().filter(|key| wanted(key)).map(|key| (key.name.clone(), self.value(key))).collect()
     }
 
+    /// Whether an `uninterruptible` node is running in it, at any depth.
+    #[inline]
+    pub fn is_uninterruptible(&self) -> bool {
+        self.is_uninterruptible_at(self.cursor)
+    }
+
+    fn is_uninterruptible_at(&self, at: Cursor) -> bool {
+        let node = &self.bound.nodes[at.node() as usize];
+        match &node.op {
+            _ if !at.is_running() => false,
+            Op::Uninterruptible(_) => true,
+            Op::Subtree(subtree) => self.mounts()[subtree.site as usize].is_uninterruptible(),
+            _ => node.lanes.clone().any(|lane| self.is_uninterruptible_at(Cursor(self.words()[lane as usize] as u32))),
+        }
+    }
+
     /// Every node of this instance that has started and not ended.
     pub fn running_nodes(&self) -> Vec<NodeIndex> {
         let nodes = &self.bound.nodes;
@@ -150,16 +166,6 @@ impl<S: Storage + ?Sized> TreeInstance<S> {
 }
 
 impl AnyInstance {
-    /// Whether an `uninterruptible` node is running in it, at any depth.
-    pub fn is_uninterruptible(&self) -> bool {
-        self.with_inner_instances().any(|inner| {
-            inner
-                .running_nodes()
-                .iter()
-                .any(|&node| matches!(inner.bound.nodes[node as usize].op, Op::Uninterruptible(_)))
-        })
-    }
-
     /// This instance and every one that is mounted in it at any depth, outer ones first.
     pub fn with_inner_instances(&self) -> impl Iterator<Item = &Self> {
         let mut stack = vec![self];

@@ -18,7 +18,7 @@ mod eval;
 mod game_state;
 mod inspect;
 mod instance;
-mod lasting;
+pub(crate) mod lasting;
 mod migrate;
 mod mount;
 #[cfg(feature = "live")]
@@ -39,7 +39,7 @@ mod world;
 
 pub use agent::Agent;
 pub(crate) use agent_core::{AgentCore, SwapRequest};
-pub(crate) use eval::Dependencies;
+pub(crate) use eval::{Dependencies, Evaluate};
 pub use game_state::State;
 pub(crate) use game_state::{ReadState, StateCell, StoredState};
 pub(crate) use instance::{AnyInstance, InstanceMut, MainInstance, TreeInstance};

@@ -102,6 +102,10 @@ impl Mount {
         self.instance.as_ref()?.storage.pending()
     }
 
+    pub fn is_uninterruptible(&self) -> bool {
+        self.instance.as_ref().is_some_and(TreeInstance::is_uninterruptible)
+    }
+
     pub fn any_instance(&self) -> Option<&AnyInstance> {
         Some(self.instance.as_ref()?)
     }

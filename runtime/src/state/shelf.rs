@@ -138,7 +138,9 @@ impl ShelvedCount {
         self.place.iter().zip(place).all(|(shelved, present)| {
             let is_same_site = shelved.node == present.node || (shelved.slot.is_some() && shelved.slot == present.slot);
             let known = KnownTree { name: &shelved.tree, content: shelved.content };
-            is_same_site && (shelved.tree == present.tree || library.follow(known) == Some(&present.tree))
+            is_same_site
+                && shelved.copy == present.copy
+                && (shelved.tree == present.tree || library.follow(known) == Some(&present.tree))
         })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_formats::Direction;
 use serde::{Deserialize, Serialize};
 
-use super::{Dependencies, Scope, StateCell};
+use super::{Dependencies, Evaluate, Scope, StateCell};
 use crate::base::{NodeRef, Value};
 use crate::bind::{BoundTree, KeyHome};
 use crate::program::ops::{Argument, CallSite};
@@ -17,6 +17,8 @@ pub(crate) struct Unsettled {
     pub orphans: Vec<Orphan>,
     /// Whether some instance has a [`Duty`].
     pub has_duties: bool,
+    /// Whether the agent is still on its old trees, because the new ones would cut an `uninterruptible` branch short.
+    pub is_reload_held: bool,
     /// A restart that waits for an `uninterruptible` branch.
     pub restart: Option<Restart>,
     /// The reloads that listeners have heard requested, by tree and mount.

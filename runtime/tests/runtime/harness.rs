@@ -185,6 +185,27 @@ impl Npc {
         self
     }
 
+    /// Reloads the main tree with another root.
+    #[track_caller]
+    pub fn edit(&mut self, root: &str) -> &mut Self {
+        self.reload(main_file(root))
+    }
+
+    /// Saves the agent as JSON, and restores it in a game with other files. Gives what it has lost.
+    #[track_caller]
+    pub fn patch(&mut self, project: &Project) -> Vec<String> {
+        let runtime = project.load();
+        let lost = self.with(|old, agent, _| {
+            let text = serde_json::to_string(&old.save(agent)).unwrap();
+            let restored = runtime.restore(&serde_json::from_str(&text).unwrap()).unwrap();
+            *agent = restored.agent;
+            restored.lost.iter().map(ToString::to_string).collect()
+        });
+        self.agent.listen(Listen::Everything);
+        self.runtime = runtime;
+        lost
+    }
+
     /// Forces an abort, and gives the game's log.
     pub fn kill(&mut self) -> String {
         self.with(kill)
@@ -207,6 +228,7 @@ impl Npc {
             }
             Event::Reload { tree, stage, .. } => Some(format!("reload {tree}: {}", describe(stage))),
             Event::LongWait { action, seconds } => Some(format!("waited {seconds} s for {}", action.id)),
+            Event::Lost { loss } => Some(loss.to_string()),
             Event::Log { message, .. } | Event::Fault { message, .. } => Some(message),
             _ => None,
         };

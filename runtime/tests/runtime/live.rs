@@ -105,7 +105,7 @@ fn a_tree_in_a_new_folder_can_be_mounted_and_is_watched_from_then_on() {
     watched.npc.kill();
     watched.npc.swap("Job", "jobs/farm/dig").expect(&["old:R dig:R -> Running"]);
     fs::write(watched.path(&file), part_file("", "invert[sow:R]").1).unwrap();
-    watched.expect_applied(&file, "old:R dig! sow:R -> Running");
+    watched.expect_applied(&file, "dig! old:R sow:R -> Running");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use regraft_formats::{Document, Node, Outcome, ProjectDoc, SourceFile, TreeDoc};
 use serde_json::Value as Json;
 
 use crate::random_runs::{AGENT_SEED, Run, TICKS, USUAL_SEEDS, for_each_seed, seeds};
-use crate::random_trees::{Input, Trees, random_file};
+use crate::random_trees::{Input, Trees};
 use crate::reference::{self, Reference};
 
 /// An agent that nobody listens to takes the engine's fast paths, and one that is watched takes the general one.
@@ -68,18 +68,14 @@ fn saving_and_restoring_before_every_tick_equals_an_unbroken_run() {
 }
 
 #[test]
-fn under_reloads_and_forced_results_every_node_that_starts_ends_once() {
+fn under_edits_and_forced_results_every_node_that_starts_ends_once() {
     for_each_seed(|trees, random, story| {
         let mut run = Run::new(trees, Listen::Everything);
+        let mut edited = trees.clone();
         let mut entered: Vec<NodeRef> = Vec::new();
         for _ in 0..TICKS {
             if random.u8(..12) == 0 {
-                let file = random_file(random);
-                story.0.push(format!("reload {}: {}", file.0, file.1));
-                run.runtime.reload([file]);
-                // A version with the same logic can rename running nodes. Firing makes the agent take it now.
-                run.runtime.fire(&mut run.agent, "noise", None).unwrap();
-                entered = run.running_nodes();
+                story.0.push(edited.edit_in(&mut run.runtime, random));
             }
             if let Some(node) = random.choice(&entered).filter(|_| random.u8(..12) == 0) {
                 story.0.push(format!("force {node:?}"));

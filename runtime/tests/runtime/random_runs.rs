@@ -68,7 +68,8 @@ impl Run {
         let nodes = |view: TreeView| {
             view.running.into_iter().map(move |id| NodeRef { tree: view.tree.clone(), mount: view.mount.clone(), id })
         };
-        self.runtime.inspect(&self.agent).trees.into_iter().flat_map(nodes).collect()
+        let view = self.runtime.inspect(&self.agent);
+        view.trees.into_iter().flat_map(nodes).chain(view.ending).collect()
     }
 
     /// What `log` nodes have said since the last call.

@@ -1,6 +1,6 @@
 //! New versions of files, taken into a running game.
 
-use regraft::{SlotState, Status};
+use regraft::Status;
 use serde_json::json;
 
 use crate::harness::{Project, main_file, npc, part_file, tree_file};
@@ -17,22 +17,13 @@ fn names_ids_layout_and_the_editor_section_restart_nothing() {
 }
 
 #[test]
-fn changed_logic_restarts_the_main_tree_and_keeps_actor_keys() {
-    let mut npc = npc("sequence[x:S, y:R]");
-    npc.set("n", 5).set("items", [1, 2]).expect(&["x:S y:R -> Running"]);
-    npc.reload(main_file("sequence[x:S, z:S, y:R]")).expect(&["y! x:S z:S y:R -> Running"]);
-    assert_eq!((npc.get("n"), npc.get("items")), (json!(5), json!([1, 2])));
-    assert_eq!(npc.notices(), ["reload main: requested", "reload main: committed"]);
-}
-
-#[test]
-fn a_changed_subtree_restarts_only_itself() {
+fn a_replaced_subtree_restarts_only_itself() {
     Project::new(r#"parallel[sequence[x:S, y:R], subtree(tree: "job")]"#)
         .part("job", "work:R")
         .start()
         .expect(&["x:S y:R work:R -> Running"])
         .reload(part_file("job", "invert[rest:R]"))
-        .expect(&["y:R work! rest:R -> Running"]);
+        .expect(&["work! y:R rest:R -> Running"]);
 }
 
 #[test]
@@ -55,7 +46,7 @@ fn a_literal_that_a_subtree_call_remaps_is_tuned_too() {
     let mut npc = Project::new(&call(1)).part("job", r#"sequence[walk:RS, log(value: "n")]"#).start();
     npc.expect(&["walk:R -> Running"]).reload(main_file(&call(2)));
     npc.expect(&["walk:S -> Success", "walk:R -> Running", "walk:S -> Success"]);
-    assert_eq!(npc.notices(), ["reload main: tuned", "1", "2"]);
+    assert_eq!(npc.notices(), ["reload job: tuned", "reload main: tuned", "2", "2"]);
 }
 
 #[test]
@@ -74,7 +65,7 @@ fn a_reload_keeps_the_trees_that_swaps_chose_and_follows_other_defaults() {
     };
     let mut npc = Project::new(&slots("old")).part("old", "old:R").part("new", "new:R").part("bow", "shoot:R").start();
     npc.swap("Hand", "bow").expect(&["shoot:R old:R -> Running"]);
-    npc.reload(main_file(&slots("new"))).expect(&["shoot! old! shoot:R new:R -> Running"]);
+    npc.reload(main_file(&slots("new"))).expect(&["old! shoot:R new:R -> Running"]);
 }
 
 #[test]
@@ -86,11 +77,11 @@ fn a_pending_swap_takes_the_newest_version_of_its_tree() {
 }
 
 #[test]
-fn undoing_an_edit_withdraws_its_pending_reload() {
-    let mut npc = Project::new(r#"slot(name: "Job", default: "job")"#).part("job", "combo:U").start();
-    npc.expect(&["combo:U -> Running"]).reload(part_file("job", "fail")).expect(&["combo:U* -> Running"]);
-    assert_eq!(npc.slot_state("Job"), SlotState::SwitchPending);
-    npc.reload(part_file("job", "combo:U")).expect(&["combo:U -> Running"]);
+fn undoing_an_edit_withdraws_a_reload_that_waits_for_an_uninterruptible_branch() {
+    let job = "uninterruptible[sequence[x:RRS, y:R]]";
+    let mut npc = Project::new(r#"slot(name: "Job", default: "job")"#).part("job", job).start();
+    npc.expect(&["x:R -> Running"]).reload(part_file("job", "fail")).expect(&["x:R* -> Running"]);
+    npc.reload(part_file("job", job)).expect(&["x:S y:R -> Running"]);
 }
 
 #[test]
@@ -102,7 +93,7 @@ fn a_broken_file_is_held_and_does_not_hold_the_others() {
         .reload([("main.tree.json".to_owned(), "{ \"format\"".to_owned()), part_file("job", "invert[rest:R]")]);
     assert_eq!([report.applied, report.held], [["job.tree.json"], ["main.tree.json"]]);
     assert_eq!(report.problems.len(), 1);
-    npc.expect(&["x:R work! rest:R -> Running"]);
+    npc.expect(&["work! x:R rest:R -> Running"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Snapshots, and copies of an agent. That a restored run equals an unbroken one is in `properties`.
 
-use regraft::{ErrorKind, Restored, Runtime, Value};
+use regraft::{ErrorKind, Restored, Runtime, Snapshot, Value};
 use serde_json::{Value as Json, json};
 
 use crate::game::Game;
@@ -48,13 +48,66 @@ fn an_agent_goes_on_mid_action_in_another_runtime_with_the_swap_that_was_in_the_
 }
 
 #[test]
-fn a_changed_tree_restarts_with_its_actor_keys_tags_and_mounts_and_says_so() {
+fn a_patched_tree_keeps_its_place_its_actor_keys_its_tags_and_its_mounts() {
+    let mut npc = busy();
     let runtime = project(r#"sequence[y:S, x:S, slot(name: "Job")]"#).load();
-    let mut restored = restore(&runtime, save(&busy())).unwrap();
-    assert_eq!(restored.restarted.as_deref(), Some("`main` has changed since the snapshot"));
+    let mut restored = restore(&runtime, save(&npc)).unwrap();
+    assert_eq!((&restored.restarted, &restored.lost), (&None, &Vec::new()));
     assert_eq!(restored.agent.value("n"), Some(Value::Int(5)));
     assert_eq!(runtime.inspect(&restored.agent).tags, ["mounted"]);
-    assert_eq!(rows(&runtime, &mut restored, &mut Game::default(), 1), ["y:S x:S combo:U -> Running"]);
+    assert_eq!(rows(&runtime, &mut restored, &mut npc.game, 1), ["combo:U -> Running"]);
+}
+
+#[test]
+fn an_action_that_a_patch_has_removed_reaches_its_safe_point_and_gets_its_abort_call() {
+    let mut npc = busy();
+    let lost = npc.patch(&project(MAIN).part("combo", "invert[flee:R]"));
+    assert_eq!(lost, ["`act` (node combo of `combo`) can't go on: it was removed"]);
+    npc.expect(&["combo:U* -> Running", "combo:R* -> Running", "combo! flee:R -> Running"]);
+}
+
+#[test]
+fn a_chosen_tree_that_a_patch_has_deleted_leaves_the_default_and_is_named() {
+    let mut npc = project(MAIN).start();
+    npc.swap("Job", "flee").expect(&["x:S flee:R -> Running"]);
+    let lost = npc.patch(&Project::new(MAIN));
+    assert_eq!(lost[0], "the slot `Job` has lost its tree `flee`: it was removed");
+    npc.expect(&["flee! -> Success"]);
+}
+
+#[test]
+fn a_main_tree_whose_file_has_moved_is_found_by_its_content() {
+    let mut moved = project(MAIN);
+    let text = moved.0.remove("main.tree.json").unwrap();
+    moved.0.insert("npcs/guard.tree.json".to_owned(), text);
+    let mut npc = busy();
+    assert_eq!(npc.patch(&moved), [""; 0]);
+    assert_eq!(npc.expect(&["combo:U -> Running"]).agent.tree(), "npcs/guard");
+}
+
+#[test]
+fn the_host_reads_and_changes_keys_and_sees_what_was_running() {
+    let guarded = r#"selector[guard(when: "n > 9", aborts: "both")[rich:R], poor:R]"#;
+    let mut npc = Project::new(guarded).start();
+    npc.set("n", 5).set("a", true).expect(&["poor:R -> Running"]);
+    let mut snapshot = npc.runtime.save(&npc.agent);
+    let running: Vec<_> =
+        snapshot.running().iter().map(|(node, kind)| format!("{} {} {kind}", node.tree, node.id)).collect();
+    assert_eq!((snapshot.tree(), running), ("main", vec!["main poor act".to_owned()]));
+    assert_eq!((snapshot.keys().len(), snapshot.value("n")), (6, Some(&Value::Int(5))));
+    snapshot.set_value("n", Value::Int(10));
+    assert_eq!(snapshot.remove_key("a"), Some(Value::Bool(true)));
+    let mut restored = npc.runtime.restore(&snapshot).unwrap();
+    assert_eq!(restored.agent.value("a"), Some(Value::Bool(false)));
+    assert_eq!(rows(&npc.runtime, &mut restored, &mut npc.game, 1), ["poor! rich:R -> Running"]);
+}
+
+#[test]
+fn a_snapshot_fits_formats_with_and_without_field_names() {
+    let npc = busy();
+    let snapshot = npc.runtime.save(&npc.agent);
+    assert_eq!(postcard::from_bytes::<Snapshot>(&postcard::to_allocvec(&snapshot).unwrap()).unwrap(), snapshot);
+    assert_eq!(ron::from_str::<Snapshot>(&ron::to_string(&snapshot).unwrap()).unwrap(), snapshot);
 }
 
 #[test]
@@ -65,12 +118,14 @@ fn keys_and_tags_that_are_gone_or_retyped_are_named() {
 }
 
 #[test]
-fn a_damaged_snapshot_restarts_and_a_newer_one_is_refused() {
+fn a_damaged_snapshot_keeps_its_keys_and_a_newer_one_is_refused() {
     let npc = busy();
     let mut saved = save(&npc);
-    saved["progress"]["frames"][0]["cursor"] = 9_999_999.into();
-    assert_eq!(restore(&npc.runtime, saved.clone()).unwrap().restarted.as_deref(), Some("the snapshot is damaged"));
-    saved["format"] = 2.into();
+    saved["agent"]["trees"][0]["standings"][0]["node"] = 9_999_999.into();
+    let restored = restore(&npc.runtime, saved.clone()).unwrap();
+    assert_eq!(restored.restarted.unwrap(), "what `main` was running can't go on: the snapshot is damaged");
+    assert_eq!(restored.agent.value("n"), Some(Value::Int(5)));
+    saved["format"] = 3.into();
     assert_eq!(restore(&npc.runtime, saved).unwrap_err().kind(), ErrorKind::NewerFormat);
 }
 
@@ -78,10 +133,13 @@ fn a_damaged_snapshot_restarts_and_a_newer_one_is_refused() {
 fn a_snapshot_of_deeply_nested_subtrees_can_be_read_back_as_json() {
     let nest =
         |project: Project, level| project.part(&format!("t{level}"), &format!(r#"subtree(tree: "t{}")"#, level + 1));
-    let mut npc = (0..100).fold(Project::new(r#"subtree(tree: "t0")"#), nest).part("t100", "x:RS").start();
+    let mut npc = (0..380).fold(Project::new(r#"subtree(tree: "t0")"#), nest).part("t380", "x:RS").start();
     let text = save(npc.expect(&["x:R -> Running"])).to_string();
     let mut restored = npc.runtime.restore(&serde_json::from_str(&text).unwrap()).unwrap();
-    assert_eq!(rows(&npc.runtime, &mut restored, &mut npc.game, 1), ["x:S -> Success"]);
+    assert_eq!(rows(&npc.runtime, &mut restored, &mut npc.game.clone(), 1), ["x:S -> Success"]);
+    // A new project file makes every tree a new version.
+    npc.reload(("regraft.json".to_owned(), r#"{ "format": 1, "world": { "alarm": { "type": "bool" } } }"#.to_owned()));
+    npc.expect(&["x:S -> Success"]);
 }
 
 #[test]

@@ -81,6 +81,7 @@ fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str, keeps_local
     let renamed_slots = &builder.compiler.doc.renamed.slots;
     let site = Site {
         node_id: builder.doc.id.as_str().into(),
+        copy: builder.compiler.output.layout.copy.0,
         slot: slot.map(Arc::from),
         old_names: slot.iter().flat_map(|slot| old_names(renamed_slots, slot)).map(Arc::from).collect(),
         default: builder.tree_name(tree_param),

@@ -7,7 +7,7 @@ use crate::exec::interrupt::{Cause, Interruption};
 use crate::exec::{Host, Run};
 use crate::program::ops::{Gate, GateTest, Stimulus, TagTest};
 use crate::program::{Cursor, Flow, NodeIndex, Outcome};
-use crate::state::{Dependencies, InstanceView, time_after};
+use crate::state::{Dependencies, Evaluate, InstanceView, time_after};
 
 impl Behavior for Gate {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
@@ -142,7 +142,7 @@ impl TagTest {
 impl Stimulus {
     fn is_on<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
         run.dependencies.changes |= EVENTS;
-        let unanswered = self.firing(run.core).filter(|&(_, serial)| serial != view.word(self.answered));
+        let unanswered = run.core.firing(self.event).filter(|&(_, serial)| serial != view.word(self.answered));
         let Some((fired_at, _)) = unanswered else { return false };
         let seconds = run.eval(view, &self.seconds).number();
         // A firing counts in the tick that first sees it, however long that tick is.
@@ -150,7 +150,7 @@ impl Stimulus {
     }
 
     fn mark_answered<H: Host>(&self, run: &Run<H>, view: &InstanceView) {
-        if let Some((_, serial)) = self.firing(run.core) {
+        if let Some((_, serial)) = run.core.firing(self.event) {
             view.set_word(self.answered, serial);
         }
     }

@@ -5,7 +5,7 @@ use crate::base::Refusal;
 use crate::exec::{Host, Run};
 use crate::program::ops::{Cooldown, UseLimit};
 use crate::program::{Cursor, Flow, NodeIndex};
-use crate::state::InstanceView;
+use crate::state::{InstanceView, lasting};
 
 impl Behavior for Cooldown {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
@@ -50,7 +50,7 @@ impl Cooldown {
 
     fn start_cooling<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) {
         if !run.is_searching() {
-            view.set_word(self.ready_at, self.after_use(&view.scope, run.core, &mut run.dependencies));
+            view.set_word(self.ready_at, lasting::ready_at(self, &view.scope, run.core, &mut run.dependencies));
         }
     }
 }
@@ -90,7 +90,7 @@ impl UseLimit {
 
     fn count_use<H: Host>(&self, run: &Run<H>, view: &InstanceView) {
         if !run.is_searching() {
-            view.set_word(self.used, self.after_use(&view.scope));
+            view.set_word(self.used, lasting::uses(self, &view.scope));
         }
     }
 }

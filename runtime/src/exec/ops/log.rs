@@ -5,7 +5,7 @@ use crate::base::{Event, Listen, Value};
 use crate::exec::{Host, Run};
 use crate::program::ops::Log;
 use crate::program::{Cursor, Flow, NodeIndex};
-use crate::state::{Dependencies, InstanceView};
+use crate::state::{Dependencies, Evaluate, InstanceView};
 
 impl Behavior for Log {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {

@@ -6,7 +6,7 @@ use crate::base::{Event, Refusal};
 use crate::exec::{Host, Run};
 use crate::program::ops::{Chance, Test};
 use crate::program::{Condition, Cursor, Expr, Flow, KeyIndex, NodeIndex};
-use crate::state::InstanceView;
+use crate::state::{Evaluate, InstanceView};
 
 impl Behavior for Test {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {

@@ -4,7 +4,7 @@ use crate::base::changes::{Changes, POLL, RECHECK, TREES, USED_BITS};
 use crate::exec::{Host, Run};
 use crate::program::ops::{Gate, Watcher};
 use crate::program::{Cursor, Flow, NodeIndex, Op};
-use crate::state::{Dependencies, InstanceView};
+use crate::state::{Dependencies, Evaluate, InstanceView};
 
 /// How a child stood when the selector went past it.
 pub(super) enum Watch {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Migrator, Past, Target};
 use crate::base::Loss;
 use crate::bind::{BoundTree, Library};
-use crate::state::{Agent, AgentCore, AnyInstance, MainInstance, OuterScope, StateCell, WorldValues};
+use crate::state::{Agent, AgentCore, MainInstance, OuterScope, StateCell, WorldValues};
 
 /// Why an agent is moved.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,13 +28,31 @@ impl Reason {
 
 impl Agent {
     /// Moves to the versions that `library` has. An editor is told of the losses if the agent `keeps_losses`.
-    pub(crate) fn migrate(&mut self, library: &Library, world: &WorldValues, reason: Reason, keeps_losses: bool) {
-        self.main.migrate(&mut self.first_cell, &mut self.core, library, world, reason, keeps_losses);
+    #[inline]
+    pub(crate) fn reload(&mut self, library: &Library, world: &WorldValues, keeps_losses: bool) {
+        let is_held = self.main.is_uninterruptible() && self.would_end_action(library, world);
+        if is_held || self.core.unsettled().is_some() {
+            let unsettled = self.core.extras().unsettled.get_or_insert_default();
+            unsettled.is_reload_held = is_held;
+            unsettled.keeps_losses |= keeps_losses;
+        }
+        if !is_held {
+            self.migrate(library, world, Reason::Reload, keeps_losses);
+        }
+    }
+
+    #[cold]
+    fn would_end_action(&self, library: &Library, world: &WorldValues) -> bool {
+        self.clone().migrate(library, world, Reason::Reload, false) > 0
+    }
+
+    fn migrate(&mut self, library: &Library, world: &WorldValues, reason: Reason, keeps_losses: bool) -> u32 {
+        self.main.migrate(&mut self.first_cell, &mut self.core, library, world, reason, keeps_losses)
     }
 
     /// See [`Runtime::restart`](crate::Runtime::restart).
     pub(crate) fn restart(&mut self, library: &Library, world: &WorldValues) {
-        if AnyInstance::is_uninterruptible(&self.main) {
+        if self.main.is_uninterruptible() {
             self.core.extras().unsettled.get_or_insert_default().restart.get_or_insert_default();
         } else {
             self.migrate(library, world, Reason::Restart, false);
@@ -43,7 +61,7 @@ impl Agent {
 }
 
 impl MainInstance {
-    /// See [`Agent::migrate`].
+    /// Moves the whole agent, and gives the number of its actions and waits that can't go on.
     pub fn migrate(
         &mut self,
         first_cell: &mut StateCell,
@@ -52,7 +70,7 @@ impl MainInstance {
         world: &WorldValues,
         reason: Reason,
         keeps_losses: bool,
-    ) {
+    ) -> u32 {
         // A main tree that has been deleted runs on.
         let newest = library.newest(&self.bound).filter(|_| reason == Reason::Reload);
         let bound = newest.unwrap_or(&self.bound).clone();
@@ -62,10 +80,12 @@ impl MainInstance {
         let mut old_cell = first_cell.take();
         let target = Target { bound, first_cell, may_run: !reason.stops_agent() };
         migrator.move_running(self, OuterScope::world(world), &mut old_cell, target);
+        let ended_actions = migrator.ended_actions;
         let mut losses = migrator.finish(self, chosen_tags);
         if !losses.is_empty() {
             core.extras().losses.append(&mut losses);
         }
+        ended_actions
     }
 }
 

@@ -267,6 +267,7 @@ impl Past for Box<Saved<'_>> {
         let mut steps = self.steps.clone();
         steps.push(Step {
             node: node.id.clone(),
+            copy: node.copy,
             slot: node.detail.clone(),
             tree: inner.name.clone(),
             content: inner.content,

@@ -1,5 +1,6 @@
 //! Seeded random projects, and random things for a host to do between ticks.
 
+mod edits;
 mod inputs;
 mod keys;
 mod templates;
@@ -11,6 +12,7 @@ use std::fmt;
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
 
+pub use self::edits::SEALED;
 pub use self::inputs::Input;
 use self::writer::Writer;
 use crate::harness::Project;
@@ -22,6 +24,7 @@ const PARTS: &[&str] = &["inner0", "inner1", "outer0", "outer1"];
 const INNER_PARTS: &[&str] = &["inner0", "inner1"];
 
 /// A random project.
+#[derive(Clone)]
 pub struct Trees {
     /// The content of `regraft.json`.
     pub settings: Json,

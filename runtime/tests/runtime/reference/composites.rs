@@ -22,7 +22,7 @@ pub fn sequence(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     if !node.flag("keep_progress") {
         return in_order(node, npc, mode, Success);
     }
-    let kept_position = node.memory() as usize;
+    let kept_position = node.kept_position();
     if node.is_starting() {
         node.run.position = kept_position;
     } else if kept_position != node.run.last_kept_position {
@@ -39,16 +39,16 @@ pub fn sequence(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
             node.current_child().keep_result(Success);
             return Running;
         }
-        Success => node.remember(0.0),
-        Running | Failure => node.remember(node.run.position as f64),
+        Success => node.keep_position(0),
+        Running | Failure => node.keep_position(node.run.position),
     }
-    node.run.last_kept_position = node.memory() as usize;
+    node.run.last_kept_position = node.kept_position();
     status
 }
 
 pub fn abort_sequence(node: &mut Node, _: &mut Npc, mode: Mode) {
     if node.flag("restart_on_abort") && !mode.is_search {
-        node.remember(0.0);
+        node.keep_position(0);
     }
 }
 

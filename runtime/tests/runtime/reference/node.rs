@@ -169,11 +169,23 @@ impl Node {
 
     /// The one number that outlasts its runs, such as the end of a cooldown. It starts at 0.
     pub fn memory(&self) -> f64 {
-        self.tree.memory.borrow().get(self.id()).copied().unwrap_or(0.0)
+        self.tree.memory.borrow().get(&self.place_and_id()).copied().unwrap_or(0.0)
     }
 
     pub fn remember(&self, number: f64) {
-        self.tree.memory.borrow_mut().insert(self.id().to_owned(), number);
+        self.tree.memory.borrow_mut().insert(self.place_and_id(), number);
+    }
+
+    pub fn kept_position(&self) -> usize {
+        self.tree.progress.borrow().get(self.id()).copied().unwrap_or(0)
+    }
+
+    pub fn keep_position(&self, position: usize) {
+        self.tree.progress.borrow_mut().insert(self.id().to_owned(), position);
+    }
+
+    fn place_and_id(&self) -> (String, String) {
+        (self.tree.place.clone(), self.id().to_owned())
     }
 
     fn id(&self) -> &str {

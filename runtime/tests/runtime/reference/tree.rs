@@ -24,8 +24,14 @@ pub struct Tree {
     keys: BTreeMap<String, Cell>,
     /// The first values of the keys that are its own.
     first_values: BTreeMap<String, Value>,
-    /// What its nodes keep between their runs, by id. So an impulse's branch shares it with the original.
-    pub memory: RefCell<BTreeMap<String, f64>>,
+    /// Names the way to it from the main tree. Each time that it is swapped in there, the name is the same.
+    pub place: String,
+    /// How many of its slots and subtree calls have been built.
+    pub site_count: RefCell<usize>,
+    /// The progress that its sequences keep, by id. So an impulse's branch shares it with the original.
+    pub progress: RefCell<BTreeMap<String, usize>>,
+    /// What belongs to the agent, by place and id. All its trees share this.
+    pub memory: Rc<RefCell<BTreeMap<(String, String), f64>>>,
 }
 
 impl Tree {
@@ -41,6 +47,8 @@ impl Tree {
         let outer = &site.tree;
         let file = &outer.files[name];
         let mut tree = Self { outer: Some(outer.clone()), slot_path, ..Self::without_keys(name, outer.files.clone()) };
+        tree.place = format!("{}/{} {name}", outer.place, site.slot.site_number);
+        tree.memory = outer.memory.clone();
         tree.keys = outer.keys.clone();
         for (key, stand_in) in entries(&site.json["remap"]) {
             if let Some(outer_key) = stand_in["key"].as_str() {
@@ -61,7 +69,10 @@ impl Tree {
             files,
             keys: BTreeMap::new(),
             first_values: BTreeMap::new(),
-            memory: RefCell::default(),
+            place: String::new(),
+            site_count: RefCell::default(),
+            progress: RefCell::default(),
+            memory: Rc::default(),
         }
     }
 

@@ -1,0 +1,81 @@
+//! Cooldowns, use limits and answered events belong to the agent.
+
+use crate::harness::{Project, main_file, npc, part_file};
+
+const GIFT: &str = "use_limit#once[gift:S]";
+
+#[test]
+fn a_count_follows_its_node_when_branches_change_places() {
+    let quest = "use_limit#again[quest:S]";
+    let mut npc = npc(&format!("selector[{GIFT}, {quest}]"));
+    npc.expect(&["gift:S -> Success"]).edit(&format!("selector[{quest}, {GIFT}]"));
+    npc.expect(&["quest:S -> Success", "-> Failure"]);
+}
+
+#[test]
+fn a_swap_resets_nothing_and_neither_does_a_patch_while_the_tree_is_out() {
+    let sword =
+        format!(r#"selector[{GIFT}, cooldown(seconds: 60)[slam:S], stimulus(event: "noise", seconds: 60)[look:S]]"#);
+    let project = Project::new(r#"slot(name: "Job", default: "sword")"#).part("sword", &sword).part("bow", "shoot:S");
+    let mut npc = project.start();
+    npc.fire("noise", None).expect(&["gift:S -> Success", "slam:S -> Success", "look:S -> Success"]);
+    npc.swap("Job", "bow").expect(&["shoot:S -> Success"]).patch(&project.part("sword", &format!("sequence[{sword}]")));
+    npc.swap("Job", "sword").expect(&["-> Failure"]);
+}
+
+#[test]
+fn each_place_that_uses_a_subtree_has_its_own() {
+    let slots = r#"sequence[slot(name: "Left", default: "job"), slot(name: "Right")]"#;
+    let mut npc = Project::new(slots).part("job", &format!("force_success[{GIFT}]")).start();
+    npc.expect(&["gift:S -> Success"]).swap("Left", "job").swap("Right", "job");
+    npc.expect(&["gift:S -> Success", "-> Success"]);
+}
+
+#[test]
+fn a_count_comes_back_with_a_node_that_was_taken_out() {
+    let mut npc = npc(GIFT);
+    npc.expect(&["gift:S -> Success"]).edit("succeed").expect(&["-> Success"]).edit(GIFT).expect(&["-> Failure"]);
+}
+
+#[test]
+fn a_count_follows_a_branch_that_is_extracted_and_inlined() {
+    let mut npc = npc(GIFT);
+    npc.expect(&["gift:S -> Success"]).runtime.reload([part_file("job", GIFT), main_file(r#"subtree(tree: "job")"#)]);
+    npc.expect(&["-> Failure"]).edit(GIFT).expect(&["-> Failure"]);
+}
+
+#[test]
+fn a_run_that_an_edit_ends_counts() {
+    let limited = "cooldown#rest(seconds: 9)[use_limit#once[x:R]]";
+    for kept in ["cooldown#rest(seconds: 9)[y:S]", "use_limit#once[y:S]"] {
+        let mut npc = npc(limited);
+        npc.expect(&["x:R -> Running"]).edit("run_forever").expect(&["x! -> Running"]);
+        npc.edit(kept).expect(&["-> Failure"]);
+    }
+}
+
+#[test]
+fn an_action_that_is_moved_under_a_spent_limit_ends() {
+    let mut npc = npc("sequence[use_limit#once[gift:S], x:R]");
+    npc.expect(&["gift:S x:R -> Running"]).edit("use_limit#once[sequence[x:R, gift:S]]").expect(&["x! -> Failure"]);
+}
+
+#[test]
+fn the_host_can_reset_them() {
+    let mut npc = Project::new(r#"slot(name: "Job", default: "job")"#).part("job", GIFT).start();
+    npc.expect(&["gift:S -> Success"]).with(|runtime, agent, _| runtime.restart(agent));
+    npc.expect(&["-> Failure"]).with(|_, agent, _| agent.reset_limits());
+    npc.expect(&["gift:S -> Success"]).try_swap("Job", None).unwrap();
+    npc.with(|_, agent, _| agent.reset_limits());
+    npc.swap("Job", "job").expect(&["gift:S -> Success"]);
+}
+
+#[test]
+fn like_siblings_without_ids_get_a_warning_if_they_remember_something() {
+    let problems = |root| Project::new(root).load().problems();
+    let found = problems("selector[use_limit[x:S], use_limit[y:S]]");
+    assert_eq!(found.len(), 1);
+    assert!(!found[0].is_error() && found[0].fix.as_ref().unwrap().contains("regraft fmt"), "{found:?}");
+    assert_eq!(problems("selector[use_limit#one[x:S], use_limit#two[y:S]]"), []);
+    assert_eq!(problems("selector[invert[x:S], invert[y:S], use_limit[z:S]]"), []);
+}
