@@ -6,7 +6,7 @@ use super::handlers::{Callback, Handler};
 use super::{Action, Context, Control};
 use crate::base::{Key, KeyValue};
 use crate::compile::{ANY_DECLARED, GameTraits, Registered};
-use crate::exec::{Call, Next};
+use crate::exec::{Call, Next, external};
 use crate::state::{ExternalTask, State, StoredState};
 
 /// The text of a `*.nodes.json` file that declares the `registered` nodes.
@@ -75,8 +75,8 @@ impl<C: Context> Nodes<C> {
         let registration = self.with_state::<ExternalTask>(
             name,
             Role::Action,
-            |task, _, call| task.tick(call).into(),
-            |task, _, call| task.abort(call),
+            |task, _, call| external::tick(task, call).into(),
+            |task, _, call| external::abort(task, call),
         );
         registration.node.traits.is_external = true;
         registration

@@ -31,7 +31,7 @@ impl LayoutDraft {
     }
 
     /// `is_made_up` says whether the file lacks an id.
-    pub fn finish(mut self, keys: Box<[Arc<str>]>, shape: u64, is_made_up: impl Fn(&str) -> bool) -> Layout {
+    pub fn finish(mut self, keys: Box<[Arc<str>]>, content: u64, is_made_up: impl Fn(&str) -> bool) -> Layout {
         // Backwards, so that each child's hash is whole before it goes into its parent's.
         for index in (0..self.nodes.len()).rev() {
             let NodeName { parent, content, .. } = self.nodes[index];
@@ -42,7 +42,7 @@ impl LayoutDraft {
             let node = &mut self.nodes[index];
             node.content = if is_made_up(&node.id) { content.max(1) } else { 0 };
         }
-        Layout { nodes: self.nodes.into(), fields: self.fields.into(), keys, sites: self.sites.into(), shape }
+        Layout { nodes: self.nodes.into(), fields: self.fields.into(), keys, sites: self.sites.into(), content }
     }
 }
 

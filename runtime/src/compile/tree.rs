@@ -151,13 +151,14 @@ impl Compiler<'_> {
         let key_names = interface.keys.iter().map(|key| key.name.clone()).collect();
         let tree = Tree {
             nodes: output.nodes.into(),
-            layout: Arc::new(output.layout.finish(key_names, output.shape.0, |id| made_up_ids.contains(id))),
+            layout: Arc::new(output.layout.finish(key_names, interface.content, |id| made_up_ids.contains(id))),
             migrations: Migrations::default(),
             chosen_tags: keys.chosen_tags,
             key_words: keys.word_count,
             word_count: output.word_count,
             object_count: keys.object_count,
             cell_count: output.next_cell,
+            shape: output.shape.0,
             interface: interface.clone(),
         };
         CompiledTree { interface, tree: Some(Arc::new(tree)), problems }

@@ -8,7 +8,7 @@
 //! when a key has changed and a guard is watching.
 
 mod call;
-mod external;
+pub(crate) mod external;
 mod force;
 mod game_call;
 mod host;

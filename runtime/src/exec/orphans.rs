@@ -55,6 +55,8 @@ impl<H: Host> Run<'_, H> {
             call.asked_to_yield = true;
             (host.call(orphan.kind, call, &mut orphan.state), call.is_safe)
         });
+        let is_past_last_child = matches!(next, Next::Child(child) if child >= orphan.call.child_count.into());
+        let next = if is_past_last_child { Next::Failure } else { next };
         orphan.activity = match next {
             // It has no children any more.
             Next::Child(_) => Activity::Idle,

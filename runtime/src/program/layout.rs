@@ -15,9 +15,8 @@ pub(crate) struct Layout {
     pub keys: Box<[Arc<str>]>,
     /// The node of each of the tree's sites.
     pub sites: Box<[NodeIndex]>,
-    /// A hash of everything but names, ids and literal arguments. Two versions with one shape have their state in the
-    /// same positions, which is all that a snapshot of format 1 has to go by.
-    pub shape: u64,
+    /// See [`Interface::content`](super::Interface::content).
+    pub content: u64,
 }
 
 /// What a node is recognised by in another version. Snapshots store it as it is.

@@ -148,9 +148,9 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// With the same logic, a node that has only been given another id is the same node.
+    /// Where nothing but ids has changed, each node is the one in its position.
     fn match_positions(&mut self) {
-        if self.old.shape != self.new.shape {
+        if self.old.content != self.new.content {
             return;
         }
         for (index, old) in self.unmatched() {

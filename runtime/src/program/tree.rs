@@ -42,6 +42,9 @@ pub(crate) struct Tree {
     pub object_count: u32,
     /// How many game nodes with state can be running at once.
     pub cell_count: u32,
+    /// A hash of everything but names, ids and literal arguments. Two versions with one shape have their state in the
+    /// same positions, which is all that a snapshot of format 1 has to go by.
+    pub shape: u64,
 }
 
 impl Tree {

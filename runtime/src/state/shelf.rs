@@ -8,7 +8,7 @@ use super::{AgentCore, MainInstance, Storage, TreeInstance};
 use crate::base::changes::{RECHECK, TREES};
 use crate::base::{Blackboard, Value};
 use crate::bind::{KnownTree, Library, Step};
-use crate::program::{Lasting, Lifetime};
+use crate::program::{Lasting, Lifetime, NodeName};
 
 /// Snapshots store it as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,8 @@ pub(crate) struct ShelvedCount {
     /// The way from the main tree to the node's.
     place: Vec<Step>,
     node: Arc<str>,
+    /// See [`NodeName::content`].
+    content: u64,
     lasting: Lasting,
     value: u64,
 }
@@ -41,11 +43,17 @@ impl Shelf {
 
 impl AgentCore {
     /// `place` is only asked if there is something to keep.
-    pub fn shelve(&mut self, place: impl FnOnce() -> Vec<Step>, node: &Arc<str>, lasting: Lasting, value: u64) {
+    pub fn shelve(&mut self, place: impl FnOnce() -> Vec<Step>, node: &NodeName, lasting: Lasting, value: u64) {
         let has_run_out = lasting == Lasting::ReadyAt && f64::from_bits(value) <= self.clock;
-        if value != 0 && !has_run_out {
-            let count = ShelvedCount { place: place(), node: node.clone(), lasting, value };
-            self.extras().shelf.counts.push(count);
+        if value == 0 || has_run_out {
+            return;
+        }
+        let count = ShelvedCount { place: place(), node: node.id.clone(), content: node.content, lasting, value };
+        let counts = &mut self.extras().shelf.counts;
+        // An impulse's copy of a node has the same count.
+        match counts.iter_mut().find(|other| **other == ShelvedCount { value: other.value, ..count.clone() }) {
+            Some(twin) => twin.value = twin.value.max(value),
+            None => counts.push(count),
         }
     }
 
@@ -62,7 +70,12 @@ impl<S: Storage> TreeInstance<S> {
         let tree = &self.bound.tree;
         for field in &tree.layout.fields {
             if let Lifetime::Agent(lasting) = field.lifetime {
-                core.shelve(|| self.bound.steps(), tree.id(field.node), lasting, self.words()[field.word as usize]);
+                core.shelve(
+                    || self.bound.steps(),
+                    tree.layout.node(field.node),
+                    lasting,
+                    self.words()[field.word as usize],
+                );
             }
         }
         for inner in self.mounts().iter().filter_map(|mount| mount.instance.as_ref()) {
@@ -89,14 +102,20 @@ impl<S: Storage> TreeInstance<S> {
     fn take_counts_if(&mut self, shelf: &mut Shelf, belongs_at: &impl Fn(&ShelvedCount, &[Step]) -> bool) {
         let parts = self.storage.parts_mut();
         let tree = &self.bound.tree;
-        for field in &tree.layout.fields {
-            let is_its = |count: &mut ShelvedCount| {
-                field.lifetime == Lifetime::Agent(count.lasting)
-                    && count.node == *tree.id(field.node)
-                    && belongs_at(count, &self.bound.steps())
-            };
-            for count in shelf.counts.extract_if(.., is_its) {
-                field.pack(count.value, parts.words);
+        // A made-up id may have passed to another node, so what a branch holds comes first.
+        for (needs_id, needs_content) in [(true, true), (false, true), (true, false)] {
+            for field in &tree.layout.fields {
+                let node = tree.layout.node(field.node);
+                let is_its = |count: &ShelvedCount| {
+                    field.lifetime == Lifetime::Agent(count.lasting)
+                        && if needs_id { count.node == node.id } else { node.content != 0 }
+                        && (!needs_content || count.content == node.content)
+                        && belongs_at(count, &self.bound.steps())
+                };
+                let is_free = parts.words[field.word as usize] == 0 || (needs_id && needs_content);
+                if let Some(index) = shelf.counts.iter().position(is_its).filter(|_| is_free) {
+                    field.pack(shelf.counts.remove(index).value, parts.words);
+                }
             }
         }
         for inner in parts.mounts.iter_mut().filter_map(|mount| mount.instance.as_mut()) {

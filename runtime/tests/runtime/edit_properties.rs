@@ -8,7 +8,7 @@ use regraft::{Event, Listen};
 use serde_json::{Value as Json, json};
 
 use crate::notation;
-use crate::random_runs::{Run, TICKS, for_each_seed};
+use crate::random_runs::{Run, TICKS, for_seeds_to_edit};
 use crate::random_trees::{Input, SEALED};
 
 /// Makes a node that has this `kind` into a plain one.
@@ -21,8 +21,7 @@ fn replace_kind(node: &mut Json, kind: &str, plain_kind: &str) {
 
 #[test]
 fn an_edit_that_cannot_affect_the_run_does_not() {
-    for_each_seed(|trees, random, story| {
-        let mut trees = trees.clone();
+    for_seeds_to_edit(|mut trees, random, story| {
         // A branch that failed on its dice gets another look after any edit, as it does after a swap.
         trees.change_nodes(|node| {
             replace_kind(node, "chance", "sequence");
@@ -50,8 +49,7 @@ fn an_edit_that_cannot_affect_the_run_does_not() {
 
 #[test]
 fn under_edits_restarts_and_saves_every_started_action_ends_exactly_once() {
-    for_each_seed(|trees, random, story| {
-        let mut trees = trees.clone();
+    for_seeds_to_edit(|mut trees, random, story| {
         let mut run = Run::new(&trees, Listen::Off);
         for _ in 0..TICKS {
             // Several of these can come between two ticks.
@@ -75,8 +73,7 @@ fn a_limit_is_never_exceeded() {
     let mut limited = notation::parse(&format!("use_limit#{SEALED}(times: 2)[reward:RUS]"));
     limited["children"][0]["children"] = json!([]);
     let mut used_up = 0;
-    for_each_seed(|trees, random, story| {
-        let mut trees = trees.clone();
+    for_seeds_to_edit(|mut trees, random, story| {
         // An impulse's copy of a subtree call is a place of its own, which events don't tell apart.
         trees.change_nodes(|node| replace_kind(node, "impulse", "fail"));
         trees.add_to_each(&limited, random);
@@ -109,8 +106,7 @@ fn a_limit_is_never_exceeded() {
 
 #[test]
 fn saving_patching_and_loading_equals_a_hot_reload() {
-    for_each_seed(|trees, random, story| {
-        let mut trees = trees.clone();
+    for_seeds_to_edit(|mut trees, random, story| {
         let mut hot = Run::new(&trees, Listen::Off);
         let mut patched = Run::new(&trees, Listen::Everything);
         for _ in 0..TICKS {

@@ -29,4 +29,6 @@ mod reference;
 mod reloads;
 mod renames;
 mod safe_points;
+mod saved_states;
 mod saving;
+mod slots;

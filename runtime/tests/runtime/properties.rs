@@ -10,7 +10,7 @@ use regraft::{Agent, Checker, Event, Listen, NodeRef};
 use regraft_formats::{Document, Node, Outcome, ProjectDoc, SourceFile, TreeDoc};
 use serde_json::Value as Json;
 
-use crate::random_runs::{AGENT_SEED, Run, TICKS, USUAL_SEEDS, for_each_seed, seeds};
+use crate::random_runs::{AGENT_SEED, Run, TICKS, USUAL_SEEDS, for_each_seed, for_seeds_to_edit, seeds};
 use crate::random_trees::{Input, Trees};
 use crate::reference::{self, Reference};
 
@@ -69,13 +69,12 @@ fn saving_and_restoring_before_every_tick_equals_an_unbroken_run() {
 
 #[test]
 fn under_edits_and_forced_results_every_node_that_starts_ends_once() {
-    for_each_seed(|trees, random, story| {
-        let mut run = Run::new(trees, Listen::Everything);
-        let mut edited = trees.clone();
+    for_seeds_to_edit(|mut trees, random, story| {
+        let mut run = Run::new(&trees, Listen::Everything);
         let mut entered: Vec<NodeRef> = Vec::new();
         for _ in 0..TICKS {
-            if random.u8(..12) == 0 {
-                story.0.push(edited.edit_in(&mut run.runtime, random));
+            if random.u8(..5) == 0 {
+                story.0.push(trees.edit_in(&mut run.runtime, random));
             }
             if let Some(node) = random.choice(&entered).filter(|_| random.u8(..12) == 0) {
                 story.0.push(format!("force {node:?}"));

@@ -30,6 +30,18 @@ pub fn for_each_seed(mut property: impl FnMut(&Trees, &mut Rng, &mut Story)) {
     }
 }
 
+/// As [`for_each_seed`] for a quarter of the seeds, since edits take longer than ticks. The project is ready for them.
+pub fn for_seeds_to_edit(mut property: impl FnMut(Trees, &mut Rng, &mut Story)) {
+    let first = seeds().start;
+    for seed in (first..).take(seeds().count().div_ceil(4)) {
+        let mut random = Rng::with_seed(seed);
+        let mut trees = Trees::new(&mut random);
+        trees.slow_loops_down();
+        let mut story = Story(vec![format!("seed {seed}:\n{trees}")]);
+        property(trees, &mut random, &mut story);
+    }
+}
+
 /// What has happened so far, which is printed if the test fails.
 pub struct Story(pub Vec<String>);
 

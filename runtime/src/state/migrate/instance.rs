@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::placing::place_all;
 use super::{Migrator, Past, Reason, Target, is_protected};
 use crate::base::changes::{RECHECK, TREES};
-use crate::base::{Event, Listen, Loss, LossCause, LossKind, NodeStatus, Stage};
+use crate::base::{Event, Listen, Loss, LossCause, LossKind, NodeRef, NodeStatus, Stage};
 use crate::bind::{BoundTree, Version};
 use crate::program::{Field, Layout, Lifetime, Migration, NodeIndex};
 use crate::state::standing::{Phase, Standing, Standings, find, standings};
@@ -68,6 +68,9 @@ impl Migrator<'_> {
             };
             old.is_carried = true;
             now.is_carried = true;
+            if self.core.listens(Listen::Everything) {
+                self.announce_new_id(past.node_ref(old.node), &new.bound, now.node);
+            }
             now.duty = match old.duty {
                 Some(Duty::EndBranch { .. }) => None,
                 None if moved.has_new_test => Some(Duty::Retest),
@@ -107,7 +110,7 @@ impl Migrator<'_> {
             {
                 new.bound.tree.layout.fields[to].pack(value, new.storage.parts_mut().words);
             } else if let Lifetime::Agent(lasting) = field.lifetime {
-                self.core.shelve(|| past.steps(), &layout.node(field.node).id, lasting, value);
+                self.core.shelve(|| past.steps(), layout.node(field.node), lasting, value);
             }
         }
     }
@@ -185,6 +188,16 @@ impl Migrator<'_> {
             if !has_kept_place {
                 self.unsettled().reloads.push((bound.name().clone(), bound.mount().clone()));
             }
+        }
+    }
+
+    /// A debugger knows nodes by id, so to it a node with another id is another node.
+    #[cold]
+    fn announce_new_id(&mut self, old: NodeRef, bound: &BoundTree, node: NodeIndex) {
+        let new = bound.node_ref(node);
+        if old != new && !bound.nodes[node as usize].is_hidden {
+            self.core.report(Listen::Everything, || Event::Exited { node: old, status: NodeStatus::Ready });
+            self.core.report(Listen::Everything, || Event::Entered { node: new });
         }
     }
 

@@ -139,7 +139,7 @@ struct Upgrade<'a> {
 impl<'a> Upgrade<'a> {
     /// A file that has moved is found by its `shape`.
     fn present_name(&self, name: &str, shape: Option<u64>) -> Option<&'a Arc<str>> {
-        let has_shape = |name: &str| self.library.tree(name).is_some_and(|tree| Some(tree.layout.shape) == shape);
+        let has_shape = |name: &str| self.library.tree(name).is_some_and(|tree| Some(tree.shape) == shape);
         self.library.present_name(name).or_else(|| self.library.moved_tree(name, has_shape))
     }
 
@@ -185,7 +185,7 @@ impl<'a> Upgrade<'a> {
     fn add_own_state(&mut self, frame: &SavedFrame, bound: Option<&Arc<BoundTree>>) -> bool {
         let name = self.present_name(&frame.tree, Some(frame.shape)).unwrap_or(&frame.tree);
         let fits = |tree: &&Arc<Tree>| {
-            tree.layout.shape == frame.shape
+            tree.shape == frame.shape
                 && (tree.word_count - tree.key_words) as usize == frame.words.len()
                 && tree.layout.sites.len() == frame.mounts.len()
         };

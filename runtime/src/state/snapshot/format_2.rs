@@ -38,7 +38,6 @@ pub(super) struct SavedTree {
     pub mount: Arc<str>,
     /// Finds a file that has moved.
     pub content: u64,
-    pub shape: u64,
     pub version: Version,
     pub keys: Vec<SavedKey>,
     /// The nodes that have state, those above them, and the children of those that run. Parents come first.

@@ -114,7 +114,7 @@ impl SavedTree {
             fields: fields.collect(),
             keys: self.keys.iter().map(|key| key.name.clone()).collect(),
             sites: self.sites.iter().map(|site| site.node).collect(),
-            shape: self.shape,
+            content: self.content,
         }
     }
 }

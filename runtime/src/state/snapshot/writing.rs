@@ -127,7 +127,6 @@ impl SavedTree {
         Self {
             name: tree.interface.name.clone(),
             content: tree.interface.content,
-            shape: tree.layout.shape,
             nodes: nodes.iter().map(name).collect(),
             standings: standings.iter().map(save_standing).collect(),
             fields: fields.iter().map(save_field).collect(),

@@ -18,6 +18,7 @@ impl Trees {
         loop {
             let mut edited = self.clone();
             let path = edited.edit(random);
+            edited.slow_loops_down();
             let mut project = edited.project();
             if all_trees_run(&project.load()) {
                 assert_eq!(runtime.reload(project.0.remove_entry(&path)).problems, []);
@@ -59,6 +60,15 @@ impl Trees {
         } else {
             node["name"] = format!("Step {}", random.u8(..)).into();
         }
+    }
+
+    /// With another child, a `same_tick` loop could go round until each tick's work is used up, which is only slow.
+    pub fn slow_loops_down(&mut self) {
+        self.change_nodes(|node| {
+            if let Some(same_tick) = node.pointer_mut("/args/same_tick") {
+                *same_tick = false.into();
+            }
+        });
     }
 
     /// Shows `change` every node of every tree.
