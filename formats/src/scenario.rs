@@ -126,6 +126,9 @@ pub struct ScenarioEvent {
     /// One of the project's events.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fire: Option<FiredEvent>,
+    /// Whether the NPC starts from its root, with its cooldowns and use limits as new.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub restart: bool,
     /// A result to force on a node from now on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub force: Option<Force>,

@@ -40,6 +40,7 @@ impl Tick {
                 event,
                 Event::Swap { .. }
                     | Event::Reload { .. }
+                    | Event::Lost { .. }
                     | Event::Log { .. }
                     | Event::LongWait { .. }
                     | Event::Fault { .. }

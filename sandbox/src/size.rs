@@ -47,6 +47,7 @@ fn event_heap_bytes(event: &Event) -> usize {
         Event::KeyChanged { value, .. } => value_bytes(value),
         Event::Tested { reads, .. } => reads.iter().map(|(_, value)| value_bytes(value)).sum(),
         Event::Log { message, .. } | Event::Fault { message, .. } => message.capacity(),
+        Event::Lost { loss } => 256 + loss.value.capacity(),
         Event::Refused { .. } | Event::Swap { .. } | Event::Reload { .. } => 256,
         _ => 0,
     }

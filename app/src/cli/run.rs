@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use regraft::Reload;
 use regraft::live::LinkOptions;
+use regraft::{Event, Reload};
 use regraft_formats::FileKind;
 use regraft_sandbox::{Simulation, Tick};
 
@@ -45,6 +45,13 @@ impl PlayedGame for Game {
 
     fn step(&mut self) -> io::Result<Tick> {
         let tick = self.simulation.step();
+        for (name, npc) in self.simulation.npc_names().zip(&tick.npcs) {
+            for event in &npc.events {
+                if let Event::Lost { loss } = event {
+                    note(format!("{name}: {loss}"));
+                }
+            }
+        }
         let line = if self.json { tick.to_json().to_string() } else { table::row(&self.simulation, &tick) };
         let mut out = io::stdout().lock();
         writeln!(out, "{line}")?;
@@ -58,10 +65,14 @@ impl PlayedGame for Game {
         let reloads = self.simulation.take_saves();
         for reload in &reloads {
             for file in &reload.applied {
-                note(format!("reloaded {file}"));
+                let is_there = self.simulation.sources().get(file).is_some();
+                note(if is_there { format!("reloaded {file}") } else { format!("removed {file}") });
             }
             for problem in &reload.problems {
                 note(problem);
+            }
+            for loss in &reload.lost {
+                note(loss);
             }
             for file in &reload.held {
                 note(format!("{file} was not loaded: the game keeps what it had"));

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use regraft::FileChange;
-use regraft_formats::{SourceFile, on_disk, to_text};
+use regraft_formats::{Document, SourceFile, on_disk, to_text};
 use serde::{Deserialize, Serialize};
 
+use super::references::with_slot_renames;
 use super::workspace::{Change, Version, is_same, put};
 use super::{Edit, Workspace};
 
@@ -67,12 +68,20 @@ impl Workspace {
             if self.conflicts.contains(&path) {
                 errors.push(tr!("{0} has changed on disk. Choose which version to keep.", path));
             } else if self.dirty().contains(&path) {
+                self.record_slot_renames(&path);
                 let written = self.write(&path, self.current.get(&path).cloned());
                 errors.extend(written.err());
             }
         }
         self.refresh();
         if errors.is_empty() { Ok(()) } else { Err(errors.join("\n")) }
+    }
+
+    fn record_slot_renames(&mut self, path: &str) {
+        let versions = self.saved.get(path).and_then(|file| file.tree()).zip(self.tree(path));
+        if let Some(tree) = versions.and_then(|(saved, edited)| with_slot_renames(saved, edited, self.kinds())) {
+            self.current.insert(SourceFile::unsaved(path, Document::Tree(tree)));
+        }
     }
 
     fn write(&mut self, path: &str, version: Version) -> Edit {

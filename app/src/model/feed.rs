@@ -135,6 +135,7 @@ impl Feed {
         }
         self.upcoming.push(event.clone());
         self.requests.extend(event.set.into_iter().map(|(key, value)| ToGame::Set { key, value }));
+        self.requests.extend(event.restart.then_some(ToGame::Restart { all: false }));
         self.requests.extend(event.tags.map(ToGame::Tags));
         self.requests.extend(event.swap.map(|swap| ToGame::Swap { slot: swap.slot, tree: swap.tree }));
         self.requests.extend(event.fire.map(|fire| ToGame::Fire { event: fire.event, with: fire.with }));

@@ -93,6 +93,11 @@ impl Game {
         self.session.as_ref().map_or(Ok(()), |session| session.send_files(ToGame::Try(files)))
     }
 
+    /// Restarts every agent of the game, and says whether there is a game.
+    pub fn restart_all(&self) -> bool {
+        self.session.as_ref().inspect(|session| session.connection.send(ToGame::Restart { all: true })).is_some()
+    }
+
     /// Takes in what the game has said, and tells it what has changed here.
     pub fn sync(&mut self, workspace: &Workspace, preview: &mut Preview) -> Vec<News> {
         let mut news = Vec::new();

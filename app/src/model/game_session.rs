@@ -103,7 +103,7 @@ impl GameSession {
         }
     }
 
-    /// Sends the files that have been saved since the last call.
+    /// Sends the files that have been saved since the last call, and the paths of those that are gone.
     pub(super) fn send_new_saves(&mut self, saved: &Sources) -> Edit {
         let mut changed = Sources::default();
         for file in saved.files() {
@@ -111,11 +111,16 @@ impl GameSession {
                 changed.insert(file.clone());
             }
         }
+        let gone = self.sent_saves.files().filter(|file| saved.get(file.path()).is_none());
+        let removed: Vec<_> = gone.map(|file| file.path().to_owned()).collect();
         self.sent_saves = saved.clone();
+        let mut batches = in_batches(texts(&changed));
+        let last =
+            (!removed.is_empty()).then(|| ToGame::SaveAndRemove { files: batches.pop().unwrap_or_default(), removed });
         // A batch that is too large doesn't stop the others.
         let mut result = Ok(());
-        for batch in in_batches(texts(&changed)) {
-            result = result.and(self.send_files(ToGame::Save(batch)));
+        for request in batches.into_iter().map(ToGame::Save).chain(last) {
+            result = result.and(self.send_files(request));
         }
         result
     }

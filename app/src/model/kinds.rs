@@ -136,6 +136,10 @@ impl Kinds {
         self.description(node)?.text_of_type(node, &ParamType::Tree)
     }
 
+    pub fn slot_name<'a>(&self, node: &'a Node) -> Option<&'a str> {
+        self.description(node)?.slot_name(node)
+    }
+
     pub fn title(&self, node: &Node) -> String {
         self.get(&node.kind).map_or_else(|| node.kind.clone(), Kind::title)
     }

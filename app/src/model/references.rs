@@ -1,8 +1,8 @@
 //! Names that files share: finding where one is used, and renaming it everywhere.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_formats::{ScenarioDoc, SourceFile, Sources, TreeDoc, tree_name};
+use regraft_formats::{Document, RenamedInTree, ScenarioDoc, SourceFile, Sources, TreeDoc, record_rename, tree_name};
 
 use super::Edit;
 use super::keys::{self, check_new_name};
@@ -26,6 +26,7 @@ pub enum Symbol {
         name: String,
     },
     Tree(String),
+    Slot(String),
     Tag(String),
     Event(String),
 }
@@ -34,7 +35,7 @@ impl Symbol {
     pub fn name(&self) -> &str {
         match self {
             Self::Key(name) | Self::Kind(name) | Self::Tree(name) | Self::Tag(name) | Self::Event(name) => name,
-            Self::Local { name, .. } | Self::Param { name, .. } => name,
+            Self::Slot(name) | Self::Local { name, .. } | Self::Param { name, .. } => name,
         }
     }
 }
@@ -93,6 +94,14 @@ fn ensure_name_is_free(sources: &Sources, kinds: &Kinds, symbol: &Symbol, new: &
         Symbol::Param { kind, .. } => {
             check_new_name(new, kinds.get(kind).into_iter().flat_map(|kind| kind.description.params.keys()))
         }
+        Symbol::Slot(_) if new.trim().is_empty() || new.contains('/') => {
+            Err(tr!("A slot's name can't be empty, or contain /."))
+        }
+        Symbol::Slot(_) => {
+            let mut nodes = sources.files().filter_map(|file| file.tree()).flat_map(TreeDoc::nodes);
+            let is_taken = nodes.any(|node| kinds.slot_name(node) == Some(new));
+            if is_taken { Err(tr!("There is a slot called {0} already.", new)) } else { Ok(()) }
+        }
         Symbol::Tag(_) => check_new_name(new, &project.tags),
         Symbol::Event(_) => check_new_name(new, project.events.keys()),
         // A tree's name is its file's path, which `move_file` checks.
@@ -112,10 +121,30 @@ pub fn move_file(sources: &mut Sources, kinds: &Kinds, from: &str, to: &str) -> 
     let file = sources.get(from).cloned().ok_or_else(|| tr!("{0} isn't there any more.", from))?;
     sources.remove(from);
     sources.insert(match file.document() {
+        Ok(Document::Tree(tree)) if let (Some(old), Some(new)) = (tree_name(from), tree_name(to)) => {
+            let mut tree = tree.clone();
+            tree.renamed.from.retain(|name| name != new && name != old);
+            tree.renamed.from.push(old.to_owned());
+            SourceFile::unsaved(to, Document::Tree(tree))
+        }
         Ok(document) if file.text().is_none() => SourceFile::unsaved(to, document.clone()),
         _ => SourceFile::parse(to, file.text().unwrap_or_default().as_bytes()),
     });
     Ok(())
+}
+
+/// `edited` with a record of each slot whose name was typed over since the `saved` version, if there is any.
+pub(super) fn with_slot_renames(saved: &TreeDoc, edited: &TreeDoc, kinds: &Kinds) -> Option<TreeDoc> {
+    let slots = |tree| TreeDoc::nodes(tree).filter_map(|node| Some((node.id.as_str(), kinds.slot_name(node)?)));
+    let old_names: BTreeMap<_, _> = slots(saved).collect();
+    let mut recorded = edited.renamed.slots.clone();
+    for (id, name) in slots(edited) {
+        if let Some(old) = old_names.get(id).filter(|&&old| old != name && !old.is_empty()) {
+            record_rename(&mut recorded, old, name);
+        }
+    }
+    let renamed = RenamedInTree { slots: recorded, ..edited.renamed.clone() };
+    (renamed != edited.renamed).then(|| TreeDoc { renamed, ..edited.clone() })
 }
 
 /// The trees that an NPC of this scenario could come to run.

@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 use regraft_formats::{
-    Arg, Document, FileKind, Node, NodesDoc, ParamType, ProjectDoc, ScenarioDoc, SourceFile, Sources, ThingKind,
-    TreeDoc, Type,
+    Arg, Document, FileKind, Json, Node, NodesDoc, ParamType, ProjectDoc, ScenarioDoc, SourceFile, Sources, ThingKind,
+    TreeDoc, Type, record_rename,
 };
 
 use super::keys::{self, KeyEntry, Tier};
@@ -49,6 +49,10 @@ impl<'a> Renamer<'a> {
         let mut changed = keys::renamed(&original, self.kinds, rename_key).unwrap_or_else(|| original.clone());
         match self.symbol {
             Symbol::Tree(_) => self.rename_arguments(&mut changed, &ParamType::Tree),
+            Symbol::Slot(_) if self.kinds.slot_name(node).is_some() => {
+                self.rename_arguments(&mut changed, &ParamType::Text)
+            }
+            Symbol::Slot(_) => self.rename_slot_argument(&mut changed),
             Symbol::Event(_) => self.rename_arguments(&mut changed, &ParamType::Event),
             Symbol::Kind(_) => self.rename_texts([&mut changed.kind]),
             Symbol::Param { kind, .. } if *kind == node.kind => self.rename_entry(&mut changed.args),
@@ -86,6 +90,22 @@ impl<'a> Renamer<'a> {
         }
     }
 
+    fn rename_slot_argument(&self, node: &mut Node) {
+        let param = self.kinds.description(node).and_then(|description| description.param_of_type(&ParamType::Slot));
+        if let Some(Arg::Literal(Json::String(path))) = param.and_then(|param| node.args.get_mut(param)) {
+            *path = self.renamed_path(path);
+        }
+    }
+
+    /// A slot's path, with the new name for each step that has the old one.
+    fn renamed_path(&self, path: &str) -> String {
+        path.split('/').map(|step| if step == self.old { self.new } else { step }).collect::<Vec<_>>().join("/")
+    }
+
+    fn rename_paths<V>(&self, by_path: &mut IndexMap<String, V>) {
+        *by_path = by_path.drain(..).map(|(path, value)| (self.renamed_path(&path), value)).collect();
+    }
+
     /// Whether the old name, in this tree, means the key that is being renamed.
     fn is_key_in(&self, path: &str, tree: &TreeDoc) -> bool {
         match self.symbol {
@@ -100,7 +120,16 @@ impl<'a> Renamer<'a> {
         for top in tree.tops_mut() {
             map_nodes(top, &mut |node| self.renamed_node(path, &before, node));
         }
+        if matches!(self.symbol, Symbol::Slot(_))
+            && before.nodes().any(|node| self.kinds.slot_name(node) == Some(self.old))
+        {
+            record_rename(&mut tree.renamed.slots, self.old, self.new);
+        }
         if self.is_key_in(path, &before) {
+            let own_keys = before.actor.iter().flatten().chain(&before.locals).map(|(name, _)| name);
+            if own_keys.chain(before.requires.keys()).chain(before.outputs.keys()).any(|name| name == self.old) {
+                record_rename(&mut tree.renamed.keys, self.old, self.new);
+            }
             if let Some(actor_keys) = &mut tree.actor {
                 self.rename_entry(actor_keys);
             }
@@ -130,6 +159,9 @@ impl<'a> Renamer<'a> {
     fn rename_in_project(&self, project: &mut ProjectDoc) {
         match self.symbol {
             Symbol::Key(_) => {
+                if project.key_sets.values().chain([&project.world]).any(|keys| keys.contains_key(self.old)) {
+                    record_rename(&mut project.renamed.keys, self.old, self.new);
+                }
                 self.rename_entry(&mut project.world);
                 for key_set in project.key_sets.values_mut() {
                     self.rename_entry(key_set);
@@ -148,9 +180,20 @@ impl<'a> Renamer<'a> {
                 }
             }
             Symbol::Tag(_) => {
+                if project.tags.iter().any(|tag| tag == self.old) {
+                    record_rename(&mut project.renamed.tags, self.old, self.new);
+                }
                 self.rename_texts(&mut project.tags);
                 for archetype in project.archetypes.values_mut() {
                     self.rename_texts(&mut archetype.tags);
+                }
+            }
+            Symbol::Slot(_) => {
+                for archetype in project.archetypes.values_mut() {
+                    self.rename_paths(&mut archetype.slots);
+                }
+                for swap in project.events.values_mut().flatten() {
+                    swap.slot = self.renamed_path(&swap.slot);
                 }
             }
             Symbol::Event(_) => self.rename_entry(&mut project.events),
@@ -195,6 +238,14 @@ impl<'a> Renamer<'a> {
             Symbol::Event(_) => {
                 let firings = scenario.events.iter_mut().filter_map(|event| event.fire.as_mut());
                 self.rename_texts(firings.map(|fire| &mut fire.event));
+            }
+            Symbol::Slot(_) => {
+                for swap in scenario.events.iter_mut().filter_map(|event| event.swap.as_mut()) {
+                    swap.slot = self.renamed_path(&swap.slot);
+                }
+                for expectation in &mut scenario.expect {
+                    self.rename_paths(&mut expectation.slots);
+                }
             }
             Symbol::Local { .. } => {}
         }

@@ -70,6 +70,8 @@ pub struct Workspace {
     /// Files that changed on disk while they had unsaved edits.
     pub(super) conflicts: BTreeSet<String>,
     dirty: BTreeSet<String>,
+    /// The unsaved files that were changed in one step, for each such step. They are saved together.
+    changed_together: Vec<BTreeSet<String>>,
     undo: Vec<Step>,
     redo: Vec<Step>,
     gesture: Option<u64>,
@@ -147,6 +149,7 @@ impl Workspace {
             saved,
             conflicts: BTreeSet::new(),
             dirty: BTreeSet::new(),
+            changed_together: Vec::new(),
             undo: Vec::new(),
             redo: Vec::new(),
             gesture: None,
@@ -193,6 +196,16 @@ impl Workspace {
 
     pub fn dirty(&self) -> &BTreeSet<String> {
         &self.dirty
+    }
+
+    /// `paths`, and each unsaved file that one edit has changed together with one of them.
+    pub fn with_linked_files(&self, mut paths: BTreeSet<String>) -> BTreeSet<String> {
+        while let Some(group) =
+            self.changed_together.iter().find(|group| !group.is_disjoint(&paths) && !group.is_subset(&paths))
+        {
+            paths.extend(group.iter().cloned());
+        }
+        paths
     }
 
     /// Names the drag or the typing that is going on. Its edits make one undo step.
@@ -272,6 +285,7 @@ impl Workspace {
     }
 
     fn apply(&mut self, edits: &[Change]) {
+        self.changed_together.push(edits.iter().map(|change| change.path.clone()).collect());
         for change in edits {
             put(&mut self.current, &change.path, change.after.clone());
         }
@@ -325,6 +339,10 @@ impl Workspace {
         for saved in self.saved.files().filter(|file| !self.dirty.contains(file.path())) {
             self.current.insert(saved.clone());
         }
+        self.changed_together.retain_mut(|paths| {
+            paths.retain(|path| self.dirty.contains(path));
+            paths.len() > 1
+        });
         self.conflicts.retain(|path| self.dirty.contains(path));
         let declarations = |sources: &Sources| {
             sources.files().filter(|file| file.nodes().is_some()).map(Arc::as_ptr).collect::<Vec<_>>()

@@ -129,6 +129,7 @@ pub enum GameAction {
     /// Runs the unsaved trees in the followed agent alone.
     TryEdits,
     TakeBackEdits,
+    RestartNpc,
     StartRecording,
     SaveRecording,
     OpenRecording(String),

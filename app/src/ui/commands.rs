@@ -34,6 +34,8 @@ enum Needs {
     Branch,
     /// A selected node that names another tree.
     TreeNode,
+    /// A selected slot.
+    Slot,
     /// A step to undo.
     Undo,
     /// A step to redo.
@@ -55,6 +57,7 @@ const PLAIN: Modifiers = Modifiers::NONE;
 const CMD: Modifiers = Modifiers::COMMAND;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const ALT: Modifiers = Modifiers::ALT;
+const CMD_ALT: Modifiers = CMD.plus(ALT);
 const CMD_SHIFT: Modifiers = CMD.plus(SHIFT);
 
 /// Each row is: name, menu, group in the menu, English title, icon, shortcuts, and what it needs.
@@ -93,7 +96,7 @@ commands! {
     OpenSamples: File 1 "Open the samples" BOOK_OPEN [] needs Nothing;
     Save: File 2 "Save" FLOPPY_DISK [CMD S] needs Nothing;
     SaveAs: File 2 "Save as…" FLOPPY_DISK_BACK [CMD_SHIFT S] needs Tree;
-    SaveAll: File 2 "Save all" FILES [] needs Nothing;
+    SaveAll: File 2 "Save all" FILES [CMD_ALT S] needs Nothing;
     Import: File 3 "Import…" DOWNLOAD_SIMPLE [] needs Nothing;
     Export: File 3 "Export a picture…" EXPORT [] needs Tree;
     CloseTab: File 4 "Close tab" X [CMD W] needs Nothing;
@@ -124,6 +127,7 @@ commands! {
     Disconnect: Node 2 "Disconnect" LINK_BREAK [] needs Node;
     ExtractSubtree: Node 3 "Extract a subtree…" TREE_VIEW [CMD E] needs Node;
     ExtractSlot: Node 3 "Extract into a slot…" PLUG [CMD_SHIFT E] needs Node;
+    RenameSlot: Node 3 "Rename the slot…" PENCIL_SIMPLE [] needs Slot;
     InlineSubtree: Node 3 "Inline the subtree" ARROWS_IN [] needs TreeNode;
 
     EnterSubtree: View 0 "Enter the subtree" SIGN_IN [CMD ArrowDown] needs TreeNode;
@@ -156,6 +160,8 @@ commands! {
     SaveAsTest: Preview 3 "Save as test…" FLASK [] needs Run;
     RunTests: Preview 3 "Run all tests" CHECKS [PLAIN F6] needs Nothing;
     LaunchGame: Preview 4 "Launch the game" ROCKET_LAUNCH [PLAIN F7] needs Nothing;
+    RestartNpc: Preview 4 "Restart this NPC" ARROW_U_UP_LEFT [PLAIN F8] needs Run;
+    RestartAll: Preview 4 "Restart all" USERS_THREE [SHIFT F8] needs Nothing;
     ConnectByAddress: Preview 4 "Connect by address…" BROADCAST [] needs Nothing;
 
     SelectParent: PaletteOnly 0 "Select the parent" ARROW_UP [PLAIN ArrowUp] needs Tree;
@@ -230,6 +236,7 @@ impl<'a> Availability<'a> {
             Needs::Node => selected.is_some(),
             Needs::Branch => selected.is_some_and(|node| !node.children.is_empty()),
             Needs::TreeNode => selected.is_some_and(|node| workspace.kinds().category(node) == Category::Subtree),
+            Needs::Slot => selected.is_some_and(|node| workspace.kinds().slot_name(node).is_some()),
             Needs::Undo => workspace.undo_label().is_some(),
             Needs::Redo => workspace.redo_label().is_some(),
             Needs::Run => self.has_ticked,

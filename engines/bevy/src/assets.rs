@@ -177,6 +177,9 @@ pub(crate) fn reload(
     }
     for report in reports {
         log_problems(&report.problems);
+        for loss in &report.lost {
+            tracing::warn!("{loss}");
+        }
         reloaded.write(Reloaded(report));
     }
 }

@@ -95,6 +95,22 @@ impl Brain {
         self.requests.push(Box::new(move |runtime, agent| runtime.swap(agent, &slot, tree.as_deref())));
     }
 
+    /// See [`Runtime::restart`].
+    pub fn restart(&mut self) {
+        self.requests.push(Box::new(|runtime, agent| {
+            runtime.restart(agent);
+            Ok(())
+        }));
+    }
+
+    /// Makes all its cooldowns and use limits as new.
+    pub fn reset_limits(&mut self) {
+        self.requests.push(Box::new(|_, agent| {
+            agent.reset_limits();
+            Ok(())
+        }));
+    }
+
     /// Chooses how much it reports as [`BrainMessage`](crate::BrainMessage)s.
     pub fn listen(&mut self, level: Listen) {
         self.requests.push(Box::new(move |_, agent| {

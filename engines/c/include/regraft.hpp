@@ -246,6 +246,8 @@ public:
     void fire(const char* event, const char* detail = nullptr) { check(regraft_fire(runtime, own, event, detail)); }
     void swap(const char* slot, const char* tree) { check(regraft_swap(runtime, own, slot, tree)); }
     void listen(bool reports = true) { check(regraft_listen(runtime, own, reports)); }
+    void restart() { check(regraft_restart(runtime, own)); }
+    void reset_limits() { check(regraft_reset_limits(runtime, own)); }
     void restart_tasks() { check(regraft_restart_tasks(runtime, own)); }
     bool is_paused() const { return detail::ask<int32_t>(regraft_is_paused, runtime, own) != 0; }
     std::string mounted(const char* slot) const { return detail::ask<const char*>(regraft_mounted, runtime, own, slot); }
@@ -256,6 +258,24 @@ private:
     RegraftRuntime runtime{};
     RegraftAgent own{};
     void* npc = nullptr;
+};
+
+// What Agent::save gave, to look into or change before it is restored.
+struct Saved {
+    std::string text;
+
+    template <class T>
+    T get(const char* key) const {
+        return detail::unwrap<T>(detail::ask<RegraftValue>(regraft_saved_get, text.c_str(), key));
+    }
+
+    template <class T>
+    void set(const char* key, const T& to) {
+        const RegraftValue value = detail::wrap(to);
+        text = detail::ask<const char*>(regraft_saved_set, text.c_str(), key, &value);
+    }
+
+    std::string running() const { return detail::ask<const char*>(regraft_saved_running, text.c_str()); }
 };
 
 // One level's trees and world keys. An `Npc` must stay where it is for as long as its agent lives.
@@ -310,6 +330,7 @@ public:
     void abort(const Agent& agent) { finish(regraft_abort(handle, agent.handle())); }
     void watch(const char* folder) { check(regraft_watch(handle, folder)); }
     void open_link(const char* game, const char* project) { check(regraft_open_link(handle, game, project, nullptr, nullptr)); }
+    void remove_file(const char* path) { check(regraft_remove_file(handle, path)); }
     void update() { check(regraft_update(handle)); }
     std::string problems() const { return detail::ask<const char*>(regraft_problems, handle); }
 

@@ -1,4 +1,4 @@
-//! Agents: spawning, ticking, keys, slots and saving.
+//! Agents: spawning, ticking, keys and slots.
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
@@ -41,13 +41,13 @@ impl RuntimeEntry {
         answer
     }
 
-    fn add_npc(&mut self, agent: Agent, name: Option<&str>, data: *mut c_void) -> CallResult<RegraftAgent> {
+    pub(crate) fn add_npc(&mut self, agent: Agent, name: Option<&str>, data: *mut c_void) -> CallResult<RegraftAgent> {
         let name = name.unwrap_or(agent.tree()).to_owned();
         self.npcs.insert(Npc { agent, name, data: UserData::new(data) }).map(|id| RegraftAgent { id })
     }
 }
 
-fn with_agent<T>(
+pub(crate) fn with_agent<T>(
     runtime: RegraftRuntime,
     agent: RegraftAgent,
     work: impl FnOnce(&Runtime<UserData>, &mut Agent) -> CallResult<T>,
@@ -56,7 +56,11 @@ fn with_agent<T>(
 }
 
 /// The body of a C function that changes an agent, and can't fail once its handles are good.
-fn change_agent(runtime: RegraftRuntime, agent: RegraftAgent, change: impl FnOnce(&mut Agent)) -> RegraftResult {
+pub(crate) fn change_agent(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    change: impl FnOnce(&mut Agent),
+) -> RegraftResult {
     guarded(|| {
         with_agent(runtime, agent, |_, agent| {
             change(agent);
@@ -235,7 +239,7 @@ pub unsafe extern "C" fn regraft_mounted(
     })
 }
 
-/// Chooses whether an agent reports its swaps, reloads, `log` nodes, long waits and faults. At first it doesn't.
+/// Chooses whether an agent reports its swaps, reloads, losses, `log` nodes, long waits and faults. At first it doesn't.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_listen(runtime: RegraftRuntime, agent: RegraftAgent, reports: i32) -> RegraftResult {
     change_agent(runtime, agent, |agent| agent.listen(if reports == 0 { Listen::Off } else { Listen::Notices }))
@@ -281,48 +285,20 @@ pub unsafe extern "C" fn regraft_report_output(
     })
 }
 
-/// Gives an agent as text, for a saved game. It holds even a half-finished action, and a pending swap.
+/// Starts an agent from its root, once what it is doing has ended at a safe point. It keeps its actor keys, tags and
+/// mounts, and unless you call regraft_reset_limits next, its cooldowns and use limits.
 #[unsafe(no_mangle)]
-pub extern "C" fn regraft_save(
-    runtime: RegraftRuntime,
-    agent: RegraftAgent,
-    saved: Option<&mut MaybeUninit<*const c_char>>,
-) -> RegraftResult {
-    guarded_with_answer(saved, || {
-        let snapshot = with_agent(runtime, agent, |runtime, agent| Ok(runtime.save(agent)))?;
-        Ok(text_answer(&serde_json::to_string(&snapshot).map_err(Failure::argument)?))
-    })
-}
-
-/// Raises REGRAFT_EVENT_TASK_STARTED again for each task that an agent waits for. Call it after regraft_restore,
-/// unless the game has restored its own side of those tasks.
-#[unsafe(no_mangle)]
-pub extern "C" fn regraft_restart_tasks(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
-    change_agent(runtime, agent, Agent::restart_tasks)
-}
-
-/// Makes an agent from what regraft_save gave. If its trees have changed too much since, it starts from its root
-/// with its keys, and REGRAFT_EVENT_RESTARTED says why. `name` and `agent_data` are as for regraft_spawn.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn regraft_restore(
-    runtime: RegraftRuntime,
-    saved: *const c_char,
-    name: *const c_char,
-    agent_data: *mut c_void,
-    agent: Option<&mut MaybeUninit<RegraftAgent>>,
-) -> RegraftResult {
-    guarded_with_answer(agent, || {
-        let saved = unsafe { text(saved) }?;
-        let name = unsafe { optional_text(name) }?;
-        let snapshot = serde_json::from_str(saved)
-            .map_err(|error| Failure::argument(format!("this isn't a saved agent: {error}")))?;
-        runtime.with(|level| {
-            let restored = level.runtime.restore(&snapshot)?;
-            let agent = level.add_npc(restored.agent, name, agent_data)?;
-            if let Some(reason) = restored.restarted {
-                level.events.add_restart(agent, reason);
-            }
-            Ok(agent)
+pub extern "C" fn regraft_restart(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
+    guarded(|| {
+        with_agent(runtime, agent, |runtime, agent| {
+            runtime.restart(agent);
+            Ok(())
         })
     })
+}
+
+/// Makes all of an agent's cooldowns and use limits as new.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_reset_limits(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
+    change_agent(runtime, agent, Agent::reset_limits)
 }

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use regraft::{Event, Reload, Stage, Value};
+use regraft::{Event, Loss, Reload, Stage, Value};
 
 use crate::{
     Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, guarded_with_answer, text,
@@ -37,7 +37,7 @@ pub const REGRAFT_EVENT_SWAP_REQUESTED: RegraftEventKind = 7;
 pub const REGRAFT_EVENT_SWAP_PENDING: RegraftEventKind = 8;
 /// The new tree is in place.
 pub const REGRAFT_EVENT_SWAP_COMMITTED: RegraftEventKind = 9;
-/// Only literal arguments of the tree `text` changed, so the agent keeps its place.
+/// The agent runs a new version of the tree `text`, and has kept its place.
 pub const REGRAFT_EVENT_TUNED: RegraftEventKind = 10;
 /// The old tree runs on in the slot `name`, for the reason in `text`.
 pub const REGRAFT_EVENT_SWAP_REJECTED: RegraftEventKind = 11;
@@ -47,10 +47,12 @@ pub const REGRAFT_EVENT_LONG_WAIT: RegraftEventKind = 12;
 pub const REGRAFT_EVENT_LOG: RegraftEventKind = 13;
 /// Something made no sense and was ignored, as `text` says.
 pub const REGRAFT_EVENT_FAULT: RegraftEventKind = 14;
-/// A restored agent couldn't keep its place, for the reason in `text`.
+/// A restored agent can't go on with an action, for the reason in `text`.
 pub const REGRAFT_EVENT_RESTARTED: RegraftEventKind = 15;
 /// A million events weren't polled, and later ones were dropped.
 pub const REGRAFT_EVENT_OVERFLOW: RegraftEventKind = 16;
+/// A reload, a save or a restore couldn't carry over the key, tag, slot or node `name`, as `text` says.
+pub const REGRAFT_EVENT_LOST: RegraftEventKind = 17;
 
 /// One thing that has happened. What its kind doesn't use is zero or empty. `agent_data` is null once the
 /// agent has been despawned.
@@ -99,6 +101,10 @@ fn swap_event(slot: &str, tree: &str, stage: &Stage) -> Option<QueuedEvent> {
     })
 }
 
+fn loss_event(loss: &Loss) -> QueuedEvent {
+    text_event(REGRAFT_EVENT_LOST, &loss.name, &loss.to_string())
+}
+
 impl Events {
     fn push(&mut self, event: QueuedEvent) {
         if self.queue.len() < MAX_EVENTS {
@@ -119,6 +125,7 @@ impl Events {
             Event::TaskAborted { task } => Some(of_task(REGRAFT_EVENT_TASK_ABORTED, task)),
             Event::Swap { slot, tree, stage } => swap_event(&slot, &tree.unwrap_or_default(), &stage),
             Event::Reload { tree, stage, .. } => swap_event("", &tree, &stage),
+            Event::Lost { loss } => Some(loss_event(&loss)),
             Event::LongWait { action, .. } => Some(text_event(REGRAFT_EVENT_LONG_WAIT, &action.tree, &action.id)),
             Event::Log { node, message } => Some(text_event(REGRAFT_EVENT_LOG, &node.tree, &message)),
             Event::Fault { message, .. } => Some(text_event(REGRAFT_EVENT_FAULT, "", &message)),
@@ -140,6 +147,9 @@ impl Events {
         }
         for file in &reload.held {
             self.push(text_event(REGRAFT_EVENT_FILE_HELD, file, &reason));
+        }
+        for loss in &reload.lost {
+            self.push(loss_event(loss));
         }
     }
 }

@@ -9,6 +9,7 @@ mod event;
 mod handle;
 mod nodes;
 mod runtime;
+mod saving;
 mod value;
 
 pub use agent::*;
@@ -17,4 +18,5 @@ pub use call::*;
 pub use event::*;
 pub use nodes::*;
 pub use runtime::*;
+pub use saving::*;
 pub use value::*;

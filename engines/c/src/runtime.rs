@@ -116,7 +116,7 @@ pub extern "C" fn regraft_problems(
     })
 }
 
-/// Takes new versions of some files. Agents move to them at safe points. Events say what became of each.
+/// Takes new versions of some files. Agents move to them in their next tick. Events say what became of each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn regraft_reload_files(
     runtime: RegraftRuntime,
@@ -126,6 +126,18 @@ pub unsafe extern "C" fn regraft_reload_files(
     guarded(|| {
         runtime.with(|level| {
             let reload = level.runtime.reload(unsafe { read_files(files, count) }?);
+            level.events.add_reload(reload);
+            Ok(())
+        })
+    })
+}
+
+/// Takes a file out of the project. An agent that runs its tree goes on with it. An event says what became of it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_remove_file(runtime: RegraftRuntime, path: *const c_char) -> RegraftResult {
+    guarded(|| {
+        runtime.with(|level| {
+            let reload = level.runtime.remove_files([unsafe { text(path) }?]);
             level.events.add_reload(reload);
             Ok(())
         })

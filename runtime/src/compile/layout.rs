@@ -24,6 +24,12 @@ pub(super) fn lay_out(layout: &mut ProjectLayout, project: &ProjectDoc, problems
     layout.archetypes = project.archetypes.iter().map(|(name, doc)| (name.clone(), archetype(doc))).collect();
 }
 
+/// Whether one is a rename of the other, or that rename undone. Each is a name, with its old names.
+fn is_same_thing(one: (&str, &[Arc<str>]), other: (&str, &[Arc<str>])) -> bool {
+    let was_called = |old_names: &[Arc<str>], name: &str| old_names.iter().any(|old| **old == *name);
+    was_called(one.1, other.0) || was_called(other.1, one.0)
+}
+
 fn lay_out_world(world: &mut Vec<WorldKey>, project: &ProjectDoc, problems: &mut Vec<Problem>) {
     for key in world.iter_mut() {
         key.is_declared = false;
@@ -32,11 +38,13 @@ fn lay_out_world(world: &mut Vec<WorldKey>, project: &ProjectDoc, problems: &mut
         let (ty, default) = check_key(PROJECT_FILE, &["world", name], key, project, problems);
         let old_names = old_names(&project.renamed.keys, name).map(Arc::from).collect();
         let key = WorldKey { name: name.as_str().into(), hash: hash(name), old_names, ty, default, is_declared: true };
-        let called = |name: &Arc<str>| {
-            world.iter().position(|old| !old.is_declared && old.name == *name && old.ty.ty == key.ty.ty)
+        let is_free = |old: &WorldKey| !old.is_declared && old.ty.ty == key.ty.ty;
+        let is_renamed = |old: &WorldKey| {
+            is_same_thing((&old.name, &old.old_names), (name, &key.old_names))
+                && !project.world.contains_key(&*old.name)
         };
-        let mut free_old_names = key.old_names.iter().filter(|old| !project.world.contains_key(&***old));
-        match called(&key.name).or_else(|| free_old_names.find_map(called)) {
+        let called_so = world.iter().position(|old| is_free(old) && old.name == key.name);
+        match called_so.or_else(|| world.iter().position(|old| is_free(old) && is_renamed(old))) {
             Some(place) => world[place] = key,
             None => world.push(key),
         }
@@ -62,9 +70,10 @@ fn lay_out_tags(tags: &mut Vec<Tag>, project: &ProjectDoc, problems: &mut Vec<Pr
     for name in &project.tags {
         let old_names = old_names(&project.renamed.tags, name).map(Arc::from).collect();
         let tag = Tag { name: name.clone(), old_names, is_declared: true };
-        let called = |name: &str| tags.iter().position(|old| old.name == name);
-        let mut free_old_names = tag.old_names.iter().filter(|old| !project.tags.iter().any(|tag| *tag == ***old));
-        match called(name).or_else(|| free_old_names.find_map(|old| called(old))) {
+        let is_renamed = |old: &Tag| {
+            is_same_thing((&old.name, &old.old_names), (name, &tag.old_names)) && !project.tags.contains(&old.name)
+        };
+        match tags.iter().position(|old| old.name == *name).or_else(|| tags.iter().position(is_renamed)) {
             Some(place) => tags[place] = tag,
             None => tags.push(tag),
         }

@@ -37,7 +37,8 @@ impl OldTreeNames {
         for gone in earlier_sources.tree_names().filter(|name| sources.tree(name).is_none()) {
             let Some(tree) = earlier_sources.tree(gone) else { continue };
             let file_name = |name: &str| name.rsplit('/').next().map(str::to_owned);
-            let alike = sources.tree_names().filter(|name| sources.tree(name) == Some(tree));
+            let alike =
+                sources.tree_names().filter(|name| sources.tree(name).is_some_and(|other| other.root == tree.root));
             let likeliest = alike.min_by_key(|name| {
                 (!self.newcomers.iter().any(|newcomer| newcomer == name), file_name(name) != file_name(gone))
             });

@@ -7,7 +7,7 @@ use regraft_formats as formats;
 use super::Builder;
 use super::tree::Compiler;
 use crate::base::TextHash;
-use crate::program::{CellIndex, Field, Lasting, Layout, Lifetime, NodeIndex, NodeName, Packing, Word};
+use crate::program::{CellIndex, Field, Interface, Lasting, Layout, Lifetime, NodeIndex, NodeName, Packing, Word};
 
 /// A [`Layout`], as far as it has been compiled.
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl LayoutDraft {
     }
 
     /// `is_made_up` says whether the file lacks an id.
-    pub fn finish(mut self, keys: Box<[Arc<str>]>, content: u64, is_made_up: impl Fn(&str) -> bool) -> Layout {
+    pub fn finish(mut self, interface: &Interface, is_made_up: impl Fn(&str) -> bool) -> Layout {
         // Backwards, so that each child's hash is whole before it goes into its parent's.
         for index in (0..self.nodes.len()).rev() {
             let NodeName { parent, content, .. } = self.nodes[index];
@@ -42,7 +42,16 @@ impl LayoutDraft {
             let node = &mut self.nodes[index];
             node.content = if is_made_up(&node.id) { content.max(1) } else { 0 };
         }
-        Layout { nodes: self.nodes.into(), fields: self.fields.into(), keys, sites: self.sites.into(), content }
+        let keys = (0..).zip(interface.keys.iter());
+        let old_key_names = keys.flat_map(|(index, key)| key.old_names.iter().map(move |name| (index, name.clone())));
+        Layout {
+            nodes: self.nodes.into(),
+            fields: self.fields.into(),
+            keys: interface.keys.iter().map(|key| key.name.clone()).collect(),
+            old_key_names: old_key_names.collect(),
+            sites: self.sites.into(),
+            content: interface.content,
+        }
     }
 }
 

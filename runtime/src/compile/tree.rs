@@ -148,10 +148,9 @@ impl Compiler<'_> {
         }
         debug_assert_eq!(output.nodes.len(), output.node_count, "a tree that runs has no branch left out");
         add_shortcuts(&mut output.nodes, &output.watchers);
-        let key_names = interface.keys.iter().map(|key| key.name.clone()).collect();
         let tree = Tree {
             nodes: output.nodes.into(),
-            layout: Arc::new(output.layout.finish(key_names, interface.content, |id| made_up_ids.contains(id))),
+            layout: Arc::new(output.layout.finish(&interface, |id| made_up_ids.contains(id))),
             migrations: Migrations::default(),
             chosen_tags: keys.chosen_tags,
             key_words: keys.word_count,

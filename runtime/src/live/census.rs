@@ -78,7 +78,7 @@ impl SaveReport {
     /// Counts `agent`, if the save concerns it.
     pub(super) fn count(&mut self, id: u64, agent: &Agent, library: &Library, losses: &Losses) {
         let has_restarted = losses.restarted.contains(&id);
-        if !(has_restarted || self.concerns(&agent.main)) {
+        if !(has_restarted || self.concerns(&agent.main, library)) {
             return;
         }
         if let Some(error) = agent.main.all_instances().find_map(|outer| self.broken_contract(outer, library)) {
@@ -103,9 +103,12 @@ impl SaveReport {
     }
 
     /// Whether the save changes `instance`, or a tree inside it.
-    fn concerns(&self, instance: &AnyInstance) -> bool {
+    fn concerns(&self, instance: &AnyInstance, library: &Library) -> bool {
         self.reload.applied.iter().any(|path| match tree_name(path) {
-            Some(tree) => instance.with_inner_instances().any(|inner| **inner.bound.name() == *tree),
+            Some(tree) => {
+                let name = library.present_name(tree).map_or(tree, AsRef::as_ref);
+                instance.with_inner_instances().any(|inner| **inner.bound.name() == *name)
+            }
             None => FileKind::of(path) != Some(FileKind::Scenario),
         })
     }
@@ -113,7 +116,7 @@ impl SaveReport {
     /// A tree that a swap chose is checked against its slot in `outer` only now.
     fn broken_contract(&self, outer: &AnyInstance, library: &Library) -> Option<Error> {
         outer.mounts().iter().enumerate().find_map(|(site, mount)| {
-            let inner = mount.any_instance().filter(|&inner| mount.is_chosen() && self.concerns(inner))?;
+            let inner = mount.any_instance().filter(|&inner| mount.is_chosen() && self.concerns(inner, library))?;
             outer.bound.bind_at(site, inner.bound.name(), library).err()
         })
     }

@@ -119,7 +119,12 @@ fn match_keys(old: &Layout, new: &Tree) -> Box<[Option<KeyIndex>]> {
             by_name.insert(old_name, index);
         }
     }
-    old.keys.iter().map(|name| by_name.get(&**name).copied()).collect()
+    let mut keys: Box<[_]> = old.keys.iter().map(|name| by_name.get(&**name).copied()).collect();
+    for (key, earlier_name) in old.old_key_names.iter().filter(|(_, name)| !old.keys.contains(name)) {
+        let key = &mut keys[*key as usize];
+        *key = key.or(by_name.get(&**earlier_name).copied());
+    }
+    keys
 }
 
 fn match_fields(old: &Layout, new: &Layout, matched: &[Option<NodeIndex>]) -> Box<[Option<usize>]> {

@@ -37,6 +37,16 @@ fn a_renamed_key_keeps_its_value_and_its_guard_is_not_tested_again() {
 }
 
 #[test]
+fn a_rename_that_is_undone_keeps_the_value_too() {
+    let int = json!({ "type": "int" });
+    let renamed =
+        tree_file("main", json!({ "actor": { "health": int }, "renamed": { "keys": { "n": "health" } } }), "x:R");
+    let mut npc = Project::new("x:R").start();
+    npc.reload(renamed).expect(&["x:R -> Running"]).set("health", 7);
+    assert_eq!(npc.edit("x:R").expect(&["x:R -> Running"]).get("n"), json!(7));
+}
+
+#[test]
 fn a_new_key_can_take_the_old_name() {
     let int = json!({ "type": "int" });
     let before = Project::new("succeed").tree("main", json!({ "actor": { "hp": int } }), "x:R");

@@ -1,6 +1,6 @@
 //! One tick in short, for a timeline and a table.
 
-use regraft::{Event, NodeRef, NodeStatus, Stage};
+use regraft::{Event, LossKind, NodeRef, NodeStatus, Stage};
 
 use super::answer::{code, link};
 use super::{Part, Sentence};
@@ -74,8 +74,13 @@ fn notice(event: &Event) -> Option<Sentence> {
         Event::Reload { tree, stage, .. } => match stage {
             Stage::Pending(action) => say("the new {0} waits for {1}", &[code(tree), link(action)]),
             Stage::Committed => say("{0} reloaded", &[code(tree)]),
-            Stage::Tuned => say("{0} tuned", &[code(tree)]),
+            Stage::Tuned => say("{0} reloaded, and kept its place", &[code(tree)]),
             Stage::Rejected(reason) => say("the new {0} was refused: {1}", &[code(tree), Part::Text(reason.clone())]),
+            _ => None,
+        },
+        Event::Lost { loss } => match loss.kind {
+            LossKind::Key => say("the key {0} lost its value {1}", &[code(&loss.name), code(&loss.value)]),
+            LossKind::Slot => say("the slot {0} lost its tree {1}", &[code(&loss.name), code(&loss.value)]),
             _ => None,
         },
         Event::Fired { event, with: None } => say("event {0}", &[code(event)]),

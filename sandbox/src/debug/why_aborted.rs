@@ -1,6 +1,6 @@
 //! Answers why a node was aborted.
 
-use regraft::{Event, NodeRef, NodeStatus, Refusal, Stage};
+use regraft::{Event, LossCause, LossKind, NodeRef, NodeStatus, Refusal, Stage};
 use regraft_formats::{ChildOrder, GateTest, Mounting};
 
 use super::answer::{Answer, code, link};
@@ -34,6 +34,19 @@ impl<'a> AbortCause<'a> {
 
 impl Answer<'_> {
     pub(super) fn explain_abort(&mut self, node: &NodeRef, tick: usize) {
+        if let Some(cause) = self.lost_by_save(node, tick) {
+            match cause {
+                LossCause::Displaced => {
+                    self.say("{0} was aborted, because after a save it no longer runs beside the others.", [link(node)])
+                }
+                LossCause::Stopped => self.say(
+                    "{0} was aborted, because a node above it that a save added or changed stopped it.",
+                    [link(node)],
+                ),
+                _ => self.say("{0} was aborted, because a save removed it.", [link(node)]),
+            }
+            return self.explain_delay_of_abort(tick);
+        }
         let AbortCause { interrupter, commit } = AbortCause::find(node, self.ticks.events(tick));
         let traits = interrupter.map(|by| self.trees.traits(by)).unwrap_or_default();
         match (interrupter, commit) {
@@ -55,6 +68,21 @@ impl Answer<'_> {
             (Some(by), _) => self.explain_abort_by_gate_or_branch(node, by, tick),
         }
         self.explain_delay_of_abort(tick);
+    }
+
+    /// Why a save has ended the run of `node` that was aborted in this tick, if one has.
+    fn lost_by_save(&self, node: &NodeRef, tick: usize) -> Option<LossCause> {
+        let is_abort = |event: &&Event| matches!(event, Event::Exited { node: ended, status: NodeStatus::Aborted } if ended == node);
+        let newest_first = (0..=tick).rev().flat_map(|tick| self.ticks.events(tick).iter().rev());
+        let before_abort = newest_first.skip_while(|event| !is_abort(event));
+        let mut in_this_run =
+            before_abort.take_while(|event| !matches!(event, Event::Entered { node: entered } if entered == node));
+        in_this_run.find_map(|event| match event {
+            Event::Lost { loss } if loss.kind == LossKind::Action && loss.tree == node.tree && loss.name == node.id => {
+                Some(loss.cause)
+            }
+            _ => None,
+        })
     }
 
     /// Says since when the abort in this tick had been waiting for a safe point, if it had.

@@ -50,6 +50,10 @@ impl Simulation {
         }
         let agent = &mut self.state.npcs[npc].agent;
         let message = |error: regraft::Error| error.message().to_owned();
+        if event.restart {
+            self.runtime.restart(agent);
+            agent.reset_limits();
+        }
         if let Some(tags) = &event.tags {
             self.runtime.set_tags(agent, tags.iter().map(String::as_str)).map_err(message)?;
         }

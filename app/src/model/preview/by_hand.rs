@@ -20,6 +20,18 @@ impl Preview {
         run.intervene(ScenarioEvent { npc, ..event })
     }
 
+    /// Restarts every NPC of the scenario before the next tick.
+    pub fn restart_all(&mut self) -> Edit {
+        self.finish_restart();
+        let run = self.run.as_mut().ok().filter(|_| self.feed.is_none());
+        let run = run.ok_or_else(|| tr!("The preview isn't running."))?;
+        let others: Vec<_> = run.simulation().npc_names().skip(1).map(|name| Some(name.to_string())).collect();
+        for npc in [None].into_iter().chain(others) {
+            run.intervene(ScenarioEvent { npc, restart: true, ..ScenarioEvent::default() })?;
+        }
+        Ok(())
+    }
+
     /// What has been done by hand to the followed NPC, and happens before the next tick.
     pub fn upcoming(&self) -> impl Iterator<Item = &ScenarioEvent> {
         let own = self.run().ok().filter(|_| self.feed.is_none()).into_iter().flat_map(History::upcoming);

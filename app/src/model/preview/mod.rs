@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use regraft::debug::{AgentTick, Breakpoint, is_step};
 use regraft::{Checker, NodeRef, Problem, Reload};
-use regraft_formats::{Document, FileKind, ScenarioDoc, SourceFile, Sources};
+use regraft_formats::{Document, FileKind, ScenarioDoc, ScenarioEvent, SourceFile, Sources};
 use regraft_sandbox::debug::Statuses;
 use regraft_sandbox::{History, Simulation, Stage};
 
@@ -43,8 +43,12 @@ pub struct Preview {
     versions: Vec<Sources>,
     /// The files and kinds that [`Self::why`] last used. It is asked on every frame, so they are kept.
     running_project: RefCell<Option<Checker>>,
-    /// The workspace's revision that the run started from.
+    /// The workspace's revision that it has last seen.
     revision: u64,
+    /// The workspace's revision that the run started from.
+    started_from: u64,
+    /// What had been done by hand to a run that an error has stopped. It is done again when the run starts.
+    by_hand: Vec<ScenarioEvent>,
     /// Whether the run reloads saves. It starts to with its first tick.
     is_watching: bool,
     wake: Wake,
@@ -77,6 +81,8 @@ impl Preview {
             versions: Vec::new(),
             running_project: RefCell::new(None),
             revision: 0,
+            started_from: 0,
+            by_hand: Vec::new(),
             is_watching: false,
             wake,
             feed: None,
@@ -252,11 +258,14 @@ impl Preview {
         let simulation =
             self.file.as_ref().map_or(Err(Vec::new()), |file| Simulation::new(workspace.sources().clone(), file));
         self.revision = workspace.revision();
+        self.started_from = self.revision;
+        self.by_hand.clear();
         self.install(simulation, workspace.sources().clone());
     }
 
     /// As [`Self::reset`], for the same scenario. Large trees take some frames, in which the last start still shows.
     fn reset_soon(&mut self, workspace: &Workspace) {
+        self.started_from = workspace.revision();
         let sources = workspace.sources();
         let is_slow = |file: &&Arc<SourceFile>| {
             file.scenario().is_some_and(|scenario| is_slow_to_start(sources, workspace.kinds(), scenario))
@@ -297,20 +306,22 @@ impl Preview {
         self.show_whole_tick();
     }
 
-    /// Keeps up with the workspace. Before the first tick it shows edits at once. After it, trees change only when
+    /// Keeps up with the workspace. At tick 0 it shows edits at once. After it, trees change only when
     /// they are saved, as in a game, and a change to the scenario runs it again up to the same tick.
     pub fn sync(&mut self, workspace: &Workspace) -> Vec<Reload> {
-        if self.revision != workspace.revision() && !workspace.is_in_gesture() && self.feed.is_none() {
+        let is_at_start = self.tick_number() == 0;
+        let seen = if is_at_start { self.started_from } else { self.revision };
+        if seen != workspace.revision() && !workspace.is_in_gesture() && self.feed.is_none() {
             let scenario = self.scenario_file(workspace.sources());
             let is_same_scenario = scenario.as_ref().and_then(|file| file.scenario()) == self.scenario();
-            match (self.has_started(), is_same_scenario) {
+            match (self.has_started() || !self.by_hand.is_empty(), is_same_scenario) {
                 (false, true) => {
                     self.file = scenario;
                     self.reset_soon(workspace);
                 }
                 (false, false) => self.reset(workspace),
-                (true, false) => self.replay(workspace),
-                (true, true) => {}
+                (true, true) if !is_at_start => {}
+                (true, _) => self.replay(workspace),
             }
             self.revision = workspace.revision();
         }
@@ -341,8 +352,12 @@ impl Preview {
     /// Runs the scenario again up to the same tick, with what was done by hand.
     fn replay(&mut self, workspace: &Workspace) {
         let tick = self.tick_number();
-        let by_hand = self.run().map(|run| run.by_hand().to_vec()).unwrap_or_default();
+        let by_hand = self.run().map(|run| run.by_hand().to_vec()).unwrap_or_else(|_| self.by_hand.clone());
         self.reset(workspace);
+        if self.run.is_err() {
+            self.by_hand = by_hand;
+            return;
+        }
         for next in 1..=tick + 1 {
             for event in by_hand.iter().filter(|event| event.tick == next) {
                 // One that no longer makes sense in the changed scenario is left out.

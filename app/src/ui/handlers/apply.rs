@@ -106,6 +106,7 @@ fn apply_to_game(editor: &mut Editor, action: GameAction) -> Edit {
         GameAction::Leave => editor.preview.leave_feed(),
         GameAction::StopAnyone(stops) => editor.game.stops_anyone = stops,
         GameAction::SaveNodes => game::save_nodes(editor)?,
+        GameAction::RestartNpc => game::restart_npc(editor)?,
         GameAction::TryEdits => game::try_edits(editor)?,
         GameAction::TakeBackEdits => editor.game.try_files(Default::default())?,
         GameAction::StartRecording => game::start_recording(editor),

@@ -113,3 +113,10 @@ pub fn rename_symbol(editor: &mut Editor, symbol: Symbol) {
         editor.workspace.edit(&title, |sources| references::rename(sources, &kinds, &symbol, name))
     });
 }
+
+pub fn rename_slot(editor: &mut Editor) {
+    let Some(node) = editor.selected() else { return };
+    if let Some(name) = editor.workspace.kinds().slot_name(&node) {
+        rename_symbol(editor, Symbol::Slot(name.to_owned()));
+    }
+}

@@ -72,12 +72,11 @@ fn unsaved_files(editor: &Editor) -> Vec<String> {
     editor.workspace.dirty().iter().cloned().collect()
 }
 
-/// Saves the open tree, and with it whatever has no tab to be saved from: keys, declarations, scenarios, and
-/// trees that a rename has reached.
+/// Saves the open tree, whatever has no tab to be saved from, and every file that was changed in one edit with those.
 pub fn save(editor: &mut Editor) -> Edit {
-    let mut paths = unsaved_files(editor);
+    let mut paths = editor.workspace.dirty().clone();
     paths.retain(|path| editor.tabs.is_active(path) || editor.tabs.index_of(path).is_none());
-    save_files(editor, &paths)
+    save_files(editor, &Vec::from_iter(editor.workspace.with_linked_files(paths)))
 }
 
 pub fn save_all(editor: &mut Editor) -> Edit {
@@ -97,7 +96,9 @@ fn save_files(editor: &mut Editor, paths: &[String]) -> Edit {
 pub fn save_as(editor: &mut Editor) {
     let Some(tree) = editor.open_tree() else { return };
     let old_path = tree.path().to_owned();
-    let doc = tree.doc.clone();
+    let mut doc = tree.doc.clone();
+    // The old names stay with the original.
+    doc.renamed.from.clear();
     editor.ask_for_text(Prompt::for_file(tr!("Save as")).suggesting(tree.name()), move |editor, name| {
         create_tree(editor, &tr!("Save as"), name, doc.clone())?;
         // The edits now belong to the new file, and the old one stays as it was saved.
@@ -134,7 +135,8 @@ fn ask_to_save(editor: &mut Editor, paths: Vec<String>, then: impl FnOnce(&mut E
         let paths = paths.clone();
         let then = then.clone();
         move |editor: &mut Editor| {
-            save_files(editor, &paths)?;
+            let linked = editor.workspace.with_linked_files(paths.iter().cloned().collect());
+            save_files(editor, &Vec::from_iter(linked))?;
             then(editor);
             Ok(())
         }

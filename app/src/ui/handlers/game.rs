@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 
 use regraft::live::Announcement;
-use regraft_formats::{Severity, SourceFile, Sources};
+use regraft_formats::{ScenarioEvent, Severity, SourceFile, Sources};
 use regraft_sandbox::Simulation;
 
 use crate::model::game::News;
@@ -12,7 +12,10 @@ use crate::model::preview::Subject;
 use crate::model::{Edit, kinds, recording, texts};
 use crate::ui::actions::Toast;
 use crate::ui::editor::Editor;
-use crate::ui::state::{Pane, Prompt};
+use crate::ui::state::{Pane, Prompt, has_lost_data, save_lines};
+
+/// The Game panel has the rest of a save's report.
+const TOAST_LINES: usize = 3;
 
 /// Exchanges messages with the game. For each frame.
 pub fn sync(editor: &mut Editor) {
@@ -44,9 +47,9 @@ fn save_interrupted_recording(editor: &mut Editor) -> Edit {
 
 fn report_save(editor: &mut Editor) {
     let Some(report) = editor.game.session().and_then(|session| session.save.as_ref()) else { return };
-    let is_refused = !report.reload.held.is_empty() || report.kept.is_some();
+    let is_refused = !report.reload.held.is_empty() || report.kept.is_some() || has_lost_data(report);
     editor.toast(Toast {
-        text: editor.run().save_text(report),
+        text: save_lines(editor.run(), report).into_iter().take(TOAST_LINES).collect::<Vec<_>>().join("\n"),
         severity: is_refused.then_some(Severity::Warning),
         // One save has one line, however often its counts change.
         topic: Some("the game's last save"),
@@ -143,6 +146,21 @@ pub fn try_edits(editor: &mut Editor) -> Edit {
         feed.tried = Some(sources.clone());
     }
     editor.game.try_files(texts(&unsaved))
+}
+
+pub fn restart_npc(editor: &mut Editor) -> Edit {
+    editor.preview.intervene(ScenarioEvent { restart: true, ..ScenarioEvent::default() })?;
+    editor.inform(tr!("It restarts at its next safe point."));
+    Ok(())
+}
+
+/// Restarts the NPCs of the connected game, or with none, those of the preview.
+pub fn restart_all(editor: &mut Editor) -> Edit {
+    if !editor.game.restart_all() {
+        editor.preview.restart_all()?;
+    }
+    editor.inform(tr!("They restart at their next safe points."));
+    Ok(())
 }
 
 pub fn start_recording(editor: &mut Editor) {

@@ -58,6 +58,7 @@ pub fn run_command(editor: &mut Editor, command: Command) -> Edit {
         Command::Disconnect => node::disconnect(editor)?,
         Command::ExtractSubtree => node::extract(editor, Mounting::Call),
         Command::ExtractSlot => node::extract(editor, Mounting::Slot),
+        Command::RenameSlot => edit::rename_slot(editor),
         Command::InlineSubtree => node::inline(editor)?,
 
         Command::EnterSubtree => view::enter(editor),
@@ -89,6 +90,8 @@ pub fn run_command(editor: &mut Editor, command: Command) -> Edit {
         Command::ForceFailure => preview::toggle_forced(editor, Outcome::Failure)?,
         Command::SaveAsTest => preview::save_as_test(editor),
         Command::RunTests => preview::run_tests(editor),
+        Command::RestartNpc => game::restart_npc(editor)?,
+        Command::RestartAll => game::restart_all(editor)?,
         Command::LaunchGame => game::launch(editor)?,
         Command::ConnectByAddress => game::connect_by_address(editor),
 

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use regraft::debug::AgentTick;
-use regraft::live::protocol::{SaveReport, Waiting};
 use regraft::{Event, NodeRef, NodeStatus};
 
 use super::documents::OpenTree;
@@ -63,7 +62,7 @@ impl<'a> Run<'a> {
     }
 
     /// The newest version of the node that was of this `kind`.
-    fn node_text_of_kind(self, node: &NodeRef, kind: Option<&str>) -> String {
+    pub(super) fn node_text_of_kind(self, node: &NodeRef, kind: Option<&str>) -> String {
         let kinds = self.workspace.kinds();
         for sources in self.preview.versions().chain([self.workspace.sources()]) {
             if let Some(tree) = sources.tree(&node.tree)
@@ -77,41 +76,5 @@ impl<'a> Run<'a> {
             Some(name) => kinds.get(name).map_or_else(|| name.to_owned(), |kind| kind.title()),
             None => node.id.to_string(),
         }
-    }
-
-    /// What a game did with a save, such as "37 NPCs updated, 2 waiting for Leap Slam".
-    pub fn save_text(self, report: &SaveReport) -> String {
-        let mut counts = Vec::new();
-        if !report.reload.applied.is_empty() {
-            counts.push(match report.updated {
-                0 if report.waiting.is_empty() && report.kept.is_none() => {
-                    tr!("The game took the save. No NPC runs it now.")
-                }
-                0 => tr!("Saved into the game"),
-                1 => tr!("1 NPC updated"),
-                count => tr!("{0} NPCs updated", count),
-            });
-        }
-        for Waiting { action, count, .. } in &report.waiting {
-            let awaited = match action {
-                Some((node, kind)) => self.node_text_of_kind(node, Some(kind)),
-                None => tr!("a safe point"),
-            };
-            counts.push(tr!("{0} waiting for {1}", count, awaited));
-        }
-
-        let mut sentences = Vec::new();
-        if !counts.is_empty() {
-            sentences.push(counts.join(", "));
-        }
-        if let Some(problem) = report.reload.problems.first() {
-            let line = problem.position.map(|position| format!(":{}", position.line)).unwrap_or_default();
-            let cause = format!("{}{line}: {}", problem.file, problem.message);
-            sentences.push(tr!("The game keeps the last good version. {0}", cause));
-        }
-        if let Some((count, cause)) = &report.kept {
-            sentences.push(tr!("{0} kept the old tree: {1}", count, cause));
-        }
-        sentences.join(". ")
     }
 }

@@ -113,6 +113,7 @@ impl SavedTree {
             nodes: self.nodes.as_slice().into(),
             fields: fields.collect(),
             keys: self.keys.iter().map(|key| key.name.clone()).collect(),
+            old_key_names: Box::default(),
             sites: self.sites.iter().map(|site| site.node).collect(),
             content: self.content,
         }

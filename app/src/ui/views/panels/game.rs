@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use egui::{Button, Label, RichText, TextWrapMode, Ui};
+use egui::{Button, Label, RichText, ScrollArea, TextWrapMode, Ui};
 use egui_phosphor::regular as icon;
 use regraft_formats::tree_name;
 
@@ -13,8 +13,11 @@ use crate::model::{Workspace, recording};
 use crate::ui::actions::{Actions, GameAction};
 use crate::ui::commands::Command;
 use crate::ui::look::theme::{self, Icon};
-use crate::ui::state::Run;
+use crate::ui::state::{Run, has_lost_data, save_lines};
 use crate::ui::widgets::{Row, empty, line, more_menu, named, rows, text_field};
+
+/// A longer report of a save scrolls, so that the NPCs stay in view.
+const REPORT_HEIGHT: f32 = 64.0;
 
 pub fn show(ui: &mut Ui, game: &Game, run: Run, workspace: &Workspace, actions: &mut Actions) {
     let palette = theme::palette(ui);
@@ -33,8 +36,15 @@ pub fn show(ui: &mut Ui, game: &Game, run: Run, workspace: &Workspace, actions: 
     }
     if let Some(report) = game.session().and_then(|session| session.save.as_ref()) {
         let is_complete = report.reload.held.is_empty() && report.waiting.is_empty() && report.kept.is_none();
-        let color = if is_complete { palette.text } else { palette.warning };
-        ui.add(Label::new(RichText::new(quoted(&run.save_text(report))).color(color)).truncate());
+        let color = if is_complete && !has_lost_data(report) { palette.text } else { palette.warning };
+        ScrollArea::vertical().id_salt("save report").max_height(REPORT_HEIGHT).min_scrolled_height(0.0).show(
+            ui,
+            |ui| {
+                for line in save_lines(run, report) {
+                    ui.add(Label::new(RichText::new(quoted(&line)).color(color)).wrap());
+                }
+            },
+        );
     }
     if let Some(feed) = &run.preview.feed {
         let has_edits = workspace.dirty().iter().any(|path| tree_name(path).is_some());
@@ -63,6 +73,10 @@ fn menu(ui: &mut Ui, game: &Game, root: &Path, actions: &mut Actions) {
     if game.remote().is_some() && ui.button(tr!("Disconnect")).clicked() {
         actions.push(GameAction::Disconnect);
     }
+    let restart = ui.add_enabled(connected.is_some(), Button::new(Command::RestartAll.title()));
+    if restart.on_hover_text(tr!("Restart every NPC from the top, with cooldowns and use limits as new")).clicked() {
+        actions.push(Command::RestartAll);
+    }
     if ui.add_enabled(connected.is_some(), Button::new(tr!("Save the game's nodes into the project"))).clicked() {
         actions.push(GameAction::SaveNodes);
     }
@@ -86,6 +100,8 @@ fn followed_agent_buttons(ui: &mut Ui, feed: &Feed, has_edits: bool, actions: &m
     };
     if let Some(live) = &feed.live {
         button(GameAction::TryEdits, has_edits, tr!("Try edits"), tr!("Runs the unsaved trees in this NPC alone."));
+        let help = tr!("Starts it from the top, with its cooldowns and use limits as new. It keeps its actor keys.");
+        button(GameAction::RestartNpc, true, Command::RestartNpc.title(), help);
         if live.is_trying {
             button(GameAction::TakeBackEdits, true, tr!("Take back"), tr!("Puts this NPC back on the saved trees."));
         }
