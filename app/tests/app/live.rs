@@ -75,7 +75,8 @@ fn a_save_says_who_waits_and_then_that_it_landed_and_the_breakpoint_outlasts_it(
     it.ctrl(Key::S);
     wait_to_see(&mut it, "1 waiting for Leap");
     it.click("Play");
-    wait_to_see(&mut it, "1 NPC updated");
+    wait_to_see(&mut it, "1 NPC restarted");
+    it.must_see("1 NPC left Leap in combat: it was removed");
     it.wait_until("the new node hit it", |it| {
         it.editor().preview.hit.is_some() && it.editor().preview.tick_number() > 40
     });
@@ -160,7 +161,7 @@ fn a_game_on_another_disk_gives_its_nodes_and_gets_the_saves() {
             it.harness.step();
             runtime.serve([(7, "dragon", &mut agent)]);
             runtime.tick(&mut agent, &mut (), 0.02);
-            (runtime.sources().tree("combat")?.root.as_ref()?.kind == kind && it.sees("1 NPC updated")).then_some(())
+            (runtime.sources().tree("combat")?.root.as_ref()?.kind == kind && it.sees("1 NPC restarted")).then_some(())
         })
     };
     it.command("Connect by address");

@@ -108,8 +108,8 @@ fn a_saved_asset_waits_for_the_safe_point_and_a_broken_one_changes_nothing() {
     let mut game = Game::start();
     assert_eq!(game.save("jobs/day.tree.json", "{"), 1);
     game.task().set_safe(false);
-    let other_logic = r#"{ "format": 1, "root": { "kind": "work", "args": { "what": "fish" } } }"#;
-    assert_eq!(game.save("jobs/day.tree.json", other_logic), 0);
+    let other_node = r#"{ "format": 1, "root": { "id": "new", "kind": "work", "args": { "what": "fish" } } }"#;
+    assert_eq!(game.save("jobs/day.tree.json", other_node), 0);
     game.app.update();
     assert!(game.task().yield_requested() && game.doing() == ["dig"] && game.aborts().is_empty());
 

@@ -167,7 +167,7 @@ typedef struct RegraftFile {
 // The new tree is in place.
 #define REGRAFT_EVENT_SWAP_COMMITTED 9
 
-// Only literal arguments of the tree `text` changed, so the agent keeps its place.
+// The agent runs a new version of the tree `text`, and has kept its place.
 #define REGRAFT_EVENT_TUNED 10
 
 // The old tree runs on in the slot `name`, for the reason in `text`.
@@ -182,11 +182,14 @@ typedef struct RegraftFile {
 // Something made no sense and was ignored, as `text` says.
 #define REGRAFT_EVENT_FAULT 14
 
-// A restored agent couldn't keep its place, for the reason in `text`.
+// A restored agent can't go on with an action, for the reason in `text`.
 #define REGRAFT_EVENT_RESTARTED 15
 
 // A million events weren't polled, and later ones were dropped.
 #define REGRAFT_EVENT_OVERFLOW 16
+
+// A reload, a save or a restore couldn't carry over the key, tag, slot or node `name`, as `text` says.
+#define REGRAFT_EVENT_LOST 17
 
 // Not done yet.
 #define REGRAFT_RUNNING 0
@@ -289,7 +292,7 @@ RegraftResult regraft_mounted(struct RegraftRuntime runtime,
                               const char *slot,
                               const char **tree);
 
-// Chooses whether an agent reports its swaps, reloads, `log` nodes, long waits and faults. At first it doesn't.
+// Chooses whether an agent reports its swaps, reloads, losses, `log` nodes, long waits and faults. At first it doesn't.
 RegraftResult regraft_listen(struct RegraftRuntime runtime, struct RegraftAgent agent, int32_t reports);
 
 // Says whether the editor has paused an agent, so that the game can hold its body still too.
@@ -309,20 +312,12 @@ RegraftResult regraft_report_output(struct RegraftRuntime runtime,
                                     const char *param,
                                     const struct RegraftValue *value);
 
-// Gives an agent as text, for a saved game. It holds even a half-finished action, and a pending swap.
-RegraftResult regraft_save(struct RegraftRuntime runtime, struct RegraftAgent agent, const char **saved);
+// Starts an agent from its root, once what it is doing has ended at a safe point. It keeps its actor keys, tags and
+// mounts, and unless you call regraft_reset_limits next, its cooldowns and use limits.
+RegraftResult regraft_restart(struct RegraftRuntime runtime, struct RegraftAgent agent);
 
-// Raises REGRAFT_EVENT_TASK_STARTED again for each task that an agent waits for. Call it after regraft_restore,
-// unless the game has restored its own side of those tasks.
-RegraftResult regraft_restart_tasks(struct RegraftRuntime runtime, struct RegraftAgent agent);
-
-// Makes an agent from what regraft_save gave. If its trees have changed too much since, it starts from its root
-// with its keys, and REGRAFT_EVENT_RESTARTED says why. `name` and `agent_data` are as for regraft_spawn.
-RegraftResult regraft_restore(struct RegraftRuntime runtime,
-                              const char *saved,
-                              const char *name,
-                              void *agent_data,
-                              struct RegraftAgent *agent);
+// Makes all of an agent's cooldowns and use limits as new.
+RegraftResult regraft_reset_limits(struct RegraftRuntime runtime, struct RegraftAgent agent);
 
 // Why this thread's latest failed call failed. It is never null, and stays valid until the next one fails.
 const char *regraft_last_error(void);
@@ -388,8 +383,11 @@ RegraftResult regraft_destroy(struct RegraftRuntime runtime);
 // Gives everything that is wrong with the loaded files, as text for a log. It is empty if nothing is.
 RegraftResult regraft_problems(struct RegraftRuntime runtime, const char **report);
 
-// Takes new versions of some files. Agents move to them at safe points. Events say what became of each.
+// Takes new versions of some files. Agents move to them in their next tick. Events say what became of each.
 RegraftResult regraft_reload_files(struct RegraftRuntime runtime, const struct RegraftFile *files, size_t count);
+
+// Takes a file out of the project. An agent that runs its tree goes on with it. An event says what became of it.
+RegraftResult regraft_remove_file(struct RegraftRuntime runtime, const char *path);
 
 // Reloads the files in `folder` whenever they are saved. regraft_update takes them in.
 RegraftResult regraft_watch(struct RegraftRuntime runtime, const char *folder);
@@ -418,6 +416,34 @@ RegraftResult regraft_world_save(struct RegraftRuntime runtime, const char **sav
 
 // Sets the world's keys as they were saved, leaving out those that the project no longer has. Do it before agents.
 RegraftResult regraft_world_restore(struct RegraftRuntime runtime, const char *saved);
+
+// Gives an agent as text, for a saved game. It holds even a half-finished action, and a pending swap.
+RegraftResult regraft_save(struct RegraftRuntime runtime, struct RegraftAgent agent, const char **saved);
+
+// Raises REGRAFT_EVENT_TASK_STARTED again for each task that an agent waits for. Call it after regraft_restore,
+// unless the game has restored its own side of those tasks.
+RegraftResult regraft_restart_tasks(struct RegraftRuntime runtime, struct RegraftAgent agent);
+
+// Makes an agent from what regraft_save gave. REGRAFT_EVENT_LOST names each thing that it can't take to the trees as
+// they are now, and if an action is among them, REGRAFT_EVENT_RESTARTED comes first. `name` and `agent_data` are as
+// for regraft_spawn.
+RegraftResult regraft_restore(struct RegraftRuntime runtime,
+                              const char *saved,
+                              const char *name,
+                              void *agent_data,
+                              struct RegraftAgent *agent);
+
+// Gives an actor key's value in a saved agent.
+RegraftResult regraft_saved_get(const char *saved, const char *key, struct RegraftValue *value);
+
+// Gives a saved agent again, with an actor key set or added. With a null `value`, the key is taken out.
+RegraftResult regraft_saved_set(const char *saved,
+                                const char *key,
+                                const struct RegraftValue *value,
+                                const char **changed);
+
+// Gives the kinds of the actions and waits that a saved agent was running, a line each.
+RegraftResult regraft_saved_running(const char *saved, const char **kinds);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -95,6 +95,11 @@ fn document() -> impl Strategy<Value = TreeDoc> {
             let locals = locals.into_iter().collect();
             let root = root.map(Arc::new);
             let mut tree = TreeDoc {
+                renamed: regraft_formats::RenamedInTree {
+                    from: vec!["old/name".to_owned()],
+                    keys: [("hp".to_owned(), "health".to_owned())].into(),
+                    ..Default::default()
+                },
                 format: 1,
                 help,
                 uses,

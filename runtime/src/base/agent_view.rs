@@ -69,6 +69,6 @@ pub enum SlotState {
     Empty,
     /// A tree is mounted.
     Active,
-    /// A swap waits for a safe point.
+    /// A swap waits for a safe point, or a reload does for an action that it has removed.
     SwitchPending,
 }

@@ -76,11 +76,8 @@ impl<H: Host> Run<'_, H> {
         view: &mut InstanceView,
         work: impl FnOnce(&mut H, &mut Call, &mut Orphan) -> T,
     ) -> T {
-        let is_around = |mount: &str| {
-            orphan.node.mount.strip_prefix(mount).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
         let mut mounted = view.mounts.iter().map(|mount| mount.instance.as_ref());
-        let site = mounted.position(|inner| inner.is_some_and(|inner| is_around(inner.bound.mount())));
+        let site = mounted.position(|inner| inner.is_some_and(|inner| orphan.ran_within(&inner.bound)));
         if let Some(site) = site.filter(|_| !orphan.call.arguments.is_empty())
             && let (scope, mount, cell) = view.mount_at(site)
             && let Some(inner) = &mut mount.instance

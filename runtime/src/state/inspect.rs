@@ -1,8 +1,8 @@
 //! Shows how an agent stands, for a debugger.
 
 use super::instance::AnyInstance;
-use super::{Agent, Mount, World};
-use crate::base::{AgentView, SlotState, SlotView, TreeView};
+use super::{Activity, Agent, Mount, World};
+use crate::base::{AgentView, NodeRef, SlotState, SlotView, TreeView};
 use crate::program::{KeySource, ProjectLayout};
 
 impl Agent {
@@ -15,6 +15,11 @@ impl Agent {
                 tree: mount.tree_name(),
                 next: mount.pending().and_then(|pending| pending.tree_name()),
                 waits_for: mount.pending().and_then(|pending| pending.waits_for.as_deref().cloned()),
+            };
+            // To a viewer, an action that a reload has removed holds the slot up as it would a swap.
+            let slot = match self.orphan_in(mount).filter(|_| mount.pending().is_none()) {
+                Some(action) => SlotView { state: SlotState::SwitchPending, next: mount.tree_name(), waits_for: Some(action.clone()), ..slot },
+                None => slot,
             };
             // Of two mounts with one path, the one that is still switching says more.
             match slots.iter_mut().find(|twin| twin.path == slot.path) {
@@ -38,6 +43,13 @@ impl Agent {
                 .map(|orphan| orphan.node.clone())
                 .collect(),
         }
+    }
+
+    /// An action that was running in a slot or further in, and is winding down.
+    fn orphan_in(&self, mount: &Mount) -> Option<&NodeRef> {
+        let inner = &mount.instance.as_ref()?.bound;
+        let mut orphans = self.core.unsettled()?.orphans.iter();
+        orphans.find(|orphan| orphan.activity != Activity::Idle && orphan.ran_within(inner)).map(|orphan| &orphan.node)
     }
 }
 

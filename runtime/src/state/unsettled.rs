@@ -87,6 +87,13 @@ pub(crate) enum Activity {
     MustFinish,
 }
 
+impl Orphan {
+    /// Whether it ran at the place of `bound`, or further in.
+    pub fn ran_within(&self, bound: &BoundTree) -> bool {
+        self.node.mount.strip_prefix(&**bound.mount()).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+}
+
 impl LooseCall {
     /// Without a `scope`, only literals are kept.
     pub fn of(site: &CallSite, scope: Option<&Scope>) -> Self {

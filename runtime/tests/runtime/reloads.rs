@@ -29,7 +29,7 @@ fn a_replaced_subtree_restarts_only_itself() {
 #[test]
 fn tuned_literals_apply_from_each_nodes_next_start_and_keep_the_place_and_locals() {
     let header = json!({ "locals": { "runs": { "type": "int" } } });
-    let job = |name| format!(r#"sequence[set(key: "runs", value: "runs + 1"), {name}:RRS, log(value: "runs")]"#);
+    let job = |name| format!(r#"sequence[set(key: "runs", value: "runs + 1"), {name}:RRS#go, log(value: "runs")]"#);
     let mut npc =
         Project::new(r#"slot(name: "Job", default: "job")"#).tree("job", header.clone(), &job("walk")).start();
     npc.expect(&["walk:R -> Running"])

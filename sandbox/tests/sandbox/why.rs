@@ -284,7 +284,7 @@ fn a_reload_or_the_host_can_be_the_cause_of_an_abort() {
     use regraft::{Listen, Nodes, Runtime};
 
     for (reloads, answer) in [
-        (true, "It was aborted, because `main` was saved with new logic."),
+        (true, "It was aborted, because a save removed it."),
         (false, "It was aborted from outside the tree."),
     ] {
         let sources = Project::new("run_forever#It").sources();
