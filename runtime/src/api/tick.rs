@@ -74,6 +74,7 @@ impl<C: Context> Runtime<C> {
 
     /// Aborts whatever an agent is doing, safe point or not, as for a death. Its next tick starts from the root.
     pub fn abort(&self, agent: &mut Agent, game: &mut C::Of<'_>) {
+        self.catch_up(agent);
         let trial = agent.core.trial();
         let library = trial.as_ref().unwrap_or(self.library());
         Run::new(self.handlers.host::<true>(game), &mut agent.core, library, &self.world.values, 0.0)

@@ -65,9 +65,10 @@ pub(crate) struct BoundArchetype {
 /// Hashes that tell a migration whether guards must look again. Snapshots store them as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Version {
-    /// Of its logic, its literals and its keys' first values.
+    /// See [`Interface::content`](crate::program::Interface::content).
     pub content: u64,
-    /// Of its keys' change bits. It is never 0.
+    pub first_values: u64,
+    /// Of its keys' change bits, and of which keys are its own. It is never 0.
     pub wiring: u64,
 }
 
@@ -212,6 +213,13 @@ impl BoundTree {
         Some(outdated.push_mut(Arc::new(bound)).clone())
     }
 
+    /// A site's default, if that is the `mounted` tree. It compares no text, since every agent asks after a reload.
+    #[inline]
+    pub fn newest_default(&self, site: SiteIndex, mounted: &Self, library: &Library) -> Option<&Arc<Self>> {
+        let default = self.sites[site].default.as_ref().filter(|_| self.generation == library.generation)?;
+        Arc::ptr_eq(default.name(), mounted.name()).then_some(default)
+    }
+
     /// The newest version of a site's default. Only a tree that is itself outdated can have one that doesn't bind.
     #[inline]
     pub fn default_at(&self, site: SiteIndex, library: &Library) -> Result<Option<Arc<Self>>, Error> {
@@ -235,20 +243,20 @@ impl OtherTrees {
 
 impl Version {
     fn of(place: &Place, first_words: &[u64], first_objects: &[Value]) -> Self {
-        let mut content = TextHash(place.tree.content);
+        let mut values = TextHash::default();
         let mut wiring = TextHash::default();
         for (key, address) in place.tree.keys.iter().zip(place.addresses.iter()) {
-            wiring = wiring.with_number(address.change_bit.into());
+            wiring = wiring.with_number(address.change_bit.into()).with_number(address.is_own().into());
             let offset = key.offset as usize;
             match key.encoding {
-                _ if !address.is_own() => content.feed("outer"),
-                Encoding::Object => content.feed(first_objects[offset].to_json()),
+                _ if !address.is_own() => {}
+                Encoding::Object => values.feed(first_objects[offset].to_json()),
                 plain => {
                     let words = &first_words[offset..][..plain.words() as usize];
-                    content = words.iter().fold(content, |hash, &word| hash.with_number(word));
+                    values = words.iter().fold(values.with_number(1), |hash, &word| hash.with_number(word));
                 }
             }
         }
-        Self { content: content.0, wiring: wiring.0 | 1 }
+        Self { content: place.tree.content, first_values: values.0, wiring: wiring.0 | 1 }
     }
 }

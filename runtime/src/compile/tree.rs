@@ -14,7 +14,7 @@ use super::state_layout::LayoutDraft;
 use crate::base::TextHash;
 use crate::program::ops::AfterChild;
 use crate::program::{
-    CellIndex, Interface, Migrations, Node, NodeIndex, Outcome, Outcomes, ROOT, Site, SwapTarget, Tree, Word,
+    CellIndex, Interface, Lifetime, Migrations, Node, NodeIndex, Outcome, Outcomes, ROOT, Site, SwapTarget, Tree, Word,
     first_step,
 };
 
@@ -148,9 +148,12 @@ impl Compiler<'_> {
         }
         debug_assert_eq!(output.nodes.len(), output.node_count, "a tree that runs has no branch left out");
         add_shortcuts(&mut output.nodes, &output.watchers);
+        let layout = output.layout.finish(&interface, |id| made_up_ids.contains(id));
+        let watches = layout.fields.iter().filter(|field| field.lifetime == Lifetime::Passed);
         let tree = Tree {
             nodes: output.nodes.into(),
-            layout: Arc::new(output.layout.finish(&interface, |id| made_up_ids.contains(id))),
+            watch_words: watches.map(|field| field.word).collect(),
+            layout: Arc::new(layout),
             migrations: Migrations::default(),
             chosen_tags: keys.chosen_tags,
             key_words: keys.word_count,

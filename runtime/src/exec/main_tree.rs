@@ -26,12 +26,10 @@ impl<H: Host> Run<'_, H> {
 
     /// Aborts whatever the agent is doing, safe point or not.
     pub fn abort_main(&mut self, main: &mut MainInstance, first_cell: &mut StateCell) {
-        if let Some(unsettled) = self.core.unsettled() {
-            // A node that has yet to start mustn't be told that it has ended.
-            if unsettled.has_duties {
-                main.migrate(first_cell, self.core, self.library, self.world, Reason::Stop, false);
-            }
-            self.abort_unsettled(main, first_cell);
+        if self.core.unsettled().is_some() {
+            // This makes orphans of all that runs, and tells no node of an end that has yet to start.
+            main.migrate(first_cell, self.core, self.library, self.world, Reason::Stop, false);
+            return self.abort_unsettled(main, first_cell);
         }
         let at = std::mem::take(&mut main.cursor);
         self.abort(&mut main.view(OuterScope::world(self.world), first_cell), ROOT, at, None);

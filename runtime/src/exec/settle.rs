@@ -7,8 +7,8 @@ use crate::base::{Event, Listen, NodeRef, Stage};
 use crate::program::{Cursor, Flow, NodeIndex, Op};
 use crate::state::standing::{Phase, Standing, standings};
 use crate::state::{
-    AnyInstance, Duty, InlineStorage, InstanceMut, InstanceView, MainInstance, OuterScope, Reason, StateCell, Storage,
-    Unsettled,
+    Activity, AnyInstance, Duty, InlineStorage, InstanceMut, InstanceView, MainInstance, OuterScope, Reason, StateCell,
+    Storage, Unsettled,
 };
 
 /// How far the duties of an instance, and of those inside it, have come.
@@ -149,6 +149,8 @@ impl<H: Host> Run<'_, H> {
     /// Aborts the orphans, safe or not, and forgets the duties. A reload or a restart that waited is left for the next tick.
     pub(super) fn abort_unsettled(&mut self, main: &mut MainInstance, first_cell: &mut StateCell) {
         let mut unsettled = self.core.extras().unsettled.take().unwrap_or_default();
+        // They may come from several moves, and actions end before the nodes that stood above them.
+        unsettled.orphans.sort_by_key(|orphan| orphan.activity == Activity::Idle);
         self.abort_orphans(&mut unsettled.orphans, &mut main.view(OuterScope::world(self.world), first_cell));
         self.report_reloads(&unsettled, &Stage::Committed);
         let Unsettled { is_reload_held, restart, keeps_losses, .. } = unsettled;

@@ -51,6 +51,12 @@ impl Cursor {
         }
     }
 
+    /// The same phase, at another node.
+    #[inline]
+    pub fn moved_to(self, node: NodeIndex) -> Self {
+        Self::new(node, self.phase())
+    }
+
     #[inline]
     pub fn node(self) -> NodeIndex {
         self.0 >> PHASE_BITS

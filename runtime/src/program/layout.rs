@@ -78,7 +78,7 @@ pub(crate) enum Lasting {
 }
 
 /// How a field lies in its word.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Packing {
     Whole,
     /// The field is this one bit.

@@ -7,7 +7,7 @@ use regraft_formats::expression;
 
 use super::matching::match_nodes;
 use super::ops::{AfterRemoval, CallSite};
-use super::{Cursor, KeyIndex, Layout, NodeIndex, NodeName, Op, SiteIndex, Tree, children};
+use super::{Cursor, Glide, KeyIndex, Layout, NodeIndex, NodeName, Op, SiteIndex, Tree, children};
 
 /// How many migrations a tree keeps for agents that have skipped versions.
 const MAX_OTHERS: usize = 8;
@@ -23,9 +23,12 @@ pub(crate) struct Migration {
     /// For each new site, the old one.
     pub sites: Box<[Option<SiteIndex>]>,
     /// The old game nodes whose literal arguments have changed, each with its new site under the old literals.
-    pub tuned_calls: Vec<(NodeIndex, Arc<CallSite>)>,
+    tuned_calls: Vec<(NodeIndex, Arc<CallSite>)>,
     /// Whether every node is where it was.
     pub moves_nothing: bool,
+    /// Whether every key is stored where it was, with the type that it had.
+    pub keeps_keys: bool,
+    pub glide: Option<Glide>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +50,12 @@ pub(crate) struct Migrations {
 }
 
 impl Tree {
+    /// As [`Self::migration_from`], if `old` is the version that this one has replaced.
+    #[inline]
+    pub fn prepared_migration_from(&self, old: &Self) -> Option<&Migration> {
+        self.migrations.first.get().map(AsRef::as_ref).filter(|first| Arc::ptr_eq(&first.from, &old.layout))
+    }
+
     #[inline]
     pub fn migration_from(&self, old: &Self) -> Arc<Migration> {
         let work_out = || Arc::new(Migration::between_trees(old, self));
@@ -84,6 +93,8 @@ impl Migration {
             fields: match_fields(old, &new.layout, &matched),
             sites: match_sites(old, &new.layout, &matched),
             tuned_calls: Vec::new(),
+            keeps_keys: false,
+            glide: None,
             moves_nothing: old.nodes.iter().zip(&matched).all(|(old, &to)| to == Some(old.position)),
             keys,
         }
@@ -100,7 +111,22 @@ impl Migration {
                 migration.tuned_calls.push((index, site));
             }
         }
+        let keys = old.interface.keys.iter().zip(new.interface.keys.iter()).zip(0..);
+        migration.keeps_keys = (old.key_words, old.object_count, old.chosen_tags)
+            == (new.key_words, new.object_count, new.chosen_tags)
+            && old.interface.keys.len() == new.interface.keys.len()
+            && { keys }.all(|((old, new), index)| {
+                migration.keys[index as usize] == Some(index)
+                    && (&old.ty, old.source, old.offset) == (&new.ty, new.source, new.offset)
+            });
+        migration.glide = Glide::plan(old, new, &migration);
         migration
+    }
+
+    /// The new site of an `old` game node under its old literals, if those have changed.
+    pub fn tuned_call(&self, old: NodeIndex) -> Option<&Arc<CallSite>> {
+        let found = self.tuned_calls.binary_search_by_key(&old, |&(node, _)| node).ok()?;
+        Some(&self.tuned_calls[found].1)
     }
 
     #[inline]

@@ -5,6 +5,7 @@
 mod cursor;
 mod expr;
 mod functions;
+mod glide;
 mod interface;
 mod key_test;
 mod keys;
@@ -20,6 +21,7 @@ pub(crate) use cursor::{Cursor, Flow, entered};
 pub(crate) use expr::{Condition, Expr};
 pub(crate) use functions::Operand;
 pub use functions::{Function, functions};
+pub(crate) use glide::Glide;
 pub(crate) use interface::{Interface, Remap, Site, SiteIndex, SwapTarget};
 pub(crate) use key_test::KeyTest;
 pub(crate) use keys::{Encoding, KeyIndex, KeyInfo, KeySource, decode, encode, written_bit};

@@ -33,6 +33,8 @@ pub(crate) struct Tree {
     pub nodes: Arc<[Node]>,
     pub layout: Arc<Layout>,
     pub migrations: Migrations,
+    /// The words in which its selectors note how the children stood that they have passed.
+    pub watch_words: Box<[Word]>,
     /// The word whose bits say which tags the game has set or cleared. Only an archetype's tree has one.
     pub chosen_tags: Option<Word>,
     /// How many of its words come before the state of its nodes.

@@ -18,7 +18,12 @@ impl Agent {
             };
             // To a viewer, an action that a reload has removed holds the slot up as it would a swap.
             let slot = match self.orphan_in(mount).filter(|_| mount.pending().is_none()) {
-                Some(action) => SlotView { state: SlotState::SwitchPending, next: mount.tree_name(), waits_for: Some(action.clone()), ..slot },
+                Some(action) => SlotView {
+                    state: SlotState::SwitchPending,
+                    next: mount.tree_name(),
+                    waits_for: Some(action.clone()),
+                    ..slot
+                },
                 None => slot,
             };
             // Of two mounts with one path, the one that is still switching says more.

@@ -23,6 +23,8 @@ pub(crate) trait Storage {
     fn parts_mut(&mut self) -> PartsMut<'_>;
     /// Its cold part, which is allocated if it has none yet.
     fn make_cold(&mut self) -> &mut ColdStorage;
+    /// Gives it this many words. It keeps those that it has, as far as they go.
+    fn resize_words(&mut self, count: usize) -> &mut [u64];
     /// Frees its cold part, if that holds nothing.
     fn shed_cold(&mut self, bound: &BoundTree);
 }
@@ -126,6 +128,11 @@ impl Storage for InlineStorage {
         self.cold.get_or_insert_default()
     }
 
+    fn resize_words(&mut self, count: usize) -> &mut [u64] {
+        self.words.resize(count, 0);
+        &mut self.words
+    }
+
     fn shed_cold(&mut self, bound: &BoundTree) {
         self.cold.take_if(|cold| {
             !ColdStorage::is_needed(bound) && cold.game.started_with.is_empty() && cold.game.duties.is_empty()
@@ -189,6 +196,19 @@ impl Storage for MountedStorage {
 
     fn make_cold(&mut self) -> &mut ColdStorage {
         self.make_full().storage.make_cold()
+    }
+
+    fn resize_words(&mut self, count: usize) -> &mut [u64] {
+        match self {
+            Self::Full(full) => full.storage.resize_words(count),
+            Self::Words(words) => {
+                let mut resized = std::mem::take(words).into_vec();
+                resized.reserve_exact(count.saturating_sub(resized.len()));
+                resized.resize(count, 0);
+                *words = resized.into();
+                words
+            }
+        }
     }
 
     fn shed_cold(&mut self, bound: &BoundTree) {

@@ -7,7 +7,7 @@ use regraft::{Listen, Value};
 use serde_json::json;
 
 use crate::harness::{Npc, Project};
-use crate::random_runs::{Run, Story, TICKS, for_each_seed, seeds};
+use crate::random_runs::{Run, Story, TICKS, for_each_seed, for_seeds_to_edit, seeds};
 use crate::random_trees::{Input, random_file};
 
 /// Unlike the comparison with the reference interpreter, this follows every run to its end.
@@ -28,6 +28,30 @@ fn listening_changes_nothing() {
         let found = unwatched.runtime.inspect(&unwatched.agent);
         assert_eq!(found.actor, expected.actor);
         assert_eq!(found.trees, expected.trees);
+        unwatched.end();
+    });
+}
+
+/// An agent that nobody watches moves to a new version in place, if the path that it is on is as it was.
+#[test]
+fn listening_changes_nothing_under_edits() {
+    for_seeds_to_edit(|mut trees, random, story| {
+        let mut watched = Run::new(&trees, Listen::Everything);
+        let mut unwatched = Run::new(&trees, Listen::Off);
+        for _ in 0..TICKS {
+            if random.u8(..3) == 0 {
+                trees.clone().edit_in(&mut unwatched.runtime, &mut random.clone());
+                story.0.push(trees.edit_in(&mut watched.runtime, random));
+            }
+            let inputs = if random.bool() { Input::for_one_tick(random) } else { Vec::new() };
+            let expected = watched.step(&inputs);
+            story.0.push(format!("{inputs:?} {expected}"));
+            assert_eq!(unwatched.step(&inputs), expected);
+            assert_eq!(
+                unwatched.runtime.inspect(&unwatched.agent).trees,
+                watched.runtime.inspect(&watched.agent).trees
+            );
+        }
         unwatched.end();
     });
 }

@@ -283,10 +283,9 @@ fn a_reload_or_the_host_can_be_the_cause_of_an_abort() {
     use regraft::debug::AgentTick;
     use regraft::{Listen, Nodes, Runtime};
 
-    for (reloads, answer) in [
-        (true, "It was aborted, because a save removed it."),
-        (false, "It was aborted from outside the tree."),
-    ] {
+    for (reloads, answer) in
+        [(true, "It was aborted, because a save removed it."), (false, "It was aborted from outside the tree.")]
+    {
         let sources = Project::new("run_forever#It").sources();
         let mut runtime = Runtime::<()>::from_sources(sources.clone(), Nodes::new());
         let mut agent = runtime.spawn("main", 0).unwrap();

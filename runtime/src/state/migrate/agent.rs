@@ -1,9 +1,11 @@
 //! The first and last steps of a move: what concerns the agent as a whole.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::{Migrator, Past, Target};
 use crate::base::Loss;
+use crate::base::changes::TREES;
 use crate::bind::{BoundTree, Library};
 use crate::state::{Agent, AgentCore, MainInstance, OuterScope, StateCell, WorldValues};
 
@@ -73,13 +75,11 @@ impl MainInstance {
     ) -> u32 {
         // A main tree that has been deleted runs on.
         let newest = library.newest(&self.bound).filter(|_| reason == Reason::Reload);
-        let bound = newest.unwrap_or(&self.bound).clone();
+        let bound = newest.map_or_else(|| Cow::Owned(self.bound.clone()), Cow::Borrowed);
         let chosen_tags = self.chosen_tags();
         let mut migrator = Migrator::new(core, library, reason, keeps_losses);
         migrator.adopts_archetype = self.bound.archetype.is_some() && bound.archetype.is_none();
-        let mut old_cell = first_cell.take();
-        let target = Target { bound, first_cell, may_run: !reason.stops_agent() };
-        migrator.move_running(self, OuterScope::world(world), &mut old_cell, target);
+        migrator.move_running(self, OuterScope::world(world), first_cell, &bound, !reason.stops_agent());
         let ended_actions = migrator.ended_actions;
         let mut losses = migrator.finish(self, chosen_tags);
         if !losses.is_empty() {
@@ -110,6 +110,9 @@ impl Migrator<'_> {
         if let Some(archetype) = &main.bound.archetype {
             self.core.set_tags(self.core.tags & chosen_tags | archetype.tags & !chosen_tags);
             main.choose_tags(chosen_tags);
+        }
+        if self.has_glided && main.may_watch_blocked_branch() {
+            self.core.changed |= TREES;
         }
         if self.has_new_slots || !self.stray_choices.is_empty() {
             self.spread_choices(main);

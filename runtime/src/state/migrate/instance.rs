@@ -176,8 +176,9 @@ impl Migrator<'_> {
 
     /// Tells guards and listeners that an instance has moved from a version `before`.
     #[inline]
-    pub(super) fn announce(&mut self, before: Version, bound: &BoundTree, has_moved_nodes: bool, ended_before: u32) {
-        let has_changed = before.content != bound.version.content || has_moved_nodes;
+    fn announce(&mut self, before: Version, bound: &BoundTree, has_moved_nodes: bool, ended_before: u32) {
+        let has_changed = (before.content, before.first_values) != (bound.version.content, bound.version.first_values)
+            || has_moved_nodes;
         if has_changed || before.wiring != bound.version.wiring {
             self.core.changed |= RECHECK | TREES;
         }

@@ -1,5 +1,6 @@
 //! Moves an instance's keys. One that nothing has written is left at its new first value.
 
+use super::gliding::follow_first_values;
 use super::{Migrator, Past, PastKey, Reason};
 use crate::base::{Loss, LossCause, LossKind};
 use crate::program::Migration;
@@ -15,6 +16,19 @@ impl Migrator<'_> {
         is_running: bool,
     ) {
         let is_main = new.bound.mount().is_empty();
+        let version = past.version();
+        if migration.keeps_keys
+            && version.wiring == new.bound.version.wiring
+            && self.reason != Reason::Restart
+            && !self.adopts_archetype
+        {
+            let parts = new.storage.parts_mut();
+            past.copy_keys(parts.words, parts.cold.map_or(&mut [], |cold| &mut cold.objects));
+            if version.first_values != new.bound.version.first_values {
+                follow_first_values(new);
+            }
+            return;
+        }
         past.visit_keys(is_main && self.adopts_archetype, |PastKey { index, value, is_written, is_local }| {
             let is_actor_key = is_main && !is_local;
             if self.reason == Reason::Restart && !is_actor_key {

@@ -4,6 +4,7 @@
 //! gone, is left [`Unsettled`] for the agent's next tick.
 
 mod agent;
+mod gliding;
 mod instance;
 mod keys;
 mod mounts;
@@ -36,6 +37,8 @@ pub(super) trait Past {
     fn word(&self, word: Word) -> u64;
     /// The lasting word of a running node, if its run ends now.
     fn after_use(&self, node: NodeIndex, core: &AgentCore) -> Option<u64>;
+    /// Copies its keys whole to a tree that stores them alike, which only a running instance can know.
+    fn copy_keys(&self, _words: &mut [u64], _objects: &mut [Value]) {}
     /// Shows `visit` its own keys that were written, or `all` its own keys.
     fn visit_keys(&self, all: bool, visit: impl FnMut(PastKey));
     /// Takes the state of a game node that has started.
@@ -94,6 +97,8 @@ pub(super) struct Migrator<'a> {
     /// The trees that swaps chose for slots that aren't where they were.
     stray_choices: Vec<Choice>,
     has_new_slots: bool,
+    /// Whether some instance has moved to a changed tree in place.
+    has_glided: bool,
     /// How many counts were on the agent's shelf before.
     shelved_before: usize,
     /// Counts the actions and waits that can't go on.
@@ -112,6 +117,7 @@ impl<'a> Migrator<'a> {
             adopts_archetype: false,
             stray_choices: Vec::new(),
             has_new_slots: false,
+            has_glided: false,
             ended_actions: 0,
         }
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Migrator, Past, PastKey, PastMount, PastTree, Reason, Target, is_protected};
-use crate::base::NodeRef;
+use super::{Migrator, Past, PastKey, PastMount, PastTree, Target, is_protected};
+use crate::base::{NodeRef, Value};
 use crate::bind::{BoundTree, Step, Version};
 use crate::program::ops::{CallSite, GameNode};
 use crate::program::{Cursor, GameKindIndex, KeySource, Layout, Migration, NodeIndex, SiteIndex, Tree, Word};
@@ -36,49 +36,62 @@ impl<'a> Running<'a> {
 }
 
 impl Migrator<'_> {
-    /// Moves a running instance to a `target`. It had `old_cell` as its first.
+    /// Moves a running instance to `bound`. `cell` is its first.
     #[inline]
     pub(super) fn move_running<S: Storage>(
         &mut self,
         instance: &mut TreeInstance<S>,
         outer: OuterScope,
-        old_cell: &mut StateCell,
-        target: Target,
+        cell: &mut StateCell,
+        bound: &Arc<BoundTree>,
+        may_run: bool,
     ) {
-        let version = instance.bound.version;
-        let is_unchanged = Arc::ptr_eq(&instance.bound.tree, &target.bound.tree)
-            && version.content == target.bound.version.content
-            && self.reason == Reason::Reload
-            && (target.may_run || instance.cursor.is_idle());
-        if !is_unchanged {
-            let new = self.carry(&mut Running::new(instance, outer, old_cell), target);
-            *instance = new;
-            return;
+        let may_glide = (may_run || instance.cursor.is_idle()) && !self.adopts_archetype;
+        if !(may_glide && self.glide(instance, bound)) {
+            self.rebuild(instance, outer, Target { bound: bound.clone(), first_cell: cell, may_run });
+        } else if !bound.sites.is_empty() {
+            self.move_mounts_in_place(Running::new(instance, outer, cell));
         }
-        // Its own state stays where it is.
-        if !target.bound.sites.is_empty() {
-            self.move_mounts_in_place(Running::new(instance, outer, old_cell), &target.bound);
-        }
-        if old_cell.is_some() {
-            *target.first_cell = old_cell.take();
-        }
-        self.announce(version, &target.bound, false, self.ended_actions);
-        instance.bound = target.bound;
     }
 
-    fn move_mounts_in_place(&mut self, mut past: Running, bound: &BoundTree) {
+    #[inline(never)]
+    fn rebuild<S: Storage>(&mut self, instance: &mut TreeInstance<S>, outer: OuterScope, target: Target) {
+        let mut old_cell = target.first_cell.take();
+        let new = self.carry(&mut Running::new(instance, outer, &mut old_cell), target);
+        *instance = new;
+    }
+
+    /// `outer` has moved already.
+    #[inline(never)]
+    fn move_mounts_in_place(&mut self, mut outer: Running) {
+        let bound = outer.bound();
         for site in 0..bound.sites.len() {
-            let orphans_before = self.orphan_count();
-            let mut cell = None;
-            past.view.mounts[site] = self.carry_mount(&mut past, site, (bound, site), &mut cell, true);
-            if cell.is_some() {
-                *past.view.cell(bound.tree.interface.sites[site].cell) = cell;
-            }
-            if self.orphan_count() > orphans_before
-                && is_protected(past.layout(), &past.standings(), past.layout().sites[site])
+            let mount = &mut outer.view.mounts[site];
+            let is_plain = !mount.is_chosen() && mount.pending().is_none();
+            if let Some(inner) = mount.instance.as_mut().filter(|_| is_plain)
+                && let Some(default) = bound.newest_default(site, &inner.bound, self.library)
+                && default.sites.is_empty()
+                && self.glide(inner, default)
             {
-                self.protect_orphans(orphans_before);
+                continue;
             }
+            self.move_mount_in_place(&mut outer, site);
+        }
+    }
+
+    #[inline(never)]
+    fn move_mount_in_place(&mut self, outer: &mut Running, site: SiteIndex) {
+        let bound = outer.bound();
+        let orphans_before = self.orphan_count();
+        let mut cell = None;
+        outer.view.mounts[site] = self.carry_mount(outer, site, (bound, site), &mut cell, true);
+        if cell.is_some() {
+            *outer.view.cell(bound.tree.interface.sites[site].cell) = cell;
+        }
+        if self.orphan_count() > orphans_before
+            && is_protected(outer.layout(), &outer.standings(), outer.layout().sites[site])
+        {
+            self.protect_orphans(orphans_before);
         }
     }
 }
@@ -134,6 +147,18 @@ impl Past for Running<'_> {
         lasting::after_use(&self.view.node(node).op, &self.view.scope, core)
     }
 
+    fn copy_keys(&self, words: &mut [u64], objects: &mut [Value]) {
+        let scope = &self.view.scope;
+        for (new, old) in words.iter_mut().zip(&scope.words[..self.bound().tree.key_words as usize]) {
+            *new = old.get();
+        }
+        // Orphans may yet read the old ones.
+        for (new, old) in objects.iter_mut().zip(scope.objects) {
+            *new = old.take();
+            old.set(new.clone());
+        }
+    }
+
     #[inline]
     fn visit_keys(&self, all: bool, mut visit: impl FnMut(PastKey)) {
         let scope = &self.view.scope;
@@ -165,8 +190,7 @@ impl Past for Running<'_> {
         if let Some(older) = self.started_with(node) {
             return new.with_literals(older.literals());
         }
-        let found = migration.tuned_calls.binary_search_by_key(&node, |&(node, _)| node).ok()?;
-        Some(migration.tuned_calls[found].1.clone())
+        migration.tuned_call(node).cloned()
     }
 
     #[inline]
@@ -193,7 +217,8 @@ impl Past for Running<'_> {
             to.drop_instance(&mut Running::new(&mut instance, outer, &mut cell));
             return None;
         };
-        to.move_running(&mut instance, outer, &mut cell, target);
+        to.move_running(&mut instance, outer, &mut cell, &target.bound, target.may_run);
+        *target.first_cell = cell;
         // The swap that waited in it is asked for anew.
         instance.storage.take_pending();
         Some(instance)
