@@ -12,12 +12,11 @@ const SAVES: i64 = 300;
 const MOST_FRAMES: u32 = 600;
 const VERSION: Key<i64> = Key::new("version");
 
-/// A hundred nodes. Each version differs in its logic, so the agent restarts.
+/// A hundred nodes. Each version has its own number as a key's default, and a different number of nodes.
 fn tree(version: i64) -> String {
-    let mark = json!({ "kind": "set", "args": { "key": "version", "value": format!("version * 0 + {version}") } });
-    let children: Vec<_> = [mark].into_iter().chain(std::iter::repeat_n(json!({ "kind": "wait" }), 98)).collect();
+    let children = vec![json!({ "kind": "wait" }); 99 + version as usize % 2];
     let root = json!({ "kind": "sequence", "children": children });
-    json!({ "format": 1, "actor": { "version": { "type": "int" } }, "root": root }).to_string()
+    json!({ "format": 1, "actor": { "version": { "type": "int", "default": version } }, "root": root }).to_string()
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -155,6 +155,7 @@ fn a_game_on_another_disk_gives_its_nodes_and_gets_the_saves() {
     let mut runtime = Runtime::from_files([("combat.tree.json", combat("idle").to_string())], nodes);
     let (game, mut agent) =
         (runtime.open_link(LinkOptions::new("Devkit")).unwrap(), runtime.spawn("combat", 0).unwrap());
+    runtime.tick(&mut agent, &mut (), 0.02);
     let mut it = Designer::with(&files());
     let mut play_until = |it: &mut Designer, kind: &str| {
         crate::game_process::eventually(kind, || {

@@ -18,5 +18,6 @@ mod live;
 mod messy_files;
 mod panels;
 mod preview;
+mod renames;
 mod translation;
 mod undo;

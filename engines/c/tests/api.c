@@ -189,6 +189,44 @@ static void a_restored_task_starts_again_and_a_despawned_agent_has_no_data(void)
     runtime = before;
 }
 
+static void a_saved_agent_is_read_changed_and_loaded_after_a_patch(void) {
+    const RegraftRuntime before = runtime;
+    const int aborts_before = aborts;
+    const RegraftFile patch = file("counting.tree.json", "{\"format\":1, \"root\":{\"kind\":\"run_forever\"}}");
+    RegraftValue value = {.kind = REGRAFT_INT, .integer = 9};
+    int64_t total = 0;
+    RegraftAgent agent;
+    const char* text;
+    char saved[8192];
+    runtime = load();
+    OK(regraft_spawn(runtime, "main", NULL, 1, &total, &agent));
+    for (int frame = 0; frame < 3; ++frame) OK(regraft_tick(runtime, agent, 0.1f, NULL));
+    OK(regraft_restart(runtime, agent));
+    OK(regraft_reset_limits(runtime, agent));
+    OK(regraft_tick(runtime, agent, 0.1f, NULL));
+    EXPECT(total == 10 && aborts == aborts_before + 1);
+
+    OK(regraft_save(runtime, agent, &text));
+    OK(regraft_saved_set(text, "n", &value, &text));
+    EXPECT(snprintf(saved, sizeof saved, "%s", text) < (int)sizeof saved);
+    OK(regraft_saved_get(saved, "n", &value));
+    EXPECT(value.integer == 9 && regraft_saved_get(saved, "m", &value) == REGRAFT_NOT_FOUND);
+    OK(regraft_saved_running(saved, &text));
+    EXPECT(strncmp(text, "count", 5) == 0);
+
+    OK(regraft_reload_files(runtime, &patch, 1));
+    next_event(REGRAFT_EVENT_FILE_APPLIED);
+    OK(regraft_remove_file(runtime, "errand.tree.json"));
+    next_event(REGRAFT_EVENT_FILE_APPLIED);
+    EXPECT(regraft_swap(runtime, agent, "S", "errand") == REGRAFT_NOT_FOUND);
+    OK(regraft_restore(runtime, saved, NULL, &total, &agent));
+    EXPECT(strstr(next_event(REGRAFT_EVENT_LOST).text, "count") != NULL);
+    OK(regraft_get(runtime, agent, "n", &value));
+    EXPECT(value.integer == 9);
+    OK(regraft_destroy(runtime));
+    runtime = before;
+}
+
 int main(void) {
     int64_t total = 0;
     RegraftAgent agent;
@@ -201,5 +239,6 @@ int main(void) {
     OK(regraft_tick(runtime, agent, 0.1f, NULL));
     OK(regraft_destroy(runtime));
     EXPECT(aborts == 3);
+    a_saved_agent_is_read_changed_and_loaded_after_a_patch();
     puts("all well");
 }

@@ -2,7 +2,7 @@
 
 use super::{Call, Host, Next, Run};
 use crate::base::{Event, Listen, NodeRef, NodeStatus};
-use crate::state::{Activity, ExternalTask, InstanceView, Orphan, Scope};
+use crate::state::{Activity, ExternalTask, InstanceView, Mount, Orphan, Scope};
 
 impl<H: Host> Run<'_, H> {
     fn is_orphan_safe(&mut self, orphan: &Orphan) -> bool {
@@ -69,16 +69,15 @@ impl<H: Host> Run<'_, H> {
         status
     }
 
-    /// Does some `work` with a call to `orphan`, in the innermost instance that is left of those around it.
+    /// Does some `work` with a call to `orphan`, in whichever instance around it reaches the most of its keys.
     fn call_orphan<T>(
         &mut self,
         orphan: &mut Orphan,
         view: &mut InstanceView,
         work: impl FnOnce(&mut H, &mut Call, &mut Orphan) -> T,
     ) -> T {
-        let mut mounted = view.mounts.iter().map(|mount| mount.instance.as_ref());
-        let site = mounted.position(|inner| inner.is_some_and(|inner| orphan.ran_within(&inner.bound)));
-        if let Some(site) = site.filter(|_| !orphan.call.arguments.is_empty())
+        if let Some((site, reach)) = best_reach(orphan, view.mounts)
+            && reach > orphan.call.keys_within_reach(view.scope.bound)
             && let (scope, mount, cell) = view.mount_at(site)
             && let Some(inner) = &mut mount.instance
         {
@@ -114,4 +113,13 @@ impl<H: Host> Run<'_, H> {
             self.core.report(Listen::Everything, || Event::Exited { node: node(), status });
         }
     }
+}
+
+/// The site among `mounts` that `orphan` ran in, and the most of its keys that an instance there or further in reaches.
+fn best_reach(orphan: &Orphan, mounts: &[Mount]) -> Option<(usize, usize)> {
+    mounts.iter().enumerate().find_map(|(site, mount)| {
+        let inner = mount.instance.as_ref().filter(|inner| orphan.ran_within(&inner.bound))?;
+        let further_in = best_reach(orphan, inner.mounts()).map_or(0, |(_, reach)| reach);
+        Some((site, orphan.call.keys_within_reach(&inner.bound).max(further_in)))
+    })
 }

@@ -18,6 +18,8 @@ pub(crate) struct Landing {
     pub needs_look: bool,
     /// Whether it is a game's leaf whose literals have changed.
     pub is_tuned: bool,
+    /// Whether it has a new parent. A cursor that is parked at it then belongs at the top of the new nodes.
+    pub is_wrapped: bool,
 }
 
 impl Glide {
@@ -66,7 +68,7 @@ impl Planner<'_> {
             (_, Op::Switch(switch)) => switch.rechecks,
             _ => false,
         };
-        is_alike.then_some(Landing { node, needs_look, is_tuned })
+        is_alike.then_some(Landing { node, needs_look, is_tuned, is_wrapped: false })
     }
 
     fn land_children(&self, parent: NodeIndex, above: Landing, landings: &mut [Option<Landing>]) {
@@ -84,13 +86,22 @@ impl Planner<'_> {
         }
         let first_new_watcher = self.first_new_watcher(&self.old.nodes[parent as usize].op, &new_parent.op);
         for child in old_children() {
-            let landing =
-                self.landing(child).filter(|landing| self.new.layout.parent(landing.node) == Some(above.node));
+            let landing = self.landing(child).filter(|landing| self.hangs_plainly_from(above.node, landing.node));
             landings[child as usize] = landing.map(|landing| {
                 let is_outranked = first_new_watcher.is_some_and(|watched| watched < landing.node);
-                Landing { needs_look: landing.needs_look || above.needs_look || is_outranked, ..landing }
+                Landing {
+                    needs_look: landing.needs_look || above.needs_look || is_outranked,
+                    is_wrapped: self.new.layout.parent(landing.node) != Some(above.node),
+                    ..landing
+                }
             });
         }
+    }
+
+    /// Whether only plain sequences and selectors stand between a new `node` and `top`. They keep no state.
+    fn hangs_plainly_from(&self, top: NodeIndex, node: NodeIndex) -> bool {
+        let is_plain = |above: NodeIndex| matches!(self.new.nodes[above as usize].op, Op::InOrder(_));
+        self.new.layout.ancestors(node).find(|&above| above == top || !is_plain(above)) == Some(top)
     }
 
     /// The first child of a selector whose gates aren't as they were.

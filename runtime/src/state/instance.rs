@@ -134,7 +134,9 @@ impl<S: Storage + ?Sized> TreeInstance<S> {
     /// Whether an `uninterruptible` node is running in it, at any depth.
     #[inline]
     pub fn is_uninterruptible(&self) -> bool {
-        self.is_uninterruptible_at(self.cursor)
+        // Nearly always the cursor is at a game's action, which saves the call.
+        !matches!(self.bound.nodes[self.cursor.node() as usize].op, Op::GameLeaf(_))
+            && self.is_uninterruptible_at(self.cursor)
     }
 
     fn is_uninterruptible_at(&self, at: Cursor) -> bool {

@@ -9,7 +9,7 @@ use super::{Dependencies, Evaluate, Scope, StateCell};
 use crate::base::{NodeRef, Value};
 use crate::bind::{BoundTree, KeyHome};
 use crate::program::ops::{Argument, CallSite};
-use crate::program::{Cursor, Expr, GameKindIndex, KeySource, ROOT};
+use crate::program::{Cursor, Expr, GameKindIndex, ROOT};
 
 #[derive(Clone, Default)]
 pub(crate) struct Unsettled {
@@ -116,6 +116,11 @@ impl LooseCall {
         literals.map(|argument| (&argument.name, &argument.value))
     }
 
+    /// How many of its keys `bound` can reach.
+    pub fn keys_within_reach(&self, bound: &BoundTree) -> usize {
+        self.arguments.iter().filter_map(|argument| bound.key_at(argument.key.as_ref()?)).count()
+    }
+
     /// A site to call it from in `bound`. It reads and writes those of its keys that this tree can still reach.
     pub fn site_in(&self, bound: &BoundTree) -> CallSite {
         CallSite {
@@ -133,7 +138,8 @@ impl LooseArgument {
         let key = self.key.as_ref().and_then(|home| bound.key_at(home));
         // A key that has changed its type, or an int that stood for a float, would give the wrong sort of value.
         let key = key.filter(|&key| bound.key(key).ty.fit(&self.value).as_ref() == Some(&self.value));
-        let is_writable = |&key: &u32| !matches!(bound.key(key).source, KeySource::World | KeySource::Required);
+        // It keeps the right to write that its own tree gave it, even if the new one only reads the key.
+        let is_writable = |&key: &u32| self.direction != Direction::In && !bound.addresses[key as usize].is_world();
         Argument {
             name: self.name.clone(),
             hash: crate::base::hash(&self.name),

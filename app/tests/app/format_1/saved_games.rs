@@ -4,7 +4,7 @@
 //! line. Some ticks hold a snapshot.
 
 use regraft::formats::Json;
-use regraft::{Agent, Listen, Runtime, Snapshot, Status};
+use regraft::{Agent, Listen, LossCause, LossKind, Runtime, Snapshot, Status};
 use serde::Deserialize;
 
 use super::frozen;
@@ -120,5 +120,72 @@ fn an_agent_that_is_never_saved_does_the_same() {
             }
             run.assert_goes_on(0, &mut level, &mut agent);
         }
+    }
+}
+
+impl Run {
+    fn called(name: &str) -> Self {
+        Self::all().into_iter().find(|run| run.name == name).unwrap()
+    }
+
+    /// The tick's index, and its snapshot.
+    fn first_snapshot(&self) -> (usize, &Snapshot) {
+        self.ticks.iter().enumerate().find_map(|(index, tick)| Some((index, tick.saved.as_ref()?))).unwrap()
+    }
+}
+
+/// Puts one of the project's trees inside a sequence that does nothing more.
+fn wrap_root(level: &mut Level, path: &str) {
+    let mut tree: Json =
+        serde_json::from_slice(&std::fs::read(frozen("saved-games/project").join(path)).unwrap()).unwrap();
+    tree["root"] = serde_json::json!({ "id": "patch", "kind": "sequence", "children": [tree["root"]] });
+    assert_eq!(level.runtime.reload([(path, tree.to_string())]).applied, [path]);
+}
+
+#[test]
+fn a_patch_to_a_tree_that_wasnt_running_costs_nothing() {
+    let run = Run::called("slots");
+    let (index, snapshot) = run.first_snapshot();
+    let mut level = run.level_at(index);
+    wrap_root(&mut level, "parts/弓.tree.json");
+    let mut restored = level.runtime.restore(snapshot).unwrap();
+    assert_eq!(restored.lost, []);
+    run.assert_goes_on(index, &mut level, &mut restored.agent);
+}
+
+#[test]
+fn a_main_tree_that_has_moved_is_found() {
+    let run = Run::called("slots");
+    let (index, snapshot) = run.first_snapshot();
+    let folder = tempfile::tempdir().unwrap();
+    let mut level = run.level_at(index);
+    for file in level.runtime.sources().files() {
+        let path = if file.path() == "slots.tree.json" { "npcs/knight.tree.json" } else { file.path() };
+        let text = std::fs::read_to_string(frozen("saved-games/project").join(file.path())).unwrap();
+        regraft_formats::save(&folder.path().join(path), &text).unwrap();
+    }
+    level.runtime = Runtime::load(folder.path(), game::nodes()).unwrap();
+    let mut restored = level.runtime.restore(snapshot).unwrap();
+    assert_eq!((restored.agent.tree(), &restored.lost[..]), ("npcs/knight", &[][..]));
+    run.assert_goes_on(index, &mut level, &mut restored.agent);
+}
+
+#[test]
+fn under_a_patched_main_tree_the_actions_of_its_slots_go_on_and_its_own_numbers_are_reported() {
+    let run = Run::called("slots");
+    let (index, snapshot) = run.first_snapshot();
+    let mut level = run.level_at(index);
+    wrap_root(&mut level, "slots.tree.json");
+    let mut restored = level.runtime.restore(snapshot).unwrap();
+    let lost: Vec<_> = restored.lost.iter().map(|loss| (loss.kind, &*loss.tree, loss.cause)).collect();
+    assert_eq!(lost, [(LossKind::Progress, "slots", LossCause::OldSnapshot)]);
+    assert_eq!(level.tick(&mut restored.agent).1, run.ticks[index].calls);
+}
+
+#[test]
+fn a_snapshot_reads_back_from_a_format_without_field_names() {
+    for snapshot in Run::all().iter().flat_map(|run| &run.ticks).filter_map(|tick| tick.saved.as_ref()) {
+        let bytes = postcard::to_allocvec(snapshot).unwrap();
+        assert_eq!(postcard::from_bytes::<Snapshot>(&bytes).unwrap(), *snapshot);
     }
 }

@@ -101,6 +101,8 @@ impl Flight {
                 let inner = self.land(Cursor(words[old_lane as usize] as u32), glide, old, new, words)?;
                 self.lanes.push((lane, inner));
             }
+        } else if landing.is_wrapped {
+            return None;
         }
         Some(at.moved_to(landing.node))
     }
