@@ -53,7 +53,7 @@ pub use sources::{Document, SourceFile, Sources, project_files};
 pub use traits::{ChildOrder, GateTest, Mounting, Preemption, Traits};
 pub use tree::{Arg, EditorSection, Loose, Node, Note, Outcome, Tags, TreeDoc};
 pub use types::{KeyDecl, Keys, Status, Type};
-pub use write::{save, to_text};
+pub use write::{BATCH_MARKER, SaveBatch, save, to_text};
 
 /// A JSON value, as literals and defaults are stored.
 pub type Json = serde_json::Value;

@@ -1,7 +1,7 @@
 //! The canonical text of a document, and saving it so that no reader ever sees half of it.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use serde::Serialize;
@@ -41,6 +41,27 @@ pub fn save(path: &Path, text: &str) -> io::Result<()> {
     let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
     file.write_all(text.as_bytes())?;
     file.commit()
+}
+
+/// The file in a project's folder that says that several files are being saved as one change.
+pub const BATCH_MARKER: &str = ".regraft-saving";
+
+/// While this lives, those who watch the project wait, so that they take all the files that are saved together.
+pub struct SaveBatch(PathBuf);
+
+impl SaveBatch {
+    /// If the marker can't be written, watchers take the files one by one, and hold those that need the others.
+    pub fn begin(project: &Path) -> Self {
+        let marker = project.join(BATCH_MARKER);
+        std::fs::write(&marker, "").ok();
+        Self(marker)
+    }
+}
+
+impl Drop for SaveBatch {
+    fn drop(&mut self) {
+        std::fs::remove_file(&self.0).ok();
+    }
 }
 
 fn write_value(value: &Json, depth: usize, text: &mut String) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use regraft::FileChange;
-use regraft_formats::{Document, SourceFile, on_disk, to_text};
+use regraft_formats::{Document, SaveBatch, SourceFile, on_disk, to_text};
 use serde::{Deserialize, Serialize};
 
 use super::references::with_slot_renames;
@@ -61,6 +61,8 @@ fn remove_if_present(file: &Path) -> io::Result<()> {
 impl Workspace {
     /// Saves each file that can be saved. One that can't keeps both its old file and its edits.
     pub fn save(&mut self, paths: impl IntoIterator<Item = String>) -> Edit {
+        let paths: Vec<_> = paths.into_iter().collect();
+        let batch = (paths.len() > 1).then(|| SaveBatch::begin(&self.root));
         let mut errors = Vec::new();
         for path in paths {
             // The watcher may not have told us yet of a change that saving would overwrite.
@@ -73,6 +75,7 @@ impl Workspace {
                 errors.extend(written.err());
             }
         }
+        drop(batch);
         self.refresh();
         if errors.is_empty() { Ok(()) } else { Err(errors.join("\n")) }
     }
@@ -99,6 +102,7 @@ impl Workspace {
 
     /// Makes all the changes on disk, or none. New files come first, so that a crash in a move loses nothing.
     pub(super) fn write_all(&mut self, changes: &[Change]) -> Edit {
+        let _batch = (changes.len() > 1).then(|| SaveBatch::begin(&self.root));
         let mut ordered: Vec<_> = changes.iter().collect();
         ordered.sort_by_key(|change| (change.after.is_none(), change.before.is_some()));
         for (done, change) in ordered.iter().enumerate() {

@@ -33,13 +33,16 @@ pub(crate) trait TreeSource: Send + Sync {
     fn locate(&self, problems: &mut [Problem]);
 }
 
+/// An archetype's tree, or why it can't be spawned.
+type BoundArchetype = Result<Arc<BoundTree>, Error>;
+
 pub(crate) struct Library {
     pub layout: Arc<ProjectLayout>,
     /// Tells this library from every other.
     pub generation: u64,
     pub(super) source: Arc<dyn TreeSource>,
     /// One for each of the layout's archetypes.
-    archetypes: Box<[OnceLock<Result<Arc<BoundTree>, Error>>]>,
+    archetypes: Box<[OnceLock<BoundArchetype>]>,
     /// In the order of their files.
     trees: IndexMap<Arc<str>, Entry, foldhash::fast::RandomState>,
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use notify::event::{AccessKind, AccessMode};
 use notify::{EventKind, RecursiveMode, Watcher as _};
-use regraft_formats::{FileKind, PROJECT_FILE, SourceFile, Sources, project_files, relative_path};
+use regraft_formats::{BATCH_MARKER, FileKind, PROJECT_FILE, SourceFile, Sources, project_files, relative_path};
 
 use crate::base::{Error, ErrorKind};
 use crate::project::FileChange;
@@ -16,6 +16,9 @@ use crate::project::FileChange;
 /// A save in place, or by deleting and recreating, passes through broken states. A file is only called broken or
 /// gone once it has been left alone for this long.
 const SETTLE: Duration = Duration::from_millis(50);
+
+/// How long a batch of saves is waited for. An editor that crashes never ends its batch.
+const LONGEST_BATCH: Duration = Duration::from_secs(2);
 
 /// Watches a project's folder until it is dropped. A game wants [`Runtime::watch`](crate::Runtime::watch) instead.
 pub struct Watcher {
@@ -54,6 +57,8 @@ impl Watcher {
     }
 }
 
+type Notice = notify::Result<notify::Event>;
+
 struct Folder {
     root: PathBuf,
     known: Sources,
@@ -62,11 +67,12 @@ struct Folder {
 }
 
 impl Folder {
-    fn watch(mut self, events: &Receiver<notify::Result<notify::Event>>, mut on_change: impl FnMut(Vec<FileChange>)) {
+    fn watch(mut self, events: &Receiver<Notice>, mut on_change: impl FnMut(Vec<FileChange>)) {
         // Anything may have been saved between the caller's reading and the start of the watch.
         let mut touched = self.all_paths();
+        let mut is_whole = false;
         loop {
-            let changes = self.read(touched);
+            let changes = self.read(touched, is_whole);
             if !changes.is_empty() {
                 on_change(changes);
             }
@@ -77,8 +83,22 @@ impl Folder {
             if matches!(first, Err(RecvTimeoutError::Disconnected)) {
                 return;
             }
-            touched = self.touched_by(first.into_iter().chain(events.try_iter()));
+            let seen: Vec<_> = first.into_iter().chain(events.try_iter()).collect();
+            is_whole = self.wait_for_batch(&seen, events);
+            // A folder that a batch has made may have got its files before it got its watch.
+            touched = if is_whole { self.all_paths() } else { self.touched_by(seen.into_iter()) };
         }
+    }
+
+    /// If an editor has begun a [`SaveBatch`](regraft_formats::SaveBatch) among the events `seen`, waits for its end.
+    fn wait_for_batch(&self, seen: &[Notice], events: &Receiver<Notice>) -> bool {
+        let marker = self.root.join(BATCH_MARKER);
+        if !seen.iter().flatten().any(|event| event.paths.contains(&marker)) {
+            return false;
+        }
+        let deadline = Instant::now() + LONGEST_BATCH;
+        while marker.exists() && events.recv_deadline(deadline).is_ok() {}
+        true
     }
 
     fn all_paths(&self) -> BTreeSet<String> {
@@ -86,7 +106,7 @@ impl Folder {
         known.chain(project_files(&self.root).unwrap_or_default()).collect()
     }
 
-    fn touched_by(&self, events: impl Iterator<Item = notify::Result<notify::Event>>) -> BTreeSet<String> {
+    fn touched_by(&self, events: impl Iterator<Item = Notice>) -> BTreeSet<String> {
         let mut touched = BTreeSet::new();
         let mut rescan = false;
         for event in events {
@@ -117,12 +137,13 @@ impl Folder {
         path.match_indices('/').any(|(end, _)| self.root.join(&path[..end]).join(PROJECT_FILE).exists())
     }
 
-    fn read(&mut self, touched: BTreeSet<String>) -> Vec<FileChange> {
+    /// If the saves are known to be `whole`, a file that is broken or gone is believed at once.
+    fn read(&mut self, touched: BTreeSet<String>, is_whole: bool) -> Vec<FileChange> {
         let now = Instant::now();
         let is_settled = |path: &String, deadline: &mut Instant| *deadline <= now && !touched.contains(path);
         let settled: Vec<_> = self.unsettled.extract_if(.., is_settled).map(|(path, _)| (path, true)).collect();
         let mut changes = Vec::new();
-        for (path, is_settled) in touched.into_iter().map(|path| (path, false)).chain(settled) {
+        for (path, is_settled) in touched.into_iter().map(|path| (path, is_whole)).chain(settled) {
             self.unsettled.remove(&path);
             let known = self.known.get(&path);
             match SourceFile::read(&self.root, &path) {

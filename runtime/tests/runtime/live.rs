@@ -122,3 +122,15 @@ fn a_folder_that_does_not_exist_is_an_error() {
     assert_eq!(watched.npc.runtime.watch(&missing).unwrap_err().kind(), regraft::ErrorKind::Io);
     assert!(Runtime::load(&missing, game::nodes()).is_err());
 }
+
+#[test]
+fn files_that_are_saved_as_a_batch_are_taken_together() {
+    let mut watched = Watched::new();
+    let batch = regraft_formats::SaveBatch::begin(watched.folder.path());
+    regraft_formats::save(&watched.path(MAIN), &main_file(r#"subtree(tree: "new/part")"#).1).unwrap();
+    assert!(watched.woken.recv_timeout(Duration::from_millis(100)).is_err());
+    regraft_formats::save(&watched.path("new/part.tree.json"), &part_file("new/part", "inner:R").1).unwrap();
+    drop(batch);
+    let report = watched.wait_for(|_| true);
+    assert_eq!((report.applied.len(), report.held.len()), (2, 0));
+}
