@@ -34,7 +34,7 @@ pub(crate) trait TreeSource: Send + Sync {
 }
 
 /// An archetype's tree, or why it can't be spawned.
-type BoundArchetype = Result<Arc<BoundTree>, Error>;
+type ArchetypeTree = Result<Arc<BoundTree>, Error>;
 
 pub(crate) struct Library {
     pub layout: Arc<ProjectLayout>,
@@ -42,7 +42,7 @@ pub(crate) struct Library {
     pub generation: u64,
     pub(super) source: Arc<dyn TreeSource>,
     /// One for each of the layout's archetypes.
-    archetypes: Box<[OnceLock<BoundArchetype>]>,
+    archetypes: Box<[OnceLock<ArchetypeTree>]>,
     /// In the order of their files.
     trees: IndexMap<Arc<str>, Entry, foldhash::fast::RandomState>,
 }
