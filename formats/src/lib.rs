@@ -46,7 +46,7 @@ pub use paths::{
 };
 pub use problem::{Position, Problem, Severity, closest, did_you_mean};
 pub use project::{Archetype, EventSwap, ProjectDoc};
-pub use renamed::{NewNames, RenamedInProject, RenamedInTree, old_names, record_rename};
+pub use renamed::{OldNames, RenamedInProject, RenamedInTree, old_names, record_rename};
 pub use scenario::{Expectation, FiredEvent, Force, ScenarioDoc, ScenarioEvent, Stub, Swap};
 pub use scene::{Property, Scene, Thing, ThingChange, ThingKind};
 pub use sources::{Document, SourceFile, Sources, project_files};

@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use regraft_formats::{
-    Arg, Document, KeyDecl, Mounting, Node, ParamType, Preemption, ProjectDoc, SourceFile, Sources, TreeDoc, new_id,
-    tree_name,
+    Arg, Document, KeyDecl, Mounting, Node, ParamType, ProjectDoc, SourceFile, Sources, TreeDoc, new_id, tree_name,
 };
 
 use super::Edit;
@@ -16,40 +15,59 @@ use super::tree_edit::{self, jumps};
 use super::workspace::{edit_tree, ensure_free};
 
 /// Moves the branch `id` of the tree at `path` to a new file, works out its contract, and leaves a subtree call or a
-/// slot in its place, under the same id.
-pub fn extract(sources: &mut Sources, kinds: &Kinds, (path, id): (&str, &str), new_path: &str, as_slot: bool) -> Edit {
+/// slot in its place. Gives that node's id. The branch keeps its ids, and so NPCs keep their cooldowns in it.
+pub fn extract(
+    sources: &mut Sources,
+    kinds: &Kinds,
+    (path, id): (&str, &str),
+    new_path: &str,
+    as_slot: bool,
+) -> Edit<String> {
     ensure_free(sources, new_path)?;
     let project = sources.project().cloned().unwrap_or_default();
     let mounting = if as_slot { Mounting::Slot } else { Mounting::Call };
+    let site_id = new_id();
     let subtree = edit_tree(sources, path, |tree| {
         let mut branch = tree_edit::node_arc_mut(tree, id)?.clone();
         ensure_no_jump_crosses(tree, kinds, &branch)?;
-        ensure_no_gate_is_cut_off(tree, kinds, &branch)?;
         let mut subtree = TreeDoc::default();
         for used in keys::used_by(std::slice::from_ref(&branch), tree, &project, kinds) {
             keys::declare(&mut subtree, &used.key.name, used.key.ty, used.is_written);
         }
-        // The id stays behind for impulses to jump to. So do the tags, and the weight or case that the parent reads.
+        // The tags stay behind, and so does the weight or case that the parent reads.
         let top = Arc::make_mut(&mut branch);
         let mut site = new_mount_site(kinds, mounting, tree_name(new_path).unwrap_or_default(), top)?;
-        site.id = std::mem::replace(&mut top.id, new_id());
+        site.id.clone_from(&site_id);
         site.branch = std::mem::take(&mut top.branch);
         site.tags = std::mem::take(&mut top.tags);
         *tree_edit::node_arc_mut(tree, id)? = Arc::new(site);
+        redirect_jumps(tree, kinds, id, &site_id);
 
         subtree.root = Some(branch);
         subtree.editor.offsets = tree.editor.offsets.clone();
         subtree.editor.folded = tree.editor.folded.clone();
         tree_edit::drop_stale_layout(&mut subtree);
         tree_edit::drop_stale_layout(tree);
-        tree_edit::set_folded(tree, id, false);
         Ok(subtree)
     })?;
     sources.insert(SourceFile::unsaved(new_path, Document::Tree(subtree)));
-    Ok(())
+    Ok(site_id)
 }
 
-/// Refuses a branch with a jump into or out of it. A jump to its top is fine, since that id stays in `tree`.
+/// Makes each jump to the node `from` go to the node `to`.
+fn redirect_jumps(tree: &mut TreeDoc, kinds: &Kinds, from: &str, to: &str) {
+    let mut redirected = |node: &Node| {
+        let (param, _) = jumps(node, kinds).find(|&(_, target)| target == from)?;
+        let mut node = node.clone();
+        node.args.insert(param.to_owned(), Arg::Literal(to.into()));
+        Some(node)
+    };
+    for top in tree.root.iter_mut().chain(tree.editor.loose.iter_mut().map(|loose| &mut loose.node)) {
+        tree_edit::map_nodes(top, &mut redirected);
+    }
+}
+
+/// Refuses a branch with a jump into or out of it. A jump to its top is fine, since it can go to the call.
 fn ensure_no_jump_crosses(tree: &TreeDoc, kinds: &Kinds, branch: &Node) -> Edit {
     let inside: HashSet<&str> = branch.descendants().map(|node| node.id.as_str()).collect();
     let crosses = |node: &Node| {
@@ -58,24 +76,6 @@ fn ensure_no_jump_crosses(tree: &TreeDoc, kinds: &Kinds, branch: &Node) -> Edit 
     };
     if tree.nodes().any(crosses) {
         return Err(tr!("An impulse jumps into or out of this branch, and a jump can't cross files."));
-    }
-    Ok(())
-}
-
-/// Refuses a branch that starts with a gate that pre-empts, which only works in the same file as its selector.
-fn ensure_no_gate_is_cut_off(tree: &TreeDoc, kinds: &Kinds, branch: &Node) -> Edit {
-    let parent = tree_edit::parent_of(tree, &branch.id);
-    let every_gate_preempts = parent.is_some_and(|(parent, _)| kinds.traits(parent).preemption == Preemption::Always);
-    let mut node = branch;
-    while let Some(description) = kinds.description(node) {
-        if description.asks_to_preempt(node) || (every_gate_preempts && description.traits.gate.is_some()) {
-            let gate = kinds.title(node);
-            return Err(tr!("{0} must stay with its selector to pre-empt. Extract the branch below it instead.", gate));
-        }
-        match node.children.first() {
-            Some(child) if description.traits.preemption == Preemption::PassesThrough => node = child,
-            _ => break,
-        }
     }
     Ok(())
 }
@@ -100,8 +100,9 @@ fn new_mount_site(kinds: &Kinds, mounting: Mounting, tree: &str, root: &Node) ->
     Ok(site)
 }
 
-/// Replaces a subtree call or a slot by a copy of its tree. The file stays, since others may use it.
-pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edit {
+/// Replaces a subtree call or a slot by a copy of its tree. The file stays, since others may use it. Gives the id of
+/// the copy's top. The copy keeps its ids if it can, and so NPCs keep their cooldowns in it.
+pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edit<String> {
     let before = sources.clone();
     let project = before.project().cloned().unwrap_or_default();
     edit_tree(sources, path, |tree| {
@@ -110,12 +111,17 @@ pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edi
         let inner = kinds.mounted_tree(&site).and_then(|name| before.tree(name)).ok_or_else(no_tree)?;
         let root = inner.root.clone().ok_or_else(no_tree)?;
         let new_names = merge_keys(tree, inner, &site, &project);
-        let mut copy = tree_edit::fresh_copies(&[root], kinds).remove(0);
+        let taken: HashSet<&str> = tree.nodes().map(|node| node.id.as_str()).collect();
+        let has_clash = root.descendants().any(|node| taken.contains(node.id.as_str()));
+        let mut copy = if has_clash { tree_edit::fresh_copies(&[root], kinds).remove(0) } else { root };
+        let top_id = copy.id.clone();
         tree_edit::map_nodes(&mut copy, &mut |node| keys::renamed(node, kinds, |name| new_names.get(name).cloned()));
         take_place_of(Arc::make_mut(&mut copy), &site);
         tree_edit::ensure_depth(tree_edit::ancestors(tree, id).len() + copy.depth())?;
         *tree_edit::node_arc_mut(tree, id)? = copy;
-        Ok(())
+        redirect_jumps(tree, kinds, id, &top_id);
+        tree_edit::drop_stale_layout(tree);
+        Ok(top_id)
     })
 }
 
@@ -153,7 +159,6 @@ fn merge_keys(outer: &mut TreeDoc, inner: &TreeDoc, site: &Node, project: &Proje
 
 /// Gives the `root` of an inlined tree what belonged to the `site` that it replaces.
 fn take_place_of(root: &mut Node, site: &Node) {
-    root.id.clone_from(&site.id);
     root.branch.clone_from(&site.branch);
     root.disabled |= site.disabled;
     root.tags.require.extend_from_slice(&site.tags.require);

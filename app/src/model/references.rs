@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_formats::{Document, RenamedInTree, ScenarioDoc, SourceFile, Sources, TreeDoc, record_rename, tree_name};
+use regraft_formats::{Document, RenamedInTree, ScenarioDoc, SourceFile, Sources, TreeDoc, old_names, tree_name};
 
 use super::Edit;
 use super::keys::{self, check_new_name};
@@ -136,11 +136,15 @@ pub fn move_file(sources: &mut Sources, kinds: &Kinds, from: &str, to: &str) -> 
 /// `edited` with a record of each slot whose name was typed over since the `saved` version, if there is any.
 pub(super) fn with_slot_renames(saved: &TreeDoc, edited: &TreeDoc, kinds: &Kinds) -> Option<TreeDoc> {
     let slots = |tree| TreeDoc::nodes(tree).filter_map(|node| Some((node.id.as_str(), kinds.slot_name(node)?)));
-    let old_names: BTreeMap<_, _> = slots(saved).collect();
+    let saved_names: BTreeMap<_, _> = slots(saved).collect();
     let mut recorded = edited.renamed.slots.clone();
     for (id, name) in slots(edited) {
-        if let Some(old) = old_names.get(id).filter(|&&old| old != name && !old.is_empty()) {
-            record_rename(&mut recorded, old, name);
+        if let Some(&old) = saved_names.get(id).filter(|&&old| old != name && !old.is_empty()) {
+            let earlier = old_names(&saved.renamed.slots, old).chain([old]);
+            recorded.insert(name.to_owned(), earlier.map(str::to_owned).collect());
+            if slots(edited).all(|(_, other)| other != old) {
+                recorded.shift_remove(old);
+            }
         }
     }
     let renamed = RenamedInTree { slots: recorded, ..edited.renamed.clone() };

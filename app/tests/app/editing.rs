@@ -150,15 +150,19 @@ fn an_extracted_slot_gets_its_contract_and_inlines_again() {
 }
 
 #[test]
-fn a_guard_that_preempts_is_not_extracted_even_from_under_a_cooldown() {
+fn extracting_and_inlining_keep_a_branchs_ids_and_the_jumps_to_it() {
     let mut main = guard();
-    let gate = json!({ "kind": "guard", "args": { "when": "health < 9" }, "children": [{ "kind": "succeed" }] });
-    main["root"] = json!({ "kind": "priority_list", "children": [{ "kind": "cooldown", "name": "Rest", "children": [gate] }, { "kind": "run_forever" }] });
+    let jump = json!({ "id": "jump", "kind": "impulse", "args": { "when": "health < 9", "target": "fight" } });
+    main["root"]["children"].as_array_mut().unwrap().insert(0, jump);
     let mut it = Designer::with(&[("guard.tree.json", main)]);
-    it.select("Rest");
+    let before = it.tree().root;
+    it.select("Fight");
     it.chord(Modifiers::COMMAND | Modifiers::SHIFT, Key::E);
-    it.answer("rest");
-    it.must_see("Guard must stay with its selector");
+    it.answer("fight");
+    assert_eq!(it.editor().workspace.sources().tree("fight").unwrap().root.as_ref().unwrap().id, "fight");
+    assert!(it.editor().workspace.problems().iter().all(|problem| !problem.is_error()));
+    it.command("Inline the subtree");
+    assert_eq!(it.tree().root, before);
 }
 
 #[test]

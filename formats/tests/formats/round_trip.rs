@@ -97,7 +97,7 @@ fn document() -> impl Strategy<Value = TreeDoc> {
             let mut tree = TreeDoc {
                 renamed: regraft_formats::RenamedInTree {
                     from: vec!["old/name".to_owned()],
-                    keys: [("hp".to_owned(), "health".to_owned())].into(),
+                    keys: [("health".to_owned(), vec!["hp".to_owned()])].into(),
                     ..Default::default()
                 },
                 format: 1,

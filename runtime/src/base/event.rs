@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{Loss, Value};
 
 /// How much an agent reports. Events that ask the game to do something, the `Task…` ones, are always reported.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Listen {
     /// Nothing, at no cost.

@@ -158,6 +158,11 @@ impl BoundTree {
         &self.place.mount
     }
 
+    /// Whether it is at this `mount`, or further in.
+    pub fn is_within(&self, mount: &str) -> bool {
+        self.mount().strip_prefix(mount).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
     pub fn node_ref(&self, node: NodeIndex) -> NodeRef {
         NodeRef { tree: self.name().clone(), mount: self.mount().clone(), id: self.tree.id(node).clone() }
     }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use regraft_formats::{self as formats, PROJECT_FILE, Problem, ProjectDoc, old_names};
 
 use super::fields::unknown_fields;
 use super::keys::check_key;
 use crate::base::hash;
-use crate::program::{Archetype, EventSwap, ProjectLayout, Tag, WorldKey};
+use crate::program::{Archetype, EventSwap, ProjectLayout, Tag, WorldKey, lineage, match_lineages};
 
 /// An agent's tags are the bits of one word.
 const MAX_TAGS: usize = u64::BITS as usize;
@@ -24,27 +24,38 @@ pub(super) fn lay_out(layout: &mut ProjectLayout, project: &ProjectDoc, problems
     layout.archetypes = project.archetypes.iter().map(|(name, doc)| (name.clone(), archetype(doc))).collect();
 }
 
-/// Whether one is a rename of the other, or that rename undone. Each is a name, with its old names.
-fn is_same_thing(one: (&str, &[Arc<str>]), other: (&str, &[Arc<str>])) -> bool {
-    let was_called = |old_names: &[Arc<str>], name: &str| old_names.iter().any(|old| **old == *name);
-    was_called(one.1, other.0) || was_called(other.1, one.0)
+/// The place that each of the `new` things had among the `old`. Each is a name, with its old names.
+fn old_places<'a>(
+    old: impl Iterator<Item = (&'a [Arc<str>], &'a str)>,
+    new: impl Iterator<Item = (&'a [Arc<str>], &'a str)>,
+) -> Vec<Option<usize>> {
+    let old: Vec<_> = old.map(|(old_names, name)| lineage(old_names, name)).collect();
+    let new: Vec<_> = new.map(|(old_names, name)| lineage(old_names, name)).collect();
+    let mut places = vec![None; new.len()];
+    for (place, found) in match_lineages(&old, &new).into_iter().enumerate() {
+        if let Some(index) = found {
+            places[index] = Some(place);
+        }
+    }
+    places
 }
 
 fn lay_out_world(world: &mut Vec<WorldKey>, project: &ProjectDoc, problems: &mut Vec<Problem>) {
-    for key in world.iter_mut() {
-        key.is_declared = false;
-    }
+    let mut keys = Vec::new();
     for (name, key) in &project.world {
         let (ty, default) = check_key(PROJECT_FILE, &["world", name], key, project, problems);
         let old_names = old_names(&project.renamed.keys, name).map(Arc::from).collect();
-        let key = WorldKey { name: name.as_str().into(), hash: hash(name), old_names, ty, default, is_declared: true };
-        let is_free = |old: &WorldKey| !old.is_declared && old.ty.ty == key.ty.ty;
-        let is_renamed = |old: &WorldKey| {
-            is_same_thing((&old.name, &old.old_names), (name, &key.old_names))
-                && !project.world.contains_key(&*old.name)
-        };
-        let called_so = world.iter().position(|old| is_free(old) && old.name == key.name);
-        match called_so.or_else(|| world.iter().position(|old| is_free(old) && is_renamed(old))) {
+        keys.push(WorldKey { name: name.as_str().into(), hash: hash(name), old_names, ty, default, is_declared: true });
+    }
+    // A key that has changed its type has left a place behind, which no later key takes.
+    let is_live = |old: &WorldKey| old.is_declared || !world.iter().any(|key| key.is_declared && key.name == old.name);
+    let old = world.iter().map(|old| if is_live(old) { (&old.old_names[..], &*old.name) } else { (&[][..], "") });
+    let places = old_places(old, keys.iter().map(|key| (&key.old_names[..], &*key.name)));
+    for key in world.iter_mut() {
+        key.is_declared = false;
+    }
+    for (key, place) in keys.into_iter().zip(places) {
+        match place.filter(|&place| world[place].ty.ty == key.ty.ty) {
             Some(place) => world[place] = key,
             None => world.push(key),
         }
@@ -64,16 +75,18 @@ fn check_key_sets_and_enums(project: &ProjectDoc, problems: &mut Vec<Problem>) {
 }
 
 fn lay_out_tags(tags: &mut Vec<Tag>, project: &ProjectDoc, problems: &mut Vec<Problem>) {
+    let declare = |name: &String| {
+        let old_names = old_names(&project.renamed.tags, name).map(Arc::from).collect();
+        Tag { name: name.clone(), old_names, is_declared: true }
+    };
+    let declared: Vec<Tag> = project.tags.iter().collect::<IndexSet<_>>().into_iter().map(declare).collect();
+    let [old, new] = [&*tags, &declared].map(|tags| tags.iter().map(|tag| (&tag.old_names[..], tag.name.as_str())));
+    let places = old_places(old, new);
     for tag in tags.iter_mut() {
         tag.is_declared = false;
     }
-    for name in &project.tags {
-        let old_names = old_names(&project.renamed.tags, name).map(Arc::from).collect();
-        let tag = Tag { name: name.clone(), old_names, is_declared: true };
-        let is_renamed = |old: &Tag| {
-            is_same_thing((&old.name, &old.old_names), (name, &tag.old_names)) && !project.tags.contains(&old.name)
-        };
-        match tags.iter().position(|old| old.name == *name).or_else(|| tags.iter().position(is_renamed)) {
+    for (tag, place) in declared.into_iter().zip(places) {
+        match place {
             Some(place) => tags[place] = tag,
             None => tags.push(tag),
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use regraft_formats::{Sources, respelt};
+use regraft_formats::{Problem, Sources, respelt, tree_file};
 
 #[derive(Default)]
 pub(super) struct OldTreeNames {
@@ -16,7 +16,11 @@ pub(super) struct OldTreeNames {
 impl OldTreeNames {
     /// `previous` is the version that this one replaces in a running game.
     pub fn new(sources: &Sources, previous: Option<(&Self, &Sources)>) -> Self {
-        let mut this = Self::default();
+        // A copy of a renamed file makes the same claims. In a running game, the one that came first keeps them.
+        let known = previous.into_iter().flat_map(|(earlier, _)| &earlier.present);
+        let still_there = known.filter(|(_, name)| sources.tree(name).is_some());
+        let present = still_there.map(|(old, name)| (old.clone(), name.clone())).collect();
+        let mut this = Self { present, newcomers: Vec::new() };
         for name in sources.tree_names() {
             for old in sources.tree(name).into_iter().flat_map(|tree| &tree.renamed.from) {
                 this.present.entry(respelt(old)).or_insert_with(|| name.into());
@@ -37,13 +41,9 @@ impl OldTreeNames {
         for gone in earlier_sources.tree_names().filter(|name| sources.tree(name).is_none()) {
             let Some(tree) = earlier_sources.tree(gone) else { continue };
             let file_name = |name: &str| name.rsplit('/').next().map(str::to_owned);
-            let alike =
-                sources.tree_names().filter(|name| sources.tree(name).is_some_and(|other| other.root == tree.root));
-            let likeliest = alike.min_by_key(|name| {
-                (!self.newcomers.iter().any(|newcomer| newcomer == name), file_name(name) != file_name(gone))
-            });
-            if let Some(name) = likeliest {
-                self.present.entry(gone.to_owned()).or_insert_with(|| name.into());
+            let alike = self.newcomers.iter().filter(|name| sources.tree(name) == Some(tree));
+            if let Some(name) = alike.min_by_key(|name| file_name(name) != file_name(gone)) {
+                self.present.entry(gone.to_owned()).or_insert_with(|| name.as_str().into());
             }
         }
         for (old, name) in &earlier.present {
@@ -57,4 +57,20 @@ impl OldTreeNames {
     pub fn present_name(&self, old: &str) -> Option<&Arc<str>> {
         self.present.get(old)
     }
+}
+
+/// Warns of each old name that doesn't lead to one tree alone, so that a saved game could load into the wrong one.
+pub(super) fn disputed_names(sources: &Sources) -> Vec<Problem> {
+    let mut first_claims = HashMap::new();
+    let mut problems = Vec::new();
+    for name in sources.tree_names() {
+        for old in sources.tree(name).into_iter().flat_map(|tree| &tree.renamed.from) {
+            let first = *first_claims.entry(respelt(old)).or_insert(name);
+            if first != name {
+                let problem = Problem::warning(&tree_file(name), format!("`{first}` was also renamed from `{old}`"));
+                problems.push(problem.in_field(&["renamed"]).with_fix("remove `from` from the one that is a copy"));
+            }
+        }
+    }
+    problems
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use regraft_formats::{NodeDescription, Problem, Sources, tree_name};
 
 use super::files::CompiledFiles;
+use super::old_names::disputed_names;
 use super::{Registered, pairings};
 use crate::bind::{Library, TreeSource};
 
@@ -91,6 +92,7 @@ impl Project {
             problems.extend_from_slice(&check.warnings);
         }
         problems.extend(pairings::check(&self.library));
+        problems.extend(disputed_names(self.sources()));
 
         // A subtree's problem is found again in each tree that uses it.
         let mut seen = HashSet::new();

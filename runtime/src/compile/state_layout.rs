@@ -42,13 +42,11 @@ impl LayoutDraft {
             let node = &mut self.nodes[index];
             node.content = if is_made_up(&node.id) { content.max(1) } else { 0 };
         }
-        let keys = (0..).zip(interface.keys.iter());
-        let old_key_names = keys.flat_map(|(index, key)| key.old_names.iter().map(move |name| (index, name.clone())));
         Layout {
             nodes: self.nodes.into(),
             fields: self.fields.into(),
             keys: interface.keys.iter().map(|key| key.name.clone()).collect(),
-            old_key_names: old_key_names.collect(),
+            old_key_names: interface.keys.iter().map(|key| key.old_names.clone()).collect(),
             sites: self.sites.into(),
             content: interface.content,
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{KeyIndex, NodeIndex, ROOT, Word};
+use super::{NodeIndex, ROOT, Word};
 
 /// The names of one version's state. A snapshot holds the part of it that the agent needs.
 pub(crate) struct Layout {
@@ -13,8 +13,8 @@ pub(crate) struct Layout {
     pub fields: Box<[Field]>,
     /// The name of each of the tree's keys.
     pub keys: Box<[Arc<str>]>,
-    /// What its keys were called before, in case a rename is undone.
-    pub old_key_names: Box<[(KeyIndex, Arc<str>)]>,
+    /// What each of those was called before.
+    pub old_key_names: Box<[Vec<Arc<str>>]>,
     /// The node of each of the tree's sites.
     pub sites: Box<[NodeIndex]>,
     /// See [`Interface::content`](super::Interface::content).

@@ -2,12 +2,15 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use regraft_formats::expression;
 
 use super::matching::match_nodes;
 use super::ops::{AfterRemoval, CallSite};
-use super::{Cursor, Glide, KeyIndex, Layout, NodeIndex, NodeName, Op, SiteIndex, Tree, children};
+use super::{
+    Cursor, Glide, KeyIndex, Layout, Lifetime, NodeIndex, NodeName, Op, SiteIndex, Tree, children, lineage,
+    match_lineages,
+};
 
 /// How many migrations a tree keeps for agents that have skipped versions.
 const MAX_OTHERS: usize = 8;
@@ -22,6 +25,8 @@ pub(crate) struct Migration {
     pub keys: Box<[Option<KeyIndex>]>,
     /// For each new site, the old one.
     pub sites: Box<[Option<SiteIndex>]>,
+    /// The new nodes that have something of the agent's, such as a cooldown, and weren't in the old version.
+    pub new_rememberers: Box<[NodeIndex]>,
     /// The old game nodes whose literal arguments have changed, each with its new site under the old literals.
     tuned_calls: Vec<(NodeIndex, Arc<CallSite>)>,
     /// Whether every node is where it was.
@@ -76,7 +81,7 @@ impl Tree {
 impl Migration {
     pub fn between(old: &Arc<Layout>, new: &Tree) -> Self {
         let matched = match_nodes(old, new);
-        let keys = match_keys(old, new);
+        let keys = match_keys(old, &new.layout);
         let new_name = |name: &str| {
             let key = keys[old.keys.iter().position(|old| **old == *name)?]?;
             Some(new.layout.keys[key as usize].clone())
@@ -92,6 +97,7 @@ impl Migration {
             nodes: nodes.collect(),
             fields: match_fields(old, &new.layout, &matched),
             sites: match_sites(old, &new.layout, &matched),
+            new_rememberers: new_rememberers(&new.layout, &matched),
             tuned_calls: Vec::new(),
             keeps_keys: false,
             glide: None,
@@ -135,22 +141,12 @@ impl Migration {
     }
 }
 
-/// An old name counts as renamed only in a version that doesn't have the new name yet.
-fn match_keys(old: &Layout, new: &Tree) -> Box<[Option<KeyIndex>]> {
-    let mut by_name: HashMap<&str, KeyIndex> = new.layout.keys.iter().map(AsRef::as_ref).zip(0..).collect();
-    for (index, key) in (0..).zip(new.interface.keys.iter()) {
-        if let Some(old_name) = key.old_names.iter().find(|name| old.keys.contains(name))
-            && !old.keys.contains(&key.name)
-        {
-            by_name.insert(old_name, index);
-        }
-    }
-    let mut keys: Box<[_]> = old.keys.iter().map(|name| by_name.get(&**name).copied()).collect();
-    for (key, earlier_name) in old.old_key_names.iter().filter(|(_, name)| !old.keys.contains(name)) {
-        let key = &mut keys[*key as usize];
-        *key = key.or(by_name.get(&**earlier_name).copied());
-    }
-    keys
+fn match_keys(old: &Layout, new: &Layout) -> Box<[Option<KeyIndex>]> {
+    let [old, new] = [old, new].map(|layout| {
+        let keys = layout.old_key_names.iter().zip(&layout.keys);
+        keys.map(|(old_names, name)| lineage(old_names, name)).collect::<Vec<_>>()
+    });
+    match_lineages(&old, &new).into_iter().map(|found| Some(found? as KeyIndex)).collect()
 }
 
 fn match_fields(old: &Layout, new: &Layout, matched: &[Option<NodeIndex>]) -> Box<[Option<usize>]> {
@@ -167,6 +163,12 @@ fn match_fields(old: &Layout, new: &Layout, matched: &[Option<NodeIndex>]) -> Bo
         (new.fields[index].lifetime == field.lifetime).then_some(index)
     });
     fields.collect()
+}
+
+fn new_rememberers(new: &Layout, matched: &[Option<NodeIndex>]) -> Box<[NodeIndex]> {
+    let kept: HashSet<_> = matched.iter().flatten().collect();
+    let lasting = new.fields.iter().filter(|field| matches!(field.lifetime, Lifetime::Agent(_)));
+    lasting.map(|field| field.node).filter(|node| !kept.contains(node)).collect()
 }
 
 fn match_sites(old: &Layout, new: &Layout, matched: &[Option<NodeIndex>]) -> Box<[Option<SiteIndex>]> {

@@ -199,7 +199,7 @@ impl MainInstance {
 
     /// Writes the actor key of this name, if nothing else has and `value` fits it. Says whether it did.
     pub fn restore_unwritten_actor_key(&mut self, name: &str, value: &Value) -> bool {
-        let Some((index, key)) = self.actor_key(hash(name)) else { return false };
+        let Some((index, key)) = self.actor_key(hash(name)).filter(|(_, key)| *key.name == *name) else { return false };
         let (word, bit) = written_bit(index);
         let Some(value) = key.ty.fit(value).filter(|_| self.words()[word] & bit == 0) else { return false };
         self.write_key(index, value);

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{AgentCore, MainInstance, Storage, TreeInstance};
 use crate::base::changes::{RECHECK, TREES};
 use crate::base::{Blackboard, Value};
-use crate::bind::{KnownTree, Library, Step};
-use crate::program::{Lasting, Lifetime, NodeName};
+use crate::bind::{BoundTree, KnownTree, Library, Step};
+use crate::program::{Lasting, Lifetime, NodeIndex, NodeName};
 
 /// Snapshots store it as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,45 @@ pub(crate) struct ShelvedCount {
     value: u64,
 }
 
+/// What a migration has added to an agent.
+pub(super) struct Newcomer {
+    pub mount: Arc<str>,
+    /// None stands for all that is mounted there, at any depth.
+    pub node: Option<NodeIndex>,
+}
+
+impl Newcomer {
+    fn includes(&self, bound: &BoundTree, node: NodeIndex) -> bool {
+        match self.node {
+            Some(own) => own == node && self.mount == *bound.mount(),
+            None => bound.is_within(&self.mount),
+        }
+    }
+}
+
 impl Shelf {
+    /// Gives each tree on the counts' ways its present name, since a later tree may take up the old one.
+    pub(super) fn follow_trees(&mut self, library: &Library) {
+        for step in self.counts.iter_mut().flat_map(|count| &mut count.place) {
+            if let Some(name) = library.follow(KnownTree { name: &step.tree, content: step.content }) {
+                step.tree = name.clone();
+            }
+        }
+    }
+
+    /// Gives the steps that lead on from `outer` their sites' present names. Each of `sites` is an old with a new.
+    pub(super) fn follow_sites(&mut self, outer: &[Step], sites: &[(&NodeName, &NodeName)]) {
+        for count in &mut self.counts {
+            let leads_here =
+                count.place.iter().zip(outer).all(|(one, other)| one.node == other.node && one.tree == other.tree);
+            let Some(step) = count.place.get_mut(outer.len()).filter(|_| leads_here) else { continue };
+            if let Some((_, new)) = sites.iter().find(|(old, _)| old.id == step.node && old.copy == step.copy) {
+                step.node = new.id.clone();
+                step.slot.clone_from(&new.detail);
+            }
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.counts.is_empty() && self.keys.is_empty()
     }
@@ -85,21 +123,39 @@ impl<S: Storage> TreeInstance<S> {
 
     /// Takes the counts off the shelf whose nodes are in this instance, or in one inside it.
     pub fn take_own_counts(&mut self, shelf: &mut Shelf, library: &Library) {
-        self.take_counts_if(shelf, &|count, place| {
-            count.place.len() == place.len() && count.leads_along(place, library)
+        self.take_counts_if(shelf, &|count, bound, _| is_same_way(&count.place, &bound.steps(), library));
+        // The slot that it ran in may have been extracted to a subtree meanwhile, or inlined from one.
+        self.take_counts_if(shelf, &|count, bound, _| {
+            let place = bound.steps();
+            let last_steps = count.place.last().zip(place.last());
+            last_steps.is_some_and(|(old, new)| old.slot.is_some() && old.node == new.node && old.tree == new.tree)
+                && is_same_way_but_for_calls(&count.place, &place, library)
         });
     }
 
     /// Takes the counts from the `first` on whose nodes are now in a tree inside their old one, or around it. A branch
-    /// that is extracted to a subtree, or inlined from one, keeps its ids.
-    pub fn take_moved_counts(&mut self, shelf: &mut Shelf, first: usize, library: &Library) {
+    /// that is extracted to a subtree, or inlined from one, keeps its ids. Only `newcomers` can be such nodes.
+    pub(super) fn take_moved_counts(
+        &mut self,
+        shelf: &mut Shelf,
+        first: usize,
+        newcomers: &[Newcomer],
+        library: &Library,
+    ) {
         let mut fresh = Shelf { counts: shelf.counts.split_off(first), keys: Vec::new() };
-        self.take_own_counts(&mut fresh, library);
-        self.take_counts_if(&mut fresh, &|count, place| count.leads_along(place, library));
+        self.take_counts_if(&mut fresh, &|count, bound, _| is_same_way(&count.place, &bound.steps(), library));
+        self.take_counts_if(&mut fresh, &|count, bound, node| {
+            newcomers.iter().any(|newcomer| newcomer.includes(bound, node))
+                && is_same_way_but_for_calls(&count.place, &bound.steps(), library)
+        });
         shelf.counts.append(&mut fresh.counts);
     }
 
-    fn take_counts_if(&mut self, shelf: &mut Shelf, belongs_at: &impl Fn(&ShelvedCount, &[Step]) -> bool) {
+    fn take_counts_if(
+        &mut self,
+        shelf: &mut Shelf,
+        belongs_at: &impl Fn(&ShelvedCount, &BoundTree, NodeIndex) -> bool,
+    ) {
         let parts = self.storage.parts_mut();
         let tree = &self.bound.tree;
         // A made-up id may have passed to another node, so what a branch holds comes first.
@@ -110,7 +166,7 @@ impl<S: Storage> TreeInstance<S> {
                     field.lifetime == Lifetime::Agent(count.lasting)
                         && if needs_id { count.node == node.id } else { node.content != 0 }
                         && (!needs_content || count.content == node.content)
-                        && belongs_at(count, &self.bound.steps())
+                        && belongs_at(count, &self.bound, field.node)
                 };
                 let is_free = parts.words[field.word as usize] == 0 || (needs_id && needs_content);
                 if let Some(index) = shelf.counts.iter().position(is_its).filter(|_| is_free) {
@@ -151,15 +207,25 @@ impl MainInstance {
     }
 }
 
-impl ShelvedCount {
-    /// Whether its way and the way to a present `place` agree, as far as the shorter one goes.
-    fn leads_along(&self, place: &[Step], library: &Library) -> bool {
-        self.place.iter().zip(place).all(|(shelved, present)| {
-            let is_same_site = shelved.node == present.node || (shelved.slot.is_some() && shelved.slot == present.slot);
-            let known = KnownTree { name: &shelved.tree, content: shelved.content };
-            is_same_site
-                && shelved.copy == present.copy
-                && (shelved.tree == present.tree || library.follow(known) == Some(&present.tree))
-        })
+fn is_same_step(shelved: &Step, present: &Step, library: &Library) -> bool {
+    let is_same_site = shelved.node == present.node || (shelved.slot.is_some() && shelved.slot == present.slot);
+    let known = KnownTree { name: &shelved.tree, content: shelved.content };
+    is_same_site
+        && shelved.copy == present.copy
+        && (shelved.tree == present.tree || library.follow(known) == Some(&present.tree))
+}
+
+fn is_same_way(shelved: &[Step], present: &[Step], library: &Library) -> bool {
+    shelved.len() == present.len() && shelved.iter().zip(present).all(|(old, new)| is_same_step(old, new, library))
+}
+
+/// Whether one way is the other with more steps put in, as extracting a branch does.
+fn is_same_way_but_for_calls(shelved: &[Step], present: &[Step], library: &Library) -> bool {
+    let mut shelved_steps = shelved.iter();
+    let mut present_steps = present.iter();
+    if shelved.len() < present.len() {
+        shelved_steps.all(|old| present_steps.any(|new| is_same_step(old, new, library)))
+    } else {
+        present_steps.all(|new| shelved_steps.any(|old| is_same_step(old, new, library)))
     }
 }

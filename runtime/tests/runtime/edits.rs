@@ -230,3 +230,11 @@ fn a_restart_waits_for_a_safe_point_and_keeps_actor_keys() {
     npc.with(|runtime, agent, _| runtime.restart(agent));
     assert_eq!(npc.expect(&["w:R* -> Running", "w! x:S y:R -> Running"]).get("n"), json!(4));
 }
+
+#[test]
+fn an_if_else_tests_again_when_its_running_branch_is_gone() {
+    npc("if_else[?door, pay:S, work:R]")
+        .expect(&["work:R -> Running"])
+        .edit("if_else[?door, bribe:S, rest:R]")
+        .expect(&["work! rest:R -> Running"]);
+}

@@ -1,6 +1,8 @@
 //! Cooldowns, use limits and answered events belong to the agent.
 
-use crate::harness::{Project, main_file, npc, part_file};
+use serde_json::json;
+
+use crate::harness::{Project, main_file, npc, part_file, tree_file};
 
 const GIFT: &str = "use_limit#once[gift:S]";
 
@@ -78,4 +80,35 @@ fn like_siblings_without_ids_get_a_warning_if_they_remember_something() {
     assert!(!found[0].is_error() && found[0].fix.as_ref().unwrap().contains("regraft fmt"), "{found:?}");
     assert_eq!(problems("selector[use_limit#one[x:S], use_limit#two[y:S]]"), []);
     assert_eq!(problems("selector[invert[x:S], invert[y:S], use_limit[z:S]]"), []);
+}
+
+#[test]
+fn a_count_inside_a_call_follows_when_the_call_is_extracted_and_inlined() {
+    let call = r#"subtree#call(tree: "job")"#;
+    let mut npc = Project::new(call).part("job", GIFT).start();
+    npc.expect(&["gift:S -> Success"]).runtime.reload([part_file("part", call), main_file(r#"subtree(tree: "part")"#)]);
+    npc.expect(&["-> Failure"]).edit(call).expect(&["-> Failure"]);
+}
+
+#[test]
+fn a_count_does_not_go_to_an_older_node_that_has_the_same_id() {
+    let main = |default| format!(r#"selector[slot(name: "Job", default: "{default}"), use_limit#once[own:S]]"#);
+    let mut npc = Project::new(&main("job")).part("job", GIFT).part("idle", "fail").start();
+    npc.expect(&["gift:S -> Success"]).edit(&main("idle")).expect(&["own:S -> Success"]);
+    npc.swap("Job", "job").expect(&["-> Failure"]);
+}
+
+#[test]
+fn the_counts_of_a_tree_that_is_swapped_out_follow_every_edit() {
+    let slot = r#"slot#hand(name: "Job", default: "job")"#;
+    let call = r#"subtree(tree: "arm")"#;
+    let renamed = tree_file("blade", json!({ "renamed": { "from": ["job"] } }), GIFT);
+    let mut npc = Project::new(call).part("arm", slot).part("job", GIFT).start();
+    npc.expect(&["gift:S -> Success"]).try_swap("Job", None).unwrap();
+    npc.edit(&format!("invert[invert[{call}]]")).expect(&["-> Success"]);
+    npc.runtime.reload([renamed, part_file("arm", &slot.replace("\"job\"", "\"blade\""))]);
+    npc.runtime.remove_files(["job.tree.json"]);
+    npc.expect(&["-> Success"]).reload(part_file("job", "other:S")).expect(&["-> Success"]);
+    npc.edit(r#"slot#hand(name: "Job")"#).expect(&["-> Success"]);
+    npc.swap("Job", "blade").expect(&["-> Failure"]);
 }

@@ -29,7 +29,7 @@ fn a_renamed_key_keeps_its_value_and_its_guard_is_not_tested_again() {
     let hurt = |npc: &mut Npc| {
         npc.expect(&["x:R -> Running"]).set("hp", 7);
     };
-    after_either(&project("hp", json!({})), hurt, &project("health", json!({ "hp": "health" })), |npc| {
+    after_either(&project("hp", json!({})), hurt, &project("health", json!({ "health": ["hp"] })), |npc| {
         assert_eq!(npc.expect(&["x:R -> Running"]).get("health"), json!(7));
         // A game that was built before the rename goes on working.
         assert_eq!(npc.set("hp", 8).get("health"), json!(8));
@@ -40,7 +40,7 @@ fn a_renamed_key_keeps_its_value_and_its_guard_is_not_tested_again() {
 fn a_rename_that_is_undone_keeps_the_value_too() {
     let int = json!({ "type": "int" });
     let renamed =
-        tree_file("main", json!({ "actor": { "health": int }, "renamed": { "keys": { "n": "health" } } }), "x:R");
+        tree_file("main", json!({ "actor": { "health": int }, "renamed": { "keys": { "health": ["n"] } } }), "x:R");
     let mut npc = Project::new("x:R").start();
     npc.reload(renamed).expect(&["x:R -> Running"]).set("health", 7);
     assert_eq!(npc.edit("x:R").expect(&["x:R -> Running"]).get("n"), json!(7));
@@ -50,7 +50,7 @@ fn a_rename_that_is_undone_keeps_the_value_too() {
 fn a_new_key_can_take_the_old_name() {
     let int = json!({ "type": "int" });
     let before = Project::new("succeed").tree("main", json!({ "actor": { "hp": int } }), "x:R");
-    let header = json!({ "actor": { "hp": int, "health": int }, "renamed": { "keys": { "hp": "health" } } });
+    let header = json!({ "actor": { "hp": int, "health": int }, "renamed": { "keys": { "health": ["hp"] } } });
     let after = Project::new("succeed").tree("main", header, "x:R");
     let hurt = |npc: &mut Npc| {
         npc.set("hp", 7);
@@ -68,7 +68,7 @@ fn a_renamed_world_key_and_tag_are_kept() {
     let after = Project::new(&root("siren", "hurt"))
         .setting("world", json!({ "siren": { "type": "bool" } }))
         .setting("tags", json!(["hurt"]))
-        .setting("renamed", json!({ "keys": { "alarm": "siren" }, "tags": { "wounded": "hurt" } }));
+        .setting("renamed", json!({ "keys": { "siren": ["alarm"] }, "tags": { "hurt": ["wounded"] } }));
     let before = Project::new(&root("alarm", "wounded"));
     let mut npc = before.start();
     npc.alarm(true).tag("wounded", true).runtime.reload(&after.0);
@@ -94,7 +94,7 @@ const HAND: &str = r#"slot(name: "Hand", default: "sword")"#;
 fn a_renamed_slot_keeps_its_tree_and_answers_to_its_old_name() {
     let mut after = with_bow(r#"invert[slot#other(name: "Weapon", default: "sword")]"#, "bow");
     let mut main: serde_json::Value = after.0["main.tree.json"].parse().unwrap();
-    main["renamed"] = json!({ "slots": { "Hand": "Weapon" } });
+    main["renamed"] = json!({ "slots": { "Weapon": ["Hand"] } });
     after.0.insert("main.tree.json".to_owned(), main.to_string());
     after_either(&with_bow(HAND, "bow"), draw_bow, &after, |npc| {
         npc.expect(&["shoot:R -> Running"]).swap("Hand", "sword").expect(&["shoot! slash:R -> Running"]);
@@ -144,7 +144,7 @@ fn a_deleted_tree_runs_on_and_holds_no_save_back() {
 #[test]
 fn a_chosen_tree_that_has_not_caught_up_with_a_rename_still_writes_the_key() {
     let main = |key: &str| {
-        let header = json!({ "actor": { key: { "type": "int" } }, "renamed": { "keys": { "v": "w" } } });
+        let header = json!({ "actor": { key: { "type": "int" } }, "renamed": { "keys": { "w": ["v"] } } });
         tree_file("main", header, r#"slot(name: "Job")"#)
     };
     let mut project =
@@ -153,4 +153,71 @@ fn a_chosen_tree_that_has_not_caught_up_with_a_rename_still_writes_the_key() {
     let mut npc = project.start();
     npc.swap("Job", "job").expect(&["-> Success"]).reload(main("w")).expect(&["-> Success"]);
     assert_eq!(npc.get("w"), json!(2));
+}
+
+/// A main tree whose keys are ints.
+fn with_keys(names: &[&str], renamed: serde_json::Value) -> Project {
+    let actor: serde_json::Value = names.iter().map(|&name| (name, json!({ "type": "int" }))).collect();
+    Project::new("succeed").tree("main", json!({ "actor": actor, "renamed": { "keys": renamed } }), "x:R")
+}
+
+#[test]
+fn values_follow_names_that_are_swapped_passed_on_or_used_again() {
+    let plain = with_keys(&["a", "b"], json!({}));
+    let reused = with_keys(&["a", "b"], json!({ "b": ["a"] }));
+    let swapped = with_keys(&["a", "b"], json!({ "a": ["b"], "b": ["a", "t"] }));
+    for (before, after, expected) in [
+        (&plain, &swapped, [("a", 2), ("b", 1)]),
+        (&swapped, &swapped, [("a", 1), ("b", 2)]),
+        (&swapped, &plain, [("a", 2), ("b", 1)]),
+        (&plain, &with_keys(&["a", "c"], json!({ "c": ["a"], "a": ["b"] })), [("a", 2), ("c", 1)]),
+        (&reused, &with_keys(&["b", "d"], json!({ "b": ["a"], "d": ["a"] })), [("b", 2), ("d", 1)]),
+    ] {
+        let write = |npc: &mut Npc| {
+            npc.set("a", 1).set("b", 2);
+        };
+        after_either(before, write, after, |npc| {
+            npc.tick();
+            assert_eq!(expected.map(|(key, _)| npc.get(key)), expected.map(|(_, value)| json!(value)));
+        });
+    }
+}
+
+#[test]
+fn a_removed_key_does_not_leak_into_one_that_once_had_its_name() {
+    let mut npc = with_keys(&["a", "b"], json!({ "b": ["a"] })).start();
+    npc.set("a", 7).runtime.reload(with_keys(&["b"], json!({ "b": ["a"] })).0);
+    assert_eq!(npc.expect(&["x:R -> Running"]).get("b"), json!(0));
+}
+
+#[test]
+fn a_new_world_key_or_tag_can_take_the_old_name() {
+    let flag = json!({ "type": "bool" });
+    let tags = r#"@tags: {"require": ["hurt"], "forbid": ["wounded"]}"#;
+    let after = Project::new(&format!(r#"condition(when: "siren && !alarm", {tags})"#))
+        .setting("world", json!({ "alarm": flag, "siren": flag }))
+        .setting("tags", json!(["wounded", "hurt"]))
+        .setting("renamed", json!({ "keys": { "siren": ["alarm"] }, "tags": { "hurt": ["wounded"] } }));
+    let mut npc = Project::new("fail").start();
+    npc.alarm(true).tag("wounded", true).runtime.reload(&after.0);
+    npc.expect(&["-> Success"]);
+}
+
+#[test]
+fn a_deleted_tree_is_not_taken_for_an_older_twin() {
+    let mut npc = with_bow(HAND, "bow").part("twin", "sequence[use_limit[draw:S], shoot:R]").start();
+    draw_bow(&mut npc);
+    npc.runtime.remove_files(["bow.tree.json"]);
+    assert_eq!(npc.expect(&["shoot:R -> Running"]).agent.mounted("Hand").as_deref(), Some("bow"));
+}
+
+#[test]
+fn two_trees_that_claim_one_old_name_get_a_warning() {
+    let header = json!({ "renamed": { "from": ["sword"] } });
+    let problems =
+        Project::new("x:R").tree("axe", header.clone(), "x:R").tree("blade", header, "y:R").load().problems();
+    assert_eq!(
+        Vec::from_iter(problems.iter().map(|problem| &problem.message)),
+        ["`axe` was also renamed from `sword`"]
+    );
 }

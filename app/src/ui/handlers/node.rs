@@ -159,9 +159,11 @@ pub fn extract(editor: &mut Editor, mounting: Mounting) {
     editor.ask_for_text(Prompt::for_file(title.clone()).suggesting(suggestion), move |editor, name| {
         let new_path = file_path(name, FileKind::Tree)?;
         let kinds = editor.workspace.kinds().clone();
-        editor
+        let site = editor
             .workspace
-            .edit(&title, |sources| refactor::extract(sources, &kinds, (&path, &node.id), &new_path, as_slot))
+            .edit(&title, |sources| refactor::extract(sources, &kinds, (&path, &node.id), &new_path, as_slot))?;
+        editor.select([site]);
+        Ok(())
     });
 }
 
@@ -169,5 +171,8 @@ pub fn inline(editor: &mut Editor) -> Edit {
     let (Some(tree), Some(node)) = (editor.open_tree(), editor.selected()) else { return Ok(()) };
     let path = tree.path().to_owned();
     let kinds = editor.workspace.kinds().clone();
-    editor.workspace.edit(&tr!("Inline the subtree"), |sources| refactor::inline(sources, &kinds, &path, &node.id))
+    let inline = |sources: &mut _| refactor::inline(sources, &kinds, &path, &node.id);
+    let top = editor.workspace.edit(&tr!("Inline the subtree"), inline)?;
+    editor.select([top]);
+    Ok(())
 }

@@ -103,12 +103,10 @@ impl Op {
             Self::InOrder(InOrder { continues_on }) | Self::Reactive(Reactive { continues_on, .. }) => {
                 next_child(*continues_on)
             }
-            Self::Selector(_) | Self::IfElse(_) | Self::ReactiveIfElse(_) | Self::GameControl(_) => {
-                next_child(Outcome::Failure)
-            }
+            Self::Selector(_) | Self::GameControl(_) => next_child(Outcome::Failure),
             Self::Picked(picked) => AfterRemoval::AsIfFinished(picked.continues_on),
             Self::Parallel(_) | Self::Background(_) => AfterRemoval::OthersGoOn,
-            Self::Switch(_) => AfterRemoval::StartsOver,
+            Self::Switch(_) | Self::IfElse(_) | Self::ReactiveIfElse(_) => AfterRemoval::StartsOver,
             _ => next_child(Outcome::Success),
         }
     }

@@ -118,8 +118,9 @@ impl Migrator<'_> {
             self.spread_choices(main);
         }
         if let Some(shelf) = self.core.shelf() {
-            main.take_moved_counts(shelf, self.shelved_before.min(shelf.counts.len()), self.library);
+            main.take_moved_counts(shelf, self.shelved_before.min(shelf.counts.len()), &self.newcomers, self.library);
             main.take_own_counts(shelf, self.library);
+            shelf.follow_trees(self.library);
             shelf.keys.retain(|(name, value)| !main.restore_unwritten_actor_key(name, value));
         }
         self.losses

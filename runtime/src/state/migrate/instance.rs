@@ -8,6 +8,7 @@ use crate::base::changes::{RECHECK, TREES};
 use crate::base::{Event, Listen, Loss, LossCause, LossKind, NodeRef, NodeStatus, Stage};
 use crate::bind::{BoundTree, Version};
 use crate::program::{Field, Layout, Lifetime, Migration, NodeIndex};
+use crate::state::shelf::Newcomer;
 use crate::state::standing::{Phase, Standing, Standings, find, standings};
 use crate::state::{Activity, Duty, Orphan, StateCell, Storage, TreeInstance};
 
@@ -25,6 +26,10 @@ impl Migrator<'_> {
             after = self.carry_place(past, &migration, &mut before, &mut new, first_cell);
         }
         self.carry_fields(past, Some((&migration, &mut new)), &before);
+        let mount = new.bound.mount();
+        let newcomers =
+            migration.new_rememberers.iter().map(|&node| Newcomer { mount: mount.clone(), node: Some(node) });
+        self.newcomers.extend(newcomers);
         if !(migration.sites.is_empty() && past.layout().sites.is_empty()) {
             self.carry_mounts(past, &migration, &before, &mut new, first_cell);
         }

@@ -16,6 +16,7 @@ use std::sync::Arc;
 pub(crate) use agent::Reason;
 pub(super) use running::Running;
 
+use super::shelf::Newcomer;
 use super::slots::Choice;
 use super::standing::{Standing, Standings};
 use super::{AgentCore, LooseCall, StateCell, TreeInstance, Unsettled};
@@ -101,6 +102,8 @@ pub(super) struct Migrator<'a> {
     has_glided: bool,
     /// How many counts were on the agent's shelf before.
     shelved_before: usize,
+    /// Where a count may have moved to from another tree.
+    newcomers: Vec<Newcomer>,
     /// Counts the actions and waits that can't go on.
     ended_actions: u32,
 }
@@ -118,6 +121,7 @@ impl<'a> Migrator<'a> {
             stray_choices: Vec::new(),
             has_new_slots: false,
             has_glided: false,
+            newcomers: Vec::new(),
             ended_actions: 0,
         }
     }

@@ -8,6 +8,7 @@ use crate::base::{Loss, LossCause, LossKind, Stage};
 use crate::bind::BoundTree;
 use crate::program::{Migration, SiteIndex};
 use crate::state::mount::{rejected, report_swap};
+use crate::state::shelf::Newcomer;
 use crate::state::standing::{Standing, find};
 use crate::state::{Activity, MainInstance, Mount, PendingSwap, StateCell, Storage, TreeInstance};
 
@@ -41,7 +42,7 @@ impl Migrator<'_> {
                 mount
             } else {
                 self.has_new_slots = true;
-                Mount::new(new.bound.default_at(site, self.library).ok().flatten())
+                self.new_mount(new.bound.default_at(site, self.library).ok().flatten())
             };
             new.mounts_mut().1[site] = mount;
             if cell.is_some() {
@@ -54,6 +55,17 @@ impl Migrator<'_> {
                 self.drop_mount(past, site, before);
             }
         }
+        if let Some(shelf) = self.core.shelf() {
+            let (old, new) = (past.layout(), &new.bound.tree.layout);
+            let sites = migration.sites.iter().zip(&new.sites);
+            let names = sites.filter_map(|(&old_site, &node)| Some((old.node(old.sites[old_site?]), new.node(node))));
+            shelf.follow_sites(&past.steps(), &names.collect::<Vec<_>>());
+        }
+    }
+
+    fn new_mount(&mut self, bound: Option<Arc<BoundTree>>) -> Mount {
+        self.newcomers.extend(bound.iter().map(|bound| Newcomer { mount: bound.mount().clone(), node: None }));
+        Mount::new(bound)
     }
 
     /// The mount at a `site` of the `outer` tree, which was at `old_site`. `cell` gets the inner tree's first.
@@ -79,7 +91,7 @@ impl Migrator<'_> {
                 past.carry_mounted(old_site, None, self);
                 self.core.changed |= TREES;
                 self.has_new_slots = true;
-                mount = Mount::new(other);
+                mount = self.new_mount(other);
             }
         }
         if is_chosen {

@@ -118,6 +118,7 @@ fn saved_keys(keys: &Blackboard, bound: Option<&Arc<BoundTree>>, are_locals: boo
         let key = fresh.as_ref().and_then(|fresh| Some((fresh, fresh.bound.key(fresh.bound.own_key(hash(name))?))));
         SavedKey {
             name: name.clone(),
+            old_names: Vec::new(),
             value: Clone::clone(value),
             is_written: key.is_none_or(|(fresh, key)| fresh.value(key) != *value),
             is_local: are_locals && key.is_none_or(|(_, key)| key.source == KeySource::Local),

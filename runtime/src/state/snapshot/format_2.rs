@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::changes::Changes;
-use crate::base::{NodeRef, Value};
+use crate::base::{Listen, NodeRef, Value};
 use crate::bind::{KnownTree, Version};
 use crate::program::{Lifetime, NodeIndex, NodeName};
 use crate::state::agent_core::Firing;
@@ -29,6 +29,7 @@ pub(super) struct SavedAgent {
     pub tasks: Vec<Task>,
     pub serial: u64,
     pub changed: Changes,
+    pub listen: Listen,
 }
 
 /// One instance. Each `node` and `child` below is a place in `nodes`.
@@ -51,6 +52,7 @@ pub(super) struct SavedTree {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct SavedKey {
     pub name: Arc<str>,
+    pub old_names: Vec<Arc<str>>,
     pub value: Value,
     /// One that isn't follows its default.
     pub is_written: bool,

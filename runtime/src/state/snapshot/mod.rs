@@ -74,12 +74,19 @@ impl Snapshot {
 
     /// Sets an actor key, or adds one. Restoring the agent checks it against the trees.
     pub fn set_value(&mut self, key: &str, value: Value) {
+        let old_names = match &self.0 {
+            Content::Format2(saved) => {
+                saved.actor_keys().find(|saved| *saved.name == *key).map(|key| key.old_names.clone())
+            }
+            _ => None,
+        };
+        let old_names = old_names.unwrap_or_default();
         self.remove_key(key);
         match &mut self.0 {
             Content::Format1(saved) => saved.actor.push((key.into(), value)),
             Content::Format2(saved) => {
                 if let Some(main) = saved.trees.first_mut() {
-                    main.keys.push(SavedKey { name: key.into(), value, is_written: true, is_local: false });
+                    main.keys.push(SavedKey { name: key.into(), old_names, value, is_written: true, is_local: false });
                 }
             }
             Content::Newer(_) => {}

@@ -113,7 +113,7 @@ impl SavedTree {
             nodes: self.nodes.as_slice().into(),
             fields: fields.collect(),
             keys: self.keys.iter().map(|key| key.name.clone()).collect(),
-            old_key_names: Box::default(),
+            old_key_names: self.keys.iter().map(|key| key.old_names.clone()).collect(),
             sites: self.sites.iter().map(|site| site.node).collect(),
             content: self.content,
         }
@@ -134,6 +134,7 @@ impl<'a> Reader<'a> {
         core.clock = if saved.clock.is_finite() { saved.clock } else { 0.0 };
         core.changed = saved.changed | RECHECK;
         let extras = core.extras();
+        extras.listen = saved.listen;
         extras.serial = saved.serial;
         extras.firings.clone_from(&saved.firings);
         extras.tasks.clone_from(&saved.tasks);

@@ -7,7 +7,7 @@ use super::format_2::{
 };
 use super::{Content, Snapshot};
 use crate::bind::Library;
-use crate::program::{Field, Lifetime, NodeIndex, NodeName, Tree, Word, children};
+use crate::program::{Field, KeyInfo, Lifetime, NodeIndex, NodeName, Tree, Word, children};
 use crate::state::migrate::{Past, Running};
 use crate::state::standing::{Standing, find};
 use crate::state::{Agent, AgentCore, Duty, Orphan, OuterScope, StateCell, StateText, StoredState, WorldValues};
@@ -31,6 +31,7 @@ impl Snapshot {
             saved.restart = extras.unsettled.as_ref().and_then(|unsettled| unsettled.restart);
             saved.orphans =
                 extras.unsettled.into_iter().flat_map(|unsettled| unsettled.orphans).map(save_orphan).collect();
+            saved.listen = extras.listen;
             saved.shelf = extras.shelf;
             saved.firings = extras.firings;
             saved.tasks = extras.tasks;
@@ -69,8 +70,14 @@ fn save_tree(running: &mut Running, core: &AgentCore) -> SavedTree {
     saved.mount = bound.mount().clone();
     saved.version = bound.version;
     running.visit_keys(true, |key| {
-        let name = bound.key(key.index).name.clone();
-        saved.keys.push(SavedKey { name, value: key.value, is_written: key.is_written, is_local: key.is_local });
+        let KeyInfo { name, old_names, .. } = bound.key(key.index);
+        saved.keys.push(SavedKey {
+            name: name.clone(),
+            old_names: old_names.clone(),
+            value: key.value,
+            is_written: key.is_written,
+            is_local: key.is_local,
+        });
     });
     for (standing, saved_standing) in standings.iter().zip(&mut saved.standings).filter(|(one, _)| one.has_started()) {
         saved_standing.after_use = running.after_use(standing.node, core);
