@@ -3,6 +3,11 @@
 //! Saved agents hold their dice's state, and a file without node ids gets them from these dice. So the sequences are
 //! part of the file formats, and can't be left to a crate whose output may differ between its versions.
 
+/// What each roll adds to the state.
+const STEP: u64 = 0x2d35_8dcc_aa6c_78a5;
+/// Multiplying by it undoes multiplying by `STEP`, in 32 bits.
+const INVERSE_STEP: u32 = 0xd2be_af2d;
+
 /// The wyrand generator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dice {
@@ -19,6 +24,18 @@ impl Dice {
     /// All that it takes to go on with the same sequence.
     pub fn state(self) -> u64 {
         self.state
+    }
+
+    /// A count that goes up by one with each roll, and wraps around.
+    #[inline]
+    pub fn position(self) -> u32 {
+        (self.state as u32).wrapping_mul(INVERSE_STEP)
+    }
+
+    /// These dice as they were at an earlier [`Self::position`].
+    pub fn rewound_to(self, position: u32) -> Self {
+        let rolls = self.position().wrapping_sub(position);
+        Self { state: self.state.wrapping_sub(STEP.wrapping_mul(rolls.into())) }
     }
 
     /// A number in `0.0..1.0`.
@@ -49,7 +66,6 @@ impl Dice {
 
     #[inline]
     fn next_word(&mut self) -> u64 {
-        const STEP: u64 = 0x2d35_8dcc_aa6c_78a5;
         const MIX: u64 = 0x8bb8_4b93_962e_acc9;
         self.state = self.state.wrapping_add(STEP);
         let product = u128::from(self.state) * u128::from(self.state ^ MIX);

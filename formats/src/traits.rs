@@ -1,6 +1,6 @@
 //! How a kind of node runs, as far as tools need to know. The compiler follows the same traits, so they are true.
 
-use crate::{Node, NodeDescription, ParamType};
+use crate::{Arg, Node, NodeDescription, ParamType};
 
 /// What tools ask of a kind, instead of knowing it by name. A game's kinds have the defaults.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,6 +92,12 @@ impl NodeDescription {
             return None;
         }
         self.text_of_type(node, &ParamType::Text)
+    }
+
+    /// Whether `node` is a gate that starts its branch again when its event fires.
+    pub fn restarts(&self, node: &Node) -> bool {
+        let flag = self.param_of_type(&ParamType::Flag).and_then(|name| node.args.get(name));
+        self.traits.gate == Some(GateTest::Event) && flag == Some(&Arg::Literal(true.into()))
     }
 
     /// Whether `node` is a gate that is set to pre-empt. Under [`Preemption::Always`], every gate does anyway.

@@ -56,8 +56,8 @@ pub mod live;
 
 pub use api::{Action, Context, Control, Nodes, Registration, Runtime, Swapper};
 pub use base::{
-    AgentView, Blackboard, Entity, Error, ErrorKind, Event, Key, KeyValue, Listen, Loss, LossCause, LossKind, NodeRef,
-    NodeStatus, Refusal, SlotState, SlotView, Stage, TaskId, TreeView, Value,
+    AgentView, Blackboard, Comeback, Entity, Error, ErrorKind, Event, Key, KeyValue, Listen, Loss, LossCause, LossKind,
+    NodeRef, NodeStatus, Refusal, SlotState, SlotView, Stage, TaskId, TreeView, Value,
 };
 pub use compile::ANY_DECLARED;
 pub use exec::{Call, Next};

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use regraft::{Problem, Value};
-use regraft_formats::{Expectation, Json, SourceFile, Sources};
+use regraft_formats::{Expectation, Json, SourceFile};
 use serde_json::json;
 
-use crate::{AgentTick, Coverage, Simulation, Stage, Tick, slot_summary};
+use crate::{AgentTick, Coverage, Simulation, Simulator, Stage, Tick, slot_summary};
 
 /// The longest run that a test may be, so that a slip in `ticks` can't hang it.
 const MAX_TEST_TICKS: u64 = 1_000_000;
@@ -67,8 +67,8 @@ impl<'a> Expected<'a> {
 }
 
 /// Runs the scenario in `file` against its expectations, and adds the nodes that it reaches to `coverage`.
-pub fn run_test(sources: &Sources, file: &SourceFile, coverage: &mut Coverage) -> TestOutcome {
-    let mut simulation = match Simulation::new(sources.clone(), file) {
+pub fn run_test(project: &mut Simulator, file: &SourceFile, coverage: &mut Coverage) -> TestOutcome {
+    let mut simulation = match project.start(file) {
         Ok(simulation) => simulation,
         Err(problems) => return TestOutcome::Broken(problems),
     };

@@ -20,7 +20,7 @@ pub use expect::{Mismatch, TestOutcome, expectations, run_test};
 pub use history::{HISTORY_BYTES, History};
 pub use record::{Tick, slot_summary};
 use regraft::debug::AgentTick;
-pub use simulation::Simulation;
+pub use simulation::{Simulation, Simulator};
 pub use stage::{Actor, Pose, Stage};
 pub use stand_in::StandIn;
 pub use stubs::DEFAULT_SECONDS;

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use regraft::Checker;
+use regraft_sandbox::Simulator;
 
 use super::{Failure, Project, counted};
 use crate::model::scenario_problems;
@@ -15,7 +16,8 @@ pub fn check(path: &Path) -> Result<(), Failure> {
         return Err(Failure::Call(format!("{} holds no tree, node or scenario file", path.display())));
     }
     let mut problems = Checker::new(project.sources.clone()).problems();
-    problems.extend(project.covered().flat_map(|file| scenario_problems(&project.sources, file)));
+    let mut simulator = Simulator::new(project.sources.clone());
+    problems.extend(project.covered().flat_map(|file| scenario_problems(&mut simulator, file)));
     problems.retain(|problem| project.covers(&problem.file));
     let mut out = io::stdout().lock();
     for problem in &problems {

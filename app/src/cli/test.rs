@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use regraft_formats::{FileKind, Problem, tree_file};
-use regraft_sandbox::{Coverage, TestOutcome, run_test};
+use regraft_sandbox::{Coverage, Simulator, TestOutcome, run_test};
 
 use super::{Failure, Project, counted, junit};
 
@@ -12,10 +12,11 @@ pub fn test(path: &Path, junit_file: Option<&Path>) -> Result<(), Failure> {
     let project = Project::around(path)?;
     let mut out = io::stdout().lock();
     let mut coverage = Coverage::default();
+    let mut simulator = Simulator::new(project.sources.clone());
     let mut results = Vec::new();
     for file in project.covered().filter(|file| FileKind::of(file.path()) == Some(FileKind::Scenario)) {
         let path = file.path();
-        let outcome = run_test(&project.sources, file, &mut coverage);
+        let outcome = run_test(&mut simulator, file, &mut coverage);
         match &outcome {
             TestOutcome::Passed { expectations: 0 } => writeln!(out, "ran     {path} (it expects nothing)")?,
             TestOutcome::Passed { .. } => writeln!(out, "ok      {path}")?,

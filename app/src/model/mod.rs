@@ -1,5 +1,6 @@
 //! The editor's document model. It knows nothing of egui: panels hand it edits, and draw what it holds.
 
+pub mod aborts;
 pub mod changes;
 pub mod clipboard;
 mod disk;
@@ -22,18 +23,18 @@ mod workspace;
 
 use regraft::live::protocol::Files;
 use regraft_formats::{FileKind, Problem, SourceFile, Sources};
-use regraft_sandbox::Simulation;
+use regraft_sandbox::Simulator;
 pub use workspace::{Edit, Workspace, edit_tree, file_path};
 
 /// Asks for a new frame, from any thread.
 pub type Wake = std::sync::Arc<dyn Fn() + Send + Sync>;
 
 /// What is wrong with `file` itself, if it is a scenario. Its trees' problems are the checker's to report.
-pub fn scenario_problems(sources: &Sources, file: &SourceFile) -> Vec<Problem> {
+pub fn scenario_problems(project: &mut Simulator, file: &SourceFile) -> Vec<Problem> {
     if file.scenario().is_none() {
         return Vec::new();
     }
-    match Simulation::new(sources.clone(), file) {
+    match project.start(file) {
         Ok(simulation) => simulation.warnings(file),
         Err(problems) => problems.into_iter().filter(|problem| problem.file == file.path()).collect(),
     }

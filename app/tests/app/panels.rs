@@ -1,7 +1,7 @@
 //! The panels that declare, find and check.
 
 use egui::Key;
-use regraft_sandbox::{Coverage, TestOutcome, run_test};
+use regraft_sandbox::{Coverage, Simulator, TestOutcome, run_test};
 use serde_json::json;
 
 use crate::designer::{Designer, guard};
@@ -109,7 +109,7 @@ fn renaming_any_name_of_the_samples_keeps_them_valid_and_their_tests_passing() {
     }
     assert_eq!(regraft::Checker::new(sources.clone()).problems(), []);
     for file in sources.files().filter(|file| file.scenario().is_some_and(|it| !it.expect.is_empty())) {
-        let outcome = run_test(&sources, file, &mut Coverage::default());
+        let outcome = run_test(&mut Simulator::new(sources.clone()), file, &mut Coverage::default());
         assert!(matches!(outcome, TestOutcome::Passed { .. }), "{}: {outcome:?}", file.path());
     }
 }

@@ -32,8 +32,10 @@ fn random_edit(workspace: &mut Workspace, dice: &mut fastrand::Rng) -> Edit {
     };
     let (file, selected) = (regraft_formats::tree_file(&name), [id.clone()]);
     match dice.u8(..18) {
-        0 => workspace.edit("", |sources| refactor::extract(sources, &kinds, (&path, &id), &file, dice.bool())),
-        1 => workspace.edit("", |sources| refactor::inline(sources, &kinds, &path, &id)),
+        0 => {
+            workspace.edit("", |sources| refactor::extract(sources, &kinds, (&path, &id), &file, dice.bool())).map(drop)
+        }
+        1 => workspace.edit("", |sources| refactor::inline(sources, &kinds, &path, &id)).map(drop),
         2 => workspace.edit("", |sources| references::rename(sources, &kinds, &Symbol::Key("enemy".into()), &name)),
         3 => workspace.edit_files("", |sources| references::move_file(sources, &kinds, &path, &file)),
         choice => workspace.edit_tree("", &path, |tree| match choice {

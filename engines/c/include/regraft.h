@@ -84,6 +84,9 @@ typedef struct RegraftEvent {
   const char *text;
 } RegraftEvent;
 
+// Takes one line about a mistake of the game's. `message` is valid during the call.
+typedef void (*RegraftLog)(void *user, const char *message);
+
 // The nodes that a game implements.
 typedef struct RegraftNodes {
   // Zero is no handle.
@@ -343,6 +346,11 @@ RegraftResult regraft_poll(struct RegraftRuntime runtime, struct RegraftEvent *e
 
 // Gives an argument of a task, right after the poll that gave its REGRAFT_EVENT_TASK_STARTED.
 RegraftResult regraft_event_arg(struct RegraftRuntime runtime, const char *param, struct RegraftValue *value);
+
+// Chooses where the whole process's faults go, such as a callback reading a parameter that it didn't declare. At first,
+// and with a null `callback`, they go to standard error. Each is reported the first time, the tenth, the hundredth and
+// so on, on the thread that made the mistake.
+RegraftResult regraft_set_log(RegraftLog callback, void *user);
 
 // Makes an empty set of nodes.
 RegraftResult regraft_nodes_create(struct RegraftNodes *nodes);

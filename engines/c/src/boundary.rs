@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char};
+use std::fmt::Display;
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -37,17 +38,17 @@ pub const REGRAFT_INTERNAL: RegraftResult = 10;
 /// Why a call failed: what it returns, and what `regraft_last_error` then says.
 pub(crate) struct Failure {
     result: RegraftResult,
-    message: String,
+    message: Box<dyn Display>,
 }
 
 pub(crate) type CallResult<T = ()> = Result<T, Failure>;
 
 impl Failure {
     pub fn new(result: RegraftResult, message: impl Into<String>) -> Self {
-        Self { result, message: message.into() }
+        Self { result, message: Box::new(message.into()) }
     }
 
-    pub fn argument(message: impl std::fmt::Display) -> Self {
+    pub fn argument(message: impl Display) -> Self {
         Self::new(REGRAFT_BAD_ARGUMENT, message.to_string())
     }
 }
@@ -61,11 +62,13 @@ impl From<regraft::Error> for Failure {
             ErrorKind::InvalidTree => REGRAFT_INVALID_TREE,
             _ => REGRAFT_UNSUPPORTED,
         };
-        Self::new(result, error.to_string())
+        Self { result, message: Box::new(error) }
     }
 }
 
 thread_local! {
+    /// The latest failure's message, until it is asked for. Wording it can cost far more than the call did.
+    static UNREAD_ERROR: RefCell<Option<Box<dyn Display>>> = RefCell::default();
     static LAST_ERROR: RefCell<CString> = RefCell::default();
     static LAST_ANSWER: RefCell<AnswerStorage> = RefCell::default();
 }
@@ -73,6 +76,9 @@ thread_local! {
 /// Why this thread's latest failed call failed. It is never null, and stays valid until the next one fails.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_last_error() -> *const c_char {
+    if let Ok(Some(message)) = UNREAD_ERROR.try_with(RefCell::take) {
+        LAST_ERROR.try_with(|error| error.replace(c_text(&message.to_string()))).ok();
+    }
     LAST_ERROR.try_with(|error| error.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
@@ -84,7 +90,7 @@ pub(crate) fn guarded(work: impl FnOnce() -> CallResult) -> RegraftResult {
         Err(_) => Failure::new(REGRAFT_INTERNAL, "Regraft has panicked, which is a bug"),
     };
     // A global's destructor may call us after this thread's own storage has gone.
-    LAST_ERROR.try_with(|error| error.replace(c_text(&message))).ok();
+    UNREAD_ERROR.try_with(|error| error.replace(Some(message))).ok();
     result
 }
 
@@ -108,7 +114,7 @@ pub(crate) fn guarded_with_optional_answer<T>(
     guarded_with_answer(out.or(Some(&mut MaybeUninit::uninit())), work)
 }
 
-fn c_text(text: &str) -> CString {
+pub(crate) fn c_text(text: &str) -> CString {
     CString::new(text.replace('\0', "\u{FFFD}")).unwrap_or_default()
 }
 

@@ -47,6 +47,7 @@ fn levels() -> MutexGuard<'static, HandleTable<Arc<Mutex<RuntimeEntry>>>> {
 
 impl RegraftRuntime {
     fn new(runtime: Runtime<UserData>) -> CallResult<Self> {
+        crate::start_logging();
         let level =
             RuntimeEntry { runtime, npcs: HandleTable::new("agent of this runtime"), events: Events::default() };
         levels().insert(Arc::new(Mutex::new(level))).map(|id| Self { id })

@@ -76,7 +76,7 @@ impl RegraftValue {
         Ok(match value.kind {
             REGRAFT_BOOL => Value::Bool(value.integer != 0),
             REGRAFT_INT => Value::Int(value.integer),
-            REGRAFT_FLOAT => Value::Float(value.number),
+            REGRAFT_FLOAT => Value::from_game_float(value.number),
             REGRAFT_STRING => Value::String(unsafe { text(value.text) }?.into()),
             REGRAFT_VEC2 => Value::Vec2([value.vector[0], value.vector[1]]),
             REGRAFT_VEC3 => Value::Vec3(value.vector),

@@ -227,6 +227,16 @@ static void a_saved_agent_is_read_changed_and_loaded_after_a_patch(void) {
     runtime = before;
 }
 
+static void keep_line(void* line, const char* message) { snprintf(line, 200, "%s", message); }
+
+static void a_fault_is_logged_with_nobody_listening(RegraftAgent agent) {
+    char line[200] = "";
+    OK(regraft_set_log(keep_line, line));
+    OK(regraft_tick(runtime, agent, -7.0f, NULL));
+    OK(regraft_set_log(NULL, NULL));
+    EXPECT(strcmp(line, "a dt of -7 was taken as 0") == 0);
+}
+
 int main(void) {
     int64_t total = 0;
     RegraftAgent agent;
@@ -236,7 +246,7 @@ int main(void) {
     values_and_files_go_in_and_come_back(agent);
     wrong_handles_and_pointers_are_errors(agent, &total);
     a_restored_task_starts_again_and_a_despawned_agent_has_no_data();
-    OK(regraft_tick(runtime, agent, 0.1f, NULL));
+    a_fault_is_logged_with_nobody_listening(agent);
     OK(regraft_destroy(runtime));
     EXPECT(aborts == 3);
     a_saved_agent_is_read_changed_and_loaded_after_a_patch();

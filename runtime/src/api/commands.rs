@@ -28,9 +28,11 @@ impl<C: Context> Runtime<C> {
     /// # Errors
     /// If the project has no such event. A rejected swap is reported in the event stream.
     pub fn fire(&self, agent: &mut Agent, event: &str, with: Option<&str>) -> Result<(), Error> {
-        let events = &self.library().layout.events;
-        let Some(swaps) = events.get(event) else {
-            return Err(Error::not_found("event", event, events.keys().map(String::as_str)));
+        let layout = &self.library().layout;
+        let Some(swaps) = layout.events.get(event) else {
+            return Err(Error::not_found_in("event", event, layout.clone(), |layout| {
+                layout.events.keys().map(String::as_str).collect()
+            }));
         };
         self.catch_up(agent);
         agent.core.report(Listen::Everything, || Event::Fired { event: event.into(), with: with.map(Arc::from) });

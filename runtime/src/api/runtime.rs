@@ -50,8 +50,17 @@ impl<C: Context> Runtime<C> {
     /// Takes files that are parsed already. Unlike the other ways to load, it compiles each tree only when that is
     /// first needed, which suits a tool that runs one. [`Self::problems`] compiles them all.
     pub fn from_sources(sources: Sources, nodes: Nodes<C>) -> Self {
-        let mut handlers = Handlers::new(&nodes.registered, nodes.handlers);
-        let project = Project::for_game(sources, nodes.registered.into());
+        let handlers = Handlers::new(&nodes.registered, nodes.handlers);
+        Self::new(handlers, Project::for_game(sources, nodes.registered.into()))
+    }
+
+    /// A fresh runtime that shares this one's compiled trees. `nodes` must be registered as this one's were.
+    #[doc(hidden)]
+    pub fn with_same_trees(&self, nodes: Nodes<C>) -> Self {
+        Self::new(Handlers::new(&nodes.registered, nodes.handlers), self.versions.running.clone())
+    }
+
+    fn new(mut handlers: Handlers<C>, project: Project) -> Self {
         handlers.follow(&project.library.layout);
         let mut world = World::default();
         world.follow(None, &project.library.layout);

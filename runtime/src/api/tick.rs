@@ -3,7 +3,7 @@
 use regraft_formats::Status;
 
 use super::{Context, Runtime};
-use crate::base::{Event, Listen};
+use crate::base::Listen;
 use crate::exec::Run;
 use crate::exec::quick::{self, Quick};
 use crate::program::Flow;
@@ -120,6 +120,6 @@ impl<C: Context> Runtime<C> {
 
 #[cold]
 fn refuse_dt(agent: &mut Agent, dt: f32) -> f32 {
-    agent.core.report(Listen::Notices, || Event::Fault { node: None, message: format!("a dt of {dt} was taken as 0") });
+    agent.core.fault(None, format!("a dt of {dt} was taken as 0"));
     0.0
 }

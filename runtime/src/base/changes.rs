@@ -18,7 +18,7 @@ pub(crate) const POLL: Changes = 1 << 1;
 pub(crate) const TAGS: Changes = 1 << 2;
 /// An event has fired.
 pub(crate) const EVENTS: Changes = 1 << 3;
-/// A tree was mounted or tuned, or a result was forced, so any branch that was blocked may get through.
+/// A tree was mounted or tuned, or a result was forced, so any branch that was passed over may get through.
 pub(crate) const TREES: Changes = 1 << 4;
 
 /// How many of the low bits are in use. A selector packs two flags of its own above them.

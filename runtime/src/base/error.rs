@@ -1,6 +1,8 @@
 //! Why the runtime turned a call down.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::{Arc, LazyLock};
 
 use regraft_formats::{Problem, Type, closest};
 
@@ -10,7 +12,7 @@ use super::Value;
 #[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
-    message: String,
+    message: Arc<LazyLock<String, Box<dyn FnOnce() -> String + Send + UnwindSafe>>>,
     problems: Vec<Problem>,
 }
 
@@ -32,7 +34,24 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), problems: Vec::new() }
+        let message = message.into();
+        Self::worded_later(kind, || message)
+    }
+
+    /// Its message is only built if someone reads it.
+    fn worded_later(kind: ErrorKind, word: impl FnOnce() -> String + Send + UnwindSafe + 'static) -> Self {
+        Self { kind, message: Arc::new(LazyLock::new(Box::new(word))), problems: Vec::new() }
+    }
+
+    /// As [`Self::not_found`], for a call that a game may make in every frame. It puts off the search for a suggestion.
+    pub(crate) fn not_found_in<T: Send + Sync + RefUnwindSafe + ?Sized + 'static>(
+        what: &'static str,
+        name: &str,
+        owner: Arc<T>,
+        known: fn(&T) -> Vec<&str>,
+    ) -> Self {
+        let name = name.to_owned();
+        Self::worded_later(ErrorKind::NotFound, move || Self::not_found(what, &name, known(&owner)).to_string())
     }
 
     pub(crate) fn not_found<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
@@ -41,7 +60,7 @@ impl Error {
     }
 
     pub(crate) fn invalid(message: String, problems: Vec<Problem>) -> Self {
-        Self { kind: ErrorKind::InvalidTree, message, problems }
+        Self { problems, ..Self::new(ErrorKind::InvalidTree, message) }
     }
 
     pub(crate) fn wrong_type(key: &str, ty: &Type, value: &Value) -> Self {
@@ -73,7 +92,7 @@ impl fmt::Debug for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
+        f.write_str(self.message())?;
         self.problems.iter().try_for_each(|problem| write!(f, "\n{problem}"))
     }
 }

@@ -109,6 +109,24 @@ pub enum Event {
     TaskAborted { task: TaskId },
     /// Events weren't collected in time, and later ones were dropped.
     Overflow,
+    /// A selector has gone past its child `branch`, and will try it `again`. `blocker` is a gate at its top that
+    /// is shut, or if the branch acted before it failed, a node that would stop it now.
+    Watching { branch: NodeRef, again: Comeback, blocker: Option<NodeRef> },
+}
+
+/// When a selector tries a child again that has failed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Comeback {
+    /// At this time on the agent's clock, when a cooldown or a priority list's `retry` has run out.
+    At(f64),
+    /// When the condition, tag, cooldown or limit that stopped it lets it through.
+    WhenUnblocked,
+    /// When the guards and stimuli at its top are all open.
+    WhenOpen,
+    /// When its guard next turns true, or its selector starts again.
+    NextTurn,
 }
 
 /// How far a swap or a reload has come.
@@ -147,4 +165,6 @@ pub enum Refusal {
     NoStimulus,
     /// Its list has no item, or no room for one.
     List,
+    /// Its list has no items to go through. A `for_each` then succeeds.
+    EmptyList,
 }

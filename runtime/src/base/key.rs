@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use regraft_formats::Type;
 
-use super::{Entity, Value, hash};
+use super::{Entity, Value, float, hash};
 
 /// The name of a key or of a node's parameter, with the Rust type that it is read as.
 ///
@@ -77,7 +77,7 @@ key_values! {
     i64: Int, Into::into, Into::into;
     i32: Int, Into::into, |wide: i64| wide.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
     f64: Float, Into::into, Into::into;
-    f32: Float, Into::into, |wide: f64| (wide as f32).clamp(f32::MIN, f32::MAX);
+    f32: Float, float::widen, |wide: f64| (wide as f32).clamp(f32::MIN, f32::MAX);
     Arc<str>: String, Into::into, Into::into;
     String: String, Into::into, |text: Arc<str>| text.to_string();
     [f32; 2]: Vec2, Into::into, Into::into;

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use regraft_formats::Json;
 use serde::{Deserialize, Serialize};
 
+use super::float;
+
 /// Something in the game, known by a number that the game chose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Entity(pub u64);
@@ -35,14 +37,14 @@ pub enum Value {
     Bool(bool),
     /// An `int`.
     Int(i64),
-    /// A `float`. One that is stored in a key is always finite.
-    Float(f64),
+    /// A `float`. One that is stored in a key is never infinite.
+    Float(#[serde(deserialize_with = "float::read_float")] f64),
     /// A `string`, or an enum's value.
     String(Arc<str>),
     /// A `vec2`.
-    Vec2([f32; 2]),
+    Vec2(#[serde(deserialize_with = "float::read_vector")] [f32; 2]),
     /// A `vec3`.
-    Vec3([f32; 3]),
+    Vec3(#[serde(deserialize_with = "float::read_vector")] [f32; 3]),
     /// An `entity`.
     Entity(Entity),
     /// A list. Its last item is the top, when it serves as a stack.
@@ -93,9 +95,40 @@ impl Value {
         if let Self::Int(value) = self { *value } else { 0 }
     }
 
-    /// The int or float that it holds, or 0.
+    /// The int or float that it holds, or 0. A NaN counts as 0 too.
     pub(crate) fn number(&self) -> f64 {
-        if let Self::Float(value) = self { *value } else { self.int() as f64 }
+        match self {
+            Self::Float(value) if !value.is_nan() => *value,
+            _ => self.int() as f64,
+        }
+    }
+
+    /// Whether it is a NaN, or has one in it. Only a game can supply one.
+    #[inline]
+    pub(crate) fn has_nan(&self) -> bool {
+        match self {
+            Self::Float(value) => value.is_nan(),
+            Self::List(items) => items.iter().any(Self::has_nan),
+            _ => self.parts().iter().any(|part| part.is_nan()),
+        }
+    }
+
+    /// What this result becomes when one of its inputs has a NaN. Only a float or a vector can pass that on.
+    #[cold]
+    pub(crate) fn spoiled(self) -> Self {
+        match self {
+            Self::Float(_) => Self::Float(f64::NAN),
+            Self::Vec2(_) => Self::Vec2([f32::NAN; 2]),
+            Self::Vec3(_) => Self::Vec3([f32::NAN; 3]),
+            other => other,
+        }
+    }
+
+    /// For a binding whose floats all come in 64 bits. One that was an `f32` is taken as [`KeyValue`](super::KeyValue)
+    /// takes that.
+    #[doc(hidden)]
+    pub fn from_game_float(number: f64) -> Self {
+        Self::Float(float::as_written(number))
     }
 
     /// A list's items. Any other value has none.
@@ -112,7 +145,7 @@ impl Value {
         }
     }
 
-    /// A float that is safe to store: NaN becomes 0, and an infinity the largest finite number.
+    /// The result of a calculation: NaN becomes 0, and an infinity the largest finite number.
     pub(crate) fn float(value: f64) -> Self {
         Self::Float(if value.is_nan() { 0.0 } else { value.clamp(f64::MIN, f64::MAX) })
     }

@@ -102,12 +102,12 @@ impl ValueType {
             | (Type::String, Value::String(_))
             | (Type::Entity, Value::Entity(_)) => value.clone(),
             (Type::Int, &Value::Float(number)) if is_whole(number) => Value::Int(number as i64),
+            (Type::Float, Value::Float(number)) => Value::Float(number.clamp(f64::MIN, f64::MAX)),
             (Type::Float, _) if is_number(value) => Value::float(value.number()),
             (Type::Enum(_), Value::String(name)) if self.variants.contains(name) => value.clone(),
             (Type::Entity, &Value::Int(id)) => Value::Entity(Entity(id.try_into().ok()?)),
-            (Type::Vec2 | Type::Vec3, _) if value.parts().len() == size => {
-                Value::vector(size, |index| value.parts()[index].into())
-            }
+            (Type::Vec2, Value::Vec2(parts)) => Value::Vec2(parts.map(|part| part.clamp(f32::MIN, f32::MAX))),
+            (Type::Vec3, Value::Vec3(parts)) => Value::Vec3(parts.map(|part| part.clamp(f32::MIN, f32::MAX))),
             (Type::Vec2 | Type::Vec3, Value::List(parts)) if parts.len() == size && parts.iter().all(is_number) => {
                 Value::vector(size, |index| parts[index].number())
             }

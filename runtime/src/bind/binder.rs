@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use regraft_formats::{Problem, did_you_mean, tree_file};
+use regraft_formats::{Preemption, Problem, did_you_mean, tree_file};
 
 use super::Library;
 use super::place::{Address, Place, Step};
 use super::slot_path::join;
 use crate::base::changes::agent_key_bit;
 use crate::base::{Complaint, Value, ValueType};
-use crate::program::{Interface, KeyInfo, KeySource, MAX_NODES, Remap, Site};
+use crate::program::{Interface, KeyInfo, KeySource, MAX_NODES, ROOT, Remap, Site};
 
 /// How many levels a tree may have with its subtrees in place. It bounds the stack that a tick needs.
 pub(crate) const MAX_DEPTH: u32 = 384;
@@ -207,6 +207,11 @@ impl<'a> Binder<'a> {
             slot_path: outer.map(|outer| outer.place.path_of(outer.site)).unwrap_or_default(),
             mount: outer.map(|outer| join(&outer.place.mount, &outer.site.node_id)).unwrap_or_default(),
             depth: outer.map_or(0, |outer| outer.place.depth + outer.site.depth),
+            site_node: outer.map_or(ROOT, |outer| outer.site.node),
+            is_in_list: outer.is_some_and(|OuterSite { place, site }| match site.preemption_above {
+                Preemption::PassesThrough => place.is_in_list,
+                above => above == Preemption::Always,
+            }),
             keys_outside,
         };
         (Arc::new(place), first_values.into())

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::place::{Place, SwapSlot};
 use super::{Address, KeyHome, KnownTree, Library, Placement, Step};
 use crate::base::{Error, NodeRef, TextHash, Value, hash};
+use crate::program::ops::Gate;
 use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource, Node, NodeIndex, SiteIndex, Tree};
 
 pub(crate) struct BoundTree {
@@ -68,7 +69,7 @@ pub(crate) struct Version {
     /// See [`Interface::content`](crate::program::Interface::content).
     pub content: u64,
     pub first_values: u64,
-    /// Of its keys' change bits, and of which keys are its own. It is never 0.
+    /// Of its keys' change bits, which keys are its own, and whether it is in a priority list. It is never 0.
     pub wiring: u64,
 }
 
@@ -151,6 +152,17 @@ impl BoundTree {
     #[inline]
     pub fn name(&self) -> &Arc<str> {
         &self.tree.interface.name
+    }
+
+    /// The outer tree's node that it runs at.
+    pub fn site_node(&self) -> NodeIndex {
+        self.place.site_node
+    }
+
+    /// Whether `gate`, which is one of its nodes, aborts its own branch when it shuts.
+    #[inline]
+    pub fn is_aborted_by(&self, gate: &Gate) -> bool {
+        gate.aborts_self || (gate.aborts_self_in_list && self.place.is_in_list)
     }
 
     /// See [`NodeRef::mount`].
@@ -249,7 +261,7 @@ impl OtherTrees {
 impl Version {
     fn of(place: &Place, first_words: &[u64], first_objects: &[Value]) -> Self {
         let mut values = TextHash::default();
-        let mut wiring = TextHash::default();
+        let mut wiring = TextHash::default().with_number(place.is_in_list.into());
         for (key, address) in place.tree.keys.iter().zip(place.addresses.iter()) {
             wiring = wiring.with_number(address.change_bit.into()).with_number(address.is_own().into());
             let offset = key.offset as usize;

@@ -20,8 +20,18 @@ impl Library {
 
     /// As [`Self::present_name`], but a file that has moved with no record of it is found by its content.
     pub fn follow(&self, known: KnownTree) -> Option<&Arc<str>> {
-        let has_content = |name: &str| self.sound_interface(name).is_some_and(|tree| tree.content == known.content);
+        let has_content = |name: &str| self.has_content(name, known.content);
         self.present_name(known.name).or_else(|| self.moved_tree(known.name, has_content))
+    }
+
+    /// As [`Self::follow`] in a running game, which knows that a twin that was there all along isn't the moved file.
+    pub fn follow_running(&self, known: KnownTree) -> Option<&Arc<str>> {
+        let is_moved = |name: &str| self.source.is_newcomer(name) && self.has_content(name, known.content);
+        self.present_name(known.name).or_else(|| self.moved_tree(known.name, is_moved))
+    }
+
+    fn has_content(&self, name: &str, content: u64) -> bool {
+        self.sound_interface(name).is_some_and(|tree| tree.content == content)
     }
 
     /// The one tree that `is_alike`, or among several, the one whose file is called as the `old` one was.

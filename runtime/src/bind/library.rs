@@ -23,6 +23,8 @@ pub(crate) trait TreeSource: Send + Sync {
     fn tree(&self, name: &str) -> Option<&Arc<Tree>>;
     /// The tree that was once called `old_name`.
     fn renamed_tree(&self, old_name: &str) -> Option<&Arc<str>>;
+    /// Whether the tree is among those that were last added to a running game.
+    fn is_newcomer(&self, name: &str) -> bool;
     /// The errors in the tree's own file.
     fn errors_of(&self, name: &str) -> Vec<Problem>;
     /// The errors in the files that every tree depends on: the project file and the node declarations.
@@ -163,7 +165,7 @@ impl Library {
         let in_place = self.trees.get_index(older.position).filter(|(name, _)| Arc::ptr_eq(name, older.name()));
         in_place
             .and_then(|(_, entry)| entry.bound_as_main.get())
-            .or_else(|| self.bound_main(self.follow(older.known())?))
+            .or_else(|| self.bound_main(self.follow_running(older.known())?))
     }
 
     /// Checks the tree called `name` at one site of the tree at `place`.

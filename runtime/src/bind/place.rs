@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::slot_path::join;
 use crate::base::changes::{Changes, world_key_bit};
-use crate::program::{Encoding, Interface, KeyIndex, KeyInfo, Site};
+use crate::program::{Encoding, Interface, KeyIndex, KeyInfo, NodeIndex, Site};
 
 /// Where a key is stored, as seen from one tree.
 #[derive(Clone, Copy)]
@@ -58,6 +58,10 @@ pub(crate) struct Place {
     pub mount: Arc<str>,
     /// How many levels of nodes are above its root.
     pub(super) depth: u32,
+    /// The outer tree's node that it runs at.
+    pub(super) site_node: NodeIndex,
+    /// Whether its top is the top of a priority list's child.
+    pub(super) is_in_list: bool,
     /// How many keys the outer trees have, for numbering change bits.
     pub(super) keys_outside: u32,
 }
@@ -124,7 +128,7 @@ impl Place {
 
     /// The slot called `name` in this tree or the nearest around it. Any other address is the agent's to resolve.
     pub(super) fn swap_slot(&self, name: &Arc<str>) -> SwapSlot {
-        let has_slot = |place: &&Self| place.tree.sites.iter().any(|site| site.slot.as_ref() == Some(name));
+        let has_slot = |place: &&Self| place.tree.slot_names.contains(name);
         let path = self.outwards().find(has_slot).map_or_else(|| name.clone(), |place| join(&place.slot_path, name));
         let encloses_node = self.outwards().any(|place| place.slot_path == path);
         SwapSlot { path, encloses_node }

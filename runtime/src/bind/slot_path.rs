@@ -7,7 +7,11 @@ use crate::base::{Error, ErrorKind};
 
 /// Whether `address` is a slot's whole `path` or its bare name.
 pub(crate) fn matches_slot(path: &str, address: &str) -> bool {
-    path == address || path.rsplit('/').next() == Some(address)
+    path == address || bare_name(path) == address
+}
+
+pub(crate) fn bare_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
 }
 
 /// The one of an agent's slot `paths` that `address` names.

@@ -9,6 +9,7 @@ use regraft_formats::{self as formats, Arg, Direction, Json, Param, ParamType, T
 
 use super::expression::TypeChecker;
 use super::keys::{TypedKey, resolve_type};
+use super::quotient::doubtful_cut;
 use super::{Builder, Child, shape};
 use crate::base::{Complaint, Value, ValueType};
 use crate::program::{Condition, Expr, KeyIndex, Remap};
@@ -301,6 +302,9 @@ impl<'a> Builder<'_, 'a> {
         let (expr, ty) = match checked {
             Ok((expr, ty, parsed)) => {
                 self.record(&expr, &parsed);
+                if let Some(Complaint { message, fix }) = doubtful_cut(&expr).filter(|_| ty.ty == Type::Int) {
+                    self.warn(place.node, &[place.section, place.name], message, fix);
+                }
                 (expr, Some(ty))
             }
             Err(error) => {

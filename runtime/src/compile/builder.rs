@@ -12,7 +12,7 @@ use super::kinds;
 use super::tree::Compiler;
 use crate::base::Complaint;
 use crate::program::ops::AfterChild;
-use crate::program::{Node, NodeIndex, Op, Outcome, Outcomes, Site, SwapTarget};
+use crate::program::{Node, NodeIndex, Op, Outcome, Outcomes, Site, SwapTarget, Top};
 
 const NODE_FIELDS: [&str; 11] =
     ["id", "kind", "name", "comment", "warnings", "disabled", "tags", "args", "branch", "remap", "children"];
@@ -22,8 +22,7 @@ pub(super) struct Child<'a> {
     pub index: NodeIndex,
     pub doc: &'a formats::Node,
     pub outcomes: Outcomes,
-    /// The gates at its top that pre-empt later siblings, outermost first.
-    pub gates: Vec<NodeIndex>,
+    pub top: Top,
 }
 
 pub(super) struct Builder<'c, 'a> {
@@ -31,12 +30,11 @@ pub(super) struct Builder<'c, 'a> {
     pub doc: &'a formats::Node,
     pub description: &'a NodeDescription,
     pub index: NodeIndex,
-    /// What the nodes above would do with a gate here. It is never `PassesThrough`.
+    /// What the nodes above would do with a gate here. `PassesThrough` leaves that to what is around the file.
     pub preemption_above: Preemption,
     /// How the node can finish. Any way, unless its kind knows better.
     pub outcomes: Outcomes,
-    /// See [`Child::gates`].
-    pub gates: Vec<NodeIndex>,
+    pub top: Top,
     pub has_compiled_children: bool,
 }
 
@@ -55,7 +53,7 @@ impl<'a> Compiler<'a> {
         let mut builder = self.begin(doc, parent, above, "#tags");
         let op = kinds::tag_gate(&mut builder);
         let mut child = builder.compiler.untagged(doc, builder.index, above);
-        builder.gates.append(&mut child.gates);
+        builder.top.append(&mut child.top);
         builder.outcomes = child.outcomes.or(Outcome::Failure);
         builder.hide();
         builder.finish(op)
@@ -82,7 +80,6 @@ impl<'a> Compiler<'a> {
 
     /// Adds a node. The `kind` of a hidden one starts with `#`, which the shape hash leaves out.
     fn begin(&mut self, doc: &'a formats::Node, parent: NodeIndex, above: Preemption, kind: &str) -> Builder<'_, 'a> {
-        debug_assert!(above != Preemption::PassesThrough);
         let output = &mut self.output;
         let index = output.nodes.len() as NodeIndex;
         output.nodes.push(Node {
@@ -109,7 +106,7 @@ impl<'a> Compiler<'a> {
             index,
             preemption_above: above,
             outcomes: Outcomes::ANY,
-            gates: Vec::new(),
+            top: Top::default(),
             has_compiled_children: false,
         }
     }
@@ -150,7 +147,7 @@ impl<'a> Builder<'_, 'a> {
         node.ignores_abort = op.after_child(Outcome::Success) != AfterChild::Tick;
         node.op = op;
         node.end = end;
-        Child { index: self.index, doc: self.doc, outcomes: self.outcomes, gates: std::mem::take(&mut self.gates) }
+        Child { index: self.index, doc: self.doc, outcomes: self.outcomes, top: std::mem::take(&mut self.top) }
     }
 
     pub fn node(&mut self) -> &mut Node {
@@ -203,12 +200,23 @@ impl<'a> Builder<'_, 'a> {
         self.compiler.add_to_shape(fact);
     }
 
+    /// Reads a parameter that is newer than snapshot format 1. A file that leaves it out keeps the shape that it had.
+    pub fn newer_param<T>(&mut self, name: &str, read: impl FnOnce(&mut Self, &str) -> T) -> T {
+        let shape = self.compiler.output.shape;
+        let argument = read(self, name);
+        if !self.doc.args.contains_key(name) {
+            self.compiler.output.shape = shape;
+        }
+        argument
+    }
+
     /// How many levels are above the node's children.
     pub fn depth(&self) -> u32 {
         self.compiler.path.len() as u32
     }
 
     pub fn add_site(&mut self, site: Site) -> u32 {
+        self.top.site = Some(self.index);
         self.compiler.output.layout.sites.push(self.index);
         let sites = &mut self.compiler.output.sites;
         sites.push(site);

@@ -29,7 +29,7 @@ impl<'a> Builder<'_, 'a> {
             self.compiler.output.next_cell = if run_together { next_free_cell } else { first_cell };
             let child = children.push_mut(self.compiler.child_branch(doc, self.index, preemption));
             if passes_through {
-                self.gates.append(&mut child.gates);
+                self.top.append(&mut child.top);
             }
             next_free_cell = next_free_cell.max(self.compiler.output.next_cell);
         }

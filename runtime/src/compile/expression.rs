@@ -4,6 +4,7 @@ use regraft_formats::expression::{Expression, ExpressionError, Operator, Syntax}
 use regraft_formats::{Type, closest, did_you_mean};
 
 use super::keys::KeyTable;
+use super::quotient::{has_quotient, to_float};
 use crate::base::{Entity, Value, ValueType};
 use crate::program::{Expr, KeyIndex, KeyTest, Operand, functions};
 
@@ -23,13 +24,9 @@ fn plain(expr: Expr, ty: Type) -> Checked {
     Ok((expr, ValueType::plain(ty)))
 }
 
-/// Turns an int into a float, if that is what is wanted.
+/// Turns an int into a float, if that or a vector is what is wanted.
 fn widen((expr, from): (Expr, ValueType), to: &Type) -> Expr {
-    match expr {
-        _ if from.ty != Type::Int || *to != Type::Float => expr,
-        Expr::Const(whole) => Expr::Const(Value::Float(whole.number())),
-        _ => Expr::ToFloat(Box::new(expr)),
-    }
+    if from.ty == Type::Int && matches!(to, Type::Float | Type::Vec2 | Type::Vec3) { to_float(expr) } else { expr }
 }
 
 impl<'k, 'a> TypeChecker<'k, 'a> {
@@ -62,16 +59,18 @@ impl<'k, 'a> TypeChecker<'k, 'a> {
             (Syntax::None, _) => plain(Expr::Const(Value::Entity(Entity::NONE)), Type::Entity),
             (Syntax::String(name), Some(an_enum)) => variant(expression, name, an_enum),
             (Syntax::String(text), None) => plain(Expr::Const(Value::String(text.as_str().into())), Type::String),
-            (Syntax::Name(name), _) => match (self.keys.find(name), an_enum) {
-                (Ok((key, ty)), _) => {
+            (Syntax::Name(name), Some(an_enum)) if self.keys.type_of(name).is_none() => {
+                variant(expression, name, an_enum)
+            }
+            (Syntax::Name(name), _) => match self.keys.find(name) {
+                Ok((key, ty)) => {
                     self.reads.push(key);
                     Ok((if ty.ty == Type::Bool { Expr::KeyTest(KeyTest::is_true(key)) } else { Expr::Key(key) }, ty))
                 }
-                (Err(_), Some(an_enum)) => variant(expression, name, an_enum),
-                (Err(complaint), _) if hint.is_some_and(|hint| hint.ty == Type::String) => {
+                Err(complaint) if hint.is_some_and(|hint| hint.ty == Type::String) => {
                     error(expression, complaint.message, format!("if it is text, put it in quotes: '{name}'"))
                 }
-                (Err(complaint), _) => error(expression, complaint.message, complaint.fix),
+                Err(complaint) => error(expression, complaint.message, complaint.fix),
             },
             (Syntax::List(items), _) => self.list(expression, items, hint),
             (Syntax::Not(inner), _) => plain(Expr::Not(Box::new(self.condition(inner)?)), Type::Bool),
@@ -118,7 +117,7 @@ impl<'k, 'a> TypeChecker<'k, 'a> {
     fn alike(&mut self, a: &Expression, b: &Expression, hint: Option<&ValueType>) -> Checked<([Expr; 2], ValueType)> {
         let needs_hint = hint.is_none()
             && match &a.syntax {
-                Syntax::Name(name) => self.keys.find(name).is_err() && self.names_enum_key(b),
+                Syntax::Name(name) => self.keys.type_of(name).is_none() && self.names_enum_key(b),
                 other => matches!(other, Syntax::String(_) | Syntax::List(_)),
             };
         let (first, second) = if needs_hint { (b, a) } else { (a, b) };
@@ -134,9 +133,9 @@ impl<'k, 'a> TypeChecker<'k, 'a> {
         Ok((if needs_hint { [other, one] } else { [one, other] }, ty))
     }
 
-    fn names_enum_key(&mut self, expression: &Expression) -> bool {
+    fn names_enum_key(&self, expression: &Expression) -> bool {
         let Syntax::Name(name) = &expression.syntax else { return false };
-        self.keys.find(name).is_ok_and(|(_, ty)| matches!(ty.ty, Type::Enum(_)))
+        matches!(self.keys.type_of(name), Some(Type::Enum(_)))
     }
 
     fn binary(&mut self, whole: &Expression, operator: Operator, [left, right]: &[Expression; 2]) -> Checked {
@@ -153,6 +152,11 @@ impl<'k, 'a> TypeChecker<'k, 'a> {
                     if let Some(test) = KeyTest::compare(key, operator, bound) =>
                 {
                     plain(Expr::KeyTest(test), Type::Bool)
+                }
+                (both, ty)
+                    if ty.ty == Type::Int && !matches!(operator, Equal | NotEqual) && both.iter().any(has_quotient) =>
+                {
+                    plain(Expr::Binary(operator, Box::new(both.map(to_float))), Type::Bool)
                 }
                 (both, ty) if matches!(operator, Equal | NotEqual) || Type::Float.accepts(&ty.ty) => {
                     plain(Expr::Binary(operator, Box::new(both)), Type::Bool)

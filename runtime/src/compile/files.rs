@@ -86,6 +86,10 @@ impl TreeSource for CompiledFiles {
         self.compiled(name)?.tree.as_ref()
     }
 
+    fn is_newcomer(&self, name: &str) -> bool {
+        self.old_names.is_newcomer(name)
+    }
+
     fn renamed_tree(&self, old_name: &str) -> Option<&Arc<str>> {
         Some(self.trees.get_key_value(self.old_names.present_name(old_name)?)?.0)
     }

@@ -15,6 +15,9 @@ use super::shape;
 use crate::base::{Complaint, TextHash, Value, ValueType, hash};
 use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource, Word};
 
+/// Each suggestion compares a name with every key's, so a file gets only so many.
+const MAX_SUGGESTIONS: usize = 100;
+
 pub(super) type TypedKey = (KeyIndex, ValueType);
 
 pub(super) struct KeyTable<'a> {
@@ -28,6 +31,8 @@ pub(super) struct KeyTable<'a> {
     by_name: HashMap<String, KeyIndex>,
     declarations: &'a Declarations,
     is_main: bool,
+    /// How often a name has been no key's.
+    slip_count: usize,
 }
 
 /// Looks up the enum in `ty`, if it has one.
@@ -100,6 +105,7 @@ impl<'a> KeyTable<'a> {
             by_name: HashMap::new(),
             declarations,
             is_main: doc.is_main(),
+            slip_count: 0,
         };
         // In order of name, so that reordering a file's keys changes no layout.
         for (name, DeclaredKey { source, ty, default }) in declared {
@@ -165,6 +171,12 @@ impl<'a> KeyTable<'a> {
         Ok((index, ty.clone()))
     }
 
+    /// The type of the key called `name`, without a complaint if there is none.
+    pub fn type_of(&self, name: &str) -> Option<&Type> {
+        let own = self.by_name.get(&*composed(name)).map(|&index| &self.keys[index as usize].ty.ty);
+        own.or_else(|| Some(&self.declarations.layout.world_key(name).filter(|_| self.is_main)?.1.ty.ty))
+    }
+
     pub fn find_writable(&mut self, name: &str) -> Result<TypedKey, Complaint> {
         let is_world = self.declarations.project.world.contains_key(name);
         let source = self.by_name.get(&*composed(name)).map(|&index| self.keys[index as usize].source);
@@ -181,9 +193,11 @@ impl<'a> KeyTable<'a> {
         }
     }
 
-    fn no_such_key(&self, name: &str) -> Complaint {
+    fn no_such_key(&mut self, name: &str) -> Complaint {
+        self.slip_count += 1;
         let known = self.by_name.keys().chain(self.declarations.project.world.keys()).map(String::as_str);
         let sections = if self.is_main { "`actor` or `locals`" } else { "`requires`, `outputs` or `locals`" };
+        let known = known.take(if self.slip_count <= MAX_SUGGESTIONS { usize::MAX } else { 0 });
         let fix = did_you_mean(name, known, &format!("declare it in {sections}"));
         Complaint::new(format!("there is no key `{name}`"), fix)
     }

@@ -18,6 +18,7 @@ mod layout;
 mod old_names;
 mod pairings;
 mod project;
+mod quotient;
 mod shape;
 mod state_layout;
 mod tree;

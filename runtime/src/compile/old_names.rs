@@ -54,6 +54,10 @@ impl OldTreeNames {
         }
     }
 
+    pub fn is_newcomer(&self, name: &str) -> bool {
+        self.newcomers.iter().any(|newcomer| newcomer == name)
+    }
+
     pub fn present_name(&self, old: &str) -> Option<&Arc<str>> {
         self.present.get(old)
     }

@@ -6,24 +6,32 @@ use std::sync::Arc;
 use regraft_formats::{PROJECT_FILE, Problem, Severity, did_you_mean, tree_file};
 
 use crate::base::Error;
-use crate::bind::{Library, Placement, matches_slot};
+use crate::bind::{Library, Placement, bare_name, matches_slot};
 use crate::program::{Interface, SiteIndex};
 
 /// The name under which the project's events are listed among the trees. They can reach any agent.
 const EVENTS: &str = "";
 
-/// A swap that some file can request, and how it has fared in the main trees that have its slot.
+/// A swap that some file can request.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Pairing<'a> {
-    /// Where it is written, with no message yet.
-    place: Problem,
+    /// The tree that asks for it, or [`EVENTS`].
+    asker: &'a str,
     slot: &'a str,
     tree: Option<&'a str>,
+}
+
+/// How a pairing has fared in the main trees that have its slot.
+#[derive(Default)]
+struct Findings {
     fits_somewhere: bool,
     refusal: Option<Error>,
 }
 
-/// Pairings, by the name of the tree that asks for them.
-type Pairings<'a> = BTreeMap<&'a str, Vec<Pairing<'a>>>;
+/// By the bare name of their slot, so that no slot need be held against them all.
+type PairingsBySlot<'a> = BTreeMap<&'a str, BTreeMap<Pairing<'a>, Findings>>;
+/// By the name of the tree that asks for them.
+type Pairings<'a> = HashMap<&'a str, PairingsBySlot<'a>>;
 
 /// One slot of a tree that has its place.
 struct PlacedSlot {
@@ -34,21 +42,32 @@ struct PlacedSlot {
     tried: HashMap<String, Result<(), Error>>,
 }
 
-impl<'a> Pairing<'a> {
-    fn new(place: Problem, slot: &'a str, tree: Option<&'a str>) -> Self {
-        Self { place, slot, tree, fits_somewhere: false, refusal: None }
-    }
-}
-
 pub(super) fn check(library: &Library) -> Vec<Problem> {
-    let mut pairings = requested_pairings(library);
+    let requests = requests(library);
+    let mut pairings = Pairings::new();
+    for &(pairing, _) in &requests {
+        pairings
+            .entry(pairing.asker)
+            .or_default()
+            .entry(bare_name(pairing.slot))
+            .or_default()
+            .entry(pairing)
+            .or_default();
+    }
     if !pairings.is_empty() {
         let placements = library.main_checks().flat_map(|(_, check)| &check.placement);
         for main in placements.filter(|main| main.place.tree.is_main) {
             try_in_main_tree(main, &mut pairings, library);
         }
     }
-    let swap_problems = pairings.into_values().flatten().filter_map(|pairing| verdict(pairing, library));
+    // A tree with errors may well have any slot.
+    let are_all_sound = sound_trees(library).count() == library.names().count();
+    let slot_names = sound_trees(library).flat_map(|tree| tree.slot_names.iter()).map(AsRef::as_ref);
+    let slot_names = are_all_sound.then(|| slot_names.collect());
+    let swap_problems = requests.into_iter().filter_map(|(pairing, place)| {
+        let findings = &pairings[pairing.asker][bare_name(pairing.slot)][&pairing];
+        verdict(pairing, place, findings, slot_names.as_ref(), library)
+    });
     let archetype_problems = library.layout.archetypes.keys().filter_map(|name| archetype_problem(name, library));
     swap_problems.chain(archetype_problems).collect()
 }
@@ -57,27 +76,28 @@ fn sound_trees(library: &Library) -> impl Iterator<Item = &Interface> {
     library.names().filter_map(|name| library.sound_interface(name))
 }
 
-fn requested_pairings(library: &Library) -> Pairings<'_> {
-    let mut pairings = Pairings::new();
+/// Each pairing, with where it is written as a problem that has no message yet.
+fn requests(library: &Library) -> Vec<(Pairing<'_>, Problem)> {
+    let mut requests = Vec::new();
     for (event, swaps) in &library.layout.events {
         for (index, swap) in swaps.iter().enumerate() {
             let place = Problem::error(PROJECT_FILE, "").in_field(&["events", event, &index.to_string()]);
-            pairings.entry(EVENTS).or_default().push(Pairing::new(place, &swap.slot, swap.tree.as_deref()));
+            requests.push((Pairing { asker: EVENTS, slot: &swap.slot, tree: swap.tree.as_deref() }, place));
         }
     }
     for tree in sound_trees(library) {
         for swap in tree.swaps.iter() {
             let place = Problem::error(&tree_file(&tree.name), "").on_node(&swap.node_id);
-            pairings.entry(&tree.name).or_default().push(Pairing::new(place, &swap.slot, swap.tree.as_deref()));
+            requests.push((Pairing { asker: &tree.name, slot: &swap.slot, tree: swap.tree.as_deref() }, place));
         }
     }
-    pairings
+    requests
 }
 
 /// Tries every swap that an agent of `main` could be asked for, including those in the trees that swaps bring in.
 fn try_in_main_tree(main: &Arc<Placement>, pairings: &mut Pairings, library: &Library) {
     let mut unvisited = vec![main.clone()];
-    let mut slots = Vec::new();
+    let mut slots: BTreeMap<String, Vec<PlacedSlot>> = BTreeMap::new();
     let mut reached: BTreeSet<Arc<str>> = BTreeSet::from([EVENTS.into()]);
     // A tree is looked into once for each slot of each file, which keeps this linear however deeply swaps nest.
     let mut looked_into = BTreeSet::new();
@@ -85,28 +105,45 @@ fn try_in_main_tree(main: &Arc<Placement>, pairings: &mut Pairings, library: &Li
         while let Some(placement) = unvisited.pop() {
             reached.insert(placement.place.tree.name.clone());
             unvisited.extend(placement.defaults.iter().flatten().cloned());
-            slots.extend(slots_of(&placement));
+            for slot in slots_of(&placement) {
+                slots.entry(bare_name(&slot.path).to_owned()).or_default().push(slot);
+            }
         }
-        for pairing in pairings.iter_mut().filter(|(tree, _)| reached.contains(**tree)).flat_map(|(_, list)| list) {
-            for slot in slots.iter_mut().filter(|slot| matches_slot(&slot.path, pairing.slot)) {
-                let Some(tree) = pairing.tree else {
-                    pairing.fits_somewhere = true;
-                    continue;
-                };
-                let place = &slot.placement.place;
-                let result = slot.tried.entry(tree.to_owned()).or_insert_with(|| {
-                    let inner = library.place_at(place, slot.site, tree)?;
-                    if looked_into.insert((place.tree.name.clone(), slot.site, tree)) {
-                        unvisited.push(inner);
+        for asker in &reached {
+            let Some(asked) = pairings.get_mut(&**asker) else { continue };
+            for name in names_in_both(asked, &slots) {
+                let named_slots = slots.get_mut(name).map_or(&mut [][..], Vec::as_mut_slice);
+                for (pairing, findings) in asked.entry(name).or_default() {
+                    for slot in named_slots.iter_mut().filter(|slot| matches_slot(&slot.path, pairing.slot)) {
+                        let inner = slot.try_tree(pairing.tree, findings, library);
+                        let visit = (slot.placement.place.tree.name.clone(), slot.site, pairing.tree);
+                        unvisited.extend(inner.filter(|_| looked_into.insert(visit)));
                     }
-                    Ok(())
-                });
-                match result {
-                    Ok(()) => pairing.fits_somewhere = true,
-                    Err(error) => pairing.refusal = Some(error.clone()),
                 }
             }
         }
+    }
+}
+
+/// It goes through whichever has fewer.
+fn names_in_both<'a>(asked: &PairingsBySlot<'a>, slots: &BTreeMap<String, Vec<PlacedSlot>>) -> Vec<&'a str> {
+    if asked.len() < slots.len() {
+        asked.keys().copied().filter(|&name| slots.contains_key(name)).collect()
+    } else {
+        slots.keys().filter_map(|name| Some(*asked.get_key_value(name.as_str())?.0)).collect()
+    }
+}
+
+impl PlacedSlot {
+    /// Adds to `findings` whether `tree` fits. Gives its placement, the first time that it does.
+    fn try_tree(&mut self, tree: Option<&str>, findings: &mut Findings, library: &Library) -> Option<Arc<Placement>> {
+        let mut inner = None;
+        let place = |tree| library.place_at(&self.placement.place, self.site, tree).map(|placed| inner = Some(placed));
+        match tree.map(|tree| self.tried.entry(tree.to_owned()).or_insert_with(|| { place }(tree))) {
+            Some(Err(error)) => findings.refusal = Some(error.clone()),
+            _ => findings.fits_somewhere = true,
+        }
+        inner
     }
 }
 
@@ -120,25 +157,28 @@ fn slots_of(placement: &Arc<Placement>) -> impl Iterator<Item = PlacedSlot> {
     })
 }
 
-fn verdict(pairing: Pairing, library: &Library) -> Option<Problem> {
-    let Pairing { place, slot, tree, fits_somewhere, refusal } = pairing;
+/// `slot_names` are all the project's, if those are known.
+fn verdict(
+    pairing: Pairing,
+    place: Problem,
+    findings: &Findings,
+    slot_names: Option<&BTreeSet<&str>>,
+    library: &Library,
+) -> Option<Problem> {
+    let Pairing { slot, tree, .. } = pairing;
     if let Some(missing) = tree.filter(|tree| !library.has_tree(tree)) {
         let complaint = library.no_such_tree(missing);
         return Some(with_message(place, complaint.message, Some(complaint.fix)));
     }
-    if let Some(error) = refusal {
+    if let Some(error) = &findings.refusal {
         let mut problem =
-            with_message(place, format!("this swap would be rejected: {}", error.message()), fix_of(&error));
-        problem.severity = if fits_somewhere { Severity::Warning } else { Severity::Error };
+            with_message(place, format!("this swap would be rejected: {}", error.message()), fix_of(error));
+        problem.severity = if findings.fits_somewhere { Severity::Warning } else { Severity::Error };
         return Some(problem);
     }
-    let name = slot.rsplit('/').next().unwrap_or_default();
-    let slots = || sound_trees(library).flat_map(|tree| tree.sites.iter()).filter_map(|site| site.slot.as_deref());
-    // A tree with errors may well have the slot.
-    if slots().any(|slot| slot == name) || sound_trees(library).count() < library.names().count() {
-        return None;
-    }
-    let fix = did_you_mean(name, slots(), "add a Slot of that name");
+    let name = bare_name(slot);
+    let known = slot_names.filter(|known| !known.contains(name))?;
+    let fix = did_you_mean(name, known.iter().copied(), "add a Slot of that name");
     Some(with_message(place, format!("no tree has a slot `{name}`"), Some(fix)))
 }
 

@@ -100,6 +100,12 @@ impl Builder<'_, '_> {
         first
     }
 
+    /// Says that a snapshot of format 1, which has words by position, lacks this one.
+    pub fn newer_word(&mut self, word: Word) -> Word {
+        self.compiler.output.words_not_in_format_1.push(word);
+        word
+    }
+
     /// An unnamed word that an impulse's copy of the node shares with it.
     pub fn shared_word(&mut self) -> Word {
         let known = self.compiler.shared_words.get(self.doc.id.as_str()).copied();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use regraft_formats::{self as formats, Preemption, Problem, TreeDoc, tree_file};
 
+use super::Child;
 use super::declarations::Declarations;
 use super::fields::unknown_fields;
 use super::identity::ambiguous_ids;
@@ -14,7 +15,7 @@ use super::state_layout::LayoutDraft;
 use crate::base::TextHash;
 use crate::program::ops::AfterChild;
 use crate::program::{
-    CellIndex, Interface, Lifetime, Migrations, Node, NodeIndex, Outcome, Outcomes, ROOT, Site, SwapTarget, Tree, Word,
+    CellIndex, Interface, Migrations, Node, NodeIndex, Op, Outcome, Outcomes, ROOT, Site, SwapTarget, Top, Tree, Word,
     first_step,
 };
 
@@ -61,6 +62,8 @@ pub(super) struct Output {
     pub node_count: usize,
     pub impulse_count: usize,
     pub word_count: u32,
+    pub words_not_in_format_1: Vec<Word>,
+    pub top: Top,
     /// The first cell that no node running at the same time has.
     pub next_cell: CellIndex,
     pub depth: u32,
@@ -113,7 +116,8 @@ impl Compiler<'_> {
             self.problems.push(problem.with_fix("add a node, or wire an unconnected one to the top"));
             return Outcomes::ANY;
         };
-        let outcomes = self.branch(root, ROOT, Preemption::Blocks).outcomes;
+        let Child { outcomes, top, .. } = self.branch(root, ROOT, Preemption::PassesThrough);
+        self.output.top = top;
         if let Some(returns) = &self.doc.returns {
             let promised = returns.iter().fold(Outcomes::NEVER, |promised, &outcome| promised.or(outcome));
             if let Some(verb) = outcomes.beyond(promised) {
@@ -136,6 +140,7 @@ impl Compiler<'_> {
             name: name.clone(),
             is_main: doc.is_main(),
             keys: keys.keys.into(),
+            slot_names: Arc::new(output.sites.iter().filter_map(|site| site.slot.clone()).collect()),
             sites: output.sites.into(),
             swaps: output.swaps.into(),
             outcomes,
@@ -149,10 +154,19 @@ impl Compiler<'_> {
         debug_assert_eq!(output.nodes.len(), output.node_count, "a tree that runs has no branch left out");
         add_shortcuts(&mut output.nodes, &output.watchers);
         let layout = output.layout.finish(&interface, |id| made_up_ids.contains(id));
-        let watches = layout.fields.iter().filter(|field| field.lifetime == Lifetime::Passed);
+        let watchers = output.nodes.iter().flat_map(|node| match &node.op {
+            Op::Selector(selector) => &selector.watchers[..],
+            _ => &[],
+        });
+        let progress_words =
+            (0..).zip(&output.nodes).filter_map(|(index, node)| Some((index, node.op.progress_word()?)));
         let tree = Tree {
+            top: output.top,
+            watch_words: watchers.clone().map(|watcher| watcher.watch).collect(),
+            watches_mounts: { watchers }.any(|watcher| watcher.site.is_some()),
+            progress_words: progress_words.collect(),
+            words_not_in_format_1: output.words_not_in_format_1.into(),
             nodes: output.nodes.into(),
-            watch_words: watches.map(|field| field.word).collect(),
             layout: Arc::new(layout),
             migrations: Migrations::default(),
             chosen_tags: keys.chosen_tags,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_formats::{Direction, Status};
 
 use super::game_call::Occasion;
-use crate::base::{Event, Key, KeyValue, Listen, Value, hash};
+use crate::base::{Key, KeyValue, Value, hash};
 use crate::program::ops::{Argument, CallSite};
 use crate::state::{AgentCore, Dependencies, Evaluate, Scope};
 
@@ -29,7 +29,7 @@ impl<'a> Call<'a> {
     }
 
     /// The argument for a parameter: the literal, or what its key holds now.
-    /// Asking for one that wasn't registered gives the type's default, and an [`Event::Fault`].
+    /// Asking for one that wasn't registered gives the type's default, and an [`Event::Fault`](crate::Event::Fault).
     #[inline]
     pub fn get<T: KeyValue>(&mut self, param: Key<T>) -> T {
         let value = self.argument(param.hash).map(|argument| self.read(argument));
@@ -132,6 +132,9 @@ impl<'a> Call<'a> {
             return self.fault(format!("is a condition, so it can't write `{name}`"));
         }
         let Some((key, ty)) = &argument.output else { return };
+        if value.has_nan() {
+            self.fault(format!("wrote a NaN to `{name}`"));
+        }
         match ty.fit(value) {
             Some(value) => self.scope.write(*key, value, self.core, Some(site.node)),
             None => self.fault(format!("wrote {value} to `{name}`, which doesn't fit its type")),
@@ -141,7 +144,6 @@ impl<'a> Call<'a> {
     #[cold]
     fn fault(&mut self, what: String) {
         let node = Some(self.scope.node_ref(self.site.node));
-        let kind = &self.site.kind;
-        self.core.report(Listen::Notices, || Event::Fault { node, message: format!("`{kind}` {what}") });
+        self.core.fault(node, format!("`{}` {what}", self.site.kind));
     }
 }

@@ -4,7 +4,7 @@ use super::interrupt::{Cause, Interruption};
 use super::{Host, Run};
 use crate::base::Event;
 use crate::program::{Cursor, Flow, NodeIndex, Op, Outcome};
-use crate::state::InstanceView;
+use crate::state::{InstanceView, Scope};
 
 impl<H: Host> Run<'_, H> {
     #[inline]
@@ -13,11 +13,11 @@ impl<H: Host> Run<'_, H> {
     }
 
     #[inline]
-    pub(super) fn forced_outcome(&self, view: &InstanceView, node: NodeIndex) -> Option<Outcome> {
-        if !H::TRACED || view.node(node).is_hidden {
+    pub(super) fn forced_outcome(&self, scope: &Scope, node: NodeIndex) -> Option<Outcome> {
+        let bound = scope.bound;
+        if !H::TRACED || bound.nodes[node as usize].is_hidden {
             return None;
         }
-        let bound = view.scope.bound;
         let mut all = self.core.extras.as_ref()?.forced.iter();
         let forced = all.find(|forced| forced.tree == *bound.name() && forced.id == *bound.tree.id(node))?;
         Some(forced.outcome)
@@ -30,7 +30,7 @@ impl<H: Host> Run<'_, H> {
         if matches!(view.node(node).op, Op::Gate(_)) || !(at.is_idle() || self.may_interrupt()) {
             return None;
         }
-        let result = Flow::from(self.forced_outcome(view, node)?);
+        let result = Flow::from(self.forced_outcome(&view.scope, node)?);
         if !at.is_idle() {
             if let Interruption::Pending(at) = self.interrupt(view, node, at, |_, _, _| Some(Cause::new(None))) {
                 return Some(Flow::Running(at));

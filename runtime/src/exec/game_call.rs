@@ -119,7 +119,9 @@ pub(super) fn start_row<'c>(
             Flow::Failure => node.after_failure,
             Flow::Running(_) => Node::PARENT_DECIDES,
         };
-        let Some(follower @ Node { op: Op::GameLeaf(GameLeaf(game)), .. }) = followers.get(next as usize) else {
+        // After a write, the guards above must look before the next leaf starts.
+        let follower = followers.get(next as usize).filter(|_| !call.call.core.has_written());
+        let Some(follower @ Node { op: Op::GameLeaf(GameLeaf(game)), .. }) = follower else {
             return Row { last: index, flow, leaves, conditions };
         };
         index = next;

@@ -13,8 +13,8 @@ use super::{Host, Run, ops};
 use crate::base::changes::RECHECK;
 use crate::base::{Event, Listen, NodeRef, NodeStatus};
 use crate::program::ops::GameLeaf;
-use crate::program::{Cursor, Flow, NodeIndex, Op, ROOT, entered};
-use crate::state::{InstanceMut, InstanceView, OuterScope, PendingSwap, Scope, Storage};
+use crate::program::{Cursor, Flow, Node, NodeIndex, Op, ROOT, entered};
+use crate::state::{InstanceMut, InstanceView, Mount, OuterScope, PendingSwap, Scope, Storage};
 
 /// After how many seconds a pending interruption is reported.
 const LONG_WAIT: f64 = 5.0;
@@ -85,7 +85,7 @@ impl<H: Host> Run<'_, H> {
         }
         if !has_had_tick {
             Interruption::NoCause
-        } else if at.is_running() {
+        } else if has_had_its_tick(view.nodes, view.mounts, at) {
             Interruption::Lapsed(Flow::Running(at))
         } else {
             Interruption::Lapsed(self.proceed(view, branch, at))
@@ -257,5 +257,17 @@ impl<H: Host> Run<'_, H> {
         ops::abort(&node.op, self, view, index);
         let status = if self.is_searching() { NodeStatus::Ready } else { NodeStatus::Aborted };
         self.trace(view, index, |node| Event::Exited { node, status });
+    }
+}
+
+/// Whether a branch that has wound down to `at` stands at a node that works in every tick, and so can't go on in this.
+fn has_had_its_tick(nodes: &[Node], mounts: &[Mount], at: Cursor) -> bool {
+    match &nodes[at.node() as usize].op {
+        _ if !at.is_running() => false,
+        Op::Subtree(subtree) => {
+            let inner = mounts[subtree.site as usize].instance.as_ref();
+            inner.is_some_and(|inner| has_had_its_tick(&inner.bound.nodes, inner.mounts(), inner.cursor))
+        }
+        _ => true,
     }
 }

@@ -10,8 +10,8 @@ impl<H: Host> Run<'_, H> {
     pub fn tick_main(&mut self, main: &mut MainInstance, first_cell: &mut StateCell) -> Flow {
         let mut is_unsettled = false;
         if let Some(extras) = &mut self.core.extras {
-            for firing in &mut extras.firings {
-                firing.at.get_or_insert(self.core.clock);
+            for firing in extras.firings.iter_mut().rev().take_while(|firing| firing.at.is_none()) {
+                firing.at = Some(self.core.clock);
             }
             is_unsettled = extras.unsettled.is_some();
         }
@@ -44,9 +44,8 @@ impl<H: Host> Run<'_, H> {
     }
 
     fn tidy_extras(&mut self, main: &mut MainInstance) {
-        for request in std::mem::take(&mut self.core.extras().swap_requests) {
-            // A tree's request can only be rejected in the event stream.
-            main.deliver_swap(&request.slot, request.tree.as_deref(), request.serial, self.core, self.library).ok();
+        if self.has_swap_requests {
+            main.deliver_requests(self.core, self.library);
         }
         if !self.has_waited {
             self.core.extras().waiting = None;

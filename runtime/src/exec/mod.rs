@@ -16,10 +16,12 @@ mod interrupt;
 mod main_tree;
 mod ops;
 mod orphans;
+mod outlook;
 pub(crate) mod quick;
 mod run;
 mod search;
 mod settle;
+mod stall;
 
 pub use call::Call;
 pub(crate) use host::Host;

@@ -140,7 +140,6 @@ pub(crate) fn finish<S: Storage>(
             let Mount { instance: Some(instance), .. } = mount else { return Quick::Declined };
             match finish_mounted(host, core, InstanceMut { instance, first_cell }, scope, dt, answer) {
                 Quick::Answered(Status::Success) => Flow::Success,
-                Quick::Answered(Status::Failure) => Flow::Failure,
                 unfinished => return unfinished,
             }
         }
@@ -175,10 +174,13 @@ fn start_followers<S: Storage>(
             Flow::Failure => nodes[last as usize].after_failure,
         };
         match nodes.get(next as usize) {
-            Some(Node { op: Op::GameLeaf(GameLeaf(game)), .. }) => {
+            Some(Node { op: Op::GameLeaf(GameLeaf(game)), .. }) if !core.has_written() => {
                 Row { last, flow, .. } = start_row(host, core, view.game_parts(), nodes, (next, game), occasion);
             }
-            _ if next == Node::TREE_ENDS => break (Cursor::IDLE, Quick::Answered(flow.status())),
+            // A selector outside needs to know which node has failed.
+            _ if next == Node::TREE_ENDS && (flow == Flow::Success || outer.instance().is_none()) => {
+                break (Cursor::IDLE, Quick::Answered(flow.status()));
+            }
             _ => break (Cursor::after(last, flow), Quick::Begun),
         }
     };

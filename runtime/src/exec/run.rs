@@ -22,6 +22,18 @@ pub(super) enum Mode {
     Drain,
 }
 
+/// What a failure comes from, as far as that decides when a selector tries the branch again.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stopper {
+    /// A game's action or decorator has failed, or time has run out.
+    Action,
+    /// A `chance` has lost its roll.
+    Roll,
+    /// A stimulus's branch has failed, which has used up a firing.
+    Answer,
+    Other,
+}
+
 /// One tick in progress.
 pub(crate) struct Run<'r, H> {
     pub(super) host: H,
@@ -50,6 +62,10 @@ pub(crate) struct Run<'r, H> {
     pub(super) is_proceeding: bool,
     /// Whether an interruption has had to wait in this tick.
     pub(super) has_waited: bool,
+    /// Whether a node has been kept from starting in this tick, because a guard above it had turned false.
+    pub(super) is_stalled: bool,
+    /// What the failure that is on its way up comes from. Each node that starts resets it.
+    pub(super) stopper: Stopper,
     fuel: u32,
 }
 
@@ -71,6 +87,8 @@ impl<'r, H: Host> Run<'r, H> {
             is_reviewed: false,
             is_proceeding: false,
             has_waited: false,
+            is_stalled: false,
+            stopper: Stopper::Other,
             fuel: FUEL,
             core,
         }
@@ -107,12 +125,19 @@ impl<'r, H: Host> Run<'r, H> {
             }
         }
         let flow = self.tick_inline(view, node, at);
-        if flow.is_running() || node == branch { flow } else { self.climb(view, branch, node, flow) }
+        let flow = if flow.is_running() || node == branch { flow } else { self.climb(view, branch, node, flow) };
+        self.end_stalled_guards(view, branch, flow)
     }
 
     /// Hands the result of `node` to its ancestors, until one runs or `branch` has finished.
     #[inline(never)]
-    fn climb(&mut self, view: &mut InstanceView, branch: NodeIndex, mut node: NodeIndex, mut flow: Flow) -> Flow {
+    pub(super) fn climb(
+        &mut self,
+        view: &mut InstanceView,
+        branch: NodeIndex,
+        mut node: NodeIndex,
+        mut flow: Flow,
+    ) -> Flow {
         while node > branch && !flow.is_running() {
             let at = Cursor::after(node, flow);
             node = view.node(node).parent;
@@ -126,7 +151,7 @@ impl<'r, H: Host> Run<'r, H> {
     pub(super) fn tick_inline(&mut self, view: &mut InstanceView, index: NodeIndex, at: Cursor) -> Flow {
         let is_plain = !H::TRACED && self.mode == Mode::Act;
         match &view.node(index).op {
-            Op::GameLeaf(leaf) if is_plain && at.is_idle() => {
+            Op::GameLeaf(leaf) if is_plain && at.is_idle() && !self.core.has_written() => {
                 self.count_effects((!leaf.0.is_condition).into());
                 ops::Behavior::tick(leaf, self, view, index, Cursor::IDLE)
             }
@@ -144,10 +169,17 @@ impl<'r, H: Host> Run<'r, H> {
             if self.mode != Mode::Act && (node.has_effect || self.mode == Mode::Drain) {
                 return Flow::Running(Cursor::parked(index));
             }
+            if self.core.has_written() && node.waits_for_guards() && self.stalls_at(view, index) {
+                return Flow::Running(Cursor::parked(index));
+            }
             at = Cursor::IDLE;
+            self.stopper = Stopper::Other;
             self.count_effects(node.has_effect.into());
             self.trace(view, index, |node| Event::Entered { node });
         } else if let Some(result) = at.result_of(index) {
+            if let Op::GameLeaf(leaf) = &node.op {
+                self.note_leaf_result(leaf, result);
+            }
             return result;
         }
         if self.has_forced_nodes()

@@ -2,7 +2,7 @@
 
 use regraft_formats::Type;
 
-use crate::base::{Entity, Value};
+use crate::base::{Entity, Value, float};
 
 /// A function that expressions can call.
 #[derive(Debug)]
@@ -18,6 +18,13 @@ pub struct Function {
     pub(crate) forms: &'static [(&'static [Operand], Type)],
     /// Takes the arguments, padded to three.
     pub(crate) eval: fn(&[Value; 3]) -> Value,
+}
+
+impl Function {
+    /// Whether it gives an int for ints, and a float for floats.
+    pub(crate) fn keeps_fractions(&self) -> bool {
+        matches!(self.forms, [(_, Type::Int), (_, Type::Float)])
+    }
 }
 
 /// What a function takes for one parameter.
@@ -57,9 +64,9 @@ static FUNCTIONS: [Function; 21] = [
         [Operand::Is(Type::Entity)] => Bool, |[entity, ..]| Value::Bool(*entity != Value::Entity(Entity::NONE))),
     function!("distance"("a, b") "The distance between two points."
         [VEC2, VEC2] => Float, [VEC3, VEC3] => Float,
-        |[a, b, _]| Value::float(pairs(a, b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt())),
+        |[a, b, _]| length(pairs(a, b).map(|(a, b)| (a - b) * (a - b)).sum())),
     function!("length"("vector") "A vector's length."
-        [VEC2] => Float, [VEC3] => Float, |[vector, ..]| Value::float(dot(vector, vector).sqrt())),
+        [VEC2] => Float, [VEC3] => Float, |[vector, ..]| length(dot(vector, vector))),
     function!("normalize"("vector") "The vector with length 1. A zero vector stays zero."
         [VEC2] => Vec2, [VEC3] => Vec3,
         |[v, ..]| Value::vector(v.parts().len(), |index| part(v, index) / dot(v, v).sqrt())),
@@ -85,7 +92,7 @@ static FUNCTIONS: [Function; 21] = [
         [FLOAT] => Int, |[n, ..]| Value::Int(n.number().ceil() as i64)),
     function!("round"("number") "The nearest int."
         [FLOAT] => Int, |[n, ..]| Value::Int(n.number().round() as i64)),
-    function!("float"("number") "The number as a float, so that a division keeps its fraction."
+    function!("float"("number") "The number as a float. A division in it keeps its fraction."
         [FLOAT] => Float, |[n, ..]| n.clone()),
     function!("sqrt"("number") "The square root, or 0 for a negative number."
         [FLOAT] => Float, |[n, ..]| Value::float(n.number().sqrt())),
@@ -100,6 +107,11 @@ static FUNCTIONS: [Function; 21] = [
     function!("contains"("list, item") "Whether the list has that item."
         [Operand::AnyList, Operand::Item] => Bool, |[list, item, _]| Value::Bool(list.items().contains(item))),
 ];
+
+/// A vector is only as exact as an `f32`, so its length is too.
+fn length(squared: f64) -> Value {
+    Value::float(float::widen(squared.sqrt() as f32))
+}
 
 fn part(vector: &Value, index: usize) -> f64 {
     vector.parts().get(index).copied().unwrap_or_default().into()

@@ -124,6 +124,7 @@ impl Planner<'_> {
             !(is_stimulus || self.migration.node(gate).has_new_test)
         };
         self.to(old.child) == Some(new.child)
+            && old.site.map(|site| self.to(site)) == new.site.map(Some)
             && old.gates.iter().all(is_unchanged)
             && old.gates.iter().map(|&gate| self.to(gate)).eq(new.gates.iter().copied().map(Some))
     }

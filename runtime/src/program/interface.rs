@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{CellIndex, KeyIndex, KeyInfo, Outcomes};
+use regraft_formats::Preemption;
+
+use super::{CellIndex, KeyIndex, KeyInfo, NodeIndex, Outcomes};
 use crate::base::Literal;
 
 /// A site's place in [`Interface::sites`].
@@ -18,6 +20,7 @@ pub(crate) struct Interface {
     /// Its declared keys in the order of their names, and then the world keys that it reads.
     pub keys: Arc<[KeyInfo]>,
     pub sites: Arc<[Site]>,
+    pub slot_names: Arc<foldhash::HashSet<Arc<str>>>,
     pub swaps: Arc<[SwapTarget]>,
     pub outcomes: Outcomes,
     /// A hash of its logic and its literals, by which a file is found that has moved.
@@ -29,6 +32,7 @@ pub(crate) struct Interface {
 
 /// A place where another tree runs: a slot, or a subtree call.
 pub(crate) struct Site {
+    pub node: NodeIndex,
     pub node_id: Arc<str>,
     /// See [`NodeName::copy`](super::NodeName::copy).
     pub copy: u64,
@@ -42,6 +46,8 @@ pub(crate) struct Site {
     pub remap: Vec<(String, Remap)>,
     /// How the inner tree may finish.
     pub accepts: Outcomes,
+    /// What the nodes above would do with a gate here. `PassesThrough` leaves that to what is around their file.
+    pub preemption_above: Preemption,
     /// The state cell that it lends to the inner tree.
     pub cell: CellIndex,
     /// How many levels are above it in its own file.

@@ -57,8 +57,6 @@ pub(crate) struct Field {
 pub(crate) enum Lifetime {
     /// While its node runs.
     Run,
-    /// While its node runs a later child than the one that it is about.
-    Passed,
     /// Until its tree is swapped out or restarted.
     Mount,
     /// For as long as the agent lives.

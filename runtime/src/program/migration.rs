@@ -189,6 +189,8 @@ fn places_without_each(old: &Layout, new: &Tree, matched: &[Option<NodeIndex>]) 
         };
         let passed = &mut last_passed[parent as usize];
         places.push(place_after(new, parent, *passed));
+        // An impulse's copy may be matched with its original, which stands somewhere else.
+        let to = to.filter(|&to| new.layout.node(to).copy == old.node(index).copy);
         *passed = to.and_then(|to| new.layout.child_towards(parent, to)).or(*passed);
     }
     places

@@ -33,4 +33,4 @@ pub(crate) use ops::{Op, with_op};
 pub(crate) use outcomes::{Outcomes, opposite};
 pub(crate) use project::{Archetype, EventSwap, GameKind, GameKindIndex, ProjectLayout, Tag, WorldKey};
 pub(crate) use regraft_formats::Outcome;
-pub(crate) use tree::{CellIndex, MAX_NODES, Node, NodeIndex, ROOT, Tree, Word, children, first_step};
+pub(crate) use tree::{CellIndex, MAX_NODES, Node, NodeIndex, ROOT, Top, Tree, Word, children, first_step};

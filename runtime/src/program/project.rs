@@ -92,10 +92,12 @@ impl ProjectLayout {
         self.tag_bit(name).or_else(|| Some(1 << self.tags.iter().position(was_called_so)?))
     }
 
-    pub fn tag_bits<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<u64, Error> {
+    pub fn tag_bits<'a>(self: &Arc<Self>, names: impl IntoIterator<Item = &'a str>) -> Result<u64, Error> {
         let mut bits = 0;
         for name in names {
-            bits |= self.follow_tag(name).ok_or_else(|| Error::not_found("tag", name, self.declared_tags()))?;
+            let not_found =
+                || Error::not_found_in("tag", name, self.clone(), |layout| layout.declared_tags().collect());
+            bits |= self.follow_tag(name).ok_or_else(not_found)?;
         }
         Ok(bits)
     }

@@ -33,8 +33,15 @@ pub(crate) struct Tree {
     pub nodes: Arc<[Node]>,
     pub layout: Arc<Layout>,
     pub migrations: Migrations,
+    pub top: Top,
     /// The words in which its selectors note how the children stood that they have passed.
     pub watch_words: Box<[Word]>,
+    /// Whether a selector in it watches the gates of a mounted tree.
+    pub watches_mounts: bool,
+    /// The nodes that keep their progress from one run to the next, each with its word.
+    pub progress_words: Box<[(NodeIndex, Word)]>,
+    /// The words that a snapshot of format 1 doesn't have, in order.
+    pub words_not_in_format_1: Box<[Word]>,
     /// The word whose bits say which tags the game has set or cleared. Only an archetype's tree has one.
     pub chosen_tags: Option<Word>,
     /// How many of its words come before the state of its nodes.
@@ -47,6 +54,23 @@ pub(crate) struct Tree {
     /// A hash of everything but names, ids and literal arguments. Two versions with one shape have their state in the
     /// same positions, which is all that a snapshot of format 1 has to go by.
     pub shape: u64,
+}
+
+/// The top of a branch, as a selector above it sees it.
+#[derive(Default)]
+pub(crate) struct Top {
+    /// The gates that may pre-empt, outermost first.
+    pub gates: Vec<NodeIndex>,
+    /// The subtree call or slot below them, in whose tree the top goes on.
+    pub site: Option<NodeIndex>,
+}
+
+impl Top {
+    /// Adds the top of the branch that comes next below.
+    pub fn append(&mut self, below: &mut Self) {
+        self.gates.append(&mut below.gates);
+        self.site = below.site;
+    }
 }
 
 impl Tree {
@@ -88,6 +112,17 @@ impl Node {
     /// A node above must be ticked with this node's result.
     pub const PARENT_DECIDES: NodeIndex = NodeIndex::MAX - 1;
     pub const UNWATCHED: NodeIndex = NodeIndex::MAX;
+
+    /// Whether it mustn't start under a guard that has turned false. Those that only write or tell something may.
+    pub fn waits_for_guards(&self) -> bool {
+        match &self.op {
+            Op::Set(_) | Op::Push(_) | Op::Pop(_) | Op::Log(_) | Op::Swap(_) => false,
+            // Once these have started, an abort would count as a use, or have to wait.
+            Op::Cooldown(_) | Op::UseLimit(_) | Op::Uninterruptible(_) => true,
+            Op::Gate(gate) => !gate.only_tests(),
+            _ => self.has_effect,
+        }
+    }
 }
 
 #[inline]

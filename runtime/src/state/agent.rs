@@ -9,6 +9,7 @@ use super::{AgentCore, MainInstance, StateCell};
 use crate::base::changes::{RECHECK, TREES};
 use crate::base::{Error, Event, Key, KeyValue, Listen, TaskId, Value, hash};
 use crate::bind::Library;
+use crate::program::KeySource;
 
 /// One NPC: its actor keys, its place in its trees, its clock and its dice.
 ///
@@ -89,11 +90,22 @@ impl Agent {
     #[inline]
     fn write(&mut self, hash: u64, name: &str, value: &Value) -> Result<(), Error> {
         let Some((index, key)) = self.main.actor_key(hash) else {
-            return Err(Error::not_found("actor key", name, self.main.actor_keys().map(|key| &*key.name)));
+            return Err(self.no_such_key(name));
         };
         let value = key.ty.fit(value).ok_or_else(|| Error::wrong_type(name, &key.ty.ty, value))?;
+        if value.has_nan() {
+            self.core.fault(None, format!("the actor key `{name}` was set to a NaN"));
+        }
         self.main.view_alone(&mut self.first_cell).scope.write(index, value, &mut self.core, None);
         Ok(())
+    }
+
+    #[cold]
+    fn no_such_key(&self, name: &str) -> Error {
+        Error::not_found_in("actor key", name, self.main.bound.tree.interface.keys.clone(), |keys| {
+            let actor_keys = keys.iter().filter(|key| !matches!(key.source, KeySource::Local | KeySource::World));
+            actor_keys.map(|key| &*key.name).collect()
+        })
     }
 
     /// Makes all its cooldowns and use limits as new, those of trees that are swapped out included.

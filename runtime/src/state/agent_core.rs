@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Shelf, Task, Unsettled};
-use crate::base::changes::{Changes, EVENTS, TAGS};
-use crate::base::{Dice, Event, Listen, Loss, TaskId};
+use super::{Firing, Shelf, SwapRequests, Task, Unsettled};
+use crate::base::changes::{Changes, EVENTS, POLL, TAGS};
+use crate::base::{Dice, Event, Listen, Loss, NodeRef, TaskId, Value, log_fault};
 use crate::bind::Library;
 use crate::program::Outcome;
 
@@ -41,7 +39,8 @@ pub(crate) struct AgentExtras {
     pub losses: Vec<Loss>,
     pub waiting: Option<Waiting>,
     /// What `swap` nodes have asked for in this tick.
-    pub swap_requests: Vec<SwapRequest>,
+    pub swap_requests: SwapRequests,
+    /// Oldest first.
     pub firings: Vec<Firing>,
     pub tasks: Vec<Task>,
     /// The last number that was given to a firing, a task or a swap request.
@@ -59,24 +58,6 @@ pub(crate) struct Waiting {
     since: f64,
     /// Whether listeners have been told that it takes long.
     is_reported: bool,
-}
-
-/// A swap that a node asked for. A slot that is ticked later in the same tick takes it then; others, afterwards.
-#[derive(Clone)]
-pub(crate) struct SwapRequest {
-    pub slot: Arc<str>,
-    pub tree: Option<Arc<str>>,
-    pub serial: u64,
-}
-
-/// The latest time that one of the project's events fired. Snapshots store it as it is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Firing {
-    /// The hash of the event's name.
-    pub event: u64,
-    /// The time of the first tick that saw it. Until that tick, none.
-    pub at: Option<f64>,
-    pub serial: u64,
 }
 
 /// A result that a debugger has forced on a node.
@@ -152,19 +133,10 @@ impl AgentCore {
         Some(seconds)
     }
 
-    /// Notes that the event with this hash has fired.
-    pub fn fire(&mut self, event: u64) {
-        let serial = self.next_serial();
-        let firings = &mut self.extras().firings;
-        firings.retain(|earlier| earlier.event != event);
-        firings.push(Firing { event, at: None, serial });
-        self.changed |= EVENTS;
-    }
-
-    /// The time and the serial number of an event's latest firing, once a tick has seen it.
-    pub fn firing(&self, event: u64) -> Option<(f64, u64)> {
-        let firing = self.extras.as_ref()?.firings.iter().find(|firing| firing.event == event)?;
-        Some((firing.at?, firing.serial))
+    /// During a tick: whether it has changed something that a guard may read.
+    #[inline]
+    pub fn has_written(&self) -> bool {
+        self.changed & !POLL != 0
     }
 
     #[inline]
@@ -199,6 +171,25 @@ impl AgentCore {
         }
     }
 
+    /// Reports a mistake of the game's, to the log and to any listener.
+    #[cold]
+    pub fn fault(&mut self, node: Option<NodeRef>, message: String) {
+        log_fault(node.as_ref(), &message);
+        self.report(Listen::Notices, || Event::Fault { node, message });
+    }
+
+    /// Takes a long list out of the events that hold it as it is now, because `key` is about to change it. Otherwise
+    /// each change would have to copy it. The event of that change then stands for the one before.
+    #[cold]
+    pub fn release_list(&mut self, key: &str, list: &Arc<Vec<Value>>) {
+        let extras = self.extras();
+        #[cfg(feature = "live")]
+        if let Some(probe) = &mut extras.probe {
+            release_list(&mut probe.events, key, list);
+        }
+        release_list(&mut extras.events, key, list);
+    }
+
     #[cold]
     fn push_event(&mut self, level: Listen, event: Event) {
         let extras = self.extras();
@@ -222,5 +213,19 @@ fn push_within(events: &mut Vec<Event>, event: Event, limit: usize) {
         events.push(event);
     } else if events.len() == limit {
         events.push(Event::Overflow);
+    }
+}
+
+fn release_list(events: &mut Vec<Event>, name: &str, list: &Arc<Vec<Value>>) {
+    let is_it = |value: &Value| matches!(value, Value::List(other) if Arc::ptr_eq(other, list));
+    for index in (0..events.len()).rev() {
+        match &mut events[index] {
+            Event::Tested { reads, .. } => reads.retain(|(_, value)| !is_it(value)),
+            Event::KeyChanged { key, value, .. } if **key == *name && is_it(value) => {
+                events.remove(index);
+                return;
+            }
+            _ => {}
+        }
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use regraft_formats::expression::Operator;
 
 use super::Scope;
-use crate::base::Value;
 use crate::base::changes::Changes;
+use crate::base::{Value, float};
 use crate::program::{Expr, KeyTest, functions};
 
 /// How many items of a list take about as long to compare or copy as one node takes to tick.
@@ -81,11 +81,19 @@ impl Evaluate for Expr {
             Self::ToFloat(inner) => Value::Float(inner.eval(scope, read).number()),
             Self::Binary(Operator::And, both) => Value::Bool(both[0].test(scope, read) && both[1].test(scope, read)),
             Self::Binary(Operator::Or, both) => Value::Bool(both[0].test(scope, read) || both[1].test(scope, read)),
-            Self::Binary(operator, both) => apply(*operator, &both[0].eval(scope, read), &both[1].eval(scope, read)),
+            Self::Binary(operator, both) => {
+                let left = both[0].eval(scope, read);
+                let right = both[1].eval(scope, read);
+                match apply(*operator, &left, &right) {
+                    result if !(is_nan(&left) || is_nan(&right)) => result,
+                    Value::Bool(_) => Value::Bool(false),
+                    result => result.spoiled(),
+                }
+            }
             Self::Choose(parts) => parts[if parts[0].test(scope, read) { 1 } else { 2 }].eval(scope, read),
             Self::List(items) => Value::List(Arc::new(items.iter().map(|item| item.eval(scope, read)).collect())),
             Self::Part(vector, index) => {
-                Value::Float(vector.eval(scope, read).parts().get(*index).copied().unwrap_or_default().into())
+                Value::Float(float::widen(vector.eval(scope, read).parts().get(*index).copied().unwrap_or_default()))
             }
             Self::Index(parts) => {
                 let list = parts[0].eval(scope, read);
@@ -95,10 +103,18 @@ impl Evaluate for Expr {
             Self::Call(function, arguments) => {
                 let argument =
                     |index| arguments.get(index).map_or_else(Value::default, |given: &Self| given.eval(scope, read));
-                (functions()[*function].eval)(&std::array::from_fn(argument))
+                let arguments = std::array::from_fn(argument);
+                let result = (functions()[*function].eval)(&arguments);
+                if arguments.iter().any(is_nan) { result.spoiled() } else { result }
             }
         }
     }
+}
+
+/// Whether it is a float or a vector with a NaN, which passes no comparison.
+#[inline]
+fn is_nan(value: &Value) -> bool {
+    !matches!(value, Value::List(_)) && value.has_nan()
 }
 
 /// Whether a comparing `operator` is true of two numbers in this `order`.

@@ -149,21 +149,22 @@ impl<S: Storage + ?Sized> TreeInstance<S> {
         }
     }
 
-    /// Every node of this instance that has started and not ended.
+    /// Every node of this instance that has started and not ended, each after those below it.
     pub fn running_nodes(&self) -> Vec<NodeIndex> {
-        let nodes = &self.bound.nodes;
         let mut running = Vec::new();
-        let mut branches = vec![(ROOT, self.cursor)];
-        while let Some((branch, at)) = branches.pop() {
-            for node in entered(nodes, branch, at) {
-                running.push(node);
-                for lane in nodes[node as usize].lanes.clone() {
-                    let at = Cursor(self.words()[lane as usize] as u32);
-                    branches.push((at.child_of(node, nodes), at));
-                }
-            }
-        }
+        self.add_running_nodes(ROOT, self.cursor, &mut running);
         running
+    }
+
+    fn add_running_nodes(&self, branch: NodeIndex, at: Cursor, running: &mut Vec<NodeIndex>) {
+        let nodes = &self.bound.nodes;
+        for node in entered(nodes, branch, at) {
+            for lane in nodes[node as usize].lanes.clone() {
+                let at = Cursor(self.words()[lane as usize] as u32);
+                self.add_running_nodes(at.child_of(node, nodes), at, running);
+            }
+            running.push(node);
+        }
     }
 }
 
@@ -187,10 +188,6 @@ impl MainInstance {
         let index = self.bound.own_key(hash)?;
         let key = self.bound.key(index);
         (key.source != KeySource::Local).then_some((index, key))
-    }
-
-    pub fn actor_keys(&self) -> impl Iterator<Item = &KeyInfo> {
-        self.bound.own_keys().filter(|key| key.source != KeySource::Local)
     }
 
     pub fn actor_blackboard(&self) -> Blackboard {

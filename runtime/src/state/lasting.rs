@@ -2,7 +2,7 @@
 
 use super::{AgentCore, Dependencies, Evaluate, Scope};
 use crate::program::Op;
-use crate::program::ops::{Cooldown, Gate, GateTest, UseLimit};
+use crate::program::ops::{Cooldown, Stimulus, UseLimit};
 
 /// `start + seconds`, less a hair: fifty ticks of 0.02 add up to just under 1, and should count as a second.
 #[inline]
@@ -22,14 +22,21 @@ pub(crate) fn uses(limit: &UseLimit, scope: &Scope) -> u64 {
     scope.words[limit.used as usize].get().saturating_add(1)
 }
 
+/// A stimulus's word, if its child's run ends now. A run that has no firing of its own answers the latest.
+pub(crate) fn answered(stimulus: &Stimulus, scope: &Scope, core: &AgentCore) -> u64 {
+    let serial = match scope.words[stimulus.answering as usize].get() {
+        0 => core.firings_of(stimulus.event).next_back().map_or(0, |(_, serial)| serial),
+        own => own,
+    };
+    serial.max(scope.words[stimulus.answered as usize].get())
+}
+
 /// The lasting word of a running node, if its run ends now.
 pub(super) fn after_use(op: &Op, scope: &Scope, core: &AgentCore) -> Option<u64> {
     match op {
         Op::Cooldown(cooldown) => Some(ready_at(cooldown, scope, core, &mut Dependencies::default())),
         Op::UseLimit(limit) => Some(uses(limit, scope)),
-        Op::Gate(Gate { opens_on: GateTest::Stimulus(stimulus), .. }) => {
-            core.firing(stimulus.event).map(|(_, serial)| serial)
-        }
+        Op::Gate(gate) => Some(answered(gate.stimulus()?, scope, core)),
         _ => None,
     }
 }

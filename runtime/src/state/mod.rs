@@ -15,6 +15,7 @@
 mod agent;
 mod agent_core;
 mod eval;
+mod firings;
 mod game_state;
 mod inspect;
 mod instance;
@@ -23,6 +24,8 @@ mod migrate;
 mod mount;
 #[cfg(feature = "live")]
 mod probe;
+mod progress;
+mod requests;
 mod scope;
 mod shelf;
 #[cfg(all(test, target_pointer_width = "64"))]
@@ -38,8 +41,9 @@ mod view;
 mod world;
 
 pub use agent::Agent;
-pub(crate) use agent_core::{AgentCore, SwapRequest};
+pub(crate) use agent_core::AgentCore;
 pub(crate) use eval::{Dependencies, Evaluate};
+pub(crate) use firings::Firing;
 pub use game_state::State;
 pub(crate) use game_state::{ReadState, StateCell, StoredState};
 pub(crate) use instance::{AnyInstance, InstanceMut, MainInstance, TreeInstance};
@@ -48,6 +52,8 @@ pub(crate) use migrate::Reason;
 pub(crate) use mount::{Mount, PendingSwap};
 #[cfg(feature = "live")]
 pub(crate) use probe::Probe;
+pub(crate) use progress::sites_in;
+pub(crate) use requests::{SwapRequest, SwapRequests};
 pub(crate) use scope::{OuterScope, Scope};
 use shelf::Shelf;
 pub use snapshot::{Restored, Snapshot};

@@ -139,6 +139,9 @@ impl Mount {
         if let Some((new, shelf)) = self.instance.as_mut().zip(core.shelf()) {
             new.take_own_counts(shelf, library);
         }
+        if let Some(new) = self.instance.as_mut().filter(|_| core.has_firings()) {
+            new.skip_answered_firings(core);
+        }
     }
 
     /// Checks a swap against the contract, and takes it in place of any that was pending. This mount is at `site` of
@@ -158,16 +161,13 @@ impl Mount {
         Ok(())
     }
 
-    /// Takes the requests that `swap` nodes have made for this slot so far in this tick.
-    pub fn take_requests(&mut self, outer: &BoundTree, site: SiteIndex, core: &mut AgentCore, library: &Library) {
-        let requests = std::mem::take(&mut core.extras().swap_requests);
-        for request in &requests {
-            if request.slot == outer.sites[site].path && !self.has_taken(request.serial) {
-                self.marks = (self.marks & CHOSEN) | (request.serial & !CHOSEN);
-                // A tree's request can only be rejected in the event stream.
-                self.request_swap(outer, site, request.tree.as_deref(), core, library).ok();
-            }
+    /// Takes the request that a `swap` node has made for this slot in this tick, if one has.
+    pub fn take_request(&mut self, outer: &BoundTree, site: SiteIndex, core: &mut AgentCore, library: &Library) {
+        let request = core.extras().swap_requests.get(&outer.sites[site].path);
+        if let Some(request) = request.filter(|request| !self.has_taken(request.serial)).cloned() {
+            self.marks = (self.marks & CHOSEN) | (request.serial & !CHOSEN);
+            // A tree's request can only be rejected in the event stream.
+            self.request_swap(outer, site, request.tree.as_deref(), core, library).ok();
         }
-        core.extras().swap_requests = requests;
     }
 }

@@ -9,6 +9,9 @@ use crate::base::{Event, Listen, NodeRef, Value};
 use crate::bind::{Address, BoundTree};
 use crate::program::{Encoding, KeyIndex, KeySource, NodeIndex, decode, encode, written_bit};
 
+/// Up to this many items, the event stream shows a list as it was after each change.
+const LONG_LIST: usize = 32;
+
 /// The keys that one instance can reach. `Cell`s let an inner instance write to outer ones while they are borrowed.
 pub(crate) struct Scope<'a> {
     pub bound: &'a BoundTree,
@@ -30,6 +33,12 @@ impl<'a> OuterScope<'a> {
     #[inline]
     pub fn world(world: &'a WorldValues) -> Self {
         Self { world, instance: None }
+    }
+
+    /// The instance that this is the inside of. A main tree has none.
+    #[inline]
+    pub fn instance(&self) -> Option<&'a Scope<'a>> {
+        self.instance
     }
 }
 
@@ -117,6 +126,13 @@ impl Scope<'_> {
         let address = self.address(key);
         let stored = self.owner(address).objects.get(address.offset as usize)?;
         let mut list = stored.take();
+        if let Value::List(items) = &list
+            && items.len() > LONG_LIST
+            && Arc::strong_count(items) > 1
+            && core.listens(Listen::Everything)
+        {
+            core.release_list(&self.owner(address).bound.key(address.key).name, items);
+        }
         let edited = if let Value::List(items) = &mut list { edit(Arc::make_mut(items)) } else { None };
         stored.set(list);
         if edited.is_some() {

@@ -57,8 +57,9 @@ impl Shelf {
     }
 
     /// Gives the steps that lead on from `outer` their sites' present names. Each of `sites` is an old with a new.
-    pub(super) fn follow_sites(&mut self, outer: &[Step], sites: &[(&NodeName, &NodeName)]) {
-        for count in &mut self.counts {
+    /// Only the `first` counts are changed: a later one's site may have passed to another call in this very move.
+    pub(super) fn follow_sites(&mut self, first: usize, outer: &[Step], sites: &[(&NodeName, &NodeName)]) {
+        for count in self.counts.iter_mut().take(first) {
             let leads_here =
                 count.place.iter().zip(outer).all(|(one, other)| one.node == other.node && one.tree == other.tree);
             let Some(step) = count.place.get_mut(outer.len()).filter(|_| leads_here) else { continue };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::changes::{Changes, WORLD_BITS, world_key_bit};
-use crate::base::{Error, Loss, LossCause, LossKind, Value};
+use crate::base::{Error, Loss, LossCause, LossKind, Value, log_fault};
 use crate::bind::Library;
 use crate::program::{ProjectLayout, WorldKey};
 
@@ -139,12 +139,17 @@ impl World {
     }
 
     /// `hash` is that of `name`.
-    pub fn set(&mut self, hash: u64, name: &str, value: &Value, layout: &ProjectLayout) -> Result<(), Error> {
+    pub fn set(&mut self, hash: u64, name: &str, value: &Value, layout: &Arc<ProjectLayout>) -> Result<(), Error> {
         let Some(index) = position(hash, layout) else {
-            return Err(Error::not_found("world key", name, self.declared(layout).map(|(name, _)| &**name)));
+            return Err(Error::not_found_in("world key", name, layout.clone(), |layout| {
+                layout.world.iter().filter(|key| key.is_declared).map(|key| &*key.name).collect()
+            }));
         };
         let ty = &layout.world[index].ty;
         let value = ty.fit(value).ok_or_else(|| Error::wrong_type(name, &ty.ty, value))?;
+        if value.has_nan() {
+            log_fault(None, &format!("the world key `{name}` was set to a NaN"));
+        }
         self.store(index, value, true);
         Ok(())
     }

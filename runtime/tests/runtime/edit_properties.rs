@@ -22,13 +22,6 @@ fn replace_kind(node: &mut Json, kind: &str, plain_kind: &str) {
 #[test]
 fn an_edit_that_cannot_affect_the_run_does_not() {
     for_seeds_to_edit(|mut trees, random, story| {
-        // A branch that failed on its dice gets another look after any edit, as it does after a swap.
-        trees.change_nodes(|node| {
-            replace_kind(node, "chance", "sequence");
-            for kind in ["random_sequence", "random_selector", "weighted_selector"] {
-                replace_kind(node, kind, "utility_selector");
-            }
-        });
         let mut untouched = Run::new(&trees, Listen::Off);
         let mut edited = Run::new(&trees, if random.bool() { Listen::Off } else { Listen::Everything });
         for _ in 0..TICKS {

@@ -92,8 +92,8 @@ fn a_new_branch_that_outranks_it_may_pre_empt() {
 
 #[test]
 fn a_branch_that_has_had_its_turn_does_not_get_another() {
-    let before = r#"priority_list[guard#g(when: "!a")[try:F], x:R]"#;
-    let after = r#"priority_list[guard#h(when: "b")[y:R], guard#g(when: "!a")[try:F], x:R]"#;
+    let before = r#"priority_list(retry: 5)[guard#g(when: "!a")[try:F], x:R]"#;
+    let after = r#"priority_list(retry: 5)[guard#h(when: "b")[y:R], guard#g(when: "!a")[try:F], x:R]"#;
     expect_after(before, 1, after, &["x:R -> Running"]);
 }
 

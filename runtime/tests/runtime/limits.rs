@@ -164,3 +164,17 @@ fn agents_tick_from_any_thread_and_at_their_own_rates() {
     });
     assert_eq!(ticks, [1, 2, 4, 8]);
 }
+
+#[test]
+fn tracing_many_pushes_keeps_one_copy_of_a_long_list() {
+    let round = r#"guard(when: "len(items) >= 0")[push(list: "items", value: "1")]"#;
+    let mut npc = crate::harness::npc(&format!("repeat(times: 1000)[{round}]"));
+    npc.expect(&["-> Success"]);
+    let length = |value: &regraft::Value| value.to_json().as_array().map_or(0, Vec::len);
+    let lengths = npc.agent.events().map(|event| match event {
+        regraft::Event::KeyChanged { value, .. } => length(&value),
+        regraft::Event::Tested { reads, .. } => reads.iter().map(|(_, value)| length(value)).sum(),
+        _ => 0,
+    });
+    assert_eq!(lengths.filter(|&length| length > 100).collect::<Vec<_>>(), [1000]);
+}

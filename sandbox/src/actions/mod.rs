@@ -86,9 +86,12 @@ struct SandboxNode {
     register: Register,
 }
 
-fn register(nodes: &mut Nodes<Sandbox>, is_wanted: impl Fn(&str) -> bool) {
-    let all = moving::NODES.iter().chain(things::NODES).chain(fighting::NODES);
-    for node in all.filter(|node| is_wanted(node.name)) {
+fn all_nodes() -> impl Iterator<Item = &'static SandboxNode> {
+    moving::NODES.iter().chain(things::NODES).chain(fighting::NODES)
+}
+
+pub(crate) fn register(nodes: &mut Nodes<Sandbox>, is_wanted: impl Fn(&str) -> bool) {
+    for node in all_nodes().filter(|node| is_wanted(node.name)) {
         (node.register)(nodes, node.name).help(node.help).describe(|description| {
             description.icon = node.icon.into();
             description.label = node.label.into();
@@ -103,9 +106,9 @@ pub fn sandbox_nodes() -> String {
     nodes.export()
 }
 
-/// Registers the nodes that the scene simulates. All others run as stubs.
-pub(crate) fn register_simulated(nodes: &mut Nodes<Sandbox>, sources: &Sources, scenario: &ScenarioDoc) {
-    register(nodes, |kind| is_simulated(sources, scenario, kind));
+/// The kinds that the scene simulates. All others run as stubs.
+pub(crate) fn simulated_kinds(sources: &Sources, scenario: &ScenarioDoc) -> Vec<&'static str> {
+    all_nodes().map(|node| node.name).filter(|kind| is_simulated(sources, scenario, kind)).collect()
 }
 
 /// Whether `kind` is one of the sandbox's nodes, declared with the same parameters, in a scene and with no stub.

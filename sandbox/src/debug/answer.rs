@@ -1,6 +1,6 @@
 //! An answer to "why?" while it is being put together.
 
-use regraft::{Checker, NodeRef};
+use regraft::{Checker, NodeRef, Value};
 
 use super::ticks::Ticks;
 use super::trees::Trees;
@@ -48,4 +48,10 @@ pub(super) fn link(node: &NodeRef) -> Part {
 /// A key, an expression or a name, to show as code.
 pub(super) fn code(text: &str) -> Part {
     Part::Code(text.to_owned())
+}
+
+/// A time that is yet to pass, rounded up to hundredths.
+pub(super) fn seconds(left: f64) -> Part {
+    // Less a hair, so that 0.7500001 isn't 0.76.
+    Part::Value(Value::Float(((left * 100.0 - 0.01).ceil() / 100.0).max(0.0)))
 }

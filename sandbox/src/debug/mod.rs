@@ -9,6 +9,7 @@ mod ticks;
 mod trees;
 mod why;
 mod why_aborted;
+mod why_comeback;
 mod why_failed;
 mod why_not_run;
 mod why_value;

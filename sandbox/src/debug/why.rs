@@ -16,6 +16,7 @@ pub fn why(past: &[&AgentTick], project: &Checker, node: &NodeRef) -> Vec<Senten
     let mut answer = Answer::new(past, project);
     if past.last().is_some_and(|tick| tick.status.is_some()) {
         answer.explain(node, past.len() - 1);
+        answer.explain_comeback(node, past.len() - 1);
     } else {
         answer.say("Nothing has run yet.", []);
     }

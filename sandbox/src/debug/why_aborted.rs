@@ -97,6 +97,10 @@ impl Answer<'_> {
     /// `node` was aborted `by` a gate above it that closed, or by an earlier branch that took over.
     fn explain_abort_by_gate_or_branch(&mut self, node: &NodeRef, by: &NodeRef, tick: usize) {
         let traits = self.trees.traits(by);
+        let is_above = |outer: &NodeRef| self.ticks.status(outer, tick.saturating_sub(1)) == NodeStatus::Running;
+        if traits.gate == Some(GateTest::Event) && is_above(by) {
+            return self.say("{0} was aborted, because another firing started {1} again.", [link(node), link(by)]);
+        }
         match self.ticks.verdict(by, tick) {
             Some(Verdict::Tested(test)) => {
                 let parts = [link(node), link(by), code(test.expression)];
@@ -111,7 +115,7 @@ impl Answer<'_> {
             }
             Some(Verdict::Refused(reason)) => {
                 self.say("{0} was aborted.", [link(node)]);
-                self.explain_refusal(by, reason);
+                self.explain_refusal(by, reason, tick);
             }
             Some(Verdict::Forced) | None => {
                 self.say("{0} was aborted by {1}, which comes before it.", [link(node), link(by)]);

@@ -1,10 +1,9 @@
 //! Answers why a node failed, and puts a node's own verdict into words.
 
-use regraft::{NodeRef, NodeStatus, Refusal, Value};
+use regraft::{NodeRef, NodeStatus, Refusal};
 use regraft_formats::{ChildOrder, Mounting, ParamType};
 
-use super::Part;
-use super::answer::{Answer, code, link};
+use super::answer::{Answer, code, link, seconds};
 use super::ticks::{Test, Verdict};
 use super::trees::in_same_tree;
 
@@ -80,9 +79,9 @@ impl Answer<'_> {
             Some(Verdict::Forced) => self.say("{0} was forced to give its result.", [link(node)]),
             // A node that passed its test and failed anyway was decided by its child.
             Some(Verdict::Tested(test)) if test.passed != has_failed => self.explain_test(&test, untried),
-            Some(Verdict::Refused(reason)) if has_failed => {
+            Some(Verdict::Refused(reason)) if has_failed || *reason == Refusal::EmptyList => {
                 self.say_untried(untried);
-                self.explain_refusal(node, reason);
+                self.explain_refusal(node, reason, tick);
             }
             _ => return false,
         }
@@ -114,15 +113,21 @@ impl Answer<'_> {
         self.explain_values(test);
     }
 
-    pub(super) fn explain_refusal(&mut self, node: &NodeRef, reason: &Refusal) {
+    pub(super) fn explain_refusal(&mut self, node: &NodeRef, reason: &Refusal, tick: usize) {
         let node = link(node);
         match reason {
             Refusal::MissingTag(tag) => self.say("{0} needs the tag {1}, which the NPC lacks.", [node, code(tag)]),
             Refusal::ForbiddenTag(tag) => self.say("{0} forbids the tag {1}, which the NPC has.", [node, code(tag)]),
-            Refusal::CoolingDown(seconds) => {
-                let rounded_up = (seconds * 100.0).ceil() / 100.0;
-                self.say("{0} has {1} s left to wait.", [node, Part::Value(Value::Float(rounded_up))]);
+            Refusal::CoolingDown(left_then) => {
+                let left =
+                    left_then - (self.ticks.get(self.ticks.0.len() - 1).view.clock - self.ticks.get(tick).view.clock);
+                if left > 0.0 {
+                    self.say("{0} has {1} s left to wait.", [node, seconds(left)]);
+                } else {
+                    self.say("{0} was cooling down at {1}, and is ready now.", [node, self.tick_link(tick)]);
+                }
             }
+            Refusal::EmptyList => self.say("{0} did nothing, because its list was empty.", [node]),
             Refusal::UsedUp => self.say("{0} has been used up.", [node]),
             Refusal::Chance => self.say("{0} rolled the dice, and lost.", [node]),
             Refusal::NoStimulus => self.say("{0} is off: its event hasn't fired lately.", [node]),

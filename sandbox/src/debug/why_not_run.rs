@@ -66,7 +66,7 @@ impl Answer<'_> {
     }
 
     /// Whether `node` was entered while an interruption searched for what runs next, and then left without a result.
-    fn was_only_searched(&self, node: &NodeRef, tick: usize) -> bool {
+    pub(super) fn was_only_searched(&self, node: &NodeRef, tick: usize) -> bool {
         self.ticks.events(tick).iter().any(|event| match event {
             Event::Exited { node: exited, status: NodeStatus::Ready } => exited == node,
             _ => false,
@@ -85,12 +85,12 @@ impl Answer<'_> {
             return;
         };
         if self.try_explain_retest(fork, ended, tick) {
-            self.explain_whether_watched(fork, ended);
+            self.explain_if_unwatched(fork, ended);
             return;
         }
         self.explain_earlier_end(fork, running, ended);
         if running.is_some_and(|running| fork.comes_after_branch(running)) {
-            self.explain_whether_watched(fork, ended);
+            self.explain_if_unwatched(fork, ended);
         }
     }
 
@@ -171,21 +171,15 @@ impl Answer<'_> {
         }
     }
 
-    /// If the branch is a guard that was false, says whether it will be tested again. Designers often expect it to be.
-    fn explain_whether_watched(&mut self, fork: &Fork, ended: usize) {
+    /// If the branch is a guard that was false, and won't be tested again, says so. Designers often expect it to be.
+    fn explain_if_unwatched(&mut self, fork: &Fork, ended: usize) {
         let Some(description) = self.trees.description(fork.branch_doc) else { return };
         let was_false = self.ticks.test(&fork.branch, ended).is_some_and(|test| !test.passed);
         if !was_false || description.traits.gate != Some(GateTest::Condition) {
             return;
         }
-        let is_watched = match self.trees.traits_of_doc(fork.parent_doc).preemption {
-            Preemption::Always => true,
-            Preemption::OnRequest => description.asks_to_preempt(fork.branch_doc),
-            Preemption::Blocks | Preemption::PassesThrough => return,
-        };
-        if is_watched {
-            self.say("{0} is being watched, and takes over once its condition is true.", [link(&fork.branch)]);
-        } else {
+        let is_in_selector = self.trees.traits_of_doc(fork.parent_doc).preemption == Preemption::OnRequest;
+        if is_in_selector && !description.asks_to_preempt(fork.branch_doc) {
             let parts = [link(&fork.branch), code("aborts")];
             self.say("{0} isn't checked again while a later branch runs. Set its {1} to pre-empt.", parts);
         }

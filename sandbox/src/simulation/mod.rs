@@ -2,15 +2,17 @@
 
 mod check;
 mod events;
+mod simulator;
 
 use std::sync::Arc;
 
-use regraft::{Agent, Entity, Event, Listen, NodeStatus, Nodes, Problem, Reload, Runtime, Value, WorldMark};
-use regraft_formats::{Document, ScenarioDoc, SourceFile, Sources, ThingKind, did_you_mean};
+use regraft::{Agent, Entity, Event, Listen, NodeStatus, Problem, Reload, Runtime, Value, WorldMark};
+use regraft_formats::{ScenarioDoc, SourceFile, Sources, ThingKind, did_you_mean};
 
+pub use self::simulator::Simulator;
 use crate::actions::{self, NpcContext, Sandbox};
 use crate::stage::Pose;
-use crate::stubs::{self, LateWrite, ScriptPositions};
+use crate::stubs::{LateWrite, ScriptPositions};
 use crate::{Actor, AgentTick, Stage, Tick};
 
 /// A scenario being run.
@@ -50,16 +52,12 @@ impl Simulation {
     /// # Errors
     /// Every problem that stops it from running.
     pub fn new(sources: Sources, file: &SourceFile) -> Result<Self, Vec<Problem>> {
-        let Document::Scenario(scenario) = file.document().map_err(|problem| vec![problem.clone()])?.clone() else {
-            let problem = Problem::error(file.path(), "this isn't a scenario");
-            return Err(vec![problem.with_fix("name a *.scenario.json file")]);
-        };
-        let mut nodes = Nodes::new();
-        stubs::register(&mut nodes);
-        actions::register_simulated(&mut nodes, &sources, &scenario);
+        Simulator::new(sources).start(file)
+    }
+
+    fn in_runtime(runtime: Runtime<Sandbox>, file: &SourceFile, scenario: ScenarioDoc) -> Result<Self, Vec<Problem>> {
         let state = State { tick: 0, npcs: Vec::new(), stage: Stage::new(scenario.scene.as_ref()) };
-        let mut simulation =
-            Self { runtime: Runtime::from_sources(sources, nodes), file: file.path().to_owned(), scenario, state };
+        let mut simulation = Self { runtime, file: file.path().to_owned(), scenario, state };
         let mut problems = simulation.spawn_npcs();
         if problems.is_empty() {
             problems = simulation.check();

@@ -1,7 +1,7 @@
 //! Scenarios as tests.
 
 use regraft_formats::Json;
-use regraft_sandbox::{Coverage, Mismatch, TestOutcome, expectations, run_test};
+use regraft_sandbox::{Coverage, Mismatch, Simulator, TestOutcome, expectations, run_test};
 use serde_json::json;
 
 use crate::harness::{Project, SCENARIO};
@@ -15,7 +15,7 @@ fn project() -> Project {
 
 fn test(project: &Project, coverage: &mut Coverage) -> TestOutcome {
     let sources = project.sources();
-    run_test(&sources, sources.get(SCENARIO).unwrap(), coverage)
+    run_test(&mut Simulator::new(sources.clone()), sources.get(SCENARIO).unwrap(), coverage)
 }
 
 fn outcome(fields: Json) -> String {

@@ -8,10 +8,12 @@ use std::sync::LazyLock;
 
 use regraft::Checker;
 use regraft_formats::{Document, Json, ScenarioDoc, SourceFile, Sources, save, to_text};
-use regraft_sandbox::{Coverage, Simulation, TestOutcome, Tick, expectations, run_test, sandbox_nodes};
+use regraft_sandbox::{Coverage, Simulation, Simulator, TestOutcome, Tick, expectations, run_test, sandbox_nodes};
 
 const NODES_FILE: &str = "sandbox.nodes.json";
 /// It is for playing, and too long to write down.
+/// These two are for playing, and expect nothing.
+const PATROL: &str = "scenarios/guard_patrol.scenario.json";
 const DUEL: &str = "scenarios/boss_duel.scenario.json";
 
 pub static SAMPLES: LazyLock<Sources> = LazyLock::new(|| {
@@ -80,10 +82,15 @@ fn the_nodes_file_is_current() {
 #[test]
 fn every_scenario_passes_and_together_they_reach_every_node() {
     let mut coverage = Coverage::default();
+    let mut simulator = Simulator::new(SAMPLES.clone());
     for (file, scenario) in scenarios() {
         let passed = TestOutcome::Passed { expectations: scenario.expect.len() };
-        assert_eq!(run_test(&SAMPLES, file, &mut coverage), passed, "{}", file.path());
-        assert!(scenario.scene.is_some() && (file.path() == DUEL || !scenario.expect.is_empty()), "{}", file.path());
+        assert_eq!(run_test(&mut simulator, file, &mut coverage), passed, "{}", file.path());
+        assert!(
+            scenario.scene.is_some() && ([DUEL, PATROL].contains(&file.path()) || !scenario.expect.is_empty()),
+            "{}",
+            file.path()
+        );
     }
     assert!(scenarios().count() >= 8);
     assert_eq!(coverage.unreached(&SAMPLES), []);
@@ -126,5 +133,6 @@ fn the_example_in_the_docs_passes() {
     let page = include_str!("../../../docs/scenarios.md");
     let example = page.split("```").nth(1).unwrap().strip_prefix("json").unwrap();
     let file = SourceFile::parse("example.scenario.json", example.as_bytes());
-    assert_eq!(run_test(&SAMPLES, &file, &mut Coverage::default()), TestOutcome::Passed { expectations: 1 });
+    let mut simulator = Simulator::new(SAMPLES.clone());
+    assert_eq!(run_test(&mut simulator, &file, &mut Coverage::default()), TestOutcome::Passed { expectations: 1 });
 }

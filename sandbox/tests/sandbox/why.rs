@@ -106,7 +106,13 @@ fn an_impulse_and_a_stimulus_are_named_as_causes() {
     let stimulus = Project::new(r#"selector[stimulus#Ear(event: "noise")[rest#Look], work#Work]"#)
         .events(json!([{ "tick": 2, "fire": { "event": "noise" } }]));
     let cause = "The event `noise` switched Ear on at tick 2.";
-    assert_why(&stimulus, 1, "Look", "Look wasn't tried. Ear is off: its event hasn't fired lately.");
+    assert_why(
+        &stimulus,
+        1,
+        "Look",
+        "Look wasn't tried. Ear is off: its event hasn't fired lately. \
+ Ear is being watched, and takes over once its event fires.",
+    );
     assert_why(&stimulus, 2, "Work", &format!("Work was aborted by Ear, which comes before it. {cause}"));
     assert_why(&stimulus, 3, "Look", &format!("Look has been running since tick 2. {cause}"));
 }
@@ -240,7 +246,7 @@ fn an_abort_names_what_interrupted() {
         ("parallel#A(successes: 1)[wait(seconds: 0.25), work#It]", ", because A had its result.".to_owned()),
         (
             r#"priority_list[work#It(@tags: {"forbid": ["mounted"]}), rest]"#,
-            ". It forbids the tag `mounted`, which the NPC has.".to_owned(),
+            ". It forbids the tag `mounted`, which the NPC has. It is being watched, and takes over once the NPC's tags match.".to_owned(),
         ),
         (
             r#"priority_list[rest#A(@tags: {"require": ["mounted"]}), work#It]"#,
@@ -323,4 +329,54 @@ fn every_node_of_every_sample_has_a_whole_answer_at_every_tick() {
             }
         }
     }
+}
+
+#[test]
+fn a_cooldown_is_given_as_of_now() {
+    let root = "selector[cooldown#Rest(seconds: 1)[succeed#Bark], run_forever#Idle]";
+    let chance = "Rest had its chance at tick 2, and Idle has the turn now. Bark wasn't tried.";
+    assert_why(&Project::new(root), 3, "Bark", &format!("{chance} Rest has 0.5 s left to wait."));
+    assert_why(&Project::new(root), 9, "Bark", &format!("{chance} Rest was cooling down at tick 2, and is ready now."));
+}
+
+#[track_caller]
+fn assert_comes_back(branch: &str, tick: u64, sentence: &str) {
+    let project = Project::new(&format!("priority_list#List(retry: 2)[{branch}, run_forever]"));
+    let project =
+        project.subtree("part", json!({ "requires": { "scared": "bool" } }), r#"guard#Fear(when: "scared")[rest]"#);
+    let history = project.stubs(json!({ "work": { "script": ["failure"] } })).at(tick);
+    let answer = text(&why(&past(&history), &checked(&history), &node("It")));
+    assert!(answer.ends_with(sentence), "{answer}");
+}
+
+#[test]
+fn a_branch_that_failed_says_when_it_is_tried_again() {
+    assert_comes_back("work#It", 1, "It is tried again in 2.0 s.");
+    assert_comes_back("work#It", 4, "It is tried again in 1.25 s.");
+    assert_comes_back("cooldown#Rest(seconds: 1)[work#It]", 2, "Rest is tried again in 0.75 s.");
+    let stopped = r#"sequence#Job[force_success[work], condition#It(when: "scared")]"#;
+    assert_comes_back(stopped, 9, "Job is tried again once It lets it through.");
+    assert_comes_back(r#"condition#It(when: "scared")"#, 3, "It takes over as soon as it can start.");
+    assert_comes_back("chance#It(percent: 0)[work]", 3, "until its guard turns true anew or List starts again.");
+    assert_comes_back(
+        r#"subtree#It(tree: "part")"#,
+        3,
+        "Fear is being watched, and takes over once its condition is true.",
+    );
+}
+
+#[test]
+fn an_empty_list_is_named_as_the_reason_that_a_loop_did_nothing() {
+    let header = json!({ "locals": { "posts": { "type": "list<int>" }, "post": { "type": "int" } } });
+    let project = Project::new(r#"subtree#Call(tree: "part")"#);
+    let project = project.subtree("part", header, r#"for_each#Round(list: "posts", item: "post")[work#Walk]"#);
+    assert_why(&project, 1, "part:Call/Round", "Round did nothing, because its list was empty.");
+    assert_why(&project, 1, "part:Call/Walk", "Walk wasn't tried. Round did nothing, because its list was empty.");
+}
+
+#[test]
+fn under_a_service_the_action_is_the_first_of_the_running_nodes() {
+    let history =
+        Project::new(r#"keep_set#Sense(key: "scared", value: "false")[sequence#Job[wait#Rest(seconds: 9)]]"#).at(2);
+    assert_eq!(past(&history)[2].view.trees[0].running, ["Rest".into(), "Job".into(), "Sense".into()]);
 }

@@ -1,7 +1,7 @@
 //! The results of running the project's scenarios as tests.
 
 use regraft_formats::FileKind;
-use regraft_sandbox::{Coverage, TestOutcome, run_test};
+use regraft_sandbox::{Coverage, Simulator, TestOutcome, run_test};
 
 use crate::model::Workspace;
 
@@ -32,9 +32,13 @@ impl TestRun {
     pub fn of(workspace: &Workspace) -> Self {
         let sources = workspace.sources();
         let mut coverage = Coverage::default();
+        let mut simulator = Simulator::new(sources.clone());
         let mut results = Vec::new();
         for file in sources.files().filter(|file| FileKind::of(file.path()) == Some(FileKind::Scenario)) {
-            results.push(TestResult { path: file.path().to_owned(), outcome: run_test(sources, file, &mut coverage) });
+            results.push(TestResult {
+                path: file.path().to_owned(),
+                outcome: run_test(&mut simulator, file, &mut coverage),
+            });
         }
         results.sort_by_key(TestResult::has_passed);
         Self { results, coverage, shades_unreached: true, revision: workspace.revision() }

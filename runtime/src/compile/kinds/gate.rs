@@ -39,10 +39,15 @@ pub(super) fn kinds() -> Vec<Kind> {
             .label("{event} within {seconds} s")
             .help(
                 "Off until the game fires its event, and then on for a short time: it pre-empts later branches of \
-                 the selector above, and runs its child once.",
+                 the selector above, and runs its child once for each firing.",
             )
             .param("event", required(ParamType::Event), "The event that switches it on.")
-            .param("seconds", or_default(Type::Float, 1.0), "How long it stays on, waiting for its turn."),
+            .param("seconds", or_default(Type::Float, 1.0), "How long it stays on, waiting for its turn.")
+            .param(
+                "restart",
+                or_default(ParamType::Flag, false),
+                "A firing that comes while its child runs starts the child again, instead of waiting.",
+            ),
     ]
 }
 
@@ -75,7 +80,11 @@ fn condition_gate(builder: &mut Builder) -> Op {
         own_branch: matches!(choice, "self" | "both"),
         later_branches: matches!(choice, "lower_priority" | "both"),
     };
-    if aborts.later_branches && builder.preemption_above == Preemption::Blocks {
+    let has_no_selector = match builder.preemption_above {
+        Preemption::PassesThrough => builder.compiler.doc.is_main(),
+        above => above == Preemption::Blocks,
+    };
+    if aborts.later_branches && has_no_selector {
         let fix = "put it directly under a Selector or a Priority list, or abort only `self`";
         builder.warn(builder.doc, &["args", "aborts"], "there is no lower priority here for it to pre-empt", fix);
     }
@@ -89,11 +98,17 @@ fn stimulus(builder: &mut Builder) -> Op {
         let fix = did_you_mean(name, events.keys().map(String::as_str), "add it to `events` in regraft.json");
         builder.error(&["args", "event"], format!("there is no event `{name}`"), fix);
     }
+    let answering = builder.word("answering");
     let stimulus = Stimulus {
         event: hash(name.unwrap_or_default()),
         seconds: *builder.amount("seconds"),
         answered: builder.lasting_word(Lasting::Answered),
+        answering: builder.newer_word(answering),
+        restarts: builder.newer_param("restart", Builder::flag),
     };
+    if stimulus.restarts {
+        builder.watches_keys();
+    }
     let aborts = Aborts { own_branch: false, later_branches: true };
     let gate = gate(builder, GateTest::Stimulus(Box::new(stimulus)), aborts);
     builder.outcomes = builder.child().or(Outcome::Failure);
@@ -131,14 +146,16 @@ fn tag_bits(builder: &mut Builder, field: &str, names: &[String]) -> u64 {
 fn gate(builder: &mut Builder, opens_on: GateTest, aborts: Aborts) -> Op {
     let is_in_priority_list = builder.preemption_above == Preemption::Always;
     let is_in_selector = builder.preemption_above == Preemption::OnRequest;
-    if is_in_priority_list || (is_in_selector && aborts.later_branches) {
-        builder.gates.push(builder.index);
+    let is_at_top_of_file = builder.preemption_above == Preemption::PassesThrough;
+    if is_in_priority_list || is_at_top_of_file || (is_in_selector && aborts.later_branches) {
+        builder.top.gates.push(builder.index);
     }
     // A stimulus shuts as soon as it has been answered, which mustn't abort the answer.
     let is_stimulus = matches!(opens_on, GateTest::Stimulus(_));
     let aborts_self = aborts.own_branch || (is_in_priority_list && !is_stimulus);
-    if aborts_self {
+    let aborts_self_in_list = is_at_top_of_file && !is_stimulus;
+    if aborts_self || aborts_self_in_list {
         builder.watches_keys();
     }
-    Op::Gate(Gate { opens_on, aborts_self })
+    Op::Gate(Gate { opens_on, aborts_self, aborts_self_in_list, preempts: aborts.later_branches })
 }

@@ -7,7 +7,7 @@ use super::kind::{optional, required};
 use crate::compile::Builder;
 use crate::compile::args::Access;
 use crate::program::ops::{EachItem, Pop, Push};
-use crate::program::{KeyIndex, Op, Outcome};
+use crate::program::{KeyIndex, Lifetime, Op, Outcome, Packing};
 
 pub(super) fn kinds() -> Vec<Kind> {
     let on_list = |kind: Kind, direction| {
@@ -56,7 +56,10 @@ fn each_item(builder: &mut Builder, continues_on: Outcome) -> Op {
     builder.has_effect();
     let (list, item) = list_and_item(builder, Access::Read);
     builder.outcomes = builder.child().or(continues_on);
-    Op::EachItem(EachItem { list, item: item.unwrap_or_default(), next: builder.word("next_item"), continues_on })
+    let next = builder.word("next_item");
+    let kept = builder.unnamed_words(1);
+    builder.add_field("kept_item", None, Lifetime::Mount, kept, Packing::Whole);
+    Op::EachItem(EachItem { list, item: item.unwrap_or_default(), next, kept: builder.newer_word(kept), continues_on })
 }
 
 /// The `list` key, and the `item` key if there is one.

@@ -80,6 +80,7 @@ fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str, keeps_local
     }
     let renamed_slots = &builder.compiler.doc.renamed.slots;
     let site = Site {
+        node: builder.index,
         node_id: builder.doc.id.as_str().into(),
         copy: builder.compiler.output.layout.copy.0,
         slot: slot.map(Arc::from),
@@ -87,6 +88,7 @@ fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str, keeps_local
         default: builder.tree_name(tree_param),
         remap: builder.remap(keeps_locals),
         accepts: builder.outcomes,
+        preemption_above: builder.preemption_above,
         cell: builder.cell(),
         depth: builder.depth(),
     };

@@ -6,6 +6,7 @@ use super::Behavior;
 use crate::base::changes::POLL;
 use crate::base::{Event, NodeStatus};
 use crate::exec::game_call::{GameCall, Occasion, flow_of};
+use crate::exec::run::Stopper;
 use crate::exec::{Host, Next, Run};
 use crate::program::ops::{GameControl, GameLeaf, GameNode};
 use crate::program::{Cursor, Flow, NodeIndex};
@@ -54,6 +55,12 @@ impl<H: Host> Run<'_, H> {
         self.trace(view, game.site.node, |node| Event::Called { node, kind: game.site.kind.clone(), status, safe });
     }
 
+    #[inline(always)]
+    pub(in crate::exec) fn note_leaf_result(&mut self, leaf: &GameLeaf, flow: Flow) {
+        let is_failed_action = flow == Flow::Failure && !leaf.0.is_condition;
+        self.stopper = if is_failed_action { Stopper::Action } else { Stopper::Other };
+    }
+
     /// Leaves an action running, or ends it, as the game's `answer` says.
     #[inline]
     fn follow_answer(&mut self, node: NodeIndex, answer: Answer) -> Flow {
@@ -61,6 +68,7 @@ impl<H: Host> Run<'_, H> {
         if !flow.is_running() {
             self.count_ended_actions(1);
         }
+        self.stopper = if flow == Flow::Failure { Stopper::Action } else { Stopper::Other };
         flow
     }
 }
@@ -71,6 +79,7 @@ impl Behavior for GameLeaf {
         let answer = run.call_game(view, &self.0, at.is_idle(), None);
         if self.0.is_condition {
             run.dependencies.changes |= POLL;
+            run.stopper = Stopper::Other;
             return Flow::success_if(answer.next == Next::Success);
         }
         if !at.is_idle() {
@@ -121,7 +130,7 @@ impl Behavior for GameControl {
             is_first = false;
             let Next::Child(position) = answer.next else { return run.follow_answer(node, answer) };
             let Some(&child) = children.get(position as usize) else { return run.follow_answer(node, answer) };
-            if finished.is_some() && !run.spend(view.node(child).end - child) {
+            if finished.is_some() && (!run.spend(view.node(child).end - child) || run.stalls_at(view, child)) {
                 return Flow::Running(Cursor::parked(child));
             }
             // Its own wait is over, so an interruption that it held up can go ahead.

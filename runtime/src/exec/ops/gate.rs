@@ -1,38 +1,20 @@
 //! Gates: nodes that let a branch run only while it is relevant. Guards, impulses, stimuli and tags are all gates.
 
 use super::Behavior;
-use crate::base::changes::{EVENTS, RECHECK, TAGS};
+use crate::base::changes::{EVENTS, POLL, RECHECK, TAGS};
 use crate::base::{Event, Listen, Refusal};
 use crate::exec::interrupt::{Cause, Interruption};
 use crate::exec::{Host, Run};
-use crate::program::ops::{Gate, GateTest, Stimulus, TagTest};
+use crate::program::ops::{Gate, GateTest, TagTest};
 use crate::program::{Cursor, Flow, NodeIndex, Outcome};
-use crate::state::{Dependencies, Evaluate, InstanceView, time_after};
+use crate::state::{Dependencies, Evaluate, InstanceView, Scope};
 
 impl Behavior for Gate {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
-        let child = node + 1;
-        if at.is_idle() {
-            let is_open = self.is_open(run, view, node);
-            if H::TRACED {
-                self.explain(run, view, node, is_open);
-            }
-            if !is_open {
-                return Flow::Failure;
-            }
-        } else if self.aborts_self
-            && run.may_review(child, at)
-            && self.may_have_changed(run, view)
-            && !self.is_open(run, view, node)
-        {
-            return self.shut(run, view, node, at);
+        match self.tick_branch(run, view, node, at) {
+            Flow::Running(at) if run.is_stalled && run.abort_if_false(view, node, at) => Flow::Failure,
+            flow => flow,
         }
-        let GateTest::Stimulus(stimulus) = &self.opens_on else { return run.resume(view, child, at) };
-        let (flow, was_used) = run.tick_counting_use(view, child, at);
-        if was_used {
-            stimulus.mark_answered(run, view);
-        }
-        flow
     }
 
     fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, _node: NodeIndex) {
@@ -50,9 +32,10 @@ impl Behavior for Gate {
         node: NodeIndex,
         _child: NodeIndex,
     ) -> Option<Cursor> {
-        let is_open = self.is_open(run, view, node);
-        if H::TRACED {
-            self.explain(run, view, node, is_open);
+        let is_open = self.is_open(run, &view.scope, node);
+        self.explain(run, view, node, is_open);
+        if let Some(stimulus) = self.stimulus() {
+            stimulus.take_firing(run, view);
         }
         (!is_open).then(|| Cursor::after(node, Flow::Failure))
     }
@@ -60,38 +43,58 @@ impl Behavior for Gate {
 
 impl Gate {
     #[inline(always)]
-    pub(super) fn is_open<H: Host>(&self, run: &mut Run<H>, view: &InstanceView, node: NodeIndex) -> bool {
-        if let Some(forced) = run.forced_outcome(view, node) {
+    fn tick_branch<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
+        let child = node + 1;
+        if at.is_idle() {
+            let is_open = self.is_open(run, &view.scope, node);
+            self.explain(run, view, node, is_open);
+            if !is_open {
+                return Flow::Failure;
+            }
+        } else if view.scope.bound.is_aborted_by(self)
+            && run.may_review(child, at)
+            && self.may_have_changed(run, &view.scope)
+            && !self.is_open(run, &view.scope, node)
+        {
+            return self.shut(run, view, node, at);
+        }
+        match self.stimulus() {
+            Some(stimulus) => stimulus.answer(run, view, node, at),
+            None => run.resume(view, child, at),
+        }
+    }
+
+    #[inline(always)]
+    pub(in crate::exec) fn is_open<H: Host>(&self, run: &mut Run<H>, scope: &Scope, node: NodeIndex) -> bool {
+        if let Some(forced) = run.forced_outcome(scope, node) {
             return forced == Outcome::Success;
         }
         match &self.opens_on {
-            GateTest::Condition(condition) => condition.expr.test(&view.scope, &mut run.dependencies),
+            GateTest::Condition(condition) => condition.expr.test(scope, &mut run.dependencies),
             GateTest::Tags(test) => {
                 run.dependencies.changes |= TAGS;
                 run.core.tags & test.required == test.required && run.core.tags & test.forbidden == 0
             }
-            GateTest::Stimulus(stimulus) => stimulus.is_on(run, view),
+            GateTest::Stimulus(stimulus) => stimulus.is_on(run, scope),
         }
     }
 
     /// Whether something that it reads may have changed since it last looked.
     #[inline(always)]
-    pub(super) fn may_have_changed<H: Host>(&self, run: &Run<H>, view: &InstanceView) -> bool {
+    pub(super) fn may_have_changed<H: Host>(&self, run: &Run<H>, scope: &Scope) -> bool {
         let reads = match &self.opens_on {
-            GateTest::Condition(condition) => condition.change_bits(view),
+            GateTest::Condition(condition) => condition.change_bits(scope),
             GateTest::Tags(_) => TAGS,
-            GateTest::Stimulus(_) => EVENTS,
+            GateTest::Stimulus(_) => self.keys().fold(EVENTS | POLL, |bits, key| bits | scope.change_bit(key)),
         };
         run.changed() & (reads | RECHECK) != 0
     }
 
     /// Interrupts its running branch, now that it has shut.
     fn shut<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
-        if H::TRACED {
-            self.explain(run, view, node, false);
-        }
+        self.explain(run, view, node, false);
         let interruption = run.interrupt(view, node + 1, at, |run, view, _| {
-            let is_shut = !self.is_open(run, view, node);
+            let is_shut = !self.is_open(run, &view.scope, node);
             is_shut.then(|| Cause::new(run.node_ref_if_traced(&view.scope, node)))
         });
         match interruption {
@@ -104,8 +107,8 @@ impl Gate {
     /// Tells the debugger that a watched condition was tested again, and is still false.
     pub(super) fn explain_if_shut<H: Host>(&self, run: &mut Run<H>, view: &InstanceView, node: NodeIndex) {
         if let GateTest::Condition(condition) = &self.opens_on
-            && self.may_have_changed(run, view)
-            && run.forced_outcome(view, node).is_none()
+            && self.may_have_changed(run, &view.scope)
+            && run.forced_outcome(&view.scope, node).is_none()
             && !condition.expr.test(&view.scope, &mut Dependencies::default())
         {
             condition.report(run, view, node, false);
@@ -113,8 +116,18 @@ impl Gate {
     }
 
     /// Tells the debugger why the gate is open or shut.
-    fn explain<H: Host>(&self, run: &mut Run<H>, view: &InstanceView, node: NodeIndex, is_open: bool) {
-        if run.forced_outcome(view, node).is_some() {
+    #[inline]
+    pub(in crate::exec) fn explain<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &InstanceView,
+        node: NodeIndex,
+        is_open: bool,
+    ) {
+        if !H::TRACED {
+            return;
+        }
+        if run.forced_outcome(&view.scope, node).is_some() {
             return run.trace(view, node, |node| Event::Forced { node });
         }
         match &self.opens_on {
@@ -136,22 +149,5 @@ impl TagTest {
         let first_of = |bits| run.library.layout.tag_names(bits).next().map(str::to_owned);
         let missing = first_of(self.required & !run.core.tags).map(Refusal::MissingTag);
         missing.or_else(|| first_of(self.forbidden & run.core.tags).map(Refusal::ForbiddenTag))
-    }
-}
-
-impl Stimulus {
-    fn is_on<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
-        run.dependencies.changes |= EVENTS;
-        let unanswered = run.core.firing(self.event).filter(|&(_, serial)| serial != view.word(self.answered));
-        let Some((fired_at, _)) = unanswered else { return false };
-        let seconds = run.eval(view, &self.seconds).number();
-        // A firing counts in the tick that first sees it, however long that tick is.
-        run.core.clock == fired_at || !run.has_reached(time_after(fired_at, seconds))
-    }
-
-    fn mark_answered<H: Host>(&self, run: &Run<H>, view: &InstanceView) {
-        if let Some((_, serial)) = run.core.firing(self.event) {
-            view.set_word(self.answered, serial);
-        }
     }
 }

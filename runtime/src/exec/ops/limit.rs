@@ -2,6 +2,7 @@
 
 use super::Behavior;
 use crate::base::Refusal;
+use crate::exec::run::Stopper;
 use crate::exec::{Host, Run};
 use crate::program::ops::{Cooldown, UseLimit};
 use crate::program::{Cursor, Flow, NodeIndex};
@@ -17,6 +18,10 @@ impl Behavior for Cooldown {
         let (flow, was_used) = run.tick_counting_use(view, node + 1, at);
         if was_used {
             self.start_cooling(run, view);
+            // The cooldown now says when a failed action is tried again.
+            if run.stopper == Stopper::Action && !run.has_reached(view.time(self.ready_at)) {
+                run.stopper = Stopper::Other;
+            }
         }
         flow
     }
@@ -38,7 +43,7 @@ impl Behavior for Cooldown {
 
 impl Cooldown {
     #[inline]
-    fn refusal<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> Option<Refusal> {
+    pub(in crate::exec) fn refusal<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> Option<Refusal> {
         let ready_at = view.time(self.ready_at);
         if run.has_reached(ready_at) {
             return None;
@@ -84,7 +89,7 @@ impl Behavior for UseLimit {
 
 impl UseLimit {
     #[inline]
-    fn is_used_up<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
+    pub(in crate::exec) fn is_used_up<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
         view.word(self.used) as i64 >= run.eval(view, &self.times).int()
     }
 

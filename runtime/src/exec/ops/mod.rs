@@ -16,12 +16,15 @@ mod sequence;
 mod service;
 mod set;
 mod stack;
+mod stimulus;
 mod subtree;
 mod switch;
 mod test;
 mod timeout;
 mod uninterruptible;
 mod wait;
+mod watch;
+mod watched_gates;
 mod watcher;
 
 pub(super) use sequence::start_in_order;

@@ -8,8 +8,9 @@ use crate::program::{Cursor, Flow, NodeIndex};
 use crate::state::InstanceView;
 
 /// Starts another round of the only child of `node`, or leaves it for the next tick if this one has done enough.
+/// No round starts under a guard that has turned false.
 pub(super) fn next_round<H: Host>(run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex) -> Flow {
-    if run.spend(view.node(node).end - node) {
+    if run.spend(view.node(node).end - node) && !run.stalls_at(view, node) {
         run.tick(view, node + 1, Cursor::IDLE)
     } else {
         Flow::Running(Cursor::parked(node + 1))

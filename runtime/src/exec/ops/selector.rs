@@ -1,7 +1,6 @@
 //! Selectors, and how an earlier branch pre-empts the running one.
 
 use super::Behavior;
-use super::watcher::Watch;
 use crate::exec::interrupt::{Cause, Interruption};
 use crate::exec::{Host, Run};
 use crate::program::ops::Selector;
@@ -14,7 +13,11 @@ type Rival = (NodeIndex, Flow);
 impl Behavior for Selector {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, mut at: Cursor) -> Flow {
         let mut child = view.current_child(node, at);
-        if run.changed() != 0
+        if at.is_idle() {
+            for watcher in &self.watchers {
+                view.set_word(watcher.watch, 0);
+            }
+        } else if run.changed() != 0
             && run.may_review(child, at)
             && let Some((ticked, flow)) = self.review(run, view, child, at)
         {
@@ -78,20 +81,10 @@ impl Selector {
             if !watcher.is_worth_searching(run, view) {
                 continue;
             }
-            let dice = run.core.dice;
-            let (found, dependencies) = run.noting_dependencies(|run| run.search(view, watcher.child));
-            if found == Flow::Failure {
-                watcher.set(run, view, Watch::Blocked(dependencies));
-                continue;
+            if let Some(found) = watcher.search(run, view, at) {
+                let by = H::TRACED.then(|| watcher.first_gate(view));
+                return Some(Cause { by, found: (watcher.child, found) });
             }
-            if !run.is_safe(view, at) {
-                // It can't start yet. The next search must roll the same numbers, or waiting would wear a chance down.
-                run.core.dice = dice;
-                run.withdraw(view, watcher.child, found);
-                watcher.set(run, view, Watch::Shut);
-            }
-            let by = run.node_ref_if_traced(&view.scope, watcher.gates[0]);
-            return Some(Cause { by, found: (watcher.child, found) });
         }
         None
     }

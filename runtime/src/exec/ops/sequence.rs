@@ -46,7 +46,9 @@ pub(in crate::exec) fn start_in_order<H: Host>(run: &mut Run<H>, view: &mut Inst
     let nodes = &view.nodes[..end as usize];
     let mut index = first_step(nodes, node);
     loop {
-        let flow = if let Op::GameLeaf(GameLeaf(game)) = &nodes[index as usize].op {
+        let flow = if let Op::GameLeaf(GameLeaf(game)) = &nodes[index as usize].op
+            && !run.core.has_written()
+        {
             let occasion = run.occasion(true);
             let row = start_row(&mut run.host, run.core, view.game_parts(), nodes, (index, game), occasion);
             let actions = row.leaves - row.conditions;
@@ -56,6 +58,9 @@ pub(in crate::exec) fn start_in_order<H: Host>(run: &mut Run<H>, view: &mut Inst
                 run.dependencies.changes |= POLL;
             }
             index = row.last;
+            if let Op::GameLeaf(last) = &nodes[index as usize].op {
+                run.note_leaf_result(last, row.flow);
+            }
             row.flow
         } else {
             run.tick(view, index, Cursor::IDLE)

@@ -2,7 +2,7 @@
 
 use super::Behavior;
 use super::repeat::next_round;
-use crate::base::{Refusal, Value};
+use crate::base::{Event, Refusal, Value};
 use crate::exec::{Host, Run};
 use crate::program::ops::{EachItem, Pop, Push};
 use crate::program::{Cursor, Flow, NodeIndex};
@@ -10,6 +10,8 @@ use crate::state::InstanceView;
 
 /// How long `push` lets a list grow, so that a tree can't use up the game's memory.
 const MAX_ITEMS: usize = 65_536;
+/// Set in a loop's `kept` word while it stands between two items.
+const ITEM_IS_DONE: u64 = 1 << 63;
 
 impl Behavior for Push {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {
@@ -37,24 +39,31 @@ impl Behavior for Pop {
 impl Behavior for EachItem {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
         let continues_on = Flow::from(self.continues_on);
-        let mut flow = continues_on;
-        if at.is_idle() {
-            view.set_word(self.next, 0);
-        } else {
-            flow = run.tick(view, node + 1, at);
-        }
+        let starts_child = !at.is_idle() || self.start(run, view, node);
+        let mut flow = if starts_child { run.tick(view, node + 1, at) } else { continues_on };
         while flow == continues_on {
             let next = view.word(self.next);
-            let Some(item) = view.scope.read(self.list, &mut 0).items().get(next as usize).cloned() else { break };
+            view.set_word(self.kept, 0);
+            let Some(item) = self.item_at(view, next) else { return flow };
             // Taking the next item is an effect, so it waits out a pending interruption.
-            if !run.may_interrupt() {
+            if !run.may_interrupt() || run.stalls_at(view, node) {
+                view.set_word(self.kept, ITEM_IS_DONE);
                 return Flow::Running(Cursor::after(node + 1, flow));
             }
             view.set_word(self.next, next + 1);
             view.scope.write(self.item, item, run.core, Some(node));
+            view.forget_progress_in(node + 1);
             flow = next_round(run, view, node);
         }
+        if flow == Flow::Failure && view.has_resuming_sequence_in(node + 1, false) {
+            view.set_word(self.kept, view.word(self.next));
+        }
         flow
+    }
+
+    fn abort<H: Host>(&self, _run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex) {
+        let keeps_item = view.has_resuming_sequence_in(node + 1, true);
+        view.set_word(self.kept, if keeps_item { view.word(self.kept) | view.word(self.next) } else { 0 });
     }
 
     fn start_above<H: Host>(
@@ -64,11 +73,32 @@ impl Behavior for EachItem {
         node: NodeIndex,
         _child: NodeIndex,
     ) -> Option<Cursor> {
-        let Some(first) = view.scope.read(self.list, &mut 0).items().first().cloned() else {
+        let Some(first) = self.item_at(view, 0) else {
             return Some(Cursor::after(node, self.continues_on.into()));
         };
         view.set_word(self.next, 1);
+        view.set_word(self.kept, 0);
         view.scope.write(self.item, first, run.core, Some(node));
         None
+    }
+}
+
+impl EachItem {
+    fn item_at(&self, view: &InstanceView, index: u64) -> Option<Value> {
+        view.scope.read(self.list, &mut 0).items().get(index as usize).cloned()
+    }
+
+    /// Goes back to the item that it stopped at, if its list and its key still have that, or else to before the first.
+    /// Says whether its child has yet to finish the item in its key.
+    fn start<H: Host>(&self, run: &mut Run<H>, view: &InstanceView, node: NodeIndex) -> bool {
+        let kept = view.word(self.kept);
+        let next = kept & !ITEM_IS_DONE;
+        let resumes = next > 0 && self.item_at(view, next - 1) == Some(view.scope.read(self.item, &mut 0));
+        view.set_word(self.next, if resumes { next } else { 0 });
+        view.set_word(self.kept, 0);
+        if H::TRACED && self.item_at(view, 0).is_none() {
+            run.trace(view, node, |node| Event::Refused { node, reason: Refusal::EmptyList });
+        }
+        resumes && kept & ITEM_IS_DONE == 0
     }
 }

@@ -20,7 +20,7 @@ impl Behavior for Subtree {
             // A loop around this node pays for the whole of the inner tree.
             run.spend(instance.bound.nodes.len() as u32);
             if !self.keeps_locals {
-                instance.reset_keys();
+                instance.start_call();
             }
         }
         let flow = if mount.pending().is_none() && !run.has_swap_requests {
@@ -77,7 +77,7 @@ impl Subtree {
     ) -> Flow {
         loop {
             if self.is_slot && run.has_swap_requests {
-                mount.take_requests(scope.bound, self.site as usize, run.core, run.library);
+                mount.take_request(scope.bound, self.site as usize, run.core, run.library);
             }
             if let Some(instance) = mount.instance.as_mut().filter(|instance| !instance.cursor.is_idle())
                 && run.may_interrupt()
@@ -114,9 +114,7 @@ impl Behavior for Swap {
         run.core.report(Listen::Notices, requested);
 
         let serial = run.core.next_serial();
-        let requests = &mut run.core.extras().swap_requests;
-        requests.retain(|earlier| earlier.slot != slot.path);
-        requests.push(SwapRequest { slot: slot.path.clone(), tree: tree.clone(), serial });
+        run.core.extras().swap_requests.insert(slot.path.clone(), SwapRequest { tree: tree.clone(), serial });
         run.has_swap_requests = true;
         if !slot.encloses_node {
             return Flow::Success;

@@ -42,7 +42,7 @@ impl Behavior for Switch {
 }
 
 impl Switch {
-    fn choose<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> Option<NodeIndex> {
+    pub(in crate::exec) fn choose<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> Option<NodeIndex> {
         let value = run.eval(view, &self.table.value.expr);
         let matching = self.table.cases.iter().find(|(_, case)| run.eval(view, case) == value);
         matching.map(|&(child, _)| child).or(self.table.otherwise)

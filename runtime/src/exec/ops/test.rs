@@ -3,10 +3,11 @@
 use super::Behavior;
 use crate::base::changes::Changes;
 use crate::base::{Event, Refusal};
+use crate::exec::run::Stopper;
 use crate::exec::{Host, Run};
 use crate::program::ops::{Chance, Test};
 use crate::program::{Condition, Cursor, Expr, Flow, KeyIndex, NodeIndex};
-use crate::state::{Evaluate, InstanceView};
+use crate::state::{Evaluate, InstanceView, Scope};
 
 impl Behavior for Test {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {
@@ -17,6 +18,7 @@ impl Behavior for Test {
 impl Behavior for Chance {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
         if at.is_idle() && run.core.dice.fraction() * 100.0 >= run.eval(view, &self.percent).number() {
+            run.stopper = Stopper::Roll;
             return run.refuse(view, node, Refusal::Chance);
         }
         run.tick(view, node + 1, at)
@@ -26,10 +28,10 @@ impl Behavior for Chance {
 impl Condition {
     /// The change bits of the keys that it names.
     #[inline]
-    pub(super) fn change_bits(&self, view: &InstanceView) -> Changes {
+    pub(super) fn change_bits(&self, scope: &Scope) -> Changes {
         match &self.expr {
-            Expr::KeyTest(test) => view.scope.change_bit(test.key),
-            _ => self.reads.iter().fold(0, |bits, &key| bits | view.scope.change_bit(key)),
+            Expr::KeyTest(test) => scope.change_bit(test.key),
+            _ => self.reads.iter().fold(0, |bits, &key| bits | scope.change_bit(key)),
         }
     }
 

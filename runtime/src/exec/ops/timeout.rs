@@ -2,6 +2,7 @@
 
 use super::Behavior;
 use crate::exec::interrupt::{Cause, Interruption};
+use crate::exec::run::Stopper;
 use crate::exec::{Host, Run};
 use crate::program::ops::Timeout;
 use crate::program::{Cursor, Flow, NodeIndex};
@@ -25,7 +26,10 @@ impl Behavior for Timeout {
             Interruption::Pending(at) => Flow::Running(at),
             Interruption::Lapsed(flow) => flow,
             // If the child finished while the abort waited, its result stands.
-            Interruption::Aborted { stopped_at, .. } => stopped_at.result_of(child).unwrap_or(Flow::Failure),
+            Interruption::Aborted { stopped_at, .. } => stopped_at.result_of(child).unwrap_or_else(|| {
+                run.stopper = Stopper::Action;
+                Flow::Failure
+            }),
         };
         view.keep_in_lane(node, self.lane, flow)
     }

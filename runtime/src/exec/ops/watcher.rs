@@ -1,79 +1,33 @@
-//! How a selector keeps an eye on a child that it has gone past.
+//! How a selector keeps an eye on a child that it has gone past, so that it comes back when it could go differently.
 
-use crate::base::changes::{Changes, POLL, RECHECK, TREES, USED_BITS};
+use super::watch::{Reach, Watch};
+use crate::base::changes::{EVENTS, POLL, TREES};
+use crate::base::{Comeback, Event, Listen, NodeRef};
+use crate::exec::outlook::{Luck, trees_in};
+use crate::exec::run::Stopper;
 use crate::exec::{Host, Run};
-use crate::program::ops::{Gate, Watcher};
-use crate::program::{Cursor, Flow, NodeIndex, Op};
-use crate::state::{Dependencies, Evaluate, InstanceView};
+use crate::program::ops::Watcher;
+use crate::program::{Cursor, Flow, NodeIndex};
+use crate::state::{Dependencies, InstanceView};
 
-/// How a child stood when the selector went past it.
-pub(super) enum Watch {
-    /// A gate was shut. It pre-empts when they are all open.
-    Shut,
-    /// It ran, and failed. It pre-empts only after a gate has shut again.
-    Spent,
-    /// Its gates were open, and it failed on its conditions. It is tried again when one of those changes.
-    Blocked(Dependencies),
+/// What came of ticking or searching the child.
+struct Attempt {
+    flow: Flow,
+    dependencies: Dependencies,
+    /// Where the dice stood, if it has rolled them since its gates opened.
+    dice: Option<u32>,
+    has_acted: bool,
 }
-
-// A watch is stored in one word, which is 0 for `Shut`:
-//
-//   bit  63 ......... 32 |    31   |   30  | 29 ...... 0
-//        `until`, an f32 | BLOCKED | SPENT | `changes`
-const SPENT: u64 = 1 << USED_BITS;
-const BLOCKED: u64 = SPENT << 1;
 
 impl Watcher {
     #[inline]
-    pub(super) fn set<H: Host>(&self, run: &mut Run<H>, view: &InstanceView, watch: Watch) {
-        let word = match watch {
-            Watch::Shut => 0,
-            Watch::Spent => SPENT,
-            Watch::Blocked(on) => {
-                keep_polling(run, on);
-                u64::from(on.until.to_bits()) << 32 | BLOCKED | u64::from(on.changes)
-            }
-        };
-        view.set_word(self.watch, word);
+    fn get(&self, view: &InstanceView) -> Watch {
+        Watch::from_word(view.word(self.watch))
     }
 
     #[inline]
-    fn get(&self, view: &InstanceView) -> Watch {
-        match view.word(self.watch) {
-            0 => Watch::Shut,
-            SPENT => Watch::Spent,
-            word => Watch::Blocked(Dependencies {
-                changes: (word % SPENT) as Changes,
-                until: f32::from_bits((word >> 32) as u32),
-                list_work: 0,
-            }),
-        }
-    }
-
-    #[inline(always)]
-    fn gates<'a>(&'a self, view: &InstanceView<'a>) -> impl Iterator<Item = (NodeIndex, &'a Gate)> + use<'a> {
-        let nodes = view.nodes;
-        self.gates.iter().filter_map(move |&index| match &nodes[index as usize].op {
-            Op::Gate(gate) => Some((index, gate)),
-            _ => None,
-        })
-    }
-
-    #[inline(always)]
-    fn is_open<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
-        // A traced tick goes by the gate itself, whose test a debugger may have forced.
-        if let Some(test) = self.sole_test.as_ref().filter(|_| !H::TRACED) {
-            return test.test(&view.scope, &mut run.dependencies);
-        }
-        self.gates(view).all(|(index, gate)| gate.is_open(run, view, index))
-    }
-
-    #[inline(always)]
-    fn may_have_changed<H: Host>(&self, run: &Run<H>, view: &InstanceView) -> bool {
-        if let Some(test) = &self.sole_test {
-            return run.changed() & (view.scope.change_bit(test.key) | RECHECK) != 0;
-        }
-        self.gates(view).any(|(_, gate)| gate.may_have_changed(run, view))
+    fn set(&self, view: &InstanceView, watch: Watch) {
+        view.set_word(self.watch, watch.to_word());
     }
 
     /// Ticks the child, and notes how it stands if it fails.
@@ -83,12 +37,15 @@ impl Watcher {
         let mut first = self.child;
         if let Some(below_gates) = self.below_gates.filter(|_| !H::TRACED) {
             if at.is_idle() && run.may_interrupt() {
-                if !self.is_open(run, view) {
-                    self.set(run, view, Watch::Shut);
+                if !self.are_own_gates_open(run, view) {
+                    run.stopper = Stopper::Other;
+                    self.set(view, Watch::Shut);
                     return Flow::Failure;
                 }
                 first = below_gates;
-            } else if at.node() >= below_gates && !(run.may_review(first, at) && self.may_have_changed(run, view)) {
+            } else if at.node() >= below_gates
+                && !(run.may_review(first, at) && self.own_gates_may_have_changed(run, view))
+            {
                 first = below_gates;
             }
         }
@@ -97,53 +54,200 @@ impl Watcher {
 
     #[inline(never)]
     fn tick_from<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, first: NodeIndex, at: Cursor) -> Flow {
-        let effects_before = run.effects;
-        let (flow, mut dependencies) = run.noting_dependencies(|run| run.resume(view, first, at));
-        if flow != Flow::Failure {
-            return flow;
+        let mut attempt = self.attempt(run, view, |run, view| {
+            let flow = run.resume(view, first, at);
+            run.end_stalled_guards(view, self.child, flow)
+        });
+        if attempt.flow == Flow::Failure {
+            attempt.has_acted |= !at.is_idle() && at != Cursor::parked(self.child);
+            self.note_failure(run, view, &attempt);
+        } else if attempt.flow != Flow::Running(Cursor::parked(self.child)) {
+            self.set(view, Watch::Shut);
         }
-        let had_started = !at.is_idle() && at != Cursor::parked(self.child);
-        let (is_open, of_gates) = run.noting_dependencies(|run| self.is_open(run, view));
-        if first != self.child {
-            dependencies.changes |= of_gates.changes;
-        }
-        let watch = if !is_open {
-            Watch::Shut
-        } else if had_started || run.effects != effects_before {
-            Watch::Spent
+        attempt.flow
+    }
+
+    /// Searches the child while a later one stands `at` a cursor. Gives what it found, unless the child failed.
+    pub(super) fn search<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, at: Cursor) -> Option<Flow> {
+        let stopper = run.stopper;
+        let attempt = self.attempt(run, view, |run, view| run.search(view, self.child));
+        if attempt.flow == Flow::Failure {
+            self.note_failure(run, view, &attempt);
+        } else if run.is_safe(view, at) {
+            self.set(view, Watch::Shut);
         } else {
-            Watch::Blocked(dependencies)
+            // It can't start yet. The next search must roll the same numbers, or waiting would wear a chance down.
+            run.withdraw(view, self.child, attempt.flow);
+            self.set(view, attempt.dice.map_or(Watch::Shut, |dice| Watch::Rolled { dice, changes: POLL }));
+            run.core.changed |= POLL;
+        }
+        run.stopper = stopper;
+        Some(attempt.flow).filter(|&found| found != Flow::Failure)
+    }
+
+    /// Does some `work` with the child. If that has rolled the dice since its gates opened, it gets the same numbers.
+    #[inline(always)]
+    fn attempt<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        work: impl FnOnce(&mut Run<H>, &mut InstanceView) -> Flow,
+    ) -> Attempt {
+        let live_dice = run.core.dice;
+        let earlier = if let Watch::Rolled { dice, .. } = self.get(view) { Some(dice) } else { None };
+        if let Some(position) = earlier {
+            run.core.dice = live_dice.rewound_to(position);
+        }
+        let effects_before = run.effects;
+        let (flow, dependencies) = run.noting_dependencies(|run| work(run, view));
+        if let Some(start) = earlier
+            && run.core.dice.position().wrapping_sub(start) < live_dice.position().wrapping_sub(start)
+        {
+            run.core.dice = live_dice;
+        }
+        let dice = earlier.or((run.core.dice != live_dice).then(|| live_dice.position()));
+        Attempt { flow, dependencies, dice, has_acted: run.effects != effects_before }
+    }
+
+    fn note_failure<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, attempt: &Attempt) {
+        let (is_open, of_gates) = run.noting_dependencies(|run| self.is_open(run, view));
+        if !is_open {
+            return self.note_shut(run, view);
+        }
+        if self.has_used_up_firing(run, view) {
+            // Another firing is waiting for its turn.
+            run.core.changed |= EVENTS;
+            return self.set(view, Watch::Shut);
+        }
+        let on = attempt.dependencies.and(of_gates);
+        let watch = match attempt.dice {
+            _ if attempt.has_acted => self.after_acting(run, view),
+            Some(dice) => Watch::Rolled { dice, changes: on.changes | if needs_polling(on) { POLL } else { 0 } },
+            None => Watch::Blocked(on),
         };
-        self.set(run, view, watch);
-        flow
+        if !attempt.has_acted {
+            let again = if run.stopper == Stopper::Roll { Comeback::NextTurn } else { when_unblocked(on) };
+            self.report(run, view, again, None);
+        }
+        keep_polling_if(run, needs_polling(on));
+        self.set(view, watch);
+    }
+
+    /// Whether the failure has answered one of the child's stimuli. A lost roll does, even if it came before them.
+    fn has_used_up_firing<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView) -> bool {
+        let stopper = run.stopper;
+        let mut has_stimulus = false;
+        if matches!(stopper, Stopper::Roll | Stopper::Answer) {
+            self.for_each_gate(view, |view, _, gate| {
+                let Some(stimulus) = gate.stimulus() else { return };
+                has_stimulus = true;
+                if stopper == Stopper::Roll {
+                    stimulus.take_firing(run, view);
+                    stimulus.mark_answered(run, view);
+                }
+            });
+        }
+        has_stimulus
+    }
+
+    #[cold]
+    fn after_acting<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView) -> Watch {
+        // If no test stands in its way, only trying again can show whether it works. Dice don't get another try.
+        if let Some(retry) = &self.retry
+            && (run.stopper == Stopper::Action || run.outlook(view, self.child, Luck::Loses).can_succeed)
+        {
+            let seconds = run.eval(view, retry).number();
+            self.report(run, view, Comeback::At(run.core.clock + seconds), None);
+            run.core.changed |= POLL;
+            return Watch::Resting { until: (run.deadline(seconds) as f32).next_down() };
+        }
+        Watch::Stopped(self.reach(run, view))
+    }
+
+    /// How far the child could get now.
+    #[cold]
+    fn reach<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView) -> Reach {
+        let (outlook, on) = run.noting_dependencies(|run| run.outlook(view, self.child, Luck::MayWin));
+        keep_polling_if(run, needs_polling(on));
+        let reach = Reach::new(&outlook, trees_in(view, self.child));
+        match outlook.blocker.filter(|_| !outlook.can_succeed) {
+            Some(blocker) => self.report(run, view, when_unblocked(on), Some(blocker)),
+            None => self.report(run, view, Comeback::NextTurn, None),
+        }
+        reach
+    }
+
+    #[inline]
+    fn note_shut<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView) {
+        self.set(view, Watch::Shut);
+        if H::TRACED {
+            let mut shut = None;
+            self.for_each_gate(view, |view, index, gate| {
+                if shut.is_none() && !gate.is_open(run, &view.scope, index) {
+                    shut = Some(view.scope.node_ref(index));
+                }
+            });
+            if shut.is_some() {
+                self.report(run, view, Comeback::WhenOpen, shut);
+            }
+        }
+    }
+
+    fn report<H: Host>(&self, run: &mut Run<H>, view: &InstanceView, again: Comeback, blocker: Option<NodeRef>) {
+        if H::TRACED {
+            run.core.report(Listen::Everything, || Event::Watching {
+                branch: view.scope.node_ref(self.child),
+                again,
+                blocker,
+            });
+        }
     }
 
     /// Whether the child might be able to start now.
-    pub(super) fn is_worth_searching<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
-        let gates_may_have_changed = self.may_have_changed(run, view);
+    pub(super) fn is_worth_searching<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView) -> bool {
+        let gates_may_have_changed = self.gates_may_have_changed(run, view);
         if gates_may_have_changed && !self.is_open(run, view) {
             if H::TRACED {
-                for (index, gate) in self.gates(view) {
-                    gate.explain_if_shut(run, view, index);
-                }
+                self.for_each_gate(view, |view, index, gate| gate.explain_if_shut(run, view, index));
             }
-            self.set(run, view, Watch::Shut);
+            self.note_shut(run, view);
             return false;
         }
         match self.get(view) {
             Watch::Shut => gates_may_have_changed,
-            Watch::Spent => false,
             Watch::Blocked(on) => {
-                keep_polling(run, on);
+                keep_polling_if(run, needs_polling(on));
                 (on.changes | TREES) & run.changed() != 0 || run.has_reached(on.until.into())
+            }
+            Watch::Rolled { changes, .. } => (changes | TREES) & run.changed() != 0,
+            Watch::Resting { until } => {
+                run.core.changed |= POLL;
+                run.has_reached(until.into())
+            }
+            Watch::Stopped(earlier) => self.reach(run, view).has_more_than(earlier),
+            Watch::Spent => {
+                let reach = self.reach(run, view);
+                self.set(view, Watch::Stopped(reach));
+                self.is_in_list()
             }
         }
     }
 }
 
-/// Makes the next tick look again, if a child is blocked `on` something that gives no notice when it changes.
-fn keep_polling<H: Host>(run: &mut Run<H>, on: Dependencies) {
-    if on.changes & POLL != 0 || on.until.is_finite() {
+fn when_unblocked(on: Dependencies) -> Comeback {
+    if on.until.is_finite() { Comeback::At(on.until.into()) } else { Comeback::WhenUnblocked }
+}
+
+/// Whether a child is blocked `on` something that gives no notice when it changes.
+#[inline]
+fn needs_polling(on: Dependencies) -> bool {
+    on.changes & POLL != 0 || on.until.is_finite()
+}
+
+/// Makes the next tick look again.
+#[inline]
+fn keep_polling_if<H: Host>(run: &mut Run<H>, is_needed: bool) {
+    if is_needed {
         run.core.changed |= POLL;
     }
 }

@@ -21,17 +21,28 @@ pub(crate) struct Selector {
     pub watchers: Box<[Watcher]>,
 }
 
-/// Watches one child's gates while a later child runs.
+/// Watches one child while a later child runs.
 pub(crate) struct Watcher {
     pub child: NodeIndex,
-    /// Outermost first.
+    /// The gates at the child's top that pre-empt, outermost first.
     pub gates: Box<[NodeIndex]>,
+    /// The subtree call or slot below those gates. The gates at the top of its tree count too.
+    pub site: Option<NodeIndex>,
     /// A copy of its only gate's condition, if that is simple. It saves a visit to the gate's node.
     pub sole_test: Option<KeyTest>,
     /// The node under its gates, if nothing stands above them and they only test. A tick can then skip them.
     pub below_gates: Option<NodeIndex>,
+    /// In a priority list, the seconds after which a failed action is tried again. A plain selector has none.
+    pub retry: Option<Expr>,
     /// How the child stood when the selector went past it.
     pub watch: Word,
+}
+
+impl Watcher {
+    #[inline]
+    pub fn is_in_list(&self) -> bool {
+        self.retry.is_some()
+    }
 }
 
 /// A sequence or a selector that starts at its first child on every tick.

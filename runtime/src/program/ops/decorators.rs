@@ -8,6 +8,10 @@ pub(crate) struct Gate {
     pub opens_on: GateTest,
     /// Whether shutting aborts its own branch.
     pub aborts_self: bool,
+    /// Whether it aborts its own branch where its tree is a child of a priority list.
+    pub aborts_self_in_list: bool,
+    /// Whether it is set to pre-empt later branches. In a priority list it does anyway.
+    pub preempts: bool,
 }
 
 pub(crate) enum GateTest {
@@ -27,12 +31,30 @@ pub(crate) struct Stimulus {
     pub seconds: Expr,
     /// The serial number of the last firing that its branch ran for.
     pub answered: Word,
+    /// The serial number of the firing that its branch is running for.
+    pub answering: Word,
+    /// Whether another firing starts its branch again.
+    pub restarts: bool,
 }
 
 impl Gate {
     /// Whether, once it is open, it does nothing but run its child.
     pub fn only_tests(&self) -> bool {
         !matches!(self.opens_on, GateTest::Stimulus(_))
+    }
+
+    /// The keys that its test names.
+    pub fn keys(&self) -> impl Iterator<Item = KeyIndex> {
+        let (reads, seconds) = match &self.opens_on {
+            GateTest::Condition(condition) => (&condition.reads[..], None),
+            GateTest::Stimulus(stimulus) => (&[][..], stimulus.seconds.key()),
+            GateTest::Tags(_) => (&[][..], None),
+        };
+        reads.iter().copied().chain(seconds)
+    }
+
+    pub fn stimulus(&self) -> Option<&Stimulus> {
+        if let GateTest::Stimulus(stimulus) = &self.opens_on { Some(stimulus) } else { None }
     }
 
     /// Its condition, if that is of the simplest sort.
@@ -73,6 +95,8 @@ pub(crate) struct EachItem {
     pub item: KeyIndex,
     /// The index of the next item.
     pub next: Word,
+    /// What `next` was when it stopped with progress kept below it. Otherwise 0.
+    pub kept: Word,
     /// The result after which the next item is taken.
     pub continues_on: Outcome,
 }

@@ -13,7 +13,7 @@ pub(crate) use decorators::*;
 pub(crate) use game::*;
 pub(crate) use leaves::*;
 
-use super::Outcome;
+use super::{Outcome, Word};
 
 /// Declares [`Op`], with a variant for each of these structs, and `with_op!`.
 macro_rules! ops {
@@ -125,6 +125,15 @@ impl Op {
     /// Whether it has something to do when an edit puts it above a running branch. `true` is always right.
     pub fn has_start(&self) -> bool {
         !matches!(self, Self::InOrder(_) | Self::Selector(_) | Self::MapResult(_) | Self::EndlessLoop(_))
+    }
+
+    /// The word in which it keeps its progress from one run to the next.
+    pub fn progress_word(&self) -> Option<Word> {
+        match self {
+            Self::ResumingSequence(sequence) => Some(sequence.progress),
+            Self::EachItem(each_item) => Some(each_item.kept),
+            _ => None,
+        }
     }
 
     /// A shortcut: a tick that nobody watches skips a node that only hands this result on. Its `abort` isn't

@@ -151,7 +151,8 @@ impl<S: Storage> TreeInstance<S> {
     /// Whether a running selector, here or further in, may be waiting for a branch to get past what blocked it.
     pub(super) fn may_watch_blocked_branch(&self) -> bool {
         let words = self.words();
-        self.bound.tree.watch_words.iter().any(|&word| words[word as usize] != 0)
+        self.bound.tree.watches_mounts
+            || self.bound.tree.watch_words.iter().any(|&word| words[word as usize] != 0)
             || self
                 .mounts()
                 .iter()

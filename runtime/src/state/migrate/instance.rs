@@ -126,11 +126,8 @@ impl Migrator<'_> {
         let value = field.unpack(past.word(field.word));
         let owner = || find(before, field.node).map(|index| &before[index]);
         let goes_on = || value != 0 && owner().is_some_and(|owner| owner.is_carried);
-        let is_later_child =
-            |other: &Standing| Some(other.node) > field.child && past.layout().parent(other.node) == Some(field.node);
         match field.lifetime {
             Lifetime::Run if goes_on() => value,
-            Lifetime::Passed if goes_on() && before.iter().any(is_later_child) => value,
             Lifetime::Mount if self.reason != Reason::Restart => value,
             // A run that the move ends counts, as any aborted run does.
             Lifetime::Agent(_) if owner().is_some_and(|owner| owner.has_started() && !owner.is_carried) => {

@@ -77,6 +77,12 @@ pub(super) struct PastTree<'a> {
     pub compiled: Option<&'a Arc<Tree>>,
 }
 
+impl PastTree<'_> {
+    fn present_name(self, library: &Library) -> Option<&Arc<str>> {
+        if self.compiled.is_some() { library.follow_running(self.known) } else { library.follow(self.known) }
+    }
+}
+
 /// Where an instance is to go.
 pub(super) struct Target<'a> {
     pub bound: Arc<BoundTree>,

@@ -59,7 +59,7 @@ impl Migrator<'_> {
             let (old, new) = (past.layout(), &new.bound.tree.layout);
             let sites = migration.sites.iter().zip(&new.sites);
             let names = sites.filter_map(|(&old_site, &node)| Some((old.node(old.sites[old_site?]), new.node(node))));
-            shelf.follow_sites(&past.steps(), &names.collect::<Vec<_>>());
+            shelf.follow_sites(self.shelved_before, &past.steps(), &names.collect::<Vec<_>>());
         }
     }
 
@@ -108,7 +108,7 @@ impl Migrator<'_> {
         let was = past.mount(site);
         if let Some(path) = was.slot.filter(|_| was.is_chosen || was.is_switching) {
             let tree = if was.is_switching { was.next } else { was.tree };
-            let name = |tree: PastTree| self.library.follow(tree.known).unwrap_or(tree.known.name).clone();
+            let name = |tree: PastTree| tree.present_name(self.library).unwrap_or(tree.known.name).clone();
             self.stray_choices.push((path.clone(), tree.map(name)));
         }
         let orphans_before = self.orphan_count();
@@ -154,7 +154,7 @@ impl Migrator<'_> {
 
     /// The newest version of `tree` at a site. If that is gone or doesn't fit, a running agent keeps its own version.
     fn follow(&mut self, tree: PastTree, outer: &BoundTree, site: SiteIndex) -> Option<Arc<BoundTree>> {
-        let present_name = self.library.follow(tree.known);
+        let present_name = tree.present_name(self.library);
         let error = match outer.bind_at(site, present_name.unwrap_or(tree.known.name), self.library) {
             Ok(bound) => return Some(bound),
             Err(error) => error,

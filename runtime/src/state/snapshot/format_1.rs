@@ -8,14 +8,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::format_2::{self, SavedCall, SavedKey, SavedSite, SavedStanding, SavedTree};
-use crate::base::changes::Changes;
+use crate::base::changes::{Changes, RECHECK};
 use crate::base::{Blackboard, Error, Loss, LossCause, LossKind, hash};
 use crate::bind::{BoundTree, Library, MAX_DEPTH, Version};
 use crate::program::{Cursor, KeySource, NodeIndex, NodeName, Tree};
-use crate::state::agent_core::Firing;
 use crate::state::slots::Choice;
 use crate::state::standing::{Phase, standings};
-use crate::state::{LooseCall, StateText, Task, TreeInstance};
+use crate::state::{Firing, LooseCall, StateText, Task, TreeInstance};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct SavedAgent {
@@ -26,11 +25,18 @@ pub(super) struct SavedAgent {
     pub actor: Blackboard,
     /// The trees that swaps put in its slots, outer ones first.
     pub choices: Vec<Choice>,
-    pub firings: Vec<Firing>,
+    pub firings: Vec<SavedFiring>,
     pub serial: u64,
     pub progress: Progress,
     /// A hash of `progress`, whose numbers index into trees and so are only trusted if they are as they were saved.
     pub checksum: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedFiring {
+    event: u64,
+    at: Option<f64>,
+    serial: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,15 +102,17 @@ impl SavedAgent {
         }
         let Upgrade { mut trees, lost, .. } = upgrade;
         trees[0].keys.extend(saved_keys(&self.actor, Some(bound), false));
+        let firing = |&SavedFiring { event, at, serial }| Firing { event, at, serial, is_answered: false };
         let upgraded = format_2::SavedAgent {
             clock: self.clock,
             dice: self.dice,
             tags: self.tags.clone(),
             trees,
-            firings: self.firings.clone(),
+            firings: self.firings.iter().map(firing).collect(),
             tasks: self.progress.tasks.clone(),
             serial: self.serial,
-            changed: self.progress.changed,
+            // Selectors have yet to look at the children that the format has no watch for.
+            changed: self.progress.changed | RECHECK,
             ..format_2::SavedAgent::default()
         };
         Ok((upgraded, lost))
@@ -187,7 +195,7 @@ impl<'a> Upgrade<'a> {
         let name = self.present_name(&frame.tree, Some(frame.shape)).unwrap_or(&frame.tree);
         let fits = |tree: &&Arc<Tree>| {
             tree.shape == frame.shape
-                && (tree.word_count - tree.key_words) as usize == frame.words.len()
+                && (tree.word_count - tree.key_words) as usize == frame.words.len() + tree.words_not_in_format_1.len()
                 && tree.layout.sites.len() == frame.mounts.len()
         };
         let unchanged = self.library.tree(name).filter(fits);
@@ -230,7 +238,10 @@ impl<'a> Upgrade<'a> {
 }
 
 fn name_positions(frame: &SavedFrame, tree: &Tree) -> SavedTree {
-    let word = |word| frame.words[(word - tree.key_words) as usize];
+    let word = |word| match tree.words_not_in_format_1.binary_search(&word) {
+        Ok(_) => 0,
+        Err(newer_before) => frame.words[(word - tree.key_words) as usize - newer_before],
+    };
     let standings = standings(&tree.nodes, Cursor(frame.cursor), &word);
     let mut saved = SavedTree::of_words(tree, &standings, &word);
     for (standing, saved_standing) in standings.iter().zip(&saved.standings).filter(|(one, _)| one.has_started()) {

@@ -8,7 +8,7 @@ use crate::base::changes::Changes;
 use crate::base::{Listen, NodeRef, Value};
 use crate::bind::{KnownTree, Version};
 use crate::program::{Lifetime, NodeIndex, NodeName};
-use crate::state::agent_core::Firing;
+use crate::state::Firing;
 use crate::state::standing::Phase;
 use crate::state::{Activity, LooseCall, Restart, Shelf, StateText, Task};
 

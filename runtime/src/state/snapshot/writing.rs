@@ -105,7 +105,7 @@ impl SavedTree {
     pub fn of_words(tree: &Tree, standings: &[Standing], word: &impl Fn(Word) -> u64) -> Self {
         let is_running = |node| find(standings, node).is_some_and(|index| standings[index].is_entered());
         let is_worth_saving = |field: &&Field| match field.lifetime {
-            Lifetime::Run | Lifetime::Passed if !is_running(field.node) => false,
+            Lifetime::Run if !is_running(field.node) => false,
             // A running node's is saved even at 0, since the end of its run would count in it.
             Lifetime::Agent(_) if is_running(field.node) => true,
             _ => field.unpack(word(field.word)) != 0,

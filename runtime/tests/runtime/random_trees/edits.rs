@@ -53,13 +53,36 @@ impl Trees {
         if has_free_places && random.bool() {
             let children = node["children"].as_array_mut().unwrap();
             children.insert(random.usize(..=children.len()), new_node("fail(@disabled: true)", random));
-        } else if kind == "sequence" && node["disabled"] != true && !is_all_disabled(node) {
-            node["children"].as_array_mut().unwrap().push(new_node("succeed", random));
+        } else if kind == "sequence" && node.pointer("/args/keep_progress").is_none() && !is_all_disabled(node) {
+            node["children"].as_array_mut().unwrap().insert(0, new_node("succeed", random));
         } else if ["act", "wait"].contains(&kind) && node.get("tags").is_none() {
             wrap(node, new_node("sequence", random));
         } else {
             node["name"] = format!("Step {}", random.u8(..)).into();
         }
+    }
+
+    /// Moves a random branch of the main tree to a file of its own, if that needs nothing else changed.
+    pub fn extract(&mut self, name: &str, random: &mut Rng) {
+        let root = &mut self.files.get_mut("main").unwrap()["root"];
+        let whole = root.clone();
+        let node = pick(root, random);
+        let text = node.to_string();
+        // A jump stays within its file, and a slot inside a slot would get another path.
+        let is_jumped_to_or_from = text.contains("\"target\"") || targets(&whole).iter().any(|id| contains(node, id));
+        let has_slots = ["slot", "swap", "subtree"].iter().any(|kind| text.contains(&format!("\"kind\":\"{kind}\"")));
+        if is_jumped_to_or_from || is_all_disabled(node) {
+            return;
+        }
+        let site = if has_slots || random.bool() {
+            format!(r#"subtree(tree: "{name}")"#)
+        } else {
+            format!(r#"slot(name: "{name}", default: "{name}")"#)
+        };
+        wrap(node, new_node(&site, random));
+        let mut file = keys::header_without_locals();
+        file["root"] = node["children"].as_array_mut().unwrap().remove(0);
+        self.files.insert(name.to_owned(), file);
     }
 
     /// With another child, a `same_tick` loop could go round until each tick's work is used up, which is only slow.
@@ -145,6 +168,12 @@ fn pick<'a>(mut node: &'a mut Json, random: &mut Rng) -> &'a mut Json {
 
 fn contains(node: &Json, id: &Json) -> bool {
     node["id"] == *id || node["children"].as_array().unwrap().iter().any(|child| contains(child, id))
+}
+
+/// The ids that the impulses in a branch jump to.
+fn targets(node: &Json) -> Vec<Json> {
+    let below = node["children"].as_array().unwrap().iter().flat_map(targets);
+    below.chain(node["args"].get("target").cloned()).collect()
 }
 
 fn find<'a>(node: &'a mut Json, id: &Json) -> Option<&'a mut Json> {

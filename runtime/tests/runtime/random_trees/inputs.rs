@@ -46,12 +46,24 @@ impl Input {
             14..16 => Self::WorldKey("alarm".to_owned(), flag),
             16..18 => Self::WorldKey("threat".to_owned(), int),
             18..20 => Self::WorldKey("wind".to_owned(), float),
-            20 => Self::WorldKey(format!("world_spare{}", random.usize(..SPARE_WORLD_KEYS)), flag),
-            21 => Self::ActorKey(format!("spare{}", random.usize(..SPARE_ACTOR_KEYS)), flag),
+            20..22 => Self::unread(flag, random),
             22..26 => Self::ActorKey(random.choice(["n", "m"]).unwrap().to_owned(), int),
             26..28 => Self::ActorKey("x".to_owned(), float),
             _ => Self::ActorKey(random.choice(["a", "b", "c"]).unwrap().to_owned(), flag),
         }
+    }
+
+    /// Writes a `flag` to a key that no tree reads.
+    pub fn unread(flag: Value, random: &mut Rng) -> Self {
+        if random.bool() {
+            Self::WorldKey(format!("world_spare{}", random.usize(..SPARE_WORLD_KEYS)), flag)
+        } else {
+            Self::ActorKey(format!("spare{}", random.usize(..SPARE_ACTOR_KEYS)), flag)
+        }
+    }
+
+    pub fn is_unread(&self) -> bool {
+        matches!(self, Self::ActorKey(key, _) | Self::WorldKey(key, _) if key.contains("spare"))
     }
 
     /// Applies it, and gives what it made the game log.

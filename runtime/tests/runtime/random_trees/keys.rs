@@ -39,6 +39,14 @@ pub fn main_tree_header(random: &mut Rng) -> Json {
     json!({ "actor": among_spares(actor_keys(), "spare", SPARE_ACTOR_KEYS, random) })
 }
 
+/// The header of a subtree that has every key in its contract.
+pub fn header_without_locals() -> Json {
+    let types = |keys: Json| {
+        Map::from_iter(keys.as_object().unwrap().iter().map(|(name, key)| (name.clone(), key["type"].clone())))
+    };
+    json!({ "format": 1, "requires": types(world_keys()), "outputs": types(actor_keys()) })
+}
+
 /// A subtree has every key that the templates use: most in its contract, and some as locals that hide the outer key.
 pub fn subtree_header(random: &mut Rng) -> Json {
     let mut header = json!({ "requires": {}, "outputs": {} });

@@ -24,6 +24,8 @@ pub const BRANCHES: &[Template] = &[
     weight(2, "$SELECTOR[$GATE[$ABOVE_GATE[any]], any]"),
     weight(2, "$SELECTOR[$GATE[sequence[$TEST, any]], any]"),
     weight(2, "$SELECTOR[impulse(when: $WHEN, target: $TARGET), any]"),
+    weight(2, "$SELECTOR[$GATE[sequence[any, $TEST, any]], any]"),
+    weight(2, "$GUARD[sequence[set($ASSIGNMENT), any]]"),
     weight(4, "$SELECTOR[several]"),
     weight(7, "sequence[several]"),
     weight(3, "sequence(keep_progress: true, restart_on_abort: $BOOL)[several]"),
@@ -57,6 +59,7 @@ pub const BRANCHES: &[Template] = &[
     weight(1, r#"repeat_until_success(same_tick: true)[selector[any, act(name: $NAME, script: "RF/UF/S")]]"#),
     weight(1, r#"repeat_forever(same_tick: true)[parallel[force_success[any], act(name: $NAME, script: "RS")]]"#),
     weight(1, r#"for_each(list: "route", item: $INT_KEY)[any]"#),
+    weight(1, r#"for_each(list: "route", item: $INT_KEY)[sequence(keep_progress: true)[several]]"#),
     weight(1, r#"try_each(list: "route", item: $INT_KEY)[any]"#),
     weight(2, "decorate(name: $NAME, script: $DECORATOR_SCRIPT)[any]"),
     weight(2, "choose(name: $NAME, script: $COMPOSITE_SCRIPT)[several]"),
@@ -87,8 +90,8 @@ pub const LEAVES: &[Template] = &[
 
 /// Each placeholder's choices, which may hold further placeholders. One that is listed twice is picked twice as often.
 pub const PLACEHOLDERS: &[(&str, &[&str])] = &[
-    ("SELECTOR", &["selector", "priority_list"]),
-    ("GATE", &["$GUARD", "$GUARD", "$GUARD", "$GUARD", r#"stimulus(event: $EVENT, seconds: $SECONDS)"#]),
+    ("SELECTOR", &["selector", "selector", "priority_list", "priority_list(retry: $SECONDS)"]),
+    ("GATE", &["$GUARD", "$GUARD", "$GUARD", "$GUARD", "stimulus(event: $EVENT, seconds: $SECONDS, restart: $BOOL)"]),
     ("GUARD", &["guard(when: $WHEN, aborts: $ABORTS)"]),
     (
         "ABOVE_GATE",

@@ -78,18 +78,22 @@ fn in_picked_order(node: &mut Node, npc: &mut Npc, mode: Mode, goes_on: Status, 
     status
 }
 
-/// The position of each child that can still be picked, with its weight or score.
-fn candidates<'a>(node: &'a Node, param: &'a str) -> impl Iterator<Item = (usize, f64)> {
+/// The position of each child that can be picked, with its weight or score.
+pub fn candidates<'a>(node: &'a Node, param: &'a str) -> impl Iterator<Item = (usize, f64)> {
     let rate = |child: &Node| child.branch_value(param).map_or(1.0, |rating| as_number(&rating));
     let rated = node.children.iter().map(rate).enumerate();
-    rated.filter(|(position, rating)| *rating > 0.0 && !node.run.tried.contains(position))
+    rated.filter(|(_, rating)| *rating > 0.0)
+}
+
+fn untried<'a>(node: &'a Node, param: &'a str) -> impl Iterator<Item = (usize, f64)> {
+    candidates(node, param).filter(|(position, _)| !node.run.tried.contains(position))
 }
 
 /// Rolls once for each candidate, which takes the place of the pick so far by its share of the weight so far.
 fn pick_by_weight(node: &Node, npc: &mut Npc) -> Option<usize> {
     let mut picked = None;
     let mut total = 0.0;
-    for (position, weight) in candidates(node, "weight") {
+    for (position, weight) in untried(node, "weight") {
         total += weight;
         if npc.dice.fraction() * total < weight {
             picked = Some(position);
@@ -99,8 +103,8 @@ fn pick_by_weight(node: &Node, npc: &mut Npc) -> Option<usize> {
 }
 
 fn pick_by_score(node: &Node, _: &mut Npc) -> Option<usize> {
-    let best_score = candidates(node, "score").map(|(_, score)| score).reduce(f64::max)?;
-    candidates(node, "score").find(|(_, score)| *score == best_score).map(|(position, _)| position)
+    let best_score = untried(node, "score").map(|(_, score)| score).reduce(f64::max)?;
+    untried(node, "score").find(|(_, score)| *score == best_score).map(|(position, _)| position)
 }
 
 pub fn if_else(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
@@ -145,7 +149,7 @@ pub fn switch(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     node.current_child().tick(npc, mode)
 }
 
-fn chosen_case(node: &Node) -> Option<usize> {
+pub fn chosen_case(node: &Node) -> Option<usize> {
     let first_with = |case| node.children.iter().position(|child| child.branch_value("case") == case);
     first_with(Some(node.value("value"))).or_else(|| first_with(None))
 }

@@ -5,7 +5,7 @@ use regraft::Status::{self, Failure, Running, Success};
 use super::kinds::Abort;
 use super::leaves;
 use super::node::{Mode, Node};
-use super::npc::Npc;
+use super::npc::{Npc, Stopper};
 
 pub fn invert(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     match node.only_child().tick(npc, mode) {
@@ -25,6 +25,7 @@ pub fn force_failure(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
 
 pub fn chance(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     if node.is_starting() && npc.dice.fraction() * 100.0 >= node.number("percent") {
+        npc.stopper = Stopper::Roll;
         return Failure;
     }
     node.only_child().tick(npc, mode)
@@ -48,14 +49,19 @@ pub fn timeout(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     if !child.ask_to_yield(npc, mode) {
         return Running;
     }
-    let result = child.result().unwrap_or(Failure);
+    let result = child.result();
     child.abort(npc, mode);
-    result
+    result.unwrap_or_else(|| {
+        npc.stopper = Stopper::Action;
+        Failure
+    })
 }
 
 pub fn uninterruptible(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     node.run.is_unsafe = true;
+    let guards_outside = std::mem::take(&mut npc.guards_above);
     let status = node.only_child().tick(npc, Mode { is_winding_down: false, ..mode });
+    npc.guards_above = guards_outside;
     // From outside, the whole branch counts as one action.
     if status != Running {
         npc.ended_actions += 1;
@@ -67,7 +73,12 @@ pub fn cooldown(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     if node.is_starting() && npc.clock < node.memory() {
         return Failure;
     }
-    tick_counting_uses(node, npc, mode, start_cooling)
+    tick_counting_uses(node, npc, mode, |node, npc, mode| {
+        start_cooling(node, npc, mode);
+        if npc.stopper == Stopper::Action && npc.clock < node.memory() {
+            npc.stopper = Stopper::Other;
+        }
+    })
 }
 
 pub fn start_cooling(node: &mut Node, npc: &mut Npc, mode: Mode) {

@@ -4,7 +4,7 @@ use regraft::Status::{self, Failure, Running};
 use regraft::{Next, Value};
 
 use super::decorators::is_service_due;
-use super::node::{Mode, Node};
+use super::node::{Mode, Node, Phase};
 use super::npc::Npc;
 use crate::game::Question;
 
@@ -14,6 +14,7 @@ pub fn condition(node: &mut Node, npc: &mut Npc, _: Mode) -> Status {
 
 pub fn action(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     let next = call_script(node, npc, mode, None);
+    npc.note_answer(next == Next::Failure);
     if !node.is_starting() {
         // This tick's time has gone into the action.
         npc.dt = 0.0;
@@ -42,7 +43,17 @@ pub fn control(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
         let next = call_script(node, npc, mode, finished_child);
         node.run.is_waiting = next == Next::Wait;
         match next {
-            Next::Wait => return Running,
+            Next::Wait => {
+                npc.note_answer(false);
+                return Running;
+            }
+            Next::Child(position)
+                if (position as usize) < node.children.len() && has_chosen_child && npc.stalls(mode) =>
+            {
+                node.run.position = position as usize;
+                node.current_child().phase = Phase::Next;
+                return Running;
+            }
             Next::Child(position) if (position as usize) < node.children.len() => {
                 // The end of a wait that wasn't safe is a gap, like the end of an action.
                 npc.ended_actions += u32::from(was_unsafe);
@@ -51,6 +62,7 @@ pub fn control(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
             }
             _ => {
                 npc.ended_actions += 1;
+                npc.note_answer(next != Next::Success);
                 return if next == Next::Success { Status::Success } else { Failure };
             }
         }

@@ -53,11 +53,11 @@ static KINDS: &[Kind] = &[
     Kind::new("set", leaves::set).has_side_effects(),
     Kind::new("push", leaves::push).has_side_effects(),
     Kind::new("pop", leaves::pop).has_side_effects(),
-    Kind::new("try_each", loops::try_each).has_side_effects(),
-    Kind::new("for_each", loops::for_each).has_side_effects(),
+    Kind::new("try_each", loops::try_each).has_side_effects().on_abort(loops::abort_over_items),
+    Kind::new("for_each", loops::for_each).has_side_effects().on_abort(loops::abort_over_items),
     Kind::service("keep_set", decorators::keep_set),
-    Kind::new("subtree", slots::subtree).works_on_every_tick().set_up(slots::set_up_subtree),
-    Kind::new("slot", slots::slot).works_on_every_tick().set_up(slots::set_up_slot).on_abort(slots::abort_slot),
+    Kind::new("subtree", slots::subtree).passes_gates_up().set_up(slots::set_up_subtree),
+    Kind::new("slot", slots::slot).passes_gates_up().set_up(slots::set_up_slot).on_abort(slots::abort_slot),
     Kind::new("swap", slots::swap).has_side_effects(),
     // The gate that stands for a node's tags.
     Kind::new("tags", gates::guard).passes_gates_up(),
@@ -137,6 +137,15 @@ impl Kind {
 
     const fn has_fixed_places(self) -> Self {
         Self { has_fixed_places: true, ..self }
+    }
+
+    /// Whether it mustn't start under a guard that has turned false.
+    pub fn waits_for_guards(&self) -> bool {
+        match self.name {
+            "set" | "push" | "pop" | "log" | "swap" => false,
+            "cooldown" | "use_limit" | "uninterruptible" | "stimulus" => true,
+            _ => self.has_side_effects,
+        }
     }
 
     /// Adds the defaults that `docs/nodes.md` lists to a node's arguments.

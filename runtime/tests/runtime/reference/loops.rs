@@ -17,14 +17,12 @@ fn counted(node: &mut Node, npc: &mut Npc, mode: Mode, param: &str, goes_on: Sta
     if node.is_starting() {
         node.run.rounds_left = node.number(param) as i64;
     }
-    while node.run.rounds_left > 0 {
-        let status = node.only_child().tick(npc, mode);
-        if status != goes_on {
-            return status;
-        }
+    let mut status = if node.run.rounds_left > 0 { node.only_child().tick(npc, mode) } else { goes_on };
+    while status == goes_on && node.run.rounds_left > 1 {
         node.run.rounds_left -= 1;
+        status = node.only_child().go_round(npc, mode);
     }
-    goes_on
+    status
 }
 
 pub fn repeat_until_failure(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
@@ -40,8 +38,8 @@ pub fn repeat_forever(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
 }
 
 fn endless(node: &mut Node, npc: &mut Npc, mode: Mode, until: Option<Status>) -> Status {
+    let mut status = node.only_child().tick(npc, mode);
     loop {
-        let status = node.only_child().tick(npc, mode);
         if status == Running {
             return Running;
         }
@@ -53,6 +51,7 @@ fn endless(node: &mut Node, npc: &mut Npc, mode: Mode, until: Option<Status>) ->
             npc.effects += 1;
             return Running;
         }
+        status = node.only_child().go_round(npc, mode);
     }
 }
 
@@ -64,18 +63,53 @@ pub fn try_each(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     over_items(node, npc, mode, Failure)
 }
 
+/// Where a loop over a list stopped, with progress kept below it.
+#[derive(Clone, Copy)]
+pub struct KeptItem {
+    next_position: usize,
+    /// Whether it stopped between two items.
+    is_done: bool,
+}
+
 fn over_items(node: &mut Node, npc: &mut Npc, mode: Mode, goes_on: Status) -> Status {
-    let mut status = if node.is_starting() { goes_on } else { node.only_child().tick(npc, mode) };
+    let item_at = |node: &Node, position| node.tree.read_list(node.text("list")).get(position).cloned();
+    let mut has_item = !node.is_starting();
+    if let Some(kept) = node.kept_item.take().filter(|_| node.is_starting())
+        && item_at(node, kept.next_position - 1) == Some(node.tree.read(node.text("item")))
+    {
+        node.run.position = kept.next_position;
+        has_item = !kept.is_done;
+    }
+    let mut status = if has_item { node.only_child().tick(npc, mode) } else { goes_on };
     while status == goes_on {
-        let Some(item) = node.tree.read_list(node.text("list")).get(node.run.position).cloned() else { break };
+        let Some(item) = item_at(node, node.run.position) else { return status };
         // Taking the next item is a side effect, so it waits while an interruption is pending.
-        if mode.is_winding_down {
+        node.run.is_between_items = mode.is_winding_down || npc.stalls(mode);
+        if node.run.is_between_items {
             node.only_child().keep_result(status);
             return Running;
         }
         node.tree.write(node.text("item"), item);
         node.run.position += 1;
-        status = node.only_child().tick(npc, mode);
+        forget_progress(node.only_child());
+        status = node.only_child().go_round(npc, mode);
+    }
+    if status == Failure && node.descendants().iter().any(|below| below.flag("keep_progress")) {
+        node.kept_item = Some(KeptItem { next_position: node.run.position, is_done: false });
     }
     status
+}
+
+pub fn abort_over_items(node: &mut Node, _: &mut Npc, _: Mode) {
+    if node.descendants().iter().any(|below| below.flag("keep_progress") && !below.flag("restart_on_abort")) {
+        node.kept_item = Some(KeptItem { next_position: node.run.position, is_done: node.run.is_between_items });
+    }
+}
+
+fn forget_progress(node: &mut Node) {
+    node.kept_item = None;
+    if node.flag("keep_progress") {
+        node.keep_position(0);
+    }
+    node.children.iter_mut().for_each(forget_progress);
 }

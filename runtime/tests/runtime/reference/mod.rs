@@ -14,6 +14,7 @@ mod leaves;
 mod loops;
 mod node;
 mod npc;
+mod outlook;
 mod parallels;
 mod reactive;
 mod selectors;
@@ -43,7 +44,7 @@ pub struct Reference {
 impl Reference {
     pub fn new(trees: &Trees, seed: u64) -> Self {
         let tree = Tree::main(trees);
-        Self { npc: Npc::new(seed), root: tree.build_root(), tree, events: trees.settings["events"].clone() }
+        Self { npc: Npc::new(seed), root: tree.build_root(None), tree, events: trees.settings["events"].clone() }
     }
 
     pub fn key(&self, name: &str) -> Value {

@@ -8,7 +8,8 @@ use serde_json::Value as Json;
 
 use super::expression;
 use super::kinds::Kind;
-use super::npc::Npc;
+use super::loops::KeptItem;
+use super::npc::{Npc, Stopper};
 use super::selectors::Standing;
 use super::slots::Slot;
 use super::tree::Tree;
@@ -28,6 +29,8 @@ pub struct Node {
     /// For a selector's child, how it stood when the selector went past it.
     pub standing: Standing,
     pub slot: Slot,
+    /// For a loop over a list, where it goes on in its next run.
+    pub kept_item: Option<KeptItem>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,6 +51,8 @@ pub struct Run {
     /// For a sequence that keeps its progress, what that was at the end of its last tick.
     pub last_kept_position: usize,
     pub rounds_left: i64,
+    /// The serial number of the firing that a stimulus runs for.
+    pub firing: u64,
     pub deadline: f64,
     /// The children that have had their turn, where the order isn't fixed.
     pub tried: Vec<usize>,
@@ -56,6 +61,7 @@ pub struct Run {
     /// Whether it is itself letting time pass, with no child running.
     pub is_waiting: bool,
     pub is_unsafe: bool,
+    pub is_between_items: bool,
     pub script: Scripted,
 }
 
@@ -77,13 +83,20 @@ impl Node {
         match self.phase {
             Phase::Finished(result) => {
                 self.phase = Phase::Idle;
+                if matches!(self.kind.name, "act" | "fact") {
+                    npc.note_answer(self.kind.name == "act" && result == Status::Failure);
+                }
                 return result;
             }
             Phase::Idle | Phase::Next => {
-                if mode.is_winding_down || (mode.is_search && self.kind.has_side_effects) {
+                if mode.is_winding_down
+                    || (mode.is_search && self.kind.has_side_effects)
+                    || (self.kind.waits_for_guards() && npc.stalls(mode))
+                {
                     self.phase = Phase::Next;
                     return Running;
                 }
+                npc.stopper = Stopper::Other;
                 self.run = Run::default();
                 npc.effects += u32::from(self.kind.has_side_effects);
             }
@@ -96,6 +109,20 @@ impl Node {
             self.phase = Phase::Running;
         }
         status
+    }
+
+    /// Starts another round of a loop, unless a guard above has turned false.
+    pub fn go_round(&mut self, npc: &mut Npc, mode: Mode) -> Status {
+        if npc.stalls(mode) {
+            self.phase = Phase::Next;
+            return Running;
+        }
+        self.tick(npc, mode)
+    }
+
+    /// This node, and all below it, in other trees too.
+    pub fn descendants(&self) -> Vec<&Self> {
+        std::iter::once(self).chain(self.children.iter().flat_map(Self::descendants)).collect()
     }
 
     /// During its own tick: whether this tick starts it.
@@ -177,7 +204,7 @@ impl Node {
     }
 
     pub fn kept_position(&self) -> usize {
-        self.tree.progress.borrow().get(self.id()).copied().unwrap_or(0)
+        self.tree.progress.borrow().get(self.json["id"].as_str().unwrap_or_default()).copied().unwrap_or(0)
     }
 
     pub fn keep_position(&self, position: usize) {
@@ -188,7 +215,7 @@ impl Node {
         (self.tree.place.clone(), self.id().to_owned())
     }
 
-    fn id(&self) -> &str {
+    pub fn id(&self) -> &str {
         self.json["id"].as_str().unwrap()
     }
 }

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_formats::Dice;
 
+use super::gates::GuardTest;
+use super::node::Mode;
 use super::slots::SwapRequest;
 use crate::game::Game;
 
@@ -14,8 +16,13 @@ pub struct Npc {
     pub dt: f32,
     pub dice: Dice,
     pub tags: BTreeSet<String>,
-    /// The latest firing of each event.
-    pub firings: BTreeMap<String, Firing>,
+    /// The firings of each event, oldest first.
+    pub firings: BTreeMap<String, Vec<Firing>>,
+    /// The guards that can abort the node being ticked.
+    pub guards_above: Vec<GuardTest>,
+    /// Whether one of those has kept a node from starting in this tick.
+    pub has_stalled: bool,
+    pub stopper: Stopper,
     /// What `swap` nodes have asked for in this tick.
     pub swap_requests: Vec<SwapRequest>,
     /// How many running trees have been swapped out in this tick.
@@ -29,6 +36,17 @@ pub struct Npc {
     /// Why the interpreter can't say how this run goes on, once that is so.
     pub unknown_because: Option<&'static str>,
     last_serial: u64,
+}
+
+/// What the failure comes from that is on its way up.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stopper {
+    /// A game's action or decorator, or a timeout, with no cooldown above it.
+    Action,
+    Roll,
+    /// A stimulus's branch, which has used up a firing.
+    Answer,
+    Other,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +65,9 @@ impl Npc {
             dice: Dice::new(seed),
             tags: BTreeSet::new(),
             firings: BTreeMap::new(),
+            guards_above: Vec::new(),
+            has_stalled: false,
+            stopper: Stopper::Other,
             swap_requests: Vec::new(),
             swaps_in_tick: 0,
             messages: Vec::new(),
@@ -61,9 +82,27 @@ impl Npc {
         self.clock += f64::from(dt);
         self.dt = dt;
         self.swaps_in_tick = 0;
-        for firing in self.firings.values_mut() {
+        self.has_stalled = false;
+        self.stopper = Stopper::Other;
+        for firing in self.firings.values_mut().flatten() {
             firing.time.get_or_insert(self.clock);
         }
+    }
+
+    pub fn is_under_false_guard(&self) -> bool {
+        self.guards_above.iter().any(|guard| !guard.passes(self))
+    }
+
+    /// Whether what is about to start mustn't, because a guard above it has turned false.
+    pub fn stalls(&mut self, mode: Mode) -> bool {
+        let stalls = mode.may_interrupt() && self.is_under_false_guard();
+        self.has_stalled |= stalls;
+        stalls
+    }
+
+    /// Notes what a game's action or decorator has answered.
+    pub fn note_answer(&mut self, has_failed: bool) {
+        self.stopper = if has_failed { Stopper::Action } else { Stopper::Other };
     }
 
     pub fn set_tag(&mut self, tag: &str, has_tag: bool) {
@@ -76,7 +115,7 @@ impl Npc {
 
     pub fn fire(&mut self, event: &str) {
         let serial = self.next_serial();
-        self.firings.insert(event.to_owned(), Firing { serial, time: None });
+        self.firings.entry(event.to_owned()).or_default().push(Firing { serial, time: None });
     }
 
     /// A number above all the earlier ones, and above 0.

@@ -29,11 +29,7 @@ pub fn parallel(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
 fn verdict(node: &Node) -> Option<Status> {
     let count = |result| node.children.iter().filter(|child| child.result() == Some(result)).count();
     let child_count = node.children.len();
-    let successes_needed = match node.number("successes") as usize {
-        0 => child_count,
-        // Disabled children may have left fewer than that.
-        successes => successes.min(child_count),
-    };
+    let successes_needed = successes_needed(node);
     let failure_limit = node.number("failures") as usize;
     if count(Success) >= successes_needed {
         Some(Success)
@@ -41,6 +37,14 @@ fn verdict(node: &Node) -> Option<Status> {
         Some(Failure)
     } else {
         None
+    }
+}
+
+pub fn successes_needed(parallel: &Node) -> usize {
+    match parallel.number("successes") as usize {
+        0 => parallel.children.len(),
+        // Disabled children may have left fewer than that.
+        successes => successes.min(parallel.children.len()),
     }
 }
 

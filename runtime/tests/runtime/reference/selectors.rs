@@ -1,25 +1,34 @@
 //! Selectors and priority lists, and how an earlier child pre-empts the running one.
 
 use regraft::Status::{self, Failure, Running};
+use regraft_formats::Dice;
 
-use super::gates::is_relevant;
+use super::expression::{as_number, evaluate};
+use super::gates::{is_relevant, top_of, use_up_firing};
 use super::node::{Mode, Node, Phase};
-use super::npc::Npc;
+use super::npc::{Npc, Stopper};
+use super::outlook::Outlook;
 
 /// How a child stood when its selector went past it.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub enum Standing {
     /// It pre-empts as soon as its gates are open and its conditions let it through.
     #[default]
     Watching,
-    /// It acted and then failed. It pre-empts again only after a gate has been shut.
-    HadItsTurn,
-    /// Its gates were open, and it failed on its conditions after it had rolled the dice.
-    LostARoll,
+    /// As `Watching`, but it has rolled these dice, and gets the same numbers each time.
+    Rolled(Dice),
+    /// An action failed under a priority list, which tries it again at this time.
+    Resting(f64),
+    /// It acted and then failed, and could get no further than this.
+    Stopped(Outlook),
 }
 
 pub fn selector(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
-    if node.may_review(mode) {
+    if node.is_starting() {
+        for child in &mut node.children {
+            child.standing = Standing::Watching;
+        }
+    } else if node.may_review(mode) {
         match review(node, npc, mode) {
             Some(Running) => return Running,
             Some(result) => node.current_child().keep_result(result),
@@ -27,7 +36,7 @@ pub fn selector(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
         }
     }
     while node.run.position < node.children.len() {
-        let status = try_child(node.current_child(), npc, mode);
+        let (status, _) = try_child(node, node.run.position, npc, mode);
         if status != Failure {
             return status;
         }
@@ -36,24 +45,49 @@ pub fn selector(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     Failure
 }
 
-/// Ticks a child, and if it fails, notes how it stands.
-fn try_child(child: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
+/// Ticks a child, and notes how it stands. Also gives the dice that it started with, if it has rolled them.
+fn try_child(selector: &mut Node, position: usize, npc: &mut Npc, mode: Mode) -> (Status, Option<Dice>) {
+    let is_last = position + 1 == selector.children.len();
+    let retry = (selector.kind.name == "priority_list").then(|| selector.json["args"]["retry"].clone());
+    let child = &mut selector.children[position];
     let had_started = matches!(child.phase, Phase::Running | Phase::Finished(_));
     let effects_before = npc.effects;
-    let dice_before = npc.dice;
+    let live_dice = npc.dice;
+    let earlier_dice = if let Standing::Rolled(dice) = child.standing { Some(dice) } else { None };
+    npc.dice = earlier_dice.unwrap_or(live_dice);
+    let rolls = |dice: Dice| dice.position().wrapping_sub(earlier_dice.unwrap_or(live_dice).position());
+
     let status = child.tick(npc, mode);
-    if status == Failure {
-        child.standing = if !is_relevant(child, npc) {
-            Standing::Watching
-        } else if had_started || npc.effects != effects_before {
-            Standing::HadItsTurn
-        } else if npc.dice != dice_before {
-            Standing::LostARoll
-        } else {
-            Standing::Watching
-        };
+    if rolls(npc.dice) < rolls(live_dice) {
+        npc.dice = live_dice;
     }
-    status
+    let dice = earlier_dice.or(Some(live_dice).filter(|&dice| dice != npc.dice));
+    if status != Failure && child.phase == Phase::Next {
+        return (status, dice);
+    }
+    child.standing = if status != Failure || is_last || !is_relevant(child, npc) || has_used_up_firing(child, npc) {
+        Standing::Watching
+    } else if !had_started && npc.effects == effects_before {
+        dice.map_or(Standing::Watching, Standing::Rolled)
+    } else if let Some(retry) = retry
+        && (npc.stopper == Stopper::Action || Outlook::without_luck(child, npc).can_succeed())
+    {
+        let seconds = evaluate(&retry, &selector.tree);
+        Standing::Resting(npc.clock + as_number(&seconds))
+    } else {
+        Standing::Stopped(Outlook::of(child, npc))
+    };
+    (status, dice)
+}
+
+fn has_used_up_firing(child: &Node, npc: &Npc) -> bool {
+    let stimuli: Vec<_> = top_of(child).filter(|node| node.kind.name == "stimulus").collect();
+    if npc.stopper == Stopper::Roll {
+        for stimulus in &stimuli {
+            use_up_firing(stimulus, npc);
+        }
+    }
+    !stimuli.is_empty() && matches!(npc.stopper, Stopper::Roll | Stopper::Answer)
 }
 
 /// Lets an earlier child pre-empt the running one. If the current child has then had its tick, gives its answer.
@@ -61,19 +95,25 @@ fn review(node: &mut Node, npc: &mut Npc, mode: Mode) -> Option<Status> {
     let mut was_wound_down = false;
     let mut rival = 0;
     while rival < node.run.position {
-        let dice_before = npc.dice;
-        let found = search(&mut node.children[rival], npc, mode);
+        if !is_worth_searching(&mut node.children[rival], npc) {
+            rival += 1;
+            continue;
+        }
+        let stopper = npc.stopper;
+        let (found, dice) = try_child(node, rival, npc, mode.searching());
+        npc.stopper = stopper;
         if found == Failure {
             rival += 1;
         } else if node.current_child().is_safe() {
             node.current_child().abort(npc, mode);
             node.run.position = rival;
+            node.current_child().standing = Standing::Watching;
             node.current_child().keep_result(found);
             return Some(node.current_child().tick(npc, Mode { has_looked: true, ..mode }));
         } else {
-            // The search is taken back, dice and all. It is made again before the pre-emption commits.
-            npc.dice = dice_before;
+            // The search is taken back. It is made again, with the same dice, before the pre-emption commits.
             node.children[rival].abort(npc, mode.searching());
+            node.children[rival].standing = dice.map_or(Standing::Watching, Standing::Rolled);
             if !node.current_child().ask_to_yield(npc, mode) {
                 return Some(Running);
             }
@@ -84,21 +124,14 @@ fn review(node: &mut Node, npc: &mut Npc, mode: Mode) -> Option<Status> {
     was_wound_down.then(|| node.current_child().carry_on(npc, mode))
 }
 
-/// Runs the conditions of a child that may pre-empt. Any other child fails.
-fn search(child: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
+fn is_worth_searching(child: &mut Node, npc: &Npc) -> bool {
     if !is_relevant(child, npc) {
         child.standing = Standing::Watching;
-        return Failure;
+        return false;
     }
-    match child.standing {
-        Standing::Watching => try_child(child, npc, mode.searching()),
-        Standing::HadItsTurn => Failure,
-        Standing::LostARoll => {
-            // The engine rolls again whenever it looks again: after a change to a key that the branch read, but also
-            // after one to an unrelated key that shares its change bit. No rule says when that is, so this
-            // wrong result is left out of the comparison until a chance rolls once each time its guard turns true.
-            npc.unknown_because = Some("a watched branch lost a roll");
-            Failure
-        }
+    match &child.standing {
+        Standing::Watching | Standing::Rolled(_) => true,
+        Standing::Resting(until) => npc.clock >= *until,
+        Standing::Stopped(earlier) => Outlook::of(child, npc).has_more_than(earlier),
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use regraft::Status::{self, Running, Success};
 
+use super::gates::skip_answered_firings;
 use super::node::{Mode, Node, Phase};
 use super::npc::Npc;
 use super::tree::Tree;
@@ -36,14 +37,24 @@ fn number_site(node: &mut Node) {
 
 pub fn set_up_subtree(node: &mut Node) {
     number_site(node);
-    node.children = vec![Tree::inside(node, node.text("tree"), node.tree.slot_path.clone()).build_root()];
+    node.children =
+        vec![Tree::inside(node, node.text("tree"), node.tree.slot_path.clone()).build_root(node.selector_above)];
 }
 
 pub fn subtree(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
-    if node.is_starting() && !node.flag("keep_locals") {
-        node.only_child().tree.reset_locals();
+    if node.is_starting() {
+        start_call(node);
     }
     node.only_child().tick(npc, mode)
+}
+
+/// A call gets fresh locals, unless something in it is to go on where it stopped.
+pub fn start_call(call: &Node) {
+    let keeps_progress = |node: &&Node| node.kept_position() > 0 || node.kept_item.is_some();
+    let root = &call.children[0];
+    if !call.flag("keep_locals") && !root.descendants().iter().any(keeps_progress) {
+        root.tree.reset_locals();
+    }
 }
 
 pub fn set_up_slot(node: &mut Node) {
@@ -52,7 +63,7 @@ pub fn set_up_slot(node: &mut Node) {
 }
 
 fn cold_content(slot: &Node, tree: Option<&str>) -> Vec<Node> {
-    Vec::from_iter(tree.map(|name| Tree::inside(slot, name, path_of(slot)).build_root()))
+    Vec::from_iter(tree.map(|name| Tree::inside(slot, name, path_of(slot)).build_root(slot.selector_above)))
 }
 
 fn path_of(slot: &Node) -> String {
@@ -99,6 +110,7 @@ fn commit_if_idle(slot: &mut Node) {
         && let Some(content) = slot.slot.pending.take()
     {
         slot.children = content;
+        slot.children.iter().for_each(skip_answered_firings);
     }
 }
 

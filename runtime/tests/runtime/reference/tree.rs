@@ -101,6 +101,11 @@ impl Tree {
         items.to_vec()
     }
 
+    /// Whether a key is a local, or stands for a literal.
+    pub fn owns(&self, key: &str) -> bool {
+        self.first_values.contains_key(key)
+    }
+
     pub fn reset_locals(&self) {
         for (key, value) in &self.first_values {
             self.write(key, value.clone());
@@ -132,13 +137,13 @@ impl Tree {
         find_node(&self.files[&self.name]["root"], json["args"]["target"].as_str()?)
     }
 
-    pub fn build_root(self: &Rc<Self>) -> Node {
-        self.build(&self.files[&self.name]["root"], None)
+    pub fn build_root(self: &Rc<Self>, selector_above: Option<&'static str>) -> Node {
+        self.build(&self.files[&self.name]["root"], selector_above)
     }
 
     fn build(self: &Rc<Self>, json: &Json, selector_above: Option<&'static str>) -> Node {
         if is_left_out(json) {
-            return self.childless(&json!({ "kind": "succeed" }), None);
+            return self.childless(&json!({ "kind": "succeed" }), selector_above);
         }
         if json.get("tags").is_none() {
             return self.build_untagged(json, selector_above);
@@ -183,6 +188,7 @@ impl Tree {
             selector_above,
             standing: Default::default(),
             slot: Default::default(),
+            kept_item: None,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The canvas. egui_graph gives it a view to pan and zoom; the nodes are laid out by the model and painted here, so
 //! that only those in view cost anything and their text is sharp at any zoom.
 
+mod abort_tint;
 mod camera;
 mod captions;
 mod drag;

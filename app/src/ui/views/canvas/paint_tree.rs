@@ -60,6 +60,11 @@ pub fn paint(
     };
     painter.add(grid(frame, ui.visuals().noninteractive().bg_stroke.color));
     tree.paint_notes();
+    if let [_] = documents.selection
+        && let Some(selected) = documents.selected.filter(|_| feedback.shift == Vec2::ZERO)
+    {
+        super::abort_tint::paint(painter, frame, selected, tree.palette);
+    }
     if tree.scale < MIN_TEXT_ZOOM {
         tree.paint_from_afar();
     } else {

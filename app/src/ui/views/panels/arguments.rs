@@ -2,13 +2,14 @@
 
 use egui::{Id, Ui};
 use egui_phosphor::regular as icon;
-use regraft_formats::{Arg, Direction, KeyDecl, Node, Param, ParamType, Problem, Type};
+use regraft_formats::{Arg, Direction, KeyDecl, Node, Param, ParamType, Preemption, Problem, Type};
 
 use super::argument_fields::{ArgumentChange, ArgumentField};
 use super::set_entry;
+use crate::model::aborts::Aborts;
 use crate::model::keys::{self, KeyEntry, Section, Tier};
 use crate::model::kinds::Kind;
-use crate::model::label::{param_title, show_arg};
+use crate::model::label::{choice_title, param_title, show_arg};
 use crate::model::tree_edit;
 use crate::ui::actions::{Actions, Field};
 use crate::ui::state::{Documents, OpenTree, Prompt};
@@ -57,12 +58,25 @@ impl ArgumentForm<'_> {
 
     fn show_params(&mut self, ui: &mut Ui, kind: &Kind, section: Section) {
         let params = if section == Section::Args { &kind.description.params } else { &kind.description.branch_params };
+        let aborts = Aborts::of(self.node, self.tree.doc, self.tree.kinds).filter(|_| section == Section::Args);
         for (name, param) in params {
             let title = param_title(kind, name);
+            let is_aborts = kind.description.traits.gate.is_some() && param.ty == ParamType::Choice;
+            let above = aborts.as_ref().filter(|_| is_aborts).map(|aborts| aborts.above);
+            if above == Some(Preemption::Always) {
+                field(ui, &title, &kind.translated(&param.help), |ui| {
+                    ui.label(choice_title("both"));
+                    ui.weak(tr!("The priority list above decides this."));
+                });
+                continue;
+            }
             self.show_argument(
                 ui,
                 Argument { section, name, title: &title, help: &kind.translated(&param.help), param },
             );
+            if above == Some(Preemption::PassesThrough) && !self.tree.doc.is_main() {
+                field(ui, "", "", |ui| ui.weak(tr!("Where a priority list runs this tree, it is Both.")));
+            }
         }
     }
 

@@ -14,6 +14,7 @@ use crate::ui::widgets::{Row, empty, named, rows, truncated_text};
 
 /// A short run isn't stretched over the whole strip.
 const MIN_TICKS_SHOWN: u64 = 12;
+const MIN_BAR_WIDTH: f32 = 2.0;
 /// The most calls, and the most notices, that a row lists.
 const MAX_ITEMS_IN_ROW: usize = 12;
 
@@ -131,13 +132,16 @@ impl Strip<'_> {
 
     fn paint_actions(&self, ticks: &[MarkedTick], run: Run) {
         let Self { painter, palette, .. } = self;
-        let is_same_bar = |tick: &MarkedTick, next: &MarkedTick| {
-            let share_a_pixel = self.x(tick.number) as i32 == self.x(next.number) as i32;
-            share_a_pixel || (tick.marks.action == next.marks.action && !next.marks.starts)
-        };
+        let is_same_bar =
+            |tick: &MarkedTick, next: &MarkedTick| tick.marks.action == next.marks.action && !next.marks.starts;
+        let mut taken_until = f32::MIN;
         for bar in ticks.chunk_by(is_same_bar) {
-            let Some(action) = bar[0].marks.action else { continue };
-            let area = self.band(self.x_range(bar), 15.0, 19.0).shrink2(vec2(0.5, 0.0));
+            let Rangef { min, max } = self.x_range(bar);
+            // Of the bars that are too short to tell apart, the first stands for all.
+            let Some(action) = bar[0].marks.action.filter(|_| max > taken_until) else { continue };
+            let left = min.max(taken_until);
+            taken_until = max.max(left + MIN_BAR_WIDTH);
+            let area = self.band(Rangef::new(left, taken_until), 15.0, 19.0).shrink2(vec2(0.5, 0.0));
             painter.rect_filled(area, 3.0, palette.raised.lerp_to_gamma(palette.accent, 0.3));
             if area.width() > 24.0 {
                 let text = run.node_text_at(action, run.preview.tick(bar[0].number));
