@@ -11,8 +11,8 @@ pub(crate) fn widen(number: f32) -> f64 {
     let size = f64::from(number.abs());
     // The first scale that puts six digits before the point.
     let first = POWERS_OF_TEN.partition_point(|scale| size * scale < 1e5);
-    let rounded = POWERS_OF_TEN[first..].iter().take(2).map(|scale| (size * scale + 0.5) as i64 as f64 / scale);
-    { rounded }.find(|&decimal| decimal as f32 == number.abs()).unwrap_or(size).copysign(number.into())
+    let mut rounded = POWERS_OF_TEN[first..].iter().take(2).map(|scale| (size * scale + 0.5) as i64 as f64 / scale);
+    rounded.find(|&decimal| decimal as f32 == number.abs()).unwrap_or(size).copysign(number.into())
 }
 
 /// As [`widen`] for a number that may have been an `f32`. Any other stays as it is.

@@ -296,13 +296,14 @@ impl<'a> Builder<'_, 'a> {
             };
             Ok((expr, ty, parsed))
         });
-        let mut reads = checker.reads;
+        let TypeChecker { mut reads, doubt, .. } = checker;
         reads.sort_unstable();
         reads.dedup();
         let (expr, ty) = match checked {
             Ok((expr, ty, parsed)) => {
                 self.record(&expr, &parsed);
-                if let Some(Complaint { message, fix }) = doubtful_cut(&expr).filter(|_| ty.ty == Type::Int) {
+                let doubt = doubt.or_else(|| doubtful_cut(&expr).filter(|_| ty.ty == Type::Int));
+                if let Some(Complaint { message, fix }) = doubt {
                     self.warn(place.node, &[place.section, place.name], message, fix);
                 }
                 (expr, Some(ty))

@@ -4,14 +4,16 @@ use regraft_formats::expression::{Expression, ExpressionError, Operator, Syntax}
 use regraft_formats::{Type, closest, did_you_mean};
 
 use super::keys::KeyTable;
-use super::quotient::{has_quotient, to_float};
-use crate::base::{Entity, Value, ValueType};
+use super::quotient::{doubtful_cut, has_quotient, to_float};
+use crate::base::{Complaint, Entity, Value, ValueType};
 use crate::program::{Expr, KeyIndex, KeyTest, Operand, functions};
 
 pub(super) struct TypeChecker<'k, 'a> {
     keys: &'k mut KeyTable<'a>,
     /// The keys named so far.
     pub reads: Vec<KeyIndex>,
+    /// A warning about ints that it compares for equality.
+    pub doubt: Option<Complaint>,
 }
 
 type Checked<T = (Expr, ValueType)> = Result<T, ExpressionError>;
@@ -31,7 +33,7 @@ fn widen((expr, from): (Expr, ValueType), to: &Type) -> Expr {
 
 impl<'k, 'a> TypeChecker<'k, 'a> {
     pub fn new(keys: &'k mut KeyTable<'a>) -> Self {
-        Self { keys, reads: Vec::new() }
+        Self { keys, reads: Vec::new(), doubt: None }
     }
 
     pub fn check_as(&mut self, expression: &Expression, wanted: &ValueType) -> Checked<Expr> {
@@ -159,6 +161,9 @@ impl<'k, 'a> TypeChecker<'k, 'a> {
                     plain(Expr::Binary(operator, Box::new(both.map(to_float))), Type::Bool)
                 }
                 (both, ty) if matches!(operator, Equal | NotEqual) || Type::Float.accepts(&ty.ty) => {
+                    if ty.ty == Type::Int && self.doubt.is_none() {
+                        self.doubt = both.iter().find_map(doubtful_cut);
+                    }
                     plain(Expr::Binary(operator, Box::new(both)), Type::Bool)
                 }
                 (_, ty) => {

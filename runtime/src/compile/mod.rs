@@ -6,6 +6,7 @@
 mod args;
 mod builder;
 mod children;
+mod cleared_guard;
 mod declarations;
 mod digest;
 mod expression;

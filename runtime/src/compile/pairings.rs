@@ -138,8 +138,11 @@ impl PlacedSlot {
     /// Adds to `findings` whether `tree` fits. Gives its placement, the first time that it does.
     fn try_tree(&mut self, tree: Option<&str>, findings: &mut Findings, library: &Library) -> Option<Arc<Placement>> {
         let mut inner = None;
-        let place = |tree| library.place_at(&self.placement.place, self.site, tree).map(|placed| inner = Some(placed));
-        match tree.map(|tree| self.tried.entry(tree.to_owned()).or_insert_with(|| { place }(tree))) {
+        let verdict = tree.map(|tree| {
+            let place = || library.place_at(&self.placement.place, self.site, tree).map(|placed| inner = Some(placed));
+            self.tried.entry(tree.to_owned()).or_insert_with(place)
+        });
+        match verdict {
             Some(Err(error)) => findings.refusal = Some(error.clone()),
             _ => findings.fits_somewhere = true,
         }

@@ -25,6 +25,7 @@ pub(super) fn to_float(expr: Expr) -> Expr {
     match expr {
         Expr::Const(whole) => Expr::Const(Value::Float(whole.number())),
         _ if !has_quotient(&expr) => Expr::ToFloat(Box::new(expr)),
+        Expr::Binary(Multiply, both) => multiply_first(both.map(to_float)),
         Expr::Binary(operator, both) => Expr::Binary(operator, Box::new(both.map(to_float))),
         Expr::Call(function, arguments) => Expr::Call(function, arguments.into_iter().map(to_float).collect()),
         Expr::Choose(parts) => {
@@ -32,6 +33,17 @@ pub(super) fn to_float(expr: Expr) -> Expr {
             Expr::Choose(Box::new([test, to_float(then), to_float(otherwise)]))
         }
         other => Expr::ToFloat(Box::new(other)),
+    }
+}
+
+/// `a / b * c` as `a * c / b`, which is exact where the result is whole: 55 / 100 * 100 is a little over 55.
+fn multiply_first(factors: [Expr; 2]) -> Expr {
+    match factors {
+        [Expr::Binary(Divide, parts), factor] | [factor, Expr::Binary(Divide, parts)] => {
+            let [top, bottom] = *parts;
+            Expr::Binary(Divide, Box::new([Expr::Binary(Multiply, Box::new([top, factor])), bottom]))
+        }
+        factors => Expr::Binary(Multiply, Box::new(factors)),
     }
 }
 

@@ -120,8 +120,10 @@ pub(super) fn start_row<'c>(
             Flow::Running(_) => Node::PARENT_DECIDES,
         };
         // After a write, the guards above must look before the next leaf starts.
-        let follower = followers.get(next as usize).filter(|_| !call.call.core.has_written());
-        let Some(follower @ Node { op: Op::GameLeaf(GameLeaf(game)), .. }) = follower else {
+        if call.call.core.has_written() {
+            return Row { last: index, flow, leaves, conditions };
+        }
+        let Some(follower @ Node { op: Op::GameLeaf(GameLeaf(game)), .. }) = followers.get(next as usize) else {
             return Row { last: index, flow, leaves, conditions };
         };
         index = next;

@@ -22,6 +22,7 @@ mod run;
 mod search;
 mod settle;
 mod stall;
+mod trial_writes;
 
 pub use call::Call;
 pub(crate) use host::Host;

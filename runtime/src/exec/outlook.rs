@@ -2,15 +2,19 @@
 //!
 //! A branch that acted before it failed can't be searched again to see whether it would go differently: a search
 //! stops at the first action. An outlook goes past the actions, as if each could succeed or fail, and answers every
-//! test as of now. It changes nothing.
+//! test as of now, with what the branch itself would set on the way. It takes those writes back.
 
 use super::game_call::GameCall;
+use super::trial_writes::TrialWrites;
 use super::{Host, Next, Run};
 use crate::base::changes::POLL;
 use crate::base::{NodeRef, TextHash, hash};
-use crate::program::ops::{GameLeaf, GameNode, Parallel, Picked};
+use crate::program::ops::{EachItem, GameLeaf, GameNode, Parallel, Picked, ServiceWork, Set, Subtree};
 use crate::program::{NodeIndex, Op, Outcome, Outcomes, ROOT, opposite};
 use crate::state::{Evaluate, InstanceView, Mount, sites_in};
+
+/// How many list items one outlook tries, in all its loops together.
+const MAX_ITEMS: u32 = 4096;
 
 /// The steps that a branch could come to: the nodes that do something, and its own success.
 #[derive(Default)]
@@ -19,6 +23,8 @@ pub(super) struct Outlook {
     /// A hash of the steps' ids, whatever their order.
     pub steps: u64,
     pub can_succeed: bool,
+    /// Whether it has come to a `chance`.
+    pub has_chance: bool,
     /// In a traced tick, the last node that wouldn't let it go on.
     pub blocker: Option<NodeRef>,
 }
@@ -31,9 +37,9 @@ pub(super) enum Luck {
 }
 
 impl Outlook {
-    fn add_step(&mut self, id: &str) {
+    fn add_step(&mut self, place: TextHash, id: &str) {
         self.step_count += 1;
-        self.steps = self.steps.wrapping_add(TextHash::default().with_number(hash(id)).0);
+        self.steps = self.steps.wrapping_add(place.with_number(hash(id)).0);
     }
 }
 
@@ -42,11 +48,19 @@ impl<H: Host> Run<'_, H> {
     pub(super) fn outlook(&mut self, view: &mut InstanceView, branch: NodeIndex, luck: Luck) -> Outlook {
         // A game's condition may roll.
         let dice = self.core.dice;
-        let mut forecast = Forecast { run: self, luck, outlook: Outlook::default() };
+        let mut forecast = Forecast {
+            run: self,
+            luck,
+            outlook: Outlook::default(),
+            writes: TrialWrites::default(),
+            place: TextHash::default(),
+            items_left: MAX_ITEMS,
+        };
         let can_succeed = forecast.outcomes(view, branch).success;
+        forecast.writes.take_back(&view.scope);
         let mut outlook = Outlook { can_succeed, ..forecast.outlook };
         if can_succeed {
-            outlook.add_step("");
+            outlook.add_step(TextHash::default(), "");
         }
         self.core.dice = dice;
         outlook
@@ -66,6 +80,10 @@ struct Forecast<'f, 'r, H> {
     run: &'f mut Run<'r, H>,
     luck: Luck,
     outlook: Outlook,
+    writes: TrialWrites,
+    /// A hash of the calls that lead to the tree that it is in, which tells two calls of one subtree apart.
+    place: TextHash,
+    items_left: u32,
 }
 
 fn answer(passes: bool) -> Outcomes {
@@ -85,8 +103,10 @@ impl<H: Host> Forecast<'_, '_, H> {
             return outcome.into();
         }
         if node.has_effect {
-            self.outlook.add_step(view.scope.bound.tree.id(index));
+            self.outlook.add_step(self.place, view.scope.bound.tree.id(index));
+            self.try_write(view, &node.op);
         }
+        self.outlook.has_chance |= matches!(node.op, Op::Chance(_));
         match &node.op {
             Op::InOrder(in_order) => self.in_order(view, index, child, in_order.continues_on),
             Op::Reactive(reactive) => self.in_order(view, index, child, reactive.continues_on),
@@ -114,13 +134,62 @@ impl<H: Host> Forecast<'_, '_, H> {
                 self.of_first_child(view, index);
                 Outcomes::ANY
             }
-            Op::Subtree(subtree) => {
-                let (scope, mount, cell) = view.mount(subtree);
-                let Some(inner) = &mut mount.instance else { return subtree.when_empty.into() };
-                self.outcomes(&mut inner.view(scope.as_outer(), cell), ROOT)
-            }
+            Op::EachItem(each_item) => self.each_item(view, index, each_item),
+            Op::Subtree(subtree) => self.subtree(view, index, subtree),
             _ => self.of_first_child(view, index),
         }
+    }
+
+    #[inline(never)]
+    fn try_write(&mut self, view: &InstanceView, op: &Op) {
+        let mut set = |set: &Set| self.writes.write(&view.scope, set.key, self.run.eval(view, &set.value));
+        match op {
+            Op::Set(node) => set(node),
+            Op::Service(service) if let ServiceWork::Set(work) = &service.job.work => set(work),
+            Op::Pop(pop) => {
+                if let Some((key, last)) = pop.item.zip(view.scope.read(pop.list, &mut 0).items().last()) {
+                    self.writes.write(&view.scope, key, last.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    #[inline(never)]
+    fn each_item(&mut self, view: &mut InstanceView, node: NodeIndex, each_item: &EachItem) -> Outcomes {
+        let goes_on = each_item.continues_on;
+        let mut all = Outcomes::NEVER;
+        for item in view.scope.read(each_item.list, &mut 0).items() {
+            let Some(items_left) = self.items_left.checked_sub(1) else { return Outcomes::ANY };
+            self.items_left = items_left;
+            self.writes.write(&view.scope, each_item.item, item.clone());
+            let outcomes = self.outcomes(view, node + 1);
+            if outcomes.allows(opposite(goes_on)) {
+                all = all.or(opposite(goes_on));
+            }
+            if !outcomes.allows(goes_on) {
+                return all;
+            }
+        }
+        all.or(goes_on)
+    }
+
+    #[inline(never)]
+    fn subtree(&mut self, view: &mut InstanceView, node: NodeIndex, subtree: &Subtree) -> Outcomes {
+        let outer_place = self.place;
+        let place = outer_place.with_number(hash(view.scope.bound.tree.id(node)));
+        let (scope, mount, cell) = view.mount(subtree);
+        let Some(inner) = &mut mount.instance else { return subtree.when_empty.into() };
+        if !subtree.keeps_locals {
+            inner.start_call();
+        }
+        let mut inner = inner.view(scope.as_outer(), cell);
+        self.place = place;
+        self.writes.enter_tree();
+        let outcomes = self.outcomes(&mut inner, ROOT);
+        self.writes.leave_tree(&inner.scope);
+        self.place = outer_place;
+        outcomes
     }
 
     /// The result of a node that would answer at once, with nothing done.

@@ -23,6 +23,9 @@ pub(super) enum Mode {
 }
 
 /// What a failure comes from, as far as that decides when a selector tries the branch again.
+///
+/// The node that fails sets it. On the way up, a cooldown turns `Action` into `Other`, since it now says when to try
+/// again, and a stimulus turns a failure that has used up a firing into `Answer`.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stopper {
     /// A game's action or decorator has failed, or time has run out.
@@ -66,6 +69,8 @@ pub(crate) struct Run<'r, H> {
     pub(super) is_stalled: bool,
     /// What the failure that is on its way up comes from. Each node that starts resets it.
     pub(super) stopper: Stopper,
+    /// After a lost roll: the seconds of the nearest cooldown above it that the failure has passed, or 0.
+    pub(super) cooldown_over_roll: f32,
     fuel: u32,
 }
 
@@ -89,6 +94,7 @@ impl<'r, H: Host> Run<'r, H> {
             has_waited: false,
             is_stalled: false,
             stopper: Stopper::Other,
+            cooldown_over_roll: 0.0,
             fuel: FUEL,
             core,
         }

@@ -71,7 +71,7 @@ static FUNCTIONS: [Function; 21] = [
         [VEC2] => Vec2, [VEC3] => Vec3,
         |[v, ..]| Value::vector(v.parts().len(), |index| part(v, index) / dot(v, v).sqrt())),
     function!("dot"("a, b") "The dot product of two vectors."
-        [VEC2, VEC2] => Float, [VEC3, VEC3] => Float, |[a, b, _]| Value::float(dot(a, b))),
+        [VEC2, VEC2] => Float, [VEC3, VEC3] => Float, |[a, b, _]| Value::float(float::widen(dot(a, b) as f32))),
     function!("vec2"("x, y") "A vec2."
         [FLOAT, FLOAT] => Vec2, |parts| Value::vector(2, |index| parts[index].number())),
     function!("vec3"("x, y, z") "A vec3."

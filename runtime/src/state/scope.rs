@@ -99,18 +99,24 @@ impl Scope<'_> {
     #[inline]
     pub fn write(&self, key: KeyIndex, value: Value, core: &mut AgentCore, by: Option<NodeIndex>) {
         let address = self.address(key);
+        self.owner(address).mark_written(address.key);
+        if self.store(key, value) {
+            self.announce_change(key, core, by);
+        }
+    }
+
+    /// Stores a value and tells nobody. Says whether that has changed it.
+    #[inline]
+    pub fn store(&self, key: KeyIndex, value: Value) -> bool {
+        let address = self.address(key);
         debug_assert!(!address.is_world(), "the compiler and the binder let no tree write a world key");
         let owner = self.owner(address);
         let offset = address.offset as usize;
-        owner.mark_written(address.key);
-        let has_changed = if address.encoding == Encoding::Object {
+        if address.encoding == Encoding::Object {
             owner.objects[offset].replace(value.clone()) != value
         } else {
             let words = owner.words[offset..].iter().zip(encode(&value)).take(address.encoding.words() as usize);
             words.fold(false, |has_changed, (word, new)| has_changed | (word.replace(new) != new))
-        };
-        if has_changed {
-            self.announce_change(key, core, by);
         }
     }
 

@@ -218,3 +218,17 @@ fn no_built_in_kind_panics_on_missing_or_wrong_arguments() {
         }
     }
 }
+
+#[test]
+fn a_branch_that_clears_its_own_guard_early_is_a_warning() {
+    let warnings = |when: &str, steps: &str| {
+        problems(&Project::new(&format!(r#"priority_list[guard(when: "{when}")[sequence[{steps}]], rest:R]"#))).len()
+    };
+    let clear = r#"set(key: "a", value: false)"#;
+    assert_eq!(warnings("a", &format!("{clear}, leap:R")), 1);
+    assert_eq!(warnings("a", &format!("leap:R, {clear}")), 0);
+    assert_eq!(warnings("a", &format!(r#"{clear}, set(key: "a", value: true), leap:R"#)), 0);
+    assert_eq!(warnings("n < 3", r#"set(key: "n", value: 3), leap:R"#), 1);
+    assert_eq!(warnings("n < 3", r#"set(key: "n", value: 2), leap:R"#), 0);
+    assert_eq!(warnings("!is_empty(items)", r#"pop(list: "items", item: "item"), leap:R"#), 1);
+}

@@ -1,6 +1,7 @@
 //! When a branch that a selector has gone past is tried again.
 
 use regraft::Listen;
+use serde_json::json;
 
 use crate::harness::{DT, Npc, Project, npc};
 
@@ -108,4 +109,49 @@ fn a_chance_rolls_once_for_each_time_that_its_guard_turns_true() {
     }
     let opens_twice = ambushes(&roots[0], |agent, tick| set_n(agent, if tick == 10 { 100 } else { tick }));
     assert!((70..130).contains(&opens_twice), "{opens_twice}");
+}
+
+#[test]
+fn a_roll_with_no_guard_is_made_again_after_the_cooldown_above_it() {
+    // Thirty ticks hold four periods of the cooldown, and 1 - 0.95^4 is 18.5%.
+    let root = format!("priority_list[cooldown(seconds: {})[chance(percent: 5)[ambush:R]], patrol:R]", DT * 8.0);
+    let count = ambushes(&root, |_, _| {});
+    assert!((150..220).contains(&count), "{count}");
+}
+
+#[test]
+fn a_shorter_route_that_opens_brings_a_branch_back() {
+    let long = r#"sequence[condition(when: "!a"), x:S, y:S, z:S, condition(when: "b")]"#;
+    let mut npc =
+        npc(&format!(r#"priority_list[selector[{long}, sequence[condition(when: "a"), shoot:R]], patrol:R]"#));
+    npc.expect(&["x:S y:S z:S patrol:R -> Running", PATROL]).set("a", true).expect(&["patrol! shoot:R -> Running"]);
+}
+
+#[test]
+fn a_branch_watches_what_its_own_keys_are_made_from() {
+    let mut by_set =
+        npc(r#"priority_list[sequence[set(key: "a", value: "n > 5"), condition(when: "a"), bite:R], patrol:R]"#);
+    by_set.expect(&[PATROL, PATROL]).set("n", 3).expect(&[PATROL, PATROL]);
+    by_set.set("n", 6).expect(&["patrol! bite:R -> Running"]);
+
+    let target = r#"try_each(list: "items", item: "item")[sequence[condition(when: "item < 5"), bite:R]]"#;
+    let mut by_item = npc(&format!("priority_list[{target}, patrol:R]"));
+    by_item.set("items", json!([9, 8])).expect(&[PATROL, PATROL]).set("items", json!([7, 6])).expect(&[PATROL]);
+    assert_eq!(by_item.get("item"), 8);
+    by_item.set("items", json!([7, 3])).expect(&["patrol! bite:R -> Running"]);
+}
+
+#[test]
+fn a_branch_that_waits_to_retry_still_hears_its_own_triggers() {
+    let combat = r#"priority_list[guard(when: "a")[flee:R], attack:F]"#;
+    let mut npc = npc(&format!("priority_list(retry: 9)[{combat}, patrol:R]"));
+    npc.expect(&["attack:F patrol:R -> Running", PATROL]).set("a", true).expect(&["patrol! flee:R -> Running"]);
+}
+
+#[test]
+fn two_calls_of_one_subtree_are_two_routes() {
+    let route = |test| format!(r#"sequence[condition(when: "{test}"), subtree(tree: "x")]"#);
+    let root = format!("priority_list[selector[{}, {}], patrol:R]", route("!a"), route("a"));
+    let mut npc = Project::new(&root).part("x", r#"sequence[x:S, condition(when: "b")]"#).start();
+    npc.expect(&["x:S patrol:R -> Running", PATROL]).set("a", true).expect(&["patrol! x:S patrol:R -> Running"]);
 }

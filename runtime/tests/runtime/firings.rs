@@ -51,3 +51,10 @@ fn a_lost_roll_uses_a_firing_up() {
         npc.fire("noise", None).expect(&["patrol! look:R -> Running"]);
     }
 }
+
+#[test]
+fn a_timeout_above_a_stimulus_ends_one_answer_only() {
+    let mut npc = npc(r#"selector[timeout(seconds: 1)[stimulus(event: "noise", seconds: 9)[look:R]], patrol:R]"#);
+    npc.fire("noise", None).fire("noise", None);
+    npc.expect(&["look:R -> Running", "look! patrol:R -> Running", "patrol! look:R -> Running"]);
+}

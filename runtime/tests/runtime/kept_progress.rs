@@ -58,3 +58,15 @@ fn the_next_item_does_not_get_the_progress_of_the_last() {
     let root = r#"try_each(list: "items", item: "item")[sequence(keep_progress: true)[go:S, open:F]]"#;
     Project::new(root).start().set("items", json!([1, 2])).expect(&["go:S open:F go:S open:F -> Failure"]);
 }
+
+#[test]
+fn a_loop_that_has_run_out_keeps_no_locals() {
+    let header = json!({ "requires": { "items": "list<int>" }, "outputs": { "n": "int" }, "locals": { "calls": { "type": "int" }, "it": { "type": "int" } } });
+    let count = r#"set(key: "calls", value: "calls + 1"), set(key: "n", value: "calls")"#;
+    let search = r#"try_each(list: "items", item: "it")[sequence(keep_progress: true)[go:S, open:F]]"#;
+    let mut npc = Project::new(r#"subtree(tree: "search")"#)
+        .tree("search", header, &format!("sequence[{count}, {search}]"))
+        .start();
+    npc.set("items", json!([1])).expect(&["go:S open:F -> Failure", "go:S open:F -> Failure"]);
+    assert_eq!(npc.get("n"), 1);
+}

@@ -116,3 +116,19 @@ fn an_infinity_from_the_game_is_made_finite() {
     assert_eq!(agent.value("home"), Some(Value::Vec2([f32::MAX, f32::MIN])));
     assert_eq!(agent.value("speed"), Some(Value::Float(f64::MAX)));
 }
+
+#[test]
+fn a_percentage_is_exact_where_it_is_whole() {
+    let mut npc =
+        testing("hp / max_hp * 100 <= hp && 100 * (hp / max_hp) >= hp && dot(vec2(0.3, 0), vec2(1, 0)) <= 0.3");
+    for hp in 0..=100 {
+        assert!(passes(npc.set("hp", hp)), "{hp}");
+    }
+}
+
+#[test]
+fn a_percentage_that_is_cut_under_an_equality_is_a_warning() {
+    let warnings = |test| project(&format!(r#"condition(when: "{test}")"#)).load().problems().len();
+    assert_eq!(warnings("hp / max_hp * 100 == 50"), 1);
+    assert_eq!(warnings("speed / max_hp * 100 == 50"), 0);
+}

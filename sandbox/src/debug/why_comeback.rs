@@ -55,7 +55,7 @@ impl Answer<'_> {
             },
             _ => {
                 let parts = [link(branch), link(selector)];
-                self.say("{0} has had its turn, until its guard turns true anew or {1} starts again.", parts);
+                self.say("{0} has had its turn, until {1} starts again, or a guard at its top turns true anew.", parts);
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::program::ops::{Gate, GateTest, Stimulus, TagTest};
 use crate::program::{Lasting, Op, Outcome, Outcomes};
 
 const ABORTS: &str = "`self`: turning false aborts this branch. `lower_priority`: turning true pre-empts a later \
-                      branch of the selector above. In a priority list it is always `both`.";
+                      branch of the selector above. At the top of a priority list's child it is always `both`.";
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
@@ -61,6 +61,9 @@ struct Aborts {
 fn guard(builder: &mut Builder) -> Op {
     let gate = condition_gate(builder);
     builder.outcomes = builder.child().or(Outcome::Failure);
+    if let Op::Gate(gate) = &gate {
+        builder.warn_if_branch_clears(gate);
+    }
     gate
 }
 

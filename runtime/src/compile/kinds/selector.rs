@@ -6,7 +6,7 @@ use super::Kind;
 use super::kind::or_default;
 use super::sequence::outcomes_in_order;
 use crate::compile::{Builder, Child};
-use crate::program::ops::{InOrder, Selector, Watcher};
+use crate::program::ops::{InOrder, Retry, Selector, Watcher};
 use crate::program::{Expr, Lifetime, NodeIndex, Op, Outcome, Packing, Top};
 
 pub(super) fn kinds() -> Vec<Kind> {
@@ -59,6 +59,11 @@ fn watcher(builder: &mut Builder, child: Child, retry: Option<Expr>) -> Watcher 
     if gates.is_empty() {
         builder.newer_word(watch);
     }
+    let retry = retry.map(|seconds| {
+        let at = builder.unnamed_words(1);
+        builder.add_field("retry_at", Some(child.index), Lifetime::Run, at, Packing::Whole);
+        Retry { seconds, at: builder.newer_word(at) }
+    });
     Watcher {
         child: child.index,
         gates: gates.into(),

@@ -22,6 +22,8 @@ impl Behavior for Cooldown {
             if run.stopper == Stopper::Action && !run.has_reached(view.time(self.ready_at)) {
                 run.stopper = Stopper::Other;
             }
+        } else if flow == Flow::Failure && run.stopper == Stopper::Roll && run.cooldown_over_roll <= 0.0 {
+            run.cooldown_over_roll = run.eval(view, &self.seconds).number() as f32;
         }
         flow
     }

@@ -44,7 +44,12 @@ impl Behavior for EachItem {
         while flow == continues_on {
             let next = view.word(self.next);
             view.set_word(self.kept, 0);
-            let Some(item) = self.item_at(view, next) else { return flow };
+            let Some(item) = self.item_at(view, next) else {
+                if next > 0 {
+                    view.forget_progress_in(node + 1);
+                }
+                return flow;
+            };
             // Taking the next item is an effect, so it waits out a pending interruption.
             if !run.may_interrupt() || run.stalls_at(view, node) {
                 view.set_word(self.kept, ITEM_IS_DONE);

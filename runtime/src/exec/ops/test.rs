@@ -19,6 +19,7 @@ impl Behavior for Chance {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
         if at.is_idle() && run.core.dice.fraction() * 100.0 >= run.eval(view, &self.percent).number() {
             run.stopper = Stopper::Roll;
+            run.cooldown_over_roll = 0.0;
             return run.refuse(view, node, Refusal::Chance);
         }
         run.tick(view, node + 1, at)

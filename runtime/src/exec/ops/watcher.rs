@@ -1,12 +1,14 @@
 //! How a selector keeps an eye on a child that it has gone past, so that it comes back when it could go differently.
 
+use regraft_formats::Dice;
+
 use super::watch::{Reach, Watch};
 use crate::base::changes::{EVENTS, POLL, TREES};
 use crate::base::{Comeback, Event, Listen, NodeRef};
-use crate::exec::outlook::{Luck, trees_in};
+use crate::exec::outlook::{Luck, Outlook, trees_in};
 use crate::exec::run::Stopper;
 use crate::exec::{Host, Run};
-use crate::program::ops::Watcher;
+use crate::program::ops::{GateTest, Watcher};
 use crate::program::{Cursor, Flow, NodeIndex};
 use crate::state::{Dependencies, InstanceView};
 
@@ -39,7 +41,7 @@ impl Watcher {
             if at.is_idle() && run.may_interrupt() {
                 if !self.are_own_gates_open(run, view) {
                     run.stopper = Stopper::Other;
-                    self.set(view, Watch::Shut);
+                    self.set(view, Watch::BehindGates);
                     return Flow::Failure;
                 }
                 first = below_gates;
@@ -62,7 +64,7 @@ impl Watcher {
             attempt.has_acted |= !at.is_idle() && at != Cursor::parked(self.child);
             self.note_failure(run, view, &attempt);
         } else if attempt.flow != Flow::Running(Cursor::parked(self.child)) {
-            self.set(view, Watch::Shut);
+            self.set(view, Watch::BehindGates);
         }
         attempt.flow
     }
@@ -74,11 +76,14 @@ impl Watcher {
         if attempt.flow == Flow::Failure {
             self.note_failure(run, view, &attempt);
         } else if run.is_safe(view, at) {
-            self.set(view, Watch::Shut);
+            self.set(view, Watch::BehindGates);
         } else {
             // It can't start yet. The next search must roll the same numbers, or waiting would wear a chance down.
             run.withdraw(view, self.child, attempt.flow);
-            self.set(view, attempt.dice.map_or(Watch::Shut, |dice| Watch::Rolled { dice, changes: POLL }));
+            self.set(
+                view,
+                attempt.dice.map_or(Watch::BehindGates, |dice| Watch::FailedAfterRolling { dice, changes: POLL }),
+            );
             run.core.changed |= POLL;
         }
         run.stopper = stopper;
@@ -94,15 +99,15 @@ impl Watcher {
         work: impl FnOnce(&mut Run<H>, &mut InstanceView) -> Flow,
     ) -> Attempt {
         let live_dice = run.core.dice;
-        let earlier = if let Watch::Rolled { dice, .. } = self.get(view) { Some(dice) } else { None };
+        let earlier = if let Watch::FailedAfterRolling { dice, .. } = self.get(view) { Some(dice) } else { None };
         if let Some(position) = earlier {
             run.core.dice = live_dice.rewound_to(position);
         }
         let effects_before = run.effects;
         let (flow, dependencies) = run.noting_dependencies(|run| work(run, view));
-        if let Some(start) = earlier
-            && run.core.dice.position().wrapping_sub(start) < live_dice.position().wrapping_sub(start)
-        {
+        // It keeps the numbers that it has rolled beyond those that the rest of the tree has used.
+        let rolls_since = |start: u32, dice: Dice| dice.position().wrapping_sub(start);
+        if earlier.is_some_and(|start| rolls_since(start, run.core.dice) < rolls_since(start, live_dice)) {
             run.core.dice = live_dice;
         }
         let dice = earlier.or((run.core.dice != live_dice).then(|| live_dice.position()));
@@ -117,13 +122,19 @@ impl Watcher {
         if self.has_used_up_firing(run, view) {
             // Another firing is waiting for its turn.
             run.core.changed |= EVENTS;
-            return self.set(view, Watch::Shut);
+            return self.set(view, Watch::BehindGates);
+        }
+        if !attempt.has_acted && self.rolls_by_cooldown(run, view) {
+            self.retry_after(run, view, run.cooldown_over_roll.into());
+            return self.set(view, Watch::WaitingToRoll);
         }
         let on = attempt.dependencies.and(of_gates);
         let watch = match attempt.dice {
             _ if attempt.has_acted => self.after_acting(run, view),
-            Some(dice) => Watch::Rolled { dice, changes: on.changes | if needs_polling(on) { POLL } else { 0 } },
-            None => Watch::Blocked(on),
+            Some(dice) => {
+                Watch::FailedAfterRolling { dice, changes: on.changes | if needs_polling(on) { POLL } else { 0 } }
+            }
+            None => Watch::FailedOnConditions(on),
         };
         if !attempt.has_acted {
             let again = if run.stopper == Stopper::Roll { Comeback::NextTurn } else { when_unblocked(on) };
@@ -134,10 +145,11 @@ impl Watcher {
     }
 
     /// Whether the failure has answered one of the child's stimuli. A lost roll does, even if it came before them.
+    /// Below a stimulus a failed action counts as an answer, so one that is left is a timeout that has ended the answer.
     fn has_used_up_firing<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView) -> bool {
         let stopper = run.stopper;
         let mut has_stimulus = false;
-        if matches!(stopper, Stopper::Roll | Stopper::Answer) {
+        if matches!(stopper, Stopper::Roll | Stopper::Answer | Stopper::Action) {
             self.for_each_gate(view, |view, _, gate| {
                 let Some(stimulus) = gate.stimulus() else { return };
                 has_stimulus = true;
@@ -152,34 +164,86 @@ impl Watcher {
 
     #[cold]
     fn after_acting<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView) -> Watch {
+        let has_failed_action = run.stopper == Stopper::Action;
+        let (outlook, on) = run.noting_dependencies(|run| run.outlook(view, self.child, Luck::MayWin));
         // If no test stands in its way, only trying again can show whether it works. Dice don't get another try.
-        if let Some(retry) = &self.retry
-            && (run.stopper == Stopper::Action || run.outlook(view, self.child, Luck::Loses).can_succeed)
-        {
-            let seconds = run.eval(view, retry).number();
-            self.report(run, view, Comeback::At(run.core.clock + seconds), None);
-            run.core.changed |= POLL;
-            return Watch::Resting { until: (run.deadline(seconds) as f32).next_down() };
+        let is_free = |run: &mut Run<H>, view: &mut InstanceView| {
+            if outlook.has_chance {
+                run.outlook(view, self.child, Luck::Loses).can_succeed
+            } else {
+                outlook.can_succeed
+            }
+        };
+        if let Some(retry) = &self.retry {
+            let is_retried = has_failed_action || is_free(run, view);
+            let seconds = if is_retried { run.eval(view, &retry.seconds).number() } else { f64::INFINITY };
+            self.retry_after(run, view, seconds);
         }
-        Watch::Stopped(self.reach(run, view))
+        Watch::FailedAfterActing(self.go_on_watching(run, view, &outlook, on))
     }
 
-    /// How far the child could get now.
-    #[cold]
-    fn reach<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView) -> Reach {
-        let (outlook, on) = run.noting_dependencies(|run| run.outlook(view, self.child, Luck::MayWin));
-        keep_polling_if(run, needs_polling(on));
-        let reach = Reach::new(&outlook, trees_in(view, self.child));
-        match outlook.blocker.filter(|_| !outlook.can_succeed) {
-            Some(blocker) => self.report(run, view, when_unblocked(on), Some(blocker)),
-            None => self.report(run, view, Comeback::NextTurn, None),
+    /// Infinite `seconds` mean never.
+    fn retry_after<H: Host>(&self, run: &mut Run<H>, view: &InstanceView, seconds: f64) {
+        let Some(retry) = &self.retry else { return };
+        let time = if seconds.is_finite() { run.deadline(seconds).max(f64::MIN_POSITIVE) } else { 0.0 };
+        view.set_word(retry.at, time.to_bits());
+        if seconds.is_finite() {
+            self.report(run, view, Comeback::At(run.core.clock + seconds), None);
+            run.core.changed |= POLL;
         }
+    }
+
+    fn retry_time(&self, view: &InstanceView) -> Option<f64> {
+        self.retry.as_ref().filter(|retry| view.word(retry.at) != 0).map(|retry| view.time(retry.at))
+    }
+
+    /// If it isn't yet, the next tick looks again.
+    fn is_retry_due<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
+        let time = self.retry_time(view);
+        keep_polling_if(run, time.is_some());
+        time.is_some_and(|time| run.has_reached(time))
+    }
+
+    /// Whether the child has lost a roll under a cooldown, and has no gate to say when it rolls again.
+    fn rolls_by_cooldown<H: Host>(&self, run: &Run<H>, view: &mut InstanceView) -> bool {
+        if run.stopper != Stopper::Roll || run.cooldown_over_roll <= 0.0 || !self.is_in_list() {
+            return false;
+        }
+        let mut has_gate = false;
+        self.for_each_gate(view, |_, _, gate| has_gate |= !matches!(gate.opens_on, GateTest::Tags(_)));
+        !has_gate
+    }
+
+    /// Notes how far the child could get now, and gives that.
+    #[cold]
+    fn look_ahead<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView) -> Reach {
+        let (outlook, on) = run.noting_dependencies(|run| run.outlook(view, self.child, Luck::MayWin));
+        let reach = self.go_on_watching(run, view, &outlook, on);
+        self.set(view, Watch::FailedAfterActing(reach));
         reach
+    }
+
+    /// Sees to it that the selector hears when an `outlook` may have changed, and tells the debugger what it waits for.
+    fn go_on_watching<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &InstanceView,
+        outlook: &Outlook,
+        on: Dependencies,
+    ) -> Reach {
+        keep_polling_if(run, needs_polling(on));
+        if H::TRACED && self.retry_time(view).is_none() {
+            match outlook.blocker.clone().filter(|_| !outlook.can_succeed) {
+                Some(blocker) => self.report(run, view, when_unblocked(on), Some(blocker)),
+                None => self.report(run, view, Comeback::NextTurn, None),
+            }
+        }
+        Reach::new(outlook, trees_in(view, self.child))
     }
 
     #[inline]
     fn note_shut<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView) {
-        self.set(view, Watch::Shut);
+        self.set(view, Watch::BehindGates);
         if H::TRACED {
             let mut shut = None;
             self.for_each_gate(view, |view, index, gate| {
@@ -214,20 +278,21 @@ impl Watcher {
             return false;
         }
         match self.get(view) {
-            Watch::Shut => gates_may_have_changed,
-            Watch::Blocked(on) => {
+            Watch::BehindGates => gates_may_have_changed,
+            Watch::FailedOnConditions(on) => {
                 keep_polling_if(run, needs_polling(on));
                 (on.changes | TREES) & run.changed() != 0 || run.has_reached(on.until.into())
             }
-            Watch::Rolled { changes, .. } => (changes | TREES) & run.changed() != 0,
-            Watch::Resting { until } => {
-                run.core.changed |= POLL;
-                run.has_reached(until.into())
+            Watch::FailedAfterRolling { changes, .. } => (changes | TREES) & run.changed() != 0,
+            Watch::WaitingToRoll => self.is_retry_due(run, view),
+            Watch::FailedAfterActing(earlier) => {
+                if self.is_retry_due(run, view) {
+                    return true;
+                }
+                self.look_ahead(run, view).has_more_than(earlier)
             }
-            Watch::Stopped(earlier) => self.reach(run, view).has_more_than(earlier),
-            Watch::Spent => {
-                let reach = self.reach(run, view);
-                self.set(view, Watch::Stopped(reach));
+            Watch::ActedInFormat1 => {
+                self.look_ahead(run, view);
                 self.is_in_list()
             }
         }

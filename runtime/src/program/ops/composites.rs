@@ -32,10 +32,17 @@ pub(crate) struct Watcher {
     pub sole_test: Option<KeyTest>,
     /// The node under its gates, if nothing stands above them and they only test. A tick can then skip them.
     pub below_gates: Option<NodeIndex>,
-    /// In a priority list, the seconds after which a failed action is tried again. A plain selector has none.
-    pub retry: Option<Expr>,
+    /// A plain selector has none.
+    pub retry: Option<Retry>,
     /// How the child stood when the selector went past it.
     pub watch: Word,
+}
+
+/// When a priority list tries a child again whose action has failed.
+pub(crate) struct Retry {
+    pub seconds: Expr,
+    /// The time of the next try, or 0 for none.
+    pub at: Word,
 }
 
 impl Watcher {

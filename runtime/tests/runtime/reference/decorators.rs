@@ -26,6 +26,7 @@ pub fn force_failure(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
 pub fn chance(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     if node.is_starting() && npc.dice.fraction() * 100.0 >= node.number("percent") {
         npc.stopper = Stopper::Roll;
+        npc.cooldown_over_roll = 0.0;
         return Failure;
     }
     node.only_child().tick(npc, mode)
@@ -73,12 +74,18 @@ pub fn cooldown(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     if node.is_starting() && npc.clock < node.memory() {
         return Failure;
     }
-    tick_counting_uses(node, npc, mode, |node, npc, mode| {
+    let effects_before = npc.effects;
+    let status = tick_counting_uses(node, npc, mode, |node, npc, mode| {
         start_cooling(node, npc, mode);
         if npc.stopper == Stopper::Action && npc.clock < node.memory() {
             npc.stopper = Stopper::Other;
         }
-    })
+    });
+    let is_unused = status == Failure && node.is_starting() && npc.effects == effects_before;
+    if is_unused && npc.stopper == Stopper::Roll && npc.cooldown_over_roll <= 0.0 {
+        npc.cooldown_over_roll = node.number("seconds");
+    }
+    status
 }
 
 pub fn start_cooling(node: &mut Node, npc: &mut Npc, mode: Mode) {

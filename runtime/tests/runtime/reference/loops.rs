@@ -82,7 +82,12 @@ fn over_items(node: &mut Node, npc: &mut Npc, mode: Mode, goes_on: Status) -> St
     }
     let mut status = if has_item { node.only_child().tick(npc, mode) } else { goes_on };
     while status == goes_on {
-        let Some(item) = item_at(node, node.run.position) else { return status };
+        let Some(item) = item_at(node, node.run.position) else {
+            if node.run.position > 0 {
+                forget_progress(node.only_child());
+            }
+            return status;
+        };
         // Taking the next item is a side effect, so it waits while an interruption is pending.
         node.run.is_between_items = mode.is_winding_down || npc.stalls(mode);
         if node.run.is_between_items {

@@ -23,6 +23,8 @@ pub struct Npc {
     /// Whether one of those has kept a node from starting in this tick.
     pub has_stalled: bool,
     pub stopper: Stopper,
+    /// After a lost roll: the seconds of the nearest cooldown above it, or 0.
+    pub cooldown_over_roll: f64,
     /// What `swap` nodes have asked for in this tick.
     pub swap_requests: Vec<SwapRequest>,
     /// How many running trees have been swapped out in this tick.
@@ -68,6 +70,7 @@ impl Npc {
             guards_above: Vec::new(),
             has_stalled: false,
             stopper: Stopper::Other,
+            cooldown_over_roll: 0.0,
             swap_requests: Vec::new(),
             swaps_in_tick: 0,
             messages: Vec::new(),

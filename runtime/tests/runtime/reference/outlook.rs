@@ -1,12 +1,17 @@
 //! How far a branch could get if it started now, and each of its actions could succeed or fail.
 
+use std::rc::Rc;
+
 use regraft::Status::{self, Failure, Success};
+use regraft::Value;
 
 use super::composites::{candidates, chosen_case, position_for};
 use super::gates::{is_gate, is_open};
 use super::node::Node;
 use super::npc::Npc;
 use super::parallels::successes_needed;
+use super::slots::start_call;
+use super::tree::Tree;
 
 #[derive(Clone, Default)]
 pub struct Outlook {
@@ -15,6 +20,10 @@ pub struct Outlook {
     /// What is in each of its slots and calls.
     trees: Vec<Option<String>>,
     is_unlucky: bool,
+    /// The ids of the calls that lead to where it is looking.
+    place: String,
+    /// What each key held before the branch would have set it.
+    overwritten: Vec<(Rc<Tree>, String, Value)>,
 }
 
 /// The results that a node could give. Running for ever counts as a success.
@@ -39,12 +48,16 @@ impl Outlook {
     }
 
     pub fn has_more_than(&self, earlier: &Self) -> bool {
-        self.trees != earlier.trees || (self.steps != earlier.steps && self.steps.len() >= earlier.steps.len())
+        let has_new_step = self.steps != earlier.steps && self.steps.len() >= earlier.steps.len();
+        has_new_step || (self.can_succeed() && !earlier.can_succeed()) || self.trees != earlier.trees
     }
 
     fn look_into(mut self, branch: &Node, npc: &Npc) -> Self {
         if self.results(branch, npc).contains(&Success) {
             self.steps.push(String::new());
+        }
+        for (tree, key, value) in self.overwritten.drain(..).rev() {
+            tree.write(&key, value);
         }
         self.steps.sort();
         self.add_trees(branch);
@@ -86,9 +99,19 @@ impl Outlook {
             return vec![result];
         }
         if node.kind.has_side_effects {
-            self.steps.push(node.id().to_owned());
+            self.steps.push(format!("{}/{}", self.place, node.id()));
         }
         match node.kind.name {
+            "set" | "keep_set" => self.write(node, node.text("key"), node.value("value")),
+            "pop" if let Some(key) = node.optional_text("item") => {
+                self.write(node, key, node.tree.read_list(node.text("list")).pop().unwrap());
+            }
+            _ => {}
+        }
+        match node.kind.name {
+            "for_each" => self.over_items(node, npc, Success),
+            "try_each" => self.over_items(node, npc, Failure),
+            "subtree" | "slot" => self.inside(node, npc),
             "sequence" => self.in_order(&node.children[node.kept_position()..], npc, Success),
             "reactive_sequence" => self.in_order(&node.children, npc, Success),
             "selector" | "priority_list" | "reactive_selector" => self.in_order(&node.children, npc, Failure),
@@ -104,6 +127,44 @@ impl Outlook {
             }
             _ => self.with_all_children(node, npc),
         }
+    }
+
+    fn write(&mut self, node: &Node, key: &str, value: Value) {
+        self.overwritten.push((node.tree.clone(), key.to_owned(), node.tree.read(key)));
+        node.tree.write(key, value);
+    }
+
+    fn over_items(&mut self, node: &Node, npc: &Npc, goes_on: Status) -> Results {
+        let mut results = Vec::new();
+        for item in node.tree.read_list(node.text("list")) {
+            self.write(node, node.text("item"), item);
+            results.extend(self.results(&node.children[0], npc));
+            if !results.contains(&goes_on) {
+                return results;
+            }
+            results.retain(|&result| result != goes_on);
+        }
+        [results, vec![goes_on]].concat()
+    }
+
+    fn inside(&mut self, site: &Node, npc: &Npc) -> Results {
+        if site.kind.name == "subtree" {
+            start_call(site);
+        }
+        let outer_place = self.place.clone();
+        let outer_writes = self.overwritten.len();
+        self.place = format!("{outer_place}/{}", site.id());
+        let results = self.results(&site.children[0], npc);
+        self.place = outer_place;
+        // The tree's own keys are put back as it is left.
+        let inner_writes = self.overwritten.split_off(outer_writes);
+        let (own, others): (Vec<_>, _) =
+            inner_writes.into_iter().partition(|(tree, key, _)| site.children[0].tree.stores(tree, key));
+        self.overwritten.extend(others);
+        for (tree, key, value) in own.into_iter().rev() {
+            tree.write(&key, value);
+        }
+        results
     }
 
     fn with_all_children(&mut self, node: &Node, npc: &Npc) -> Results {

@@ -17,10 +17,10 @@ pub enum Standing {
     Watching,
     /// As `Watching`, but it has rolled these dice, and gets the same numbers each time.
     Rolled(Dice),
-    /// An action failed under a priority list, which tries it again at this time.
+    /// It lost a roll under a cooldown, and a priority list tries it again at this time.
     Resting(f64),
-    /// It acted and then failed, and could get no further than this.
-    Stopped(Outlook),
+    /// It acted and then failed, and could get no further than this. A priority list may try it again at a time.
+    Stopped(Outlook, Option<f64>),
 }
 
 pub fn selector(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
@@ -68,14 +68,19 @@ fn try_child(selector: &mut Node, position: usize, npc: &mut Npc, mode: Mode) ->
     child.standing = if status != Failure || is_last || !is_relevant(child, npc) || has_used_up_firing(child, npc) {
         Standing::Watching
     } else if !had_started && npc.effects == effects_before {
-        dice.map_or(Standing::Watching, Standing::Rolled)
+        let has_gate = top_of(child).any(|node| matches!(node.kind.name, "guard" | "impulse" | "stimulus"));
+        if retry.is_some() && !has_gate && npc.stopper == Stopper::Roll && npc.cooldown_over_roll > 0.0 {
+            Standing::Resting(npc.clock + npc.cooldown_over_roll)
+        } else {
+            dice.map_or(Standing::Watching, Standing::Rolled)
+        }
     } else if let Some(retry) = retry
         && (npc.stopper == Stopper::Action || Outlook::without_luck(child, npc).can_succeed())
     {
         let seconds = evaluate(&retry, &selector.tree);
-        Standing::Resting(npc.clock + as_number(&seconds))
+        Standing::Stopped(Outlook::of(child, npc), Some(npc.clock + as_number(&seconds)))
     } else {
-        Standing::Stopped(Outlook::of(child, npc))
+        Standing::Stopped(Outlook::of(child, npc), None)
     };
     (status, dice)
 }
@@ -87,7 +92,7 @@ fn has_used_up_firing(child: &Node, npc: &Npc) -> bool {
             use_up_firing(stimulus, npc);
         }
     }
-    !stimuli.is_empty() && matches!(npc.stopper, Stopper::Roll | Stopper::Answer)
+    !stimuli.is_empty() && matches!(npc.stopper, Stopper::Roll | Stopper::Answer | Stopper::Action)
 }
 
 /// Lets an earlier child pre-empt the running one. If the current child has then had its tick, gives its answer.
@@ -129,9 +134,14 @@ fn is_worth_searching(child: &mut Node, npc: &Npc) -> bool {
         child.standing = Standing::Watching;
         return false;
     }
-    match &child.standing {
+    match child.standing.clone() {
         Standing::Watching | Standing::Rolled(_) => true,
-        Standing::Resting(until) => npc.clock >= *until,
-        Standing::Stopped(earlier) => Outlook::of(child, npc).has_more_than(earlier),
+        Standing::Resting(until) => npc.clock >= until,
+        Standing::Stopped(_, Some(retry_at)) if npc.clock >= retry_at => true,
+        Standing::Stopped(earlier, retry_at) => {
+            let outlook = Outlook::of(child, npc);
+            child.standing = Standing::Stopped(outlook.clone(), retry_at);
+            outlook.has_more_than(&earlier)
+        }
     }
 }

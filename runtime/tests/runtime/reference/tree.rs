@@ -106,6 +106,11 @@ impl Tree {
         self.first_values.contains_key(key)
     }
 
+    /// Whether what an `inner` tree calls `key` is one of this tree's own keys.
+    pub fn stores(&self, inner: &Self, key: &str) -> bool {
+        self.first_values.keys().any(|own| Rc::ptr_eq(&self.keys[own], &inner.keys[key]))
+    }
+
     pub fn reset_locals(&self) {
         for (key, value) in &self.first_values {
             self.write(key, value.clone());
