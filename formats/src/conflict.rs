@@ -1,8 +1,10 @@
 //! What two branches did that a merge couldn't reconcile. A file holds both sides until someone picks one.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Json, Problem, is_default};
+use crate::{Json, Node, Problem, is_default};
 
 /// One of the two versions that were merged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,7 +17,7 @@ pub enum Side {
     Theirs,
 }
 
-/// One disagreement. Meanwhile the file is as ours had it, except that nothing is deleted.
+/// One disagreement. Meanwhile the file is as ours had it, except that it has what either side added or kept.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
 #[serde(tag = "about", rename_all = "snake_case", deny_unknown_fields)]
@@ -68,6 +70,27 @@ pub enum Conflict {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         kept: Vec<Placement>,
     },
+    /// Both changed one node's children, in ways that don't add up.
+    Children {
+        /// The parent.
+        node: String,
+        /// Its children as we have them. A node that the file has anyway is given without its own.
+        ours: Vec<Arc<Node>>,
+        /// Its children as they have them.
+        theirs: Vec<Arc<Node>>,
+    },
+    /// The file has both sides' edits, and they don't go together.
+    File {
+        /// The node to show it on.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        node: Option<String>,
+        /// Why they don't.
+        cause: String,
+        /// Our whole file.
+        ours: Json,
+        /// Their whole file.
+        theirs: Json,
+    },
 }
 
 /// Reads `null` as a value, where serde would take it for a missing one.
@@ -98,9 +121,14 @@ impl Conflict {
     /// The id of the node that it is about.
     pub fn node(&self) -> Option<&str> {
         match self {
-            Self::Value { node, .. } => node.as_deref(),
-            Self::Order { node, .. } | Self::Place { node, .. } | Self::Deletion { node, .. } => Some(node),
+            Self::Value { node, .. } | Self::File { node, .. } => node.as_deref(),
+            Self::Order { node, .. } | Self::Place { node, .. } | Self::Deletion { node, .. } | Self::Children { node, .. } => Some(node),
         }
+    }
+
+    /// Whether the file may stay as it stands, once someone has looked at it or repaired it.
+    pub fn can_be_kept_as_is(&self) -> bool {
+        matches!(self, Self::Children { .. } | Self::File { .. })
     }
 
     /// The error that it is in `file`.
@@ -116,6 +144,8 @@ impl Conflict {
                 "ours deleted this branch, and theirs changed it".to_owned()
             }
             Self::Deletion { .. } => "theirs deleted this branch, and ours changed it".to_owned(),
+            Self::Children { .. } => "the two sides' changes to its children don't go together".to_owned(),
+            Self::File { cause, .. } => cause.clone(),
         };
         let problem = Problem::error(file, format!("merge conflict: {cause}"))
             .with_fix("pick a side in the editor's Changes panel, or with `regraft resolve`");

@@ -1,12 +1,13 @@
 //! `regraft diff`
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use regraft::Checker;
 use regraft_formats::{FileKind, SourceFile, Sources, find_project, project_files};
 
+use super::patch::{Version, write_patch};
 use super::{Failure, Project, note, versions};
 use crate::model::changes::{committed, describe, git};
 use crate::model::kinds::Kinds;
@@ -22,12 +23,12 @@ pub struct Arguments {
 
 pub fn diff(Arguments { paths, from_git }: &Arguments) -> Result<(), Failure> {
     match (&paths[..], from_git) {
-        // Git gives a name, then a file, a hash and a mode for each version, and then any new name.
-        ([name, old, _, _, new, _, _, new_name, _], true) => {
-            writeln!(io::stdout(), "{}\n  renamed to {}", name.display(), new_name.display())?;
-            compare_for_git(name, old, new)
+        // Git gives a name, then a file, a hash and a mode for each version, and then any new name with lines about it.
+        ([name, old, _, old_mode, new, _, new_mode, renaming @ ..], true) => {
+            let old = Version { name, file: old, mode: old_mode.as_os_str() };
+            let new = Version { name: renaming.first().unwrap_or(name), file: new, mode: new_mode.as_os_str() };
+            compare_for_git(&old, &new, &renaming.get(1).map(|lines| lines.to_string_lossy()).unwrap_or_default())
         }
-        ([name, old, _, _, new, ..], true) => compare_for_git(name, old, new),
         ([name], true) => Ok(writeln!(io::stdout(), "{}: not merged yet", name.display())?),
         ([old, new], false) => compare_files(new, old, new),
         ([path], false) => compare_with_commit(path),
@@ -36,17 +37,21 @@ pub fn diff(Arguments { paths, from_git }: &Arguments) -> Result<(), Failure> {
     }
 }
 
-/// An unreadable file is reported but isn't a failure, which would stop git before the files that follow.
-fn compare_for_git(name: &Path, old: &Path, new: &Path) -> Result<(), Failure> {
-    match compare_files(name, old, new) {
-        Err(Failure::Files(problems)) => {
-            for problem in problems {
-                note(problem);
-            }
-            Ok(())
-        }
-        other => other,
+/// Someone at a terminal gets prose. A file or a pipe gets a patch after it, which `git apply` and `patch` skip to.
+fn compare_for_git(old: &Version, new: &Version, renaming: &str) -> Result<(), Failure> {
+    if old.name != new.name {
+        writeln!(io::stdout(), "{}\n  renamed to {}", old.name.display(), new.name.display())?;
     }
+    match compare_files(old.name, old.file, new.file) {
+        // An unreadable file is reported but isn't a failure, which would stop git before the files that follow.
+        Err(Failure::Files(problems)) => problems.into_iter().for_each(note),
+        other => other?,
+    }
+    let is_read_by_a_person = io::stdout().is_terminal() || std::env::var_os("GIT_PAGER_IN_USE").is_some();
+    if !is_read_by_a_person {
+        write_patch(&mut io::stdout().lock(), old, new, renaming)?;
+    }
+    Ok(())
 }
 
 /// Only the declarations are read, since git starts this once for each file.

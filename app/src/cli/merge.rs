@@ -1,13 +1,13 @@
-//! `regraft merge`, `regraft resolve` and `regraft git-setup`
+//! `regraft merge` and `regraft resolve`
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use regraft_formats::merge::identified;
-use regraft_formats::{Document, FileKind, MAX_DEPTH, MAX_NODES, Problem, Side, save, to_text};
+use regraft_formats::merge::{identified, keep_as_is, settle};
+use regraft_formats::{Document, FileKind, MAX_DEPTH, MAX_NODES, PROJECT_FILE, Problem, Side, Sources, relative_path, save, to_text};
 
-use super::{Failure, Project, counted, versions};
-use crate::model::changes::git;
+use super::{Failure, counted, versions};
+use crate::model::merging::ProjectAround;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,10 +22,23 @@ pub struct Arguments {
     name: Option<PathBuf>,
 }
 
-pub fn merge(Arguments { base, ours: target, theirs, name }: &Arguments) -> Result<(), Failure> {
+pub fn merge(arguments: &Arguments) -> Result<(), Failure> {
+    let Arguments { ours, theirs, name, .. } = arguments;
+    let shown = name.as_ref().unwrap_or(ours).display().to_string();
+    let merged = merge_into_ours(arguments, &shown).or_else(|failure| {
+        // Git takes what is left in OURS as the result, and `git add` would then lose their side.
+        if name.is_some() && matches!(failure, Failure::Files(_)) {
+            mark_both(ours, theirs).map_err(|error| Failure::writing(ours, &error))?;
+        }
+        Err(failure)
+    })?;
+    let problems: Vec<_> = merged.conflicts().iter().map(|conflict| conflict.problem(&shown)).collect();
+    if problems.is_empty() { Ok(()) } else { Err(Failure::Files(problems)) }
+}
+
+fn merge_into_ours(Arguments { base, ours: target, theirs, name }: &Arguments, shown: &str) -> Result<Document, Failure> {
     let name = name.as_deref().unwrap_or(target);
     let kind = versions::kind_of(&[name, target, theirs, base]);
-    let shown = name.display().to_string();
     let base = versions::read_if_present(base, kind)?;
     let ours = versions::read(target, kind)?;
     let theirs = versions::read(theirs, kind)?;
@@ -33,11 +46,25 @@ pub fn merge(Arguments { base, ours: target, theirs, name }: &Arguments) -> Resu
     // These say which side can't be read.
     versions::document(&ours, &format!("{shown} (ours)"))?;
     versions::document(&theirs, &format!("{shown} (theirs)"))?;
+    let mut project = project_around(name).unwrap_or_else(|| ProjectAround::new(ours.path(), Sources::default()));
     let sides = identified(&ours, base).zip(identified(&theirs, base));
-    let merged = sides.and_then(|(ours, theirs)| regraft_formats::merge::merge(base, &ours, &theirs));
-    let merged = write(merged, target, &shown)?;
-    let problems: Vec<_> = merged.conflicts().iter().map(|conflict| conflict.problem(&shown)).collect();
-    if problems.is_empty() { Ok(()) } else { Err(Failure::Files(problems)) }
+    let merged = sides.and_then(|(ours, theirs)| regraft_formats::merge::merge(base, &ours, &theirs, &mut project));
+    write(merged, target, shown)
+}
+
+/// The project on disk that has the file `name`, or would have it.
+fn project_around(name: &Path) -> Option<ProjectAround> {
+    let file = std::env::current_dir().ok()?.canonicalize().ok()?.join(name);
+    let root = file.ancestors().skip(1).find(|folder| folder.join(PROJECT_FILE).is_file())?;
+    let path = relative_path(root, &file).filter(|path| FileKind::of(path).is_some())?;
+    Some(ProjectAround::new(&path, Sources::read(root).ok()?))
+}
+
+/// Leaves both versions whole in `ours`, between git's conflict markers.
+fn mark_both(ours: &Path, theirs: &Path) -> io::Result<()> {
+    let [our_bytes, their_bytes] = [std::fs::read(ours)?, std::fs::read(theirs)?];
+    let parts: [&[u8]; 5] = [b"<<<<<<< ours\n", &our_bytes, b"\n=======\n", &their_bytes, b"\n>>>>>>> theirs\n"];
+    std::fs::write(ours, parts.concat())
 }
 
 fn write(result: Option<Document>, target: &Path, name: &str) -> Result<Document, Failure> {
@@ -45,14 +72,15 @@ fn write(result: Option<Document>, target: &Path, name: &str) -> Result<Document
     let document = result.filter(fits).ok_or_else(|| {
         let message = format!("the result would be invalid, or have more than {MAX_DEPTH} levels or {MAX_NODES} nodes");
         Failure::Files(vec![
-            Problem::error(name, message).with_fix("nothing was written: move a branch into a subtree first"),
+            Problem::error(name, message).with_fix("move a branch into a subtree first"),
         ])
     })?;
     save(target, &to_text(&document)).map_err(|error| Failure::writing(target, &error))?;
     Ok(document)
 }
 
-pub fn resolve(path: &Path, side: Side) -> Result<(), Failure> {
+/// With no side, it keeps the file as it stands, where a conflict allows that.
+pub fn resolve(path: &Path, side: Option<Side>) -> Result<(), Failure> {
     let file = versions::read(path, versions::kind_of(&[path]))?;
     let name = path.display().to_string();
     let document = versions::document(&file, &name)?;
@@ -62,44 +90,9 @@ pub fn resolve(path: &Path, side: Side) -> Result<(), Failure> {
             problem.with_fix("if its merge failed on a version that can't be read, repair that one and merge again"),
         ]));
     }
-    write(regraft_formats::merge::settle(document, side, |_| true), path, &name)?;
-    Ok(writeln!(io::stdout(), "{name}: {} settled", counted(document.conflicts().len(), "conflict"))?)
-}
-
-pub fn git_setup(path: &Path) -> Result<(), Failure> {
-    let (root, _) = Project::locate(path)?;
-    let program = std::env::current_exe()?.display().to_string().replace('\\', "/");
-    // Git runs its drivers through a shell, after filling in whatever follows a `%`.
-    let program = format!("'{}'", program.replace('\'', r"'\''"));
-    let settings = [
-        ("merge.regraft.name", "Regraft's merge by node id".to_owned()),
-        ("merge.regraft.driver", format!("{} merge %O %A %B --name=%P", program.replace('%', "%%"))),
-        ("diff.regraft.command", format!("{program} diff --from-git --")),
-    ];
-    for (name, value) in &settings {
-        git(&root, &["config", "--local", name, value]).map_err(Failure::Call)?;
-    }
-    let file = root.join(".gitattributes");
-    let mut text = std::fs::read_to_string(&file)
-        .or_else(|error| if file.exists() { Err(Failure::writing(&file, &error)) } else { Ok(String::new()) })?;
-    for kind in FileKind::ALL {
-        let line = format!(
-            "{}{} merge=regraft diff=regraft text=auto eol=lf",
-            if kind == FileKind::Project { "" } else { "*" },
-            kind.suffix()
-        );
-        if !text.lines().any(|existing| existing == line) {
-            if !text.is_empty() && !text.ends_with('\n') {
-                text.push('\n');
-            }
-            text.push_str(&line);
-            text.push('\n');
-        }
-    }
-    save(&file, &text).map_err(|error| Failure::writing(&file, &error))?;
-    Ok(writeln!(
-        io::stdout(),
-        "git now merges and compares this project with Regraft.\nCommit {}, and run this once in every clone.",
-        file.display()
-    )?)
+    let settled = side.map_or_else(|| Some(keep_as_is(document, |_| true)), |side| settle(document, side, |_| true));
+    let left: Vec<_> = write(settled, path, &name)?.conflicts().iter().map(|conflict| conflict.problem(&name)).collect();
+    let count = document.conflicts().len().saturating_sub(left.len());
+    writeln!(io::stdout(), "{name}: {} settled", counted(count, "conflict"))?;
+    if left.is_empty() { Ok(()) } else { Err(Failure::Files(left)) }
 }

@@ -5,9 +5,11 @@ mod diff;
 mod edit;
 mod export;
 mod format;
+mod git_setup;
 mod import;
 mod junit;
 mod merge;
+mod patch;
 mod project;
 mod run;
 mod table;
@@ -106,6 +108,9 @@ enum Command {
         /// As the branch that was merged in had it
         #[arg(long, group = "side")]
         theirs: bool,
+        /// As the file stands now, for conflicts about a node's children or the whole file
+        #[arg(long, group = "side")]
+        as_is: bool,
     },
     /// Make git merge and compare a project's files with Regraft
     GitSetup {
@@ -151,10 +156,10 @@ pub fn main() -> ExitCode {
         Some(Command::Fmt { paths, check }) => format::format(&paths, check),
         Some(Command::Diff(arguments)) => diff::diff(&arguments),
         Some(Command::Merge(arguments)) => merge::merge(&arguments),
-        Some(Command::Resolve { file, ours, .. }) => {
-            merge::resolve(&file, if ours { Side::Ours } else { Side::Theirs })
+        Some(Command::Resolve { file, ours, as_is, .. }) => {
+            merge::resolve(&file, (!as_is).then_some(if ours { Side::Ours } else { Side::Theirs }))
         }
-        Some(Command::GitSetup { path }) => merge::git_setup(&path),
+        Some(Command::GitSetup { path }) => git_setup::git_setup(&path),
         Some(Command::Schemas { path }) => format::schemas(&path),
         Some(Command::Check { path }) => check::check(&path),
         Some(Command::Run { scenario, json }) => run::run(&scenario, json),

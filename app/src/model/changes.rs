@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
 use regraft_formats::diff::{Change, diff};
 use regraft_formats::{Arg, Conflict, Document, Json, Node, Placement, Side, SourceFile, TreeDoc};
@@ -131,6 +132,14 @@ impl<'a> Names<'a> {
                 let sides = [Side::Ours, Side::Theirs]
                     .map(|side| if side == *deleted_by { tr!("delete it") } else { tr!("keep it") });
                 (tr!("One side deleted {0}, and the other changed it", subject), sides)
+            }
+            Conflict::Children { ours, theirs, .. } => {
+                let name = |child: &Arc<Node>| if child.name.is_empty() { self.kinds.title(child) } else { child.name.clone() };
+                let sides = [ours, theirs].map(|side| side.iter().take(20).map(name).collect::<Vec<_>>().join(", "));
+                (tr!("Both sides changed the children of {0}", subject), sides)
+            }
+            Conflict::File { cause, .. } => {
+                (tr!("The merged file needs a look: {0}", cause), [(); 2].map(|()| tr!("that whole file")))
             }
             _ => (subject, Default::default()),
         }

@@ -12,6 +12,7 @@ pub mod keys;
 pub mod kinds;
 pub mod label;
 pub mod layout;
+pub mod merging;
 pub mod preview;
 pub mod recording;
 pub mod refactor;

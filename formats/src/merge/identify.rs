@@ -32,9 +32,13 @@ struct Matcher<'a> {
     base: HashMap<&'a str, &'a Node>,
 }
 
+/// All that a branch says, less its ids.
+const CONTENT: fn(&Node) -> String =
+    |node| node.descendants().map(|node| format!("{:?}", (&node.kind, &node.name, &node.args))).collect();
+
 /// Two nodes are alike if one of these gives the same text for both. The strictest comes first.
 const FINGERPRINTS: [fn(&Node) -> String; 4] = [
-    |node| node.descendants().map(|node| format!("{:?}", (&node.kind, &node.name, &node.args))).collect(),
+    CONTENT,
     |node| node_fields(&Node { id: String::new(), ..node.clone() }).to_string(),
     |node| format!("{:?}", (&node.kind, &node.name)),
     |node| node.kind.clone(),
@@ -49,7 +53,11 @@ impl Matcher<'_> {
                 node.id.clear();
             }
         }
-        candidates.retain(|candidate| !self.taken.contains(candidate.id.as_str()));
+        if nodes.iter().any(|node| node.id.is_empty()) {
+            self.pair_in_order(&mut nodes, &candidates);
+        }
+        let paired: HashSet<String> = nodes.iter().map(|node| node.id.clone()).collect();
+        candidates.retain(|candidate| !self.taken.contains(candidate.id.as_str()) && !paired.contains(&candidate.id));
         for fingerprint in FINGERPRINTS {
             if nodes.iter().any(|node| node.id.is_empty()) {
                 pair_alike(&mut nodes, &mut candidates, fingerprint);
@@ -62,6 +70,54 @@ impl Matcher<'_> {
             let candidates = self.base.get(node.id.as_str()).map(|old| old.children.iter().collect());
             self.match_siblings(node.children.iter_mut().collect(), candidates.unwrap_or_default());
         }
+    }
+
+    /// Pairs the nodes that have no twin, and then the twins that stand in the same places between those.
+    fn pair_in_order(&self, nodes: &mut [&mut Node], candidates: &[&Arc<Node>]) {
+        let mut twins: HashMap<String, (Vec<usize>, Vec<&str>)> = HashMap::new();
+        for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.id.is_empty()) {
+            twins.entry(CONTENT(node)).or_default().0.push(index);
+        }
+        for candidate in candidates.iter().filter(|candidate| !self.taken.contains(candidate.id.as_str())) {
+            twins.entry(CONTENT(candidate)).or_default().1.push(&candidate.id);
+        }
+        for (indices, ids) in twins.values() {
+            if let (&[index], &[id]) = (&indices[..], &ids[..]) {
+                id.clone_into(&mut nodes[index].id);
+            }
+        }
+        // The candidates that are left, by the paired one that they follow.
+        let paired: HashSet<String> = nodes.iter().map(|node| node.id.clone()).collect();
+        let mut gaps: HashMap<String, Vec<&Node>> = HashMap::new();
+        let mut leader = "";
+        for candidate in candidates {
+            if paired.contains(&candidate.id) {
+                leader = &candidate.id;
+            } else if !self.taken.contains(candidate.id.as_str()) {
+                gaps.entry(leader.to_owned()).or_default().push(candidate);
+            }
+        }
+        for run in nodes.chunk_by_mut(|_, next| next.id.is_empty()) {
+            let leader = run[0].id.clone();
+            let start = usize::from(!leader.is_empty());
+            pair_gap(&mut run[start..], &gaps.remove(&leader).unwrap_or_default());
+        }
+    }
+}
+
+/// Pairs what is unchanged at either end, and then the rest if each has the kind and the name of the one in its place.
+fn pair_gap(nodes: &mut [&mut Node], old: &[&Node]) {
+    let is_same = |(node, old): &(&&mut Node, &&Node)| CONTENT(node) == CONTENT(old);
+    let head = nodes.iter().zip(old).take_while(is_same).count();
+    let tail = nodes[head..].iter().rev().zip(old[head..].iter().rev()).take_while(is_same).count();
+    let is_edited_in_place =
+        nodes.len() == old.len() && nodes.iter().zip(old).all(|(node, old)| node.kind == old.kind && node.name == old.name);
+    let head = if is_edited_in_place { nodes.len() - tail } else { head };
+    for (node, old) in nodes.iter_mut().zip(old).take(head) {
+        node.id.clone_from(&old.id);
+    }
+    for (node, old) in nodes.iter_mut().rev().zip(old.iter().rev()).take(tail) {
+        node.id.clone_from(&old.id);
     }
 }
 

@@ -4,21 +4,77 @@ mod identify;
 mod layout;
 mod lists;
 mod settle;
+mod side_effects;
 mod structure;
 mod values;
 mod versions;
 
+use std::collections::HashSet;
+
 pub use identify::identified;
-pub use settle::settle;
+pub use settle::{keep_as_is, settle};
+use side_effects::Review;
 use versions::Versions;
 
 use crate::outline::{Outline, document_fields};
 use crate::read::from_json;
-use crate::{Document, Json, TreeDoc};
+use crate::{Conflict, Document, Json, Node, Problem, Side, TreeDoc};
+
+/// What a merge needs to know of the project around the file.
+pub trait Surroundings {
+    /// Whether each of a node's children has a meaning by its place, as under an `if_else` or a decorator.
+    fn has_fixed_places(&self, node: &Node) -> bool;
+
+    /// The errors that the project has with this version of the file.
+    fn errors_with(&mut self, document: &Document) -> Vec<Problem>;
+}
 
 /// Both sides' edits, with [`Document::conflicts`] wherever they clash. `base` is none if both added the file.
 /// None if the three aren't of one kind, or the result would be too deep.
-pub fn merge(base: Option<&Document>, ours: &Document, theirs: &Document) -> Option<Document> {
+pub fn merge(
+    base: Option<&Document>,
+    ours: &Document,
+    theirs: &Document,
+    project: &mut impl Surroundings,
+) -> Option<Document> {
+    let mut merged = match base.filter(|base| !base.conflicts().is_empty()) {
+        Some(base) => merge_from_disputed_base(base, ours, theirs, project)?,
+        None => merge_edits(base, ours, theirs, project)?,
+    };
+    if merged.conflicts().is_empty()
+        && let Some(error) = new_error(&merged, [ours, theirs], project)
+    {
+        let cause = format!("together, the two sides' edits give an error: {}", error.message);
+        let node = error.node.filter(|id| merged.tree().is_some_and(|tree| tree.nodes().any(|node| node.id == *id)));
+        merged.conflicts_mut().push(file_conflict(node, cause, ours, theirs)?);
+    }
+    Some(merged)
+}
+
+/// After two branches have merged each other, git merges their two ancestors to get a base, which may hold conflicts.
+/// Nobody knows then what the file was, so the result stands only if it is the same either way.
+fn merge_from_disputed_base(
+    base: &Document,
+    ours: &Document,
+    theirs: &Document,
+    project: &impl Surroundings,
+) -> Option<Document> {
+    let from = |side| merge_edits(Some(&settle(base, side, |_| true)?), ours, theirs, project);
+    let [mut merged, other] = [from(Side::Ours)?, from(Side::Theirs)?];
+    if merged != other {
+        let cause = "the two sides have settled an earlier conflict differently".to_owned();
+        let node = base.conflicts().iter().find_map(Conflict::node).map(str::to_owned);
+        merged.conflicts_mut().push(file_conflict(node, cause, ours, theirs)?);
+    }
+    Some(merged)
+}
+
+fn merge_edits(
+    base: Option<&Document>,
+    ours: &Document,
+    theirs: &Document,
+    project: &impl Surroundings,
+) -> Option<Document> {
     let is_same_kind = |other: &Document| std::mem::discriminant(other) == std::mem::discriminant(ours);
     if !is_same_kind(theirs) || !base.is_none_or(is_same_kind) {
         return None;
@@ -31,10 +87,38 @@ pub fn merge(base: Option<&Document>, ours: &Document, theirs: &Document) -> Opt
         let empty = TreeDoc::default();
         let trees = documents.map(|document| document.and_then(Document::tree).unwrap_or(&empty));
         tree.editor = layout::merge(trees.map(|tree| &tree.editor));
-        structure::merge(trees.map(Outline::of).as_ref(), &mut conflicts)?.write_into(tree)?;
+        let outlines = trees.map(Outline::of);
+        let outline = structure::merge(outlines.as_ref(), &mut conflicts)?;
+        outline.write_into(tree)?;
+
+        let review = Review { outlines: outlines.as_ref(), merged: &outline };
+        let disputed = review.disputed_parents(&conflicts, |node| project.has_fixed_places(node));
+        match disputed.iter().map(|&parent| review.conflict_about(parent)).collect::<Option<Vec<_>>>() {
+            Some(about_children) => conflicts.extend(about_children),
+            None => {
+                let cause = "one side has moved a branch out of its place, and the other has changed it".to_owned();
+                conflicts.push(file_conflict(None, cause, ours, theirs)?);
+            }
+        }
     }
     merged.conflicts_mut().append(&mut conflicts);
     Some(merged)
+}
+
+/// An error in a place where neither of the `sides` has one.
+fn new_error(merged: &Document, sides: [&Document; 2], project: &mut impl Surroundings) -> Option<Problem> {
+    let errors = project.errors_with(merged);
+    if errors.is_empty() {
+        return None;
+    }
+    let place = |error: &Problem| (error.file.clone(), error.node.clone(), error.field.clone());
+    let known: HashSet<_> = sides.iter().flat_map(|side| project.errors_with(side)).map(|error| place(&error)).collect();
+    errors.into_iter().find(|error| !known.contains(&place(error)))
+}
+
+fn file_conflict(node: Option<String>, cause: String, ours: &Document, theirs: &Document) -> Option<Conflict> {
+    let [ours, theirs] = [ours, theirs].map(serde_json::to_value);
+    Some(Conflict::File { node, cause, ours: ours.ok()?, theirs: theirs.ok()? })
 }
 
 /// Reads `json` as the kind of document that `model` is.

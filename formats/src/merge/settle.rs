@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use crate::limits::MAX_NESTING;
-use crate::outline::{Outline, Parent, document_fields, node_fields};
+use crate::outline::{Outline, Parent, Row, document_fields, node_fields};
 use crate::read::from_json;
-use crate::{Conflict, Document, Json, Node, Placement, Side, TreeDoc};
+use crate::{Conflict, Document, Json, Node, PROJECT_FILE, Placement, Side, SourceFile, TreeDoc};
 
 /// `document` with the conflicts that `is_chosen` picks by index settled as `side` had it.
 /// None if that would make a tree too deep, or if a conflict was edited into nonsense.
@@ -20,6 +21,9 @@ pub fn settle(document: &Document, side: Side, is_chosen: impl Fn(usize) -> bool
             still_open.push(conflict.clone());
         }
     }
+    if let Some(Conflict::File { ours, theirs, .. }) = chosen.iter().find(|one| matches!(one, Conflict::File { .. })) {
+        return whole_file(document, side.pick(ours, theirs));
+    }
     // Deletions come last, so that what the same side moved has left the branch by then.
     chosen.sort_by_key(|conflict| matches!(conflict, Conflict::Deletion { .. }));
 
@@ -31,9 +35,9 @@ pub fn settle(document: &Document, side: Side, is_chosen: impl Fn(usize) -> bool
         settle_one(conflict, side, &mut outline, &mut fields)?;
     }
 
-    // A conflict goes with its node. One about places concerns several nodes, so it stays.
+    // A conflict goes with its node. One about places or the file concerns several nodes, so it stays.
     still_open.retain(|conflict| {
-        matches!(conflict, Conflict::Place { .. }) || conflict.node().is_none_or(|id| outline.has(id))
+        matches!(conflict, Conflict::Place { .. } | Conflict::File { .. }) || conflict.node().is_none_or(|id| outline.has(id))
     });
     let mut settled = super::document_like(document, fields)?;
     *settled.conflicts_mut() = still_open;
@@ -42,6 +46,26 @@ pub fn settle(document: &Document, side: Side, is_chosen: impl Fn(usize) -> bool
         outline.write_into(settled)?;
     }
     Some(settled)
+}
+
+/// `document` without those conflicts that `is_chosen` picks by index, and that [allow it](Conflict::can_be_kept_as_is).
+pub fn keep_as_is(document: &Document, is_chosen: impl Fn(usize) -> bool) -> Document {
+    let mut kept = document.clone();
+    let conflicts = document.conflicts().iter().enumerate();
+    let still_open = conflicts.filter(|&(index, conflict)| !(is_chosen(index) && conflict.can_be_kept_as_is()));
+    *kept.conflicts_mut() = still_open.map(|(_, conflict)| conflict.clone()).collect();
+    kept
+}
+
+/// Reads a side's copy of the file as any file is read, since it may have been edited by hand.
+fn whole_file(model: &Document, json: &Json) -> Option<Document> {
+    let path = match model {
+        Document::Project(_) => PROJECT_FILE,
+        Document::Nodes(_) => "a.nodes.json",
+        Document::Tree(_) => "a.tree.json",
+        Document::Scenario(_) => "a.scenario.json",
+    };
+    SourceFile::parse(path, json.to_string().as_bytes()).document().ok().cloned()
 }
 
 fn settle_one<'a>(
@@ -72,6 +96,8 @@ fn settle_one<'a>(
             outline.delete(&nodes.iter().map(String::as_str).collect());
         }
         Conflict::Deletion { kept, .. } => outline.place_all(kept),
+        Conflict::Children { node, ours, theirs } => outline.replace_children(node, side.pick(ours, theirs)),
+        Conflict::File { .. } => {}
     }
     Some(())
 }
@@ -147,6 +173,38 @@ impl<'a> Outline<'a> {
                 self.disconnect(old_root);
             }
             self.move_node(node, parent, after.as_deref());
+        }
+    }
+
+    /// The children that it had besides become unconnected, or go if all their own have left them.
+    fn replace_children(&mut self, parent: &'a str, children: &'a [Arc<Node>]) {
+        let former = self.children(Parent::Node(parent)).to_vec();
+        let parents: Vec<_> = former.iter().copied().filter(|id| !self.children(Parent::Node(id)).is_empty()).collect();
+        for id in former {
+            self.disconnect(id);
+        }
+        self.adopt(parent, children);
+        let is_emptied = |id: &&'a str| self.parent(id) == Some(Parent::Loose) && self.children(Parent::Node(id)).is_empty();
+        let emptied = parents.into_iter().filter(is_emptied).collect();
+        self.delete(&emptied);
+    }
+
+    /// Moves each of `children` under `parent`. One that the tree lacks is added, and adopts its own.
+    fn adopt(&mut self, parent: &'a str, children: &'a [Arc<Node>]) {
+        let mut after = None;
+        for child in children {
+            let id = child.id.as_str();
+            let mut ancestors = std::iter::successors(Some(parent), |id| self.parent(id)?.id());
+            if id.is_empty() || ancestors.any(|ancestor| ancestor == id || !self.has(ancestor)) {
+                continue;
+            }
+            let is_missing = !self.has(id);
+            self.rows.entry(id).or_insert(Row { node: Cow::Borrowed(child), parent: Parent::Loose });
+            self.move_node(id, Parent::Node(parent), after);
+            after = Some(id);
+            if is_missing {
+                self.adopt(id, &child.children);
+            }
         }
     }
 

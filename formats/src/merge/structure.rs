@@ -9,6 +9,7 @@ use super::lists::{self, Wrappers};
 use super::values;
 use super::versions::{Sides, Versions};
 use crate::outline::{Outline, Parent, Row, has_same_fields, node_fields};
+use crate::read::from_json;
 use crate::{Conflict, Node, Placement, Side};
 
 /// None if a node's merged fields aren't a node.
@@ -24,6 +25,8 @@ pub(super) fn merge<'a>(outlines: Versions<&Outline<'a>>, conflicts: &mut Vec<Co
         restored_tops: HashSet::new(),
     };
     merge.take_nodes()?;
+    merge.follow_branch_arguments(Side::Ours)?;
+    merge.follow_branch_arguments(Side::Theirs)?;
     merge.restore_changed_branches(Side::Ours);
     merge.restore_changed_branches(Side::Theirs);
     merge.break_cycles();
@@ -85,7 +88,7 @@ impl<'a, 'm> StructureMerge<'a, 'm> {
         }
         let nodes = Versions { base: self.base.node(id), ours: Some(&ours.node), theirs: Some(&theirs.node) };
         let fields = values::merge(Some(id), &nodes.map(|node| node.map(node_fields)), self.conflicts)?;
-        crate::read::from_json(fields).map(Cow::Owned)
+        from_json(fields).map(Cow::Owned)
     }
 
     fn merge_parents(&mut self, id: &'a str, ours: Parent<'a>, theirs: Parent<'a>) -> Parent<'a> {
@@ -99,6 +102,33 @@ impl<'a, 'm> StructureMerge<'a, 'm> {
             self.add_place_conflict(id, Sides { ours: &[id], theirs: &[id] }, wrappers);
         }
         ours
+    }
+
+    /// A node's `branch` is for its parent to read, as a weight is. So where `mover` has wrapped a node, the other
+    /// side's edit of that goes to the wrapper. Any other move is a conflict with such an edit.
+    fn follow_branch_arguments(&mut self, mover: Side) -> Option<()> {
+        let (base, moved, edited) = (self.base, self.outline(mover), self.outline(mover.other()));
+        for (&id, old) in &base.rows {
+            let (Some(mover_row), Some(editor_row)) = (moved.rows.get(id), edited.rows.get(id)) else { continue };
+            if mover_row.parent == old.parent || editor_row.parent != old.parent || editor_row.node.branch == old.node.branch {
+                continue;
+            }
+            let wrapper = self.wrappers(moved, old.parent).into_iter().find(|&(_, inner)| inner == id);
+            let Some((wrapper, _)) = wrapper.filter(|(wrapper, _)| !edited.has(wrapper)) else {
+                self.add_place_conflict(id, Sides { ours: &[id], theirs: &[id] }, Vec::new());
+                continue;
+            };
+            self.conflicts.retain(|conflict| {
+                !matches!(conflict, Conflict::Value { node: Some(node), field, .. } if node == id && field[0] == "branch")
+            });
+            self.merged.rows[id].node.to_mut().branch.clone_from(&mover_row.node.branch);
+            let as_moved = moved.node(wrapper)?;
+            let with_branch_of = |node: &Node| Some(node_fields(&Node { branch: node.branch.clone(), ..as_moved.clone() }));
+            let [ours, theirs] = mover.pick([as_moved, &editor_row.node], [&editor_row.node, as_moved]);
+            let versions = Versions { base: &*old.node, ours, theirs }.map(with_branch_of);
+            self.merged.rows[wrapper].node = Cow::Owned(from_json(values::merge(Some(wrapper), &versions, self.conflicts)?)?);
+        }
+        Some(())
     }
 
     fn is_changed_in(&self, side: &Outline<'a>, id: &'a str) -> bool {

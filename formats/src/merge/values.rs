@@ -6,7 +6,7 @@ use crate::outline::is_same_value;
 use crate::{Conflict, Json};
 
 /// Fields whose lists are sets of names.
-const SETS: [&str; 6] = ["tags", "uses", "enums", "warnings", "conflicts", "$comment"];
+const SETS: [&str; 7] = ["renamed", "tags", "uses", "enums", "warnings", "conflicts", "$comment"];
 /// Fields whose entries are arguments, each of which is one value however it is written.
 const ARGUMENTS: [&str; 3] = ["args", "branch", "remap"];
 
@@ -40,7 +40,7 @@ impl ValueMerge<'_> {
         }
         let section = self.field.first().map_or("", String::as_str);
         // An empty section is left out of the file, so there a missing one isn't a removed one.
-        let is_section = self.field.len() == 1 || (self.field.len() == 2 && section == "tags");
+        let is_section = self.field.len() == 1 || (self.field.len() == 2 && matches!(section, "tags" | "renamed"));
         let is_removed = !is_section && (ours.is_none() || theirs.is_none());
         let all_are = |test: fn(&Json) -> bool| !is_removed && [base, ours, theirs].into_iter().flatten().all(test);
         let is_argument = self.field.len() == 2 && ARGUMENTS.contains(&section);

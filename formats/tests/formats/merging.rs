@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use regraft_formats::merge::{identified, merge, settle};
-use regraft_formats::{Arg, Conflict, Document, Loose, Node, Side, SourceFile, TreeDoc, to_text};
+use regraft_formats::merge::{Surroundings, identified, settle};
+use regraft_formats::{Arg, Conflict, Document, Loose, Node, Problem, Side, SourceFile, TreeDoc, to_text};
 use serde_json::json;
 
 /// A tree from a shape such as `a(b=1 c) d`: ids, each perhaps with an argument and children. Later tops are loose.
@@ -39,6 +39,23 @@ fn shape(document: &Document) -> String {
     document.tree().unwrap().tops().map(branch).collect::<Vec<_>>().join(" ")
 }
 
+/// A project in which the node `i` has fixed places, and nothing is an error.
+struct Lenient;
+
+impl Surroundings for Lenient {
+    fn has_fixed_places(&self, node: &Node) -> bool {
+        node.id == "i"
+    }
+
+    fn errors_with(&mut self, _: &Document) -> Vec<Problem> {
+        Vec::new()
+    }
+}
+
+fn merge(base: Option<&Document>, ours: &Document, theirs: &Document) -> Option<Document> {
+    regraft_formats::merge::merge(base, ours, theirs, &mut Lenient)
+}
+
 fn merged([base, ours, theirs]: [&str; 3]) -> Document {
     merge(Some(&shaped(base)), &shaped(ours), &shaped(theirs)).unwrap()
 }
@@ -57,6 +74,8 @@ fn edits_that_do_not_meet_merge_cleanly() {
         (["r(a b)", "r(a x b)", "r(y b)"], "r(y x b)"),
         (["r(a b c)", "r(w(a) b c)", "r(b c a)"], "r(b c w(a))"),
         (["r(a=3)", "r(a=3.0)", "r(a=4)"], "r(a=4)"),
+        (["i(a b c)", "i(a x c)", "i(a b w(c))"], "i(a x w(c))"),
+        (["r(a b c)", "r(g(a b) c)", "r(a b c x)"], "r(g(a b) c x)"),
         (["r(a b)", "r(a) b", "r(a b=1)"], "r(a) b=1"),
     ];
     for (versions, expected) in cases {
@@ -78,6 +97,7 @@ fn a_conflict_holds_both_sides_and_settles_as_either() {
         ["r(w(a))", "r(w=1(a))", "r(a)"],
         ["w(a)", "a", "w=1(a)"],
         ["r(a)", "v(r(a))", "w(r(a))"],
+        ["r(g(a b) c)", "r(a b c)", "r(c g(a b))"],
     ];
     for versions in cases {
         let text = to_text(&merged(versions));
@@ -87,6 +107,30 @@ fn a_conflict_holds_both_sides_and_settles_as_either() {
         assert_eq!(settled.each_ref().map(shape), versions[1..], "{text}");
         assert!(settled.iter().all(|document| document.conflicts().is_empty()));
     }
+}
+
+#[test]
+fn rival_changes_to_children_conflict_and_what_loses_becomes_unconnected() {
+    let cases = [
+        (["i(a b)", "i(a x)", "i(a y)"], ["i(a x) y", "i(a y) x"]),
+        (["i(a b)", "i(a b x)", "i(a)"], ["i(a b x)", "i(a) x"]),
+        (["r(a b c)", "r(g(a b) c)", "r(b a c)"], ["r(g(a b) c)", "r(b a c)"]),
+        (["r(a b c)", "r(g(a b) c)", "r(a x b c)"], ["r(g(a b) c) x", "r(a x b c)"]),
+    ];
+    for (versions, expected) in cases {
+        let settled = [Side::Ours, Side::Theirs].map(|side| settle(&merged(versions), side, |_| true).unwrap());
+        assert_eq!(settled.each_ref().map(shape), expected, "{versions:?}");
+    }
+}
+
+#[test]
+fn a_weight_goes_to_the_wrapper_that_the_other_side_has_added() {
+    let version = |child| parsed("a.tree.json", &json!({ "format": 1, "root": { "id": "r", "kind": "k", "children": [child] } }));
+    let plain = |weight| json!({ "id": "a", "kind": "k", "branch": { "weight": weight } });
+    let wrapped = |weight| json!({ "id": "w", "kind": "k", "branch": { "weight": weight }, "children": [{ "id": "a", "kind": "k" }] });
+    let [base, wraps, weighs] = [plain(2), wrapped(2), plain(9)].map(version);
+    assert_eq!(merge(Some(&base), &wraps, &weighs), Some(version(wrapped(9))));
+    assert_eq!(merge(Some(&base), &weighs, &wraps), Some(version(wrapped(9))));
 }
 
 fn parsed(path: &str, json: &serde_json::Value) -> Document {
@@ -120,10 +164,15 @@ fn twins_without_ids_are_told_apart_by_what_they_hold() {
             json!({ "format": 1, "root": { "kind": "k", "children": children } }).to_string().as_bytes(),
         )
     };
-    let cases: [[&[u32]; 3]; 3] =
-        [[&[2], &[1], &[]], [&[9, 1, 2], &[1, 5], &[9, 1, 5]], [&[1, 2, 3], &[1, 2, 4], &[1, 2, 3, 4]]];
-    for [ours, theirs, expected] in cases {
-        let base = file(&[1, 2]).document().unwrap().clone();
+    let cases: [[&[u32]; 4]; 5] = [
+        [&[1, 2], &[2], &[1], &[]],
+        [&[1, 2], &[9, 1, 2], &[1, 5], &[9, 1, 5]],
+        [&[1, 2], &[1, 2, 3], &[1, 2, 4], &[1, 2, 3, 4]],
+        [&[1, 7, 1, 8], &[2, 7, 1, 8], &[1, 7, 1, 9, 8], &[2, 7, 1, 9, 8]],
+        [&[1, 1, 1], &[2, 1, 1], &[1, 1, 3], &[2, 1, 3]],
+    ];
+    for [base, ours, theirs, expected] in cases {
+        let base = file(base).document().unwrap().clone();
         let [ours, theirs] = [ours, theirs].map(|side| identified(&file(side), Some(&base)).unwrap());
         let args =
             |document: &Document| document.tree().unwrap().nodes().map(|node| node.args.clone()).collect::<Vec<_>>();

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use egui::{Button, Label, RichText, Sense, TextWrapMode, Ui};
 use egui_phosphor::regular as icon;
-use regraft_formats::{Side, SourceFile, merge};
+use regraft_formats::{Document, Side, SourceFile, merge};
 
 use crate::model::changes::Names;
 use crate::model::kinds::Kinds;
@@ -34,15 +34,21 @@ pub fn show(ui: &mut Ui, file: &SourceFile, of_node: Option<&str>, kinds: &Kinds
                 let fits = text.chars().count() as f32 * LETTER_WIDTH < ui.max_rect().width();
                 let wrap_mode = if fits { TextWrapMode::Extend } else { TextWrapMode::Wrap };
                 if ui.add(Button::new(text).wrap_mode(wrap_mode)).clicked() {
-                    let path = file.path().to_owned();
-                    let settled = merge::settle(document, side, |other| other == index);
-                    actions.edit_sources(tr!("Settle a conflict"), move |sources, _| {
-                        let settled = settled.ok_or_else(|| tr!("That would make the tree too deep."))?;
-                        sources.insert(SourceFile::unsaved(&path, settled));
-                        Ok(())
-                    });
+                    replace(file, merge::settle(document, side, |other| other == index), actions);
                 }
+            }
+            if conflict.can_be_kept_as_is() && ui.add(Button::new(tr!("Keep as it is")).wrap_mode(TextWrapMode::Extend)).clicked() {
+                replace(file, Some(merge::keep_as_is(document, |other| other == index)), actions);
             }
         });
     }
+}
+
+fn replace(file: &SourceFile, settled: Option<Document>, actions: &mut Actions) {
+    let path = file.path().to_owned();
+    actions.edit_sources(tr!("Settle a conflict"), move |sources, _| {
+        let settled = settled.ok_or_else(|| tr!("That would make the tree too deep."))?;
+        sources.insert(SourceFile::unsaved(&path, settled));
+        Ok(())
+    });
 }
