@@ -122,7 +122,10 @@ impl Conflict {
     pub fn node(&self) -> Option<&str> {
         match self {
             Self::Value { node, .. } | Self::File { node, .. } => node.as_deref(),
-            Self::Order { node, .. } | Self::Place { node, .. } | Self::Deletion { node, .. } | Self::Children { node, .. } => Some(node),
+            Self::Order { node, .. }
+            | Self::Place { node, .. }
+            | Self::Deletion { node, .. }
+            | Self::Children { node, .. } => Some(node),
         }
     }
 

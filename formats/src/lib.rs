@@ -9,11 +9,14 @@ mod description;
 mod dice;
 #[cfg(feature = "tools")]
 pub mod diff;
+mod disk;
 pub mod expression;
+mod huge_integers;
 mod ids;
 #[cfg(feature = "tools")]
 pub mod import;
 mod limits;
+mod listing;
 #[cfg(feature = "tools")]
 pub mod merge;
 #[cfg(feature = "tools")]
@@ -39,21 +42,23 @@ mod write;
 pub use conflict::{Conflict, Placement, Side};
 pub use description::{Category, ChildCount, Direction, NodeDescription, NodesDoc, Param, ParamType, Role};
 pub use dice::Dice;
+pub use disk::{BATCH_MARKER, SaveBatch, delete, save};
 pub use ids::new_id;
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NODES};
+pub use listing::project_files;
 pub use paths::{
-    FileKind, PROJECT_FILE, composed, find_project, on_disk, relative_path, respelt, tree_file, tree_name,
+    FileKind, PROJECT_FILE, composed, find_project, locate, on_disk, relative_path, respelt, tree_file, tree_name,
 };
 pub use problem::{Position, Problem, Severity, closest, did_you_mean};
 pub use project::{Archetype, EventSwap, ProjectDoc};
 pub use renamed::{OldNames, RenamedInProject, RenamedInTree, old_names, record_rename};
 pub use scenario::{Expectation, FiredEvent, Force, ScenarioDoc, ScenarioEvent, Stub, Swap};
 pub use scene::{Property, Scene, Thing, ThingChange, ThingKind};
-pub use sources::{Document, SourceFile, Sources, project_files};
+pub use sources::{Document, SourceFile, Sources};
 pub use traits::{ChildOrder, GateTest, Mounting, Preemption, Traits};
 pub use tree::{Arg, EditorSection, Loose, Node, Note, Outcome, Tags, TreeDoc};
 pub use types::{KeyDecl, Keys, Status, Type};
-pub use write::{BATCH_MARKER, SaveBatch, save, to_text};
+pub use write::to_text;
 
 /// A JSON value, as literals and defaults are stored.
 pub type Json = serde_json::Value;

@@ -92,8 +92,24 @@ fn entry_that_looks_like(name: &str, folder: &Path) -> Option<PathBuf> {
 
 /// The nearest folder at or above `path` that has a project file.
 pub fn find_project(path: &Path) -> Option<PathBuf> {
-    let path = path.canonicalize().ok()?;
-    path.ancestors().find(|folder| folder.join(PROJECT_FILE).is_file()).map(Path::to_owned)
+    locate(path).map(|(root, _)| root)
+}
+
+/// The project that `path` is in, and its path there. A link in a project belongs to that one, unless it leads to
+/// another place in the same.
+#[doc(hidden)]
+pub fn locate(path: &Path) -> Option<(PathBuf, PathBuf)> {
+    let in_project = |path: &Path| {
+        let root = path.ancestors().find(|folder| folder.join(PROJECT_FILE).is_file())?;
+        Some((root.canonicalize().ok()?, path.strip_prefix(root).ok()?.to_owned()))
+    };
+    let real = in_project(&path.canonicalize().ok()?);
+    let is_plain = |inside: &Path| inside.components().all(|part| matches!(part, Component::Normal(_)));
+    let as_given = in_project(&std::path::absolute(path).ok()?).filter(|(_, inside)| is_plain(inside));
+    match (as_given, real) {
+        (Some(as_given), Some(real)) if as_given.0 != real.0 => Some(as_given),
+        (as_given, real) => real.or(as_given),
+    }
 }
 
 /// `path` as the project names it: relative to `root`, with forward slashes. None if it lies outside.

@@ -10,8 +10,7 @@ use serde::Serialize;
 use crate::source_map::SourceMap;
 use crate::text::{self, Lines};
 use crate::{
-    Conflict, FileKind, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, ScenarioDoc, TreeDoc, UnknownFields, on_disk,
-    read, relative_path,
+    Conflict, FileKind, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, ScenarioDoc, TreeDoc, UnknownFields, on_disk, read,
 };
 
 /// What one file holds.
@@ -94,7 +93,7 @@ impl SourceFile {
     /// Reads a file that may lie anywhere and be called anything, as if it were the project's file at `path`.
     #[doc(hidden)]
     pub fn read_as(file: &Path, path: &str) -> io::Result<Self> {
-        text::read_bytes(file).map(|bytes| Self::parse(path, &bytes))
+        crate::disk::read_bytes(file).map(|bytes| Self::parse(path, &bytes))
     }
 
     /// Reads the file at `path` in the project at `root`. None if there is no such file.
@@ -204,7 +203,7 @@ impl Sources {
     /// # Errors
     /// If `root` can't be listed.
     pub fn read(root: &Path) -> io::Result<Self> {
-        Ok(project_files(root)?.iter().filter_map(|path| SourceFile::read(root, path)).collect())
+        Ok(crate::project_files(root)?.iter().filter_map(|path| SourceFile::read(root, path)).collect())
     }
 
     /// Adds a file, or replaces the one at its path.
@@ -253,28 +252,4 @@ impl FromIterator<SourceFile> for Sources {
     fn from_iter<I: IntoIterator<Item = SourceFile>>(files: I) -> Self {
         Self { files: Arc::new(files.into_iter().map(|file| (file.path.as_str().into(), Arc::new(file))).collect()) }
     }
-}
-
-/// The paths of the project's files under `root`. Hidden folders and projects nested in it are left out.
-///
-/// # Errors
-/// If `root` can't be listed.
-pub fn project_files(root: &Path) -> io::Result<Vec<String>> {
-    let mut paths = Vec::new();
-    let mut folders = vec![std::fs::read_dir(root)?];
-    while let Some(folder) = folders.pop() {
-        for entry in folder.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
-            let path = entry.path();
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                if !path.join(PROJECT_FILE).exists() {
-                    folders.extend(std::fs::read_dir(path));
-                }
-            } else if path.is_file() {
-                // A suffix in the wrong case is listed, so that it is reported instead of overlooked.
-                paths.extend(relative_path(root, &path).filter(|path| FileKind::of(&path.to_lowercase()).is_some()));
-            }
-        }
-    }
-    paths.sort();
-    Ok(paths)
 }

@@ -1,22 +1,10 @@
 //! From a file's bytes to its text, and from offsets in that to lines.
 
-use std::io::{self, Read};
-use std::path::Path;
+use std::io;
 
 use encoding_rs::UTF_8;
 
 use crate::{MAX_FILE_BYTES, Position, Problem};
-
-/// A file's bytes, or one more than [`MAX_FILE_BYTES`] of them.
-pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    // Opening a pipe would wait for a writer.
-    if !path.metadata()?.is_file() {
-        return Err(io::Error::other("it isn't a plain file"));
-    }
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
 
 pub(crate) fn unreadable(file: &str, error: &io::Error) -> Problem {
     Problem::error(file, format!("the file can't be read: {error}"))

@@ -1,12 +1,9 @@
-//! The canonical text of a document, and saving it so that no reader ever sees half of it.
+//! The canonical text of a document.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-
-use atomic_write_file::AtomicWriteFile;
 use serde::Serialize;
 
-use crate::{Json, MAX_FILE_BYTES};
+use crate::Json;
+use crate::huge_integers::digits_of;
 
 /// How long a value may be and still get one line. Indentation doesn't count, so that wrapping a branch in a new
 /// parent changes nothing in it but indentation.
@@ -19,49 +16,6 @@ pub fn to_text(document: &impl Serialize) -> String {
     write_value(&serde_json::to_value(document).unwrap_or_default(), 0, &mut text);
     text.push('\n');
     text
-}
-
-/// Replaces the file at `path` in one step, creating its folder if need be. After a failure or a crash, the old
-/// file is still whole.
-///
-/// # Errors
-/// If the file can't be written.
-pub fn save(path: &Path, text: &str) -> io::Result<()> {
-    if text.len() > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!("it would be larger than {} MB", MAX_FILE_BYTES >> 20)));
-    }
-    if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder)?;
-    }
-    // A rename would replace a read-only file, but version control marks files so to say "not checked out".
-    if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-    }
-    // A rename would also replace a link, and leave the file behind it as it was.
-    let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
-    file.write_all(text.as_bytes())?;
-    file.commit()
-}
-
-/// The file in a project's folder that says that several files are being saved as one change.
-pub const BATCH_MARKER: &str = ".regraft-saving";
-
-/// While this lives, those who watch the project wait, so that they take all the files that are saved together.
-pub struct SaveBatch(PathBuf);
-
-impl SaveBatch {
-    /// If the marker can't be written, watchers take the files one by one, and hold those that need the others.
-    pub fn begin(project: &Path) -> Self {
-        let marker = project.join(BATCH_MARKER);
-        std::fs::write(&marker, "").ok();
-        Self(marker)
-    }
-}
-
-impl Drop for SaveBatch {
-    fn drop(&mut self) {
-        std::fs::remove_file(&self.0).ok();
-    }
 }
 
 fn write_value(value: &Json, depth: usize, text: &mut String) {
@@ -90,7 +44,7 @@ fn write_value(value: &Json, depth: usize, text: &mut String) {
             start_line(depth, text);
             text.push(']');
         }
-        scalar => text.push_str(&scalar.to_string()),
+        scalar => write_scalar(scalar, text),
     }
 }
 
@@ -138,9 +92,16 @@ fn write_inline(value: &Json, limit: usize, text: &mut String) -> bool {
             }
             text.push(']');
         }
-        scalar => text.push_str(&scalar.to_string()),
+        scalar => write_scalar(scalar, text),
     }
     text.len() <= limit
+}
+
+fn write_scalar(value: &Json, text: &mut String) {
+    match digits_of(value) {
+        Some(digits) => text.push_str(digits),
+        None => text.push_str(&value.to_string()),
+    }
 }
 
 fn write_name(name: &str, text: &mut String) {

@@ -42,8 +42,19 @@ pub struct Mismatch {
 
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "tick {}: {}\n    expected {}\n    got      {}", self.tick, self.what, self.expected, self.seen)
+        let agreeing = self.expected.chars().zip(self.seen.chars()).take_while(|(a, b)| a == b).count();
+        let [expected, seen] = [&self.expected, &self.seen].map(|text| excerpt(text, agreeing));
+        write!(f, "tick {}: {}\n    expected {expected}\n    got      {seen}", self.tick, self.what)
     }
+}
+
+/// As much of `text` as can be read, around the character at `position`.
+fn excerpt(text: &str, position: usize) -> String {
+    const REACH: usize = 300;
+    let start = position.saturating_sub(REACH);
+    let shown: String = text.chars().skip(start).take(2 * REACH).collect();
+    let dots_if = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{shown}{}", dots_if(start > 0), dots_if(text.chars().count() > start + 2 * REACH))
 }
 
 /// An expectation that has been checked against the scenario.

@@ -51,7 +51,8 @@ fn next_result(turn: &mut NpcContext, call: &Call, stub: &Stub) -> Status {
 }
 
 fn make_writes(turn: &mut NpcContext, call: &mut Call, stub: &Stub) {
-    for (name, json) in &stub.writes {
+    // Two parameters may stand for one key, and the order in the file mustn't decide which wins.
+    for (name, json) in stub.writes.iter().collect::<std::collections::BTreeMap<_, _>>() {
         let Some(current) = call.value(name) else {
             turn.writes.push(LateWrite { kind: call.kind().to_owned(), key: name.clone(), value: json.clone() });
             continue;

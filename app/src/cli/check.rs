@@ -6,6 +6,7 @@ use std::path::Path;
 use regraft::Checker;
 use regraft_sandbox::Simulator;
 
+use super::printable::printable;
 use super::{Failure, Project, counted};
 use crate::model::scenario_problems;
 
@@ -21,7 +22,7 @@ pub fn check(path: &Path) -> Result<(), Failure> {
     problems.retain(|problem| project.covers(&problem.file));
     let mut out = io::stdout().lock();
     for problem in &problems {
-        writeln!(out, "{problem}")?;
+        writeln!(out, "{}", printable(problem))?;
     }
     let errors = problems.iter().filter(|problem| problem.is_error()).count();
     let warnings = problems.len() - errors;

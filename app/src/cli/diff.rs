@@ -8,6 +8,7 @@ use regraft::Checker;
 use regraft_formats::{FileKind, SourceFile, Sources, find_project, project_files};
 
 use super::patch::{Version, write_patch};
+use super::printable::{one_line, printable};
 use super::{Failure, Project, note, versions};
 use crate::model::changes::{committed, describe, git};
 use crate::model::kinds::Kinds;
@@ -40,7 +41,8 @@ pub fn diff(Arguments { paths, from_git }: &Arguments) -> Result<(), Failure> {
 /// Someone at a terminal gets prose. A file or a pipe gets a patch after it, which `git apply` and `patch` skip to.
 fn compare_for_git(old: &Version, new: &Version, renaming: &str) -> Result<(), Failure> {
     if old.name != new.name {
-        writeln!(io::stdout(), "{}\n  renamed to {}", old.name.display(), new.name.display())?;
+        let renamed = format!("{}\n  renamed to {}", old.name.display(), new.name.display());
+        writeln!(io::stdout(), "{}", printable(renamed))?;
     }
     match compare_files(old.name, old.file, new.file) {
         // An unreadable file is reported but isn't a failure, which would stop git before the files that follow.
@@ -103,7 +105,8 @@ fn print(name: &str, old: Option<&SourceFile>, new: Option<&SourceFile>, kinds: 
         (_, None) => vec!["deleted".to_owned()],
     };
     if !lines.is_empty() {
-        writeln!(io::stdout(), "{name}\n  {}", lines.join("\n  "))?;
+        let lines: Vec<_> = lines.iter().map(|line| one_line(line)).collect();
+        writeln!(io::stdout(), "{}\n  {}", one_line(name), lines.join("\n  "))?;
     }
     Ok(())
 }

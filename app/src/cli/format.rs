@@ -29,7 +29,7 @@ pub fn format(paths: &[PathBuf], only_checks: bool) -> Result<(), Failure> {
                 problems.push(Problem::error(&name, "this isn't in the canonical form").with_fix("run `regraft fmt`"))
             }
             Ok(true) => {
-                writeln!(io::stdout(), "formatted {name}")?;
+                writeln!(io::stdout(), "formatted {}", super::printable::one_line(&name))?;
                 changed += 1;
             }
             Err(Failure::Files(unreadable)) => problems.extend(unreadable),

@@ -4,7 +4,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use regraft_formats::merge::{identified, keep_as_is, settle};
-use regraft_formats::{Document, FileKind, MAX_DEPTH, MAX_NODES, PROJECT_FILE, Problem, Side, Sources, relative_path, save, to_text};
+use regraft_formats::{
+    Document, FileKind, MAX_DEPTH, MAX_NODES, PROJECT_FILE, Problem, Side, Sources, relative_path, save, to_text,
+};
 
 use super::{Failure, counted, versions};
 use crate::model::merging::ProjectAround;
@@ -36,7 +38,10 @@ pub fn merge(arguments: &Arguments) -> Result<(), Failure> {
     if problems.is_empty() { Ok(()) } else { Err(Failure::Files(problems)) }
 }
 
-fn merge_into_ours(Arguments { base, ours: target, theirs, name }: &Arguments, shown: &str) -> Result<Document, Failure> {
+fn merge_into_ours(
+    Arguments { base, ours: target, theirs, name }: &Arguments,
+    shown: &str,
+) -> Result<Document, Failure> {
     let name = name.as_deref().unwrap_or(target);
     let kind = versions::kind_of(&[name, target, theirs, base]);
     let base = versions::read_if_present(base, kind)?;
@@ -71,9 +76,7 @@ fn write(result: Option<Document>, target: &Path, name: &str) -> Result<Document
     let fits = |document: &Document| document.tree().is_none_or(|tree| tree.nodes().count() <= MAX_NODES);
     let document = result.filter(fits).ok_or_else(|| {
         let message = format!("the result would be invalid, or have more than {MAX_DEPTH} levels or {MAX_NODES} nodes");
-        Failure::Files(vec![
-            Problem::error(name, message).with_fix("move a branch into a subtree first"),
-        ])
+        Failure::Files(vec![Problem::error(name, message).with_fix("move a branch into a subtree first")])
     })?;
     save(target, &to_text(&document)).map_err(|error| Failure::writing(target, &error))?;
     Ok(document)
@@ -91,7 +94,8 @@ pub fn resolve(path: &Path, side: Option<Side>) -> Result<(), Failure> {
         ]));
     }
     let settled = side.map_or_else(|| Some(keep_as_is(document, |_| true)), |side| settle(document, side, |_| true));
-    let left: Vec<_> = write(settled, path, &name)?.conflicts().iter().map(|conflict| conflict.problem(&name)).collect();
+    let left: Vec<_> =
+        write(settled, path, &name)?.conflicts().iter().map(|conflict| conflict.problem(&name)).collect();
     let count = document.conflicts().len().saturating_sub(left.len());
     writeln!(io::stdout(), "{name}: {} settled", counted(count, "conflict"))?;
     if left.is_empty() { Ok(()) } else { Err(Failure::Files(left)) }

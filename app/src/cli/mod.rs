@@ -10,6 +10,7 @@ mod import;
 mod junit;
 mod merge;
 mod patch;
+mod printable;
 mod project;
 mod run;
 mod table;
@@ -184,7 +185,7 @@ pub fn main() -> ExitCode {
 
 /// Prints to standard error, if anyone is there.
 fn note(line: impl Display) {
-    writeln!(io::stderr(), "{line}").ok();
+    writeln!(io::stderr(), "{}", printable::printable(line)).ok();
 }
 
 fn must_exist(path: &Path) -> Result<PathBuf, Failure> {

@@ -53,7 +53,9 @@ pub fn write_patch(out: &mut impl Write, old: &Version, new: &Version, renaming:
     let mut lines = output.stdout.split_inclusive(|&byte| byte == b'\n');
     for line in lines.by_ref() {
         if line.starts_with(b"+++ ") {
-            let label = |version: &Version, prefix| if version.is_missing() { "/dev/null".into() } else { version.label(prefix) };
+            let label = |version: &Version, prefix| {
+                if version.is_missing() { "/dev/null".into() } else { version.label(prefix) }
+            };
             writeln!(out, "--- {}\n+++ {}", label(old, "a/"), label(new, "b/"))?;
             break;
         } else if line.starts_with(b"index ") {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use regraft_formats::{FileKind, Problem, SourceFile, Sources, find_project, relative_path};
+use regraft_formats::{FileKind, Problem, SourceFile, Sources, locate, relative_path};
 
 use super::{Failure, must_exist};
 
@@ -23,15 +23,15 @@ impl Project {
     }
 
     pub fn locate(path: &Path) -> Result<(PathBuf, String), Failure> {
-        let full = must_exist(path)?;
-        let root = find_project(&full).ok_or_else(|| {
+        must_exist(path)?;
+        let (root, inside) = locate(path).ok_or_else(|| {
             let problem =
                 Problem::error(&path.display().to_string(), "there is no regraft.json here or in any folder above");
             Failure::Files(vec![
                 problem.with_fix("choose File > New project in the editor, or create one that holds {\"format\": 1}"),
             ])
         })?;
-        let part = relative_path(&root, &full)
+        let part = relative_path(&root, &root.join(inside))
             .ok_or_else(|| Failure::Call(format!("{} isn't a Unicode path", path.display())))?;
         Ok((root, part))
     }

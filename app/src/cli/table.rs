@@ -4,6 +4,8 @@ use regraft::{NodeRef, NodeStatus, Status};
 use regraft_sandbox::debug::{Part, notices};
 use regraft_sandbox::{Simulation, Tick};
 
+use super::printable::one_line;
+
 pub const HEADER: &str = "tick    time  status   what happened";
 
 pub fn row(simulation: &Simulation, tick: &Tick) -> String {
@@ -27,7 +29,7 @@ pub fn row(simulation: &Simulation, tick: &Tick) -> String {
         lines.push(format!("{when}  {status:<8} {who}{calls}"));
         lines.extend(notices(npc).iter().map(|notice| format!("{:25}{}", "", notice.to_text(show))));
     }
-    lines.join("\n")
+    lines.iter().map(|line| one_line(line)).collect::<Vec<_>>().join("\n")
 }
 
 fn status_word(status: NodeStatus) -> String {

@@ -6,6 +6,7 @@ use std::path::Path;
 use regraft_formats::{FileKind, Problem, tree_file};
 use regraft_sandbox::{Coverage, Simulator, TestOutcome, run_test};
 
+use super::printable::{one_line, printable};
 use super::{Failure, Project, counted, junit};
 
 pub fn test(path: &Path, junit_file: Option<&Path>) -> Result<(), Failure> {
@@ -15,14 +16,18 @@ pub fn test(path: &Path, junit_file: Option<&Path>) -> Result<(), Failure> {
     let mut simulator = Simulator::new(project.sources.clone());
     let mut results = Vec::new();
     for file in project.covered().filter(|file| FileKind::of(file.path()) == Some(FileKind::Scenario)) {
-        let path = file.path();
+        let path = one_line(file.path());
         let outcome = run_test(&mut simulator, file, &mut coverage);
         match &outcome {
             TestOutcome::Passed { expectations: 0 } => writeln!(out, "ran     {path} (it expects nothing)")?,
             TestOutcome::Passed { .. } => writeln!(out, "ok      {path}")?,
-            failed => writeln!(out, "FAILED  {path}\n  {}", explain(failed).unwrap_or_default().replace('\n', "\n  "))?,
+            failed => writeln!(
+                out,
+                "FAILED  {path}\n  {}",
+                printable(explain(failed).unwrap_or_default()).replace('\n', "\n  ")
+            )?,
         }
-        results.push((path, outcome));
+        results.push((file.path(), outcome));
     }
     if results.is_empty() {
         let problem = Problem::error(&path.display().to_string(), "there is no scenario to run");
@@ -39,7 +44,8 @@ pub fn test(path: &Path, junit_file: Option<&Path>) -> Result<(), Failure> {
     for (tree, node) in unreached {
         let name = if node.name.is_empty() { &node.kind } else { &node.name };
         let size = node.descendants().count();
-        writeln!(out, "  {}: node {} {name} ({})", tree_file(tree), node.id, counted(size, "node"))?;
+        let line = format!("  {}: node {} {name} ({})", tree_file(tree), node.id, counted(size, "node"));
+        writeln!(out, "{}", one_line(&line))?;
     }
     let failed = results.iter().filter(|(_, outcome)| explain(outcome).is_some()).count();
     writeln!(out, "\n{} passed, {failed} failed", results.len() - failed)?;

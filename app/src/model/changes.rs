@@ -134,7 +134,9 @@ impl<'a> Names<'a> {
                 (tr!("One side deleted {0}, and the other changed it", subject), sides)
             }
             Conflict::Children { ours, theirs, .. } => {
-                let name = |child: &Arc<Node>| if child.name.is_empty() { self.kinds.title(child) } else { child.name.clone() };
+                let name = |child: &Arc<Node>| {
+                    if child.name.is_empty() { self.kinds.title(child) } else { child.name.clone() }
+                };
                 let sides = [ours, theirs].map(|side| side.iter().take(20).map(name).collect::<Vec<_>>().join(", "));
                 (tr!("Both sides changed the children of {0}", subject), sides)
             }

@@ -51,13 +51,6 @@ pub(super) fn text_of(file: &SourceFile) -> String {
     file.text().map(str::to_owned).or_else(|| file.document().ok().map(to_text)).unwrap_or_default()
 }
 
-fn remove_if_present(file: &Path) -> io::Result<()> {
-    match std::fs::remove_file(file) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        result => result,
-    }
-}
-
 impl Workspace {
     /// Saves each file that can be saved. One that can't keeps both its old file and its edits.
     pub fn save(&mut self, paths: impl IntoIterator<Item = String>) -> Edit {
@@ -92,7 +85,7 @@ impl Workspace {
         let text = version.as_deref().map(text_of);
         let written = match &text {
             Some(text) => regraft_formats::save(&file, text),
-            None => remove_if_present(&file),
+            None => regraft_formats::delete(&file),
         };
         written
             .map_err(|error| tr!("{0} wasn't saved: {1}. The old file and your edits are both intact.", path, error))?;

@@ -35,9 +35,9 @@ impl Location {
     }
 
     fn of(path: &Path) -> Edit<Self> {
-        let path = path.canonicalize().map_err(|error| tr!("Can't read {0}: {1}", path.display(), error))?;
-        let root = handlers::file::project_around(&path)?;
-        Ok(Self { path: relative_path(&root, &path).unwrap_or_default(), root })
+        path.metadata().map_err(|error| tr!("Can't read {0}: {1}", path.display(), error))?;
+        let (root, inside) = handlers::file::project_around(path)?;
+        Ok(Self { path: relative_path(&root, &root.join(inside)).unwrap_or_default(), root })
     }
 }
 

@@ -116,3 +116,52 @@ fn a_playing_game_reports_a_broken_save_and_takes_a_good_one_at_the_safe_point()
     );
     assert_eq!(swap["actor"]["health"], 42);
 }
+
+#[test]
+fn control_characters_are_spelled_out_and_no_line_is_endless() {
+    let log = json!({ "id": "n", "kind": "log", "name": "\u{1b}[2J", "args": { "message": "\u{1b}]0;title\u{7}\r" }, "\u{9b}": 1 });
+    let long = |end| format!("{}{end}", "x".repeat(100_000));
+    let folder = project(&[
+        (
+            "a.tree.json",
+            json!({ "format": 1, "actor": { "s": { "type": "string", "default": long("seen") } }, "root": log }),
+        ),
+        (
+            "a.scenario.json",
+            json!({ "format": 1, "tree": "a", "ticks": 1, "expect": [{ "tick": 1, "keys": { "s": long("\u{7f}meant") } }] }),
+        ),
+    ]);
+    for (call, wanted) in
+        [(&["check"][..], r"\u{9b}"), (&["run", "a.scenario.json"], r"\u{1b}]0;title"), (&["test"], r"\u{7f}meant")]
+    {
+        let (_, text) = regraft(folder.path(), call);
+        assert!(text.len() < 3000 && text.contains(wanted), "{text}");
+        assert!(!text.contains(|letter: char| letter.is_control() && letter != '\n'), "{text:?}");
+    }
+}
+
+fn reverse_fields(json: &mut Value) {
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(reverse_fields),
+        Value::Object(fields) => {
+            *fields = std::mem::take(fields).into_iter().rev().collect();
+            fields.values_mut().for_each(reverse_fields);
+        }
+        _ => {}
+    }
+}
+
+#[test]
+fn the_order_of_fields_changes_no_run() {
+    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../sample_trees");
+    let reversed = TempDir::new().unwrap();
+    let paths = regraft_formats::project_files(&samples).unwrap();
+    for path in &paths {
+        let mut json = serde_json::from_slice(&std::fs::read(samples.join(path)).unwrap()).unwrap();
+        reverse_fields(&mut json);
+        regraft_formats::save(&reversed.path().join(path), &json.to_string()).unwrap();
+    }
+    for path in paths.iter().filter(|path| path.ends_with(".scenario.json")) {
+        assert_eq!(regraft(reversed.path(), &["run", path]), regraft(&samples, &["run", path]), "{path}");
+    }
+}

@@ -58,7 +58,7 @@ fn a_move_and_an_edit_merge_cleanly_and_the_diff_speaks_of_the_tree() {
     let folder = branches(tree(["Flee", "Attack"], 2), tree(["Attack", "Flee"], 3));
     assert!(git(folder.path(), "merge --no-edit colleague").0);
     let expected = format!("{FILE}\n  moved *Flee* above *Attack*\n  Wait: 2 s → 3 s\n");
-    assert_eq!(git(folder.path(), "diff HEAD~2"), (true, expected));
+    assert!(git(folder.path(), "diff HEAD~2").1.starts_with(&format!("{expected}diff --git ")));
 
     write_project(
         folder.path(),
@@ -120,4 +120,78 @@ fn the_editor_settles_a_conflict_on_its_node_and_shows_what_changed() {
     designer.must_see("Wait: 5 s → 3 s");
     designer.ctrl(Key::Z);
     designer.must_see("Ours: 5 s");
+}
+
+#[test]
+fn a_diff_that_goes_to_a_file_is_a_patch() {
+    let folder = branches(tree(["Attack", "Flee"], 5), tree(["Flee", "Attack"], 3));
+    let folder = folder.path();
+    write_project(folder, &[("new \"one\".tree.json", json!({ "format": 1 }))]);
+    assert!(git(folder, "mv a.scenario.json b.scenario.json").0);
+    commit(folder, tree(["Flee", "Attack"], 7));
+    for (from, to) in [("colleague", "main"), ("main", "colleague")] {
+        std::fs::write(folder.join(".git/patch"), git(folder, &format!("diff {from} {to}")).1).unwrap();
+        assert!(git(folder, &format!("checkout -f --detach {from}")).0);
+        assert_eq!(git(folder, "apply --index .git/patch"), (true, String::new()));
+        assert_eq!(git(folder, &format!("diff --stat --cached {to}")), (true, String::new()));
+    }
+}
+
+#[test]
+fn branches_that_settled_one_conflict_differently_conflict_again() {
+    let [five, three] = [5, 3].map(|seconds| tree(["Attack", "Flee"], seconds));
+    let folder = branches(five.clone(), three.clone());
+    let folder = folder.path();
+    git(folder, "tag five");
+    assert!(!git(folder, "merge colleague").0);
+    commit(folder, five);
+    git(folder, "checkout colleague");
+    assert!(!git(folder, "merge five").0);
+    commit(folder, three);
+    let (is_merged, text) = git(folder, "merge --no-edit main");
+    assert!(!is_merged && text.contains("settled an earlier conflict differently"), "{text}");
+    assert_eq!(regraft(folder, &["resolve", FILE, "--theirs"]).0, 0);
+    assert!(std::fs::read_to_string(folder.join(FILE)).unwrap().contains(r#""seconds": 5"#));
+}
+
+#[test]
+fn a_merge_that_cannot_be_made_leaves_both_sides_between_markers() {
+    let has_both = |folder: &Path| {
+        assert!(!git(folder, "merge colleague").0);
+        let text = std::fs::read_to_string(folder.join(FILE)).unwrap();
+        assert!(["<<<<<<<", "55", "33"].iter().all(|part| text.contains(part)), "{text}");
+    };
+    has_both(branches(tree(["Attack", "Flee"], 55), json!({ "format": 33 })).path());
+
+    let folder = branches(tree(["Attack", "Flee"], 55), tree(["Attack", "Flee"], 33));
+    let settings = folder.path().join(".git/config");
+    let moved = std::fs::read_to_string(&settings).unwrap().replace("' merge %O", "-moved' merge %O");
+    std::fs::write(settings, moved).unwrap();
+    has_both(folder.path());
+}
+
+#[test]
+fn edits_that_are_invalid_together_conflict_and_can_be_kept_and_repaired() {
+    let with = |keys: Value, when: &str| {
+        let mut tree = tree(["Attack", "Flee"], 2);
+        tree["actor"] = keys;
+        tree["root"]["children"][1]["children"][0] =
+            json!({ "id": "f", "kind": "condition", "args": { "when": when } });
+        tree
+    };
+    let hp = json!({ "hp": { "type": "int" } });
+    let versions =
+        [("base", with(hp.clone(), "true")), (FILE, with(json!({}), "true")), ("theirs", with(hp, "hp > 1"))];
+    let folder = project(&[]);
+    for (name, tree) in versions {
+        std::fs::write(folder.path().join(name), tree.to_string()).unwrap();
+    }
+    let (status, text) = regraft(folder.path(), &["merge", "base", FILE, "theirs"]);
+    assert!(
+        status == 1 && text.contains("node f: merge conflict: together, the two sides' edits give an error"),
+        "{text}"
+    );
+    assert_eq!(regraft(folder.path(), &["resolve", FILE, "--as-is"]).0, 0);
+    let (status, text) = regraft(folder.path(), &["check"]);
+    assert!(status == 1 && text.contains("`hp`") && !text.contains("merge conflict"), "{text}");
 }

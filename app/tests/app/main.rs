@@ -15,6 +15,7 @@ mod import;
 mod layers;
 mod link;
 mod live;
+mod merged_edits;
 mod messy_files;
 mod panels;
 mod preview;

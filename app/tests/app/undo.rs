@@ -15,7 +15,7 @@ fn texts(sources: &Sources) -> Vec<(String, String)> {
     sources.files().map(|file| (file.path().to_owned(), to_text(file.document().unwrap()))).collect()
 }
 
-fn random_edit(workspace: &mut Workspace, dice: &mut fastrand::Rng) -> Edit {
+pub fn random_edit(workspace: &mut Workspace, dice: &mut fastrand::Rng) -> Edit {
     let (kinds, project) = (workspace.kinds().clone(), workspace.project().into_owned());
     let path = regraft_formats::tree_file(dice.choice(workspace.sources().tree_names().collect::<Vec<_>>()).unwrap());
     let ids: Vec<_> = workspace.tree(&path).unwrap().nodes().map(|node| node.id.clone()).collect();

@@ -95,7 +95,7 @@ fn find_files(path: &Path, problems: &mut Vec<Problem>) -> Vec<ForeignFile> {
             continue;
         }
         let name = file.display().to_string();
-        let bytes = text::read_bytes(&file).map_err(|error| Box::new(text::unreadable(&name, &error)));
+        let bytes = crate::disk::read_bytes(&file).map_err(|error| Box::new(text::unreadable(&name, &error)));
         match bytes.and_then(|bytes| recognise(&name, &bytes)) {
             Ok(Some(content)) => {
                 queue.extend(match &content {

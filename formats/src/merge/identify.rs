@@ -110,8 +110,8 @@ fn pair_gap(nodes: &mut [&mut Node], old: &[&Node]) {
     let is_same = |(node, old): &(&&mut Node, &&Node)| CONTENT(node) == CONTENT(old);
     let head = nodes.iter().zip(old).take_while(is_same).count();
     let tail = nodes[head..].iter().rev().zip(old[head..].iter().rev()).take_while(is_same).count();
-    let is_edited_in_place =
-        nodes.len() == old.len() && nodes.iter().zip(old).all(|(node, old)| node.kind == old.kind && node.name == old.name);
+    let is_edited_in_place = nodes.len() == old.len()
+        && nodes.iter().zip(old).all(|(node, old)| node.kind == old.kind && node.name == old.name);
     let head = if is_edited_in_place { nodes.len() - tail } else { head };
     for (node, old) in nodes.iter_mut().zip(old).take(head) {
         node.id.clone_from(&old.id);

@@ -112,7 +112,8 @@ fn new_error(merged: &Document, sides: [&Document; 2], project: &mut impl Surrou
         return None;
     }
     let place = |error: &Problem| (error.file.clone(), error.node.clone(), error.field.clone());
-    let known: HashSet<_> = sides.iter().flat_map(|side| project.errors_with(side)).map(|error| place(&error)).collect();
+    let known: HashSet<_> =
+        sides.iter().flat_map(|side| project.errors_with(side)).map(|error| place(&error)).collect();
     errors.into_iter().find(|error| !known.contains(&place(error)))
 }
 

@@ -37,7 +37,8 @@ pub fn settle(document: &Document, side: Side, is_chosen: impl Fn(usize) -> bool
 
     // A conflict goes with its node. One about places or the file concerns several nodes, so it stays.
     still_open.retain(|conflict| {
-        matches!(conflict, Conflict::Place { .. } | Conflict::File { .. }) || conflict.node().is_none_or(|id| outline.has(id))
+        matches!(conflict, Conflict::Place { .. } | Conflict::File { .. })
+            || conflict.node().is_none_or(|id| outline.has(id))
     });
     let mut settled = super::document_like(document, fields)?;
     *settled.conflicts_mut() = still_open;
@@ -65,7 +66,7 @@ fn whole_file(model: &Document, json: &Json) -> Option<Document> {
         Document::Tree(_) => "a.tree.json",
         Document::Scenario(_) => "a.scenario.json",
     };
-    SourceFile::parse(path, json.to_string().as_bytes()).document().ok().cloned()
+    SourceFile::parse(path, crate::to_text(json).as_bytes()).document().ok().cloned()
 }
 
 fn settle_one<'a>(
@@ -184,7 +185,8 @@ impl<'a> Outline<'a> {
             self.disconnect(id);
         }
         self.adopt(parent, children);
-        let is_emptied = |id: &&'a str| self.parent(id) == Some(Parent::Loose) && self.children(Parent::Node(id)).is_empty();
+        let is_emptied =
+            |id: &&'a str| self.parent(id) == Some(Parent::Loose) && self.children(Parent::Node(id)).is_empty();
         let emptied = parents.into_iter().filter(is_emptied).collect();
         self.delete(&emptied);
     }

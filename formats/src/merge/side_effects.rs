@@ -23,11 +23,16 @@ impl<'r, 'a> Review<'r, 'a> {
     }
 
     /// The parents whose children the two sides disagree on, beyond the conflicts that are `known`.
-    pub fn disputed_parents(&self, known: &[Conflict], has_fixed_places: impl Fn(&Node) -> bool) -> IndexSet<Parent<'a>> {
+    pub fn disputed_parents(
+        &self,
+        known: &[Conflict],
+        has_fixed_places: impl Fn(&Node) -> bool,
+    ) -> IndexSet<Parent<'a>> {
         let mut disputed = IndexSet::new();
         for side in [Side::Ours, Side::Theirs] {
             disputed.extend(self.emptied_places(side));
-            disputed.extend(self.merged.rows.keys().map(|id| Parent::Node(id)).filter(|&id| self.is_regrouped(side, id)));
+            disputed
+                .extend(self.merged.rows.keys().map(|id| Parent::Node(id)).filter(|&id| self.is_regrouped(side, id)));
         }
         for (&id, row) in &self.merged.rows {
             if has_fixed_places(&row.node) && self.has_shifted_places(id) {
@@ -116,7 +121,8 @@ impl<'r, 'a> Review<'r, 'a> {
         let parent = base.parent(&branch.id).unwrap_or(Parent::Root);
         let do_agree = !taker.has(&branch.id) && taker.children(parent) == self.outline(side.other()).children(parent);
         let is_as_before = |node: &Node| {
-            taker.parent(&node.id) == base.parent(&node.id) && taker.node(&node.id).is_some_and(|new| has_same_fields(new, node))
+            taker.parent(&node.id) == base.parent(&node.id)
+                && taker.node(&node.id).is_some_and(|new| has_same_fields(new, node))
         };
         !do_agree && !branch.descendants().all(|node| is_as_before(node))
     }

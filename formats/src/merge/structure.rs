@@ -110,7 +110,10 @@ impl<'a, 'm> StructureMerge<'a, 'm> {
         let (base, moved, edited) = (self.base, self.outline(mover), self.outline(mover.other()));
         for (&id, old) in &base.rows {
             let (Some(mover_row), Some(editor_row)) = (moved.rows.get(id), edited.rows.get(id)) else { continue };
-            if mover_row.parent == old.parent || editor_row.parent != old.parent || editor_row.node.branch == old.node.branch {
+            if mover_row.parent == old.parent
+                || editor_row.parent != old.parent
+                || editor_row.node.branch == old.node.branch
+            {
                 continue;
             }
             let wrapper = self.wrappers(moved, old.parent).into_iter().find(|&(_, inner)| inner == id);
@@ -123,10 +126,12 @@ impl<'a, 'm> StructureMerge<'a, 'm> {
             });
             self.merged.rows[id].node.to_mut().branch.clone_from(&mover_row.node.branch);
             let as_moved = moved.node(wrapper)?;
-            let with_branch_of = |node: &Node| Some(node_fields(&Node { branch: node.branch.clone(), ..as_moved.clone() }));
+            let with_branch_of =
+                |node: &Node| Some(node_fields(&Node { branch: node.branch.clone(), ..as_moved.clone() }));
             let [ours, theirs] = mover.pick([as_moved, &editor_row.node], [&editor_row.node, as_moved]);
             let versions = Versions { base: &*old.node, ours, theirs }.map(with_branch_of);
-            self.merged.rows[wrapper].node = Cow::Owned(from_json(values::merge(Some(wrapper), &versions, self.conflicts)?)?);
+            self.merged.rows[wrapper].node =
+                Cow::Owned(from_json(values::merge(Some(wrapper), &versions, self.conflicts)?)?);
         }
         Some(())
     }

@@ -31,6 +31,7 @@ pub(crate) fn parse(
         reader.check_version()?;
     }
     let mut document = document?;
+    crate::huge_integers::keep(&mut document, &reader.map);
     tidy::keep_comments(&mut document, &reader.map);
     tidy::respell_references(&mut document);
     Ok(document)

@@ -97,12 +97,23 @@ impl<'a> SourceMap<'a> {
         }
     }
 
+    /// A number as the text spells it. It is empty for any other value.
+    pub(crate) fn number_literal(&self, entry: EntryIndex) -> &str {
+        let text = &self.text[self.entries[entry].value_offset..];
+        let is_in_number = |letter: char| letter.is_ascii_digit() || "+-.eE".contains(letter);
+        text.split(|letter| !is_in_number(letter)).next().unwrap_or_default()
+    }
+
+    pub(crate) fn number_literals(&self) -> impl Iterator<Item = &str> {
+        (0..self.entries.len()).map(|entry| self.number_literal(entry))
+    }
+
     pub(crate) fn name(&self, entry: EntryIndex) -> Option<&str> {
         self.entries[entry].name.as_deref()
     }
 
     /// `step` is a field's name, or an item's index as text.
-    fn child(&self, parent: EntryIndex, step: &str) -> Option<EntryIndex> {
+    pub(crate) fn child(&self, parent: EntryIndex, step: &str) -> Option<EntryIndex> {
         let children = &self.entries.get(parent)?.children;
         let is_object = self.name(*children.first()?).is_some();
         let position = if is_object {

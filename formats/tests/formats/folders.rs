@@ -70,3 +70,45 @@ fn a_save_goes_through_a_link_and_keeps_it() {
     assert!(link.is_symlink());
     assert_eq!(fs::read_to_string(&real).unwrap(), "new");
 }
+
+#[test]
+fn a_failed_save_leaves_nothing_behind_and_a_read_only_file_is_not_deleted() {
+    let folder = tempfile::tempdir().unwrap();
+    let [taken, locked] = ["taken", "locked"].map(|name| folder.path().join(name));
+    std::fs::create_dir(&taken).unwrap();
+    assert!(save(&taken, "text").is_err());
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+
+    save(&locked, "text").unwrap();
+    let mut permissions = locked.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(&locked, permissions).unwrap();
+    assert_eq!(regraft_formats::delete(&locked).unwrap_err().to_string(), "the file is read-only");
+    assert!(locked.exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_writes_into_a_pipe() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = folder.path().join("pipe");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    std::thread::scope(|scope| {
+        let reader = scope.spawn(|| std::fs::read_to_string(&pipe).unwrap());
+        save(&pipe, "text").unwrap();
+        assert_eq!(reader.join().unwrap(), "text");
+    });
+    assert!(!pipe.is_file());
+}
+
+#[test]
+fn huge_integers_in_unknown_fields_are_saved_digit_for_digit() {
+    let huge = "123456789012345678901234567890";
+    let text = r#"{ "format": 1, "x-id": N, "actor": { "hp": { "type": "float", "default": N, "x-id": -N } },
+        "root": { "id": "r", "kind": "invert", "children": [{ "id": "a", "kind": "fail", "x-ids": [1, { "of": N }] }] } }"#;
+    let file = regraft_formats::SourceFile::parse("a.tree.json", text.replace('N', huge).as_bytes());
+    let saved = regraft_formats::to_text(file.document().unwrap());
+    for kept in [r#""x-id": N"#, r#""x-id": -N"#, r#""of": N"#, r#""default": 1.2345678901234568e+29"#] {
+        assert!(saved.contains(&kept.replace('N', huge)), "{kept} in {saved}");
+    }
+}

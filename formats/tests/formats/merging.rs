@@ -125,7 +125,8 @@ fn rival_changes_to_children_conflict_and_what_loses_becomes_unconnected() {
 
 #[test]
 fn a_weight_goes_to_the_wrapper_that_the_other_side_has_added() {
-    let version = |child| parsed("a.tree.json", &json!({ "format": 1, "root": { "id": "r", "kind": "k", "children": [child] } }));
+    let version =
+        |child| parsed("a.tree.json", &json!({ "format": 1, "root": { "id": "r", "kind": "k", "children": [child] } }));
     let plain = |weight| json!({ "id": "a", "kind": "k", "branch": { "weight": weight } });
     let wrapped = |weight| json!({ "id": "w", "kind": "k", "branch": { "weight": weight }, "children": [{ "id": "a", "kind": "k" }] });
     let [base, wraps, weighs] = [plain(2), wrapped(2), plain(9)].map(version);

@@ -13,11 +13,7 @@ impl Library {
         let main = self.main_check(&archetype.tree).and_then(|check| check.placement.as_ref().ok());
         let mut placement = Placement::clone(main.ok_or_else(|| self.why_not_main(&archetype.tree))?);
         placement.set_keys(archetype)?;
-        for (slot, tree) in &archetype.slots {
-            let paths = placement.slot_paths();
-            let path = find_slot(&paths.iter().collect(), slot)?;
-            placement.mount(&path, tree, self)?;
-        }
+        placement.fill_slots(archetype, self)?;
         Ok((placement, self.layout.tag_bits(archetype.tags.iter().map(String::as_str))?))
     }
 }
@@ -33,6 +29,27 @@ impl Placement {
             };
             self.first_values[index] =
                 key.ty.fit_literal(literal).map_err(|misfit| Error::new(ErrorKind::WrongType, misfit.message))?;
+        }
+        Ok(())
+    }
+
+    /// Outer slots come first, whatever the file's order, since their trees bring the inner ones.
+    fn fill_slots(&mut self, archetype: &Archetype, library: &Library) -> Result<(), Error> {
+        let mut left: Vec<_> = archetype.slots.iter().collect();
+        left.sort();
+        while !left.is_empty() {
+            let paths = self.slot_paths();
+            let paths = paths.iter().collect();
+            let found: Vec<_> = left.drain(..).map(|entry| (entry, find_slot(&paths, entry.0))).collect();
+            let depth = |path: &Result<Arc<str>, _>| path.as_ref().map_or(usize::MAX, |path| path.matches('/').count());
+            let outermost = found.iter().map(|(_, path)| depth(path)).min();
+            for (entry @ (_, tree), path) in found {
+                if Some(depth(&path)) == outermost {
+                    self.mount(&path?, tree, library)?;
+                } else {
+                    left.push(entry);
+                }
+            }
         }
         Ok(())
     }

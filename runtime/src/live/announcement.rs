@@ -4,10 +4,15 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+use std::time::Duration;
 
+use crossbeam_channel::{RecvTimeoutError, Sender};
 use serde::{Deserialize, Serialize};
 
 const FOLDER: &str = ".regraft";
+/// How often a game looks whether its announcement is still there.
+const CHECK_EVERY: Duration = Duration::from_millis(500);
 
 /// How to reach a running game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,8 +26,14 @@ pub struct Announcement {
     pub token: String,
 }
 
-/// An announcement on disk. Its lock tells a game that runs from one that was killed.
+/// An announcement that is kept on disk until this is dropped, even if `git clean` or a build removes it.
 pub(super) struct Posted {
+    stop: Sender<()>,
+    keeper: Option<JoinHandle<()>>,
+}
+
+/// An announcement's file. Its lock tells a game that runs from one that was killed.
+struct LockedFile {
     path: PathBuf,
     _lock: File,
 }
@@ -56,6 +67,24 @@ impl Announcement {
     }
 
     pub(super) fn post(&self, project: &Path) -> io::Result<Posted> {
+        let project = std::path::absolute(project)?;
+        let mut file = Some(self.write(&project)?);
+        let announcement = self.clone();
+        let (stop, stopped) = crossbeam_channel::bounded(1);
+        let keep = move || {
+            while stopped.recv_timeout(CHECK_EVERY) == Err(RecvTimeoutError::Timeout) {
+                // It is written again one check later, so as not to get in the way of whatever is clearing the folder.
+                if file.is_none() && project.join(regraft_formats::PROJECT_FILE).exists() {
+                    file = announcement.write(&project).ok();
+                }
+                file.take_if(|file| !file.is_in_place());
+            }
+        };
+        let keeper = std::thread::Builder::new().name("regraft announcer".to_owned()).spawn(keep)?;
+        Ok(Posted { stop, keeper: Some(keeper) })
+    }
+
+    fn write(&self, project: &Path) -> io::Result<LockedFile> {
         let folder = project.join(FOLDER);
         fs::create_dir_all(&folder)?;
         regraft_formats::save(&folder.join(".gitignore"), "*\n")?;
@@ -70,11 +99,25 @@ impl Announcement {
         file.write_all(&serde_json::to_vec(self)?)?;
         file.lock_shared()?;
         fs::rename(draft, &path)?;
-        Ok(Posted { path, _lock: file })
+        Ok(LockedFile { path, _lock: file })
     }
 }
 
 impl Drop for Posted {
+    fn drop(&mut self) {
+        self.stop.send(()).ok();
+        self.keeper.take().map(JoinHandle::join);
+    }
+}
+
+impl LockedFile {
+    /// A copy in its place won't do, since that has no lock.
+    fn is_in_place(&self) -> bool {
+        File::open(&self.path).is_ok_and(|file| file.try_lock().is_err())
+    }
+}
+
+impl Drop for LockedFile {
     fn drop(&mut self) {
         fs::remove_file(&self.path).ok();
     }

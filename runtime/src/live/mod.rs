@@ -14,6 +14,7 @@ pub mod protocol;
 mod reloader;
 mod server;
 mod session;
+mod survey;
 mod watcher;
 mod wire;
 

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use notify::event::{AccessKind, AccessMode};
-use notify::{EventKind, RecursiveMode, Watcher as _};
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use regraft_formats::{BATCH_MARKER, FileKind, PROJECT_FILE, SourceFile, Sources, project_files, relative_path};
 
+use super::survey::Survey;
 use crate::base::{Error, ErrorKind};
 use crate::project::FileChange;
 
@@ -22,7 +23,7 @@ const LONGEST_BATCH: Duration = Duration::from_secs(2);
 
 /// Watches a project's folder until it is dropped. A game wants [`Runtime::watch`](crate::Runtime::watch) instead.
 pub struct Watcher {
-    _watcher: notify::RecommendedWatcher,
+    _watcher: Arc<Mutex<RecommendedWatcher>>,
 }
 
 impl Watcher {
@@ -39,10 +40,20 @@ impl Watcher {
         let start = || -> Result<Self, Box<dyn std::error::Error>> {
             let root = folder.canonicalize()?;
             let (sender, events) = crossbeam_channel::unbounded();
-            let mut watcher = notify::recommended_watcher(move |event| drop(sender.send(event)))?;
+            // A link to one of the project's own folders would take that folder's watch. Surveys cover links.
+            let config = notify::Config::default().with_follow_symlinks(false);
+            let mut watcher = RecommendedWatcher::new(move |event| drop(sender.send(event)), config)?;
             // A watch on a file would die at the first save by rename.
             watcher.watch(&root, RecursiveMode::Recursive)?;
-            let mut folder = Folder { root, known, unsettled: BTreeMap::new() };
+            let watcher = Arc::new(Mutex::new(watcher));
+            let mut folder = Folder {
+                as_given: std::path::absolute(folder)?,
+                root,
+                known,
+                unsettled: BTreeMap::new(),
+                survey: Survey::new(),
+                watcher: Arc::downgrade(&watcher),
+            };
             let unsaved: Vec<_> = folder.known.files().filter(|file| file.text().is_none()).cloned().collect();
             for file in unsaved {
                 folder.known.remove(file.path());
@@ -60,34 +71,62 @@ impl Watcher {
 type Notice = notify::Result<notify::Event>;
 
 struct Folder {
+    /// It may be a link that is pointed elsewhere later.
+    as_given: PathBuf,
+    /// The folder that the system watches.
     root: PathBuf,
     known: Sources,
     /// Files that were broken or missing when last read, and when to believe it.
     unsettled: BTreeMap<String, Instant>,
+    survey: Survey,
+    /// Once this is dropped, its events end, and so does the thread.
+    watcher: Weak<Mutex<RecommendedWatcher>>,
 }
 
 impl Folder {
     fn watch(mut self, events: &Receiver<Notice>, mut on_change: impl FnMut(Vec<FileChange>)) {
         // Anything may have been saved between the caller's reading and the start of the watch.
-        let mut touched = self.all_paths();
-        let mut is_whole = false;
+        self.survey.look(&self.root);
+        let mut changes = self.read(self.all_paths(), false);
         loop {
-            let changes = self.read(touched, is_whole);
             if !changes.is_empty() {
                 on_change(changes);
             }
-            let first = match self.unsettled.values().min() {
-                Some(&deadline) => events.recv_deadline(deadline),
-                None => events.recv().map_err(RecvTimeoutError::from),
-            };
+            let deadline = self.unsettled.values().fold(self.survey.due, |first, &other| first.min(other));
+            let first = events.recv_deadline(deadline);
             if matches!(first, Err(RecvTimeoutError::Disconnected)) {
                 return;
             }
             let seen: Vec<_> = first.into_iter().chain(events.try_iter()).collect();
-            is_whole = self.wait_for_batch(&seen, events);
+            let is_whole = self.wait_for_batch(&seen, events);
             // A folder that a batch has made may have got its files before it got its watch.
-            touched = if is_whole { self.all_paths() } else { self.touched_by(seen.into_iter()) };
+            let touched = if is_whole { self.all_paths() } else { self.touched_by(seen.into_iter()) };
+            changes = self.read(touched, is_whole);
+            if changes.is_empty() && self.survey.due <= Instant::now() {
+                changes = self.take_survey();
+            }
         }
+    }
+
+    fn take_survey(&mut self) -> Vec<FileChange> {
+        let batch_age = self.root.join(BATCH_MARKER).metadata().and_then(|marker| marker.modified());
+        let is_in_batch = batch_age.is_ok_and(|began| began.elapsed().is_ok_and(|age| age < LONGEST_BATCH));
+        let Some(root) = self.as_given.canonicalize().ok().filter(|_| !is_in_batch) else {
+            self.survey.put_off();
+            return Vec::new();
+        };
+        let old_root = std::mem::replace(&mut self.root, root);
+        let touched = self.survey.look(&self.root);
+        let changes = self.read(touched, false);
+        // The system has missed something, so its watch may be on a folder that is gone.
+        if (!changes.is_empty() || old_root != self.root)
+            && let Some(watcher) = self.watcher.upgrade()
+            && let Ok(mut watcher) = watcher.lock()
+        {
+            watcher.unwatch(&old_root).ok();
+            watcher.watch(&self.root, RecursiveMode::Recursive).ok();
+        }
+        changes
     }
 
     /// If an editor has begun a [`SaveBatch`](regraft_formats::SaveBatch) among the events `seen`, waits for its end.
@@ -146,8 +185,14 @@ impl Folder {
         for (path, is_settled) in touched.into_iter().map(|path| (path, is_whole)).chain(settled) {
             self.unsettled.remove(&path);
             let known = self.known.get(&path);
-            match SourceFile::read(&self.root, &path) {
-                None if known.is_none() => {}
+            let file = SourceFile::read(&self.root, &path);
+            // A file that couldn't be opened may be free again later, with no sign of that.
+            if file.as_ref().is_some_and(|file| file.text() == Some("")) {
+                self.survey.forget(&path);
+            }
+            match file {
+                // While the whole folder is gone, it is being replaced. A survey finds what is in the new one.
+                None if known.is_none() || !self.root.exists() => {}
                 Some(file)
                     if known
                         .is_some_and(|known| known.text() == file.text() && known.document() == file.document()) => {}

@@ -2,6 +2,8 @@
 
 use regraft::{Event, Listen};
 
+use serde_json::json;
+
 use crate::harness::{Npc, Project, npc};
 
 /// The events since the last call, a line each.
@@ -79,4 +81,16 @@ fn each_level_of_listening_hears_only_its_own_events() {
         npc.expect(&["-> Success"]).agent.events().count()
     });
     assert_eq!(counts, [3, 1, 0]);
+}
+
+#[test]
+fn an_archetype_fills_outer_slots_first_whatever_their_order() {
+    for slots in [json!({ "Hand": "bow", "Role": "archer" }), json!({ "Role": "archer", "Hand": "bow" })] {
+        let project = Project::new(r#"slot(name: "Role", default: "guard")"#)
+            .part("guard", r#"slot(name: "Hand")"#)
+            .part("archer", r#"slot(name: "Hand")"#)
+            .part("bow", "shoot:R")
+            .setting("archetypes", json!({ "elf": { "tree": "main", "slots": slots } }));
+        crate::harness::Npc::spawn(project.load(), "elf").expect(&["shoot:R -> Running"]);
+    }
 }

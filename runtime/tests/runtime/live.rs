@@ -134,3 +134,57 @@ fn files_that_are_saved_as_a_batch_are_taken_together() {
     let report = watched.wait_for(|_| true);
     assert_eq!((report.applied.len(), report.held.len()), (2, 0));
 }
+
+#[test]
+fn a_folder_that_is_replaced_goes_on_being_watched() {
+    let mut watched = Watched::new();
+    let settings = fs::read(watched.path("regraft.json")).unwrap();
+    for (tree, row) in [("one:R", "old! one:R -> Running"), ("invert[two:R]", "one! two:R -> Running")] {
+        fs::remove_dir_all(&watched.folder).unwrap();
+        fs::create_dir(&watched.folder).unwrap();
+        fs::write(watched.path("regraft.json"), &settings).unwrap();
+        fs::write(watched.path(MAIN), main_file(tree).1).unwrap();
+        watched.wait_for(|report| report.applied.iter().any(|file| file == MAIN) && report.held.is_empty());
+        watched.npc.expect(&[row]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn saves_behind_links_are_taken_and_a_link_to_the_projects_own_folder_does_no_harm() {
+    use std::os::unix::fs::symlink;
+    let mut watched = Watched::new();
+    let outside = tempfile::tempdir().unwrap();
+    fs::create_dir(outside.path().join("jobs")).unwrap();
+    for (target, link) in
+        [(outside.path().join("jobs"), "jobs"), (watched.path(""), "again"), (watched.path(""), "jobs/back")]
+    {
+        symlink(target, watched.path(link)).unwrap();
+    }
+    fs::write(outside.path().join("jobs/dig.tree.json"), part_file("dig", "dig:R").1).unwrap();
+    watched.expect_applied("jobs/dig.tree.json", "old:R -> Running");
+
+    let real_main = outside.path().join(MAIN);
+    fs::write(&real_main, main_file("one:R").1).unwrap();
+    symlink(&real_main, watched.path("link.tmp")).unwrap();
+    fs::rename(watched.path("link.tmp"), watched.path(MAIN)).unwrap();
+    watched.expect_applied(MAIN, "old! one:R -> Running");
+    fs::write(&real_main, main_file("invert[two:R]").1).unwrap();
+    watched.expect_applied(MAIN, "one! two:R -> Running");
+    assert_eq!(watched.npc.runtime.sources().files().count(), 3);
+}
+
+#[test]
+fn an_announcement_that_is_cleaned_away_comes_back_until_the_game_ends() {
+    use regraft::live::{Announcement, LinkOptions};
+    let Watched { mut npc, folder, .. } = Watched::new();
+    let announcement = npc.runtime.open_link(LinkOptions::new("game").project(folder.path())).unwrap();
+    fs::remove_dir_all(folder.path().join(".regraft")).unwrap();
+    let start = std::time::Instant::now();
+    while Announcement::find(folder.path()) != [announcement.clone()] {
+        assert!(start.elapsed() < PATIENCE, "it never came back");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    drop(npc);
+    assert_eq!(Announcement::find(folder.path()), []);
+}

@@ -357,7 +357,11 @@ fn a_branch_that_failed_says_when_it_is_tried_again() {
     let stopped = r#"sequence#Job[force_success[work], condition#It(when: "scared")]"#;
     assert_comes_back(stopped, 9, "Job is tried again once It lets it through.");
     assert_comes_back(r#"condition#It(when: "scared")"#, 3, "It takes over as soon as it can start.");
-    assert_comes_back("chance#It(percent: 0)[work]", 3, "until List starts again, or a guard at its top turns true anew.");
+    assert_comes_back(
+        "chance#It(percent: 0)[work]",
+        3,
+        "until List starts again, or a guard at its top turns true anew.",
+    );
     assert_comes_back(
         r#"subtree#It(tree: "part")"#,
         3,

@@ -55,8 +55,9 @@ pub fn start_project(folder: &Path) -> Edit {
         .map_err(|error| tr!("Can't write {0}: {1}", file.display(), error))
 }
 
-pub fn project_around(path: &Path) -> Edit<PathBuf> {
-    regraft_formats::find_project(path)
+/// The project's folder, and the way from there to `path`.
+pub fn project_around(path: &Path) -> Edit<(PathBuf, PathBuf)> {
+    regraft_formats::locate(path)
         .ok_or_else(|| tr!("{0} isn't in a Regraft project: no folder above it has a regraft.json.", path.display()))
 }
 

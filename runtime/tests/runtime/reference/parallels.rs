@@ -67,6 +67,10 @@ pub fn main_and_background(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status
 fn tick_beside_others(child: &mut Node, npc: &mut Npc, mode: Mode, dt: f32) -> Status {
     let status = with_whole_dt(npc, dt, |npc| child.tick(npc, mode));
     child.keep_result(status);
+    // A swap that has stopped for its slot hasn't answered yet.
+    if status == Running && child.kind.name == "swap" && child.result().is_some() {
+        child.phase = Phase::Running;
+    }
     status
 }
 

@@ -135,6 +135,9 @@ fn take_requests(slot: &mut Node, npc: &Npc) {
 }
 
 pub fn swap(node: &mut Node, npc: &mut Npc, _: Mode) -> Status {
+    if !node.is_starting() {
+        return Success;
+    }
     // A name means the slot in the node's own tree, or else in the nearest around it.
     let name = node.text("slot");
     let owner = node.tree.outwards().find(|tree| tree.has_slot(name));

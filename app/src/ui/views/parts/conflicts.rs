@@ -37,7 +37,9 @@ pub fn show(ui: &mut Ui, file: &SourceFile, of_node: Option<&str>, kinds: &Kinds
                     replace(file, merge::settle(document, side, |other| other == index), actions);
                 }
             }
-            if conflict.can_be_kept_as_is() && ui.add(Button::new(tr!("Keep as it is")).wrap_mode(TextWrapMode::Extend)).clicked() {
+            if conflict.can_be_kept_as_is()
+                && ui.add(Button::new(tr!("Keep as it is")).wrap_mode(TextWrapMode::Extend)).clicked()
+            {
                 replace(file, Some(merge::keep_as_is(document, |other| other == index)), actions);
             }
         });
