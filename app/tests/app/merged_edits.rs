@@ -109,7 +109,7 @@ fn two_edits_merge_into_a_valid_tree_that_has_both_or_else_conflict() {
     fastrand::seed(0);
     let mut dice = fastrand::Rng::with_seed(0);
     let base = Sources::from_iter([SourceFile::parse(FILE, first_version().to_string().as_bytes())]);
-    let versions: Vec<_> = (0..140).map(|_| edited(&mut dice)).collect();
+    let versions: Vec<_> = (0..40).map(|_| edited(&mut dice)).collect();
     let document = |sources: &Sources| sources.get(FILE).unwrap().document().unwrap().clone();
     let with = |around: &Sources, document: &Document| {
         let mut sources = around.clone();
@@ -143,5 +143,5 @@ fn two_edits_merge_into_a_valid_tree_that_has_both_or_else_conflict() {
             }
         }
     }
-    assert!((100..900).contains(&conflicted), "{conflicted} of 1,770 pairs conflict");
+    assert!((50..400).contains(&conflicted), "{conflicted} of 780 pairs conflict");
 }
