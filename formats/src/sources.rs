@@ -51,7 +51,6 @@ impl Document {
         of_any_kind!(self, doc => &doc.conflicts)
     }
 
-    #[cfg(feature = "tools")]
     pub(crate) fn conflicts_mut(&mut self) -> &mut Vec<Conflict> {
         of_any_kind!(self, doc => &mut doc.conflicts)
     }

@@ -1,4 +1,5 @@
 //! A game's mistakes reach the `log` crate. This is a program of its own, because a process has one logger.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use std::sync::Mutex;
 

@@ -140,9 +140,10 @@ impl<'a> Names<'a> {
                 let sides = [ours, theirs].map(|side| side.iter().take(20).map(name).collect::<Vec<_>>().join(", "));
                 (tr!("Both sides changed the children of {0}", subject), sides)
             }
-            Conflict::File { cause, .. } => {
-                (tr!("The merged file needs a look: {0}", cause), [(); 2].map(|()| tr!("that whole file")))
-            }
+            Conflict::File { cause, .. } => (
+                tr!("The merged file needs a look: {0}", crate::language::quoted(cause)),
+                [(); 2].map(|()| tr!("that whole file")),
+            ),
             _ => (subject, Default::default()),
         }
     }

@@ -124,7 +124,7 @@ impl<'r, 'a> Review<'r, 'a> {
             taker.parent(&node.id) == base.parent(&node.id)
                 && taker.node(&node.id).is_some_and(|new| has_same_fields(new, node))
         };
-        !do_agree && !branch.descendants().all(|node| is_as_before(node))
+        !do_agree && !branch.descendants().all(is_as_before)
     }
 
     /// Whether the other side has grouped some children of `parent`, and so undone an order that `side` gave them.
