@@ -17,6 +17,15 @@ pub enum Side {
     Theirs,
 }
 
+impl Side {
+    pub(crate) fn pick<T>(self, ours: T, theirs: T) -> T {
+        match self {
+            Self::Ours => ours,
+            Self::Theirs => theirs,
+        }
+    }
+}
+
 /// One disagreement. Meanwhile the file is as ours had it, except that it has what either side added or kept.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
@@ -69,6 +78,9 @@ pub enum Conflict {
         /// What must move for the branch to be as the other side had it.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         kept: Vec<Placement>,
+        /// What stands for the branch after an extract or an inline. It is disconnected if the branch is kept.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        copies: Vec<String>,
     },
     /// Both changed one node's children, in ways that don't add up.
     Children {
@@ -150,8 +162,14 @@ impl Conflict {
             Self::Children { .. } => "the two sides' changes to its children don't go together".to_owned(),
             Self::File { cause, .. } => cause.clone(),
         };
-        let problem = Problem::error(file, format!("merge conflict: {cause}"))
-            .with_fix("pick a side in the editor's Changes panel, or with `regraft resolve`");
+        let fix = match self {
+            Self::File { .. } => {
+                "repair the file, and keep it in the editor's Changes panel or with `regraft resolve --as-is`; picking a \
+                 side drops all the other's edits of this file"
+            }
+            _ => "pick a side in the editor's Changes panel, or with `regraft resolve`",
+        };
+        let problem = Problem::error(file, format!("merge conflict: {cause}")).with_fix(fix);
         Problem { node: self.node().map(str::to_owned), ..problem.in_field(&["conflicts"]) }
     }
 }

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use crate::source_map::{EntryIndex, SourceMap};
-use crate::{Conflict, Document, Json, Keys, NodesDoc, TreeDoc, UnknownFields};
+use crate::{Conflict, Document, Json, Keys, Node, NodesDoc, Side, TreeDoc, UnknownFields};
 
 const MARK: &str = "\0integer ";
 
@@ -31,10 +31,7 @@ pub(crate) fn keep(document: &mut Document, map: &SourceMap) {
     let top = Place { map, entry: Some(SourceMap::TOP) };
     top.keep_in(document.unknown_mut());
     for (index, conflict) in document.conflicts_mut().iter_mut().enumerate() {
-        if let Conflict::File { ours, theirs, .. } = conflict {
-            top.at("conflicts").item(index).at("ours").keep_in_value(ours);
-            top.at("conflicts").item(index).at("theirs").keep_in_value(theirs);
-        }
+        top.at("conflicts").item(index).keep_in_conflict(conflict);
     }
     match document {
         Document::Project(project) => {
@@ -65,6 +62,34 @@ impl Place<'_> {
         self.at(&index.to_string())
     }
 
+    fn keep_in_conflict(self, conflict: &mut Conflict) {
+        for (side, name) in [(Side::Ours, "ours"), (Side::Theirs, "theirs")] {
+            let place = self.at(name);
+            match conflict {
+                Conflict::File { ours, theirs, .. } => place.keep_in_value(side.pick(ours, theirs)),
+                Conflict::Value { ours, theirs, .. } => {
+                    if let Some(value) = side.pick(ours, theirs) {
+                        place.keep_in_value(value);
+                    }
+                }
+                Conflict::Children { ours, theirs, .. } => place.keep_in_nodes(side.pick(ours, theirs)),
+                _ => {}
+            }
+        }
+    }
+
+    fn keep_in_nodes(self, nodes: &mut [Arc<Node>]) {
+        for (index, node) in nodes.iter_mut().enumerate() {
+            self.item(index).keep_in_branch(node);
+        }
+    }
+
+    fn keep_in_branch(self, top: &mut Arc<Node>) {
+        let top = Arc::make_mut(top);
+        self.keep_in(&mut top.unknown);
+        self.at("children").keep_in_nodes(&mut top.children);
+    }
+
     fn keep_in_declarations(self, nodes: &mut NodesDoc) {
         for (kind, description) in &mut nodes.nodes {
             let place = self.at("nodes").at(kind);
@@ -89,18 +114,13 @@ impl Place<'_> {
         for (index, note) in tree.editor.notes.iter_mut().enumerate() {
             editor.at("notes").item(index).keep_in(&mut note.unknown);
         }
-        let mut nodes = Vec::from_iter(tree.root.as_mut().map(|root| (root, self.at("root"))));
+        if let Some(root) = &mut tree.root {
+            self.at("root").keep_in_branch(root);
+        }
         for (index, loose) in tree.editor.loose.iter_mut().enumerate() {
             let place = editor.at("loose").item(index);
             place.keep_in(&mut loose.unknown);
-            nodes.push((&mut loose.node, place.at("node")));
-        }
-        while let Some((node, place)) = nodes.pop() {
-            let node = Arc::make_mut(node);
-            place.keep_in(&mut node.unknown);
-            nodes.extend(
-                node.children.iter_mut().enumerate().map(|(index, child)| (child, place.at("children").item(index))),
-            );
+            place.at("node").keep_in_branch(&mut loose.node);
         }
     }
 

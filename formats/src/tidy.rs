@@ -11,7 +11,7 @@ const COMMENTS: &str = "$comment";
 /// A comment outside any node starts with the name of the field that it stood at, if that is shorter than this.
 const MAX_LABEL_BYTES: usize = 100;
 
-fn for_each_node(tree: &mut TreeDoc, mut visit: impl FnMut(&mut Node)) {
+pub(crate) fn for_each_node(tree: &mut TreeDoc, mut visit: impl FnMut(&mut Node)) {
     let mut stack: Vec<_> = tree.tops_mut().collect();
     while let Some(node) = stack.pop() {
         let node = Arc::make_mut(node);

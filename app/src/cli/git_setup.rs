@@ -13,6 +13,8 @@ const IF_NOT_RUN: &str = "status=$?; test $status -le 1 && exit $status; \
     echo 'Regraft could not merge this file, so it was merged by lines. If it has moved, run git-setup again.' >&2; \
     git merge-file -L ours -L base -L theirs %A %O %B; exit 1";
 
+const IF_GONE: &str = "echo 'Regraft has moved: run git-setup again, or use --no-ext-diff.' >&2";
+
 pub fn git_setup(path: &Path) -> Result<(), Failure> {
     let (root, _) = Project::locate(path)?;
     let program = std::env::current_exe()?.display().to_string().replace('\\', "/");
@@ -21,7 +23,7 @@ pub fn git_setup(path: &Path) -> Result<(), Failure> {
     let settings = [
         ("merge.regraft.name", "Regraft's merge by node id".to_owned()),
         ("merge.regraft.driver", format!("{} merge %O %A %B --name=%P; {IF_NOT_RUN}", program.replace('%', "%%"))),
-        ("diff.regraft.command", format!("{program} diff --from-git --")),
+        ("diff.regraft.command", format!("test -x {program} || {IF_GONE}; {program} diff --from-git --")),
     ];
     for (name, value) in &settings {
         git(&root, &["config", "--local", name, value]).map_err(Failure::Call)?;

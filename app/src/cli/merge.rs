@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use regraft_formats::merge::{identified, keep_as_is, settle};
+use regraft_formats::merge::{keep_as_is, merge_files, settle};
 use regraft_formats::{
     Document, FileKind, MAX_DEPTH, MAX_NODES, PROJECT_FILE, Problem, Side, Sources, relative_path, save, to_text,
 };
@@ -47,14 +47,12 @@ fn merge_into_ours(
     let base = versions::read_if_present(base, kind)?;
     let ours = versions::read(target, kind)?;
     let theirs = versions::read(theirs, kind)?;
-    let base = base.as_ref().map(|file| versions::document(file, &format!("{shown} (base)"))).transpose()?;
-    // These say which side can't be read.
-    versions::document(&ours, &format!("{shown} (ours)"))?;
-    versions::document(&theirs, &format!("{shown} (theirs)"))?;
+    // These say which version can't be read.
+    for (file, side) in [(base.as_ref(), "base"), (Some(&ours), "ours"), (Some(&theirs), "theirs")] {
+        file.map(|file| versions::document(file, &format!("{shown} ({side})"))).transpose()?;
+    }
     let mut project = project_around(name).unwrap_or_else(|| ProjectAround::new(ours.path(), Sources::default()));
-    let sides = identified(&ours, base).zip(identified(&theirs, base));
-    let merged = sides.and_then(|(ours, theirs)| regraft_formats::merge::merge(base, &ours, &theirs, &mut project));
-    write(merged, target, shown)
+    write(merge_files(base.as_ref(), &ours, &theirs, &mut project), target, shown)
 }
 
 /// The project on disk that has the file `name`, or would have it.
@@ -94,9 +92,13 @@ pub fn resolve(path: &Path, side: Option<Side>) -> Result<(), Failure> {
         ]));
     }
     let settled = side.map_or_else(|| Some(keep_as_is(document, |_| true)), |side| settle(document, side, |_| true));
-    let left: Vec<_> =
-        write(settled, path, &name)?.conflicts().iter().map(|conflict| conflict.problem(&name)).collect();
-    let count = document.conflicts().len().saturating_sub(left.len());
+    let settled = write(settled, path, &name)?;
+    let count = document.conflicts().len().saturating_sub(settled.conflicts().len());
+    // Its errors, which include the conflicts that are left.
+    let left = match project_around(path) {
+        Some(mut project) => project.errors_in(&settled),
+        None => settled.conflicts().iter().map(|conflict| conflict.problem(&name)).collect(),
+    };
     writeln!(io::stdout(), "{name}: {} settled", counted(count, "conflict"))?;
     if left.is_empty() { Ok(()) } else { Err(Failure::Files(left)) }
 }

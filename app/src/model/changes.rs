@@ -142,7 +142,7 @@ impl<'a> Names<'a> {
             }
             Conflict::File { cause, .. } => (
                 tr!("The merged file needs a look: {0}", crate::language::quoted(cause)),
-                [(); 2].map(|()| tr!("that whole file")),
+                [(); 2].map(|()| tr!("that whole file, without the other's edits")),
             ),
             _ => (subject, Default::default()),
         }

@@ -18,6 +18,11 @@ impl ProjectAround {
         let checker = Checker::new(sources);
         Self { path: path.to_owned(), kinds: Kinds::of(&checker), checker }
     }
+
+    /// The errors that the file itself has in this version.
+    pub fn errors_in(&mut self, document: &Document) -> Vec<Problem> {
+        self.errors_with(document).into_iter().filter(|error| error.file == self.path).collect()
+    }
 }
 
 impl Surroundings for ProjectAround {

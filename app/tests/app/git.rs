@@ -191,7 +191,9 @@ fn edits_that_are_invalid_together_conflict_and_can_be_kept_and_repaired() {
         status == 1 && text.contains("node f: merge conflict: together, the two sides' edits give an error"),
         "{text}"
     );
-    assert_eq!(regraft(folder.path(), &["resolve", FILE, "--as-is"]).0, 0);
-    let (status, text) = regraft(folder.path(), &["check"]);
-    assert!(status == 1 && text.contains("`hp`") && !text.contains("merge conflict"), "{text}");
+    let (status, text) = regraft(folder.path(), &["resolve", FILE, "--as-is"]);
+    assert!(
+        status == 1 && text.contains("1 conflict settled") && text.contains("`hp`") && !text.contains("merge conflict"),
+        "{text}"
+    );
 }

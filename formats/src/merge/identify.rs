@@ -1,74 +1,154 @@
 //! Tells which of the base's nodes are meant by nodes that were typed without ids.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::versions::Versions;
 use crate::outline::node_fields;
-use crate::{Document, Node, SourceFile, TreeDoc, new_id};
+use crate::tidy::for_each_node;
+use crate::{Node, TreeDoc, new_id};
 
-/// A side's document, in which each node that was typed without an id has the id of the most similar node in `base`,
-/// or else a new one.
-///
-/// The ids that reading makes up won't do: they go by position among twins, and are the same for two sides' new nodes.
-pub fn identified(side: &SourceFile, base: Option<&Document>) -> Option<Document> {
-    let mut document = side.document().ok()?.clone();
-    let typed = side.text().and_then(crate::read::without_made_up_ids);
-    let (Document::Tree(tree), Some(typed)) = (&mut document, typed) else { return Some(document) };
-    let made_up = tree.nodes().zip(typed.nodes()).filter(|(_, typed)| typed.id.is_empty());
-    let made_up: HashSet<String> = made_up.map(|(node, _)| node.id.clone()).collect();
-    let empty = TreeDoc::default();
-    let base = base.and_then(Document::tree).unwrap_or(&empty);
-    let taken: HashSet<&str> = typed.nodes().map(|node| node.id.as_str()).collect();
-    let matcher = Matcher { made_up, taken, base: base.nodes().map(|node| (node.id.as_str(), node)).collect() };
-    matcher.match_siblings(tree.tops_mut().collect(), base.tops().collect());
-    Some(document)
+/// A tree, and the ids that reading made up for it.
+pub(super) struct ReadTree<'a> {
+    pub tree: &'a mut TreeDoc,
+    pub made_up: HashSet<String>,
 }
 
+impl ReadTree<'_> {
+    fn typed_ids(&self) -> HashSet<String> {
+        self.tree.nodes().map(|node| node.id.clone()).filter(|id| !self.made_up.contains(id)).collect()
+    }
+
+    fn rename(&mut self, new_ids: &HashMap<String, String>) {
+        for_each_node(self.tree, |node| {
+            if let Some(id) = new_ids.get(&node.id) {
+                node.id.clone_from(id);
+            }
+        });
+    }
+}
+
+/// Gives each node that was typed without an id the id of the same node in the other versions, or else a new one.
+/// The ids that reading makes up won't do: they go by position among twins, and are the same for two sides' new nodes.
+///
+/// Gives the id of a node that one side may have been mistaken for, and that the other side has changed.
+pub(super) fn identify(Versions { mut base, ours, theirs }: Versions<ReadTree>) -> Option<String> {
+    let mut sides = [ours, theirs];
+    for index in 0..sides.len() {
+        take_ids_from(&sides[index], &sides[1 - index], &mut base);
+    }
+    let base = &*base.tree;
+    let mut new_ids = NewIds::new();
+    let guessed = sides.each_mut().map(|side| match_with(base, side, &mut new_ids));
+    let [ours, theirs] = sides.each_ref().map(|side| side.tree.nodes().collect::<Vec<_>>());
+    let old: HashMap<_, _> = base.nodes().map(|node| (&node.id, node)).collect();
+    let changed_in = |other: &[&Node], ids: &[String]| {
+        let now: HashMap<_, _> = other.iter().map(|&node| (&node.id, node)).collect();
+        ids.iter().find(|&id| now.get(id) != old.get(id)).cloned()
+    };
+    changed_in(&theirs, &guessed[0]).or_else(|| changed_in(&ours, &guessed[1]))
+}
+
+/// In a rebase, the base is a file as it was typed, and a `side` has the ids that an earlier merge gave its nodes.
+fn take_ids_from(side: &ReadTree, other: &ReadTree, base: &mut ReadTree) {
+    let typed = side.typed_ids();
+    let in_use = &typed | &other.typed_ids();
+    for fingerprint in [CONTENT, FIELDS] {
+        let in_base: HashSet<&String> = base.tree.nodes().map(|node| &node.id).collect();
+        let nameless = base.tree.nodes().filter(|node| base.made_up.contains(&node.id) && !in_use.contains(&node.id));
+        let named = side.tree.nodes().filter(|node| typed.contains(&node.id) && !in_base.contains(&node.id));
+        let new_ids = unique_pairs(nameless, named, fingerprint);
+        base.rename(&new_ids);
+    }
+}
+
+/// The id of each of `nodes` that has no twin, with the id of the only one of `others` that is like it.
+fn unique_pairs<'a>(
+    nodes: impl Iterator<Item = &'a Node>,
+    others: impl Iterator<Item = &'a Node>,
+    fingerprint: fn(&Node) -> String,
+) -> HashMap<String, String> {
+    let mut twins: HashMap<String, (Vec<&String>, Vec<&String>)> = HashMap::new();
+    for node in nodes {
+        twins.entry(fingerprint(node)).or_default().0.push(&node.id);
+    }
+    if !twins.is_empty() {
+        for other in others {
+            twins.entry(fingerprint(other)).or_default().1.push(&other.id);
+        }
+    }
+    let pairs = twins.into_values().filter(|(nodes, others)| nodes.len() == 1 && others.len() == 1);
+    pairs.map(|(nodes, others)| (nodes[0].clone(), others[0].clone())).collect()
+}
+
+/// Gives the ids of the base's nodes that it had to choose among.
+fn match_with(base: &TreeDoc, side: &mut ReadTree, new_ids: &mut NewIds) -> Vec<String> {
+    if side.made_up.is_empty() {
+        return Vec::new();
+    }
+    let mut taken = side.typed_ids();
+    // A branch that has no twin is known wherever it has moved to.
+    let nameless = side.tree.nodes().filter(|node| side.made_up.contains(&node.id));
+    let known = unique_pairs(nameless, base.nodes().filter(|node| !taken.contains(&node.id)), CONTENT);
+    taken.extend(known.values().cloned());
+    let mut ids: HashMap<_, _> = side.made_up.iter().map(|id| (id.clone(), String::new())).collect();
+    ids.extend(known);
+    side.rename(&ids);
+
+    let base_nodes = base.nodes().map(|node| (node.id.as_str(), node)).collect();
+    let mut matcher = Matcher { taken, base: base_nodes, new_ids, guessed: Vec::new() };
+    matcher.match_siblings("", side.tree.tops_mut().collect(), base.tops().collect());
+    matcher.guessed
+}
+
+/// The ids of new nodes, by their parent, their content, and how many twins come before them. So a node that both
+/// sides have added is one node.
+type NewIds = HashMap<(String, String, usize), String>;
+
 struct Matcher<'a> {
-    /// The ids that reading made up.
-    made_up: HashSet<String>,
-    /// The ids that the side's text gives.
-    taken: HashSet<&'a str>,
+    /// The ids that the side has so far.
+    taken: HashSet<String>,
     base: HashMap<&'a str, &'a Node>,
+    new_ids: &'a mut NewIds,
+    guessed: Vec<String>,
 }
 
 /// All that a branch says, less its ids.
 const CONTENT: fn(&Node) -> String =
     |node| node.descendants().map(|node| format!("{:?}", (&node.kind, &node.name, &node.args))).collect();
 
-/// Two nodes are alike if one of these gives the same text for both. The strictest comes first.
-const FINGERPRINTS: [fn(&Node) -> String; 4] = [
-    CONTENT,
-    |node| node_fields(&Node { id: String::new(), ..node.clone() }).to_string(),
-    |node| format!("{:?}", (&node.kind, &node.name)),
-    |node| node.kind.clone(),
-];
+/// All that a node says, less its id and its children.
+const FIELDS: fn(&Node) -> String = |node| node_fields(&Node { id: String::new(), ..node.clone() }).to_string();
+
+/// These match nodes that have been edited. The stricter comes first.
+const LOOSE_LIKENESSES: [fn(&Node) -> String; 2] =
+    [|node| format!("{:?}", (&node.kind, &node.name)), |node| node.kind.clone()];
 
 impl Matcher<'_> {
-    /// `candidates` are the nodes that the base has in the same place.
-    fn match_siblings(&self, nodes: Vec<&mut Arc<Node>>, mut candidates: Vec<&Arc<Node>>) {
+    /// `candidates` are the nodes that the base has under the same `parent`.
+    fn match_siblings(&mut self, parent: &str, nodes: Vec<&mut Arc<Node>>, mut candidates: Vec<&Arc<Node>>) {
         let mut nodes: Vec<&mut Node> = nodes.into_iter().map(Arc::make_mut).collect();
-        for node in &mut nodes {
-            if self.made_up.contains(&node.id) {
-                node.id.clear();
-            }
-        }
         if nodes.iter().any(|node| node.id.is_empty()) {
             self.pair_in_order(&mut nodes, &candidates);
-        }
-        let paired: HashSet<String> = nodes.iter().map(|node| node.id.clone()).collect();
-        candidates.retain(|candidate| !self.taken.contains(candidate.id.as_str()) && !paired.contains(&candidate.id));
-        for fingerprint in FINGERPRINTS {
-            if nodes.iter().any(|node| node.id.is_empty()) {
-                pair_alike(&mut nodes, &mut candidates, fingerprint);
+            let paired: HashSet<String> = nodes.iter().map(|node| node.id.clone()).collect();
+            candidates.retain(|candidate| !self.taken.contains(&candidate.id) && !paired.contains(&candidate.id));
+            for likeness in [CONTENT, FIELDS] {
+                pair_alike(&mut nodes, &mut candidates, likeness);
+            }
+            for likeness in LOOSE_LIKENESSES {
+                self.guessed.extend(pair_alike(&mut nodes, &mut candidates, likeness));
             }
         }
+        let mut twin_counts: HashMap<String, usize> = HashMap::new();
         for node in nodes {
             if node.id.is_empty() {
-                node.id = new_id();
+                let content = CONTENT(node);
+                let count = twin_counts.entry(content.clone()).or_default();
+                *count += 1;
+                node.id = self.new_ids.entry((parent.to_owned(), content, *count)).or_insert_with(new_id).clone();
             }
             let candidates = self.base.get(node.id.as_str()).map(|old| old.children.iter().collect());
-            self.match_siblings(node.children.iter_mut().collect(), candidates.unwrap_or_default());
+            self.match_siblings(&node.id, node.children.iter_mut().collect(), candidates.unwrap_or_default());
         }
     }
 
@@ -122,16 +202,27 @@ fn pair_gap(nodes: &mut [&mut Node], old: &[&Node]) {
 }
 
 /// Gives each node that has no id that of the first candidate which is like it, and takes that candidate out.
-fn pair_alike(nodes: &mut [&mut Node], candidates: &mut Vec<&Arc<Node>>, fingerprint: fn(&Node) -> String) {
-    let mut unpaired: HashMap<String, VecDeque<&str>> = HashMap::new();
-    for &candidate in candidates.iter() {
-        unpaired.entry(fingerprint(candidate)).or_default().push_back(&candidate.id);
+/// Gives the ids of the candidates among which there was a choice.
+fn pair_alike(nodes: &mut [&mut Node], candidates: &mut Vec<&Arc<Node>>, likeness: fn(&Node) -> String) -> Vec<String> {
+    let mut alike: HashMap<String, (Vec<usize>, Vec<&str>)> = HashMap::new();
+    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.id.is_empty()) {
+        alike.entry(likeness(node)).or_default().0.push(index);
     }
-    for node in nodes.iter_mut().filter(|node| node.id.is_empty()) {
-        if let Some(id) = unpaired.get_mut(&fingerprint(node)).and_then(VecDeque::pop_front) {
-            node.id = id.to_owned();
+    for &candidate in candidates.iter() {
+        alike.entry(likeness(candidate)).or_default().1.push(&candidate.id);
+    }
+    let mut paired = HashSet::new();
+    let mut guessed = Vec::new();
+    for (indices, ids) in alike.into_values().filter(|(indices, _)| !indices.is_empty()) {
+        for (&index, &id) in indices.iter().zip(&ids) {
+            id.clone_into(&mut nodes[index].id);
+            paired.insert(id);
+        }
+        if indices.len() > 1 || ids.len() > 1 {
+            guessed.extend(ids.into_iter().map(str::to_owned));
         }
     }
-    let left: HashSet<&str> = unpaired.into_values().flatten().collect();
-    candidates.retain(|candidate| left.contains(candidate.id.as_str()));
+    candidates.retain(|candidate| !paired.contains(candidate.id.as_str()));
+    guessed.sort();
+    guessed
 }

@@ -11,14 +11,14 @@ mod versions;
 
 use std::collections::HashSet;
 
-pub use identify::identified;
+use identify::{ReadTree, identify};
 pub use settle::{keep_as_is, settle};
 use side_effects::Review;
 use versions::Versions;
 
 use crate::outline::{Outline, document_fields};
 use crate::read::from_json;
-use crate::{Conflict, Document, Json, Node, Problem, Side, TreeDoc};
+use crate::{Conflict, Document, Json, Node, Problem, Side, SourceFile, TreeDoc};
 
 /// What a merge needs to know of the project around the file.
 pub trait Surroundings {
@@ -27,6 +27,34 @@ pub trait Surroundings {
 
     /// The errors that the project has with this version of the file.
     fn errors_with(&mut self, document: &Document) -> Vec<Problem>;
+}
+
+/// As [`merge`], for files whose nodes may have been typed without ids. None also if one can't be read.
+pub fn merge_files(
+    base: Option<&SourceFile>,
+    ours: &SourceFile,
+    theirs: &SourceFile,
+    project: &mut impl Surroundings,
+) -> Option<Document> {
+    let mut old = base.map(SourceFile::document).transpose().ok()?.cloned();
+    let [mut our_version, mut their_version] = [ours.document().ok()?.clone(), theirs.document().ok()?.clone()];
+    let mut doubtful = None;
+    if let (Document::Tree(our_tree), Document::Tree(their_tree)) = (&mut our_version, &mut their_version) {
+        let mut empty = TreeDoc::default();
+        let old_tree = if let Some(Document::Tree(tree)) = &mut old { tree } else { &mut empty };
+        let trees =
+            Versions { base: (old_tree, base), ours: (our_tree, Some(ours)), theirs: (their_tree, Some(theirs)) };
+        doubtful = identify(trees.map(|(tree, file)| ReadTree {
+            tree,
+            made_up: file.into_iter().flat_map(SourceFile::made_up_ids).cloned().collect(),
+        }));
+    }
+    let mut merged = merge(old.as_ref(), &our_version, &their_version, project)?;
+    if doubtful.is_some() && merged.conflicts().is_empty() {
+        let cause = "both sides changed nodes that have no ids, and can't be told apart".to_owned();
+        merged.conflicts_mut().push(file_conflict(doubtful, cause, &our_version, &their_version)?);
+    }
+    Some(merged)
 }
 
 /// Both sides' edits, with [`Document::conflicts`] wherever they clash. `base` is none if both added the file.
@@ -96,7 +124,7 @@ fn merge_edits(
         match disputed.iter().map(|&parent| review.conflict_about(parent)).collect::<Option<Vec<_>>>() {
             Some(about_children) => conflicts.extend(about_children),
             None => {
-                let cause = "one side has moved a branch out of its place, and the other has changed it".to_owned();
+                let cause = "one side has replaced a node, and the other has changed what was in it".to_owned();
                 conflicts.push(file_conflict(None, cause, ours, theirs)?);
             }
         }

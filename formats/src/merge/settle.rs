@@ -96,7 +96,12 @@ fn settle_one<'a>(
         Conflict::Deletion { deleted_by, nodes, .. } if *deleted_by == side => {
             outline.delete(&nodes.iter().map(String::as_str).collect());
         }
-        Conflict::Deletion { kept, .. } => outline.place_all(kept),
+        Conflict::Deletion { kept, copies, .. } => {
+            for copy in copies {
+                outline.disconnect(copy);
+            }
+            outline.place_all(kept);
+        }
         Conflict::Children { node, ours, theirs } => outline.replace_children(node, side.pick(ours, theirs)),
         Conflict::File { .. } => {}
     }

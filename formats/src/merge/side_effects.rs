@@ -35,7 +35,8 @@ impl<'r, 'a> Review<'r, 'a> {
                 .extend(self.merged.rows.keys().map(|id| Parent::Node(id)).filter(|&id| self.is_regrouped(side, id)));
         }
         for (&id, row) in &self.merged.rows {
-            if has_fixed_places(&row.node) && self.has_shifted_places(id) {
+            let had_fixed_places = self.outlines.base.node(id).is_none_or(&has_fixed_places);
+            if has_fixed_places(&row.node) && self.has_shifted_places(id, had_fixed_places) {
                 disputed.insert(Parent::Node(id));
             }
         }
@@ -72,12 +73,15 @@ impl<'r, 'a> Review<'r, 'a> {
     }
 
     /// Whether a node whose children each have their own meaning, such as "then" and "else", has one out of place.
-    fn has_shifted_places(&self, id: &'a str) -> bool {
+    fn has_shifted_places(&self, id: &'a str, had_fixed_places: bool) -> bool {
         if !(self.outlines.ours.has(id) && self.outlines.theirs.has(id)) {
             return false;
         }
         let Versions { base, ours, theirs } = self.outlines.map(|outline| outline.children(Parent::Node(id)));
         let merged = self.merged.children(Parent::Node(id));
+        if !had_fixed_places {
+            return ours != theirs;
+        }
         if ours == base || theirs == base || ours == theirs {
             return false;
         }
@@ -93,10 +97,8 @@ impl<'r, 'a> Review<'r, 'a> {
     fn emptied_places(&self, side: Side) -> Vec<Parent<'a>> {
         let base = self.outlines.base;
         let (own, other) = (self.outline(side), self.outline(side.other()));
-        let is_new_call = |node: &Node| {
-            CALLS.contains(&node.kind.as_str()) && base.node(&node.id).is_none_or(|old| old.kind != node.kind)
-        };
-        let has_extracted = own.rows.values().any(|row| is_new_call(&row.node));
+        let is_new_call = |node: &Node| is_call(node) && base.node(&node.id).is_none_or(|old| old.kind != node.kind);
+        let has_new_calls = own.rows.values().any(|row| is_new_call(&row.node));
         let mut parents = Vec::new();
         for (&id, row) in &base.rows {
             let is_top_of_removal = !own.has(id) && row.parent.id().is_none_or(|parent| own.has(parent));
@@ -104,6 +106,13 @@ impl<'r, 'a> Review<'r, 'a> {
             if !is_top_of_removal || self.merged.has(id) || row.parent == Parent::Loose {
                 continue;
             }
+            // The call may have taken the place of the branch, or the id of its top.
+            let has_extracted = has_new_calls
+                && (stand_ins(base, own, id)
+                    .into_iter()
+                    .filter_map(|id| own.node(id))
+                    .any(|new| new.descendants().any(is_new_call))
+                    || row.parent.id().and_then(|parent| own.node(parent)).is_some_and(is_new_call));
             let has_left_children = row.node.descendants().any(|below| own.parent(&below.id) == Some(row.parent));
             let is_reranked = (has_extracted || has_left_children) && has_changed_rank(base, other, id);
             if is_reranked || (has_extracted && self.has_lost_nodes_to(side.other(), &row.node)) {
@@ -160,6 +169,20 @@ impl<'r, 'a> Review<'r, 'a> {
             (grouped.contains(first) || grouped.contains(second)) && !was_so_before && ranks[first] > ranks[second]
         })
     }
+}
+
+pub(super) fn is_call(node: &Node) -> bool {
+    CALLS.contains(&node.kind.as_str())
+}
+
+/// The new nodes that `side` has where the base has the node `id`, which `side` has removed.
+pub(super) fn stand_ins<'a>(base: &Outline<'a>, side: &Outline<'a>, id: &str) -> Vec<&'a str> {
+    let Some(parent) = base.parent(id).filter(|&parent| parent != Parent::Loose) else { return Vec::new() };
+    let earlier = base.children(parent).iter().take_while(|&&sibling| sibling != id);
+    let leader = earlier.filter(|sibling| side.parent(sibling) == Some(parent)).last();
+    let siblings = side.children(parent);
+    let start = siblings.iter().position(|sibling| Some(sibling) == leader).map_or(0, |index| index + 1);
+    siblings[start..].iter().copied().take_while(|sibling| !base.has(sibling)).collect()
 }
 
 fn ranks_of<'a>(list: &[&'a str]) -> HashMap<&'a str, usize> {

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
 use super::lists::{self, Wrappers};
+use super::side_effects::{is_call, stand_ins};
 use super::values;
 use super::versions::{Sides, Versions};
 use crate::outline::{Outline, Parent, Row, has_same_fields, node_fields};
@@ -181,9 +182,23 @@ impl<'a, 'm> StructureMerge<'a, 'm> {
             let kept = self.placements(deleted_by.other(), &displaced);
             self.merged.rows.extend(members.iter().map(|&id| (id, keeper.rows[id].clone())));
             self.restored_tops.insert(top);
-            let nodes = members.into_iter().map(str::to_owned).collect();
-            self.conflicts.push(Conflict::Deletion { node: top.to_owned(), deleted_by, nodes, kept });
+            // A new parent that holds nothing else goes with the branch.
+            let above = std::iter::successors(Some(top), |&id| keeper.parent(id)?.id()).skip(1);
+            let is_wrapper = |&id: &&'a str| {
+                !self.base.has(id) && !self.outline(deleted_by).has(id) && keeper.children(Parent::Node(id)).len() == 1
+            };
+            let nodes = members.into_iter().chain(above.take_while(is_wrapper)).map(str::to_owned).collect();
+            let copies = self.copies_of(top, deleted_by);
+            self.conflicts.push(Conflict::Deletion { node: top.to_owned(), deleted_by, nodes, kept, copies });
         }
+    }
+
+    /// What runs the branch at `top` in another form, if `side` has extracted or inlined it.
+    fn copies_of(&self, top: &str, side: Side) -> Vec<String> {
+        let (own, other) = (self.outline(side), self.outline(side.other()));
+        let was_call = self.base.node(top).is_some_and(is_call);
+        let new_nodes = stand_ins(self.base, own, top).into_iter().filter(|id| !other.has(id));
+        new_nodes.filter(|id| was_call || own.node(id).is_some_and(is_call)).map(str::to_owned).collect()
     }
 
     /// Each side's moves make a tree, but together they can hang two nodes from each other.

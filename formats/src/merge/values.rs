@@ -18,11 +18,15 @@ pub(super) fn merge(
     fields: &Versions<Option<Json>>,
     conflicts: &mut Vec<Conflict>,
 ) -> Option<Json> {
-    ValueMerge { node, field: Vec::new(), conflicts }.merge(fields.as_ref().map(Option::as_ref))
+    let Versions { base, ours, theirs } = fields.as_ref().map(|fields| fields.as_ref()?.get("kind"));
+    let do_kinds_clash = node.is_some() && ours != base && theirs != base && ours != theirs;
+    ValueMerge { node, do_kinds_clash, field: Vec::new(), conflicts }.merge(fields.as_ref().map(Option::as_ref))
 }
 
 struct ValueMerge<'a> {
     node: Option<&'a str>,
+    /// If the sides have made it two kinds of node, each side's arguments go with its kind.
+    do_kinds_clash: bool,
     /// The way to the value that is being merged.
     field: Vec<String>,
     conflicts: &'a mut Vec<Conflict>,
@@ -32,6 +36,10 @@ impl ValueMerge<'_> {
     /// None means that the field is left out.
     fn merge(&mut self, values: Versions<Option<&Json>>) -> Option<Json> {
         let Versions { base, ours, theirs } = values;
+        if self.do_kinds_clash && self.field == ["args"] && !is_same_value(ours, theirs) {
+            self.add_conflict(ours, theirs);
+            return ours.cloned();
+        }
         if is_same_value(ours, theirs) || is_same_value(base, theirs) {
             return ours.cloned();
         }
@@ -55,13 +63,17 @@ impl ValueMerge<'_> {
                 return Some(merged.items.into_iter().cloned().collect());
             }
         }
+        self.add_conflict(ours, theirs);
+        ours.or(theirs).cloned()
+    }
+
+    fn add_conflict(&mut self, ours: Option<&Json>, theirs: Option<&Json>) {
         self.conflicts.push(Conflict::Value {
             node: self.node.map(str::to_owned),
             field: self.field.clone(),
             ours: ours.cloned(),
             theirs: theirs.cloned(),
         });
-        ours.or(theirs).cloned()
     }
 
     fn merge_objects(&mut self, objects: Versions<Option<&Object>>) -> Object {

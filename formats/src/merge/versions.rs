@@ -34,13 +34,6 @@ pub(super) struct Sides<T> {
 }
 
 impl Side {
-    pub(super) fn pick<T>(self, ours: T, theirs: T) -> T {
-        match self {
-            Self::Ours => ours,
-            Self::Theirs => theirs,
-        }
-    }
-
     pub(super) fn other(self) -> Self {
         self.pick(Self::Theirs, Self::Ours)
     }

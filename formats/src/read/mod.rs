@@ -43,12 +43,6 @@ pub(crate) fn any_json(file: &str, text: &str) -> Result<Json, Box<Problem>> {
     Reader::new(file, text)?.read()
 }
 
-/// A tree as it was typed: a node that has no id in the text has an empty one.
-#[cfg(feature = "tools")]
-pub(crate) fn without_made_up_ids(text: &str) -> Option<TreeDoc> {
-    Reader::new("", text).and_then(|reader| reader.read()).ok()
-}
-
 /// A document or a node that a tool has put together as JSON.
 #[cfg(feature = "tools")]
 pub(crate) fn from_json<T: DeserializeOwned>(json: Json) -> Option<T> {

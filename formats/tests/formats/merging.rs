@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use regraft_formats::merge::{Surroundings, identified, settle};
+use regraft_formats::merge::{Surroundings, merge_files, settle};
 use regraft_formats::{Arg, Conflict, Document, Loose, Node, Problem, Side, SourceFile, TreeDoc, to_text};
 use serde_json::json;
 
@@ -97,6 +97,7 @@ fn a_conflict_holds_both_sides_and_settles_as_either() {
         ["r(w(a))", "r(w=1(a))", "r(a)"],
         ["w(a)", "a", "w=1(a)"],
         ["r(a)", "v(r(a))", "w(r(a))"],
+        ["r(a b)", "r(a w(b))", "r(a)"],
         ["r(g(a b) c)", "r(a b c)", "r(c g(a b))"],
     ];
     for versions in cases {
@@ -165,7 +166,8 @@ fn twins_without_ids_are_told_apart_by_what_they_hold() {
             json!({ "format": 1, "root": { "kind": "k", "children": children } }).to_string().as_bytes(),
         )
     };
-    let cases: [[&[u32]; 4]; 5] = [
+    let cases: [[&[u32]; 4]; 6] = [
+        [&[1], &[1, 2], &[3, 1, 2], &[3, 1, 2]],
         [&[1, 2], &[2], &[1], &[]],
         [&[1, 2], &[9, 1, 2], &[1, 5], &[9, 1, 5]],
         [&[1, 2], &[1, 2, 3], &[1, 2, 4], &[1, 2, 3, 4]],
@@ -173,12 +175,61 @@ fn twins_without_ids_are_told_apart_by_what_they_hold() {
         [&[1, 1, 1], &[2, 1, 1], &[1, 1, 3], &[2, 1, 3]],
     ];
     for [base, ours, theirs, expected] in cases {
-        let base = file(base).document().unwrap().clone();
-        let [ours, theirs] = [ours, theirs].map(|side| identified(&file(side), Some(&base)).unwrap());
         let args =
             |document: &Document| document.tree().unwrap().nodes().map(|node| node.args.clone()).collect::<Vec<_>>();
-        let result = merge(Some(&base), &ours, &theirs).unwrap();
+        let result = merge_files(Some(&file(base)), &file(ours), &file(theirs), &mut Lenient).unwrap();
         assert_eq!((args(&result), result.conflicts()), (args(file(expected).document().unwrap()), &[][..]));
+    }
+}
+
+/// A tree file whose root has these children.
+fn file_of(children: serde_json::Value) -> SourceFile {
+    let tree = json!({ "format": 1, "root": { "kind": "k", "children": children } });
+    SourceFile::parse("a.tree.json", tree.to_string().as_bytes())
+}
+
+fn merged_files(versions: [serde_json::Value; 3]) -> Document {
+    let [base, ours, theirs] = versions.map(file_of);
+    merge_files(Some(&base), &ours, &theirs, &mut Lenient).unwrap()
+}
+
+fn kinds(document: &Document) -> String {
+    let root = document.tree().unwrap().root.as_ref().unwrap();
+    root.descendants().map(|node| node.kind.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn nodes_without_ids_are_followed_through_moves_and_rebases_or_else_conflict() {
+    let [a, b] = ["a", "b"].map(|kind| json!({ "kind": kind }));
+    let wrapped = json!({ "kind": "w", "children": [b] });
+    assert_eq!(merged_files([json!([a, b]), json!([a, wrapped]), json!([a])]).conflicts().len(), 1);
+
+    let rebased = merged_files([json!([a, b]), json!([a, { "id": "given", "kind": "b" }]), json!([a])]);
+    assert_eq!((kinds(&rebased).as_str(), rebased.conflicts()), ("k a", &[][..]));
+
+    let log = |text: &str| json!({ "kind": "log", "args": { "message": text } });
+    let disabled = json!({ "kind": "log", "disabled": true, "args": { "message": "old" } });
+    assert_eq!(
+        merged_files([json!([log("old")]), json!([log("new"), log("old!")]), json!([disabled])]).conflicts().len(),
+        1
+    );
+}
+
+#[test]
+fn keeping_a_branch_that_the_other_side_extracted_does_not_run_it_twice() {
+    let branch = |name| json!([{ "id": "b", "kind": "b", "name": name }]);
+    let result = merged_files([branch("old"), json!([{ "id": "call", "kind": "subtree" }]), branch("new")]);
+    let settled = [Side::Ours, Side::Theirs].map(|side| kinds(&settle(&result, side, |_| true).unwrap()));
+    assert_eq!(settled, ["k subtree", "k b"]);
+}
+
+#[test]
+fn each_sides_arguments_go_with_its_kind() {
+    let node = |kind, args| json!([{ "id": "n", "kind": kind, "args": args }]);
+    let sides = [node("wait", json!({ "seconds": 1 })), node("log", json!({ "message": "hi" }))];
+    let result = merged_files([node("fail", json!({})), sides[0].clone(), sides[1].clone()]);
+    for (side, expected) in [Side::Ours, Side::Theirs].into_iter().zip(sides) {
+        assert_eq!(&settle(&result, side, |_| true).unwrap(), file_of(expected).document().unwrap());
     }
 }
 
