@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::draft::{DraftTree, Port, add_loose, items, text};
-use super::idioms::{number, numeric};
+use super::idioms::{number, numeric, takes_time, whole};
 use super::input::identity;
+use super::script::Language;
 use super::types::is_blank;
 use super::{Draft, script};
 use crate::expression::is_name;
@@ -88,6 +89,10 @@ pub(super) fn read_models(json: &Json, draft: &mut Draft) {
     for model in items(json).iter().filter(|model| !is_in(TRANSLATED, text(model, "name"))) {
         let custom = draft.kinds.entry(text(model, "name").to_owned()).or_default();
         custom.role = serde_json::from_value(text(model, "type").to_lowercase().into()).ok().or(Some(Role::Action));
+        // Some of its own nodes are listed as actions and do run a child. Newer files say how many a node takes.
+        custom.is_leaf = matches!(custom.role, Some(Role::Action | Role::Condition))
+            && model["children"].as_i64().is_none_or(|count| count == 0)
+            && !is_in(UNTRANSLATED, text(model, "name"));
         custom.title = text(model, "desc").to_owned();
         custom.help = text(model, "doc").trim().to_owned();
         for list in ["input", "output"] {
@@ -121,7 +126,7 @@ pub(super) fn read_tree(json: &Json, source: &Path, draft: &mut Draft) {
         id: source.display().to_string(),
         name,
         source: source.to_owned(),
-        is_textual: false,
+        language: Language::LuaOrJavaScript,
         doc,
     });
 }
@@ -183,6 +188,7 @@ impl Reader<'_> {
             }
             None => {
                 let mut children: Vec<Node> = items(&json["children"]).iter().map(|child| self.node(child)).collect();
+                self.set_disabled_aside(name, &mut children);
                 let mut unused = Given::of(json);
                 match self.built_in(name, &mut unused, &mut children) {
                     Some(node) => self.with_leftovers(node, unused, children),
@@ -193,6 +199,17 @@ impl Reader<'_> {
         node.name = text(json, "desc").to_owned();
         node.disabled = json["disabled"] == true;
         node
+    }
+
+    /// A disabled child is dropped as the tree loads, so the next takes its place. It can stay where places don't matter.
+    fn set_disabled_aside(&mut self, name: &str, children: &mut Vec<Node>) {
+        let ignores_places = matches!(name, "Sequence" | "Selector" | "Parallel" | "Race") || !is_in(TRANSLATED, name);
+        if ignores_places && children.iter().any(|child| !child.disabled) {
+            return;
+        }
+        for child in children.extract_if(.., |child| child.disabled) {
+            add_loose(&mut self.doc, child);
+        }
     }
 
     fn with_leftovers(&mut self, mut node: Node, unused: Given, children: Vec<Node>) -> Node {
@@ -208,7 +225,15 @@ impl Reader<'_> {
         node
     }
 
-    fn custom(&mut self, name: &str, given: Given, children: Vec<Node>) -> Node {
+    fn custom(&mut self, name: &str, given: Given, mut children: Vec<Node>) -> Node {
+        if self.draft.kinds.get(name).is_some_and(|custom| custom.is_leaf) {
+            for child in children.drain(..) {
+                add_loose(
+                    &mut self.doc,
+                    child.warned(format!("`{name}` is no decorator or composite, so this child of it is unconnected")),
+                );
+            }
+        }
         let is_built_in = is_in(TRANSLATED, name) || is_in(UNTRANSLATED, name);
         let node =
             if is_built_in { self.draft.left_to_game(name, children) } else { self.draft.custom(name, children) };
@@ -298,24 +323,44 @@ impl Reader<'_> {
                 let seconds = numeric(given.take(&["input", "time"])?);
                 draft.node("timeout", take(1)).with_arg("seconds", seconds)
             }
-            ("Repeat", _) => draft.repeat_at_most(Outcome::Failure, given.take(&["input", "count"])?, take(1)),
+            ("Repeat", _) => counted(draft, Outcome::Failure, given.take(&["input", "count"])?, take(1)),
             ("ForEach", _) => {
                 let list = given.text("input")?;
                 let item = given.text("output")?;
                 draft.node("for_each", take(1)).with("list", list).with("item", item)
             }
             ("RepeatUntilSuccess" | "RetryUntilSuccess" | "RepeatUntilFailure" | "RetryUntilFailure", _) => {
-                let wants_success = name.ends_with("Success");
-                let Some(rounds) = given.take(&["input", "maxLoop", "count"]) else {
-                    let kind = if wants_success { "repeat_until_success" } else { "repeat_until_failure" };
-                    return Some(draft.node(kind, take(1)));
-                };
-                let child = if wants_success { take(1) } else { vec![draft.node("invert", take(1))] };
-                draft
-                    .repeat_at_most(Outcome::Success, rounds, child)
-                    .warned("attempts that finish at once are made in one tick, not one in each")
+                let attempts = given.take(&["input", "maxLoop", "count"]);
+                let child = if name.ends_with("Success") { take(1) } else { vec![draft.node("invert", take(1))] };
+                until_success(draft, attempts, child)
             }
             _ => return None,
         })
     }
+}
+
+fn counted(draft: &mut Draft, until: Outcome, rounds: Arg, children: Vec<Node>) -> Node {
+    let node = draft.repeat_at_most(until, rounds.clone(), children);
+    let Arg::Key(key) = rounds else { return node };
+    node.warned(format!("`{key}` is read only as the loop starts"))
+}
+
+/// After an attempt that fails at once it waits a tick. After one that took time it goes straight on.
+fn until_success(draft: &mut Draft, attempts: Option<Arg>, children: Vec<Node>) -> Node {
+    if attempts.is_none() && !children.iter().any(|child| takes_time(child, draft)) {
+        return draft.node("repeat_until_success", children);
+    }
+    let at_once = draft.private_key("at_once");
+    let child = draft.in_turn(children);
+    let attempt = draft.after_setting(&at_once, "true", child);
+    let pause = draft.node("wait_until", []).with("when", script::not(&at_once));
+    let pause = draft.node("force_failure", [pause]);
+    let round = draft.node("selector", [attempt, pause]);
+    let node = match attempts {
+        None => draft.node("repeat_until_success", [round]).with("same_tick", true),
+        // The limit is looked at only after an attempt.
+        Some(limit) if whole(&limit).is_some_and(|limit| limit < 1) => round,
+        Some(limit) => counted(draft, Outcome::Success, limit, vec![round]),
+    };
+    draft.setting_each_tick(&at_once, "false", node)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::script::Language;
 use crate::{Arg, Direction, Json, Loose, Node, Problem, Role, TreeDoc, Type};
 
 /// A prefix for the kind of a game's node, so that it can't be taken for a built-in of the same name.
@@ -30,8 +31,7 @@ pub(super) struct DraftTree {
     pub id: String,
     pub name: String,
     pub source: PathBuf,
-    /// Whether its literals are all text, so that `"3"` may mean a number.
-    pub is_textual: bool,
+    pub language: Language,
     pub doc: TreeDoc,
 }
 
@@ -39,6 +39,8 @@ pub(super) struct DraftTree {
 #[derive(Default)]
 pub(super) struct Custom {
     pub role: Option<Role>,
+    /// Whether it is known never to run a child.
+    pub is_leaf: bool,
     pub title: String,
     pub help: String,
     pub ports: IndexMap<String, Port>,

@@ -1,7 +1,8 @@
 //! Small branches of our nodes that stand for what other runtimes do in one.
 
+use super::draft::custom_name;
 use super::{Draft, script};
-use crate::{Arg, Direction, Json, Node, Outcome};
+use crate::{Arg, Direction, Json, Node, Role};
 
 /// What runs once a branch has finished, as scripts.
 #[derive(Default)]
@@ -9,6 +10,25 @@ pub(super) struct Afterwards<'a> {
     pub success: &'a str,
     pub failure: &'a str,
     pub either: &'a str,
+}
+
+impl Afterwards<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.success.is_empty() && self.failure.is_empty() && self.either.is_empty()
+    }
+}
+
+pub(super) fn calls_the_game(branch: &Node) -> bool {
+    branch.descendants().any(|node| custom_name(node).is_some() || node.kind == "subtree")
+}
+
+/// Whether a branch may answer Running. A called tree is taken to.
+pub(super) fn takes_time(branch: &Node, draft: &Draft) -> bool {
+    branch.descendants().any(|node| match custom_name(node) {
+        Some(name) => draft.kinds.get(name).is_none_or(|custom| custom.role != Some(Role::Condition)),
+        None if node.kind.starts_with("repeat_") => !node.args.contains_key("same_tick"),
+        None => matches!(node.kind.as_str(), "wait" | "wait_until" | "delay" | "run_forever" | "subtree"),
+    })
 }
 
 /// A fixed whole number, however it is spelt.
@@ -46,6 +66,27 @@ impl Draft {
         }
     }
 
+    /// One node that runs all of `steps`, and gives `result` if they succeed.
+    pub fn giving(&mut self, result: bool, steps: Vec<Node>) -> Node {
+        if !result && steps.is_empty() {
+            return self.node("fail", []);
+        }
+        let node = self.in_turn(steps);
+        if result { node } else { self.node("force_failure", [node]) }
+    }
+
+    /// Sets `key` as `node` starts.
+    pub fn after_setting(&mut self, key: &str, value: &str, node: Node) -> Node {
+        let set = self.set(key, value);
+        self.node("sequence", [set, node])
+    }
+
+    /// Sets `key` before each tick of `node`.
+    pub fn setting_each_tick(&mut self, key: &str, value: &str, node: Node) -> Node {
+        let set = self.set(key, value);
+        self.node("reactive_sequence", [set, node])
+    }
+
     /// A node for each statement of a script.
     pub fn statements(&mut self, code: &str) -> Vec<Node> {
         let node = |statement| match script::assignment(statement) {
@@ -72,13 +113,15 @@ impl Draft {
         self.node("guard", [node]).with("when", script::not(test))
     }
 
-    /// Runs `node` for as long as `test` holds, and otherwise gives `result`.
+    /// Runs `node` for as long as `test` holds at the start of each tick, and otherwise gives `result`.
+    /// A guard would do more: it also acts within a tick, on what its own branch writes.
     pub fn only_while(&mut self, test: &str, result: bool, node: Node) -> Node {
         if result {
             let has_ended = self.condition(&script::not(test));
             return self.node("reactive_selector", [has_ended, node]);
         }
-        self.node("guard", [node]).with("when", test).with("aborts", "self")
+        let holds = self.condition(test);
+        self.node("reactive_sequence", [holds, node])
     }
 
     /// Runs `node`, then the scripts for its result, and gives that result.
@@ -95,25 +138,6 @@ impl Draft {
         }
         let success = self.in_turn(success);
         self.node("if_else", [node, success, failure])
-    }
-
-    /// Goes round, within a tick, until the child gives `result`, and then gives that.
-    fn repeat_until(&mut self, result: Outcome, children: Vec<Node>) -> Node {
-        let succeeds = result == Outcome::Success;
-        let kind = if succeeds { "repeat_until_success" } else { "repeat_until_failure" };
-        let endless = self.node(kind, children).with("same_tick", true);
-        if succeeds { endless } else { self.node("force_failure", [endless]) }
-    }
-
-    /// As [`Self::repeat_until`], for `rounds` at most. A negative number sets no limit.
-    pub fn repeat_at_most(&mut self, result: Outcome, rounds: Arg, children: Vec<Node>) -> Node {
-        if whole(&rounds).is_some_and(|rounds| rounds < 0) {
-            return self.repeat_until(result, children);
-        }
-        let (kind, param) = if result == Outcome::Success { ("retry", "attempts") } else { ("repeat", "times") };
-        let node = self.node(kind, children).with_arg(param, numeric(rounds.clone()));
-        let Arg::Key(key) = rounds else { return node };
-        node.warned(format!("`{key}` is read only at the start, and a negative count means 0 instead of no limit"))
     }
 
     /// A node whose `seconds` are given in milliseconds.

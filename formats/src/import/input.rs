@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::btcpp::{self, Element};
-use super::{Draft, behavior3, behavior3lua};
+use super::{Draft, behavior3, behavior3lua, other_formats};
 use crate::{Json, Problem, read, text};
 
 const EXTENSIONS: [&str; 5] = ["xml", "btproj", "json", "b3", "b3-setting"];
@@ -58,10 +58,10 @@ struct ForeignFile {
 
 pub(super) fn read_all(path: &Path, draft: &mut Draft) {
     let files = find_files(path, &mut draft.problems);
-    if files.is_empty() && draft.problems.is_empty() {
+    if files.is_empty() && !draft.problems.iter().any(Problem::is_error) {
         let problem =
             Problem::error(&path.display().to_string(), "there is nothing here in a format that can be imported");
-        draft.problems.push(problem.with_fix("pick BehaviorTree.CPP XML, Behavior3 JSON or behavior3lua JSON"));
+        draft.problems.push(problem.with_fix(other_formats::FIX));
     }
     draft.file_count = files.len();
 
@@ -74,6 +74,7 @@ pub(super) fn read_all(path: &Path, draft: &mut Draft) {
             Content::Behavior3Lua(json) => behavior3lua::read_models(json, draft),
         }
     }
+    models.study_trees();
     for ForeignFile { source, content } in &files {
         match content {
             Content::BehaviorTreeCpp(root) => btcpp::read_trees(root, source, &models, draft),
@@ -96,7 +97,21 @@ fn find_files(path: &Path, problems: &mut Vec<Problem>) -> Vec<ForeignFile> {
         }
         let name = file.display().to_string();
         let bytes = crate::disk::read_bytes(&file).map_err(|error| Box::new(text::unreadable(&name, &error)));
-        match bytes.and_then(|bytes| recognise(&name, &bytes)) {
+        let content = bytes.as_ref().map_err(Clone::clone).and_then(|bytes| recognise(&name, bytes));
+        if !matches!(content, Ok(Some(_)))
+            && let Ok(bytes) = &bytes
+        {
+            let is_broken = content.is_err() && (has_known_extension(&file) || other_formats::starts_as_ours(bytes));
+            if file == path && (!is_broken || other_formats::name_of(bytes).is_some()) {
+                problems.push(Problem::error(&name, other_formats::message(bytes)).with_fix(other_formats::FIX));
+                continue;
+            }
+            if other_formats::holds_a_tree(bytes) {
+                problems.push(Problem::warning(&name, other_formats::message(bytes)));
+                continue;
+            }
+        }
+        match content {
             Ok(Some(content)) => {
                 queue.extend(match &content {
                     Content::BehaviorTreeCpp(root) => btcpp::includes(root, &file, problems),

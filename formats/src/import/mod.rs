@@ -6,11 +6,14 @@
 mod behavior3;
 mod behavior3lua;
 mod btcpp;
+mod chains;
 mod draft;
 mod finish;
 mod idioms;
 mod input;
+mod loops;
 mod names;
+mod other_formats;
 mod print;
 mod scopes;
 mod script;

@@ -1,30 +1,21 @@
 //! Writes a foreign expression in our language, whose types are stricter.
 
-use super::script::{opposite, quoted};
-use crate::Type;
+use super::script::{Language, as_number, opposite, quoted, untyped_text};
+use super::types::fit;
 use crate::expression::{Expression, Operator, Syntax};
+use crate::{Json, Type};
 
 /// The precedence of `a ? b : c`, which is below every operator's.
 const LOOSEST: u8 = 0;
 /// The precedence of what never needs brackets.
 const TIGHTEST: u8 = u8::MAX;
+/// BehaviorTree.CPP takes two numbers as equal if they differ by no more than this, a 32-bit float's epsilon.
+const TOLERANCE: &str = "1.1920929e-7";
 
-/// Writes `expression` so that it has the `wanted` type. None if our types don't allow that.
-pub(super) fn print(
-    expression: &Expression,
-    wanted: Option<&Type>,
-    type_of_key: &dyn Fn(&str) -> Type,
-) -> Option<String> {
-    let printer = Printer { type_of_key };
-    let printed = match wanted {
-        Some(wanted) => printer.print_as(expression, wanted)?,
-        None => printer.print(expression)?,
-    };
-    Some(printed.text)
-}
-
-struct Printed {
-    text: String,
+pub(super) struct Printed {
+    pub text: String,
+    /// Where it may not mean what its source meant.
+    pub warnings: Vec<String>,
     ty: Type,
     /// That of its outermost operator.
     precedence: u8,
@@ -32,7 +23,12 @@ struct Printed {
 
 impl Printed {
     fn atom(text: String, ty: Type) -> Self {
-        Self { text, ty, precedence: TIGHTEST }
+        Self::made_of([], text, ty, TIGHTEST)
+    }
+
+    /// It keeps the warnings of its `parts`.
+    fn made_of<const N: usize>(parts: [&Self; N], text: String, ty: Type, precedence: u8) -> Self {
+        Self { text, warnings: parts.iter().flat_map(|part| part.warnings.clone()).collect(), ty, precedence }
     }
 
     /// Its text, in brackets if its precedence is below `precedence`.
@@ -40,22 +36,9 @@ impl Printed {
         if self.precedence < precedence { format!("({})", self.text) } else { self.text.clone() }
     }
 
-    /// `source` is the expression that this was printed from.
-    fn convert(self, source: &Expression, wanted: &Type) -> Option<Self> {
-        match (wanted, &source.syntax) {
-            _ if wanted.accepts(&self.ty) => Some(self),
-            (Type::String, Syntax::Bool(_) | Syntax::Int(_) | Syntax::Float(_)) => {
-                Some(Self::atom(quoted(&self.text), Type::String))
-            }
-            (Type::Bool, _) if is_number(&self.ty) => {
-                let precedence = Operator::NotEqual.precedence();
-                Some(Self { text: format!("{} != 0", self.operand(precedence + 1)), ty: Type::Bool, precedence })
-            }
-            (Type::Bool, _) if self.ty == Type::Entity => {
-                Some(Self::atom(format!("is_set({})", self.text), Type::Bool))
-            }
-            _ => None,
-        }
+    fn warned(mut self, warning: String) -> Self {
+        self.warnings.push(warning);
+        self
     }
 }
 
@@ -63,23 +46,60 @@ fn is_number(ty: &Type) -> bool {
     Type::Float.accepts(ty)
 }
 
-/// Two values that both fit `ty`.
-struct Pair {
-    left: Printed,
-    right: Printed,
-    ty: Type,
+/// The value of a number or a bool that is written out.
+fn constant(expression: &Expression) -> Option<f64> {
+    match &expression.syntax {
+        Syntax::Bool(value) => Some(f64::from(*value)),
+        Syntax::Int(value) => Some(*value as f64),
+        Syntax::Float(value) => Some(*value),
+        Syntax::Negate(inner) => constant(inner).map(|value| -value),
+        _ => None,
+    }
 }
 
-struct Printer<'a> {
-    type_of_key: &'a dyn Fn(&str) -> Type,
+fn json_text(json: &Json) -> String {
+    match json {
+        Json::String(text) => quoted(text),
+        Json::Array(items) => format!("[{}]", items.iter().map(json_text).collect::<Vec<_>>().join(", ")),
+        other => other.to_string(),
+    }
+}
+
+/// `text` as a literal of this type, if it can be read as one.
+fn read_as(text: &str, ty: &Type) -> Option<Printed> {
+    let json = fit(&text.into(), ty).or_else(|| fit(&as_number(text)?.into(), ty))?;
+    // A whole number is written as an int, and a division must know that.
+    let ty = if json.is_i64() { Type::Int } else { ty.clone() };
+    Some(Printed::atom(json_text(&json), ty))
+}
+
+pub(super) struct Printer<'a> {
+    pub language: Language,
+    pub type_of_key: &'a dyn Fn(&str) -> Type,
 }
 
 impl Printer<'_> {
-    fn print_as(&self, expression: &Expression, wanted: &Type) -> Option<Printed> {
-        self.print(expression)?.convert(expression, wanted)
+    /// Writes `expression` so that it has the `wanted` type. None if our types don't allow that.
+    pub fn print_as(&self, expression: &Expression, wanted: &Type) -> Option<Printed> {
+        let printed = self.print(expression)?;
+        if let Some(converted) = self.convert(&printed, expression, wanted) {
+            return Some(converted);
+        }
+        match (wanted, &expression.syntax) {
+            (Type::Bool, _) => self.as_test(&printed),
+            (_, Syntax::Choose(parts)) => {
+                self.choice(&parts[0], [self.print_as(&parts[1], wanted)?, self.print_as(&parts[2], wanted)?], wanted)
+            }
+            _ => None,
+        }
     }
 
-    fn print(&self, expression: &Expression) -> Option<Printed> {
+    /// Writes `expression` with the type that it has by itself.
+    pub fn print(&self, expression: &Expression) -> Option<Printed> {
+        if let Some(text) = untyped_text(expression) {
+            let own_type = [Type::Int, Type::Float, Type::Bool].into_iter().find(|ty| fit(&text.into(), ty).is_some());
+            return read_as(text, &own_type.unwrap_or(Type::String));
+        }
         let atom = |ty| Some(Printed::atom(expression.to_string(), ty));
         match &expression.syntax {
             Syntax::Bool(_) => atom(Type::Bool),
@@ -89,18 +109,65 @@ impl Printer<'_> {
             Syntax::String(text) => Some(Printed::atom(quoted(text), Type::String)),
             Syntax::Not(inner) => self.print_not(inner),
             Syntax::Negate(inner) => {
-                let inner = self.print(inner).filter(|inner| is_number(&inner.ty))?;
-                Some(Printed::atom(format!("-{}", inner.operand(TIGHTEST)), inner.ty))
+                let inner = self.print_as(inner, &Type::Float)?;
+                Some(Printed::made_of([&inner], format!("-{}", inner.operand(TIGHTEST)), inner.ty.clone(), TIGHTEST))
             }
             Syntax::Binary(operator, operands) => self.print_binary(*operator, operands),
             Syntax::Choose(parts) => {
-                let [test, then, otherwise] = &**parts;
-                let test = self.print_as(test, &Type::Bool)?.operand(LOOSEST + 1);
-                let Pair { left, right, ty } = self.print_pair(then, otherwise)?;
-                Some(Printed { text: format!("{test} ? {} : {}", left.text, right.text), ty, precedence: LOOSEST })
+                let (branches, ty) = self.print_pair(&parts[1], &parts[2], false)?;
+                self.choice(&parts[0], branches, &ty)
             }
             _ => None,
         }
+    }
+
+    /// The same value in the `wanted` type, or in one that it accepts. `source` is what it was printed from.
+    fn convert(&self, printed: &Printed, source: &Expression, wanted: &Type) -> Option<Printed> {
+        if let Some(text) = untyped_text(source) {
+            return read_as(text, wanted);
+        }
+        if wanted.accepts(&printed.ty) {
+            return Some(Printed::made_of([printed], printed.text.clone(), printed.ty.clone(), printed.precedence));
+        }
+        let converted = match (&source.syntax, constant(source)) {
+            (Syntax::String(text), _) if self.language == Language::BehaviorTreeCpp && wanted.item().is_none() => {
+                return read_as(text, wanted);
+            }
+            (_, Some(_)) if *wanted == Type::String => {
+                let warning = format!("`{}` is text here, since it meets text", printed.text);
+                return Some(Printed::atom(quoted(&printed.text), Type::String).warned(warning));
+            }
+            (_, Some(value)) if wanted.item().is_none() => read_as(&value.to_string(), wanted)?,
+            _ if printed.ty == Type::Bool && is_number(wanted) => {
+                Printed::made_of([printed], format!("{} ? 1 : 0", printed.operand(LOOSEST + 1)), Type::Int, LOOSEST)
+            }
+            _ => return None,
+        };
+        let mixes_bools = (printed.ty == Type::Bool) != (*wanted == Type::Bool);
+        Some(if mixes_bools { self.unlike_lua(converted, "a bool is no number, and 0 is true") } else { converted })
+    }
+
+    fn as_test(&self, value: &Printed) -> Option<Printed> {
+        if value.ty == Type::Entity {
+            return Some(Printed::made_of([value], format!("is_set({})", value.text), Type::Bool, TIGHTEST));
+        }
+        let precedence = Operator::NotEqual.precedence();
+        let test = Printed::made_of([value], format!("{} != 0", value.operand(precedence + 1)), Type::Bool, precedence);
+        is_number(&value.ty).then(|| self.unlike_lua(test, "0 is true"))
+    }
+
+    fn unlike_lua(&self, printed: Printed, rule: &str) -> Printed {
+        match self.language {
+            Language::LuaOrJavaScript => printed.warned(format!("this follows JavaScript: in Lua, {rule}")),
+            Language::BehaviorTreeCpp => printed,
+        }
+    }
+
+    fn choice(&self, test: &Expression, [then, otherwise]: [Printed; 2], ty: &Type) -> Option<Printed> {
+        let test = self.print_as(test, &Type::Bool)?;
+        let text = format!("{} ? {} : {}", test.operand(LOOSEST + 1), then.text, otherwise.text);
+        let ty = if then.ty == otherwise.ty { &then.ty } else { ty };
+        Some(Printed::made_of([&test, &then, &otherwise], text, ty.clone(), LOOSEST))
     }
 
     /// Writes `!!a` as `a`, and `!(a < b)` as `a >= b`.
@@ -110,43 +177,61 @@ impl Printer<'_> {
             Syntax::Binary(operator, operands) if let Some(opposite) = opposite(*operator) => {
                 self.print_binary(opposite, operands)
             }
-            _ => Some(Printed::atom(format!("!{}", self.print_as(inner, &Type::Bool)?.operand(TIGHTEST)), Type::Bool)),
+            _ => {
+                let inner = self.print_as(inner, &Type::Bool)?;
+                Some(Printed::made_of([&inner], format!("!{}", inner.operand(TIGHTEST)), Type::Bool, TIGHTEST))
+            }
         }
     }
 
-    fn print_pair(&self, left_source: &Expression, right_source: &Expression) -> Option<Pair> {
-        let left = self.print(left_source)?;
-        let right = self.print(right_source)?;
-        let ty =
-            if right.ty.accepts(&left.ty) || right.ty == Type::String { right.ty.clone() } else { left.ty.clone() };
-        // `a == b == 6` is a chain of comparisons there, not a bool against a number.
-        if ty == Type::Bool && right.ty != Type::Bool && !matches!(right.text.as_str(), "0" | "1") {
-            return None;
-        }
-        Some(Pair { left: left.convert(left_source, &ty)?, right: right.convert(right_source, &ty)?, ty })
+    /// Two values, in the first type that holds both.
+    fn print_pair(&self, left: &Expression, right: &Expression, as_numbers: bool) -> Option<([Printed; 2], Type)> {
+        let printed = [self.print(left)?, self.print(right)?];
+        let mut types = if printed[0].ty == printed[1].ty && printed[0].ty != Type::Bool {
+            vec![printed[0].ty.clone()]
+        } else if printed.iter().any(|value| value.ty == Type::Bool) {
+            vec![Type::Bool, Type::Int, Type::Float, Type::String]
+        } else {
+            vec![Type::Int, Type::Float, printed[0].ty.clone(), printed[1].ty.clone()]
+        };
+        types.retain(|ty| !as_numbers || is_number(ty));
+        types
+            .into_iter()
+            .find_map(|ty| Some(([self.convert(&printed[0], left, &ty)?, self.convert(&printed[1], right, &ty)?], ty)))
     }
 
     fn print_binary(&self, operator: Operator, [left, right]: &[Expression; 2]) -> Option<Printed> {
-        let Pair { mut left, right, mut ty } = match operator {
-            Operator::And | Operator::Or => Pair {
-                left: self.print_as(left, &Type::Bool)?,
-                right: self.print_as(right, &Type::Bool)?,
-                ty: Type::Bool,
-            },
-            Operator::Equal | Operator::NotEqual => self.print_pair(left, right)?,
-            _ => self.print_pair(left, right).filter(|pair| is_number(&pair.ty))?,
+        let is_equality = matches!(operator, Operator::Equal | Operator::NotEqual);
+        let ([mut left, right], mut ty) = match operator {
+            Operator::And | Operator::Or => {
+                ([self.print_as(left, &Type::Bool)?, self.print_as(right, &Type::Bool)?], Type::Bool)
+            }
+            _ => self.print_pair(left, right, !is_equality)?,
         };
-        let is_comparison = opposite(operator).is_some();
-        if is_comparison {
-            ty = Type::Bool;
+        if is_equality && ty == Type::Float && self.language == Language::BehaviorTreeCpp {
+            return Some(nearly_equal(&left, &right, operator == Operator::Equal));
         }
         // Every one of these languages keeps a division's fraction.
-        if operator == Operator::Divide && ty == Type::Int {
-            left = Printed::atom(format!("float({})", left.text), Type::Float);
+        if operator == Operator::Divide && left.ty == Type::Int && right.ty == Type::Int {
+            left = Printed::made_of([&left], format!("float({})", left.text), Type::Float, TIGHTEST);
             ty = Type::Float;
+        }
+        if opposite(operator).is_some() {
+            ty = Type::Bool;
         }
         let precedence = operator.precedence();
         let text = format!("{} {operator} {}", left.operand(precedence), right.operand(precedence + 1));
-        Some(Printed { text, ty, precedence })
+        let printed = Printed::made_of([&left, &right], text, ty, precedence);
+        if operator == Operator::Remainder {
+            return Some(self.unlike_lua(printed, "`%` takes the sign of its right side"));
+        }
+        Some(printed)
     }
+}
+
+fn nearly_equal(left: &Printed, right: &Printed, wants_equal: bool) -> Printed {
+    let minus = Operator::Subtract.precedence();
+    let operator = if wants_equal { Operator::LessOrEqual } else { Operator::Greater };
+    let text = format!("abs({} - {}) {operator} {TOLERANCE}", left.operand(minus), right.operand(minus + 1));
+    Printed::made_of([left, right], text, Type::Bool, operator.precedence())
 }

@@ -1,9 +1,22 @@
 //! Reads other runtimes' scripts: BehaviorTree.CPP's own language, and the Lua and JavaScript of behavior3lua's family.
 
-use crate::expression::{self, Expression, Operator};
+use crate::expression::{self, Expression, Operator, Syntax};
 
 /// Spellings that we write otherwise, longest first.
 const RESPELT: [(&str, &str); 3] = [("===", "=="), ("!==", "!="), ("~=", "!=")];
+
+/// Our own mark before quoted text that came from a port. Such text has no type until it meets a key.
+const UNTYPED_MARK: &str = "¤";
+/// In a parsed script, that text is the argument of a call with this name.
+const UNTYPED_CALL: &str = "untyped";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Language {
+    /// Bools are numbers, text that meets a number is read as one, and comparisons form chains.
+    BehaviorTreeCpp,
+    /// behavior3lua's family doesn't say which.
+    LuaOrJavaScript,
+}
 
 pub(super) fn not(test: &str) -> String {
     format!("!({test})")
@@ -14,11 +27,33 @@ pub(super) fn key(name: &str) -> String {
     if expression::is_name(name.trim_start_matches('@')) { name.to_owned() } else { format!("`{name}`") }
 }
 
-/// Text from a port as a script's literal: a number or a bool if it looks like one.
+/// Text from a port as a script's literal, which keeps its spelling until its type is known.
 pub(super) fn literal(text: &str) -> String {
-    let lower = text.to_lowercase();
-    let is_plain = serde_json::from_str::<crate::Json>(&lower).is_ok_and(|json| json.is_number() || json.is_boolean());
-    if is_plain { lower } else { quoted(text) }
+    if text.is_empty() { quoted(text) } else { format!("{UNTYPED_MARK}{}", quoted(text)) }
+}
+
+/// The text of a parsed [`literal`].
+pub(super) fn untyped_text(expression: &Expression) -> Option<&str> {
+    match (&expression.syntax, expression.parts()) {
+        (Syntax::Call(name, _), [Expression { syntax: Syntax::String(text), .. }]) if name == UNTYPED_CALL => {
+            Some(text)
+        }
+        _ => None,
+    }
+}
+
+/// A script without our own marks, for the game to run.
+pub(super) fn unmarked(mut code: &str) -> String {
+    std::iter::from_fn(|| take_piece(&mut code)).filter(|piece| *piece != UNTYPED_MARK).collect()
+}
+
+/// The number that BehaviorTree.CPP reads in a text.
+pub(super) fn as_number(text: &str) -> Option<f64> {
+    match text {
+        "true" => Some(1.0),
+        "false" => Some(0.0),
+        _ => text.parse().ok().filter(|number: &f64| number.is_finite()),
+    }
 }
 
 pub(super) fn quoted(text: &str) -> String {
@@ -47,6 +82,11 @@ fn take_piece<'a>(rest: &mut &'a str) -> Option<&'a str> {
     Some(piece)
 }
 
+/// The pieces of a script, among which are the names of its keys.
+pub(super) fn words(mut code: &str) -> Vec<&str> {
+    std::iter::from_fn(|| take_piece(&mut code)).map(|piece| piece.trim_matches('`')).collect()
+}
+
 pub(super) fn statements(code: &str) -> Vec<&str> {
     let mut found = Vec::new();
     let mut start = 0;
@@ -73,7 +113,7 @@ pub(super) fn assignment(statement: &str) -> Option<(&str, String)> {
 }
 
 /// Parses a foreign expression. `name` gives our spelling of each name in it.
-pub(super) fn parse(mut code: &str, mut name: impl FnMut(&str) -> String) -> Option<Expression> {
+pub(super) fn parse(mut code: &str, language: Language, mut name: impl FnMut(&str) -> String) -> Option<Expression> {
     let mut ours = String::new();
     while let Some(piece) = take_piece(&mut code) {
         let is_key = piece.starts_with(['@', '`']) || expression::is_name(piece) || piece == "none";
@@ -82,13 +122,25 @@ pub(super) fn parse(mut code: &str, mut name: impl FnMut(&str) -> String) -> Opt
             "or" => ours += "||",
             "not" => ours += "!",
             "nil" | "null" | "undefined" => return None,
+            UNTYPED_MARK => ours += &format!("{UNTYPED_CALL}({})", take_piece(&mut code)?),
+            _ if let Some(digits) = piece.strip_prefix("0x").or(piece.strip_prefix("0X")) => {
+                ours += &i64::from_str_radix(digits, 16).ok()?.to_string();
+            }
             ";" if code.trim().is_empty() => {}
             _ if is_key && (ours.ends_with('.') || code.trim_start().starts_with('(')) => return None,
             _ if is_key => ours += &name(piece.trim_matches('`')),
             _ => ours += RESPELT.iter().find(|(theirs, _)| *theirs == piece).map_or(piece, |(_, ours)| ours),
         }
     }
-    expression::parse(&ours).ok()
+    let parsed = expression::parse(&ours).ok()?;
+    if language == Language::BehaviorTreeCpp { super::chains::unchained(&parsed, &ours) } else { Some(parsed) }
+}
+
+/// Whether it holds `a || b && c`, with no brackets to say which comes first.
+pub(super) fn has_and_after_or(expression: &Expression) -> bool {
+    let is_here = matches!(&expression.syntax, Syntax::Binary(Operator::Or, operands)
+        if matches!(operands[1].syntax, Syntax::Binary(Operator::And, _)) && operands[1].span.end == expression.span.end);
+    is_here || expression.parts().iter().any(has_and_after_or)
 }
 
 /// The comparison that is true whenever this one is false.

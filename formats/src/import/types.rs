@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::script;
+use super::script::{self, Language};
 use crate::expression::{Expression, Operator, Syntax};
 use crate::read::MAX_EXACT_FLOAT;
 use crate::{Json, Type};
@@ -22,6 +22,19 @@ pub(super) enum Typed {
 /// A set of things that share a type.
 pub(super) type Class = usize;
 
+/// How a class's literals are best read while no type is certain. A later one outranks an earlier.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Hint {
+    #[default]
+    None,
+    /// A built-in node's port gives it a whole number.
+    Whole,
+    /// A script gives it quoted text, though that looks like a number or a bool.
+    Text,
+    /// A script gives it 0 or 1, which a bool can take too, or compares it by size.
+    Number,
+}
+
 /// What is known of one class's type.
 #[derive(Default)]
 struct Facts {
@@ -29,6 +42,7 @@ struct Facts {
     joined: Option<Class>,
     certain: Option<Type>,
     likely: Option<Type>,
+    hint: Hint,
     literals: Vec<Json>,
 }
 
@@ -37,6 +51,8 @@ pub(super) struct Inference {
     facts: Vec<Facts>,
     classes: HashMap<Typed, Class>,
     lists: Vec<ListOf>,
+    /// Pairs that are compared. They wait until all else is known, as they needn't share a type.
+    compared: Vec<[Class; 2]>,
 }
 
 /// Says that one class holds lists of another.
@@ -73,14 +89,14 @@ impl Inference {
         &mut self.facts[top]
     }
 
-    /// If two uses disagree, the type is string, since any value can be written as text.
     pub fn must_hold(&mut self, class: Class, ty: Type) {
-        let certain = &mut self.facts(class).certain;
-        *certain = Some(match certain.take() {
-            Some(other) if other.accepts(&ty) => other,
-            Some(other) if !ty.accepts(&other) => Type::String,
-            _ => ty,
-        });
+        self.facts(class).must_hold(ty);
+    }
+
+    /// A new class, for a literal that more than one type could hold.
+    fn literal(&mut self, json: Json, hint: Hint) -> Class {
+        self.facts.push(Facts { hint, literals: vec![json], ..Facts::default() });
+        self.facts.len() - 1
     }
 
     /// The first guess stands.
@@ -108,37 +124,64 @@ impl Inference {
         let [smaller, larger] = tops;
         if smaller != larger {
             let old = std::mem::replace(&mut self.facts[smaller], Facts { joined: Some(larger), ..Facts::default() });
-            if let Some(ty) = old.certain {
-                self.must_hold(larger, ty);
-            }
-            if let Some(ty) = old.likely {
-                self.guess(larger, ty);
-            }
-            self.facts[larger].literals.extend(old.literals);
+            self.facts[larger].absorb(old);
         }
         larger
     }
 
-    /// The type of `key`, if joining it to `input` would turn it into text.
-    pub fn misfit(&mut self, input: Class, key: Class) -> Option<Type> {
-        let ty = self.facts(key).certain.clone().filter(|ty| *ty != Type::String)?;
-        let wide = if ty == Type::Int { &Type::Float } else { &ty };
-        let input = self.facts(input);
-        let fits = input.certain.as_ref().is_none_or(|other| wide.accepts(other))
-            && input.literals.iter().take(MAX_SAMPLES).all(|json| fit(json, wide).is_some());
-        (!fits).then_some(ty)
+    /// Whether a script or a model gives the class a type other than text.
+    pub fn is_typed(&mut self, class: Class) -> bool {
+        let facts = self.facts(class).sample();
+        (facts.certain.is_some() || facts.hint == Hint::Number) && facts.decide() != Type::String
+    }
+
+    /// Whether two classes can be joined, and no typed one becomes text, nor a bool a number.
+    pub fn can_join(&mut self, a: Class, b: Class) -> bool {
+        let mut both = self.facts(a).sample();
+        both.absorb(self.facts(b).sample());
+        let joined = both.decide();
+        [a, b].into_iter().all(|class| {
+            let own = self.facts(class).sample();
+            let may_become_bool = own.certain.is_none() && joined == Type::Bool;
+            !self.is_typed(class) || joined.accepts(&own.decide()) || may_become_bool
+        })
+    }
+
+    /// The type that a class would get now.
+    pub fn type_so_far(&mut self, class: Class) -> Type {
+        self.facts(class).sample().decide()
+    }
+
+    /// Gives what is compared one type, wherever that does no harm.
+    pub fn join_compared(&mut self) {
+        for [a, b] in std::mem::take(&mut self.compared) {
+            if self.can_join(a, b) {
+                self.join(a, b);
+            }
+        }
     }
 
     /// Learns what an expression in `tree` says of its keys, and gives the class of its value.
-    pub fn learn(&mut self, tree: usize, expression: &Expression) -> Class {
-        let parts: Vec<Class> = expression.parts().iter().map(|part| self.learn(tree, part)).collect();
+    pub fn learn(&mut self, tree: usize, language: Language, expression: &Expression) -> Class {
+        if let Some(text) = script::untyped_text(expression) {
+            return self.literal(text.into(), if text.parse::<i64>().is_ok() { Hint::Whole } else { Hint::None });
+        }
+        let parts: Vec<Class> = expression.parts().iter().map(|part| self.learn(tree, language, part)).collect();
+        let is_loose = language == Language::BehaviorTreeCpp;
         let certain = match &expression.syntax {
             Syntax::Name(name) => return self.class(Typed::Key(tree, name.clone())),
+            Syntax::Int(bit @ (0 | 1)) if is_loose => return self.literal((*bit).into(), Hint::Number),
+            Syntax::String(text) if is_loose && script::as_number(text).is_some() => {
+                return self.literal(text.as_str().into(), Hint::Text);
+            }
             Syntax::Bool(_) => Type::Bool,
             Syntax::Int(_) => Type::Int,
             Syntax::Float(_) => Type::Float,
             Syntax::String(_) => Type::String,
-            Syntax::Negate(_) => return parts[0],
+            Syntax::Negate(_) => {
+                self.must_hold(parts[0], Type::Int);
+                return parts[0];
+            }
             Syntax::Choose(_) => {
                 self.guess(parts[0], Type::Bool);
                 return self.join(parts[1], parts[2]);
@@ -149,16 +192,24 @@ impl Inference {
                 }
                 Type::Bool
             }
+            Syntax::Binary(Operator::Equal | Operator::NotEqual, _) => {
+                self.compared.push([parts[0], parts[1]]);
+                Type::Bool
+            }
+            Syntax::Binary(operator, _) if script::opposite(*operator).is_some() => {
+                self.compared.push([parts[0], parts[1]]);
+                for part in parts {
+                    self.facts(part).hint = Hint::Number;
+                }
+                Type::Bool
+            }
             Syntax::Binary(operator, _) => {
                 let both = self.join(parts[0], parts[1]);
-                if !matches!(operator, Operator::Equal | Operator::NotEqual) {
-                    self.must_hold(both, Type::Int);
+                self.must_hold(both, Type::Int);
+                if *operator != Operator::Divide {
+                    return both;
                 }
-                match operator {
-                    Operator::Divide => Type::Float,
-                    _ if script::opposite(*operator).is_some() => Type::Bool,
-                    _ => return both,
-                }
+                Type::Float
             }
             _ => return self.unnamed(None),
         };
@@ -181,11 +232,42 @@ impl Inference {
 }
 
 impl Facts {
+    /// A bool that meets a number is one. If two uses disagree otherwise, the type is string, since any value can be
+    /// written as text.
+    fn must_hold(&mut self, ty: Type) {
+        self.certain = Some(match (self.certain.take(), ty) {
+            (None, ty) => ty,
+            (Some(Type::Bool), number) | (Some(number), Type::Bool) if Type::Float.accepts(&number) => number,
+            (Some(other), ty) if other.accepts(&ty) => other,
+            (Some(other), ty) if ty.accepts(&other) => ty,
+            _ => Type::String,
+        });
+    }
+
+    fn absorb(&mut self, other: Self) {
+        if let Some(ty) = other.certain {
+            self.must_hold(ty);
+        }
+        self.likely = self.likely.take().or(other.likely);
+        self.hint = self.hint.max(other.hint);
+        self.literals.extend(other.literals);
+    }
+
+    /// A copy with only [`MAX_SAMPLES`] of the literals.
+    fn sample(&self) -> Self {
+        let literals = self.literals.iter().take(MAX_SAMPLES).cloned().collect();
+        Self { certain: self.certain.clone(), likely: self.likely.clone(), literals, ..*self }
+    }
+
     fn decide(&self) -> Type {
         let list = |item| Type::List(Box::new(item));
         let candidates = match &self.certain {
+            Some(Type::Bool) => vec![Type::Bool, Type::Int, Type::Float],
             Some(Type::Int) => vec![Type::Int, Type::Float],
             Some(certain) => vec![certain.clone()],
+            None if matches!(self.hint, Hint::Whole | Hint::Number) => vec![Type::Int, Type::Float, Type::Bool],
+            // Text stays text, unless it is used as a test.
+            None if self.hint == Hint::Text => self.likely.iter().filter(|ty| **ty == Type::Bool).cloned().collect(),
             None if self.literals.is_empty() => self.likely.iter().cloned().collect(),
             None if self.literals.iter().all(Json::is_array) => {
                 [Type::Float, Type::Bool, Type::String].map(list).into()

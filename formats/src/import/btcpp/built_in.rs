@@ -1,10 +1,13 @@
-//! BehaviorTree.CPP's own nodes, as ours.
+//! BehaviorTree.CPP's own leaves and composites, as our nodes.
 
 use super::Element;
-use super::convert::{Converted, Converter, Ports, Skip, argument, key_argument};
-use crate::import::idioms::{Afterwards, whole};
-use crate::import::{Draft, script};
-use crate::{Arg, Node, Outcome};
+use super::abilities::WAKERS;
+use super::conditions::AT_START;
+use super::convert::{Converter, Ports, argument, key_argument};
+use super::skip::OnSkip;
+use super::version::Version;
+use crate::import::script;
+use crate::{Arg, Node};
 
 /// The nodes that versions 3 and 4 both have.
 const IN_BOTH: &str = "Sequence SequenceStar ReactiveSequence Fallback ReactiveFallback Parallel IfThenElse WhileDoElse \
@@ -19,58 +22,53 @@ pub(super) fn is_built_in(id: &str, is_version_4: bool) -> bool {
     IN_BOTH.split(' ').chain(ONLY_IN_4.split(' ').filter(|_| is_version_4)).any(|name| name == id)
 }
 
-fn as_script(port: &str, text: &str) -> String {
+pub(super) fn as_script(port: &str, text: &str) -> String {
     if let Arg::Key(key) = argument(port, text) { script::key(&key) } else { script::literal(text) }
 }
 
-fn nodes(children: Vec<Converted>) -> Vec<Node> {
-    children.into_iter().map(|child| child.node).collect()
-}
-
-/// A count of children, where -1 means all of them.
-fn child_count(arg: Option<Arg>, otherwise: i64, children: usize) -> Option<i64> {
-    let count = arg.as_ref().map_or(Some(otherwise), whole)?;
-    Some(if count < 0 { (children as i64 + count + 1).max(0) } else { count })
+/// A sequence or a selector.
+struct InOrder<'a> {
+    kind: &'a str,
+    /// Its parameters that are switched on.
+    flags: &'a [&'a str],
+    /// Whether it is one of the [`WAKERS`].
+    wakes: bool,
 }
 
 impl Converter<'_> {
     /// None if `id` is no built-in that we can translate. Then `ports` are left as they were.
-    pub(super) fn built_in(
-        &mut self,
-        id: &str,
-        element: &Element,
-        ports: &mut Ports,
-        if_skipped: bool,
-    ) -> Option<Converted> {
+    pub fn built_in(&mut self, id: &str, element: &Element, ports: &mut Ports, on_skip: &OnSkip) -> Option<Node> {
         let is_leaf =
             matches!(id, "AlwaysSuccess" | "AlwaysFailure" | "SetBlackboard" | "Script" | "ScriptCondition" | "Sleep");
-        if !is_built_in(id, self.is_version_4) || (is_leaf && !element.children.is_empty()) {
+        if !is_built_in(id, self.version == Version::Four) || (is_leaf && !element.children.is_empty()) {
             return None;
         }
-        let retests = id.starts_with("Reactive") || id.starts_with("Parallel") || id == "WhileDoElse";
-        let was_retested = self.is_retested;
+        let was_retested = self.above.is_retested;
         let mut unused = Ports(ports.0.clone());
-        self.is_retested |= retests;
-        let converted = if is_leaf {
-            self.leaf(id, &mut unused).map(|node| Converted { node, skip: None })
+        self.above.is_retested |= self.retests(id, element);
+        let node = if is_leaf {
+            self.leaf(id, &mut unused)
         } else if element.children.len() == 1
-            && let Some(decorator) = self.decorator(id, element, &mut unused, if_skipped)
+            && let Some(decorator) = self.decorator(id, element, &mut unused, on_skip)
         {
             Some(decorator)
         } else {
-            self.composite(id, element, &mut unused)
+            self.composite(id, element, &mut unused, on_skip)
         };
-        self.is_retested = was_retested;
-        let mut converted = converted?;
+        self.above.is_retested = was_retested;
+        let node = node?;
         *ports = unused;
-        let yields_between_steps =
-            matches!(id, "Repeat" | "RetryUntilSuccessful" | "SequenceWithMemory" | "AsyncSequence" | "AsyncFallback");
-        if yields_between_steps && was_retested && self.is_version_4 {
-            let warning =
-                "between two steps that finish at once, the reactive or parallel node above isn't ticked again";
-            converted.node = converted.node.warned(warning);
+        let wakes = WAKERS.contains(&id) && self.version != Version::Three;
+        Some(if wakes { self.mark_lost_wake_ups(node, false) } else { node })
+    }
+
+    /// Whether another tick would make this node do more than to pass it down to its running child.
+    fn retests(&self, id: &str, element: &Element) -> bool {
+        if id.starts_with("Switch") {
+            let mut keys = element.attributes.iter().map(|(port, text)| argument(port, text));
+            return keys.any(|arg| matches!(arg, Arg::Key(key) if self.models.may_change(element, &script::key(&key))));
         }
-        Some(converted)
+        id.starts_with("Reactive") || id.starts_with("Parallel") || id == "WhileDoElse"
     }
 
     fn leaf(&mut self, id: &str, ports: &mut Ports) -> Option<Node> {
@@ -90,174 +88,100 @@ impl Converter<'_> {
         })
     }
 
-    /// A parent whose skipped children answer `if_skipped`, and which answers the same when they all are skipped.
-    fn parent(
-        &mut self,
-        element: &Element,
-        if_skipped: bool,
-        build: impl FnOnce(&mut Draft, Vec<Node>) -> Node,
-    ) -> Converted {
-        let children = self.children(element, if_skipped);
-        Converted { skip: Skip::of_all(&children, if_skipped), node: build(self.draft, nodes(children)) }
-    }
-
-    fn decorator(&mut self, id: &str, element: &Element, ports: &mut Ports, if_skipped: bool) -> Option<Converted> {
-        Some(match id {
-            "Inverter" => {
-                let child = self.children(element, !if_skipped);
-                Converted { skip: Skip::of_all(&child, if_skipped), node: self.draft.node("invert", nodes(child)) }
-            }
-            "ForceSuccess" => self.parent(element, true, |draft, child| draft.node("force_success", child)),
-            "ForceFailure" => self.parent(element, false, |draft, child| draft.node("force_failure", child)),
-            "Repeat" => {
-                let rounds = ports.arg("num_cycles")?;
-                self.parent(element, false, |draft, child| draft.repeat_at_most(Outcome::Failure, rounds, child))
-            }
-            "RetryUntilSuccessful" | "RetryUntilSuccesful" => {
-                let rounds = ports.arg("num_attempts")?;
-                self.parent(element, true, |draft, child| draft.repeat_at_most(Outcome::Success, rounds, child))
-            }
-            "KeepRunningUntilFailure" => {
-                // It goes on running over a skipped child.
-                let child = nodes(self.children(element, true));
-                let endless = self.draft.node("repeat_until_failure", child);
-                Converted { node: self.draft.node("force_failure", [endless]), skip: None }
-            }
-            "Timeout" | "Delay" => {
-                let time = ports.arg(if id == "Delay" { "delay_msec" } else { "msec" })?;
-                if id == "Timeout" && whole(&time) == Some(0) {
-                    // A timeout of 0 sets no limit.
-                    self.parent(element, if_skipped, |draft, child| draft.node("sequence", child))
-                } else {
-                    self.parent(element, if_skipped, |draft, child| draft.timed(&id.to_lowercase(), time, child))
-                }
-            }
-            "Precondition" => self.precondition(element, ports, if_skipped)?,
-            "RunOnce" => self.run_once(element, ports.is_on("then_skip") != Some(false), if_skipped),
-            _ if id.starts_with("BlackboardCheck") => {
-                let [a, b] = ["value_A", "value_B"].map(|port| as_script(port, &ports.text(port).unwrap_or_default()));
-                let otherwise = ports.text("return_on_mismatch").unwrap_or_default();
-                if otherwise == "RUNNING" {
-                    return None;
-                }
-                let child = self.convert(&element.children[0], true).node;
-                Converted {
-                    node: self.draft.only_while(&format!("{a} == {b}"), otherwise == "SUCCESS", child),
-                    skip: None,
-                }
-            }
-            _ => return None,
-        })
-    }
-
-    fn precondition(&mut self, element: &Element, ports: &mut Ports, if_skipped: bool) -> Option<Converted> {
-        let test = ports.text("if")?;
-        let otherwise = ports.text("else").unwrap_or_default();
-        let child = self.convert(&element.children[0], if_skipped);
-        let node = if otherwise == "RUNNING" {
-            let wait = self.draft.node("wait_until", []).with("when", test.as_str());
-            self.draft.node("sequence", [wait, child.node])
-        } else {
-            let result = otherwise == "SUCCESS" || (otherwise == "SKIPPED" && if_skipped);
-            self.draft.unless(&script::not(&test), result, child.node)
-        };
-        let skip = if otherwise == "SKIPPED" {
-            Some(Skip { test: script::not(&test), can_come_late: false, result: if_skipped }.or(child.skip))
-        } else {
-            child.skip.map(|below| Skip { test: format!("({test}) && ({})", below.test), result: if_skipped, ..below })
-        };
-        Some(Converted { node, skip })
-    }
-
-    fn run_once(&mut self, element: &Element, then_skips: bool, if_skipped: bool) -> Converted {
-        let child = self.children_that_run(&element.children).remove(0);
-        let done = self.draft.private_key("done");
-        let worked = self.draft.private_key("worked");
-        let success = if then_skips { String::new() } else { format!("{worked} := true") };
-        let once = self
-            .draft
-            .followed_by(child, &Afterwards { success: &success, failure: "", either: &format!("{done} := true") });
-        if then_skips {
-            let node = self.draft.unless(&done, if_skipped, once);
-            return Converted { node, skip: Some(Skip { test: done, can_come_late: false, result: if_skipped }) };
-        }
-        let [is_done, has_worked] = [done, worked].map(|key| self.draft.condition(&key));
-        Converted { node: self.draft.node("if_else", [is_done, has_worked, once]), skip: None }
-    }
-
-    fn composite(&mut self, id: &str, element: &Element, ports: &mut Ports) -> Option<Converted> {
-        let node = match id {
-            "Sequence" | "AsyncSequence" => return Some(self.in_order(element, "sequence", &[])),
-            "SequenceStar" if !self.is_version_4 => {
-                return Some(self.in_order(element, "sequence", &["keep_progress", "restart_on_abort"]));
-            }
-            "SequenceStar" | "SequenceWithMemory" => {
-                return Some(self.in_order(element, "sequence", &["keep_progress"]));
-            }
-            "ReactiveSequence" => return Some(self.in_order(element, "reactive_sequence", &[])),
-            "Fallback" | "AsyncFallback" => return Some(self.in_order(element, "selector", &[])),
-            "ReactiveFallback" => return Some(self.in_order(element, "reactive_selector", &[])),
-            "IfThenElse" | "WhileDoElse" => {
-                let children = self.children_that_run(&element.children);
-                self.draft.node(if id == "IfThenElse" { "if_else" } else { "reactive_if_else" }, children)
-            }
-            "Parallel" => self.parallel(element, ports)?,
-            "ParallelAll" => self.parallel_all(element, ports)?,
+    fn composite(&mut self, id: &str, element: &Element, ports: &mut Ports, on_skip: &OnSkip) -> Option<Node> {
+        let (kind, flags): (_, &[_]) = match id {
+            "Sequence" | "AsyncSequence" => ("sequence", &[]),
+            "SequenceStar" if self.version != Version::Four => ("sequence", &["keep_progress", "restart_on_abort"]),
+            "SequenceStar" | "SequenceWithMemory" => ("sequence", &["keep_progress"]),
+            "ReactiveSequence" => ("reactive_sequence", &[]),
+            "Fallback" | "AsyncFallback" => ("selector", &[]),
+            "ReactiveFallback" => ("reactive_selector", &[]),
+            "IfThenElse" | "WhileDoElse" => return self.if_else(element, id == "WhileDoElse", on_skip),
+            "Parallel" => return self.parallel(element, ports, on_skip),
+            "ParallelAll" => return self.parallel_all(element, ports, on_skip),
+            "TryCatch" => return self.try_catch(element, ports, on_skip),
             // `Switch3` has three cases and a default.
-            _ if id == format!("Switch{}", element.children.len().saturating_sub(1)) => self.switch(element, ports)?,
+            _ if id == format!("Switch{}", element.children.len().saturating_sub(1)) => {
+                return self.switch(element, ports, on_skip);
+            }
             _ => return None,
         };
-        Some(Converted { node, skip: None })
+        Some(self.in_order(&element.children, &InOrder { kind, flags, wakes: WAKERS.contains(&id) }, on_skip))
     }
 
-    /// A sequence or a selector, with these `flags` set.
-    fn in_order(&mut self, element: &Element, kind: &str, flags: &[&str]) -> Converted {
-        let goes_on_after = kind.ends_with("sequence");
-        let mut converted = self.parent(element, goes_on_after, |draft, children| draft.node(kind, children));
-        for flag in flags {
-            converted.node = converted.node.with(flag, true);
+    /// It goes on past a skipped child, and is skipped when they all are.
+    fn in_order(&mut self, children: &[Element], order: &InOrder, on_skip: &OnSkip) -> Node {
+        let goes_on_after = order.kind.ends_with("sequence");
+        let can_be_skipped = || children.iter().all(|child| self.models.abilities_of(child).can_be_skipped);
+        if on_skip.only_gives(goes_on_after) || children.is_empty() || !can_be_skipped() {
+            return self.composite_of(children, order, &OnSkip::gives(goes_on_after));
         }
-        converted
+        let count = self.draft.private_key("skipped");
+        let counts_itself = OnSkip { note: format!("{count} += 1"), result: goes_on_after };
+        let node = self.composite_of(children, order, &counts_itself);
+        let node = self.skipped_after(node, goes_on_after, &format!("{count} == {}", children.len()), on_skip);
+        if order.kind.starts_with("reactive") {
+            self.draft.setting_each_tick(&count, "0", node)
+        } else {
+            self.draft.after_setting(&count, "0", node)
+        }
     }
 
-    fn parallel(&mut self, element: &Element, ports: &mut Ports) -> Option<Node> {
-        let count = element.children.len();
-        let successes = ["success_count", "success_threshold", "threshold"].iter().find_map(|port| ports.arg(port));
-        let successes = child_count(successes, -1, count)?;
-        let is_oldest_form = element.get("threshold").is_some();
-        let failures = ["failure_count", "failure_threshold"].iter().find_map(|port| ports.arg(port));
-        let failures = child_count(failures, if is_oldest_form { -1 } else { 1 }, count)?;
-        if successes == 0 || failures == 0 {
+    /// `on_skip` is for the children.
+    fn composite_of(&mut self, children: &[Element], order: &InOrder, on_skip: &OnSkip) -> Node {
+        let mut build = |this: &mut Self, children| {
+            order.flags.iter().fold(this.draft.node(order.kind, children), |node, flag| node.with(flag, true))
+        };
+        if order.wakes {
+            return self.waking(children, on_skip, &mut build);
+        }
+        let children = self.convert_all(children, on_skip);
+        build(self, children)
+    }
+
+    fn if_else(&mut self, element: &Element, is_reactive: bool, on_skip: &OnSkip) -> Option<Node> {
+        let (test, branches) = element.children.split_first()?;
+        let mut children = vec![self.convert_unskipped(test)];
+        children.extend(self.convert_all(branches, on_skip));
+        let mut node = self.draft.node(if is_reactive { "reactive_if_else" } else { "if_else" }, children);
+        let takes_time = |child| self.models.abilities_of(child).takes_time;
+        let tests_again = is_reactive && branches.iter().any(takes_time);
+        if tests_again && takes_time(test) {
+            node = node
+                .warned("if its test answers Running, the running branch is aborted; BehaviorTree.CPP only pauses it");
+        }
+        // These are the two cases in which the test isn't reset before it is ticked again.
+        if (tests_again || (!is_reactive && branches.len() == 1)) && test.has_any(&AT_START) {
+            node = node.warned(
+                "its test's pre-conditions always count; BehaviorTree.CPP passes over them when it tests again",
+            );
+        }
+        Some(node)
+    }
+
+    /// A sequence whose last child runs only after a failure, which it can't undo.
+    fn try_catch(&mut self, element: &Element, ports: &mut Ports, on_skip: &OnSkip) -> Option<Node> {
+        let (catch, tried) = element.children.split_last().filter(|(_, tried)| !tried.is_empty())?;
+        if ports.text("catch_on_halt").is_some_and(|text| !matches!(text.to_lowercase().as_str(), "false" | "0")) {
             return None;
         }
-        let children = self.children_that_run(&element.children);
-        let parallel = self.draft.node("parallel", children);
-        Some(parallel.with("successes", successes).with("failures", failures.min(count as i64)))
+        Some(self.passing_skip_on(element, true, on_skip, &mut |this, on_skip| {
+            let tried = this.in_order(tried, &InOrder { kind: "sequence", flags: &[], wakes: false }, on_skip);
+            let catch = this.convert(catch, &OnSkip::gives(false));
+            let catch = this.draft.node("force_failure", [catch]);
+            this.draft.node("selector", [tried, catch])
+        }))
     }
 
-    /// It lets every child finish, so failures are counted in a key.
-    fn parallel_all(&mut self, element: &Element, ports: &mut Ports) -> Option<Node> {
-        let limit = child_count(ports.arg("max_failures"), 1, element.children.len())?;
-        let failed = self.draft.private_key("failed");
-        let mut branches = Vec::new();
-        for child in nodes(self.children(element, true)) {
-            let tally = self.draft.set(&failed, &format!("{failed} + 1"));
-            branches.push(self.draft.node("selector", [child, tally]));
-        }
-        let steps = [
-            self.draft.set(&failed, "0"),
-            self.draft.node("parallel", branches),
-            self.draft.condition(&format!("{failed} < {limit}")),
-        ];
-        Some(self.draft.node("sequence", steps))
-    }
-
-    fn switch(&mut self, element: &Element, ports: &mut Ports) -> Option<Node> {
+    fn switch(&mut self, element: &Element, ports: &mut Ports, on_skip: &OnSkip) -> Option<Node> {
         let Arg::Key(variable) = ports.arg("variable")? else { return None };
-        let mut children = self.children_that_run(&element.children);
+        let mut children = self.convert_all(&element.children, on_skip);
         for (number, child) in (1..element.children.len()).zip(&mut children) {
             let port = format!("case_{number}");
-            let case = as_script(&port, &ports.text(&port).unwrap_or_default());
+            let text = ports.text(&port).unwrap_or_default();
+            // Cases are compared as numbers where they are numbers, and else letter by letter.
+            let is_word = text.parse::<f64>().is_err() && matches!(argument(&port, &text), Arg::Literal(_));
+            let case = if is_word { script::quoted(&text) } else { as_script(&port, &text) };
             child.branch.insert("case".to_owned(), Arg::Literal(case.into()));
         }
         Some(self.draft.node("switch", children).with("value", script::key(&variable)).with("recheck", true))

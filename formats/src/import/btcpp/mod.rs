@@ -1,18 +1,29 @@
 //! BehaviorTree.CPP's XML, versions 3 and 4, and Groot's projects.
 
+mod abilities;
 mod built_in;
+mod conditions;
 mod convert;
+mod decorators;
+mod parallel;
+mod skip;
+mod version;
+mod wake_ups;
 mod xml;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use convert::{Converter, SKIPPERS};
+use abilities::Abilities;
+use convert::Converter;
+use version::Version;
+use wake_ups::Above;
 pub(super) use xml::{Element, in_declared_encoding, parse};
 
 use super::Draft;
 use super::draft::{DraftTree, Port, add_loose};
+use super::script::Language;
 use crate::{Direction, Problem, Role, TreeDoc, Type};
 
 pub(super) fn recognises(document: &Element) -> bool {
@@ -53,8 +64,27 @@ pub(super) fn includes(document: &Element, file: &Path, problems: &mut Vec<Probl
 pub(super) struct Models<'a> {
     /// Each node's ports with their defaults, by its id.
     ports: HashMap<&'a str, Vec<&'a Element>>,
-    /// The trees whose result can be Skipped.
-    skippable: HashSet<&'a str>,
+    /// The ids of the game's conditions.
+    conditions: HashSet<&'a str>,
+    trees: Vec<&'a Element>,
+    /// Each tree's, by its id.
+    abilities: HashMap<&'a str, Abilities>,
+    /// The ids of the trees that some tree calls.
+    called: HashSet<&'a str>,
+}
+
+/// A node's kind, whether it is written `<Kind/>` or `<Action ID="Kind"/>`.
+fn id_of(element: &Element) -> &str {
+    role(&element.tag).and(element.get("ID")).unwrap_or(&element.tag)
+}
+
+fn is_call(element: &Element) -> bool {
+    matches!(id_of(element), "SubTree" | "SubTreePlus")
+}
+
+/// A tree's top nodes. Old versions of Groot put a `Root` around them.
+fn tops(tree: &Element) -> impl Iterator<Item = &Element> {
+    tree.children.iter().flat_map(|top| if top.tag == "Root" { &top.children } else { std::slice::from_ref(top) })
 }
 
 fn role(tag: &str) -> Option<Role> {
@@ -91,13 +121,17 @@ fn port_type(name: &str) -> Option<Type> {
 
 impl<'a> Models<'a> {
     pub fn read(&mut self, document: &'a Element, draft: &mut Draft) {
+        let is_version_4 = Version::of(document) == Version::Four;
         for model in sections(document, "TreeNodesModel").flat_map(|models| &models.children) {
             let Some(id) = model.get("ID") else { continue };
             let ports = model.children.iter().filter(|child| child.get("name").is_some());
             self.ports.entry(id).or_default().extend(ports.clone());
-            let Some(role) = role(&model.tag).filter(|_| !built_in::is_built_in(id, is_version_4(document))) else {
+            let Some(role) = role(&model.tag).filter(|_| !built_in::is_built_in(id, is_version_4)) else {
                 continue;
             };
+            if role == Role::Condition {
+                self.conditions.insert(id);
+            }
             let custom = draft.kinds.entry(id.to_owned()).or_default();
             custom.role = Some(role);
             custom.help = help_of(model);
@@ -105,9 +139,7 @@ impl<'a> Models<'a> {
                 custom.ports.entry(port.attributes["name"].clone()).or_insert_with(|| read_port(port));
             }
         }
-        for tree in sections(document, "BehaviorTree").filter(|tree| tree.children.iter().any(can_be_skipped)) {
-            self.skippable.extend(tree.get("ID"));
-        }
+        self.trees.extend(sections(document, "BehaviorTree"));
     }
 }
 
@@ -134,41 +166,16 @@ fn read_port(port: &Element) -> Port {
     }
 }
 
-fn can_be_skipped(element: &Element) -> bool {
-    SKIPPERS.iter().any(|name| element.get(name).is_some())
-        || element.tag == "RunOnce"
-        || (!element.children.is_empty() && element.children.iter().all(can_be_skipped))
-}
-
-/// Many version 4 files leave out the attribute that says so.
-fn is_version_4(document: &Element) -> bool {
-    let is_new = |element: &Element| {
-        matches!(
-            element.tag.as_str(),
-            "Script" | "ScriptCondition" | "SequenceWithMemory" | "Precondition" | "RunOnce" | "ParallelAll"
-        ) || (element.tag == "Sleep" && element.get("msec").is_some())
-            || element.attributes.keys().any(|name| name.starts_with('_') && !name.starts_with("__"))
-    };
-    roots(document)
-        .find_map(|root| root.get("BTCPP_format"))
-        .map_or_else(|| document.any(&is_new), |version| version != "3")
-}
-
 pub(super) fn read_trees(document: &Element, source: &Path, models: &Models, draft: &mut Draft) {
-    let is_version_4 = is_version_4(document);
+    let version = Version::of(document);
     for tree in sections(document, "BehaviorTree") {
         let id = tree.get("ID").map_or_else(|| source.file_stem().unwrap_or_default().to_string_lossy(), Into::into);
         let around = document.children.iter().filter(|root| root.tag != tree.tag).flat_map(|root| &root.comments);
         let help = tree.get("_description").into_iter().chain(around.chain(&tree.comments).map(String::as_str));
         let mut doc = TreeDoc { help: help.collect::<Vec<_>>().join("\n"), ..TreeDoc::default() };
-        let mut converter = Converter { draft, models, is_version_4, is_retested: false };
-        // Old versions of Groot put a `Root` around the top node.
-        let tops = tree
-            .children
-            .iter()
-            .flat_map(|top| if top.tag == "Root" { &top.children } else { std::slice::from_ref(top) });
-        for top in tops {
-            let node = converter.convert(top, true).node;
+        let mut converter = Converter { draft, models, version, tree, above: Above::default() };
+        for top in tops(tree) {
+            let node = converter.top(top, models.called.contains(&*id));
             match doc.root {
                 None => doc.root = Some(Arc::new(node)),
                 Some(_) => {
@@ -180,7 +187,7 @@ pub(super) fn read_trees(document: &Element, source: &Path, models: &Models, dra
             id: id.to_string(),
             name: id.into(),
             source: source.to_owned(),
-            is_textual: true,
+            language: Language::BehaviorTreeCpp,
             doc,
         });
     }

@@ -23,6 +23,20 @@ impl Element {
         self.attributes.get(name).map(String::as_str).filter(|value| !value.trim().is_empty())
     }
 
+    pub fn has_any(&self, attributes: &[&str]) -> bool {
+        attributes.iter().any(|name| self.get(name).is_some())
+    }
+
+    /// Itself, and all the elements in it.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut waiting = vec![self];
+        std::iter::from_fn(move || {
+            let element = waiting.pop()?;
+            waiting.extend(&element.children);
+            Some(element)
+        })
+    }
+
     pub fn all<'a>(&'a self, tag: &'a str) -> impl Iterator<Item = &'a Self> {
         self.children.iter().filter(move |child| child.tag == tag)
     }
@@ -70,7 +84,7 @@ fn element(start: &BytesStart) -> Result<Element, String> {
     // Its scripts have no escapes, and ours have.
     let has_code = matches!(element.get("ID").unwrap_or(&element.tag), "Script" | "ScriptCondition" | "Precondition");
     for (name, value) in &mut element.attributes {
-        if super::convert::SCRIPTED.contains(&name.as_str()) || (has_code && matches!(name.as_str(), "code" | "if")) {
+        if super::conditions::is_scripted(name) || (has_code && matches!(name.as_str(), "code" | "if")) {
             *value = value.replace('\\', r"\\");
         }
     }

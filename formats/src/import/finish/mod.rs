@@ -28,12 +28,12 @@ pub(super) fn finish(mut draft: Draft, existing: &Sources) -> Import {
     let tree_names = name_trees(&mut draft, existing);
     let mut files = Vec::new();
 
-    for (tree, DraftTree { mut doc, is_textual, .. }) in std::mem::take(&mut draft.trees).into_iter().enumerate() {
+    for (tree, DraftTree { mut doc, language, .. }) in std::mem::take(&mut draft.trees).into_iter().enumerate() {
         let mut rewrite = Rewrite {
             survey: &mut survey,
             draft: &mut draft,
             tree,
-            may_be_lua: !is_textual,
+            language,
             tree_names: &tree_names,
             renamed_kinds: &renamed_kinds,
         };

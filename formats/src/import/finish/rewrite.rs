@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::survey::{Misfit, Survey, twin_port};
 use crate::import::draft::{Draft, custom_name};
 use crate::import::names::file_name;
-use crate::import::print::print;
+use crate::import::print::Printer;
+use crate::import::script::{self, Language};
 use crate::import::types::{Typed, fit, is_blank, zero};
 use crate::{Arg, Direction, Json, Node, Type};
 
@@ -14,7 +15,7 @@ pub(super) struct Rewrite<'a> {
     pub survey: &'a mut Survey,
     pub draft: &'a mut Draft,
     pub tree: usize,
-    pub may_be_lua: bool,
+    pub language: Language,
     pub tree_names: &'a [String],
     /// Game nodes that can't keep their names.
     pub renamed_kinds: &'a HashMap<String, String>,
@@ -110,20 +111,20 @@ impl Rewrite<'_> {
     }
 
     fn translate_script(&mut self, code: &str, wanted: Option<&Type>, warnings: &mut Vec<String>) -> Option<Arg> {
-        let (expression, enum_values) = self.survey.parse(self.tree, code);
-        let key = |name: &str| self.survey.type_of(&Typed::Key(self.tree, name.to_owned()));
-        let text = print(&expression?, wanted, &key)?;
-        // Only a number that is used as a test gains a comparison with 0.
-        let tests_a_number = text.matches('0').count() > code.matches('0').count() && text.contains("!= 0");
-        if self.may_be_lua && (tests_a_number || text.contains(" % ")) {
-            warnings.push(
-                "this follows JavaScript: in Lua, 0 is true, and `%` takes the sign of its right side".to_owned(),
-            );
+        let (expression, enum_values) = self.survey.parse(self.tree, self.language, code);
+        let expression = expression?;
+        let type_of_key = |name: &str| self.survey.type_of(&Typed::Key(self.tree, name.to_owned()));
+        let printer = Printer { language: self.language, type_of_key: &type_of_key };
+        let printed = wanted.map_or_else(|| printer.print(&expression), |ty| printer.print_as(&expression, ty))?;
+        warnings.extend(printed.warnings);
+        if self.language == Language::BehaviorTreeCpp && script::has_and_after_or(&expression) {
+            warnings
+                .push("`&&` comes before `||` here; BehaviorTree.CPP before 4.9 goes from left to right".to_owned());
         }
         for name in enum_values {
             warnings.push(format!("`{name}` was taken for an enum's value, and is text here"));
         }
-        Some(Arg::Literal(text.into()))
+        Some(Arg::Literal(printed.text.into()))
     }
 
     /// Translates all of a built-in's scripts, or none.
@@ -145,29 +146,49 @@ impl Rewrite<'_> {
             }
         }
         node.args.extend(translated);
-        for case in node.children.iter_mut().filter_map(|child| Arc::make_mut(child).branch.get_mut("case")) {
-            let Arg::Literal(Json::String(code)) = case.clone() else { continue };
-            if let Some(ours) = self.translate_script(&code, wanted.as_ref(), &mut warnings) {
-                *case = ours;
+        if node.kind == "switch"
+            && let Some(ty) = &wanted
+        {
+            self.translate_cases(node, ty, &mut warnings);
+        }
+        for warning in warnings {
+            if !node.warnings.contains(&warning) {
+                node.warnings.push(warning);
             }
         }
-        node.warnings.append(&mut warnings);
         Some(())
+    }
+
+    /// BehaviorTree.CPP's switch writes its value as text: a float with six decimals, and a bool as 1 or 0.
+    fn translate_cases(&mut self, switch: &mut Node, ty: &Type, warnings: &mut Vec<String>) {
+        if *ty == Type::Float {
+            let rounded = format!("round({} * 1e6) / 1e6", switch.text_arg("value").unwrap_or_default());
+            switch.args.insert("value".to_owned(), Arg::Literal(rounded.into()));
+        }
+        for case in switch.children.iter_mut().filter_map(|child| Arc::make_mut(child).branch.get_mut("case")) {
+            let Arg::Literal(Json::String(code)) = case.clone() else { continue };
+            if *ty != Type::String && code.starts_with('\'') {
+                warnings.push(format!("the case {code} matches a {ty} here; in BehaviorTree.CPP it matches only text"));
+            }
+            *case = self.translate_script(&code, Some(ty), warnings).unwrap_or_else(|| {
+                warnings.push(format!("the case {} is no {ty}", script::unmarked(&code)));
+                Arg::Literal(script::unmarked(&code).into())
+            });
+        }
     }
 
     /// Replaces a script that we can't run with a game node that holds it.
     fn leave_to_game(&mut self, node: &mut Node) {
-        let text = |param| node.text_arg(param).unwrap_or_default();
+        let text = |param| script::unmarked(node.text_arg(param).unwrap_or_default());
         let mut replacement = match node.kind.as_str() {
             "set" => self.draft.untranslated("Script", &format!("{} := {}", text("key"), text("value"))),
-            "condition" | "guard" | "wait_until" => self.draft.untranslated("ScriptCondition", text("when")),
+            "condition" | "guard" | "wait_until" => self.draft.untranslated("ScriptCondition", &text("when")),
             _ => {
                 node.warnings.push("its value couldn't be translated".to_owned());
                 return;
             }
         };
         let around = match node.kind.as_str() {
-            "guard" if node.args.contains_key("aborts") => Some("reactive_sequence"),
             "guard" => Some("sequence"),
             "wait_until" => Some("repeat_until_success"),
             _ => None,

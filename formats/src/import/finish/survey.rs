@@ -8,7 +8,7 @@ use crate::expression::Expression;
 use crate::import::draft::{Draft, DraftTree, custom_name};
 use crate::import::names::KeyNames;
 use crate::import::scopes::{Call, Scope, spread};
-use crate::import::script;
+use crate::import::script::{self, Language};
 use crate::import::types::{Class, Inference, Typed};
 use crate::{Arg, Direction, Node, Type};
 
@@ -38,6 +38,18 @@ struct KeyedInput {
     kind: String,
     port: String,
     key: Class,
+}
+
+impl KeyedInput {
+    /// Gives the key and the port one type, unless that spoils the type of either. Says whether it has.
+    fn join_if_it_fits(&self, inference: &mut Inference) -> bool {
+        let port = inference.class(Typed::Param(self.kind.clone(), self.port.clone()));
+        let fits = inference.can_join(port, self.key);
+        if fits {
+            inference.join(port, self.key);
+        }
+        fits
+    }
 }
 
 /// Finds the tree that a subtree call means.
@@ -80,12 +92,18 @@ fn is_enum_value(name: &str) -> bool {
 impl Survey {
     pub fn new(draft: &mut Draft, mut inference: Inference) -> Self {
         let mut survey = Self::of_uses(draft, &mut inference);
-        for KeyedInput { node_id, kind, port, key } in std::mem::take(&mut survey.keyed_inputs) {
-            let input = inference.class(Typed::Param(kind.clone(), port.clone()));
-            let Some(ty) = inference.misfit(input, key) else {
-                inference.join(input, key);
+        inference.join_compared();
+        let mut inputs = std::mem::take(&mut survey.keyed_inputs);
+        // Keys that may be text come first, so that a typed key sees what its port must take.
+        inputs.sort_by_cached_key(|input| inference.is_typed(input.key));
+        inputs.retain(|input| !input.join_if_it_fits(&mut inference));
+        for input in inputs {
+            // Its key's type may have changed since.
+            if input.join_if_it_fits(&mut inference) {
                 continue;
-            };
+            }
+            let KeyedInput { node_id, kind, port, key } = input;
+            let ty = inference.type_so_far(key);
             let twin = twin_port(&port, &ty);
             let twin_class = inference.class(Typed::Param(kind.clone(), twin.clone()));
             inference.join(twin_class, key);
@@ -139,7 +157,7 @@ impl Survey {
     }
 
     /// Parses a script, and gives the names in it that were taken as enum values.
-    pub fn parse(&mut self, tree: usize, code: &str) -> (Option<Expression>, Vec<String>) {
+    pub fn parse(&mut self, tree: usize, language: Language, code: &str) -> (Option<Expression>, Vec<String>) {
         let mut enum_values = Vec::new();
         let name = |name: &str| {
             if is_enum_value(name) && !self.names.ours.contains_key(name) {
@@ -148,7 +166,7 @@ impl Survey {
                 self.key(tree, name)
             }
         };
-        (script::parse(code, name), enum_values)
+        (script::parse(code, language, name), enum_values)
     }
 }
 
@@ -169,18 +187,23 @@ impl Visit<'_> {
 
     fn script(&mut self, arg: Option<&Arg>) -> Class {
         let Some(Arg::Literal(crate::Json::String(code))) = arg else { return self.inference.unnamed(None) };
-        let (expression, _) = self.survey.parse(self.tree, code);
+        let language = self.draft.trees[self.tree].language;
+        let (expression, _) = self.survey.parse(self.tree, language, code);
         let Some(expression) = expression else { return self.inference.unnamed(None) };
         for (name, _) in expression.names() {
             self.survey.scopes[self.tree].keys.entry(name.to_owned()).or_default();
         }
-        self.inference.learn(self.tree, &expression)
+        self.inference.learn(self.tree, language, &expression)
     }
 
     /// Notes that `arg` has the type of `class`.
     fn add_argument(&mut self, class: Class, arg: &Arg, is_written: bool) {
         match arg {
-            Arg::Literal(json) => self.inference.add_literal(class, json, self.draft.trees[self.tree].is_textual),
+            Arg::Literal(json) => {
+                // In XML all literals are text, so `"3"` may mean a number.
+                let is_textual = self.draft.trees[self.tree].language == Language::BehaviorTreeCpp;
+                self.inference.add_literal(class, json, is_textual);
+            }
             Arg::Key(key) => {
                 let key = self.key(key, is_written);
                 self.inference.join(class, key);

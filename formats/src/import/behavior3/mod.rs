@@ -1,13 +1,19 @@
 //! Classic Behavior3 JSON: one tree, a project, or a `.b3` file around a project.
 
+mod built_in;
+mod resume;
+
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use built_in::built_in;
+use resume::Resumption;
+
 use super::Draft;
 use super::draft::{DraftTree, Port, add_loose, items, text};
-use super::idioms::{numeric, whole};
-use crate::{Arg, Direction, Json, MAX_DEPTH, MAX_NODES, Node, Outcome, Role, TreeDoc, UnknownFields};
+use super::script::Language;
+use crate::{Arg, Direction, Json, MAX_DEPTH, MAX_NODES, Node, Role, TreeDoc, UnknownFields};
 
 fn project(json: &Json) -> &Json {
     json.get("data").unwrap_or(json)
@@ -46,7 +52,7 @@ fn role(json: &Json) -> Option<Role> {
 }
 
 pub(super) fn read_models(json: &Json, draft: &mut Draft) {
-    let is_built_in = |name| built_in(&mut Draft::default(), name, &mut UnknownFields::new(), Vec::new()).is_ok();
+    let is_built_in = |name| built_in(&mut Draft::default(), name, &mut UnknownFields::new(), Vec::new(), None).is_ok();
     for model in models(json).filter(|model| !is_built_in(text(model, "name"))) {
         let custom = draft.kinds.entry(text(model, "name").to_owned()).or_default();
         custom.role = role(model);
@@ -71,19 +77,19 @@ pub(super) fn read_trees(json: &Json, source: &Path, draft: &mut Draft) {
             ..TreeDoc::default()
         };
         let mut reader = Reader { draft, nodes: &tree["nodes"], trees: &ids, used: HashSet::new(), path: Vec::new() };
-        doc.root = tree["root"].as_str().map(|root| Arc::new(reader.node(root)));
+        doc.root = tree["root"].as_str().map(|root| Arc::new(reader.node(root, None)));
         let nodes = || tree["nodes"].as_object().into_iter().flatten();
         let wired: HashSet<&str> = nodes().flat_map(|(_, node)| children(node)).collect();
         // The tops of unconnected branches first, and then whatever only a cycle holds.
         for (id, _) in nodes().filter(|(id, _)| !wired.contains(id.as_str())).chain(nodes()) {
             if !reader.used.contains(id.as_str()) {
-                add_loose(&mut doc, reader.node(id));
+                add_loose(&mut doc, reader.node(id, None));
             }
         }
         let stem = source.file_stem().unwrap_or_default().to_string_lossy();
         let name = Some(text(tree, "title")).filter(|title| !title.is_empty()).unwrap_or(&stem).to_owned();
         let id = tree["id"].as_str().unwrap_or(&name).to_owned();
-        draft.trees.push(DraftTree { id, name, source: source.to_owned(), is_textual: false, doc });
+        draft.trees.push(DraftTree { id, name, source: source.to_owned(), language: Language::LuaOrJavaScript, doc });
     }
 }
 
@@ -104,7 +110,8 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn node(&mut self, id: &'a str) -> Node {
+    /// `progress` is the key in which it keeps its place, if it must outlast an abort.
+    fn node(&mut self, id: &'a str, progress: Option<&str>) -> Node {
         let json = &self.nodes[id];
         let is_repeat = !self.used.insert(id);
         // A node with two parents is copied, which could multiply without end.
@@ -113,19 +120,27 @@ impl<'a> Reader<'a> {
             let warning = format!("this stands for `{id}`, which is missing, holds itself, or repeats too often");
             return self.draft.node("fail", []).warned(warning);
         }
+        let is_in_loop = self.path.iter().any(|above| text(&self.nodes[above], "name").starts_with("Repeat"));
+        let mut resumption = Resumption::under(text(json, "name"), is_in_loop);
+        let mut branches = Vec::new();
         self.path.push(id);
-        let children = children(json).map(|child| self.node(child)).collect();
+        for child in children(json) {
+            let progress = resumption.key_for(&self.nodes[child], self.draft);
+            let branch = self.node(child, progress.as_deref());
+            branches.push(resumption.add(branch, &self.nodes[child], progress, self.draft));
+        }
         self.path.pop();
 
-        let mut node = self.convert(json, children);
+        let branches = resumption.marking_the_running(branches, self.draft);
+        let mut node = self.convert(json, branches, progress);
         self.copy_title_and_description(json, &mut node);
-        node
+        resumption.finish(node, self.draft)
     }
 
-    fn convert(&mut self, json: &Json, children: Vec<Node>) -> Node {
+    fn convert(&mut self, json: &Json, children: Vec<Node>, progress: Option<&str>) -> Node {
         let name = text(json, "name");
         let mut properties = properties(json);
-        let mut node = match built_in(self.draft, name, &mut properties, children) {
+        let mut node = match built_in(self.draft, name, &mut properties, children, progress) {
             Ok(node) => node,
             Err(children) if children.is_empty() && (self.trees.contains(name) || json["category"] == "tree") => {
                 self.draft.call(name, true)
@@ -160,52 +175,4 @@ impl<'a> Reader<'a> {
             node.add_comment(text(json, "description"));
         }
     }
-}
-
-/// Gives the children back if `name` is no node of Behavior3's own.
-fn built_in(
-    draft: &mut Draft,
-    name: &str,
-    properties: &mut UnknownFields,
-    children: Vec<Node>,
-) -> Result<Node, Vec<Node>> {
-    let mut take = |name: &str, otherwise: i64| Arg::Literal(properties.shift_remove(name).unwrap_or(otherwise.into()));
-    // Its loops take a limit of 0 as none.
-    let limit = |rounds: Arg| if whole(&rounds) == Some(0) { Arg::Literal((-1).into()) } else { rounds };
-    Ok(match name {
-        "Sequence" | "MemSequence" if children.is_empty() => draft.node("succeed", []),
-        "Priority" | "MemPriority" if children.is_empty() => draft.node("fail", []),
-        "Sequence" => draft.node("reactive_sequence", children),
-        "Priority" => draft.node("reactive_selector", children),
-        "MemSequence" => draft.node("sequence", children),
-        "MemPriority" => draft.node("selector", children),
-        "Inverter" => draft.node("invert", children),
-        "Succeeder" if children.is_empty() => draft.node("succeed", []),
-        "Failer" if children.is_empty() => draft.node("fail", []),
-        "Runner" => draft.node("run_forever", children),
-        "Error" => draft.node("fail", children).warned("there is no Error status, so this fails"),
-        "Wait" => draft.timed("wait", take("milliseconds", 0), children),
-        "MaxTime" => draft.timed("timeout", take("maxTime", 0), children),
-        "RepeatUntilFailure" => draft.repeat_at_most(Outcome::Failure, limit(take("maxLoop", -1)), children),
-        "RepeatUntilSuccess" => draft.repeat_at_most(Outcome::Success, limit(take("maxLoop", -1)), children),
-        "Limiter" => draft.node("use_limit", children).with_arg("times", numeric(take("maxLoop", 1))).warned(
-            "this limit holds for the agent's life; behavior3js starts its count again each time the node opens",
-        ),
-        "Repeater" => match limit(take("maxLoop", -1)) {
-            rounds if whole(&rounds).is_some_and(|rounds| rounds < 0) => {
-                draft.node("repeat_forever", children).with("same_tick", true)
-            }
-            rounds => {
-                // It goes on after a failure, and gives the last round's result.
-                let worked = draft.private_key("worked");
-                let child = draft.in_turn(children);
-                let success = draft.set(&worked, "true");
-                let failure = draft.set(&worked, "false");
-                let round = draft.node("if_else", [child, success, failure]);
-                let steps = [draft.repeat_at_most(Outcome::Failure, rounds, vec![round]), draft.condition(&worked)];
-                draft.node("sequence", steps)
-            }
-        },
-        _ => return Err(children),
-    })
 }
