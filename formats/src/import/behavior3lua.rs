@@ -16,6 +16,8 @@ use crate::{Arg, Direction, Json, Node, Outcome, Role, TreeDoc, Type};
 const WORKSPACE_DEPTH: usize = 4;
 /// Each case of a switch adds a level to the tree.
 const MAX_CASES: usize = 100;
+/// Its `Wait` always lasts into the next tick, and ours does unless it is for 0 seconds.
+const SHORTEST_WAIT: f64 = 0.001;
 /// Its built-in nodes that we have an equivalent for.
 const TRANSLATED: &str = "Sequence Selector Parallel Race IfElse Switch Case Invert Inverter Not AlwaysSuccess AlwaysFail \
     AlwaysFailure AlwaysRunning JustSuccess JustFailure Once Repeat RepeatUntilSuccess RetryUntilSuccess RepeatUntilFailure \
@@ -292,7 +294,10 @@ impl Reader<'_> {
                 }
             }
             ("Wait", _) => {
-                let wait = draft.node("wait", []).with_arg("seconds", numeric(given.take(&["input", "time"])?));
+                let time = given.take(&["input", "time"])?;
+                let is_zero = number(&time).is_some_and(|time| time <= 0.0);
+                let seconds = if is_zero { Arg::Literal(SHORTEST_WAIT.into()) } else { numeric(time) };
+                let wait = draft.node("wait", []).with_arg("seconds", seconds);
                 match given.take(&["random"]).as_ref().and_then(number) {
                     Some(spread) => wait.with("jitter", spread / 2.0),
                     None => wait,
@@ -332,11 +337,23 @@ impl Reader<'_> {
             ("RepeatUntilSuccess" | "RetryUntilSuccess" | "RepeatUntilFailure" | "RetryUntilFailure", _) => {
                 let attempts = given.take(&["input", "maxLoop", "count"]);
                 let child = if name.ends_with("Success") { take(1) } else { vec![draft.node("invert", take(1))] };
-                until_success(draft, attempts, child)
+                let may_hang = child.iter().any(starts_with_if_else);
+                let node = until_success(draft, attempts, child);
+                if may_hang {
+                    node.warned("this tries again; in behavior3lua an `IfElse` that starts a later attempt never ends")
+                } else {
+                    node
+                }
             }
             _ => return None,
         })
     }
+}
+
+fn starts_with_if_else(branch: &Node) -> bool {
+    // The `set` nodes in front may be ones that the import has added.
+    let first = branch.children.iter().find(|child| !child.disabled && child.kind != "set");
+    branch.kind == "if_else" || first.is_some_and(|child| starts_with_if_else(child))
 }
 
 fn counted(draft: &mut Draft, until: Outcome, rounds: Arg, children: Vec<Node>) -> Node {

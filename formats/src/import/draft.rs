@@ -1,13 +1,13 @@
 //! Trees on their way in. Their scripts, key names and tree references are still the other tool's.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::script::Language;
-use crate::{Arg, Direction, Json, Loose, Node, Problem, Role, TreeDoc, Type};
+use crate::{Arg, Direction, Json, Loose, MAX_DEPTH, Node, Problem, Role, TreeDoc, Type};
 
 /// A prefix for the kind of a game's node, so that it can't be taken for a built-in of the same name.
 const CUSTOM: char = '*';
@@ -24,6 +24,8 @@ pub(super) struct Draft {
     pub file_count: usize,
     /// How many nodes and private keys have been made. It numbers them.
     pub made_count: usize,
+    /// How many levels each parent had when it was made, by its id.
+    depths: HashMap<String, usize>,
 }
 
 pub(super) struct DraftTree {
@@ -58,10 +60,19 @@ pub(super) struct Port {
 }
 
 impl Draft {
+    /// A branch that is too deep already grows no further. Its tree is refused later, and must fit the stack until then.
     pub fn node(&mut self, kind: &str, children: impl IntoIterator<Item = Node>) -> Node {
+        let mut children: Vec<Node> = children.into_iter().collect();
+        let depth_of = |node: &Node| self.depths.get(&node.id).copied().unwrap_or(1);
+        if let Some(too_deep) = children.iter().position(|child| depth_of(child) > MAX_DEPTH) {
+            return children.swap_remove(too_deep);
+        }
         self.made_count += 1;
-        let children = children.into_iter().map(Arc::new).collect();
-        Node { id: format!("n{}", self.made_count), kind: kind.to_owned(), children, ..Node::default() }
+        let id = format!("n{}", self.made_count);
+        if let Some(below) = children.iter().map(depth_of).max() {
+            self.depths.insert(id.clone(), below + 1);
+        }
+        Node { id, kind: kind.to_owned(), children: children.into_iter().map(Arc::new).collect(), ..Node::default() }
     }
 
     pub fn custom(&mut self, name: &str, children: impl IntoIterator<Item = Node>) -> Node {

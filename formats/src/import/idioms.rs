@@ -83,8 +83,7 @@ impl Draft {
 
     /// Sets `key` before each tick of `node`.
     pub fn setting_each_tick(&mut self, key: &str, value: &str, node: Node) -> Node {
-        let set = self.set(key, value);
-        self.node("reactive_sequence", [set, node])
+        self.node("keep_set", [node]).with("key", key).with("value", value).with("interval", 0)
     }
 
     /// A node for each statement of a script.

@@ -98,18 +98,14 @@ fn find_files(path: &Path, problems: &mut Vec<Problem>) -> Vec<ForeignFile> {
         let name = file.display().to_string();
         let bytes = crate::disk::read_bytes(&file).map_err(|error| Box::new(text::unreadable(&name, &error)));
         let content = bytes.as_ref().map_err(Clone::clone).and_then(|bytes| recognise(&name, bytes));
-        if !matches!(content, Ok(Some(_)))
-            && let Ok(bytes) = &bytes
-        {
-            let is_broken = content.is_err() && (has_known_extension(&file) || other_formats::starts_as_ours(bytes));
-            if file == path && (!is_broken || other_formats::name_of(bytes).is_some()) {
-                problems.push(Problem::error(&name, other_formats::message(bytes)).with_fix(other_formats::FIX));
-                continue;
-            }
-            if other_formats::holds_a_tree(bytes) {
-                problems.push(Problem::warning(&name, other_formats::message(bytes)));
-                continue;
-            }
+        let is_ours = |bytes: &[u8]| match content {
+            Ok(ref recognised) => recognised.is_some(),
+            Err(_) => has_known_extension(&file) || other_formats::starts_as_ours(bytes),
+        };
+        if let Some(bytes) = bytes.ok().filter(|bytes| !is_ours(bytes)) {
+            let is_needed = file == path || (!is_folder && content.is_err());
+            problems.extend(other_formats::problem(&name, &bytes, is_needed));
+            continue;
         }
         match content {
             Ok(Some(content)) => {

@@ -25,6 +25,9 @@ use draft::Draft;
 
 use crate::{Document, Problem, Sources};
 
+/// Converting recurses once for each level of a tree. In a debug build the deepest need more than a main thread has.
+const STACK_BYTES: usize = 64 << 20;
+
 /// What an import would add to a project.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -37,6 +40,15 @@ pub struct Import {
 
 /// Converts the file at `path` with the files that it refers to, or all those in a folder, to go beside `existing`.
 pub fn import(path: &Path, existing: &Sources) -> Import {
+    let work = || import_on_this_thread(path, existing);
+    std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        // Some platforms have no threads.
+        Err(_) => work(),
+    })
+}
+
+fn import_on_this_thread(path: &Path, existing: &Sources) -> Import {
     let mut draft = Draft::default();
     input::read_all(path, &mut draft);
     finish::finish(draft, existing)

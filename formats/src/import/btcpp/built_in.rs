@@ -2,7 +2,6 @@
 
 use super::Element;
 use super::abilities::WAKERS;
-use super::conditions::AT_START;
 use super::convert::{Converter, Ports, argument, key_argument};
 use super::skip::OnSkip;
 use super::version::Version;
@@ -137,26 +136,6 @@ impl Converter<'_> {
         }
         let children = self.convert_all(children, on_skip);
         build(self, children)
-    }
-
-    fn if_else(&mut self, element: &Element, is_reactive: bool, on_skip: &OnSkip) -> Option<Node> {
-        let (test, branches) = element.children.split_first()?;
-        let mut children = vec![self.convert_unskipped(test)];
-        children.extend(self.convert_all(branches, on_skip));
-        let mut node = self.draft.node(if is_reactive { "reactive_if_else" } else { "if_else" }, children);
-        let takes_time = |child| self.models.abilities_of(child).takes_time;
-        let tests_again = is_reactive && branches.iter().any(takes_time);
-        if tests_again && takes_time(test) {
-            node = node
-                .warned("if its test answers Running, the running branch is aborted; BehaviorTree.CPP only pauses it");
-        }
-        // These are the two cases in which the test isn't reset before it is ticked again.
-        if (tests_again || (!is_reactive && branches.len() == 1)) && test.has_any(&AT_START) {
-            node = node.warned(
-                "its test's pre-conditions always count; BehaviorTree.CPP passes over them when it tests again",
-            );
-        }
-        Some(node)
     }
 
     /// A sequence whose last child runs only after a failure, which it can't undo.

@@ -37,13 +37,11 @@ impl Converter<'_> {
     /// The one that is looked at first ends up outermost.
     fn under_pre_conditions(&mut self, element: &Element, scripts: &Afterwards, on_skip: &OnSkip) -> Node {
         let can_be_skipped = self.models.abilities_inside(element).can_be_skipped;
-        let is_watched = self.start_watch(element);
-        let mut node = self.followed_unless_skipped(can_be_skipped, scripts, on_skip, &mut |this, on_skip| {
-            this.bare(element, on_skip)
+        let mut node = self.watched(element, on_skip, &mut |this| {
+            this.followed_unless_skipped(can_be_skipped, scripts, on_skip, &mut |this, on_skip| {
+                this.bare(element, on_skip)
+            })
         });
-        if is_watched {
-            node = self.end_watch(node, on_skip);
-        }
         if let Some(test) = element.get("_while") {
             node = self.skip_unless_still(test, on_skip, node);
         }

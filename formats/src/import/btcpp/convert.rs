@@ -1,5 +1,7 @@
 //! One element as a node, with its ports: a built-in, a game's node or a call.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 
 use super::conditions::is_scripted;
@@ -14,8 +16,8 @@ pub(super) struct Converter<'a> {
     pub draft: &'a mut Draft,
     pub models: &'a Models<'a>,
     pub version: Version,
-    /// The tree that is being converted.
-    pub tree: &'a Element,
+    /// The tree's [`plain_keys`].
+    pub plain_keys: HashSet<String>,
     pub above: Above,
 }
 
@@ -34,6 +36,13 @@ pub(super) fn argument(port: &str, text: &str) -> Arg {
 /// An argument that can only be a key, with braces or without.
 pub(super) fn key_argument(port: &str, text: &str) -> String {
     if let Arg::Key(key) = argument(port, text) { key } else { text.trim().to_owned() }
+}
+
+/// The names that a tree's ports use as keys beyond doubt.
+pub(super) fn plain_keys(tree: &Element) -> HashSet<String> {
+    let ports = tree.descendants().flat_map(|element| &element.attributes);
+    let keyed = ports.filter(|(port, text)| *port == "output_key" || text.contains('{'));
+    keyed.map(|(port, text)| key_argument(port, text)).collect()
 }
 
 pub(super) fn is_on(text: &str) -> bool {
@@ -176,7 +185,7 @@ impl Converter<'_> {
             .all("remap")
             .filter_map(|remap| Some((remap.get("internal")?.to_owned(), remap.get("external")?.to_owned())));
         for (port, text) in ports.0.drain(..).chain(remaps).filter(|(_, text)| !text.is_empty()) {
-            if self.version == Version::Unknown && !self.is_key_of_tree(&text) {
+            if self.version == Version::Unknown && text != port && !self.plain_keys.contains(&text) {
                 node = node.warned(format!(
                     "`{text}` is taken as a key, as in version 3; if it is text, add `BTCPP_format=\"4\"` and import again"
                 ));
@@ -188,13 +197,5 @@ impl Converter<'_> {
             node.children.push(self.convert(child, &OnSkip::gives(true)).into());
         }
         node
-    }
-
-    /// Whether some port in the tree plainly uses `name` as a key.
-    fn is_key_of_tree(&self, name: &str) -> bool {
-        let mut ports = self.tree.descendants().flat_map(|element| &element.attributes);
-        ports.any(|(port, text)| {
-            text.contains(name) && (port == "output_key" || text.contains('{')) && key_argument(port, text) == name
-        })
     }
 }

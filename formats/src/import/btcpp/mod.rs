@@ -5,6 +5,7 @@ mod built_in;
 mod conditions;
 mod convert;
 mod decorators;
+mod if_else;
 mod parallel;
 mod skip;
 mod version;
@@ -16,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use abilities::Abilities;
-use convert::Converter;
+use convert::{Converter, plain_keys};
 use version::Version;
 use wake_ups::Above;
 pub(super) use xml::{Element, in_declared_encoding, parse};
@@ -173,7 +174,7 @@ pub(super) fn read_trees(document: &Element, source: &Path, models: &Models, dra
         let around = document.children.iter().filter(|root| root.tag != tree.tag).flat_map(|root| &root.comments);
         let help = tree.get("_description").into_iter().chain(around.chain(&tree.comments).map(String::as_str));
         let mut doc = TreeDoc { help: help.collect::<Vec<_>>().join("\n"), ..TreeDoc::default() };
-        let mut converter = Converter { draft, models, version, tree, above: Above::default() };
+        let mut converter = Converter { draft, models, version, plain_keys: plain_keys(tree), above: Above::default() };
         for top in tops(tree) {
             let node = converter.top(top, models.called.contains(&*id));
             match doc.root {

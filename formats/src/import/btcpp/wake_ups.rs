@@ -9,6 +9,9 @@ use super::skip::OnSkip;
 use crate::Node;
 use crate::import::script::not;
 
+/// Each step tests all the watches above it, so their number is bounded.
+const MAX_WATCHES: usize = 8;
+
 /// What stands above the element that is being converted.
 #[derive(Default)]
 pub(super) struct Above {
@@ -28,18 +31,18 @@ struct Watch {
 }
 
 impl Converter<'_> {
-    /// Has the waking nodes in this element look at its `_while`, if that is needed. Says whether it is.
-    pub fn start_watch(&mut self, element: &Element) -> bool {
+    /// The node that `build` makes of `element`, whose waking nodes look at its `_while` if that is needed.
+    pub fn watched(&mut self, element: &Element, on_skip: &OnSkip, build: &mut dyn FnMut(&mut Self) -> Node) -> Node {
         let is_needed =
             |test: &&str| self.models.abilities_inside(element).wakes && self.models.may_change(element, test);
-        let Some(test) = element.get("_while").filter(is_needed) else { return false };
-        self.above.watches.push(Watch { test: test.to_owned(), ended: self.draft.private_key("ended") });
-        true
-    }
-
-    /// Puts `node` under the guard of the innermost watch.
-    pub fn end_watch(&mut self, node: Node, on_skip: &OnSkip) -> Node {
-        let Some(Watch { ended, .. }) = self.above.watches.pop() else { return node };
+        let Some(test) = element.get("_while").filter(is_needed) else { return build(self) };
+        if self.above.watches.len() == MAX_WATCHES {
+            return build(self).warned("below so many others, this `_while` is looked at only as a tick starts");
+        }
+        let ended = self.draft.private_key("ended");
+        self.above.watches.push(Watch { test: test.to_owned(), ended: ended.clone() });
+        let node = build(self);
+        self.above.watches.pop();
         let mut node = self.draft.node("guard", [node]).with("when", not(&ended)).with("aborts", "self");
         if !on_skip.only_gives(false) {
             node = self.skipped_after(node, false, &ended, on_skip);

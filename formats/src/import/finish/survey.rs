@@ -10,7 +10,7 @@ use crate::import::names::KeyNames;
 use crate::import::scopes::{Call, Scope, spread};
 use crate::import::script::{self, Language};
 use crate::import::types::{Class, Inference, Typed};
-use crate::{Arg, Direction, Node, Type};
+use crate::{Arg, Direction, Node, Role, Type};
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -213,7 +213,10 @@ impl Visit<'_> {
 
     fn custom(&mut self, node: &Node, kind: &str) {
         for (name, arg) in &node.args {
-            let is_input = self.draft.kinds[kind].ports[name].direction == Some(Direction::In);
+            let custom = &self.draft.kinds[kind];
+            // A condition writes no key unless its model says so.
+            let direction = custom.ports[name].direction;
+            let is_input = direction.map_or(custom.role == Some(Role::Condition), |way| way == Direction::In);
             if is_input && let Arg::Key(key) = arg {
                 let key = self.key(key, false);
                 let input = KeyedInput { node_id: node.id.clone(), kind: kind.to_owned(), port: name.clone(), key };

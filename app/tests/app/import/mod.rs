@@ -1,5 +1,11 @@
 //! Other tools' trees, imported by the program and then run.
 
+mod behavior3;
+mod formats;
+mod loops;
+mod scripts;
+mod skips;
+
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -60,6 +66,18 @@ impl Imported {
 
     fn trace(&self, scripts: &str, ticks: u32) -> Vec<String> {
         self.run(scripts, json!([]), ticks).0
+    }
+
+    /// For an import that must be exact.
+    #[track_caller]
+    fn unwarned(self) -> Self {
+        assert!(self.report.contains(", 0 warnings"), "{}", self.report);
+        self
+    }
+
+    #[track_caller]
+    fn must_say(&self, words: &str) {
+        assert!(self.report.contains(words), "no \"{words}\" in: {}", self.report);
     }
 }
 
