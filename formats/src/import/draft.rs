@@ -60,7 +60,8 @@ pub(super) struct Port {
 }
 
 impl Draft {
-    /// A branch that is too deep already grows no further. Its tree is refused later, and must fit the stack until then.
+    /// A branch that is too deep already grows no further. Its tree is refused later, and until then
+    /// it must fit the stack.
     pub fn node(&mut self, kind: &str, children: impl IntoIterator<Item = Node>) -> Node {
         let mut children: Vec<Node> = children.into_iter().collect();
         let depth_of = |node: &Node| self.depths.get(&node.id).copied().unwrap_or(1);

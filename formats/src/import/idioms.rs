@@ -49,6 +49,11 @@ pub(super) fn numeric(arg: Arg) -> Arg {
     whole(&arg).map(Json::from).or(number(&arg).map(Json::from)).map_or(arg, Arg::Literal)
 }
 
+/// A number of times, where a negative one means never.
+pub(super) fn times(arg: Arg) -> Arg {
+    if whole(&arg).is_some_and(|times| times < 0) { Arg::Literal(0.into()) } else { numeric(arg) }
+}
+
 impl Draft {
     pub fn condition(&mut self, when: &str) -> Node {
         self.node("condition", []).with("when", when)

@@ -1,11 +1,11 @@
 //! Other runtimes' loops, which go round within a tick.
 
 use super::Draft;
-use super::idioms::{calls_the_game, number, numeric, takes_time, whole};
+use super::idioms::{calls_the_game, number, takes_time, times};
 use crate::{Arg, Node, Outcome};
 
-/// How often an endless loop may call the game in one tick. Elsewhere the tick doesn't end while such a loop spins. Here
-/// the world stands still during a tick, so asking on would only waste time.
+/// How often an endless loop may call the game in one tick. Elsewhere the tick doesn't end while such a loop spins.
+/// Here the world stands still during a tick, so asking on would only waste time.
 const MAX_ROUNDS_A_TICK: u32 = 64;
 
 /// Whether time has always passed when this branch succeeds.
@@ -21,8 +21,7 @@ impl Draft {
     /// Goes round until the child gives `until`, and then gives that. After `rounds` it gives the opposite.
     pub fn repeat_at_most(&mut self, until: Outcome, rounds: Arg, children: Vec<Node>) -> Node {
         let (kind, param) = if until == Outcome::Success { ("retry", "attempts") } else { ("repeat", "times") };
-        let rounds = if whole(&rounds).is_some_and(|rounds| rounds < 0) { Arg::Literal(0.into()) } else { rounds };
-        self.node(kind, children).with_arg(param, numeric(rounds))
+        self.node(kind, children).with_arg(param, times(rounds))
     }
 
     /// Goes round until the child gives `until`, and then gives that.

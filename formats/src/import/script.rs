@@ -138,8 +138,13 @@ pub(super) fn parse(mut code: &str, language: Language, mut name: impl FnMut(&st
 
 /// Whether it holds `a || b && c`, with no brackets to say which comes first.
 pub(super) fn has_and_after_or(expression: &Expression) -> bool {
-    let is_here = matches!(&expression.syntax, Syntax::Binary(Operator::Or, operands)
-        if matches!(operands[1].syntax, Syntax::Binary(Operator::And, _)) && operands[1].span.end == expression.span.end);
+    let is_here = match &expression.syntax {
+        Syntax::Binary(Operator::Or, operands) => {
+            let right = &operands[1];
+            matches!(right.syntax, Syntax::Binary(Operator::And, _)) && right.span.end == expression.span.end
+        }
+        _ => false,
+    };
     is_here || expression.parts().iter().any(has_and_after_or)
 }
 

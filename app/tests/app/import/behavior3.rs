@@ -1,4 +1,4 @@
-//! What behavior3js and behavior3lua do in their corners. The expected ticks are theirs, with our aborts added.
+//! What behavior3js and behavior3lua do in their corners.
 
 use serde_json::{Value, json};
 
@@ -35,6 +35,12 @@ fn an_interrupted_loop_keeps_its_count_and_a_wait_is_marked() {
     let twice = below_an_alarm(&json!({ "name": "Repeater", "properties": { "maxLoop": 2 }, "child": "a" })).unwarned();
     assert_eq!(twice.trace("Alarm:frf A:srs", 3), ["Alarm:f A:s A:r = r", "Alarm:r A:a = r", "Alarm:f A:s = s"]);
     below_an_alarm(&json!({ "name": "Wait", "properties": { "milliseconds": 500 } })).must_say("its time runs on");
+}
+
+#[test]
+fn a_negative_limit_lets_nothing_through() {
+    let limiter = below_an_alarm(&json!({ "name": "Limiter", "properties": { "maxLoop": -1 }, "child": "a" }));
+    assert_eq!(limiter.trace("Alarm:f A:s", 1), ["Alarm:f = f"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! BehaviorTree.CPP's loops, and the nodes that test again and again. The expected ticks are those of version 4.10.
+//! BehaviorTree.CPP's loops, and the nodes that test again and again. The rules are those of version 4.10.
 
 use super::{btcpp, import, xml};
 

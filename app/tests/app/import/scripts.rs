@@ -78,7 +78,7 @@ fn a_switch_compares_words_by_their_letters_and_numbers_by_value() {
     let cases = [
         (r#"<Script code="v := 'True'"/>"#, "true", "True"),
         (r#"<SetBlackboard output_key="v" value="TRUE"/>"#, "True", "TRUE"),
-        (r#"<SetBlackboard output_key="v" value="1.50"/>"#, "x", "1.50"),
+        (r#"<SetBlackboard output_key="v" value="1.50"/>"#, "1", "1.5"),
         (r#"<Script code="v := 0.1 + 0.2"/>"#, "0.2", "0.3"),
         (r#"<Script code="v := 2"/>"#, "-2", "2.0"),
         (r#"<Script code="v := true"/>"#, "0", "1"),
@@ -88,6 +88,16 @@ fn a_switch_compares_words_by_their_letters_and_numbers_by_value() {
         let imported = btcpp(4, &format!("<Sequence>{set}{switch}</Sequence>")).unwarned();
         assert_eq!(imported.trace("A:f B:s", 1), ["B:s = s"], "{set}");
     }
+}
+
+#[test]
+fn a_case_that_may_match_otherwise_is_marked() {
+    let switch = |script: &str, case: &str| {
+        let switch = format!(r#"<Switch2 variable="{{v}}" case_1="{case}" case_2="1"><A/><A/><A/></Switch2>"#);
+        btcpp(4, &format!(r#"<Sequence><Script code="{script}"/>{switch}</Sequence>"#))
+    };
+    switch("v := 'go'", "go").must_say("the case '1' doesn't match other spellings");
+    switch("v := true", "false").must_say("the case 'false' matches a bool here");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! BehaviorTree.CPP's Skipped status. The expected ticks are those of version 4.10.
+//! BehaviorTree.CPP's Skipped status. The rules are those of version 4.10.
 
 use super::{btcpp, import, xml};
 

@@ -2,7 +2,7 @@
 
 use super::resume::{resuming_in_order, starting_over_afterwards};
 use crate::import::Draft;
-use crate::import::idioms::{numeric, takes_time, whole};
+use crate::import::idioms::{takes_time, times, whole};
 use crate::{Arg, Node, Outcome, UnknownFields};
 
 /// Gives the children back if `name` is no node of Behavior3's own. A node that has a `progress` key keeps its place
@@ -32,7 +32,7 @@ pub(super) fn built_in(
         "RepeatUntilFailure" => repeat(draft, Some(Outcome::Failure), take("maxLoop", -1), children, progress),
         "RepeatUntilSuccess" => repeat(draft, Some(Outcome::Success), take("maxLoop", -1), children, progress),
         "Repeater" => repeat(draft, None, take("maxLoop", -1), children, progress),
-        "Limiter" => draft.node("use_limit", children).with_arg("times", numeric(take("maxLoop", 1))).warned(
+        "Limiter" => draft.node("use_limit", children).with_arg("times", times(take("maxLoop", 1))).warned(
             "this limit holds for the agent's life; behavior3js starts its count again each time the node opens",
         ),
         _ => return Err(children),

@@ -52,8 +52,8 @@ impl Resumption {
             |node: &Node| matches!(node.kind.as_str(), "sequence" | "selector" | "wait" | "repeat" | "retry");
         if self.is_in_loop && place > 0 && can_run && child.descendants().any(has_state) {
             child = child.warned(
-                "if the loop above comes back to this in the tick that interrupted it, it starts over; in behavior3js it \
-                 goes on",
+                "if the loop above comes back to this in the tick that interrupted it, it starts over; in behavior3js \
+                 it goes on",
             );
         }
         let is_used = |key: &String| child.descendants().any(|node| node.text_arg("key") == Some(key));

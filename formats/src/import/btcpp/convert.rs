@@ -187,7 +187,8 @@ impl Converter<'_> {
         for (port, text) in ports.0.drain(..).chain(remaps).filter(|(_, text)| !text.is_empty()) {
             if self.version == Version::Unknown && text != port && !self.plain_keys.contains(&text) {
                 node = node.warned(format!(
-                    "`{text}` is taken as a key, as in version 3; if it is text, add `BTCPP_format=\"4\"` and import again"
+                    "`{text}` is taken as a key, as in version 3; if it is text, \
+                     add `BTCPP_format=\"4\"` and import again"
                 ));
             }
             let arg = if names_keys { Arg::Key(key_argument(&port, &text)) } else { argument(&port, &text) };

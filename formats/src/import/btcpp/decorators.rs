@@ -67,7 +67,7 @@ impl Converter<'_> {
         });
         match rounds {
             Arg::Key(key) if self.models.may_change(element, &script::key(key)) => node.warned(format!(
-                "`{key}` is read before each round; when a round changes it, versions of BehaviorTree.CPP differ"
+                "`{key}` is read before each round; BehaviorTree.CPP may see a round's change to it later"
             )),
             _ => node,
         }
@@ -93,8 +93,8 @@ impl Converter<'_> {
             return Some(node);
         }
         Some(node.warned(
-            "this tests each time its child starts; BehaviorTree.CPP before 4.7 tests in every tick, and later versions \
-             not again until the child has succeeded or failed",
+            "this tests each time its child starts; BehaviorTree.CPP before 4.7 tests in every tick, and later \
+             versions not again until the child has succeeded or failed",
         ))
     }
 

@@ -1,7 +1,7 @@
 //! Wake-ups: after a step that finishes at once, some nodes have the whole tree ticked again before their next.
 //!
-//! Our trees are ticked once. But all that a `_while` above does in such a tick is to look at its test, so the step does
-//! that for it, and sets a key that makes a guard end the branch.
+//! Our trees are ticked once. But all that a `_while` above does in such a tick is to look at its test, so the step
+//! does that for it, and sets a key that makes a guard end the branch.
 
 use super::Element;
 use super::convert::Converter;

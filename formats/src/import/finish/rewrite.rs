@@ -170,9 +170,13 @@ impl Rewrite<'_> {
             if *ty != Type::String && code.starts_with('\'') {
                 warnings.push(format!("the case {code} matches a {ty} here; in BehaviorTree.CPP it matches only text"));
             }
+            let spelling = script::unmarked(&code);
+            if *ty == Type::String && spelling.trim_matches('\'').parse::<f64>().is_ok() {
+                warnings.push(format!("the key is text, so the case {spelling} doesn't match other spellings of it"));
+            }
             *case = self.translate_script(&code, Some(ty), warnings).unwrap_or_else(|| {
-                warnings.push(format!("the case {} is no {ty}", script::unmarked(&code)));
-                Arg::Literal(script::unmarked(&code).into())
+                warnings.push(format!("the case {spelling} is no {ty}"));
+                Arg::Literal(spelling.into())
             });
         }
     }
