@@ -220,6 +220,7 @@ static void a_saved_agent_is_read_changed_and_loaded_after_a_patch(void) {
     next_event(REGRAFT_EVENT_FILE_APPLIED);
     EXPECT(regraft_swap(runtime, agent, "S", "errand") == REGRAFT_INVALID_TREE);
     OK(regraft_restore(runtime, saved, NULL, &total, &agent));
+    next_event(REGRAFT_EVENT_RESTARTED);
     EXPECT(strstr(next_event(REGRAFT_EVENT_LOST).text, "count") != NULL);
     OK(regraft_get(runtime, agent, "n", &value));
     EXPECT(value.integer == 9);
