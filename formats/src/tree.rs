@@ -182,7 +182,7 @@ impl Node {
     pub fn text_arg(&self, name: &str) -> Option<&str> {
         match self.args.get(name)? {
             Arg::Literal(literal) => literal.as_str(),
-            Arg::Key(_) => None,
+            Arg::Key(_) | Arg::Expr(_) => None,
         }
     }
 }
@@ -207,15 +207,19 @@ pub struct Tags {
 pub enum Arg {
     /// `{"key": name}`: whatever the key holds when the node runs.
     Key(String),
-    /// A fixed value, or an expression's text.
+    /// `{"expr": text}`: what the expression gives when the node reads it.
+    Expr(String),
+    /// A fixed value, or the text of a parameter that is always an expression.
     Literal(Json),
 }
 
 impl From<Json> for Arg {
     fn from(json: Json) -> Self {
-        match json.as_object().filter(|object| object.len() == 1).and_then(|object| object.get("key")?.as_str()) {
-            Some(key) => Self::Key(key.to_owned()),
-            None => Self::Literal(json),
+        let only_field = json.as_object().filter(|object| object.len() == 1).and_then(|object| object.iter().next());
+        match only_field.map(|(name, value)| (name.as_str(), value)) {
+            Some(("key", Json::String(key))) => Self::Key(key.clone()),
+            Some(("expr", Json::String(text))) => Self::Expr(text.clone()),
+            _ => Self::Literal(json),
         }
     }
 }
@@ -224,6 +228,7 @@ impl From<Arg> for Json {
     fn from(arg: Arg) -> Self {
         match arg {
             Arg::Key(key) => serde_json::json!({ "key": key }),
+            Arg::Expr(text) => serde_json::json!({ "expr": text }),
             Arg::Literal(json) => json,
         }
     }

@@ -168,7 +168,8 @@ pub fn mentions(node: &Node, kinds: &Kinds) -> Vec<Mention> {
             match (arg, ty) {
                 (Arg::Key(key), _) => add(key, None),
                 (Arg::Literal(Json::String(key)), _) if writes || ty == Some(&ParamType::ListKey) => add(key, None),
-                (Arg::Literal(Json::String(text)), Some(ParamType::Condition | ParamType::Expression)) => {
+                (Arg::Expr(text), _)
+                | (Arg::Literal(Json::String(text)), Some(ParamType::Condition | ParamType::Expression)) => {
                     let Ok(parsed) = expression::parse(text) else { continue };
                     for (key, span) in parsed.names() {
                         add(key, Some(span));
@@ -188,7 +189,8 @@ pub fn renamed(node: &Node, kinds: &Kinds, rename: impl Fn(&str) -> Option<Strin
     for mention in mentions(node, kinds).into_iter().rev() {
         let Some(new) = rename(&mention.name) else { continue };
         let args = mention.section.of_mut(result.get_or_insert_with(|| node.clone()));
-        if let Some(Arg::Key(text) | Arg::Literal(Json::String(text))) = args.get_mut(&mention.param) {
+        if let Some(Arg::Key(text) | Arg::Expr(text) | Arg::Literal(Json::String(text))) = args.get_mut(&mention.param)
+        {
             text.replace_range(mention.span.unwrap_or(0..text.len()), &new);
         }
     }

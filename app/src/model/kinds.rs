@@ -81,6 +81,12 @@ fn obvious_key<'a>(name: &str, param: &Param, keys: &'a [KeyEntry]) -> Option<&'
     }
 }
 
+/// A bare name is a key, even one that is yet to be declared.
+fn key_or_expression(typed: &str) -> Arg {
+    let is_formula = typed.contains(|letter| "+-*/%(.[<>=!?".contains(letter));
+    if is_formula { Arg::Expr(typed.to_owned()) } else { Arg::Key(typed.to_owned()) }
+}
+
 /// Reads what the designer has typed as an argument of this type.
 fn argument(ty: &ParamType, typed: &str, keys: &[KeyEntry]) -> Arg {
     let is_key = keys.iter().any(|key| key.name == typed);
@@ -89,7 +95,7 @@ fn argument(ty: &ParamType, typed: &str, keys: &[KeyEntry]) -> Arg {
         ParamType::Value(Type::String | Type::Enum(_)) => Arg::Literal(typed.into()),
         ParamType::Value(_) => {
             let without_unit = typed.trim_end_matches(['s', '%', ' ']);
-            serde_json::from_str::<Json>(without_unit).map_or_else(|_| Arg::Key(typed.to_owned()), Arg::Literal)
+            serde_json::from_str::<Json>(without_unit).map_or_else(|_| key_or_expression(typed), Arg::Literal)
         }
         _ => Arg::Literal(typed.into()),
     }

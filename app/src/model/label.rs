@@ -61,7 +61,7 @@ impl Label {
 /// An argument as a label shows it: without quotes, and with `none` for null.
 pub fn show_arg(arg: &Arg) -> String {
     match arg {
-        Arg::Key(text) | Arg::Literal(Json::String(text)) => text.clone(),
+        Arg::Key(text) | Arg::Expr(text) | Arg::Literal(Json::String(text)) => text.clone(),
         Arg::Literal(Json::Null) => "none".to_owned(),
         Arg::Literal(Json::Number(number)) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
         Arg::Literal(Json::Array(items)) => {
@@ -84,6 +84,7 @@ fn show_param(name: &str, node: &Node, tree: &TreeDoc, kinds: &Kinds) -> Option<
     let text = show_arg(&arg);
     Some(match (&param.ty, &arg) {
         (ParamType::Value(Type::String), Arg::Literal(Json::String(_))) if !text.is_empty() => format!("“{text}”"),
+        (ParamType::Value(_), Arg::Expr(_)) => format!("({text})"),
         (ParamType::Choice, _) => choice_title(&text),
         (ParamType::Node, _) => match tree.nodes().find(|target| target.id == text) {
             Some(target) if target.name.is_empty() => kinds.title(target),

@@ -137,7 +137,7 @@ fn merge_keys(outer: &mut TreeDoc, inner: &TreeDoc, site: &Node, project: &Proje
             }
             // A key that is remapped to a literal becomes a local that starts with that value.
             Some(Arg::Literal(value)) => Some(KeyDecl { default: Some(value.clone()), ..key.ty.clone().into() }),
-            None => inner.locals.get(&key.name).cloned(),
+            Some(Arg::Expr(_)) | None => inner.locals.get(&key.name).cloned(),
         };
         let outer_keys = keys::visible(outer, project);
         let outer_tier = |name: &str| outer_keys.iter().find(|outer| outer.name == name).map(|outer| outer.tier);

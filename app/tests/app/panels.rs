@@ -135,3 +135,26 @@ fn every_built_in_icon_exists_and_every_control_has_a_name() {
         }
     }
 }
+
+#[test]
+fn a_value_becomes_an_expression_that_follows_a_renamed_key() {
+    let tree = json!({ "format": 1, "actor": { "pace": { "type": "float" } }, "root": { "id": "w", "kind": "wait" } });
+    let mut it = Designer::with(&[("a.tree.json", tree)]);
+    it.select("Wait 1 s");
+    it.click("Use an expression for Seconds");
+    it.fill("Seconds", "pace * 2");
+    let node = it.tree().root.unwrap();
+    assert_eq!(serde_json::Value::from(node.args["seconds"].clone()), json!({ "expr": "pace * 2" }));
+    let renamed = regraft_app::model::keys::renamed(&node, it.editor().workspace.kinds(), |_| Some("rate".to_owned()));
+    assert_eq!(serde_json::Value::from(renamed.unwrap().args["seconds"].clone()), json!({ "expr": "rate * 2" }));
+}
+
+#[test]
+fn a_guard_in_a_priority_list_shows_that_it_aborts_both() {
+    let guard = json!({ "kind": "guard", "args": { "when": "true" }, "children": [{ "kind": "wait" }] });
+    let tree = json!({ "format": 1, "root": { "kind": "priority_list", "children": [guard, { "kind": "fail" }] } });
+    let mut it = Designer::with(&[("a.tree.json", tree)]);
+    it.select("Guard true");
+    it.must_see("Both");
+    it.must_see("The priority list above decides this.");
+}

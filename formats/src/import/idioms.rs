@@ -40,7 +40,7 @@ pub(super) fn number(arg: &Arg) -> Option<f64> {
     match arg {
         Arg::Literal(Json::String(text)) => text.trim().parse().ok().filter(|number: &f64| number.is_finite()),
         Arg::Literal(json) => json.as_f64(),
-        Arg::Key(_) => None,
+        Arg::Key(_) | Arg::Expr(_) => None,
     }
 }
 

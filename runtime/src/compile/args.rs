@@ -82,8 +82,12 @@ impl<'a> Builder<'_, 'a> {
     fn fixed<T>(&mut self, name: &str, wanted: &str, read: impl FnOnce(&'a Json) -> Option<T>) -> Option<T> {
         let json = match self.doc.args.get(name) {
             Some(Arg::Literal(json)) if !json.is_null() => Some(json),
-            Some(Arg::Key(_)) => {
-                self.complain(name, Complaint::new("this can't come from a key", format!("write {wanted}")));
+            Some(arg @ (Arg::Key(_) | Arg::Expr(_))) => {
+                let source = if matches!(arg, Arg::Key(_)) { "a key" } else { "an expression" };
+                self.complain(
+                    name,
+                    Complaint::new(format!("this can't come from {source}"), format!("write {wanted}")),
+                );
                 return None;
             }
             _ => self.description.params.get(name)?.default.as_ref(),
@@ -148,7 +152,8 @@ impl<'a> Builder<'_, 'a> {
     pub fn key(&mut self, name: &str, access: Access) -> Option<TypedKey> {
         let key = match self.arg(name)? {
             Arg::Key(key) | Arg::Literal(Json::String(key)) => key,
-            Arg::Literal(other) => {
+            other => {
+                let other = Json::from(other);
                 self.complain(name, Complaint::new(format!("{other} isn't a key"), "name a key"));
                 return None;
             }
@@ -184,7 +189,7 @@ impl<'a> Builder<'_, 'a> {
         Some((key, ty))
     }
 
-    /// A [`ParamType::Value`]: a literal or a key, of the parameter's own type.
+    /// A [`ParamType::Value`]: a literal, a key or an expression, of the parameter's own type.
     pub fn operand(&mut self, name: &str) -> Expr {
         let Some(Param { ty: ParamType::Value(ty), .. }) = self.description.params.get(name) else {
             return placeholder();
@@ -196,6 +201,10 @@ impl<'a> Builder<'_, 'a> {
             None => Ok(Expr::Const(ty.empty_value())),
             Some(Arg::Literal(json)) => ty.fit_json(&json).map(Expr::Const),
             Some(Arg::Key(key)) => self.key_operand(&key, &ty.ty),
+            Some(Arg::Expr(text)) => {
+                let place = ArgPlace { node: self.doc, section: "args", name };
+                return self.parse_expression(place, &text, Some(&ty)).condition.expr;
+            }
         };
         let operand = self.or_complain(name, operand).unwrap_or_else(placeholder);
         self.record(&operand, "key");
@@ -275,7 +284,9 @@ impl<'a> Builder<'_, 'a> {
 
     fn expression_at(&mut self, place: ArgPlace, arg: Arg, wanted: Option<&ValueType>) -> Checked {
         let json = match arg {
-            Arg::Key(text) | Arg::Literal(Json::String(text)) => return self.parse_expression(place, &text, wanted),
+            Arg::Key(text) | Arg::Expr(text) | Arg::Literal(Json::String(text)) => {
+                return self.parse_expression(place, &text, wanted);
+            }
             Arg::Literal(json) => json,
         };
         let Some(value) = wanted.and_then(|wanted| wanted.fit_json(&json).ok()) else {
@@ -340,6 +351,10 @@ impl<'a> Builder<'_, 'a> {
             let source = match arg {
                 Arg::Literal(json) => Ok(Remap::Literal(json.into())),
                 Arg::Key(key) => self.compiler.keys.find(key).map(|(key, _)| Remap::Key(key)),
+                Arg::Expr(_) => Err(Complaint::new(
+                    "a contract key can't stand for an expression",
+                    "set a key to it first, and name that key here",
+                )),
             };
             match source {
                 Ok(source) => remap.push((name.clone(), source)),

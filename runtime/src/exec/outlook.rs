@@ -126,7 +126,7 @@ impl<H: Host> Forecast<'_, '_, H> {
                 results.into_iter().filter(|&(can, _)| can).fold(Outcomes::NEVER, |all, (_, result)| all.or(result))
             }
             Op::Chance(_) | Op::Timeout(_) => self.outcomes(view, child).or(Outcome::Failure),
-            Op::EndlessLoop(_) => {
+            Op::EndlessLoop(_) | Op::Every(_) => {
                 self.of_first_child(view, index);
                 Outcomes::SUCCESS
             }

@@ -37,6 +37,19 @@ pub(crate) struct Condition {
 }
 
 impl Expr {
+    /// Every key that it reads, in order, with any repeats.
+    pub fn keys(&self) -> Vec<KeyIndex> {
+        let parts: &[Self] = match self {
+            Self::Const(_) => &[],
+            Self::Key(key) | Self::KeyTest(KeyTest { key, .. }) => return vec![*key],
+            Self::Not(inner) | Self::ToFloat(inner) | Self::Part(inner, _) => std::slice::from_ref(inner),
+            Self::Binary(_, both) => &both[..],
+            Self::Choose(parts) | Self::Index(parts) => &parts[..],
+            Self::List(items) | Self::Call(_, items) => items,
+        };
+        parts.iter().flat_map(Self::keys).collect()
+    }
+
     /// The key that it is, if it is no more than that.
     pub fn key(&self) -> Option<KeyIndex> {
         match self {

@@ -126,3 +126,25 @@ fn tags_are_tested_before_any_condition() {
     npc.expect(&["-> Failure"]).tag("mounted", true).expect(&["asked -> Success"]);
     npc.tag("wounded", true).expect(&["-> Failure"]);
 }
+
+#[test]
+fn every_keeps_its_beat_at_any_tick_rate() {
+    for rate in [7, 30, 50, 60, 144] {
+        let crate::harness::Npc { runtime, .. } = npc("every(seconds: 0.3)[shoot:S/F]");
+        let mut agent = runtime.spawn("main", 0).unwrap();
+        let mut game = Default::default();
+        // A little over a minute holds the first shot and 200 beats.
+        for _ in 0..=rate * 60 + 1 {
+            runtime.tick(&mut agent, &mut game, 1.0 / rate as f32);
+        }
+        assert_eq!(game.take_log().matches("shoot").count(), 201, "at {rate} Hz");
+    }
+}
+
+#[test]
+fn every_makes_up_one_late_beat_and_then_keeps_to_the_old_ones() {
+    npc("every(seconds: 2)[x:RRRRRS/S]")
+        .expect(&["x:R -> Running"; 5])
+        .expect(&["x:S x:S -> Running", "x:R -> Running"]);
+    npc("every(seconds: 2)[x:S]").expect(&["x:S -> Running", "-> Running", "x:S -> Running"]);
+}

@@ -70,3 +70,13 @@ fn a_loop_that_has_run_out_keeps_no_locals() {
     npc.set("items", json!([1])).expect(&["go:S open:F -> Failure", "go:S open:F -> Failure"]);
     assert_eq!(npc.get("n"), 1);
 }
+
+#[test]
+fn a_loop_that_keeps_its_place_goes_on_there_even_if_its_key_was_used_meanwhile() {
+    let visit = r#"sequence[set(key: "n", value: "item"), walk:RS]"#;
+    let patrol = format!(r#"for_each(list: "items", item: "item", keep_place: true)[{visit}]"#);
+    let mut npc = Project::new(&format!(r#"priority_list[guard(when: "a")[fight:R], {patrol}]"#)).start();
+    npc.set("items", json!([1, 2, 3])).expect(&["walk:R -> Running", "walk:S walk:R -> Running"]);
+    npc.set("a", true).expect(&["walk! fight:R -> Running"]).set("item", 9).set("n", 0).set("a", false);
+    assert_eq!(npc.expect(&["fight! walk:R -> Running"]).get("n"), 2);
+}

@@ -132,3 +132,18 @@ fn a_percentage_that_is_cut_under_an_equality_is_a_warning() {
     assert_eq!(warnings("hp / max_hp * 100 == 50"), 1);
     assert_eq!(warnings("speed / max_hp * 100 == 50"), 0);
 }
+
+#[test]
+fn any_input_parameter_takes_an_expression() {
+    let mut npc = project(r#"repeat(times: {"expr": "max_hp - hp - 8"})[x:S]"#).start();
+    npc.expect(&["x:S x:S -> Success"]).set("hp", 91).expect(&["x:S -> Success"]);
+
+    for (root, cause) in [
+        (r#"wait(seconds: {"expr": "hp > 1"})"#, "bool"),
+        (r#"wait(seconds: {"expr": "hpp * 2"})"#, "no key `hpp`"),
+        (r#"sequence(keep_progress: {"expr": "hp > 1"})[x:S]"#, "can't come from an expression"),
+    ] {
+        let problems = project(root).load().problems();
+        assert!(problems[0].is_error() && problems[0].message.contains(cause), "{problems:?}");
+    }
+}

@@ -90,7 +90,7 @@ impl Answer<'_> {
             let Some(site) = site else { return Binding::Key(StoredKey { name, mount: None, call: None }) };
             match self.trees.doc(&site).and_then(|doc| doc.remap.get(&*name)) {
                 Some(Arg::Key(outer_name)) => name = outer_name.as_str().into(),
-                Some(Arg::Literal(_)) => return Binding::Literal { site },
+                Some(Arg::Literal(_) | Arg::Expr(_)) => return Binding::Literal { site },
                 None => {}
             }
             node = site;

@@ -22,6 +22,7 @@ pub(super) fn built_in(draft: &mut Draft, name: &str, given: &mut Given, childre
         ("Let", _) => {
             let value = match given.take(&["input", "value"])? {
                 Arg::Key(key) => script::key(&key),
+                Arg::Expr(_) => return None,
                 Arg::Literal(Json::String(text)) => script::quoted(&text),
                 Arg::Literal(json) => (json.is_number() || json.is_boolean()).then(|| json.to_string())?,
             };

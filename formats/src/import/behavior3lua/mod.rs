@@ -167,7 +167,7 @@ impl Given {
 
     fn text(&mut self, name: &str) -> Option<String> {
         match self.take(&[name])? {
-            Arg::Key(text) | Arg::Literal(Json::String(text)) => Some(text),
+            Arg::Key(text) | Arg::Expr(text) | Arg::Literal(Json::String(text)) => Some(text),
             Arg::Literal(other) => Some(other.to_string()),
         }
     }

@@ -100,7 +100,7 @@ impl Converter<'_> {
 
     fn run_once(&mut self, child: &Element, ports: &mut Ports, on_skip: &OnSkip) -> Option<Node> {
         let then_skips = match ports.arg("then_skip") {
-            Some(Arg::Key(_)) => return None,
+            Some(Arg::Key(_) | Arg::Expr(_)) => return None,
             Some(Arg::Literal(json)) => json.as_str().is_some_and(is_on),
             None => true,
         };

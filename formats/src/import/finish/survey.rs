@@ -208,6 +208,8 @@ impl Visit<'_> {
                 let key = self.key(key, is_written);
                 self.inference.join(class, key);
             }
+            // No importer makes one.
+            Arg::Expr(_) => {}
         }
     }
 

@@ -102,9 +102,11 @@ fn stimulus(builder: &mut Builder) -> Op {
         builder.error(&["args", "event"], format!("there is no event `{name}`"), fix);
     }
     let answering = builder.word("answering");
+    let seconds = *builder.amount("seconds");
     let stimulus = Stimulus {
         event: hash(name.unwrap_or_default()),
-        seconds: *builder.amount("seconds"),
+        reads: seconds.keys().into(),
+        seconds,
         answered: builder.lasting_word(Lasting::Answered),
         answering: builder.newer_word(answering),
         restarts: builder.newer_param("restart", Builder::flag),

@@ -5,7 +5,7 @@ use regraft_formats::{ParamType, Role, Type};
 use super::Kind;
 use super::kind::or_default;
 use crate::compile::Builder;
-use crate::program::ops::{CountedLoop, EndlessLoop};
+use crate::program::ops::{CountedLoop, EndlessLoop, Every};
 use crate::program::{Expr, Op, Outcome, Outcomes};
 
 pub(super) fn kinds() -> Vec<Kind> {
@@ -30,6 +30,13 @@ pub(super) fn kinds() -> Vec<Kind> {
             .help("Runs its child again and again, one round a tick at most, and succeeds when the child does."),
         looping("repeat_forever", "infinity", |builder| endless(builder, None))
             .help("Runs its child again and again, one round a tick at most, until something aborts it."),
+        Kind::new("every", Role::Decorator, "metronome", every)
+            .label("{seconds} s")
+            .help(
+                "Runs its child now, and then on this beat until something aborts it, whatever the child answers. If a \
+                 beat comes while the child runs, the child starts again when it ends.",
+            )
+            .param("seconds", or_default(Type::Float, 1.0), "The time from one start to the next."),
     ]
 }
 
@@ -41,6 +48,13 @@ fn counted(builder: &mut Builder, param: &str, continues_on: Outcome) -> Op {
         builder.outcomes = builder.outcomes.or(continues_on);
     }
     Op::CountedLoop(CountedLoop { rounds, rounds_left: builder.word("rounds_left"), continues_on })
+}
+
+fn every(builder: &mut Builder) -> Op {
+    builder.has_effect();
+    builder.child();
+    builder.outcomes = Outcomes::NEVER;
+    Op::Every(Every { seconds: builder.amount("seconds"), last_beat: builder.word("last_beat") })
 }
 
 fn endless(builder: &mut Builder, until: Option<Outcome>) -> Op {

@@ -3,7 +3,7 @@
 use regraft_formats::{Category, Direction, Param, ParamType, Role};
 
 use super::Kind;
-use super::kind::{optional, required};
+use super::kind::{optional, or_default, required};
 use crate::compile::Builder;
 use crate::compile::args::Access;
 use crate::program::ops::{EachItem, Pop, Push};
@@ -36,6 +36,10 @@ pub(super) fn kinds() -> Vec<Kind> {
         ),
         over_items("for_each", "list-checks", |builder| each_item(builder, Outcome::Success)).help(
             "Runs its child for each item of a list, first to last, and succeeds. Fails as soon as the child fails.",
+        ).param(
+            "keep_place",
+            or_default(ParamType::Flag, false),
+            "After an abort or a failure, go on with the same item, as a patrol does.",
         ),
     ]
 }
@@ -59,7 +63,15 @@ fn each_item(builder: &mut Builder, continues_on: Outcome) -> Op {
     let next = builder.word("next_item");
     let kept = builder.unnamed_words(1);
     builder.add_field("kept_item", None, Lifetime::Mount, kept, Packing::Whole);
-    Op::EachItem(EachItem { list, item: item.unwrap_or_default(), next, kept: builder.newer_word(kept), continues_on })
+    let keeps_place = continues_on == Outcome::Success && builder.newer_param("keep_place", Builder::flag);
+    Op::EachItem(EachItem {
+        keeps_place,
+        list,
+        item: item.unwrap_or_default(),
+        next,
+        kept: builder.newer_word(kept),
+        continues_on,
+    })
 }
 
 /// The `list` key, and the `item` key if there is one.

@@ -1,6 +1,7 @@
 //! What each op does when it is ticked.
 
 mod constant;
+mod every;
 mod game;
 mod gate;
 mod if_else;

@@ -60,14 +60,14 @@ impl Behavior for EachItem {
             view.forget_progress_in(node + 1);
             flow = next_round(run, view, node);
         }
-        if flow == Flow::Failure && view.has_resuming_sequence_in(node + 1, false) {
+        if flow == Flow::Failure && (self.keeps_place || view.has_resuming_sequence_in(node + 1, false)) {
             view.set_word(self.kept, view.word(self.next));
         }
         flow
     }
 
     fn abort<H: Host>(&self, _run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex) {
-        let keeps_item = view.has_resuming_sequence_in(node + 1, true);
+        let keeps_item = self.keeps_place || view.has_resuming_sequence_in(node + 1, true);
         view.set_word(self.kept, if keeps_item { view.word(self.kept) | view.word(self.next) } else { 0 });
     }
 
@@ -99,7 +99,10 @@ impl EachItem {
         let kept = view.word(self.kept);
         let next = kept & !ITEM_IS_DONE;
         let resumes = next > 0 && self.item_at(view, next - 1) == Some(view.scope.read(self.item, &mut 0));
-        view.set_word(self.next, if resumes { next } else { 0 });
+        // One that keeps its place takes the item that now stands there afresh.
+        let place = if kept & ITEM_IS_DONE == 0 { next.saturating_sub(1) } else { next };
+        let fresh_start = if self.keeps_place && self.item_at(view, place).is_some() { place } else { 0 };
+        view.set_word(self.next, if resumes { next } else { fresh_start });
         view.set_word(self.kept, 0);
         if H::TRACED && self.item_at(view, 0).is_none() {
             run.trace(view, node, |node| Event::Refused { node, reason: Refusal::EmptyList });

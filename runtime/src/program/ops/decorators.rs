@@ -29,6 +29,8 @@ pub(crate) struct Stimulus {
     /// The hash of its event's name.
     pub event: u64,
     pub seconds: Expr,
+    /// The keys that `seconds` reads.
+    pub reads: Box<[KeyIndex]>,
     /// The serial number of the last firing that its branch ran for.
     pub answered: Word,
     /// The serial number of the firing that its branch is running for.
@@ -45,12 +47,12 @@ impl Gate {
 
     /// The keys that its test names.
     pub fn keys(&self) -> impl Iterator<Item = KeyIndex> {
-        let (reads, seconds) = match &self.opens_on {
-            GateTest::Condition(condition) => (&condition.reads[..], None),
-            GateTest::Stimulus(stimulus) => (&[][..], stimulus.seconds.key()),
-            GateTest::Tags(_) => (&[][..], None),
+        let reads = match &self.opens_on {
+            GateTest::Condition(condition) => &condition.reads[..],
+            GateTest::Stimulus(stimulus) => &stimulus.reads,
+            GateTest::Tags(_) => &[],
         };
-        reads.iter().copied().chain(seconds)
+        reads.iter().copied()
     }
 
     pub fn stimulus(&self) -> Option<&Stimulus> {
@@ -97,8 +99,17 @@ pub(crate) struct EachItem {
     pub next: Word,
     /// What `next` was when it stopped with progress kept below it. Otherwise 0.
     pub kept: Word,
+    /// Whether it goes back to its item even if nothing below it keeps progress.
+    pub keeps_place: bool,
     /// The result after which the next item is taken.
     pub continues_on: Outcome,
+}
+
+/// Runs its child on a beat.
+pub(crate) struct Every {
+    pub seconds: Box<Expr>,
+    /// The time of the last beat that it has answered.
+    pub last_beat: Word,
 }
 
 pub(crate) struct Timeout {

@@ -53,6 +53,7 @@ ops! {
     MapResult,
     CountedLoop,
     EndlessLoop,
+    Every,
     Timeout,
     Wait,
     WaitUntil,
@@ -117,7 +118,7 @@ impl Op {
             Self::GameLeaf(GameLeaf(game)) => !game.is_condition,
             Self::Constant(constant) => constant.outcome.is_none(),
             Self::GameControl(_) | Self::Wait(_) | Self::WaitUntil(_) | Self::Subtree(_) => true,
-            Self::Parallel(_) | Self::Background(_) => true,
+            Self::Parallel(_) | Self::Background(_) | Self::Every(_) => true,
             _ => false,
         }
     }

@@ -54,6 +54,8 @@ pub const BRANCHES: &[Template] = &[
     weight(1, "repeat_until_failure[any]"),
     weight(1, "repeat_until_success[any]"),
     weight(2, "repeat_forever[any]"),
+    weight(2, "every(seconds: $SECONDS)[any]"),
+    weight(1, r#"for_each(list: "route", item: $INT_KEY, keep_place: true)[any]"#),
     // Every round of these takes time, and no loop pushes onto its own list, so that a tick's work stays small.
     weight(1, r#"repeat_until_failure(same_tick: true)[sequence[any, act(name: $NAME, script: "US/RS/F")]]"#),
     weight(1, r#"repeat_until_success(same_tick: true)[selector[any, act(name: $NAME, script: "RF/UF/S")]]"#),
@@ -132,7 +134,7 @@ pub const PLACEHOLDERS: &[(&str, &[&str])] = &[
     ("BOOL", &["true", "false"]),
     ("UP_TO_TWO", &["0", "1", "1", "2"]),
     ("COUNT", &["0", "1", "2", "2", "3", r#"{"key": "n"}"#]),
-    ("SECONDS", &["0", "1", "1.5", "2", "3", r#"{"key": "x"}"#]),
+    ("SECONDS", &["0", "1", "1.5", "2", "3", r#"{"key": "x"}"#, r#"{"expr": "(n + m) % 3"}"#]),
     ("JITTER", &["0", "0", "1.5"]),
     ("RATING", &["0", "2", r#""$INT""#, r#""$FLOAT""#]),
     ("ABORTS", &[r#""none""#, r#""self""#, r#""lower_priority""#, r#""both""#, r#""both""#]),

@@ -10,6 +10,7 @@ use super::tree::Tree;
 pub fn evaluate(argument: &Json, tree: &Tree) -> Value {
     match argument {
         Json::String(text) => value_of(&parse(text).unwrap(), tree),
+        Json::Object(fields) if let Some(text) = fields.get("expr") => evaluate(text, tree),
         Json::Object(fields) => tree.read(fields["key"].as_str().unwrap()),
         literal => Value::from_json(literal).unwrap(),
     }

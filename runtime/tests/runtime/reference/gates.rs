@@ -192,7 +192,8 @@ pub fn is_relevant(child: &Node, npc: &Npc) -> bool {
 
 fn top_may_read_locals(root: &Node) -> bool {
     top_of(root).any(|node| {
-        let test = node.optional_text("when").or(node.json["args"]["seconds"]["key"].as_str());
+        let seconds = &node.json["args"]["seconds"];
+        let test = node.optional_text("when").or(seconds["key"].as_str()).or(seconds["expr"].as_str());
         let mut words = test.unwrap_or_default().split(|letter: char| !letter.is_alphanumeric());
         matches!(node.kind.name, "subtree" | "slot") || (is_gate(node) && words.any(|word| root.tree.owns(word)))
     })

@@ -45,6 +45,7 @@ static KINDS: &[Kind] = &[
     Kind::new("repeat_until_failure", loops::repeat_until_failure),
     Kind::new("repeat_until_success", loops::repeat_until_success),
     Kind::new("repeat_forever", loops::repeat_forever),
+    Kind::new("every", loops::every).has_side_effects(),
     Kind::new("timeout", decorators::timeout).passes_gates_up().works_on_every_tick(),
     Kind::new("delay", decorators::delay).passes_gates_up().has_side_effects(),
     Kind::new("cooldown", decorators::cooldown).passes_gates_up().on_abort(decorators::start_cooling),

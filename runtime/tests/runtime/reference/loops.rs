@@ -55,6 +55,24 @@ fn endless(node: &mut Node, npc: &mut Npc, mode: Mode, until: Option<Status>) ->
     }
 }
 
+pub fn every(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
+    if node.is_starting() {
+        node.run.last_beat = npc.clock;
+    }
+    if node.run.is_waiting {
+        npc.dt = 0.0;
+    } else {
+        node.run.is_waiting = node.only_child().tick(npc, mode) != Running;
+    }
+    let seconds = node.number("seconds");
+    if node.run.is_waiting && npc.clock > node.run.last_beat && npc.clock >= node.run.last_beat + seconds {
+        let lateness = if seconds > 0.0 { (npc.clock - node.run.last_beat) % seconds } else { 0.0 };
+        node.run.last_beat = npc.clock - lateness;
+        node.run.is_waiting = node.only_child().go_round(npc, mode) != Running;
+    }
+    Running
+}
+
 pub fn for_each(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
     over_items(node, npc, mode, Success)
 }
@@ -74,11 +92,14 @@ pub struct KeptItem {
 fn over_items(node: &mut Node, npc: &mut Npc, mode: Mode, goes_on: Status) -> Status {
     let item_at = |node: &Node, position| node.tree.read_list(node.text("list")).get(position).cloned();
     let mut has_item = !node.is_starting();
-    if let Some(kept) = node.kept_item.take().filter(|_| node.is_starting())
-        && item_at(node, kept.next_position - 1) == Some(node.tree.read(node.text("item")))
-    {
-        node.run.position = kept.next_position;
-        has_item = !kept.is_done;
+    if let Some(kept) = node.kept_item.take().filter(|_| node.is_starting()) {
+        let place = kept.next_position - usize::from(!kept.is_done);
+        if item_at(node, kept.next_position - 1) == Some(node.tree.read(node.text("item"))) {
+            node.run.position = kept.next_position;
+            has_item = !kept.is_done;
+        } else if node.flag("keep_place") && item_at(node, place).is_some() {
+            node.run.position = place;
+        }
     }
     let mut status = if has_item { node.only_child().tick(npc, mode) } else { goes_on };
     while status == goes_on {
@@ -99,14 +120,16 @@ fn over_items(node: &mut Node, npc: &mut Npc, mode: Mode, goes_on: Status) -> St
         forget_progress(node.only_child());
         status = node.only_child().go_round(npc, mode);
     }
-    if status == Failure && node.descendants().iter().any(|below| below.flag("keep_progress")) {
+    let keeps_item = node.flag("keep_place") || node.descendants().iter().any(|below| below.flag("keep_progress"));
+    if status == Failure && keeps_item {
         node.kept_item = Some(KeptItem { next_position: node.run.position, is_done: false });
     }
     status
 }
 
 pub fn abort_over_items(node: &mut Node, _: &mut Npc, _: Mode) {
-    if node.descendants().iter().any(|below| below.flag("keep_progress") && !below.flag("restart_on_abort")) {
+    let keeps_progress = |below: &&Node| below.flag("keep_progress") && !below.flag("restart_on_abort");
+    if node.flag("keep_place") || node.descendants().iter().any(keeps_progress) {
         node.kept_item = Some(KeptItem { next_position: node.run.position, is_done: node.run.is_between_items });
     }
 }

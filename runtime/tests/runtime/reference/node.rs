@@ -54,6 +54,7 @@ pub struct Run {
     /// The serial number of the firing that a stimulus runs for.
     pub firing: u64,
     pub deadline: f64,
+    pub last_beat: f64,
     /// The children that have had their turn, where the order isn't fixed.
     pub tried: Vec<usize>,
     /// A parallel's result, once that is certain.

@@ -174,7 +174,9 @@ impl Outlook {
             "act" | "decorate" | "choose" => vec![Success, Failure],
             "invert" => first.into_iter().map(opposite).collect(),
             "force_failure" => vec![Failure],
-            "force_success" | "repeat_until_failure" | "repeat_until_success" | "repeat_forever" => vec![Success],
+            "force_success" | "repeat_until_failure" | "repeat_until_success" | "repeat_forever" | "every" => {
+                vec![Success]
+            }
             "chance" | "timeout" => [first, vec![Failure]].concat(),
             "parallel" => {
                 let successes = all.iter().filter(|results| results.contains(&Success)).count();

@@ -86,7 +86,7 @@ impl ArgumentField<'_> {
         }
     }
 
-    /// A literal or a key, with a button to change from one to the other.
+    /// A literal, a key or an expression, with buttons to change from one to another.
     fn value_or_key(&self, ui: &mut Ui, ty: &Type, keys: &[KeyEntry], names: Names) -> Option<ArgumentChange> {
         let Self { title, param, .. } = *self;
         let writes = param.direction != Direction::In;
@@ -95,20 +95,38 @@ impl ArgumentField<'_> {
         let can_be_literal = !writes && ty.item().unwrap_or(ty) != &Type::Entity;
         let value = self.literal_value().filter(|_| can_be_literal);
 
+        let formula = if let Some(Arg::Expr(text)) = &self.arg { Some(text) } else { None };
+
         let mut switched = None;
         let switch_button = |ui: &mut Ui| {
-            if value.is_some() {
-                if icon_button(ui, icon::DATABASE, &tr!("Use a key for {0}", title)).clicked() {
-                    let first = keys.iter().find(fits);
-                    switched = Some(first.map_or_else(|| ArgumentChange::NewKey(ty.clone()), |key| use_key(&key.name)));
-                }
-            } else if can_be_literal
+            let can_be_formula = !writes && self.section == Section::Args && formula.is_none();
+            if can_be_formula && icon_button(ui, icon::FUNCTION, &tr!("Use an expression for {0}", title)).clicked() {
+                let as_json = value.filter(|_| *ty == Type::String).map(Json::to_string);
+                switched = Some(ArgumentChange::Set(Arg::Expr(
+                    as_json.or(self.arg.as_ref().map(show_arg)).unwrap_or_default(),
+                )));
+            }
+            let can_be_key = value.is_some() || formula.is_some();
+            if can_be_key && icon_button(ui, icon::DATABASE, &tr!("Use a key for {0}", title)).clicked() {
+                let first = keys.iter().find(fits);
+                switched = Some(first.map_or_else(|| ArgumentChange::NewKey(ty.clone()), |key| use_key(&key.name)));
+            }
+            if can_be_literal
+                && value.is_none()
                 && icon_button(ui, icon::PENCIL_SIMPLE, &tr!("Use a value for {0}", title)).clicked()
             {
                 switched = Some(literal(param.default.clone().unwrap_or_else(|| value::zero(ty, names.project))));
             }
         };
         let edited = line(ui, switch_button, |ui| {
+            if let Some(text) = formula {
+                let edited = expression::edit(ui, title, text, keys, names.project)?;
+                return Some(if edited.is_empty() {
+                    ArgumentChange::Clear
+                } else {
+                    ArgumentChange::Set(Arg::Expr(edited))
+                });
+            }
             if let Some(json) = value {
                 return value::edit(ui, title, ty, json, names).map(literal);
             }
