@@ -110,7 +110,8 @@ pub enum Event {
     /// Events weren't collected in time, and later ones were dropped.
     Overflow,
     /// A selector has gone past its child `branch`, and will try it `again`. `blocker` is a gate at its top that
-    /// is shut, or if the branch acted before it failed, a node that would stop it now.
+    /// is shut, or if the branch acted before it failed, a node that would stop it now. An `every` gives its next
+    /// beat in the same way.
     Watching { branch: NodeRef, again: Comeback, blocker: Option<NodeRef> },
 }
 

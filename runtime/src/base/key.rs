@@ -85,6 +85,18 @@ key_values! {
     Entity: Entity, Into::into, Into::into;
 }
 
+#[cfg(feature = "glam-033")]
+key_values! {
+    glam_033::Vec2: Vec2, Into::into, Into::into;
+    glam_033::Vec3: Vec3, Into::into, Into::into;
+}
+
+#[cfg(feature = "glam-034")]
+key_values! {
+    glam_034::Vec2: Vec2, Into::into, Into::into;
+    glam_034::Vec3: Vec3, Into::into, Into::into;
+}
+
 impl<T: KeyValue> KeyValue for Vec<T> {
     fn value_type() -> Type {
         Type::List(Box::new(T::value_type()))

@@ -147,3 +147,12 @@ fn any_input_parameter_takes_an_expression() {
         assert!(problems[0].is_error() && problems[0].message.contains(cause), "{problems:?}");
     }
 }
+
+#[test]
+fn glam_vectors_are_key_values() {
+    let mut npc = project(r#"set(key: "home", value: "home * 2")"#).start();
+    npc.with(|_, agent, _| agent.set(Key::new("home"), glam_033::vec2(1.0, 0.25)).unwrap());
+    npc.tick();
+    let home = npc.with(|_, agent, _| agent.get(Key::<glam_034::Vec2>::new("home")));
+    assert_eq!(home, Some(glam_034::vec2(2.0, 0.5)));
+}

@@ -384,3 +384,8 @@ fn under_a_service_the_action_is_the_first_of_the_running_nodes() {
         Project::new(r#"keep_set#Sense(key: "scared", value: "false")[sequence#Job[wait#Rest(seconds: 9)]]"#).at(2);
     assert_eq!(past(&history)[2].view.trees[0].running, ["Rest".into(), "Job".into(), "Sense".into()]);
 }
+
+#[test]
+fn a_branch_under_every_says_when_the_next_beat_is() {
+    assert_comes_back("every(seconds: 2)[succeed#It]", 4, "It is tried again in 1.25 s.");
+}

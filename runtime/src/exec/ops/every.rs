@@ -2,10 +2,11 @@
 
 use super::Behavior;
 use super::repeat::next_round;
+use crate::base::{Comeback, Event, Listen};
 use crate::exec::{Host, Run};
 use crate::program::ops::Every;
 use crate::program::{Cursor, Flow, NodeIndex};
-use crate::state::{InstanceView, time_after};
+use crate::state::{Dependencies, Evaluate, InstanceView, time_after};
 
 impl Behavior for Every {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
@@ -23,7 +24,17 @@ impl Behavior for Every {
         if !flow.is_running() && self.takes_beat(run, view) {
             flow = next_round(run, view, node);
         }
-        if flow.is_running() { flow } else { Flow::running(node) }
+        if flow.is_running() {
+            return flow;
+        }
+        if H::TRACED {
+            let again = Comeback::At(
+                view.time(self.last_beat) + self.seconds.eval(&view.scope, &mut Dependencies::default()).number(),
+            );
+            let branch = view.scope.node_ref(node + 1);
+            run.core.report(Listen::Everything, || Event::Watching { branch, again, blocker: None });
+        }
+        Flow::running(node)
     }
 
     fn start_above<H: Host>(
