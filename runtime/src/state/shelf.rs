@@ -129,8 +129,11 @@ impl<S: Storage> TreeInstance<S> {
         self.take_counts_if(shelf, &|count, bound, _| {
             let place = bound.steps();
             let last_steps = count.place.last().zip(place.last());
-            last_steps.is_some_and(|(old, new)| old.slot.is_some() && old.node == new.node && old.tree == new.tree)
-                && is_same_way_but_for_calls(&count.place, &place, library)
+            // Two files may use one id, so the slot's name must agree too.
+            let is_same_slot = |(old, new): (&Step, &Step)| {
+                old.slot.is_some() && old.slot == new.slot && old.node == new.node && old.tree == new.tree
+            };
+            last_steps.is_some_and(is_same_slot) && is_same_way_but_for_calls(&count.place, &place, library)
         });
     }
 

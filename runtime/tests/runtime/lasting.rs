@@ -112,3 +112,12 @@ fn the_counts_of_a_tree_that_is_swapped_out_follow_every_edit() {
     npc.edit(r#"slot#hand(name: "Job")"#).expect(&["-> Success"]);
     npc.swap("Job", "blade").expect(&["-> Failure"]);
 }
+
+#[test]
+fn two_slots_with_one_id_in_different_files_keep_their_counts_apart() {
+    let mut npc = Project::new(r#"slot#same(name: "Outer", default: "holder")"#)
+        .part("holder", r#"slot#same(name: "Inner", default: "gift")"#)
+        .part("gift", "use_limit[pay:S]")
+        .start();
+    npc.expect(&["pay:S -> Success", "-> Failure"]).swap("Outer", "gift").expect(&["pay:S -> Success"]);
+}
