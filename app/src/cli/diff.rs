@@ -46,7 +46,11 @@ fn compare_for_git(old: &Version, new: &Version, renaming: &str) -> Result<(), F
     }
     match compare_files(old.name, old.file, new.file) {
         // An unreadable file is reported but isn't a failure, which would stop git before the files that follow.
-        Err(Failure::Files(problems)) => problems.into_iter().for_each(note),
+        Err(Failure::Files(problems)) => {
+            for problem in problems {
+                note(problem);
+            }
+        }
         other => other?,
     }
     let is_read_by_a_person = io::stdout().is_terminal() || std::env::var_os("GIT_PAGER_IN_USE").is_some();

@@ -154,14 +154,8 @@ impl Matcher<'_> {
 
     /// Pairs the nodes that have no twin, and then the twins that stand in the same places between those.
     fn pair_in_order(&self, nodes: &mut [&mut Node], candidates: &[&Arc<Node>]) {
-        let mut twins: HashMap<String, (Vec<usize>, Vec<&str>)> = HashMap::new();
-        for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.id.is_empty()) {
-            twins.entry(CONTENT(node)).or_default().0.push(index);
-        }
-        for candidate in candidates.iter().filter(|candidate| !self.taken.contains(candidate.id.as_str())) {
-            twins.entry(CONTENT(candidate)).or_default().1.push(&candidate.id);
-        }
-        for (indices, ids) in twins.values() {
+        let free = candidates.iter().copied().filter(|candidate| !self.taken.contains(&candidate.id));
+        for (indices, ids) in alike_groups(nodes, free, CONTENT) {
             if let (&[index], &[id]) = (&indices[..], &ids[..]) {
                 id.clone_into(&mut nodes[index].id);
             }
@@ -204,16 +198,9 @@ fn pair_gap(nodes: &mut [&mut Node], old: &[&Node]) {
 /// Gives each node that has no id that of the first candidate which is like it, and takes that candidate out.
 /// Gives the ids of the candidates among which there was a choice.
 fn pair_alike(nodes: &mut [&mut Node], candidates: &mut Vec<&Arc<Node>>, likeness: fn(&Node) -> String) -> Vec<String> {
-    let mut alike: HashMap<String, (Vec<usize>, Vec<&str>)> = HashMap::new();
-    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.id.is_empty()) {
-        alike.entry(likeness(node)).or_default().0.push(index);
-    }
-    for &candidate in candidates.iter() {
-        alike.entry(likeness(candidate)).or_default().1.push(&candidate.id);
-    }
     let mut paired = HashSet::new();
     let mut guessed = Vec::new();
-    for (indices, ids) in alike.into_values().filter(|(indices, _)| !indices.is_empty()) {
+    for (indices, ids) in alike_groups(nodes, candidates.iter().copied(), likeness) {
         for (&index, &id) in indices.iter().zip(&ids) {
             id.clone_into(&mut nodes[index].id);
             paired.insert(id);
@@ -225,4 +212,22 @@ fn pair_alike(nodes: &mut [&mut Node], candidates: &mut Vec<&Arc<Node>>, likenes
     candidates.retain(|candidate| !paired.contains(candidate.id.as_str()));
     guessed.sort();
     guessed
+}
+
+/// Each group of nodes that have no id and are alike: their indices, with the ids of the candidates that are like them.
+fn alike_groups<'a>(
+    nodes: &[&mut Node],
+    candidates: impl Iterator<Item = &'a Arc<Node>>,
+    likeness: fn(&Node) -> String,
+) -> Vec<(Vec<usize>, Vec<&'a str>)> {
+    let mut groups: HashMap<String, (Vec<usize>, Vec<&str>)> = HashMap::new();
+    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.id.is_empty()) {
+        groups.entry(likeness(node)).or_default().0.push(index);
+    }
+    for candidate in candidates {
+        if let Some((_, ids)) = groups.get_mut(&likeness(candidate)) {
+            ids.push(&candidate.id);
+        }
+    }
+    groups.into_values().collect()
 }

@@ -157,6 +157,12 @@ impl<'a> Outline<'a> {
         siblings.insert(index, id);
     }
 
+    /// Whether `parent` is in the tree, and isn't the node `id` or below it.
+    fn can_hang(&self, id: &str, parent: Option<&'a str>) -> bool {
+        let mut ancestors = std::iter::successors(parent, |id| self.parent(id)?.id());
+        ancestors.all(|ancestor| ancestor != id && self.has(ancestor))
+    }
+
     fn disconnect(&mut self, id: &'a str) {
         self.move_node(id, Parent::Loose, None);
     }
@@ -168,8 +174,7 @@ impl<'a> Outline<'a> {
             self.disconnect(&placement.node);
         }
         for Placement { node, parent, after, .. } in placements.iter().filter(|placement| !placement.loose) {
-            let mut ancestors = std::iter::successors(parent.as_deref(), |id| self.parent(id)?.id());
-            if !self.has(node) || ancestors.any(|id| id == node || !self.has(id)) {
+            if !self.has(node) || !self.can_hang(node, parent.as_deref()) {
                 continue;
             }
             let parent = parent.as_deref().map_or(Parent::Root, Parent::Node);
@@ -201,8 +206,7 @@ impl<'a> Outline<'a> {
         let mut after = None;
         for child in children {
             let id = child.id.as_str();
-            let mut ancestors = std::iter::successors(Some(parent), |id| self.parent(id)?.id());
-            if id.is_empty() || ancestors.any(|ancestor| ancestor == id || !self.has(ancestor)) {
+            if id.is_empty() || !self.can_hang(id, Some(parent)) {
                 continue;
             }
             let is_missing = !self.has(id);

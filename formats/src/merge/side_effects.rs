@@ -96,7 +96,8 @@ impl<'r, 'a> Review<'r, 'a> {
     /// The node may have moved to a file of its own, or have left its children in its place.
     fn emptied_places(&self, side: Side) -> Vec<Parent<'a>> {
         let base = self.outlines.base;
-        let (own, other) = (self.outline(side), self.outline(side.other()));
+        let own = self.outline(side);
+        let other = self.outline(side.other());
         let is_new_call = |node: &Node| is_call(node) && base.node(&node.id).is_none_or(|old| old.kind != node.kind);
         let has_new_calls = own.rows.values().any(|row| is_new_call(&row.node));
         let mut parents = Vec::new();
@@ -125,7 +126,8 @@ impl<'r, 'a> Review<'r, 'a> {
     /// Whether `side` has taken a node out of the base's `branch`, or deleted it all, and the other side still meant
     /// to have that node.
     fn has_lost_nodes_to(&self, side: Side, branch: &Node) -> bool {
-        let (base, taker) = (self.outlines.base, self.outline(side));
+        let base = self.outlines.base;
+        let taker = self.outline(side);
         // If both have put the same in its place, they agree.
         let parent = base.parent(&branch.id).unwrap_or(Parent::Root);
         let do_agree = !taker.has(&branch.id) && taker.children(parent) == self.outline(side.other()).children(parent);

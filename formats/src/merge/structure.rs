@@ -108,7 +108,9 @@ impl<'a, 'm> StructureMerge<'a, 'm> {
     /// A node's `branch` is for its parent to read, as a weight is. So where `mover` has wrapped a node, the other
     /// side's edit of that goes to the wrapper. Any other move is a conflict with such an edit.
     fn follow_branch_arguments(&mut self, mover: Side) -> Option<()> {
-        let (base, moved, edited) = (self.base, self.outline(mover), self.outline(mover.other()));
+        let base = self.base;
+        let moved = self.outline(mover);
+        let edited = self.outline(mover.other());
         for (&id, old) in &base.rows {
             let (Some(mover_row), Some(editor_row)) = (moved.rows.get(id), edited.rows.get(id)) else { continue };
             if mover_row.parent == old.parent
@@ -195,7 +197,8 @@ impl<'a, 'm> StructureMerge<'a, 'm> {
 
     /// What runs the branch at `top` in another form, if `side` has extracted or inlined it.
     fn copies_of(&self, top: &str, side: Side) -> Vec<String> {
-        let (own, other) = (self.outline(side), self.outline(side.other()));
+        let own = self.outline(side);
+        let other = self.outline(side.other());
         let was_call = self.base.node(top).is_some_and(is_call);
         let new_nodes = stand_ins(self.base, own, top).into_iter().filter(|id| !other.has(id));
         new_nodes.filter(|id| was_call || own.node(id).is_some_and(is_call)).map(str::to_owned).collect()

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::place::{Place, SwapSlot};
+use super::slot_path::is_within;
 use super::{Address, KeyHome, KnownTree, Library, Placement, Step};
 use crate::base::{Error, NodeRef, TextHash, Value, hash};
 use crate::program::ops::Gate;
@@ -172,7 +173,7 @@ impl BoundTree {
 
     /// Whether it is at this `mount`, or further in.
     pub fn is_within(&self, mount: &str) -> bool {
-        self.mount().strip_prefix(mount).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        is_within(self.mount(), mount)
     }
 
     pub fn node_ref(&self, node: NodeIndex) -> NodeRef {

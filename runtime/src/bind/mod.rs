@@ -19,4 +19,4 @@ pub(crate) use bound_tree::{BoundSite, BoundTree, Version};
 pub(crate) use following::KnownTree;
 pub(crate) use library::{Library, TreeSource};
 pub(crate) use place::{Address, KeyHome, Step};
-pub(crate) use slot_path::{bare_name, find_slot, matches_slot};
+pub(crate) use slot_path::{bare_name, find_slot, is_within, matches_slot};

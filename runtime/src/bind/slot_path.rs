@@ -10,6 +10,11 @@ pub(crate) fn matches_slot(path: &str, address: &str) -> bool {
     path == address || bare_name(path) == address
 }
 
+/// Whether `path` is `outer`, or leads on from it.
+pub(crate) fn is_within(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 pub(crate) fn bare_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
 }

@@ -154,7 +154,7 @@ impl Compiler<'_> {
         debug_assert_eq!(output.nodes.len(), output.node_count, "a tree that runs has no branch left out");
         add_shortcuts(&mut output.nodes, &output.watchers);
         let layout = output.layout.finish(&interface, |id| made_up_ids.contains(id));
-        let watchers = output.nodes.iter().flat_map(|node| match &node.op {
+        let mut watchers = output.nodes.iter().flat_map(|node| match &node.op {
             Op::Selector(selector) => &selector.watchers[..],
             _ => &[],
         });
@@ -163,7 +163,7 @@ impl Compiler<'_> {
         let tree = Tree {
             top: output.top,
             watch_words: watchers.clone().map(|watcher| watcher.watch).collect(),
-            watches_mounts: { watchers }.any(|watcher| watcher.site.is_some()),
+            watches_mounts: watchers.any(|watcher| watcher.site.is_some()),
             progress_words: progress_words.collect(),
             words_not_in_format_1: output.words_not_in_format_1.into(),
             nodes: output.nodes.into(),

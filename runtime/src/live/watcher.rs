@@ -86,8 +86,9 @@ struct Folder {
 impl Folder {
     fn watch(mut self, events: &Receiver<Notice>, mut on_change: impl FnMut(Vec<FileChange>)) {
         // Anything may have been saved between the caller's reading and the start of the watch.
-        self.survey.look(&self.root);
-        let mut changes = self.read(self.all_paths(), false);
+        let mut paths = self.survey.look(&self.root);
+        paths.extend(self.known.files().map(|file| file.path().to_owned()));
+        let mut changes = self.read(paths, false);
         loop {
             if !changes.is_empty() {
                 on_change(changes);

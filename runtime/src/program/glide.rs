@@ -24,9 +24,9 @@ pub(crate) struct Landing {
 
 impl Glide {
     pub(super) fn plan(old: &Tree, new: &Tree, migration: &Migration) -> Option<Self> {
-        let sites = old.interface.sites.iter().zip(new.interface.sites.iter()).enumerate();
-        let keeps_sites =
-            old.interface.sites.len() == new.interface.sites.len() && { sites }.all(|(index, (old, new))| {
+        let mut sites = old.interface.sites.iter().zip(new.interface.sites.iter()).enumerate();
+        let keeps_sites = old.interface.sites.len() == new.interface.sites.len()
+            && sites.all(|(index, (old, new))| {
                 migration.sites[index] == Some(index)
                     && (old.cell, &old.node_id, &old.slot) == (new.cell, &new.node_id, &new.slot)
             });

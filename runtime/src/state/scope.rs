@@ -99,23 +99,28 @@ impl Scope<'_> {
     #[inline]
     pub fn write(&self, key: KeyIndex, value: Value, core: &mut AgentCore, by: Option<NodeIndex>) {
         let address = self.address(key);
-        self.owner(address).mark_written(address.key);
-        if self.store(key, value) {
+        let owner = self.owner(address);
+        owner.mark_written(address.key);
+        if owner.store_own(address, value) {
             self.announce_change(key, core, by);
         }
     }
 
-    /// Stores a value and tells nobody. Says whether that has changed it.
-    #[inline]
-    pub fn store(&self, key: KeyIndex, value: Value) -> bool {
+    /// Stores a value and tells nobody.
+    pub fn store(&self, key: KeyIndex, value: Value) {
         let address = self.address(key);
+        self.owner(address).store_own(address, value);
+    }
+
+    /// For the instance that stores the key at `address`. Says whether the value has changed.
+    #[inline]
+    fn store_own(&self, address: &Address, value: Value) -> bool {
         debug_assert!(!address.is_world(), "the compiler and the binder let no tree write a world key");
-        let owner = self.owner(address);
         let offset = address.offset as usize;
         if address.encoding == Encoding::Object {
-            owner.objects[offset].replace(value.clone()) != value
+            self.objects[offset].replace(value.clone()) != value
         } else {
-            let words = owner.words[offset..].iter().zip(encode(&value)).take(address.encoding.words() as usize);
+            let words = self.words[offset..].iter().zip(encode(&value)).take(address.encoding.words() as usize);
             words.fold(false, |has_changed, (word, new)| has_changed | (word.replace(new) != new))
         }
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Dependencies, Evaluate, Scope, StateCell};
 use crate::base::{NodeRef, Value};
-use crate::bind::{BoundTree, KeyHome};
+use crate::bind::{BoundTree, KeyHome, is_within};
 use crate::program::ops::{Argument, CallSite};
 use crate::program::{Cursor, Expr, GameKindIndex, ROOT};
 
@@ -90,7 +90,7 @@ pub(crate) enum Activity {
 impl Orphan {
     /// Whether it ran at the place of `bound`, or further in.
     pub fn ran_within(&self, bound: &BoundTree) -> bool {
-        self.node.mount.strip_prefix(&**bound.mount()).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        is_within(&self.node.mount, bound.mount())
     }
 }
 

@@ -8,7 +8,7 @@ use regraft::{Event, Listen};
 use serde_json::{Value as Json, json};
 
 use crate::notation;
-use crate::random_runs::{Run, TICKS, for_seeds_to_edit};
+use crate::random_runs::{Run, TICKS, for_seeds_to_edit, step_both};
 use crate::random_trees::{Input, SEALED};
 
 /// Makes a node that has this `kind` into a plain one.
@@ -30,12 +30,7 @@ fn an_edit_that_cannot_affect_the_run_does_not() {
                 story.0.push(trees.to_string());
                 assert_eq!(edited.runtime.reload(trees.project().0).problems, []);
             }
-            let inputs = Input::for_one_tick(random);
-            let expected = untouched.step(&inputs);
-            story.0.push(format!("{inputs:?} {expected}"));
-            assert_eq!(edited.step(&inputs), expected);
-            assert_eq!(edited.game, untouched.game);
-            assert_eq!(edited.runtime.inspect(&edited.agent).actor, untouched.runtime.inspect(&untouched.agent).actor);
+            step_both(&mut untouched, &mut edited, random, story);
         }
     });
 }

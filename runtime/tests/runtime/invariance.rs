@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use regraft::{Listen, Value};
 
-use crate::random_runs::{Run, TICKS, for_each_seed};
+use crate::random_runs::{Run, TICKS, for_each_seed, step_both};
 use crate::random_trees::Input;
 
 fn random_listener(random: &mut Rng) -> Listen {
@@ -21,12 +21,7 @@ fn extracting_a_branch_to_a_subtree_or_a_slot_never_changes_a_run() {
         let mut whole = Run::new(trees, Listen::Off);
         let mut split = Run::new(&split, random_listener(random));
         for _ in 0..TICKS {
-            let inputs = Input::for_one_tick(random);
-            let expected = whole.step(&inputs);
-            story.0.push(format!("{inputs:?} {expected}"));
-            assert_eq!(split.step(&inputs), expected);
-            assert_eq!(split.game, whole.game);
-            assert_eq!(split.runtime.inspect(&split.agent).actor, whole.runtime.inspect(&whole.agent).actor);
+            step_both(&mut whole, &mut split, random, story);
         }
     });
 }

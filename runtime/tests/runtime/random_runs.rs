@@ -98,3 +98,13 @@ impl Run {
         kill(&self.runtime, &mut self.agent, &mut self.game);
     }
 }
+
+/// Gives two runs the same inputs for a tick, after which they must have done the same and have the same keys.
+pub fn step_both(model: &mut Run, other: &mut Run, random: &mut Rng, story: &mut Story) {
+    let inputs = Input::for_one_tick(random);
+    let expected = model.step(&inputs);
+    story.0.push(format!("{inputs:?} {expected}"));
+    assert_eq!(other.step(&inputs), expected);
+    assert_eq!(other.game, model.game);
+    assert_eq!(other.runtime.inspect(&other.agent).actor, model.runtime.inspect(&model.agent).actor);
+}
