@@ -59,6 +59,9 @@ pub struct NodeDescription {
     /// Its parameters, by name.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub params: IndexMap<String, Param>,
+    /// For a function, the type of its result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub returns: Option<Type>,
     /// Parameters that it asks of each child, in the child's `branch`.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     #[doc(hidden)]
@@ -85,6 +88,7 @@ impl NodeDescription {
             category: None,
             children: None,
             params: IndexMap::new(),
+            returns: None,
             branch_params: IndexMap::new(),
             traits: Traits::default(),
             unknown: UnknownFields::new(),
@@ -105,7 +109,7 @@ impl NodeDescription {
     /// How many children it takes.
     pub fn child_count(&self) -> ChildCount {
         self.children.unwrap_or(match self.role {
-            Role::Action | Role::Condition => ChildCount { min: 0, max: Some(0) },
+            Role::Action | Role::Condition | Role::Function => ChildCount { min: 0, max: Some(0) },
             Role::Decorator | Role::Service => ChildCount { min: 1, max: Some(1) },
             Role::Composite => ChildCount { min: 1, max: None },
         })
@@ -116,7 +120,7 @@ impl NodeDescription {
     pub fn listed_under(&self) -> Category {
         self.category.unwrap_or(match self.role {
             Role::Action => Category::Action,
-            Role::Condition => Category::Condition,
+            Role::Condition | Role::Function => Category::Condition,
             Role::Decorator => Category::Decorator,
             Role::Service => Category::Service,
             Role::Composite => Category::Composite,
@@ -140,6 +144,8 @@ pub enum Role {
     Composite,
     /// Does something at an interval while its one child runs.
     Service,
+    /// No node, but a function that expressions can call. It changes nothing.
+    Function,
 }
 
 /// A section of the palette, with its own icon colour.
@@ -280,9 +286,11 @@ pub enum ParamType {
     Slot,
     /// An event of the project.
     Event,
+    /// A sort of token of the project.
+    Token,
 }
 
-const SPECIAL_TYPES: [(&str, ParamType); 12] = [
+const SPECIAL_TYPES: [(&str, ParamType); 13] = [
     ("condition", ParamType::Condition),
     ("expression", ParamType::Expression),
     ("key", ParamType::Key),
@@ -295,6 +303,7 @@ const SPECIAL_TYPES: [(&str, ParamType); 12] = [
     ("node", ParamType::Node),
     ("slot", ParamType::Slot),
     ("event", ParamType::Event),
+    ("token", ParamType::Token),
 ];
 
 impl From<Type> for ParamType {

@@ -10,6 +10,7 @@ mod dice;
 #[cfg(feature = "tools")]
 pub mod diff;
 mod disk;
+mod event;
 pub mod expression;
 mod huge_integers;
 mod ids;
@@ -43,6 +44,7 @@ pub use conflict::{Conflict, Placement, Side};
 pub use description::{Category, ChildCount, Direction, NodeDescription, NodesDoc, Param, ParamType, Role};
 pub use dice::Dice;
 pub use disk::{BATCH_MARKER, SaveBatch, delete, save};
+pub use event::{EventDecl, EventSwap};
 pub use ids::new_id;
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NODES};
 pub use listing::project_files;
@@ -50,7 +52,7 @@ pub use paths::{
     FileKind, PROJECT_FILE, composed, find_project, locate, on_disk, relative_path, respelt, tree_file, tree_name,
 };
 pub use problem::{Position, Problem, Severity, closest, did_you_mean};
-pub use project::{Archetype, EventSwap, ProjectDoc};
+pub use project::{Archetype, ProjectDoc};
 pub use renamed::{OldNames, RenamedInProject, RenamedInTree, old_names, record_rename};
 pub use scenario::{Expectation, FiredEvent, Force, ScenarioDoc, ScenarioEvent, Stub, Swap};
 pub use scene::{Property, Scene, Thing, ThingChange, ThingKind};

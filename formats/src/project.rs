@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Conflict, FORMAT, Json, Keys, RenamedInProject, UnknownFields, is_default};
+use crate::{Conflict, EventDecl, FORMAT, Json, Keys, RenamedInProject, UnknownFields, is_default};
 
 /// The project file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,9 +25,15 @@ pub struct ProjectDoc {
     /// Named sets of actor keys that main trees can share.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub key_sets: IndexMap<String, Keys>,
-    /// The events that the game fires, each with the swaps it causes.
+    /// Named sets of keys that the members of a group share. A main tree takes one as it does a key set.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-    pub events: IndexMap<String, Vec<EventSwap>>,
+    pub group_keys: IndexMap<String, Keys>,
+    /// How many of each sort of token a group has.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty", deserialize_with = "crate::read::whole")]
+    pub tokens: IndexMap<String, u32>,
+    /// The events that the game and the trees fire.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub events: IndexMap<String, EventDecl>,
     /// Kinds of NPC that share a tree.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub archetypes: IndexMap<String, Archetype>,
@@ -50,6 +56,8 @@ impl Default for ProjectDoc {
             tags: Vec::new(),
             enums: IndexMap::new(),
             key_sets: IndexMap::new(),
+            group_keys: IndexMap::new(),
+            tokens: IndexMap::new(),
             events: IndexMap::new(),
             archetypes: IndexMap::new(),
             renamed: RenamedInProject::default(),
@@ -57,20 +65,6 @@ impl Default for ProjectDoc {
             unknown: UnknownFields::new(),
         }
     }
-}
-
-/// A swap that an event causes, on agents that have the slot.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct EventSwap {
-    /// Only when the event comes with this detail, such as `sword`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub with: Option<String>,
-    /// The slot's name or path.
-    pub slot: String,
-    /// The tree to mount, or none to empty the slot.
-    pub tree: Option<String>,
 }
 
 /// A kind of NPC: a main tree with its own starting values and subtrees.
@@ -89,4 +83,7 @@ pub struct Archetype {
     /// Its starting tags.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
+    /// The group that it starts in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
 }

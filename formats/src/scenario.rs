@@ -95,6 +95,12 @@ pub struct Stub {
     /// How it finishes, if not with success.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result: Option<Outcome>,
+    /// The reason that it gives when it fails.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    /// For a function: what it gives, until an event's `set` names the function.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub returns: Option<Json>,
     /// What it writes when it succeeds: to its output parameters, or else to actor or world keys.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub writes: IndexMap<String, Json>,
@@ -114,12 +120,18 @@ pub struct ScenarioEvent {
     /// Which NPC of the scene, if not the scenario's own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub npc: Option<String>,
-    /// New values for actor or world keys.
+    /// New values for actor, group or world keys, or for what a function's stub gives.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub set: IndexMap<String, Json>,
     /// The agent's whole new set of tags.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tags: Option<Vec<String>>,
+    /// The group that the NPC joins. With an empty name, it leaves its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    /// Things of the scene that are gone, so that no key holds them any more.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forget: Vec<String>,
     /// A request to swap a slot.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub swap: Option<Swap>,
@@ -170,12 +182,15 @@ pub struct Expectation {
     /// Every call to a game node that isn't a service, and every abort of one, in order, each like `open: failure`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub did: Option<Vec<String>>,
-    /// The values of actor or world keys.
+    /// The values of actor, group or world keys.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub keys: IndexMap<String, Json>,
     /// What each slot holds: a tree's name, `empty`, or `old → new` while a swap is pending.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub slots: IndexMap<String, String>,
+    /// The names of the NPCs that hold each sort of token in this one's group, in any order.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub tokens: IndexMap<String, Vec<String>>,
 }
 
 /// A request to swap a slot.
@@ -199,4 +214,7 @@ pub struct FiredEvent {
     /// Its detail, such as `sword`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub with: Option<String>,
+    /// Its values. An entity is given as a thing's name.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub values: IndexMap<String, Json>,
 }

@@ -40,12 +40,15 @@ pub struct Thing {
     /// Starting values for an NPC's actor keys. An entity is given as a thing's name.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub keys: IndexMap<String, Json>,
+    /// The group that an NPC starts in, if not its archetype's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
 }
 
 impl Thing {
     /// A thing with no properties.
     pub fn new(kind: ThingKind, at: [f64; 2]) -> Self {
-        Self { kind, at, size: None, is: BTreeSet::new(), tree: None, keys: IndexMap::new() }
+        Self { kind, at, size: None, is: BTreeSet::new(), tree: None, keys: IndexMap::new(), group: None }
     }
 
     /// Makes a change to it.

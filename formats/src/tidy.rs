@@ -85,7 +85,7 @@ fn respell_in_node(node: &mut Node) {
 }
 
 fn respell_in_project(project: &mut ProjectDoc) {
-    for swap in project.events.values_mut().flatten() {
+    for swap in project.events.values_mut().flat_map(|event| &mut event.swaps) {
         if let Some(tree_name) = &mut swap.tree {
             respell(tree_name);
         }

@@ -1,6 +1,6 @@
 //! How a kind of node runs, as far as tools need to know. The compiler follows the same traits, so they are true.
 
-use crate::{Arg, Node, NodeDescription, ParamType};
+use crate::{Arg, Direction, Node, NodeDescription, ParamType};
 
 /// What tools ask of a kind, instead of knowing it by name. A game's kinds have the defaults.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,6 +17,12 @@ pub struct Traits {
     pub mounts: Option<Mounting>,
     /// Whether it aborts its child when a time runs out.
     pub has_deadline: bool,
+    /// Whether it leads from the state in its parameter `from` to that in `to`.
+    pub is_transition: bool,
+    /// Whether its parameter `poll` says how often it looks at an expression that calls the game.
+    pub polls: bool,
+    /// Set if it has `values` for its [`ParamType::Event`] parameter: `In` if it sends them, `Out` if it writes them.
+    pub event_values: Option<Direction>,
 }
 
 /// Which of a node's children runs when.
@@ -33,6 +39,8 @@ pub enum ChildOrder {
     ByValue,
     /// The first as a test, and then the one for its answer, as in an if / else.
     ByFirstChild,
+    /// One at a time, as the children that are transitions lead from one to another.
+    ByTransition,
 }
 
 /// What a node does with a gate below it that wants to pre-empt.
@@ -92,6 +100,18 @@ impl NodeDescription {
             return None;
         }
         self.text_of_type(node, &ParamType::Text)
+    }
+
+    /// The id of the node whose branch `node` borrows, as an impulse does.
+    pub fn jump_target<'a>(&self, node: &'a Node) -> Option<&'a str> {
+        self.traits.gate?;
+        self.text_of_type(node, &ParamType::Node)
+    }
+
+    /// If `node` is a transition, the ids that it leads from and to. None stands for any state, and for the end.
+    pub fn route<'a>(&self, node: &'a Node) -> Option<[Option<&'a str>; 2]> {
+        let end = |param| node.text_arg(param).filter(|id| !id.is_empty());
+        self.traits.is_transition.then(|| [end("from"), end("to")])
     }
 
     /// Whether `node` is a gate that starts its branch again when its event fires.

@@ -19,7 +19,7 @@ pub struct TreeDoc {
     /// What the tree is for.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub help: String,
-    /// The project's key sets that this main tree has as actor keys.
+    /// The project's key sets that this main tree has as actor keys, and its sets of group keys.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub uses: Vec<String>,
     /// A main tree's own actor keys.
@@ -142,6 +142,9 @@ pub struct Node {
     /// On a subtree call or a slot: what the inner tree's contract keys stand for here.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub remap: IndexMap<String, Arg>,
+    /// On a node that names an event: what it sends as each of the event's values, or the key that takes that.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub values: IndexMap<String, Arg>,
     /// See [`UnknownFields`].
     #[serde(flatten)]
     pub unknown: UnknownFields,

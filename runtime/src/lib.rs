@@ -54,16 +54,17 @@ mod api;
 #[cfg(feature = "live")]
 pub mod live;
 
-pub use api::{Action, Context, Control, Nodes, Registration, Runtime, Swapper};
+pub use api::{Action, Context, Control, EventSender, Nodes, Registration, Runtime, Swapper};
 pub use base::{
-    AgentView, Blackboard, Comeback, Entity, Error, ErrorKind, Event, Key, KeyValue, Listen, Loss, LossCause, LossKind,
-    NodeRef, NodeStatus, Refusal, SlotState, SlotView, Stage, TaskId, TreeView, Value,
+    AgentView, Blackboard, Comeback, Entity, Error, ErrorKind, Event, GroupView, Key, KeyValue, Listen, Loss,
+    LossCause, LossKind, Message, NodeRef, NodeStatus, Recipient, Refusal, SlotState, SlotView, Stage, TaskId,
+    TokenView, TreeView, Value,
 };
 pub use compile::ANY_DECLARED;
-pub use exec::{Call, Next};
+pub use exec::{Arguments, Call, Next};
 pub use project::Reload;
 pub use regraft_formats::{Problem, Status, Type};
-pub use state::{Agent, Restored, Snapshot, State, WorldMark};
+pub use state::{Agent, Restored, SavedGroups, Snapshot, State, WorldMark};
 // Hidden items are for Regraft's own tools, and may change in any release.
 #[doc(hidden)]
 pub use {

@@ -1,5 +1,6 @@
 //! Scenarios as tests: writing a run down as expectations, and holding a later run against them.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -137,11 +138,29 @@ fn compare(expectation: &Expectation, npc: &AgentTick, stage: &Stage) -> Result<
         let seen = summary_of_slot(npc, path).map_or(json!("no such slot"), Json::from);
         check(&format!("slot {path}"), &json!(expected), seen)?;
     }
+    for (token, expected) in &expectation.tokens {
+        let seen = holders(npc, stage).find(|(name, _)| name == token);
+        let expected: BTreeSet<_> = expected.iter().collect();
+        check(
+            &format!("token {token}"),
+            &json!(expected),
+            seen.map_or(json!("no such token in a group"), |(_, names)| json!(names)),
+        )?;
+    }
     for (key, expected) in &expectation.keys {
         let seen = npc.key(key).map_or(json!("no such key"), |value| stage.to_json(value));
         check(&format!("key {key}"), expected, seen)?;
     }
     Ok(())
+}
+
+/// Each sort of token in the NPC's group, with its holders' names in order.
+pub(crate) fn holders(npc: &AgentTick, stage: &Stage) -> impl Iterator<Item = (String, Vec<String>)> {
+    npc.view.group.iter().flat_map(|group| &group.tokens).map(|tokens| {
+        let mut names: Vec<_> = tokens.holders.iter().map(|&holder| stage.show(&Value::Entity(holder))).collect();
+        names.sort();
+        (tokens.name.to_string(), names)
+    })
 }
 
 fn summary_of_slot(npc: &AgentTick, path: &str) -> Option<String> {
@@ -159,7 +178,7 @@ fn is_same(a: &Json, b: &Json) -> bool {
     }
 }
 
-/// Writes down what one NPC did in `ticks`. Ticks that did the same share an entry, and a key or a slot is
+/// Writes down what one NPC did in `ticks`. Ticks that did the same share an entry, and a key, a slot or a token is
 /// mentioned when it changes. `name` is the NPC's, unless it is the scenario's own.
 pub fn expectations<'a>(ticks: impl Iterator<Item = &'a Tick>, npc: usize, name: Option<&str>) -> Vec<Expectation> {
     let mut entries: Vec<Expectation> = Vec::new();
@@ -167,8 +186,13 @@ pub fn expectations<'a>(ticks: impl Iterator<Item = &'a Tick>, npc: usize, name:
     for (now, stage) in ticks.filter_map(|tick| Some((tick.npcs.get(npc)?, &tick.stage))) {
         let Some(before) = before.replace(now) else { continue };
         let has_changed = |(key, value): &&(Arc<str>, Value)| before.key(key) != Some(value);
-        let keys =
-            now.view.actor.iter().filter(has_changed).map(|(key, value)| (key.to_string(), stage.to_json(value)));
+        let keys = now
+            .view
+            .actor
+            .iter()
+            .chain(now.view.group_keys())
+            .filter(has_changed)
+            .map(|(key, value)| (key.to_string(), stage.to_json(value)));
         let slots = now.view.slots.iter().map(|slot| (slot.path.to_string(), slot_summary(slot)));
         let is_unchanged = |(path, summary): &(String, String)| {
             before.view.slots.iter().any(|slot| *slot.path == **path && slot_summary(slot) == *summary)
@@ -181,8 +205,9 @@ pub fn expectations<'a>(ticks: impl Iterator<Item = &'a Tick>, npc: usize, name:
             did: Some(now.did()),
             keys: keys.collect(),
             slots: slots.filter(|slot| !is_unchanged(slot)).collect(),
+            tokens: holders(now, stage).filter(|token| holders(before, stage).all(|old| old != *token)).collect(),
         };
-        let has_changes = !entry.keys.is_empty() || !entry.slots.is_empty();
+        let has_changes = !entry.keys.is_empty() || !entry.slots.is_empty() || !entry.tokens.is_empty();
         match entries.last_mut() {
             Some(last) if !has_changes && last.status == entry.status && last.did == entry.did => {
                 last.through = Some(now.number);

@@ -4,6 +4,7 @@ use regraft::{Event, SlotState, SlotView};
 use regraft_formats::Json;
 use serde_json::json;
 
+use crate::expect::holders;
 use crate::{AgentTick, Stage};
 
 /// One tick of a simulation. Tick 0 is how it stood before the first.
@@ -44,9 +45,11 @@ impl Tick {
                     | Event::Log { .. }
                     | Event::LongWait { .. }
                     | Event::Fault { .. }
+                    | Event::Sent { .. }
+                    | Event::FailureReason { .. }
             )
         };
-        json!({
+        let mut line = json!({
             "tick": self.number,
             "status": npc.status,
             "leaves": npc.leaves().collect::<Vec<_>>(),
@@ -54,6 +57,11 @@ impl Tick {
             "actor": keys_json(&npc.view.actor),
             "world": keys_json(&npc.view.world),
             "notices": npc.events.iter().filter(is_notice).collect::<Vec<_>>(),
-        })
+        });
+        if let Some(group) = &npc.view.group {
+            let tokens: Json = holders(npc, &self.stage).collect();
+            line["group"] = json!({ "name": group.name, "keys": keys_json(&group.keys), "tokens": tokens });
+        }
+        line
     }
 }

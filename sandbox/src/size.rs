@@ -33,8 +33,9 @@ impl SizeEstimator {
 
 fn npc_bytes(AgentTick { events, view, .. }: &AgentTick) -> usize {
     let keys = view.actor.iter().chain(&view.world).chain(view.trees.iter().flat_map(|tree| &tree.locals));
+    let keys = keys.chain(view.group_keys()).chain(view.in_flight.iter().flat_map(|(_, message)| &message.values));
     let running: usize = view.trees.iter().map(|tree| tree.running.capacity()).sum();
-    1024 * (1 + view.trees.len() + view.slots.len())
+    1024 * (1 + view.trees.len() + view.slots.len() + view.in_flight.len() + view.group.iter().len())
         + events.capacity() * size_of::<Event>()
         + events.iter().map(event_heap_bytes).sum::<usize>()
         + running * size_of::<Arc<str>>()
@@ -47,6 +48,10 @@ fn event_heap_bytes(event: &Event) -> usize {
         Event::KeyChanged { value, .. } => value_bytes(value),
         Event::Tested { reads, .. } => reads.iter().map(|(_, value)| value_bytes(value)).sum(),
         Event::Log { message, .. } | Event::Fault { message, .. } => message.capacity(),
+        Event::FailureReason { reason, .. } => reason.capacity(),
+        Event::FiredValues { values, .. } => values.iter().map(|(_, value)| value_bytes(value)).sum(),
+        Event::Sent { message, .. } => 128 + message.values.iter().map(|(_, value)| value_bytes(value)).sum::<usize>(),
+        Event::Scored { scores, .. } => 32 * scores.capacity(),
         Event::Lost { loss } => 256 + loss.value.capacity(),
         Event::Refused { .. } | Event::Swap { .. } | Event::Reload { .. } => 256,
         _ => 0,

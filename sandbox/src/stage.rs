@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use regraft::{Entity, Value};
-use regraft_formats::{Json, Property, Scene, Thing, ThingKind};
+use regraft_formats::{Json, Property, Scene, Thing, ThingKind, Type};
 
 /// How close counts as being at something.
 pub(crate) const REACH: f64 = 0.9;
@@ -149,6 +149,12 @@ impl Stage {
         }
     }
 
+    /// `json` as a value of type `ty`, where an entity is a thing's name.
+    pub(crate) fn value_of_type(&self, json: &Json, ty: Option<&Type>) -> Option<Value> {
+        let holds_entities = ty.is_some_and(|ty| *ty.item().unwrap_or(ty) == Type::Entity);
+        if holds_entities { self.with_entities(json) } else { Value::from_json(json) }
+    }
+
     /// `json` with things' names read as entities, if all its text names things.
     pub(crate) fn with_entities(&self, json: &Json) -> Option<Value> {
         match json {
@@ -192,6 +198,13 @@ impl Stage {
 
     pub(crate) fn distance(&self, a: usize, b: usize) -> f64 {
         self.things[a].at().distance(self.things[b].at())
+    }
+
+    /// Whether no building stands between two things. One that they are both in doesn't.
+    pub(crate) fn is_in_sight(&self, a: usize, b: usize) -> bool {
+        let [from, to] = [a, b].map(|thing| self.things[thing].at());
+        let holds_both = |building: &Actor| building.contains(from, 0.0) && building.contains(to, 0.0);
+        self.buildings().all(|building| holds_both(building) || !crosses(building, from, to))
     }
 
     /// Moves `who` up to `step` towards `goal`, around buildings, and says whether it has arrived.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use regraft::{ANY_DECLARED, Action, Call, Nodes, Status, Value};
-use regraft_formats::{Json, Outcome, Stub};
+use regraft_formats::{Json, Outcome, Stub, Type};
 use serde::{Deserialize, Serialize};
 
 use crate::actions::{NpcContext, Sandbox};
@@ -14,6 +14,9 @@ pub const DEFAULT_SECONDS: f64 = 1.0;
 
 /// How many results each kind's script has given.
 pub(crate) type ScriptPositions = HashMap<String, usize>;
+
+/// What each function's stub gives.
+pub(crate) type FunctionResults = HashMap<String, Value>;
 
 /// A stub's write to a key that isn't one of its parameters. A node can't make that, so it is made after the tick.
 pub(crate) struct LateWrite {
@@ -32,6 +35,10 @@ pub(crate) fn register(nodes: &mut Nodes<Sandbox>) {
             make_writes(turn, call, stub);
         }
     });
+    // Each function's declaration gives its real type.
+    nodes.function_of_type(ANY_DECLARED, Type::Bool, |turn, arguments| {
+        turn.function_results.get(arguments.function()).cloned()
+    });
     nodes.decorator::<StandInNode>(ANY_DECLARED);
     nodes.composite::<StandInNode>(ANY_DECLARED);
 }
@@ -40,7 +47,14 @@ fn stub<'a>(turn: &NpcContext<'a>, call: &Call) -> Option<&'a Stub> {
     turn.scenario.stubs.get(call.kind())
 }
 
-fn next_result(turn: &mut NpcContext, call: &Call, stub: &Stub) -> Status {
+fn next_result(turn: &mut NpcContext, call: &mut Call, stub: &Stub) -> Status {
+    match scripted_result(turn, call, stub) {
+        Status::Failure if !stub.reason.is_empty() => call.fail_because(&stub.reason),
+        status => status,
+    }
+}
+
+fn scripted_result(turn: &mut NpcContext, call: &Call, stub: &Stub) -> Status {
     if stub.script.is_empty() {
         return (stub.result != Some(Outcome::Failure)).into();
     }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use regraft::debug::AgentTick;
 use regraft::live::protocol::{Following, ToGame};
-use regraft_formats::{Outcome, ScenarioEvent, Sources};
+use regraft_formats::{FiredEvent, Outcome, ScenarioEvent, Sources};
 
 /// Two minutes at 60 ticks a second.
 const MAX_TICKS: usize = 7200;
@@ -138,7 +138,12 @@ impl Feed {
         self.requests.extend(event.restart.then_some(ToGame::Restart { all: false }));
         self.requests.extend(event.tags.map(ToGame::Tags));
         self.requests.extend(event.swap.map(|swap| ToGame::Swap { slot: swap.slot, tree: swap.tree }));
-        self.requests.extend(event.fire.map(|fire| ToGame::Fire { event: fire.event, with: fire.with }));
+        self.requests.extend(event.fire.map(|FiredEvent { event, with, values }| {
+            if values.is_empty() {
+                return ToGame::Fire { event, with };
+            }
+            ToGame::FireWithValues { event, with, values: values.into_iter().collect() }
+        }));
         if let Some(force) = event.force {
             let node = (force.tree.clone(), force.node.clone());
             if let Some(result) = force.result {

@@ -19,6 +19,7 @@ pub enum Tier {
     Output,
     Required,
     Actor,
+    Group,
     World,
 }
 
@@ -56,6 +57,9 @@ pub fn visible(tree: &TreeDoc, project: &ProjectDoc) -> Vec<KeyEntry> {
     let key_sets = tree.uses.iter().filter_map(|name| project.key_sets.get(name));
     for (name, key) in tree.actor.iter().chain(key_sets).flatten() {
         add(name, &key.ty, Tier::Actor);
+    }
+    for (name, key) in tree.uses.iter().filter_map(|name| project.group_keys.get(name)).flatten() {
+        add(name, &key.ty, Tier::Group);
     }
     if tree.is_main() {
         for (name, key) in &project.world {
@@ -115,12 +119,13 @@ pub struct Mention {
     pub writes: bool,
 }
 
-/// One of the three maps of arguments that a node has.
+/// One of the maps of arguments that a node has.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Section {
     Args,
     Branch,
     Remap,
+    Values,
 }
 
 impl Section {
@@ -130,6 +135,7 @@ impl Section {
             Self::Args => "args",
             Self::Branch => "branch",
             Self::Remap => "remap",
+            Self::Values => "values",
         }
     }
 
@@ -138,6 +144,7 @@ impl Section {
             Self::Args => &node.args,
             Self::Branch => &node.branch,
             Self::Remap => &node.remap,
+            Self::Values => &node.values,
         }
     }
 
@@ -146,6 +153,7 @@ impl Section {
             Self::Args => &mut node.args,
             Self::Branch => &mut node.branch,
             Self::Remap => &mut node.remap,
+            Self::Values => &mut node.values,
         }
     }
 }
@@ -154,14 +162,16 @@ impl Section {
 pub fn mentions(node: &Node, kinds: &Kinds) -> Vec<Mention> {
     let description = kinds.description(node);
     let mut found = Vec::new();
-    for section in [Section::Args, Section::Branch, Section::Remap] {
+    for section in [Section::Args, Section::Branch, Section::Remap, Section::Values] {
         for (name, arg) in section.of(node) {
             let param = description.filter(|_| section == Section::Args).and_then(|kind| kind.params.get(name));
             let ty = match section {
                 Section::Branch => Some(&ParamType::Expression),
-                Section::Args | Section::Remap => param.map(|param| &param.ty),
+                _ => param.map(|param| &param.ty),
             };
-            let writes = param.is_some_and(|param| param.direction != Direction::In || param.ty == ParamType::Key);
+            let takes_value = description.is_some_and(|kind| kind.traits.event_values == Some(Direction::Out));
+            let writes = param.is_some_and(|param| param.direction != Direction::In || param.ty == ParamType::Key)
+                || (section == Section::Values && takes_value);
             let mut add = |key: &str, span| {
                 found.push(Mention { section, param: name.clone(), name: key.to_owned(), span, writes })
             };
@@ -248,8 +258,16 @@ pub fn undeclared(node: &Node, tree: &TreeDoc, project: &ProjectDoc, kinds: &Kin
         if is_declared || is_listed || is_enum_value || !is_name(name) {
             continue;
         }
-        let ty = match project.world.get(name) {
-            Some(world_key) => world_key.ty.clone(),
+        let group_key = project.group_keys.values().find_map(|keys| keys.get(name));
+        // A main tree gets a group key by using its set.
+        if group_key.is_some() && tree.is_main() {
+            continue;
+        }
+        let event =
+            kinds.description(node).and_then(|kind| project.events.get(kind.text_of_type(node, &ParamType::Event)?));
+        let value = event.filter(|_| mention.section == Section::Values && mention.span.is_none());
+        let ty = match project.world.get(name).or(group_key).or_else(|| value?.values.get(&mention.param)) {
+            Some(declared) => declared.ty.clone(),
             None => guess_type(&mention, node, kinds),
         };
         found.push((mention, ty));

@@ -101,8 +101,13 @@ fn argument(ty: &ParamType, typed: &str, keys: &[KeyEntry]) -> Arg {
     }
 }
 
-/// Every kind that a project can use. A game's node hides a built-in of the same name.
-pub struct Kinds(IndexMap<String, Kind, foldhash::fast::RandomState>);
+/// Every kind that a project can use, and the game's functions. A game's node hides a built-in of the same name.
+pub struct Kinds {
+    nodes: KindsByName,
+    functions: KindsByName,
+}
+
+type KindsByName = IndexMap<String, Kind, foldhash::fast::RandomState>;
 
 impl Kinds {
     pub fn of(checker: &Checker) -> Self {
@@ -111,15 +116,20 @@ impl Kinds {
             description: kind.description.clone(),
             file: kind.file.map(Into::into),
         };
-        Self(checker.kinds().map(|kind| (kind.name.to_owned(), to_owned(kind))).collect())
+        let entry = |kind: regraft::NodeKind| (kind.name.to_owned(), to_owned(kind));
+        Self { nodes: checker.kinds().map(entry).collect(), functions: checker.game_functions().map(entry).collect() }
     }
 
     pub fn get(&self, name: &str) -> Option<&Kind> {
-        self.0.get(name)
+        self.nodes.get(name).or_else(|| self.functions.get(name))
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Kind> {
-        self.0.values()
+        self.nodes.values()
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &Kind> {
+        self.functions.values()
     }
 
     /// The description of `node`'s kind, if the project has that kind.

@@ -1,8 +1,10 @@
 //! A node in words, such as "Cooldown 6 s" or "Walk to door".
 
-use regraft_formats::{Arg, Json, Node, NodeDescription, ParamType, Role, TreeDoc, Type};
+use regraft_formats::{Arg, Direction, Json, Node, NodeDescription, ParamType, Role, TreeDoc, Type};
 
+use super::calls::polls;
 use super::kinds::{Kind, Kinds};
+use super::transitions::{Ends, ends};
 use crate::language::{template, translate};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,12 +20,23 @@ pub struct Label {
 
 impl Label {
     pub fn of(node: &Node, tree: &TreeDoc, kinds: &Kinds) -> Self {
-        let title = kinds.title(node);
+        let route = ends(node, kinds);
+        let title = route.map_or_else(|| kinds.title(node), |ends| destination(node, ends, tree, kinds));
         let mut words = Vec::new();
         if !node.name.is_empty() {
             words.push(title.clone());
         }
-        let arguments = kinds.get(&node.kind).map(|kind| arguments(node, kind, tree, kinds)).unwrap_or_default();
+        let mut arguments = match (route, kinds.get(&node.kind)) {
+            (Some(ends), _) => triggers(node, ends, tree, kinds),
+            (_, Some(kind)) => arguments(node, kind, tree, kinds),
+            (_, None) => Vec::new(),
+        };
+        let sends = kinds.traits(node).event_values == Some(Direction::In);
+        let sign = if sends { "=" } else { "→" };
+        arguments.extend(node.values.iter().map(|(name, arg)| format!("{name} {sign} {}", show_arg(arg))));
+        if polls(node, kinds) {
+            arguments.push(tr!("every {0} s", show_param("poll", node, tree, kinds).unwrap_or_default()));
+        }
         let subject_length = arguments.first().map_or(0, String::len);
         words.push(arguments.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", "));
         words.extend(
@@ -86,13 +99,44 @@ fn show_param(name: &str, node: &Node, tree: &TreeDoc, kinds: &Kinds) -> Option<
         (ParamType::Value(Type::String), Arg::Literal(Json::String(_))) if !text.is_empty() => format!("“{text}”"),
         (ParamType::Value(_), Arg::Expr(_)) => format!("({text})"),
         (ParamType::Choice, _) => choice_title(&text),
-        (ParamType::Node, _) => match tree.nodes().find(|target| target.id == text) {
-            Some(target) if target.name.is_empty() => kinds.title(target),
-            Some(target) => target.name.clone(),
-            None => "?".to_owned(),
-        },
+        (ParamType::Node, _) => name_of(&text, tree, kinds),
         _ => text,
     })
+}
+
+/// What the node with this `id` is called in another's label.
+fn name_of(id: &str, tree: &TreeDoc, kinds: &Kinds) -> String {
+    match tree.nodes().find(|target| target.id == id) {
+        Some(target) if !target.name.is_empty() => target.name.clone(),
+        Some(target) => {
+            kinds.slot_name(target).or(kinds.mounted_tree(target)).map_or_else(|| kinds.title(target), str::to_owned)
+        }
+        None => "?".to_owned(),
+    }
+}
+
+/// A transition's title.
+fn destination(node: &Node, [_, to]: Ends, tree: &TreeDoc, kinds: &Kinds) -> String {
+    match to {
+        Some(state) => tr!("To {0}", name_of(state, tree, kinds)),
+        None => tr!("End with {0}", show_param("result", node, tree, kinds).unwrap_or_default().to_lowercase()),
+    }
+}
+
+/// What a transition asks for. It has no subject, so the first is empty.
+fn triggers(node: &Node, [from, _]: Ends, tree: &TreeDoc, kinds: &Kinds) -> Vec<String> {
+    let show = |param| show_param(param, node, tree, kinds);
+    let mut parts = vec![String::new()];
+    parts.extend(show("event").map(|event| tr!("on {0}", event)));
+    parts.extend(show("when").map(|condition| tr!("when {0}", condition)));
+    match node.text_arg("after") {
+        Some("success") => parts.push(tr!("after success")),
+        Some("failure") => parts.push(tr!("after failure")),
+        after if after == Some("end") || parts.len() == 1 => parts.push(tr!("when it ends")),
+        _ => {}
+    }
+    parts.extend(from.is_none().then(|| tr!("from any state")));
+    parts
 }
 
 /// Fills in a kind's `label`, such as `{seconds} s`, with what `show` gives for each parameter.
@@ -123,7 +167,11 @@ fn arguments(node: &Node, kind: &Kind, tree: &TreeDoc, kinds: &Kinds) -> Vec<Str
     for (name, arg) in &node.args {
         let Some((position, _, param)) = kind.description.params.get_full(name) else { continue };
         let is_in_label = template(&label).any(|(is_param, piece)| is_param && piece == name);
-        if is_in_label || param.default.as_ref().is_some_and(|default| show_literal(default) == show_arg(arg)) {
+        let is_poll = kind.description.traits.polls && name == "poll";
+        if is_in_label
+            || is_poll
+            || param.default.as_ref().is_some_and(|default| show_literal(default) == show_arg(arg))
+        {
             continue;
         }
         let value = show(name).unwrap_or_default();

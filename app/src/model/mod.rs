@@ -1,6 +1,7 @@
 //! The editor's document model. It knows nothing of egui: panels hand it edits, and draw what it holds.
 
 pub mod aborts;
+pub mod calls;
 pub mod changes;
 pub mod clipboard;
 mod disk;
@@ -18,6 +19,7 @@ pub mod recording;
 pub mod refactor;
 pub mod references;
 mod renamer;
+pub mod transitions;
 pub mod tree_edit;
 mod tree_path;
 mod workspace;

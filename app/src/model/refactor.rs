@@ -57,10 +57,11 @@ pub fn extract(
 /// Makes each jump to the node `from` go to the node `to`.
 fn redirect_jumps(tree: &mut TreeDoc, kinds: &Kinds, from: &str, to: &str) {
     let mut redirected = |node: &Node| {
-        let (param, _) = jumps(node, kinds).find(|&(_, target)| target == from)?;
-        let mut node = node.clone();
-        node.args.insert(param.to_owned(), Arg::Literal(to.into()));
-        Some(node)
+        let mut changed = None;
+        for (param, _) in jumps(node, kinds).filter(|&(_, target)| target == from) {
+            changed.get_or_insert_with(|| node.clone()).args.insert(param.to_owned(), Arg::Literal(to.into()));
+        }
+        changed
     };
     for top in tree.root.iter_mut().chain(tree.editor.loose.iter_mut().map(|loose| &mut loose.node)) {
         tree_edit::map_nodes(top, &mut redirected);
@@ -75,7 +76,7 @@ fn ensure_no_jump_crosses(tree: &TreeDoc, kinds: &Kinds, branch: &Node) -> Edit 
         jumps(node, kinds).any(|(_, target)| target != branch.id && inside.contains(target) != starts_inside)
     };
     if tree.nodes().any(crosses) {
-        return Err(tr!("An impulse jumps into or out of this branch, and a jump can't cross files."));
+        return Err(tr!("A node in this branch names one outside it, or the other way round. That can't cross files."));
     }
     Ok(())
 }

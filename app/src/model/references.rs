@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_formats::{Document, RenamedInTree, ScenarioDoc, SourceFile, Sources, TreeDoc, old_names, tree_name};
+use regraft_formats::{
+    Direction, Document, ParamType, RenamedInTree, ScenarioDoc, SourceFile, Sources, TreeDoc, old_names, tree_name,
+};
 
 use super::Edit;
 use super::keys::{self, check_new_name};
@@ -88,9 +90,14 @@ fn ensure_name_is_free(sources: &Sources, kinds: &Kinds, symbol: &Symbol, new: &
                     taken.extend(visible.into_iter().map(|key| key.name));
                 }
             }
+            // A group stores its keys by name, whichever set they are in.
+            let group_keys = || project.group_keys.values().flat_map(|keys| keys.keys());
+            if matches!(symbol, Symbol::Key(_)) && group_keys().any(|key| key == name) {
+                taken.extend(group_keys().cloned());
+            }
             check_new_name(new, &taken)
         }
-        Symbol::Kind(_) => check_new_name(new, kinds.all().map(|kind| &kind.name)),
+        Symbol::Kind(_) => check_new_name(new, kinds.all().chain(kinds.functions()).map(|kind| &kind.name)),
         Symbol::Param { kind, .. } => {
             check_new_name(new, kinds.get(kind).into_iter().flat_map(|kind| kind.description.params.keys()))
         }
@@ -161,8 +168,8 @@ pub fn trees_of(sources: &Sources, kinds: &Kinds, scenario: &ScenarioDoc) -> BTr
     }
     for event in &scenario.events {
         unvisited.extend(event.swap.as_ref().and_then(|swap| swap.tree.as_deref()));
-        if let Some(swaps) = event.fire.as_ref().and_then(|fire| project.events.get(&fire.event)) {
-            unvisited.extend(swaps.iter().filter_map(|swap| swap.tree.as_deref()));
+        if let Some(fired) = event.fire.as_ref().and_then(|fire| project.events.get(&fire.event)) {
+            unvisited.extend(fired.swaps.iter().filter_map(|swap| swap.tree.as_deref()));
         }
     }
     let mut found = BTreeSet::new();
@@ -175,7 +182,12 @@ pub fn trees_of(sources: &Sources, kinds: &Kinds, scenario: &ScenarioDoc) -> BTr
             unvisited.extend(archetype.slots.values().map(String::as_str));
         }
         let nodes = sources.tree(name).into_iter().flat_map(TreeDoc::nodes);
-        unvisited.extend(nodes.filter_map(|node| kinds.named_tree(node)));
+        for node in nodes {
+            unvisited.extend(kinds.named_tree(node));
+            let sends = kinds.description(node).filter(|kind| kind.traits.event_values == Some(Direction::In));
+            let sent = sends.and_then(|kind| project.events.get(kind.text_of_type(node, &ParamType::Event)?));
+            unvisited.extend(sent.iter().flat_map(|event| &event.swaps).filter_map(|swap| swap.tree.as_deref()));
+        }
     }
     found
 }

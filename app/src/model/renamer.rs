@@ -6,6 +6,7 @@ use regraft_formats::{
     TreeDoc, Type, record_rename,
 };
 
+use super::calls::rename_calls;
 use super::keys::{self, KeyEntry, Tier};
 use super::kinds::Kinds;
 use super::references::Symbol;
@@ -54,6 +55,7 @@ impl<'a> Renamer<'a> {
             }
             Symbol::Slot(_) => self.rename_slot_argument(&mut changed),
             Symbol::Event(_) => self.rename_arguments(&mut changed, &ParamType::Event),
+            Symbol::Kind(_) if self.is_function() => rename_calls(&mut changed, self.kinds, self.old, self.new),
             Symbol::Kind(_) => self.rename_texts([&mut changed.kind]),
             Symbol::Param { kind, .. } if *kind == node.kind => self.rename_entry(&mut changed.args),
             Symbol::Param { .. } => {}
@@ -61,6 +63,10 @@ impl<'a> Renamer<'a> {
             Symbol::Key(_) | Symbol::Local { .. } => self.update_remap(path, tree, &mut changed),
         }
         (changed != original).then(|| Node { children: node.children.clone(), ..changed })
+    }
+
+    fn is_function(&self) -> bool {
+        self.kinds.functions().any(|function| function.name == self.old)
     }
 
     /// Replaces each of these texts that is the old name.
@@ -159,11 +165,12 @@ impl<'a> Renamer<'a> {
     fn rename_in_project(&self, project: &mut ProjectDoc) {
         match self.symbol {
             Symbol::Key(_) => {
-                if project.key_sets.values().chain([&project.world]).any(|keys| keys.contains_key(self.old)) {
+                let sets = project.key_sets.values().chain(project.group_keys.values());
+                if sets.chain([&project.world]).any(|keys| keys.contains_key(self.old)) {
                     record_rename(&mut project.renamed.keys, self.old, self.new);
                 }
                 self.rename_entry(&mut project.world);
-                for key_set in project.key_sets.values_mut() {
+                for key_set in project.key_sets.values_mut().chain(project.group_keys.values_mut()) {
                     self.rename_entry(key_set);
                 }
                 for archetype in project.archetypes.values_mut() {
@@ -175,7 +182,7 @@ impl<'a> Renamer<'a> {
                     self.rename_texts([&mut archetype.tree]);
                     self.rename_texts(archetype.slots.values_mut());
                 }
-                for swap in project.events.values_mut().flatten() {
+                for swap in project.events.values_mut().flat_map(|event| &mut event.swaps) {
                     self.rename_texts(&mut swap.tree);
                 }
             }
@@ -192,7 +199,7 @@ impl<'a> Renamer<'a> {
                 for archetype in project.archetypes.values_mut() {
                     self.rename_paths(&mut archetype.slots);
                 }
-                for swap in project.events.values_mut().flatten() {
+                for swap in project.events.values_mut().flat_map(|event| &mut event.swaps) {
                     swap.slot = self.renamed_path(&swap.slot);
                 }
             }
@@ -220,6 +227,9 @@ impl<'a> Renamer<'a> {
             Symbol::Tree(_) => self.rename_tree_in_scenario(scenario),
             Symbol::Kind(_) => {
                 self.rename_entry(&mut scenario.stubs);
+                for event in scenario.events.iter_mut().filter(|_| self.is_function()) {
+                    self.rename_entry(&mut event.set);
+                }
                 // Each call reads like `walk_to: running`.
                 for call in scenario.expect.iter_mut().flat_map(|expectation| expectation.did.iter_mut().flatten()) {
                     if call.rsplit_once(": ").is_some_and(|(kind, _)| kind == self.old) {

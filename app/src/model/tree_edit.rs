@@ -7,6 +7,7 @@ use regraft_formats::{Arg, Category, Loose, MAX_DEPTH, Node, ParamType, TreeDoc,
 
 use super::Edit;
 use super::kinds::Kinds;
+use super::transitions;
 use super::tree_path::path_to;
 
 /// How far apart several branches are put on the canvas.
@@ -144,6 +145,7 @@ pub fn insert(tree: &mut TreeDoc, kinds: &Kinds, mut node: Arc<Node>, place: &Pl
             let offset = tree.editor.offsets.get(child).copied();
             set_offset(tree, child, [0, 0]);
             set_offset(tree, &id, offset.unwrap_or_default());
+            transitions::hand_over(tree, kinds, child, &id)?;
         }
     }
     let levels_above = ancestors(tree, &id).len();
@@ -221,9 +223,11 @@ pub fn relocate(tree: &mut TreeDoc, kinds: &Kinds, ids: &[String], place: &Place
     insert_all(tree, kinds, moved, &place)
 }
 
-/// Deletes branches and notes.
-pub fn delete(tree: &mut TreeDoc, ids: &[String]) -> Edit {
-    let branches: Vec<String> = outermost(tree, ids).iter().map(|node| node.id.clone()).collect();
+/// Deletes branches and notes. A state takes its transitions with it.
+pub fn delete(tree: &mut TreeDoc, kinds: &Kinds, ids: &[String]) -> Edit {
+    let with_transitions: Vec<String> =
+        ids.iter().cloned().chain(ids.iter().flat_map(|id| transitions::touching(tree, kinds, id))).collect();
+    let branches: Vec<String> = outermost(tree, &with_transitions).iter().map(|node| node.id.clone()).collect();
     for id in branches {
         for node in detach(tree, &id)?.descendants() {
             drop_layout_of(tree, &node.id);
@@ -259,6 +263,7 @@ pub fn unwrap(tree: &mut TreeDoc, kinds: &Kinds, id: &str) -> Edit<Vec<String>> 
         }
     }
     drop_layout_of(tree, id);
+    transitions::hand_over(tree, kinds, id, &node.children[0].id)?;
     Ok(node.children.iter().map(|child| child.id.clone()).collect())
 }
 
@@ -281,6 +286,9 @@ pub fn change_kind(tree: &mut TreeDoc, kinds: &Kinds, id: &str, like: Node) -> E
     }
     if !can_remap {
         node.remap.clear();
+    }
+    if new_kind.and_then(|kind| kind.traits.event_values) != old_kind.and_then(|kind| kind.traits.event_values) {
+        node.values.clear();
     }
     for child in node.children.iter_mut().filter(|child| !child.branch.is_empty()) {
         Arc::make_mut(child)

@@ -159,6 +159,12 @@ fn the_order_of_fields_changes_no_run() {
     for path in &paths {
         let mut json = serde_json::from_slice(&std::fs::read(samples.join(path)).unwrap()).unwrap();
         reverse_fields(&mut json);
+        // A scene lists its NPCs in the order of their turns, which is how a group settles its ties.
+        if let Some(Value::Object(things)) = json.pointer_mut("/scene/things")
+            && things.values().any(|thing| thing.get("group").is_some())
+        {
+            *things = std::mem::take(things).into_iter().rev().collect();
+        }
         regraft_formats::save(&reversed.path().join(path), &json.to_string()).unwrap();
     }
     for path in paths.iter().filter(|path| path.ends_with(".scenario.json")) {

@@ -20,5 +20,6 @@ mod messy_files;
 mod panels;
 mod preview;
 mod renames;
+mod states;
 mod translation;
 mod undo;

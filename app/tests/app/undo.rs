@@ -39,7 +39,7 @@ pub fn random_edit(workspace: &mut Workspace, dice: &mut fastrand::Rng) -> Edit 
         2 => workspace.edit("", |sources| references::rename(sources, &kinds, &Symbol::Key("enemy".into()), &name)),
         3 => workspace.edit_files("", |sources| references::move_file(sources, &kinds, &path, &file)),
         choice => workspace.edit_tree("", &path, |tree| match choice {
-            4 => tree_edit::delete(tree, &selected),
+            4 => tree_edit::delete(tree, &kinds, &selected),
             5 => tree_edit::unwrap(tree, &kinds, &id).map(drop),
             6 => tree_edit::change_kind(tree, &kinds, &id, new),
             7 => tree_edit::shift(tree, &id, dice.isize(-2..3)),

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use bevy_ecs::prelude::*;
-use regraft::{Agent, Error, Key, KeyValue, Listen, Runtime, Value};
+use regraft::{Agent, Error, Key, KeyValue, Listen, Message, Runtime, Value};
 
-use crate::Turn;
 use crate::task::RunningTask;
+use crate::{Target, Turn};
 
 /// Something that the game has asked of a brain, to be done before its next tick.
 type Request = Box<dyn FnOnce(&Runtime<Turn<'static>>, &mut Agent) -> Result<(), Error> + Send + Sync>;
@@ -21,6 +21,8 @@ pub struct Brain {
     seed: Option<u64>,
     /// None until its tree can run, and during its own tick.
     pub(crate) agent: Option<Agent>,
+    /// The group that it is to move to, which may be none.
+    new_group: Option<Option<String>>,
     writes: HashMap<&'static str, Value>,
     requests: Vec<Request>,
     has_logged_failure: bool,
@@ -37,6 +39,7 @@ impl Brain {
             tree: tree.to_owned(),
             seed: None,
             agent: None,
+            new_group: None,
             writes: HashMap::new(),
             requests: Vec::new(),
             has_logged_failure: false,
@@ -53,6 +56,12 @@ impl Brain {
     /// Gives an actor key its first value.
     pub fn with<T: KeyValue>(mut self, key: Key<T>, value: T) -> Self {
         self.set(key, value);
+        self
+    }
+
+    /// Puts it in a group from the start.
+    pub fn in_group(mut self, group: &str) -> Self {
+        self.set_group(Some(group));
         self
     }
 
@@ -88,6 +97,16 @@ impl Brain {
         self.requests.push(Box::new(move |runtime, agent| runtime.fire(agent, &event, with.as_deref())));
     }
 
+    /// As [`Self::fire`], for an event that has values.
+    pub fn fire_message(&mut self, message: Message) {
+        self.requests.push(Box::new(move |runtime, agent| runtime.fire_message(agent, &message)));
+    }
+
+    /// Puts it in the group of this name, or with none, takes it out of its group.
+    pub fn set_group(&mut self, group: Option<&str>) {
+        self.new_group = Some(group.map(str::to_owned));
+    }
+
     /// Asks for `tree` to be mounted in a slot at its next safe point, or with none, for the slot to be emptied.
     pub fn swap(&mut self, slot: &str, tree: Option<&str>) {
         let slot = slot.to_owned();
@@ -121,7 +140,21 @@ impl Brain {
 
     /// Takes its agent out for a tick, with all that was asked of it done.
     pub(crate) fn take_agent(&mut self, runtime: &Runtime<Turn<'static>>, npc: Entity) -> Option<Agent> {
+        self.do_requests(runtime, npc)?;
+        self.agent.take()
+    }
+
+    /// Does all that was asked of it, if its tree can run.
+    pub(crate) fn do_requests(&mut self, runtime: &Runtime<Turn<'static>>, npc: Entity) -> Option<&mut Agent> {
         let mut agent = self.agent.take().or_else(|| self.spawn_agent(runtime, npc))?;
+        let entity = Target(Some(npc)).into();
+        if agent.entity() != entity {
+            runtime.set_entity(&mut agent, entity);
+        }
+        // Before the writes, since joining a group replaces the values of its keys.
+        if let Some(group) = self.new_group.take() {
+            runtime.set_group(&mut agent, group.as_deref());
+        }
         let log_error = |error| tracing::warn!("the brain of {npc}: {error}");
         for (key, value) in self.writes.drain() {
             agent.set_value(key, &value).unwrap_or_else(log_error);
@@ -129,7 +162,7 @@ impl Brain {
         for request in self.requests.drain(..) {
             request(runtime, &mut agent).unwrap_or_else(log_error);
         }
-        Some(agent)
+        Some(self.agent.insert(agent))
     }
 
     /// It is tried on every tick, since a later save may put the tree right. A failure is logged once.

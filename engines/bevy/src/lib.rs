@@ -9,6 +9,7 @@ struct Guide;
 mod assets;
 mod blackboard;
 mod brain;
+mod known;
 mod nodes;
 mod task;
 mod tick;
@@ -19,6 +20,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleLabel;
 pub use blackboard::WorldBlackboard;
 pub use brain::Brain;
+pub use known::Known;
 pub use nodes::{Args, RegraftApp, Target, Turn};
 pub use regraft::{self, Key};
 pub use task::{Aborted, Task};
@@ -61,12 +63,23 @@ impl Plugin for RegraftPlugin {
         app.insert_resource(assets::PendingLink(self.link.clone()));
         app.init_resource::<nodes::Registered>()
             .init_resource::<WorldBlackboard>()
+            .init_resource::<known::Gone>()
             .add_message::<BrainMessage>()
             .add_message::<Reloaded>()
             .add_observer(tick::discard_brain)
+            .add_observer(known::note_gone)
             .add_systems(
                 self.schedule,
-                (assets::find_files, assets::start, assets::reload, tick::tick_all).chain().in_set(RegraftSystems),
+                (
+                    assets::find_files,
+                    assets::start,
+                    assets::reload,
+                    known::give_names,
+                    known::forget_gone,
+                    tick::tick_all,
+                )
+                    .chain()
+                    .in_set(RegraftSystems),
             );
     }
 }
@@ -75,11 +88,11 @@ impl Plugin for RegraftPlugin {
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RegraftSystems;
 
-/// The runtime, once the project has loaded: for saving and inspecting agents, and for its problems.
+/// The runtime, once the project has loaded: for groups' keys, for saving and inspecting agents, and for its problems.
 #[derive(Resource)]
 pub struct Regraft(pub regraft::Runtime<Turn<'static>>);
 
-/// What a brain reports once it [listens](Brain::listen).
+/// An event that a brain has sent to the game, or what it reports once it [listens](Brain::listen).
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct BrainMessage {

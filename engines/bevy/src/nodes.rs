@@ -24,13 +24,19 @@ impl regraft::Context for Turn<'static> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Target(pub Option<Entity>);
 
+impl From<Target> for regraft::Entity {
+    fn from(target: Target) -> Self {
+        target.0.map_or(Self::NONE, |entity| Self(entity.to_bits()))
+    }
+}
+
 impl KeyValue for Target {
     fn value_type() -> Type {
         Type::Entity
     }
 
     fn into_value(self) -> Value {
-        Value::Entity(self.0.map_or(regraft::Entity::NONE, |entity| regraft::Entity(entity.to_bits())))
+        Value::Entity(self.into())
     }
 
     fn from_value(value: Value) -> Option<Self> {
@@ -86,6 +92,12 @@ pub trait RegraftApp {
     where
         S: IntoSystem<In<Args>, bool, M, System: ReadOnlySystem> + 'static;
 
+    /// A function for expressions, which is a system that can only read. One that can't run gives the type's default.
+    fn add_function<T, M, S>(&mut self, name: &str, system: S) -> Registration<'_, Turn<'static>>
+    where
+        T: KeyValue + 'static,
+        S: IntoSystem<In<Args>, T, M, System: ReadOnlySystem> + 'static;
+
     /// All the nodes, to add services, composites and actions that run inside the tick, or to export them.
     fn regraft_nodes(&mut self) -> &mut Nodes<Turn<'static>>;
 }
@@ -109,6 +121,18 @@ impl RegraftApp for App {
         self.regraft_nodes().condition(name, move |turn, call| {
             let args = Args { npc: turn.npc, values: call.args().map(|(name, value)| (name.clone(), value)).collect() };
             turn.world.run_system_with(system, args).unwrap_or(false)
+        })
+    }
+
+    fn add_function<T, M, S>(&mut self, name: &str, system: S) -> Registration<'_, Turn<'static>>
+    where
+        T: KeyValue + 'static,
+        S: IntoSystem<In<Args>, T, M, System: ReadOnlySystem> + 'static,
+    {
+        let system = self.world_mut().register_system(system);
+        self.regraft_nodes().function(name, move |turn, arguments| {
+            let values = arguments.named().map(|(name, value)| (name.into(), value.clone())).collect();
+            turn.world.run_system_with(system, Args { npc: turn.npc, values }).unwrap_or_default()
         })
     }
 

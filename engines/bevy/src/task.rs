@@ -1,5 +1,7 @@
 //! One run of an action, as an entity.
 
+use std::borrow::Cow;
+
 use bevy_ecs::prelude::*;
 use regraft::{Agent, Key, KeyValue, Status, TaskId, Value};
 
@@ -18,12 +20,13 @@ pub struct Task {
     status: Status,
     is_safe: bool,
     pub(crate) yield_requested: bool,
+    reason: Option<Cow<'static, str>>,
     outputs: Vec<(&'static str, Value)>,
 }
 
 impl Task {
     pub(crate) fn new(npc: Entity) -> Self {
-        Self { npc, status: Status::Running, is_safe: true, yield_requested: false, outputs: Vec::new() }
+        Self { npc, status: Status::Running, is_safe: true, yield_requested: false, reason: None, outputs: Vec::new() }
     }
 
     /// The entity whose brain started it.
@@ -39,6 +42,12 @@ impl Task {
     /// Ends it with failure.
     pub fn fail(&mut self) {
         self.status = Status::Failure;
+    }
+
+    /// Ends it with failure, and tells "Why?" the reason.
+    pub fn fail_because(&mut self, reason: impl Into<Cow<'static, str>>) {
+        self.reason = Some(reason.into());
+        self.fail();
     }
 
     /// Whether it has yet to end. In a fixed schedule, a system may see it again after it has.
@@ -64,6 +73,9 @@ impl Task {
     pub(crate) fn report(&mut self, id: TaskId, agent: &mut Agent) {
         for (param, value) in self.outputs.drain(..) {
             agent.report_output(id, param, value);
+        }
+        if let Some(reason) = self.reason.take() {
+            agent.report_reason(id, reason);
         }
         agent.report(id, self.status, self.is_safe);
     }

@@ -70,6 +70,36 @@ typedef struct RegraftCallInfo {
   RegraftStatus child_status;
 } RegraftCallInfo;
 
+// Which field of a RegraftRecipient counts.
+typedef int32_t RegraftRecipientKind;
+
+// Whom an event is sent to.
+typedef struct RegraftRecipient {
+  RegraftRecipientKind kind;
+  uint64_t entity;
+  const char *group;
+} RegraftRecipient;
+
+// One of an event's values.
+typedef struct RegraftNamedValue {
+  // Its name in the project's declaration of the event.
+  const char *name;
+  // It is copied.
+  struct RegraftValue value;
+} RegraftNamedValue;
+
+// One of the project's events, with its values. A value that is left out has its default.
+typedef struct RegraftMessage {
+  // The event's name.
+  const char *event;
+  // The detail that picks among the event's swaps, such as `sword`. It may be null.
+  const char *detail;
+  // Its values.
+  const struct RegraftNamedValue *values;
+  // How many there are.
+  size_t count;
+} RegraftMessage;
+
 // What an event is about. Later versions may add to these, so ignore any that you don't know.
 typedef int32_t RegraftEventKind;
 
@@ -84,14 +114,23 @@ typedef struct RegraftEvent {
   const char *text;
 } RegraftEvent;
 
-// Takes one line about a mistake of the game's. `message` is valid during the call.
-typedef void (*RegraftLog)(void *user, const char *message);
-
 // The nodes that a game implements.
 typedef struct RegraftNodes {
   // Zero is no handle.
   uint64_t id;
 } RegraftNodes;
+
+// A function's code. `arguments` are in the order of its parameters, and valid until it returns. It must change
+// nothing in the game. Text or a list in its answer must outlive the call, and is then copied at once. An answer
+// whose `kind` is 0 stands for the type's empty value.
+typedef void (*RegraftFunction)(const struct RegraftValue *arguments,
+                                size_t count,
+                                void *user_data,
+                                void *agent_data,
+                                struct RegraftValue *answer);
+
+// Takes one line about a mistake of the game's. `message` is valid during the call.
+typedef void (*RegraftLog)(void *user, const char *message);
 
 // A node's code. `user_data` is its registration's, and `agent_data` its agent's. `state` is its memory: zeroed
 // when it starts, aligned to 8, and saved with the agent, so keep no pointer in it.
@@ -193,6 +232,24 @@ typedef struct RegraftFile {
 
 // A reload, a save or a restore couldn't carry over the key, tag, slot or node `name`, as `text` says.
 #define REGRAFT_EVENT_LOST 17
+
+// An agent has sent the event `name` to the game, with the detail `text`. regraft_event_arg gives its values.
+#define REGRAFT_EVENT_SENT 18
+
+// The agent that stands for `entity`.
+#define REGRAFT_TO_ENTITY 1
+
+// The members of `group`, apart from the sender.
+#define REGRAFT_TO_GROUP 2
+
+// From a callback: its own agent.
+#define REGRAFT_TO_SELF 3
+
+// From a callback: the other members of its agent's group.
+#define REGRAFT_TO_OWN_GROUP 4
+
+// From a callback: the game, which polls it as REGRAFT_EVENT_SENT.
+#define REGRAFT_TO_GAME 5
 
 // Not done yet.
 #define REGRAFT_RUNNING 0
@@ -315,6 +372,12 @@ RegraftResult regraft_report_output(struct RegraftRuntime runtime,
                                     const char *param,
                                     const struct RegraftValue *value);
 
+// Tells "Why?" the reason for which a task fails. Call it before regraft_report.
+RegraftResult regraft_report_reason(struct RegraftRuntime runtime,
+                                    struct RegraftAgent agent,
+                                    uint64_t task,
+                                    const char *reason);
+
 // Starts an agent from its root, once what it is doing has ended at a safe point. It keeps its actor keys, tags and
 // mounts, and unless you call regraft_reset_limits next, its cooldowns and use limits.
 RegraftResult regraft_restart(struct RegraftRuntime runtime, struct RegraftAgent agent);
@@ -341,16 +404,78 @@ RegraftResult regraft_call_set_safe(struct RegraftCall call, int32_t is_safe);
 // Gives a number from 0 up to 1, from the agent's own dice, which are saved with it.
 RegraftResult regraft_call_random(struct RegraftCall call, double *number);
 
+// Tells "Why?" the reason for which this call is about to answer REGRAFT_FAILURE.
+RegraftResult regraft_call_fail_because(struct RegraftCall call, const char *reason);
+
+// Sends an event, as a `send` node does. A condition can't.
+RegraftResult regraft_call_send(struct RegraftCall call,
+                                struct RegraftRecipient to,
+                                const struct RegraftMessage *message);
+
 // Takes the oldest event. Its kind is REGRAFT_EVENT_NONE once there are no more.
 RegraftResult regraft_poll(struct RegraftRuntime runtime, struct RegraftEvent *event);
 
-// Gives an argument of a task, right after the poll that gave its REGRAFT_EVENT_TASK_STARTED.
+// Gives an argument of a task or a value of an event, right after the poll that gave REGRAFT_EVENT_TASK_STARTED or
+// REGRAFT_EVENT_SENT.
 RegraftResult regraft_event_arg(struct RegraftRuntime runtime, const char *param, struct RegraftValue *value);
+
+// Adds a function that expressions can call, such as `can_see(target)`. `description` is its entry of a
+// `*.nodes.json` file: `{"role": "function", "params": {"target": {"type": "entity"}}, "returns": "bool"}`.
+RegraftResult regraft_nodes_add_function(struct RegraftNodes nodes,
+                                         const char *name,
+                                         const char *description,
+                                         RegraftFunction function,
+                                         void *user_data);
+
+// Says which entity an agent stands for. Events can then be sent to it, and `me()` gives it.
+RegraftResult regraft_set_entity(struct RegraftRuntime runtime, struct RegraftAgent agent, uint64_t entity);
+
+// Gives an entity the name that the editor shows for it.
+RegraftResult regraft_name_entity(struct RegraftRuntime runtime, uint64_t entity, const char *name);
+
+// Says that an entity is gone. Each key that holds it becomes none, and each list loses it.
+RegraftResult regraft_forget_entity(struct RegraftRuntime runtime, uint64_t entity);
+
+// Puts an agent in the group of this name, or with a null `group`, takes it out of its group. Members' writes,
+// events and tokens pass between them in regraft_update.
+RegraftResult regraft_set_group(struct RegraftRuntime runtime, struct RegraftAgent agent, const char *group);
+
+// Gives the value of one of a group's keys.
+RegraftResult regraft_group_get(struct RegraftRuntime runtime,
+                                const char *group,
+                                const char *key,
+                                struct RegraftValue *value);
+
+// Sets one of a group's keys. Its members see that in their next tick.
+RegraftResult regraft_group_set(struct RegraftRuntime runtime,
+                                const char *group,
+                                const char *key,
+                                const struct RegraftValue *value);
+
+// Puts a group's keys back to their defaults, and frees its memory. A group outlives its members until then.
+RegraftResult regraft_group_clear(struct RegraftRuntime runtime, const char *group);
+
+// Gives every group's keys, and the events that are on their way, as text for a saved game.
+RegraftResult regraft_groups_save(struct RegraftRuntime runtime, const char **saved);
+
+// Puts back what regraft_groups_save gave. Do it before agents, each of which has its own group and tokens.
+RegraftResult regraft_groups_restore(struct RegraftRuntime runtime, const char *saved);
 
 // Chooses where the whole process's faults go, such as a callback reading a parameter that it didn't declare. At first,
 // and with a null `callback`, they go to standard error. Each is reported the first time, the tenth, the hundredth and
 // so on, on the thread that made the mistake.
 RegraftResult regraft_set_log(RegraftLog callback, void *user);
+
+// As regraft_fire, for an event that has values.
+RegraftResult regraft_fire_message(struct RegraftRuntime runtime,
+                                   struct RegraftAgent agent,
+                                   const struct RegraftMessage *message);
+
+// Sends an event to an entity or a group, from any thread or callback. It is never REGRAFT_BUSY. The event arrives
+// in their first tick after the next regraft_update, and a mistake in it is a fault then.
+RegraftResult regraft_send(struct RegraftRuntime runtime,
+                           struct RegraftRecipient to,
+                           const struct RegraftMessage *message);
 
 // Makes an empty set of nodes.
 RegraftResult regraft_nodes_create(struct RegraftNodes *nodes);
@@ -410,7 +535,8 @@ RegraftResult regraft_open_link(struct RegraftRuntime runtime,
                                 const char *address,
                                 const char **how_to_connect);
 
-// Takes in saved files, and answers the editor. Call it once a frame. It never waits.
+// Passes on what agents have sent and written to their groups, takes in saved files, and answers the editor. Call it
+// once a frame. It never waits.
 RegraftResult regraft_update(struct RegraftRuntime runtime);
 
 // Gives a world key's value.

@@ -118,18 +118,24 @@ void quietly(Work work) noexcept {
     thrown = earlier;
 }
 
-// One node's callbacks.
+inline bool is_doomed(void* npc) {
+    for (const Doomed& gone : doomed) {
+        if (gone.npc == npc) return true;
+    }
+    return false;
+}
+
+// One node's callbacks, or a function's.
 struct Code {
     std::function<Status(RegraftCall, void* agent_data, void* state)> tick;
     std::function<Status(RegraftCall, void* agent_data, void* state)> abort;
+    std::function<RegraftValue(const RegraftValue* arguments, size_t count, void* agent_data)> function;
 
     // The C callback for `tick`, or if `aborts`, for `abort`. `self` is the Code.
     template <bool aborts>
     static RegraftStatus run(RegraftCall call, void* self, void* agent_data, void* state) noexcept {
         auto& code = *static_cast<Code*>(self);
-        for (const Doomed& gone : doomed) {
-            if (gone.npc == agent_data) return REGRAFT_FAILURE;
-        }
+        if (is_doomed(agent_data)) return REGRAFT_FAILURE;
         try {
             return static_cast<RegraftStatus>((aborts ? code.abort : code.tick)(call, agent_data, state));
         } catch (...) {
@@ -137,9 +143,66 @@ struct Code {
             return REGRAFT_FAILURE;
         }
     }
+
+    // The C callback for `function`.
+    static void answer(const RegraftValue* arguments, size_t count, void* self, void* npc, RegraftValue* out) noexcept {
+        if (is_doomed(npc)) return;
+        try {
+            *out = static_cast<Code*>(self)->function(arguments, count, npc);
+        } catch (...) {
+            if (!thrown) thrown = std::current_exception();
+        }
+    }
 };
 
 }  // namespace detail
+
+inline RegraftRecipient to_entity(Entity entity) { return {REGRAFT_TO_ENTITY, entity.id, nullptr}; }
+inline RegraftRecipient to_group(const char* group) { return {REGRAFT_TO_GROUP, 0, group}; }
+inline RegraftRecipient to_self() { return {REGRAFT_TO_SELF, 0, nullptr}; }
+inline RegraftRecipient to_own_group() { return {REGRAFT_TO_OWN_GROUP, 0, nullptr}; }
+inline RegraftRecipient to_game() { return {REGRAFT_TO_GAME, 0, nullptr}; }
+
+// One of the project's events, with its values. It keeps copies of the text that it is given.
+class Message {
+public:
+    explicit Message(const char* name, const char* event_detail = nullptr)
+        : event(keep(name)), with(keep(event_detail)) {}
+
+    template <class T>
+    Message& set(const char* name, const T& to) {
+        RegraftValue value = detail::wrap(to);
+        if (value.kind == REGRAFT_STRING) value.text = keep(value.text);
+        values.push_back({keep(name), value});
+        return *this;
+    }
+
+    // It is valid until this message changes.
+    RegraftMessage view() const { return {event, with, values.data(), values.size()}; }
+
+private:
+    const char* keep(const char* text) {
+        return text ? texts.emplace_back(std::make_shared<const std::string>(text))->c_str() : nullptr;
+    }
+
+    // Shared, so that a copy's pointers stay valid.
+    std::vector<std::shared_ptr<const std::string>> texts;
+    const char* event;
+    const char* with;
+    std::vector<RegraftNamedValue> values;
+};
+
+// What a function is called with, in the order of its parameters.
+struct Arguments {
+    const RegraftValue* values;
+    size_t count;
+
+    template <class T>
+    T get(size_t index) const {
+        if (index >= count) throw Error(REGRAFT_NOT_FOUND, "the function has no such parameter");
+        return detail::unwrap<T>(values[index]);
+    }
+};
 
 // One call of a node's code.
 class Call {
@@ -149,6 +212,16 @@ public:
     float dt() const { return info().dt; }
     double random() const { return detail::ask<double>(regraft_call_random, handle); }
     void set_safe(bool is_safe) const { check(regraft_call_set_safe(handle, is_safe)); }
+
+    Status fail_because(const char* reason) const {
+        check(regraft_call_fail_because(handle, reason));
+        return Status::failure;
+    }
+
+    void send(RegraftRecipient to, const Message& message) const {
+        const RegraftMessage view = message.view();
+        check(regraft_call_send(handle, to, &view));
+    }
 
     template <class T>
     T get(const char* param) const {
@@ -175,7 +248,7 @@ public:
     // A node with no memory. `description` is as for regraft_nodes_add.
     void add(const char* name, const char* description, std::function<Status(Npc&, Call)> tick) {
         auto run = [tick](RegraftCall call, void* npc, void*) { return tick(*static_cast<Npc*>(npc), Call(call)); };
-        add(name, description, 0, {run, nullptr});
+        add(name, description, 0, {run, nullptr, nullptr});
     }
 
     // An action whose memory is an `Action`, with `Status tick(Npc&, Call)` and `void abort(Npc&, Call)`.
@@ -190,7 +263,20 @@ public:
             static_cast<Action*>(state)->abort(*static_cast<Npc*>(npc), Call(call));
             return Status::failure;  // An abort's answer is ignored.
         };
-        add(name, description, sizeof(Action), {tick, abort});
+        add(name, description, sizeof(Action), {tick, abort, nullptr});
+    }
+
+    // A function for expressions: `body` takes `(Npc&, Arguments)`, and returns a value of any type that a key has.
+    template <class Body>
+    void add_function(const char* name, const char* description, Body body) {
+        auto function = [body](const RegraftValue* arguments, size_t count, void* npc) {
+            // Text in the answer has to outlive this call.
+            static thread_local std::invoke_result_t<Body, Npc&, Arguments> answer;
+            answer = body(*static_cast<Npc*>(npc), Arguments{arguments, count});
+            return detail::wrap(answer);
+        };
+        auto* code = codes.emplace_back(std::make_shared<detail::Code>(detail::Code{nullptr, nullptr, function})).get();
+        check(regraft_nodes_add_function(handle, name, description, &detail::Code::answer, code));
     }
 
     std::string export_json() const { return detail::ask<const char*>(regraft_nodes_export, handle); }
@@ -242,6 +328,13 @@ public:
         check(regraft_set(runtime, own, key, &value));
     }
 
+    void fire(const Message& message) {
+        const RegraftMessage view = message.view();
+        check(regraft_fire_message(runtime, own, &view));
+    }
+
+    void set_entity(Entity entity) { check(regraft_set_entity(runtime, own, entity.id)); }
+    void set_group(const char* group) { check(regraft_set_group(runtime, own, group)); }
     void set_tag(const char* tag, bool has_it) { check(regraft_set_tag(runtime, own, tag, has_it)); }
     void fire(const char* event, const char* detail = nullptr) { check(regraft_fire(runtime, own, event, detail)); }
     void swap(const char* slot, const char* tree) { check(regraft_swap(runtime, own, slot, tree)); }
@@ -327,6 +420,34 @@ public:
         check(regraft_world_set(handle, key, &value));
     }
 
+    // A value of the event, or an argument of the task, that `poll` has just given.
+    template <class T>
+    T event_arg(const char* name) const {
+        return detail::unwrap<T>(detail::ask<RegraftValue>(regraft_event_arg, handle, name));
+    }
+
+    template <class T>
+    T group(const char* name, const char* key) const {
+        return detail::unwrap<T>(detail::ask<RegraftValue>(regraft_group_get, handle, name, key));
+    }
+
+    template <class T>
+    void set_group(const char* name, const char* key, const T& to) {
+        const RegraftValue value = detail::wrap(to);
+        check(regraft_group_set(handle, name, key, &value));
+    }
+
+    // From any thread, and from callbacks.
+    void send(RegraftRecipient to, const Message& message) const {
+        const RegraftMessage view = message.view();
+        check(regraft_send(handle, to, &view));
+    }
+
+    void clear_group(const char* name) { check(regraft_group_clear(handle, name)); }
+    std::string save_groups() const { return detail::ask<const char*>(regraft_groups_save, handle); }
+    void restore_groups(const std::string& saved) { check(regraft_groups_restore(handle, saved.c_str())); }
+    void name_entity(Entity entity, const char* name) { check(regraft_name_entity(handle, entity.id, name)); }
+    void forget_entity(Entity entity) { check(regraft_forget_entity(handle, entity.id)); }
     void abort(const Agent& agent) { finish(regraft_abort(handle, agent.handle())); }
     void watch(const char* folder) { check(regraft_watch(handle, folder)); }
     void open_link(const char* game, const char* project) { check(regraft_open_link(handle, game, project, nullptr, nullptr)); }

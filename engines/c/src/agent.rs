@@ -285,6 +285,22 @@ pub unsafe extern "C" fn regraft_report_output(
     })
 }
 
+/// Tells "Why?" the reason for which a task fails. Call it before regraft_report.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_report_reason(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    task: u64,
+    reason: *const c_char,
+) -> RegraftResult {
+    guarded(|| {
+        with_agent(runtime, agent, |_, agent| {
+            agent.report_reason(TaskId(task), unsafe { text(reason) }?);
+            Ok(())
+        })
+    })
+}
+
 /// Starts an agent from its root, once what it is doing has ended at a safe point. It keeps its actor keys, tags and
 /// mounts, and unless you call regraft_reset_limits next, its cooldowns and use limits.
 #[unsafe(no_mangle)]

@@ -7,8 +7,8 @@ use std::mem::MaybeUninit;
 use regraft::Call;
 
 use crate::{
-    CallResult, Failure, REGRAFT_BAD_HANDLE, REGRAFT_NOT_FOUND, REGRAFT_RUNNING, RegraftResult, RegraftStatus,
-    RegraftValue, guarded, guarded_with_answer, status_to_c, text, value_answer,
+    CallResult, Failure, REGRAFT_BAD_HANDLE, REGRAFT_NOT_FOUND, REGRAFT_RUNNING, RegraftMessage, RegraftRecipient,
+    RegraftResult, RegraftStatus, RegraftValue, guarded, guarded_with_answer, status_to_c, text, value_answer,
 };
 
 /// One call of a callback. It is valid on that thread until the callback returns.
@@ -147,4 +147,33 @@ pub extern "C" fn regraft_call_set_safe(call: RegraftCall, is_safe: i32) -> Regr
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_call_random(call: RegraftCall, number: Option<&mut MaybeUninit<f64>>) -> RegraftResult {
     guarded_with_answer(number, || with_call(call, |call| Ok(call.random())))
+}
+
+/// Tells "Why?" the reason for which this call is about to answer REGRAFT_FAILURE.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_call_fail_because(call: RegraftCall, reason: *const c_char) -> RegraftResult {
+    guarded(|| {
+        let reason = unsafe { text(reason) }?;
+        with_call(call, |call| {
+            call.fail_because(reason);
+            Ok(())
+        })
+    })
+}
+
+/// Sends an event, as a `send` node does. A condition can't.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_call_send(
+    call: RegraftCall,
+    to: RegraftRecipient,
+    message: Option<&RegraftMessage>,
+) -> RegraftResult {
+    guarded(|| {
+        let to = unsafe { to.read() }?;
+        let message = unsafe { RegraftMessage::read(message) }?;
+        with_call(call, |call| {
+            call.send(to, message);
+            Ok(())
+        })
+    })
 }

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use regraft::{Event, Loss, Reload, Stage, Value};
+use regraft::{Event, Loss, Recipient, Reload, Stage, Value};
 
 use crate::{
     Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, guarded_with_answer, text,
@@ -53,6 +53,8 @@ pub const REGRAFT_EVENT_RESTARTED: RegraftEventKind = 15;
 pub const REGRAFT_EVENT_OVERFLOW: RegraftEventKind = 16;
 /// A reload, a save or a restore couldn't carry over the key, tag, slot or node `name`, as `text` says.
 pub const REGRAFT_EVENT_LOST: RegraftEventKind = 17;
+/// An agent has sent the event `name` to the game, with the detail `text`. regraft_event_arg gives its values.
+pub const REGRAFT_EVENT_SENT: RegraftEventKind = 18;
 
 /// One thing that has happened. What its kind doesn't use is zero or empty. `agent_data` is null once the
 /// agent has been despawned.
@@ -125,6 +127,10 @@ impl Events {
             Event::TaskAborted { task } => Some(of_task(REGRAFT_EVENT_TASK_ABORTED, task)),
             Event::Swap { slot, tree, stage } => swap_event(&slot, &tree.unwrap_or_default(), &stage),
             Event::Reload { tree, stage, .. } => swap_event("", &tree, &stage),
+            Event::Sent { to: Recipient::Game, message, .. } => {
+                let sent = text_event(REGRAFT_EVENT_SENT, &message.event, message.with.as_deref().unwrap_or_default());
+                Some(QueuedEvent { args: message.values, ..sent })
+            }
             Event::Lost { loss } => Some(loss_event(&loss)),
             Event::LongWait { action, .. } => Some(text_event(REGRAFT_EVENT_LONG_WAIT, &action.tree, &action.id)),
             Event::Log { node, message } => Some(text_event(REGRAFT_EVENT_LOG, &node.tree, &message)),
@@ -178,7 +184,8 @@ pub extern "C" fn regraft_poll(
     })
 }
 
-/// Gives an argument of a task, right after the poll that gave its REGRAFT_EVENT_TASK_STARTED.
+/// Gives an argument of a task or a value of an event, right after the poll that gave REGRAFT_EVENT_TASK_STARTED or
+/// REGRAFT_EVENT_SENT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn regraft_event_arg(
     runtime: RegraftRuntime,

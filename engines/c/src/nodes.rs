@@ -5,11 +5,12 @@ use std::mem::MaybeUninit;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use regraft::formats::{NodeDescription, Role};
-use regraft::{Call, Next, Nodes, Status};
+use regraft::{Call, Next, Nodes, Status, Type};
 
 use crate::handle::HandleTable;
 use crate::{
-    CallResult, Failure, RegraftCall, RegraftResult, guarded, guarded_with_answer, text, text_answer, with_call_handle,
+    CallResult, Failure, Function, RegraftCall, RegraftResult, guarded, guarded_with_answer, text, text_answer,
+    with_call_handle,
 };
 
 /// The nodes that a game implements.
@@ -76,11 +77,17 @@ impl regraft::Context for UserData {
 struct GameNode {
     name: String,
     description: NodeDescription,
-    callbacks: Callbacks,
+    code: Code,
+}
+
+pub(crate) enum Code {
+    Node(Callbacks),
+    /// With the type that it returns.
+    Function(Function, Type),
 }
 
 #[derive(Clone, Copy)]
-struct Callbacks {
+pub(crate) struct Callbacks {
     tick: RegraftCallback,
     abort: RegraftCallback,
     user_data: UserData,
@@ -125,6 +132,27 @@ impl Callbacks {
         with_call_handle(call, |call| unsafe { callback(call, self.user_data.pointer(), agent.pointer(), state) })
     }
 
+    fn register<'n>(
+        self,
+        nodes: &'n mut Nodes<UserData>,
+        name: &str,
+        role: Role,
+    ) -> regraft::Registration<'n, UserData> {
+        match role {
+            Role::Action if self.tick.is_none() => nodes.external_action(name),
+            Role::Condition => {
+                nodes.condition(name, move |agent, call| self.run(self.tick, &mut [], *agent, call) == REGRAFT_SUCCESS)
+            }
+            Role::Service => nodes.service(name, move |agent, call| {
+                self.run(self.tick, &mut [], *agent, call);
+            }),
+            _ if self.state_words <= INLINE_STATE_WORDS => {
+                self.register_with_state::<[u64; INLINE_STATE_WORDS]>(nodes, name, role)
+            }
+            _ => self.register_with_state::<Vec<u64>>(nodes, name, role),
+        }
+    }
+
     fn register_with_state<'n, S: StateWords>(
         self,
         nodes: &'n mut Nodes<UserData>,
@@ -149,24 +177,25 @@ impl Callbacks {
 /// The game's nodes, as the runtime takes them.
 pub(crate) fn build_nodes(handle: RegraftNodes) -> CallResult<Nodes<UserData>> {
     let mut nodes = Nodes::<UserData>::new();
-    for GameNode { name, description, callbacks } in node_sets().get(handle.id)?.iter() {
-        let callbacks = *callbacks;
-        let registration = match description.role {
-            Role::Action if callbacks.tick.is_none() => nodes.external_action(name),
-            Role::Condition => nodes.condition(name, move |agent, call| {
-                callbacks.run(callbacks.tick, &mut [], *agent, call) == REGRAFT_SUCCESS
-            }),
-            Role::Service => nodes.service(name, move |agent, call| {
-                callbacks.run(callbacks.tick, &mut [], *agent, call);
-            }),
-            role if callbacks.state_words <= INLINE_STATE_WORDS => {
-                callbacks.register_with_state::<[u64; INLINE_STATE_WORDS]>(&mut nodes, name, role)
+    for GameNode { name, description, code } in node_sets().get(handle.id)?.iter() {
+        let registration = match *code {
+            Code::Node(callbacks) => callbacks.register(&mut nodes, name, description.role),
+            Code::Function(function, ref returns) => {
+                nodes.function_of_type(name, returns.clone(), move |agent, arguments| function.call(*agent, arguments))
             }
-            role => callbacks.register_with_state::<Vec<u64>>(&mut nodes, name, role),
         };
         registration.describe(|own| own.clone_from(description));
     }
     Ok(nodes)
+}
+
+pub(crate) fn read_description(name: &str, json: &str) -> CallResult<NodeDescription> {
+    serde_json::from_str(json).map_err(|error| Failure::argument(format!("the node `{name}`: {error}")))
+}
+
+pub(crate) fn add_node(nodes: RegraftNodes, name: &str, description: NodeDescription, code: Code) -> CallResult {
+    node_sets().get(nodes.id)?.push(GameNode { name: name.to_owned(), description, code });
+    Ok(())
 }
 
 /// Makes an empty set of nodes.
@@ -200,20 +229,21 @@ pub unsafe extern "C" fn regraft_nodes_add(
 ) -> RegraftResult {
     guarded(|| {
         let name = unsafe { text(name) }?;
-        let description = unsafe { text(description) }?;
-        let refuse = |cause: &dyn std::fmt::Display| Failure::argument(format!("the node `{name}`: {cause}"));
-        let description: NodeDescription = serde_json::from_str(description).map_err(|error| refuse(&error))?;
+        let description = read_description(name, unsafe { text(description) }?)?;
+        let refuse = |cause: &str| Failure::argument(format!("the node `{name}`: {cause}"));
+        if description.role == Role::Function {
+            return Err(refuse("a function is added with regraft_nodes_add_function"));
+        }
         let room = if matches!(description.role, Role::Condition | Role::Service) { 0 } else { MAX_STATE_BYTES };
         if state_size > room {
             return Err(refuse(&format!("it can have {room} bytes of state at most")));
         }
         if tick.is_none() && description.role != Role::Action {
-            return Err(refuse(&"only an action can do without `tick`"));
+            return Err(refuse("only an action can do without `tick`"));
         }
         let callbacks =
             Callbacks { tick, abort, user_data: UserData::new(user_data), state_words: state_size.div_ceil(8) };
-        node_sets().get(nodes.id)?.push(GameNode { name: name.to_owned(), description, callbacks });
-        Ok(())
+        add_node(nodes, name, description, Code::Node(callbacks))
     })
 }
 

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
-use regraft::{Runtime, Value};
+use regraft::{EventSender, Runtime, Value};
 
 use crate::handle::HandleTable;
 use crate::{
@@ -40,22 +40,33 @@ pub(crate) struct RuntimeEntry {
     pub events: Events,
 }
 
-fn levels() -> MutexGuard<'static, HandleTable<Arc<Mutex<RuntimeEntry>>>> {
-    static LEVELS: Mutex<HandleTable<Arc<Mutex<RuntimeEntry>>>> = Mutex::new(HandleTable::new("runtime"));
+/// A runtime, and the way to send to its agents while it is in another call.
+struct Level {
+    entry: Arc<Mutex<RuntimeEntry>>,
+    sender: EventSender,
+}
+
+fn levels() -> MutexGuard<'static, HandleTable<Level>> {
+    static LEVELS: Mutex<HandleTable<Level>> = Mutex::new(HandleTable::new("runtime"));
     LEVELS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl RegraftRuntime {
     fn new(runtime: Runtime<UserData>) -> CallResult<Self> {
         crate::start_logging();
-        let level =
+        let sender = runtime.event_sender();
+        let entry =
             RuntimeEntry { runtime, npcs: HandleTable::new("agent of this runtime"), events: Events::default() };
-        levels().insert(Arc::new(Mutex::new(level))).map(|id| Self { id })
+        levels().insert(Level { entry: Arc::new(Mutex::new(entry)), sender }).map(|id| Self { id })
+    }
+
+    pub(crate) fn event_sender(self) -> CallResult<EventSender> {
+        Ok(levels().get(self.id)?.sender.clone())
     }
 
     /// It never waits: a callback that calls back into its own runtime would wait for ever.
     pub(crate) fn with<T>(self, work: impl FnOnce(&mut RuntimeEntry) -> CallResult<T>) -> CallResult<T> {
-        let level = levels().get(self.id)?.clone();
+        let level = levels().get(self.id)?.entry.clone();
         let mut level = match level.try_lock() {
             Ok(level) => level,
             Err(TryLockError::Poisoned(level)) => level.into_inner(),
@@ -195,7 +206,8 @@ pub unsafe extern "C" fn regraft_open_link(
     })
 }
 
-/// Takes in saved files, and answers the editor. Call it once a frame. It never waits.
+/// Passes on what agents have sent and written to their groups, takes in saved files, and answers the editor. Call it
+/// once a frame. It never waits.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_update(runtime: RegraftRuntime) -> RegraftResult {
     guarded(|| {

@@ -42,8 +42,8 @@ pub struct RegraftValue {
 }
 
 impl RegraftValue {
-    pub(crate) fn of(value: &Value, storage: &mut AnswerStorage) -> Self {
-        let blank = |kind| Self {
+    pub(crate) fn blank(kind: RegraftType) -> Self {
+        Self {
             kind,
             vector: [0.0; 3],
             integer: 0,
@@ -52,7 +52,11 @@ impl RegraftValue {
             text: ptr::null(),
             items: ptr::null(),
             count: 0,
-        };
+        }
+    }
+
+    pub(crate) fn of(value: &Value, storage: &mut AnswerStorage) -> Self {
+        let blank = Self::blank;
         match value {
             &Value::Bool(flag) => Self { integer: flag.into(), ..blank(REGRAFT_BOOL) },
             &Value::Int(integer) => Self { integer, ..blank(REGRAFT_INT) },

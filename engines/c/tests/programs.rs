@@ -67,6 +67,22 @@ fn a_callback_can_destroy_an_npc_and_a_destructor_throws_nothing() {
 }
 
 #[test]
+fn a_squad_shares_keys_tokens_and_events() {
+    let story = [
+        "Ann has a target: 0",
+        "Ann has a target: 1",
+        "Bo strikes",
+        "cheer of loudness 3",
+        "Ann strikes",
+        "cheer of loudness 3",
+        "the group has a target: 0",
+        "the group has a target: 1",
+        "TYPE",
+    ];
+    assert_eq!(output_of("tests/squad.cpp", &shared_library()).lines().collect::<Vec<_>>(), story);
+}
+
+#[test]
 fn the_guides_walk_through_runs() {
     let source = std::fs::read_to_string(here("examples/first_npc.cpp")).unwrap();
     assert!(std::fs::read_to_string(here("../../docs/embedding-c.md")).unwrap().contains(&source));

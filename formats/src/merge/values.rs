@@ -8,7 +8,7 @@ use crate::{Conflict, Json};
 /// Fields whose lists are sets of names.
 const SETS: [&str; 7] = ["renamed", "tags", "uses", "enums", "warnings", "conflicts", "$comment"];
 /// Fields whose entries are arguments, each of which is one value however it is written.
-const ARGUMENTS: [&str; 3] = ["args", "branch", "remap"];
+const ARGUMENTS: [&str; 4] = ["args", "branch", "remap", "values"];
 
 type Object = serde_json::Map<String, Json>;
 

@@ -52,4 +52,9 @@ impl Checker {
         let (name, description, file) = self.project.kind(name)?;
         Some(NodeKind { name, description, file })
     }
+
+    /// The game's functions.
+    pub fn game_functions(&self) -> impl Iterator<Item = NodeKind<'_>> {
+        self.project.game_functions().map(|(name, description, file)| NodeKind { name, description, file })
+    }
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{Context, Runtime, Swapper};
-use crate::base::{Error, Event, Listen, hash};
+use crate::base::{Blackboard, Error, Event, Listen, Message, Value, hash};
+use crate::program::ValueDecl;
 use crate::state::Agent;
 
 impl<C: Context> Runtime<C> {
@@ -28,16 +29,45 @@ impl<C: Context> Runtime<C> {
     /// # Errors
     /// If the project has no such event. A rejected swap is reported in the event stream.
     pub fn fire(&self, agent: &mut Agent, event: &str, with: Option<&str>) -> Result<(), Error> {
+        self.catch_up_with_others(agent);
+        self.fire_with_values(agent, event, with, &[])
+    }
+
+    /// As [`Self::fire`], for an event that has values.
+    ///
+    /// # Errors
+    /// If the project has no such event, or the event has no such value, or one has another type.
+    pub fn fire_message(&self, agent: &mut Agent, message: &Message) -> Result<(), Error> {
+        self.catch_up_with_others(agent);
+        self.fire_with_values(agent, &message.event, message.with.as_deref(), &message.values)
+    }
+
+    /// The agent must have caught up, so that what was sent to it earlier comes first.
+    pub(super) fn fire_with_values(
+        &self,
+        agent: &mut Agent,
+        event: &str,
+        with: Option<&str>,
+        given: &[(Arc<str>, Value)],
+    ) -> Result<(), Error> {
         let layout = &self.library().layout;
-        let Some(swaps) = layout.events.get(event) else {
+        let Some(declared) = layout.events.get(event) else {
             return Err(Error::not_found_in("event", event, layout.clone(), |layout| {
                 layout.events.keys().map(String::as_str).collect()
             }));
         };
-        self.catch_up(agent);
+        let values = all_values(&declared.values, given)?;
         agent.core.report(Listen::Everything, || Event::Fired { event: event.into(), with: with.map(Arc::from) });
-        agent.core.fire(hash(event));
-        for swap in swaps.iter().filter(|swap| swap.with.is_none() || swap.with.as_deref() == with) {
+        if !values.is_empty() {
+            agent
+                .core
+                .report(Listen::Everything, || Event::FiredValues { event: event.into(), values: values.clone() });
+        }
+        if values.iter().any(|(_, value)| value.has_nan()) {
+            agent.core.fault(None, format!("the event `{event}` came with a NaN"));
+        }
+        agent.core.fire(hash(event), values);
+        for swap in declared.swaps.iter().filter(|swap| swap.with.is_none() || swap.with.as_deref() == with) {
             if agent.main.has_slot(&swap.slot) {
                 self.request_swap(agent, &swap.slot, swap.tree.as_deref()).ok();
             }
@@ -94,4 +124,17 @@ impl<C: Context> Runtime<C> {
         let trial = agent.core.trial().filter(|_| tree.is_none_or(is_saved));
         agent.main.swap(slot, tree, &mut agent.core, trial.as_ref().unwrap_or(self.library()))
     }
+}
+
+/// Each of an event's `declared` values: the one that is `given`, or else its default.
+fn all_values(declared: &[ValueDecl], given: &[(Arc<str>, Value)]) -> Result<Blackboard, Error> {
+    let mut values: Blackboard = declared.iter().map(|value| (value.name.clone(), value.default.clone())).collect();
+    for (name, value) in given {
+        let Some(position) = declared.iter().position(|declared| declared.name == *name) else {
+            return Err(Error::not_found("event value", name, declared.iter().map(|declared| &*declared.name)));
+        };
+        let ty = &declared[position].ty;
+        values[position].1 = ty.fit(value).ok_or_else(|| Error::wrong_type(name, &ty.ty, value))?;
+    }
+    Ok(values)
 }

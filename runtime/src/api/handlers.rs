@@ -5,18 +5,23 @@ use std::sync::Arc;
 use regraft_formats::Role;
 
 use super::Context;
+use crate::base::Value;
 use crate::compile::{ANY_DECLARED, Registered};
-use crate::exec::{Call, Host, Next};
+use crate::exec::{Arguments, Call, Host, Next};
 use crate::program::{GameKind, GameKindIndex, ProjectLayout};
 use crate::state::{ReadState, StateCell, StateText, StoredState};
 
 pub(super) type Callback<C, R> =
     Box<dyn for<'a> Fn(&mut <C as Context>::Of<'a>, &mut Call, &mut StateCell) -> R + Send + Sync>;
 
-/// The game's code for one kind of node.
+pub(super) type FunctionBody<C> =
+    Box<dyn for<'a> Fn(&mut <C as Context>::Of<'a>, &Arguments) -> Option<Value> + Send + Sync>;
+
+/// The game's code for one kind of node, or for a function.
 pub(super) struct Handler<C: Context> {
     pub call: Callback<C, Next>,
     pub abort: Option<Callback<C, ()>>,
+    pub function: Option<FunctionBody<C>>,
     /// Reads its state from a snapshot.
     pub read_state: fn(&StateText) -> ReadState,
 }
@@ -62,14 +67,17 @@ impl<C: Context> Handlers<C> {
             return Handler {
                 call: Box::new(|_, _, _| Next::Failure),
                 abort: None,
+                function: None,
                 read_state: StoredState::from_text::<()>,
             };
         };
         let for_call = stand_in.clone();
         let for_abort = stand_in.clone();
+        let for_function = stand_in.clone();
         Handler {
             call: Box::new(move |game, call, cell| (for_call.call)(game, call, cell)),
             abort: Some(Box::new(move |game, call, cell| for_abort.run_abort(game, call, cell))),
+            function: Some(Box::new(move |game, arguments| for_function.function.as_ref()?(game, arguments))),
             read_state: stand_in.read_state,
         }
     }
@@ -113,5 +121,9 @@ impl<C: Context, const TRACED: bool> Host for GameHost<'_, '_, C, TRACED> {
         if let Some(handler) = self.handlers.get(kind as usize) {
             handler.run_abort(self.game, call, cell);
         }
+    }
+
+    fn function(&mut self, kind: GameKindIndex, arguments: &Arguments) -> Option<Value> {
+        self.handlers.get(kind as usize)?.function.as_ref()?(self.game, arguments)
     }
 }

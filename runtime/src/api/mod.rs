@@ -3,6 +3,7 @@
 mod checker;
 mod commands;
 mod game;
+mod groups;
 mod handlers;
 mod nodes;
 #[cfg(feature = "live")]
@@ -16,6 +17,7 @@ mod world;
 
 pub use checker::{Checker, NodeKind};
 pub use game::{Action, Context, Control};
+pub use groups::EventSender;
 #[cfg(feature = "live")]
 pub(crate) use nodes::export;
 pub use nodes::{Nodes, Registration};

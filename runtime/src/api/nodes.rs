@@ -1,12 +1,12 @@
 //! Where a game registers its nodes.
 
-use regraft_formats::{Direction, NodeDescription, NodesDoc, Param, Role, Status};
+use regraft_formats::{Direction, NodeDescription, NodesDoc, Param, Role, Status, Type};
 
 use super::handlers::{Callback, Handler};
 use super::{Action, Context, Control};
-use crate::base::{Key, KeyValue};
+use crate::base::{Key, KeyValue, Value};
 use crate::compile::{ANY_DECLARED, GameTraits, Registered};
-use crate::exec::{Call, Next, external};
+use crate::exec::{Arguments, Call, Next, external};
 use crate::state::{ExternalTask, State, StoredState};
 
 /// The text of a `*.nodes.json` file that declares the `registered` nodes.
@@ -109,6 +109,29 @@ impl<C: Context> Nodes<C> {
         self.add::<()>(name, Role::Service, call, None)
     }
 
+    /// A function that expressions can call, such as `can_see(target)`. It may be called at any time, and must change
+    /// nothing. A call gives its inputs in the order in which they are added.
+    pub fn function<T: KeyValue>(
+        &mut self,
+        name: &str,
+        body: impl Fn(&mut C::Of<'_>, &Arguments) -> T + Send + Sync + 'static,
+    ) -> Registration<'_, C> {
+        self.function_of_type(name, T::value_type(), move |game, arguments| Some(body(game, arguments).into_value()))
+    }
+
+    /// As [`Self::function`], for a result whose type is only known at run time. None stands for its empty value.
+    pub fn function_of_type(
+        &mut self,
+        name: &str,
+        returns: Type,
+        body: impl Fn(&mut C::Of<'_>, &Arguments) -> Option<Value> + Send + Sync + 'static,
+    ) -> Registration<'_, C> {
+        let registration = self.add::<()>(name, Role::Function, Box::new(|_, _, _| Next::Failure), None);
+        registration.node.description.returns = Some(returns);
+        registration.handler.function = Some(Box::new(body));
+        registration
+    }
+
     /// A node with one child.
     pub fn decorator<D: Control<C>>(&mut self, name: &str) -> Registration<'_, C> {
         self.with_state(name, Role::Decorator, D::next, D::abort)
@@ -133,7 +156,7 @@ impl<C: Context> Nodes<C> {
     ) -> Registration<'_, C> {
         let traits = GameTraits { has_state: size_of::<S>() > 0, is_external: false };
         let node = Registered { name: name.to_owned(), description: NodeDescription::new(role), traits };
-        let handler = Handler { call, abort, read_state: StoredState::from_text::<S> };
+        let handler = Handler { call, abort, function: None, read_state: StoredState::from_text::<S> };
         Registration { node: self.registered.push_mut(node), handler: self.handlers.push_mut(handler) }
     }
 }

@@ -38,8 +38,10 @@ impl<C: Context> Runtime<C> {
         self.apply_changes(paths.into_iter().map(|path| FileChange::Removed(respelt(path.as_ref()))).collect())
     }
 
-    /// Takes in what other threads have sent: swap requests and, when watching, saved files. Call it once a frame.
+    /// Takes in what agents and other threads have sent: group writes, claims, events, swap requests and, when
+    /// watching, saved files. Call it once a frame.
     pub fn update(&mut self) -> Vec<Reload> {
+        self.update_groups();
         if self.swap_queue.sort_arrivals() {
             self.world.stamps.note_mail();
         }
@@ -47,6 +49,12 @@ impl<C: Context> Runtime<C> {
         return self.take_saves();
         #[cfg(not(feature = "live"))]
         Vec::new()
+    }
+
+    /// The part of [`Self::update`] that is about groups and events, for a tool that takes saves at other times.
+    #[doc(hidden)]
+    pub fn update_groups(&mut self) {
+        self.world.exchange.update(&mut self.world.outbox.lock(), &self.versions.running.library.layout);
     }
 
     /// Compiles `changes` on this thread, and switches to them.

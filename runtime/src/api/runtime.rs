@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use regraft_formats::{Problem, SourceFile, Sources};
+use regraft_formats::{Problem, SourceFile, Sources, Type};
 
 use super::handlers::Handlers;
 use super::swapper::SwapQueue;
 use super::{Context, Nodes};
-use crate::base::{AgentView, Error, ErrorKind};
+use crate::base::{AgentView, Error, ErrorKind, Value};
 use crate::bind::Library;
-use crate::compile::Project;
+use crate::compile::{Project, resolve_type};
 use crate::project::Versions;
 use crate::state::{Agent, AgentCore, World};
 
@@ -94,7 +94,17 @@ impl<C: Context> Runtime<C> {
     /// # Errors
     /// If nothing has that name, or the tree has errors.
     pub fn spawn(&self, name: &str, seed: u64) -> Result<Agent, Error> {
-        Agent::spawn(name, AgentCore::new(seed, self.world.stamps.now), self.library())
+        let mut agent = Agent::spawn(name, AgentCore::new(seed, self.world.stamps.now), self.library())?;
+        if let Some(group) = agent.main.bound.archetype.as_ref().and_then(|archetype| archetype.group.clone()) {
+            self.set_group(&mut agent, Some(&group));
+        }
+        Ok(agent)
+    }
+
+    /// `value` as a key of type `ty` would hold it, if it fits.
+    #[doc(hidden)]
+    pub fn fit(&self, value: &Value, ty: &Type) -> Option<Value> {
+        resolve_type(ty, &self.sources().project().cloned().unwrap_or_default()).ok()?.fit(value)
     }
 
     /// Looks at everything in an agent. It allocates, so it is for tools, not for every agent on every frame.

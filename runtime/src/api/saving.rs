@@ -5,25 +5,29 @@ use crate::base::Error;
 use crate::state::{Agent, Restored, Snapshot};
 
 impl<C: Context> Runtime<C> {
-    /// Saves an agent between two ticks. World keys aren't in it: see [`Self::world_values`]. If the type of
+    /// Saves an agent between two ticks. World keys and groups aren't in it: see [`Self::world_values`] and
+    /// [`Self::save_groups`]. If the type of
     /// an action's state can't be saved, [`Snapshot::unsaved`] says so.
     pub fn save(&self, agent: &Agent) -> Snapshot {
         // What the agent has yet to catch up with belongs in the snapshot, so a copy of it catches up first. That copy
         // only peeks at the mail, which the agent itself must still get.
         let mut copy = agent.clone();
         let mailbox = copy.core.extras().mailbox.take();
-        self.catch_up(&mut copy);
+        self.catch_up_with_others(&mut copy);
         for swap in mailbox.iter().flat_map(|mailbox| self.swap_queue.peek(mailbox)) {
             copy.main.swap(&swap.slot, swap.tree.as_deref(), &mut copy.core, self.library()).ok();
         }
         Snapshot::of(copy, self.library(), &self.world.values)
     }
 
-    /// Makes an agent from a snapshot, on the trees as they are now. Restore the world's keys first.
+    /// Makes an agent from a snapshot, on the trees as they are now. Restore the world's keys and the groups first.
     ///
     /// # Errors
     /// If its main tree is gone or has errors, or the snapshot comes from a newer version.
     pub fn restore(&self, snapshot: &Snapshot) -> Result<Restored, Error> {
-        snapshot.restore(self.library(), self.world.stamps.now, &|kind, text| self.handlers.read_state(kind, text))
+        let read_state = |kind, text: &_| self.handlers.read_state(kind, text);
+        let mut restored = snapshot.restore(self.library(), self.world.stamps.now, &read_state)?;
+        restored.agent.rejoin(&self.world);
+        Ok(restored)
     }
 }

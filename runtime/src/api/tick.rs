@@ -17,9 +17,37 @@ impl<C: Context> Runtime<C> {
     pub fn tick(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
         let dt = if (0.0..f32::INFINITY).contains(&dt) { dt } else { refuse_dt(agent, dt) };
         self.catch_up(agent);
-        if !agent.core.is_undisturbed() {
-            return self.tick_disturbed(agent, game, dt);
+        if let Some(extras) = &agent.core.extras {
+            std::hint::cold_path();
+            if extras.has_dealings() {
+                return self.tick_among_others(agent, game, dt);
+            }
+            if !agent.core.is_undisturbed(dt) {
+                return self.tick_disturbed(agent, game, dt);
+            }
         }
+        self.tick_undisturbed(agent, game, dt)
+    }
+
+    #[inline(never)]
+    fn tick_among_others(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
+        self.catch_up_with_others(agent);
+        if !agent.core.is_undisturbed(dt) {
+            let was_paused = agent.is_paused();
+            let status = self.tick_disturbed(agent, game, dt);
+            // A token that it has been given waits until an editor lets it go on.
+            if !was_paused {
+                agent.send_news(&self.world);
+            }
+            return status;
+        }
+        let status = self.tick_undisturbed(agent, game, dt);
+        agent.send_news(&self.world);
+        status
+    }
+
+    #[inline(always)]
+    fn tick_undisturbed(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
         agent.core.clock += f64::from(dt);
         let mut host = self.handlers.host::<false>(game);
         let main = InstanceMut { instance: &mut agent.main, first_cell: &mut agent.first_cell };
@@ -74,11 +102,15 @@ impl<C: Context> Runtime<C> {
 
     /// Aborts whatever an agent is doing, safe point or not, as for a death. Its next tick starts from the root.
     pub fn abort(&self, agent: &mut Agent, game: &mut C::Of<'_>) {
-        self.catch_up(agent);
+        self.catch_up_with_others(agent);
         let trial = agent.core.trial();
         let library = trial.as_ref().unwrap_or(self.library());
         Run::new(self.handlers.host::<true>(game), &mut agent.core, library, &self.world.values, 0.0)
             .abort_main(&mut agent.main, &mut agent.first_cell);
+        if let Some(membership) = agent.core.membership() {
+            membership.drop_claims(|_| true);
+        }
+        agent.send_news(&self.world);
     }
 
     /// Brings an agent up to date with the world's keys, the newest files and its mail.
@@ -115,6 +147,9 @@ impl<C: Context> Runtime<C> {
         #[cfg(not(feature = "live"))]
         let keeps_losses = false;
         agent.reload(self.library(), &self.world.values, keeps_losses);
+        if let Some(membership) = agent.core.membership() {
+            membership.needs_keys = true;
+        }
     }
 }
 

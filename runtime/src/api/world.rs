@@ -33,12 +33,12 @@ impl<C: Context> Runtime<C> {
         self.world.set(hash(key), key, value, &self.versions.running.library.layout)
     }
 
-    /// Marks how the world's keys stand now.
+    /// Marks how the world's keys and the groups stand now.
     pub fn mark_world(&self) -> WorldMark {
         self.world.mark(self.library())
     }
 
-    /// Puts the world's keys back as they were marked, without counting that as a change. From then on, tick only
+    /// Puts those back as they were marked, without counting that as a change. From then on, tick only
     /// agents that were cloned at the mark. Files that have been reloaded since stay as they are.
     pub fn rewind_world(&mut self, mark: &WorldMark) {
         self.world.rewind(mark, &self.versions.running.library);

@@ -48,9 +48,10 @@ impl AgentTick {
         (0..self.events.len()).filter(move |&index| !is_service(index)).map(|index| &self.events[index])
     }
 
-    /// An actor key's value, or else a world key's.
+    /// An actor key's value, or else a group or a world key's.
     pub fn key(&self, name: &str) -> Option<&Value> {
-        self.view.actor.iter().chain(&self.view.world).find(|(key, _)| **key == *name).map(|(_, value)| value)
+        let mut keys = self.view.actor.iter().chain(self.view.group_keys()).chain(&self.view.world);
+        keys.find(|(key, _)| **key == *name).map(|(_, value)| value)
     }
 }
 

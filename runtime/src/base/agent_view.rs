@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{NodeRef, Value};
+use super::{Entity, Message, NodeRef, Recipient, Value};
 
 /// Keys with their values.
 pub type Blackboard = Vec<(Arc<str>, Value)>;
@@ -28,6 +28,61 @@ pub struct AgentView {
     /// The game's nodes that a reload or a restart has taken out of their trees, and that have yet to end.
     #[serde(default)]
     pub ending: Vec<NodeRef>,
+    /// Its group. Without one, its group keys are among its actor keys.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<GroupView>,
+    /// The events that are on their way to it or from it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub in_flight: Vec<(Recipient, Message)>,
+    /// The names that the game has given to the entities in this view.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub entity_names: Vec<(Entity, Arc<str>)>,
+}
+
+/// A group, as one of its members sees it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GroupView {
+    /// The group's name.
+    pub name: Arc<str>,
+    /// Its keys, with the member's own latest writes.
+    pub keys: Blackboard,
+    /// Its tokens, as they were last handed out.
+    pub tokens: Vec<TokenView>,
+}
+
+/// One sort of token in one group. A member that stands for no entity is given as [`Entity::NONE`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TokenView {
+    /// What the project calls it.
+    pub name: Arc<str>,
+    /// How many there are.
+    pub count: u32,
+    /// Who has one.
+    pub holders: Vec<Entity>,
+    /// Who waits for one, next first.
+    pub waiting: Vec<Entity>,
+}
+
+impl AgentView {
+    /// The keys of its group, if it is in one.
+    pub fn group_keys(&self) -> &[(Arc<str>, Value)] {
+        self.group.as_ref().map_or(&[], |group| &group.keys)
+    }
+
+    /// A value for people to read, with the names that the game has given to entities.
+    pub fn show(&self, value: &Value) -> String {
+        match value {
+            Value::Entity(entity) if let Some((_, name)) = self.entity_names.iter().find(|(one, _)| one == entity) => {
+                name.to_string()
+            }
+            Value::List(items) => {
+                format!("[{}]", items.iter().map(|item| self.show(item)).collect::<Vec<_>>().join(", "))
+            }
+            other => other.to_string(),
+        }
+    }
 }
 
 /// One copy of a tree in an agent.

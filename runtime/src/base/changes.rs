@@ -10,11 +10,11 @@
 /// Some of the bits below.
 pub(crate) type Changes = u32;
 
-/// An interruption was pending, so every guard must look again.
+/// Every guard must look again: an interruption was pending, or a time has come that one waited for.
 pub(crate) const RECHECK: Changes = 1;
 /// A guard is blocked by something that gives no notice when it changes: a game's condition, or the clock.
 pub(crate) const POLL: Changes = 1 << 1;
-/// The agent's tags have changed.
+/// The agent's tags have changed, or its group has answered a claim.
 pub(crate) const TAGS: Changes = 1 << 2;
 /// An event has fired.
 pub(crate) const EVENTS: Changes = 1 << 3;

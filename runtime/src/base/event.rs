@@ -5,9 +5,9 @@ use std::sync::Arc;
 use regraft_formats::Status;
 use serde::{Deserialize, Serialize};
 
-use super::{Loss, Value};
+use super::{Blackboard, Loss, Message, Recipient, Value};
 
-/// How much an agent reports. Events that ask the game to do something, the `Task…` ones, are always reported.
+/// How much an agent reports. The `Task…` events, and what is sent to the game, are always reported.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -89,7 +89,7 @@ pub enum Event {
     LongWait { action: NodeRef, seconds: f64 },
     /// An actor key, or a local of the `mount`, was changed `by` a node or else by the host.
     KeyChanged { key: Arc<str>, mount: Option<Arc<str>>, value: Value, by: Option<NodeRef> },
-    /// The host fired one of the project's events.
+    /// One of the project's events was fired at it.
     Fired { event: Arc<str>, with: Option<Arc<str>> },
     /// A request to mount `tree` in `slot`, or to empty it, reached a `stage`.
     Swap { slot: Arc<str>, tree: Option<Arc<str>>, stage: Stage },
@@ -113,6 +113,14 @@ pub enum Event {
     /// is shut, or if the branch acted before it failed, a node that would stop it now. An `every` gives its next
     /// beat in the same way.
     Watching { branch: NodeRef, again: Comeback, blocker: Option<NodeRef> },
+    /// The event that has just been [`Self::Fired`] came with these values.
+    FiredValues { event: Arc<str>, values: Blackboard },
+    /// A node sent an event. One that goes to [`Recipient::Game`] is for whoever reads this stream.
+    Sent { node: NodeRef, to: Recipient, message: Box<Message> },
+    /// One of the game's nodes is about to fail, for this reason.
+    FailureReason { node: NodeRef, reason: String },
+    /// A utility selector has rated its children, which are given by their ids.
+    Scored { node: NodeRef, scores: Vec<(Arc<str>, f64)> },
 }
 
 /// When a selector tries a child again that has failed.
@@ -168,4 +176,6 @@ pub enum Refusal {
     List,
     /// Its list has no items to go through. A `for_each` then succeeds.
     EmptyList,
+    /// The agent doesn't hold a token of this sort. A `claim` that waits goes on running.
+    NoToken(String),
 }

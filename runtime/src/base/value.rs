@@ -20,6 +20,18 @@ impl Entity {
     pub fn is_set(self) -> bool {
         self != Self::NONE
     }
+
+    /// Takes it out of each of these values, and says whether any held it.
+    pub(crate) fn clear_in<'a>(self, values: impl IntoIterator<Item = &'a mut (Arc<str>, Value)>) -> bool {
+        let mut has_cleared = false;
+        for (_, value) in values {
+            if let Some(cleared) = value.without(self) {
+                *value = cleared;
+                has_cleared = true;
+            }
+        }
+        has_cleared
+    }
 }
 
 impl Default for Entity {
@@ -129,6 +141,20 @@ impl Value {
     #[doc(hidden)]
     pub fn from_game_float(number: f64) -> Self {
         Self::Float(float::as_written(number))
+    }
+
+    /// Equality, except that two values with NaNs in the same places are the same.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self == other || (self.has_nan() && other.has_nan() && self.to_json() == other.to_json())
+    }
+
+    /// What it becomes when `entity` is gone. None if it doesn't hold that.
+    pub(crate) fn without(&self, entity: Entity) -> Option<Self> {
+        let gone = Self::Entity(entity);
+        if self.items().contains(&gone) {
+            return Some(Self::List(Arc::new(self.items().iter().filter(|item| **item != gone).cloned().collect())));
+        }
+        (*self == gone).then_some(Self::Entity(Entity::NONE))
     }
 
     /// A list's items. Any other value has none.

@@ -22,7 +22,8 @@ impl Placement {
     fn set_keys(&mut self, archetype: &Archetype) -> Result<(), Error> {
         let place = &self.place;
         let keys = place.tree.keys.iter().enumerate();
-        let actor_keys = keys.filter(|(index, key)| place.addresses[*index].is_own() && key.source != KeySource::Local);
+        let own_keys = keys.filter(|(index, _)| place.addresses[*index].is_own());
+        let actor_keys = own_keys.filter(|(_, key)| !matches!(key.source, KeySource::Local | KeySource::Group));
         for (name, literal) in &archetype.keys {
             let Some((index, key)) = actor_keys.clone().find(|(_, key)| *key.name == **name) else {
                 return Err(Error::not_found("actor key", name, actor_keys.map(|(_, key)| &*key.name)));

@@ -278,7 +278,11 @@ impl<'a> Binder<'a> {
 
     fn check_shadowing(&mut self, outer: OuterSite, tree: &Interface, local: &KeyInfo) {
         let main = outer.place.main_tree();
-        if main.keys.iter().any(|key| key.source == KeySource::Actor && key.name == local.name) {
+        if main
+            .keys
+            .iter()
+            .any(|key| matches!(key.source, KeySource::Actor | KeySource::Group) && key.name == local.name)
+        {
             let message = format!("the local `{}` shadows an actor key of `{}`", local.name, main.name);
             let problem = Problem::warning(&tree_file(&tree.name), message).in_field(&["locals", &local.name]);
             self.warnings.push(problem.with_fix("rename it, or move it to `requires` or `outputs` to use the actor's"));

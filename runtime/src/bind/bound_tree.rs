@@ -62,6 +62,7 @@ struct OtherTrees {
 pub(crate) struct BoundArchetype {
     pub name: Arc<str>,
     pub tags: u64,
+    pub group: Option<Arc<str>>,
 }
 
 /// Hashes that tell a migration whether guards must look again. Snapshots store them as they are.

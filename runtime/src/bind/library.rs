@@ -108,7 +108,7 @@ impl Library {
         let bind = || {
             let (placement, tags) = self.place_archetype(archetype)?;
             let mut bound = BoundTree::new(&placement, self)?;
-            bound.archetype = Some(BoundArchetype { name: name.as_str().into(), tags });
+            bound.archetype = Some(BoundArchetype { name: name.as_str().into(), tags, group: archetype.group.clone() });
             Ok(Arc::new(bound))
         };
         Some(self.archetypes[index].get_or_init(bind).as_ref().map_err(Clone::clone))

@@ -10,17 +10,18 @@ use regraft_formats::{self as formats, Arg, Direction, Json, Param, ParamType, T
 use super::expression::TypeChecker;
 use super::keys::{TypedKey, resolve_type};
 use super::quotient::doubtful_cut;
+use super::wakes::add_wakes;
 use super::{Builder, Child, shape};
 use crate::base::{Complaint, Value, ValueType};
 use crate::program::{Condition, Expr, KeyIndex, Remap};
 
 /// Where an argument stands in a file.
 #[derive(Clone, Copy)]
-struct ArgPlace<'a> {
-    node: &'a formats::Node,
-    /// `args`, `branch` or `remap`.
-    section: &'static str,
-    name: &'a str,
+pub(super) struct ArgPlace<'a> {
+    pub node: &'a formats::Node,
+    /// `args`, `branch`, `remap` or `values`.
+    pub section: &'static str,
+    pub name: &'a str,
 }
 
 /// Whether a node only reads a key, or may write it.
@@ -57,9 +58,12 @@ impl<'a> Builder<'_, 'a> {
         if !doc.remap.is_empty() && self.description.listed_under() != formats::Category::Subtree {
             self.warn(doc, &["remap"], "`remap` has no effect here", "only a subtree call or a slot remaps keys");
         }
+        if !doc.values.is_empty() && self.description.traits.event_values.is_none() {
+            self.warn(doc, &["values"], "`values` has no effect here", "only a node that names an event has values");
+        }
     }
 
-    fn complain_at(&mut self, place: ArgPlace, complaint: Complaint) {
+    pub fn complain_at(&mut self, place: ArgPlace, complaint: Complaint) {
         let problem = complaint.about(format_args!("`{}`", place.name)).into_error(self.compiler.file);
         self.compiler.problems.push(problem.on_node(&place.node.id).in_field(&[place.section, place.name]));
     }
@@ -197,16 +201,28 @@ impl<'a> Builder<'_, 'a> {
         let Some(ty) = self.or_complain(name, resolve_type(ty, &self.declarations().project)) else {
             return placeholder();
         };
-        let operand = match self.arg(name) {
-            None => Ok(Expr::Const(ty.empty_value())),
-            Some(Arg::Literal(json)) => ty.fit_json(&json).map(Expr::Const),
-            Some(Arg::Key(key)) => self.key_operand(&key, &ty.ty),
-            Some(Arg::Expr(text)) => {
-                let place = ArgPlace { node: self.doc, section: "args", name };
-                return self.parse_expression(place, &text, Some(&ty)).condition.expr;
+        let place = ArgPlace { node: self.doc, section: "args", name };
+        match self.arg(name) {
+            Some(arg) => self.operand_at(place, arg, &ty),
+            None => {
+                let empty = Expr::Const(ty.empty_value());
+                self.record(&empty, "");
+                empty
             }
+        }
+    }
+
+    /// As [`Self::operand`], for an argument at any place.
+    pub fn operand_at(&mut self, place: ArgPlace, arg: Arg, ty: &ValueType) -> Expr {
+        let operand = match arg {
+            Arg::Literal(json) => ty.fit_json(&json).map(Expr::Const),
+            Arg::Key(key) => self.key_operand(&key, &ty.ty),
+            Arg::Expr(text) => return self.parse_expression(place, &text, Some(ty)).condition.expr,
         };
-        let operand = self.or_complain(name, operand).unwrap_or_else(placeholder);
+        let operand = operand.unwrap_or_else(|complaint| {
+            self.complain_at(place, complaint);
+            placeholder()
+        });
         self.record(&operand, "key");
         operand
     }
@@ -248,7 +264,16 @@ impl<'a> Builder<'_, 'a> {
 
     /// A [`ParamType::Condition`].
     pub fn condition(&mut self, name: &str) -> Box<Condition> {
-        Box::new(self.checked_expression(name, Some(&ValueType::plain(Type::Bool))).condition)
+        let condition = self.checked_expression(name, Some(&ValueType::plain(Type::Bool))).condition;
+        self.forbid_dice(&["args", name], &condition.expr);
+        Box::new(condition)
+    }
+
+    /// A condition that wakes its node when it may have changed, and if that can't be foreseen, after `poll` seconds.
+    pub fn watched_condition(&mut self, name: &str, poll: &Expr) -> Box<Condition> {
+        let mut condition = self.condition(name);
+        add_wakes(&mut condition.expr, poll);
+        condition
     }
 
     /// A [`ParamType::Expression`] of the `wanted` type, or of any.
@@ -365,7 +390,7 @@ impl<'a> Builder<'_, 'a> {
     }
 }
 
-fn mismatch(found: &Type, wanted: &Type) -> Complaint {
+pub(super) fn mismatch(found: &Type, wanted: &Type) -> Complaint {
     Complaint::new(
         format!("this key has type {found}, where {wanted} is needed"),
         format!("use a key of type {wanted}"),

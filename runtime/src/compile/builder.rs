@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use regraft_formats::{self as formats, NodeDescription, Preemption, Problem, did_you_mean};
+use regraft_formats::{self as formats, NodeDescription, Preemption, Problem, Traits, did_you_mean};
 
 use super::children::is_off;
 use super::declarations::{Declarations, DeclaredKind};
@@ -14,8 +14,8 @@ use crate::base::Complaint;
 use crate::program::ops::AfterChild;
 use crate::program::{Node, NodeIndex, Op, Outcome, Outcomes, Site, SwapTarget, Top};
 
-const NODE_FIELDS: [&str; 11] =
-    ["id", "kind", "name", "comment", "warnings", "disabled", "tags", "args", "branch", "remap", "children"];
+const NODE_FIELDS: [&str; 12] =
+    ["id", "kind", "name", "comment", "warnings", "disabled", "tags", "args", "branch", "remap", "values", "children"];
 
 /// A compiled branch, as its parent sees it.
 pub(super) struct Child<'a> {
@@ -170,13 +170,33 @@ impl<'a> Builder<'_, 'a> {
 
     /// Reports an error in a `field` of this node. Compiling goes on, but the tree won't run.
     pub fn error(&mut self, field: &[&str], message: impl Into<String>, fix: impl Into<String>) {
+        self.error_on(self.doc, field, message, fix);
+    }
+
+    /// As [`Self::error`], for any node.
+    pub fn error_on(
+        &mut self,
+        node: &formats::Node,
+        field: &[&str],
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) {
         let problem = Complaint::new(message, fix).into_error(self.compiler.file);
-        self.compiler.problems.push(problem.on_node(&self.doc.id).in_field(field));
+        self.compiler.problems.push(problem.on_node(&node.id).in_field(field));
     }
 
     pub fn warn(&mut self, node: &formats::Node, field: &[&str], message: impl Into<String>, fix: impl Into<String>) {
         let problem: Problem = Complaint::new(message, fix).into_warning(self.compiler.file);
         self.compiler.problems.push(problem.on_node(&node.id).in_field(field));
+    }
+
+    /// The node above this one. For a branch that an impulse has borrowed, that is the impulse.
+    pub fn parent(&self) -> Option<&'a formats::Node> {
+        self.compiler.path.iter().nth_back(1).copied()
+    }
+
+    pub fn traits_of(&self, node: &formats::Node) -> Traits {
+        self.declarations().kinds.get(&node.kind).map(|kind| kind.description.traits).unwrap_or_default()
     }
 
     /// What a node below this one has compiled to.

@@ -42,29 +42,40 @@ impl<'a> Builder<'_, 'a> {
         self.children().first().map_or(Outcomes::ANY, |child| child.outcomes)
     }
 
-    /// Compiles the node with this `id` once more, as this node's child. `param` is where the id stands.
-    pub fn borrowed_child(&mut self, param: &str, id: &str) -> Outcomes {
-        self.has_compiled_children = true;
+    /// The node of this tree that has this `id`. `param` is where the id stands.
+    pub fn wired_node(&mut self, param: &str, id: &str) -> Option<&'a formats::Node> {
         let compiler = &mut *self.compiler;
-        compiler.output.impulse_count += 1;
+        compiler.output.reference_count += 1;
         if compiler.nodes_by_id.is_empty() {
             let wired = compiler.doc.root.iter().flat_map(|root| root.descendants());
             compiler.nodes_by_id.extend(wired.map(|node| (node.id.as_str(), node)));
         }
+        let found = compiler.nodes_by_id.get(id).copied();
+        if found.is_none() {
+            let message = format!("no node of this tree has the id `{id}`");
+            self.error(&["args", param], message, "pick a node that is wired to the tree");
+        }
+        found
+    }
+
+    /// Compiles the node with this `id` once more, as this node's child. `param` is where the id stands.
+    pub fn borrowed_child(&mut self, param: &str, id: &str) -> Outcomes {
+        self.has_compiled_children = true;
+        let Some(target) = self.wired_node(param, id) else { return Outcomes::ANY };
+        let compiler = &mut *self.compiler;
         let is_too_large = compiler.output.node_count > MAX_NODES;
-        let (message, fix) = match compiler.nodes_by_id.get(id).copied() {
-            None => (format!("no node of this tree has the id `{id}`"), "pick a node that is wired to the tree"),
-            Some(target) if compiler.path.iter().any(|above| std::ptr::eq(*above, target)) => {
-                ("this jumps into a branch that leads back to it".to_owned(), "pick a node in another branch")
+        let (message, fix) = match target {
+            _ if compiler.path.iter().any(|above| std::ptr::eq(*above, target)) => {
+                ("this jumps into a branch that leads back to it", "pick a node in another branch")
             }
-            Some(target) if is_too_large || compiler.path.len() + target.depth() > MAX_DEPTH => {
-                ("jumps make this tree too deep or too large".to_owned(), "move the shared branch into a subtree")
+            _ if is_too_large || compiler.path.len() + target.depth() > MAX_DEPTH => {
+                ("jumps make this tree too deep or too large", "move the shared branch into a subtree")
             }
-            Some(target) if is_off(target) => {
+            _ if is_off(target) => {
                 compiler.stand_in(target, self.index, Outcome::Failure);
                 return Outcomes::FAILURE;
             }
-            Some(target) => {
+            _ => {
                 let outer_copy = compiler.output.layout.copy;
                 compiler.output.layout.copy.feed(format_args!("{}/", self.doc.id));
                 let outcomes = compiler.branch(target, self.index, Preemption::Blocks).outcomes;

@@ -3,22 +3,24 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use regraft_formats::{NodeDescription, Param, ParamType, Problem, ProjectDoc, Role, SourceFile, Sources, Traits};
+use regraft_formats::{
+    Direction, NodeDescription, Param, ParamType, Problem, ProjectDoc, Role, SourceFile, Sources, Traits,
+};
 
 use super::digest::Digests;
 use super::fields::unknown_fields;
 use super::keys::resolve_type;
 use super::layout::lay_out;
 use super::{Builder, kinds};
-use crate::base::Complaint;
-use crate::program::{GameKind, GameKindIndex, Op, ProjectLayout};
+use crate::base::{Complaint, Value, ValueType};
+use crate::program::{GameFunction, GameKind, GameKindIndex, MAX_ARGUMENTS, Op, ProjectLayout, ValueDecl};
 
 /// Register a node under this name to run every node of its role that the project declares and the game doesn't
 /// implement. Designers can then use an action before a programmer has written it.
 pub const ANY_DECLARED: &str = "*";
 
-const DESCRIPTION_FIELDS: [&str; 9] =
-    ["role", "title", "label", "help", "icon", "category", "children", "params", "branch_params"];
+const DESCRIPTION_FIELDS: [&str; 10] =
+    ["role", "title", "label", "help", "icon", "category", "children", "params", "returns", "branch_params"];
 const PARAM_FIELDS: [&str; 5] = ["type", "direction", "default", "optional", "help"];
 
 /// A node that the game has registered, without its code.
@@ -40,6 +42,8 @@ pub(super) struct Declarations {
     pub project: ProjectDoc,
     pub layout: Arc<ProjectLayout>,
     pub kinds: IndexMap<String, DeclaredKind, foldhash::fast::RandomState>,
+    /// The game's functions. They are declared as its nodes are.
+    pub functions: IndexMap<String, DeclaredKind, foldhash::fast::RandomState>,
     /// Stands for the description of a kind that doesn't exist.
     pub unknown_kind: NodeDescription,
     pub problems: Vec<Problem>,
@@ -65,6 +69,14 @@ enum Implementation {
 }
 
 impl DeclaredKind {
+    /// What an expression calls, if this is the function `name`.
+    pub fn function(&self, name: &str, project: &ProjectDoc) -> Result<GameFunction, Complaint> {
+        let Implementation::Game(kind, _) = self.implementation else {
+            return Err(Complaint::new(format!("this game doesn't implement `{name}`"), "register it in the game"));
+        };
+        signature(name, kind, &self.description, project).map_err(|complaint| complaint.about(format_args!("`{name}`")))
+    }
+
     pub fn compile(&self, builder: &mut Builder) -> Op {
         match self.implementation {
             Implementation::BuiltIn(compile) => compile(builder),
@@ -100,6 +112,7 @@ impl Declarations {
             project,
             layout: Arc::default(),
             kinds: IndexMap::default(),
+            functions: IndexMap::default(),
             unknown_kind: NodeDescription::new(Role::Composite),
             problems,
             files,
@@ -129,6 +142,8 @@ impl Declarations {
             && ours.world.keys().eq(theirs.world.keys())
             && ours.world.values().zip(theirs.world.values()).all(|(our, their)| our.ty == their.ty)
             && ours.events.keys().eq(theirs.events.keys())
+            && ours.events.values().zip(theirs.events.values()).all(|(our, their)| our.values == their.values)
+            && ours.tokens.keys().eq(theirs.tokens.keys())
             && ours.tags == theirs.tags
             && ours.enums == theirs.enums
     }
@@ -172,7 +187,8 @@ impl Declarations {
         }
         // Ticks rely on a leaf having no children, and a decorator one.
         description.children = description.children.filter(|_| description.role == Role::Composite);
-        self.kinds.insert(name.to_owned(), DeclaredKind { description, file: file.map(str::to_owned), implementation });
+        let table = if description.role == Role::Function { &mut self.functions } else { &mut self.kinds };
+        table.insert(name.to_owned(), DeclaredKind { description, file: file.map(str::to_owned), implementation });
     }
 
     fn check_description(&mut self, file: &str, name: &str, description: &NodeDescription) {
@@ -180,6 +196,12 @@ impl Declarations {
         if let Some(other) = self.kinds.get(name).and_then(|kind| kind.file.as_ref()) {
             let problem = Problem::warning(file, format!("`{name}` is also declared in {other}, and this one wins"));
             self.problems.push(problem.in_field(&["nodes", name]).with_fix("remove one of them"));
+        }
+        if description.role == Role::Function
+            && let Err(complaint) = signature(name, 0, description, &self.project)
+        {
+            let complaint = complaint.about(format_args!("the function `{name}`"));
+            self.problems.push(complaint.into_error(file).in_field(&["nodes", name]));
         }
         for (param_name, param) in &description.params {
             let field = ["nodes", name, "params", param_name];
@@ -192,7 +214,31 @@ impl Declarations {
     }
 }
 
-fn check_param(param: &Param, project: &ProjectDoc) -> Result<(), Complaint> {
+fn signature(
+    name: &str,
+    kind: GameKindIndex,
+    description: &NodeDescription,
+    project: &ProjectDoc,
+) -> Result<GameFunction, Complaint> {
+    let no_result = || Complaint::new("it has no result", "give its type in `returns`");
+    let returns = resolve_type(description.returns.as_ref().ok_or_else(no_result)?, project)?;
+    if description.params.len() > MAX_ARGUMENTS {
+        return Err(Complaint::new(format!("it has more than {MAX_ARGUMENTS} parameters"), "give it fewer"));
+    }
+    let mut params = Vec::new();
+    for (name, param) in &description.params {
+        if param.direction != Direction::In {
+            return Err(Complaint::new(format!("it can't write `{name}`"), "make it an action or a service"));
+        }
+        let (ty, default) = check_param(param, project)?;
+        params.push(ValueDecl { name: name.as_str().into(), old_names: Vec::new(), ty, default });
+    }
+    let required_count = description.params.values().rposition(Param::is_required).map_or(0, |last| last + 1);
+    Ok(GameFunction { name: name.into(), kind, params: params.into(), required_count, returns })
+}
+
+/// Gives its type and its default.
+fn check_param(param: &Param, project: &ProjectDoc) -> Result<(ValueType, Value), Complaint> {
     let ParamType::Value(ty) = &param.ty else {
         return Err(Complaint::new(
             format!("only built-in nodes take a {}", param.ty),
@@ -200,10 +246,8 @@ fn check_param(param: &Param, project: &ProjectDoc) -> Result<(), Complaint> {
         ));
     };
     let ty = resolve_type(ty, project)?;
-    if let Some(default) = &param.default {
-        ty.fit_json(default)?;
-    }
-    Ok(())
+    let default = param.default.as_ref().map_or_else(|| Ok(ty.empty_value()), |default| ty.fit_json(default))?;
+    Ok((ty, default))
 }
 
 /// What the game has registered as [`ANY_DECLARED`] for this role.

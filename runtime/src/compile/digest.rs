@@ -105,7 +105,7 @@ impl<'a> Compiler<'a> {
         self.problems.len()
             + self.output.sites.len()
             + self.output.swaps.len()
-            + self.output.impulse_count
+            + self.output.reference_count
             + self.unnamed_rememberers()
     }
 

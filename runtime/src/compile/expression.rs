@@ -6,7 +6,7 @@ use regraft_formats::{Type, closest, did_you_mean};
 use super::keys::KeyTable;
 use super::quotient::{doubtful_cut, has_quotient, to_float};
 use crate::base::{Complaint, Entity, Value, ValueType};
-use crate::program::{Expr, KeyIndex, KeyTest, Operand, functions};
+use crate::program::{Body, Expr, GameFunction, KeyIndex, KeyTest, Operand, functions};
 
 pub(super) struct TypeChecker<'k, 'a> {
     keys: &'k mut KeyTable<'a>,
@@ -195,8 +195,17 @@ impl<'k, 'a> TypeChecker<'k, 'a> {
     }
 
     fn call(&mut self, whole: &Expression, name: &str, arguments: &[Expression]) -> Checked {
+        // The game's function hides a built-in of its name, so that a built-in added later breaks no project.
+        let declarations = self.keys.declarations;
+        if let Some(declared) = declarations.functions.get(name) {
+            return match declared.function(name, &declarations.project) {
+                Ok(function) => self.call_game(whole, function, arguments),
+                Err(Complaint { message, fix }) => error(whole, message, fix),
+            };
+        }
         let Some(index) = functions().iter().position(|function| function.name == name) else {
-            let names: Vec<_> = functions().iter().map(|function| function.name).collect();
+            let of_game = declarations.functions.keys().map(String::as_str);
+            let names: Vec<_> = functions().iter().map(|function| function.name).chain(of_game).collect();
             let fix = did_you_mean(name, names.iter().copied(), &format!("use one of: {}", names.join(", ")));
             return error(whole, format!("there is no function `{name}`"), fix);
         };
@@ -217,12 +226,40 @@ impl<'k, 'a> TypeChecker<'k, 'a> {
             if wanted.len() == checked.len() && wanted.iter().zip(&checked).all(|(to, (_, from))| to.accepts(&from.ty))
             {
                 let arguments = checked.into_iter().zip(&wanted).map(|(argument, to)| widen(argument, to));
-                return plain(Expr::Call(index, arguments.collect()), result.clone());
+                return plain(built_in_call(index, arguments.collect()), result.clone());
             }
         }
         let given: Vec<_> = checked.iter().map(|(_, ty)| ty.ty.to_string()).collect();
         let fix = format!("call it as `{name}({})`. {}", function.params, function.help);
         error(whole, format!("`{name}` doesn't take ({})", given.join(", ")), fix)
+    }
+
+    fn call_game(&mut self, whole: &Expression, function: GameFunction, arguments: &[Expression]) -> Checked {
+        let GameFunction { name, params, required_count, returns, .. } = &function;
+        if !(*required_count..=params.len()).contains(&arguments.len()) {
+            let wanted: Vec<_> = params.iter().map(|param| format!("{}: {}", param.name, param.ty.ty)).collect();
+            let message = format!("`{name}` doesn't take {} arguments", arguments.len());
+            return error(whole, message, format!("call it as `{name}({})`", wanted.join(", ")));
+        }
+        let mut checked = Vec::new();
+        for (position, param) in params.iter().enumerate() {
+            checked.push(match arguments.get(position) {
+                Some(argument) => self.check_as(argument, &param.ty)?,
+                None => Expr::Const(param.default.clone()),
+            });
+        }
+        let returns = returns.clone();
+        Ok((Expr::Game(function.into(), checked.into()), returns))
+    }
+}
+
+/// A call to the function at this `index`, whose `arguments` fit.
+fn built_in_call(index: usize, arguments: Box<[Expr]>) -> Expr {
+    match (&functions()[index].body, &*arguments) {
+        (Body::Time, _) => Expr::Time,
+        (Body::Me, _) => Expr::Me,
+        (Body::Random, [low, high]) => Expr::Random(Box::new([low.clone(), high.clone()])),
+        _ => Expr::Call(index, arguments),
     }
 }
 

@@ -29,14 +29,14 @@ pub(super) struct KeyTable<'a> {
     pub shape: TextHash,
     pub tuning: TextHash,
     by_name: HashMap<String, KeyIndex>,
-    declarations: &'a Declarations,
+    pub declarations: &'a Declarations,
     is_main: bool,
     /// How often a name has been no key's.
     slip_count: usize,
 }
 
 /// Looks up the enum in `ty`, if it has one.
-pub(super) fn resolve_type(ty: &Type, project: &ProjectDoc) -> Result<ValueType, Complaint> {
+pub(crate) fn resolve_type(ty: &Type, project: &ProjectDoc) -> Result<ValueType, Complaint> {
     let Type::Enum(name) = ty.item().unwrap_or(ty) else { return Ok(ValueType::plain(ty.clone())) };
     let Some(values) = project.enums.get(name) else {
         let built_in = Type::BUILT_IN.map(|ty| ty.to_string());
@@ -194,6 +194,11 @@ impl<'a> KeyTable<'a> {
     }
 
     fn no_such_key(&mut self, name: &str) -> Complaint {
+        let mut group_sets = self.declarations.project.group_keys.iter();
+        if let Some((set, _)) = group_sets.find(|(_, keys)| self.is_main && keys.contains_key(name)) {
+            let message = format!("this tree doesn't use the group key `{name}`");
+            return Complaint::new(message, format!("add \"{set}\" to its `uses`"));
+        }
         self.slip_count += 1;
         let known = self.by_name.keys().chain(self.declarations.project.world.keys()).map(String::as_str);
         let sections = if self.is_main { "`actor` or `locals`" } else { "`requires`, `outputs` or `locals`" };
@@ -205,9 +210,15 @@ impl<'a> KeyTable<'a> {
 
 /// The project file records the renames of keys that come from its key sets.
 fn old_key_names(name: &str, doc: &TreeDoc, project: &ProjectDoc) -> Vec<Arc<str>> {
-    let is_from_set = doc.uses.iter().filter_map(|set| project.key_sets.get(set)).any(|set| set.contains_key(name));
+    let is_from_set = doc.uses.iter().filter_map(|set| key_set(set, project)).any(|(set, _)| set.contains_key(name));
     let in_project = old_names(&project.renamed.keys, name).filter(|_| is_from_set);
     old_names(&doc.renamed.keys, name).chain(in_project).map(Arc::from).collect()
+}
+
+/// The set that a tree's `uses` means by `name`, and what its keys are.
+fn key_set<'a>(name: &str, project: &'a ProjectDoc) -> Option<(&'a Keys, KeySource)> {
+    let of_actor = project.key_sets.get(name).map(|keys| (keys, KeySource::Actor));
+    of_actor.or_else(|| Some((project.group_keys.get(name)?, KeySource::Group)))
 }
 
 struct DeclaredKey {
@@ -260,12 +271,12 @@ fn may_repeat(earlier: &DeclaredKey, later: &DeclaredKey) -> bool {
         && matches!(sources, (KeySource::Actor, KeySource::Actor) | (KeySource::Required, KeySource::Output))
 }
 
-/// The actor keys that come from the key sets which the tree uses.
+/// The actor and group keys that come from the sets which the tree uses.
 fn keys_of_sets(file: &str, doc: &TreeDoc, project: &ProjectDoc, problems: &mut Vec<Problem>) -> DeclaredKeys {
     let mut declared = DeclaredKeys::new();
     for set in &doc.uses {
-        let Some(keys) = project.key_sets.get(set) else {
-            let known = project.key_sets.keys().map(String::as_str);
+        let Some((keys, source)) = key_set(set, project) else {
+            let known = project.key_sets.keys().chain(project.group_keys.keys()).map(String::as_str);
             let problem = Problem::error(file, format!("there is no key set `{set}`")).in_field(&["uses"]);
             problems.push(problem.with_fix(did_you_mean(set, known, "add it to `key_sets` in regraft.json")));
             continue;
@@ -273,11 +284,12 @@ fn keys_of_sets(file: &str, doc: &TreeDoc, project: &ProjectDoc, problems: &mut 
         for (name, key) in keys {
             // The project's own check reports what is wrong with the set.
             let (ty, default) = check_key(PROJECT_FILE, &[name], key, project, &mut Vec::new());
-            if declared.get(name).is_some_and(|other| other.ty != ty) {
-                let problem = Problem::error(file, format!("two key sets give `{name}` different types"));
+            if let Some(other) = declared.get(name).filter(|other| other.ty != ty || other.source != source) {
+                let what = if other.source == source { "types" } else { "owners: the NPC and its group" };
+                let problem = Problem::error(file, format!("two key sets give `{name}` different {what}"));
                 problems.push(problem.in_field(&["uses"]).with_fix("rename the key in one of them"));
             }
-            declared.insert(name.clone(), DeclaredKey { source: KeySource::Actor, ty, default });
+            declared.insert(name.clone(), DeclaredKey { source, ty, default });
         }
     }
     declared

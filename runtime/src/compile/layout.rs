@@ -8,11 +8,14 @@ use regraft_formats::{self as formats, PROJECT_FILE, Problem, ProjectDoc, old_na
 use super::fields::unknown_fields;
 use super::keys::check_key;
 use crate::base::hash;
-use crate::program::{Archetype, EventSwap, ProjectLayout, Tag, WorldKey, lineage, match_lineages};
+use crate::program::{
+    Archetype, EventLayout, EventSwap, ProjectLayout, Tag, ValueDecl, WorldKey, lineage, match_lineages,
+};
 
 /// An agent's tags are the bits of one word.
 const MAX_TAGS: usize = u64::BITS as usize;
-const PROJECT_FIELDS: [&str; 8] = ["format", "world", "tags", "enums", "key_sets", "events", "archetypes", "renamed"];
+const PROJECT_FIELDS: [&str; 10] =
+    ["format", "world", "tags", "enums", "key_sets", "group_keys", "tokens", "events", "archetypes", "renamed"];
 
 /// Brings `layout` up to date with `project`. What it had before keeps its place.
 pub(super) fn lay_out(layout: &mut ProjectLayout, project: &ProjectDoc, problems: &mut Vec<Problem>) {
@@ -20,7 +23,9 @@ pub(super) fn lay_out(layout: &mut ProjectLayout, project: &ProjectDoc, problems
     lay_out_world(&mut layout.world, project, problems);
     check_key_sets_and_enums(project, problems);
     lay_out_tags(&mut layout.tags, project, problems);
-    layout.events = events(project);
+    layout.group_keys = group_keys(project, problems);
+    layout.tokens.clone_from(&project.tokens);
+    layout.events = events(project, problems);
     layout.archetypes = project.archetypes.iter().map(|(name, doc)| (name.clone(), archetype(doc))).collect();
 }
 
@@ -99,11 +104,39 @@ fn lay_out_tags(tags: &mut Vec<Tag>, project: &ProjectDoc, problems: &mut Vec<Pr
     }
 }
 
-fn events(project: &ProjectDoc) -> IndexMap<String, Vec<EventSwap>> {
+/// A group stores its keys by name, so a name means one key in all the sets.
+fn group_keys(project: &ProjectDoc, problems: &mut Vec<Problem>) -> Vec<ValueDecl> {
+    let mut all: Vec<ValueDecl> = Vec::new();
+    for (set, keys) in &project.group_keys {
+        if project.key_sets.contains_key(set) {
+            let problem = Problem::error(PROJECT_FILE, format!("`{set}` is also the name of a key set"));
+            problems.push(problem.in_field(&["group_keys", set]).with_fix("rename one of them"));
+        }
+        for (name, key) in keys {
+            let field = ["group_keys", set, name];
+            let (ty, default) = check_key(PROJECT_FILE, &field, key, project, problems);
+            let old_names = old_names(&project.renamed.keys, name).map(Arc::from).collect();
+            let key = ValueDecl { name: name.as_str().into(), old_names, ty, default };
+            if project.world.contains_key(name) || all.iter().any(|other| other.name == key.name && *other != key) {
+                let problem = Problem::error(PROJECT_FILE, format!("`{name}` is declared twice, as different keys"));
+                problems.push(problem.in_field(&field).with_fix("rename one of them"));
+            }
+            all.push(key);
+        }
+    }
+    all
+}
+
+fn events(project: &ProjectDoc, problems: &mut Vec<Problem>) -> IndexMap<String, EventLayout> {
     let mut events = IndexMap::new();
-    for (name, swaps) in &project.events {
-        let swaps = swaps.iter().cloned().map(|swap| EventSwap { with: swap.with, slot: swap.slot, tree: swap.tree });
-        events.insert(name.clone(), swaps.collect());
+    for (event, declared) in &project.events {
+        let values = declared.values.iter().map(|(name, value)| {
+            let (ty, default) = check_key(PROJECT_FILE, &["events", event, "values", name], value, project, problems);
+            ValueDecl { name: name.as_str().into(), old_names: Vec::new(), ty, default }
+        });
+        let swaps = declared.swaps.iter().cloned();
+        let swaps = swaps.map(|swap| EventSwap { with: swap.with, slot: swap.slot, tree: swap.tree });
+        events.insert(event.clone(), EventLayout { values: values.collect(), swaps: swaps.collect() });
     }
     events
 }
@@ -114,5 +147,6 @@ fn archetype(doc: &formats::Archetype) -> Archetype {
         keys: doc.keys.iter().map(|(name, json)| (name.clone(), json.into())).collect(),
         tags: doc.tags.clone(),
         slots: doc.slots.clone(),
+        group: doc.group.as_deref().map(Arc::from),
     }
 }

@@ -9,6 +9,7 @@ mod children;
 mod cleared_guard;
 mod declarations;
 mod digest;
+mod events;
 mod expression;
 mod fields;
 mod files;
@@ -23,8 +24,10 @@ mod quotient;
 mod shape;
 mod state_layout;
 mod tree;
+mod wakes;
 
 use builder::{Builder, Child};
 pub use declarations::ANY_DECLARED;
 pub(crate) use declarations::{GameTraits, Registered};
+pub(crate) use keys::resolve_type;
 pub(crate) use project::Project;

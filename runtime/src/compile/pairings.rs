@@ -79,9 +79,10 @@ fn sound_trees(library: &Library) -> impl Iterator<Item = &Interface> {
 /// Each pairing, with where it is written as a problem that has no message yet.
 fn requests(library: &Library) -> Vec<(Pairing<'_>, Problem)> {
     let mut requests = Vec::new();
-    for (event, swaps) in &library.layout.events {
-        for (index, swap) in swaps.iter().enumerate() {
-            let place = Problem::error(PROJECT_FILE, "").in_field(&["events", event, &index.to_string()]);
+    for (name, event) in &library.layout.events {
+        let list: &[&str] = if event.values.is_empty() { &["events", name] } else { &["events", name, "swaps"] };
+        for (index, swap) in event.swaps.iter().enumerate() {
+            let place = Problem::error(PROJECT_FILE, "").in_field(&[list, &[&index.to_string()]].concat());
             requests.push((Pairing { asker: EVENTS, slot: &swap.slot, tree: swap.tree.as_deref() }, place));
         }
     }

@@ -59,6 +59,12 @@ impl Project {
         Some((name, &kind.description, kind.file.as_deref()))
     }
 
+    /// Each of the game's functions, as [`Self::kind`] gives a kind.
+    pub fn game_functions(&self) -> impl Iterator<Item = (&str, &NodeDescription, Option<&str>)> {
+        let functions = self.files.declarations.functions.iter();
+        functions.map(|(name, function)| (name.as_str(), &function.description, function.file.as_deref()))
+    }
+
     /// The errors that the file at `path` has by itself.
     pub fn errors_in(&self, path: &str) -> Vec<Problem> {
         match tree_name(path) {

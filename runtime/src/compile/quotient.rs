@@ -24,6 +24,8 @@ pub(super) fn has_quotient(expr: &Expr) -> bool {
 pub(super) fn to_float(expr: Expr) -> Expr {
     match expr {
         Expr::Const(whole) => Expr::Const(Value::Float(whole.number())),
+        // A wait of `random(1, 3)` seconds may be 1.4.
+        Expr::Random(bounds) => Expr::Random(Box::new(bounds.map(to_float))),
         _ if !has_quotient(&expr) => Expr::ToFloat(Box::new(expr)),
         Expr::Binary(Multiply, both) => multiply_first(both.map(to_float)),
         Expr::Binary(operator, both) => Expr::Binary(operator, Box::new(both.map(to_float))),

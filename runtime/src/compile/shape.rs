@@ -13,6 +13,7 @@ use crate::program::KeySource;
 pub(super) fn key_source(source: KeySource) -> &'static str {
     match source {
         KeySource::World => "World",
+        KeySource::Group => "Group",
         KeySource::Actor => "Actor",
         KeySource::Required => "Required",
         KeySource::Output => "Output",

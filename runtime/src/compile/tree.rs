@@ -15,8 +15,8 @@ use super::state_layout::LayoutDraft;
 use crate::base::TextHash;
 use crate::program::ops::AfterChild;
 use crate::program::{
-    CellIndex, Interface, Migrations, Node, NodeIndex, Op, Outcome, Outcomes, ROOT, Site, SwapTarget, Top, Tree, Word,
-    first_step,
+    CellIndex, Interface, KeySource, Layout, Migrations, Node, NodeIndex, NodeName, Op, Outcome, Outcomes, ROOT, Site,
+    SwapTarget, Top, Tree, Word, first_step,
 };
 
 const TREE_FIELDS: [&str; 11] =
@@ -41,7 +41,7 @@ pub(super) struct Compiler<'a> {
     pub output: Output,
     /// The nodes being compiled, outermost first.
     pub path: Vec<&'a formats::Node>,
-    /// The file's nodes by id. It is filled when the first impulse needs it.
+    /// The file's nodes by id. It is filled when it is first needed.
     pub nodes_by_id: HashMap<&'a str, &'a formats::Node>,
     /// The id of the node that has each slot name.
     pub slot_owners: HashMap<&'a str, &'a str>,
@@ -60,7 +60,8 @@ pub(super) struct Output {
     pub watchers: foldhash::HashSet<NodeIndex>,
     /// Unlike `nodes.len()`, this counts the branches that a checker skips.
     pub node_count: usize,
-    pub impulse_count: usize,
+    /// How many nodes name another anywhere in the file.
+    pub reference_count: usize,
     pub word_count: u32,
     pub words_not_in_format_1: Vec<Word>,
     pub top: Top,
@@ -154,6 +155,8 @@ impl Compiler<'_> {
         debug_assert_eq!(output.nodes.len(), output.node_count, "a tree that runs has no branch left out");
         add_shortcuts(&mut output.nodes, &output.watchers);
         let layout = output.layout.finish(&interface, |id| made_up_ids.contains(id));
+        find_reset_targets(&mut output.nodes, &layout);
+        let group_keys = (0..).zip(interface.keys.iter()).filter(|(_, key)| key.source == KeySource::Group);
         let mut watchers = output.nodes.iter().flat_map(|node| match &node.op {
             Op::Selector(selector) => &selector.watchers[..],
             _ => &[],
@@ -165,6 +168,7 @@ impl Compiler<'_> {
             watch_words: watchers.clone().map(|watcher| watcher.watch).collect(),
             watches_mounts: watchers.any(|watcher| watcher.site.is_some()),
             progress_words: progress_words.collect(),
+            group_keys: group_keys.map(|(index, _)| index).collect(),
             words_not_in_format_1: output.words_not_in_format_1.into(),
             nodes: output.nodes.into(),
             layout: Arc::new(layout),
@@ -178,6 +182,17 @@ impl Compiler<'_> {
             interface: interface.clone(),
         };
         CompiledTree { interface, tree: Some(Arc::new(tree)), problems }
+    }
+}
+
+/// A `reset` may name a node that comes after it.
+fn find_reset_targets(nodes: &mut [Node], layout: &Layout) {
+    for node in nodes {
+        if let Op::Reset(reset) = &mut node.op {
+            let is_target = |name: &NodeName| name.id == reset.target_id && name.copy == layout.node(ROOT).copy;
+            let position = layout.nodes.iter().position(is_target);
+            reset.target = position.map(|position| position as NodeIndex);
+        }
     }
 }
 

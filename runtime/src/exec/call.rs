@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use regraft_formats::{Direction, Status};
 
+use super::Host;
+use super::function::prepare_arguments;
 use super::game_call::Occasion;
-use crate::base::{Key, KeyValue, Value, hash};
+use crate::base::{Event, Key, KeyValue, Listen, Message, Recipient, Value, hash};
 use crate::program::ops::{Argument, CallSite};
-use crate::state::{AgentCore, Dependencies, Evaluate, Scope};
+use crate::state::{AgentCore, Evaluate, KeysOnly, Scope};
 
 /// One call to a game node: its arguments, the time, and its part in safe points.
 pub struct Call<'a> {
@@ -26,6 +28,11 @@ impl<'a> Call<'a> {
     pub(super) fn new(scope: &'a Scope<'a>, core: &'a mut AgentCore, site: &'a CallSite, occasion: Occasion) -> Self {
         let Occasion { is_first, dt, asked_to_yield } = occasion;
         Self { scope, core, site, dt, is_first, asked_to_yield, is_safe: true, finished_child: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn prepare(&mut self, host: &mut impl Host) {
+        prepare_arguments(host, self.site, self.scope, self.core, self.is_first);
     }
 
     /// The argument for a parameter: the literal, or what its key holds now.
@@ -102,6 +109,24 @@ impl<'a> Call<'a> {
         self.asked_to_yield
     }
 
+    /// Gives [`Status::Failure`], and tells "Why?" the reason. Unless the agent is being watched, that isn't formatted.
+    #[inline]
+    pub fn fail_because(&mut self, reason: impl std::fmt::Display) -> Status {
+        self.core.report(Listen::Everything, || Event::FailureReason {
+            node: self.scope.node_ref(self.site.node),
+            reason: reason.to_string(),
+        });
+        Status::Failure
+    }
+
+    /// Sends an event, as a `send` node does. A condition can't.
+    pub fn send(&mut self, to: Recipient, message: Message) {
+        if !self.site.may_write {
+            return self.fault(format!("is a condition, so it can't send `{}`", message.event));
+        }
+        self.core.send(to, message, self.scope.outer.shared(), || self.scope.node_ref(self.site.node));
+    }
+
     /// For a composite or a decorator: how many children it has, leaving out disabled ones.
     pub fn child_count(&self) -> u32 {
         self.site.children.len() as u32
@@ -119,7 +144,7 @@ impl<'a> Call<'a> {
 
     #[inline]
     fn read(&self, argument: &Argument) -> Value {
-        argument.input.eval(self.scope, &mut Dependencies::default())
+        argument.input.eval(self.scope, &mut KeysOnly::default())
     }
 
     fn write(&mut self, hash: u64, name: &str, value: &Value) {

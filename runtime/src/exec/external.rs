@@ -14,7 +14,10 @@ pub(crate) fn tick(node: &mut ExternalTask, call: &mut Call) -> Status {
     let Some(task) = call.core.task(node.0) else { return Status::Failure };
     let status = task.status;
     let outputs = std::mem::take(&mut task.outputs);
-    if status != Status::Running {
+    if let Some(reason) = task.reason.take_if(|_| status == Status::Failure) {
+        call.fail_because(reason);
+        forget(node, call);
+    } else if status != Status::Running {
         forget(node, call);
     } else if task.asked_to_yield != requested {
         task.asked_to_yield = requested;

@@ -41,6 +41,9 @@ impl<'c> GameCall<'c> {
 
     #[inline(always)]
     pub fn tick(&mut self, host: &mut impl Host) -> Next {
+        if self.game.prepares {
+            self.call.prepare(host);
+        }
         host.call(self.game.kind, &mut self.call, self.cell)
     }
 
@@ -54,6 +57,9 @@ impl<'c> GameCall<'c> {
     pub fn tick_leaf(self, host: &mut impl Host, node: NodeIndex) -> Flow {
         // Taken apart, so that only what the game sees has to be written to memory.
         let Self { mut call, game, cell } = self;
+        if game.prepares {
+            call.prepare(host);
+        }
         let next = host.call(game.kind, &mut call, cell);
         if next != Next::Wait {
             std::hint::cold_path();

@@ -2,8 +2,8 @@
 
 use regraft_formats::Status;
 
-use super::Call;
-use crate::base::NodeStatus;
+use super::{Arguments, Call};
+use crate::base::{NodeStatus, Value};
 use crate::program::GameKindIndex;
 use crate::state::StateCell;
 
@@ -12,6 +12,8 @@ pub(crate) trait Host {
     const TRACED: bool;
     fn call(&mut self, kind: GameKindIndex, call: &mut Call, cell: &mut StateCell) -> Next;
     fn abort(&mut self, kind: GameKindIndex, call: &mut Call, cell: &mut StateCell);
+    /// None if the game has no such function.
+    fn function(&mut self, kind: GameKindIndex, arguments: &Arguments) -> Option<Value>;
 }
 
 /// What a [`Control`](crate::Control) wants next.

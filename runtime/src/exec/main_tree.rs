@@ -1,6 +1,7 @@
-//! What a tick does before and after an agent's main tree: firings, and the swaps that nodes asked for.
+//! What a tick does before and after an agent's main tree: firings, its alarm, and the swaps that nodes asked for.
 
 use super::{Host, Run};
+use crate::base::changes::RECHECK;
 use crate::program::{Flow, ROOT};
 use crate::state::{InstanceMut, MainInstance, OuterScope, Reason, StateCell};
 
@@ -12,6 +13,9 @@ impl<H: Host> Run<'_, H> {
         if let Some(extras) = &mut self.core.extras {
             for firing in extras.firings.iter_mut().rev().take_while(|firing| firing.at.is_none()) {
                 firing.at = Some(self.core.clock);
+            }
+            if extras.alarm.take_if(|alarm| self.core.clock >= *alarm).is_some() {
+                self.changed_before |= RECHECK;
             }
             is_unsettled = extras.unsettled.is_some();
         }

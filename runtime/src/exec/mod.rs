@@ -10,6 +10,7 @@
 mod call;
 pub(crate) mod external;
 mod force;
+mod function;
 mod game_call;
 mod host;
 mod interrupt;
@@ -25,6 +26,7 @@ mod stall;
 mod trial_writes;
 
 pub use call::Call;
+pub use function::Arguments;
 pub(crate) use host::Host;
 pub use host::Next;
 pub(crate) use run::Run;

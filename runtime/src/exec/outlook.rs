@@ -115,6 +115,9 @@ impl<H: Host> Forecast<'_, '_, H> {
                 self.in_order(view, index, child + view.word(sequence.progress) as NodeIndex, Outcome::Success)
             }
             Op::Picked(picked) => self.picked(view, picked),
+            Op::Reconsidering(selector) => self.picked(view, &selector.picked),
+            // Whatever its state does, a machine goes on.
+            Op::StateMachine(_) => Outcomes::ANY,
             Op::Parallel(parallel) => self.parallel(view, index, parallel),
             Op::IfElse(_) | Op::ReactiveIfElse(_) => self.if_else(view, index),
             Op::Switch(switch) => {
@@ -200,12 +203,13 @@ impl<H: Host> Forecast<'_, '_, H> {
         let fails_if = |is_refused: bool| is_refused.then_some(Outcome::Failure);
         let is_empty = |list| view.scope.read(list, &mut 0).items().is_empty();
         match &view.node(index).op {
-            Op::Test(test) => Some(result(test.condition.expr.test(&view.scope, &mut run.dependencies))),
+            Op::Test(test) => Some(result(test.condition.expr.test(&view.scope, run))),
             Op::GameLeaf(GameLeaf(game)) if game.is_condition => Some(result(self.ask_game(view, game))),
             Op::Constant(constant) => constant.outcome,
             Op::Gate(gate) => fails_if(!gate.is_open(run, &view.scope, index)),
             Op::Cooldown(cooldown) => fails_if(cooldown.refusal(run, view).is_some()),
             Op::UseLimit(limit) => fails_if(limit.is_used_up(run, view)),
+            Op::Claim(claim) => fails_if(!claim.waits && claim.is_refused(run)),
             Op::Chance(_) => fails_if(self.luck == Luck::Loses),
             Op::Pop(pop) => fails_if(is_empty(pop.list)),
             Op::EachItem(each_item) => is_empty(each_item.list).then_some(each_item.continues_on),

@@ -37,6 +37,15 @@ pub(super) enum Stopper {
     Other,
 }
 
+/// A branch that has only waited for a `claim`'s answer, and then fails, hasn't been used.
+#[derive(Clone, Copy, Default)]
+pub(super) struct UnspentUses {
+    /// Of how many nodes above the claim that is so, innermost first.
+    pub count: u32,
+    /// It holds for as long as [`Run::effects`] is this.
+    pub effects: u32,
+}
+
 /// One tick in progress.
 pub(crate) struct Run<'r, H> {
     pub(super) host: H,
@@ -71,6 +80,7 @@ pub(crate) struct Run<'r, H> {
     pub(super) stopper: Stopper,
     /// After a lost roll: the seconds of the nearest cooldown above it that the failure has passed, or 0.
     pub(super) cooldown_over_roll: f32,
+    pub(super) unspent_uses: UnspentUses,
     fuel: u32,
 }
 
@@ -95,6 +105,7 @@ impl<'r, H: Host> Run<'r, H> {
             is_stalled: false,
             stopper: Stopper::Other,
             cooldown_over_roll: 0.0,
+            unspent_uses: UnspentUses::default(),
             fuel: FUEL,
             core,
         }
@@ -215,6 +226,12 @@ impl<'r, H: Host> Run<'r, H> {
                 self.count_effects(1);
                 (Flow::Success, true)
             }
+            Flow::Failure
+                if !at.is_idle() && self.unspent_uses.count > 0 && self.unspent_uses.effects == self.effects =>
+            {
+                self.unspent_uses.count -= 1;
+                (Flow::Failure, false)
+            }
             Flow::Failure => (Flow::Failure, !at.is_idle() || self.effects != effects_before),
             running @ Flow::Running(_) => (running, false),
         }
@@ -264,7 +281,7 @@ impl<'r, H: Host> Run<'r, H> {
 
     #[inline]
     pub(super) fn eval(&mut self, view: &InstanceView, expr: &Expr) -> Value {
-        expr.eval(&view.scope, &mut self.dependencies)
+        expr.eval(&view.scope, self)
     }
 
     /// The time at which `seconds` from now will have passed.

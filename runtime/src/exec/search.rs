@@ -31,12 +31,18 @@ impl<H: Host> Run<'_, H> {
 
     /// Goes on, in the same tick, with a branch that a search or a wind-down has parked `at` a cursor.
     pub(super) fn proceed(&mut self, view: &mut InstanceView, branch: NodeIndex, at: Cursor) -> Flow {
+        self.proceeding(|run| run.tick(view, branch, at))
+    }
+
+    /// As [`Self::proceed`], for any `work` that ticks such a branch.
+    #[inline]
+    pub(super) fn proceeding<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let was_reviewed = std::mem::replace(&mut self.is_reviewed, true);
         let was_proceeding = std::mem::replace(&mut self.is_proceeding, true);
-        let flow = self.tick(view, branch, at);
+        let result = work(self);
         self.is_reviewed = was_reviewed;
         self.is_proceeding = was_proceeding;
-        flow
+        result
     }
 
     /// Does some `work`, and also gives what that depended on.

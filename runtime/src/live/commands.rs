@@ -7,7 +7,7 @@ use super::protocol::ToGame;
 use super::reloader::Trial;
 use super::session::Session;
 use crate::api::{Context, Runtime};
-use crate::base::{Entity, Error, Value};
+use crate::base::{Entity, Error, Message, Value};
 use crate::state::Agent;
 
 fn message(error: Error) -> String {
@@ -40,6 +40,14 @@ impl<C: Context> Runtime<C> {
             ToGame::Set { key, value } => self.set_json(agent, &key, &value)?,
             ToGame::Tags(tags) => self.set_tags(agent, tags.iter().map(String::as_str)).map_err(message)?,
             ToGame::Fire { event, with } => self.fire(agent, &event, with.as_deref()).map_err(message)?,
+            ToGame::FireWithValues { event, with, values } => {
+                let mut fired = Message::new(&event).with(with.as_deref());
+                for (name, json) in &values {
+                    let value = Value::from_json(json).ok_or_else(|| format!("`{name}` can't hold that value"))?;
+                    fired = fired.set_value(name, value);
+                }
+                self.fire_message(agent, &fired).map_err(message)?;
+            }
             ToGame::Swap { slot, tree } => self.swap(agent, &slot, tree.as_deref()).map_err(message)?,
             ToGame::Force { tree, node, success } => {
                 let sources = if probe.trial.is_some() { &session.tried_sources } else { self.sources() };

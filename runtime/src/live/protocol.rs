@@ -49,6 +49,8 @@ pub enum ToGame {
     Tags(Vec<String>),
     /// Fire an event at the followed agent.
     Fire { event: String, with: Option<String> },
+    /// As `Fire`, for an event that has values.
+    FireWithValues { event: String, with: Option<String>, values: Vec<(String, Json)> },
     /// Request a swap in the followed agent.
     Swap { slot: String, tree: Option<String> },
     /// Force a node's result in the followed agent, for as long as it is followed.

@@ -16,8 +16,17 @@ pub struct Function {
     pub help: &'static str,
     /// The parameter types and result of each form. The first that fits is used.
     pub(crate) forms: &'static [(&'static [Operand], Type)],
+    pub(crate) body: Body,
+}
+
+/// Where a function's result comes from.
+#[derive(Debug)]
+pub(crate) enum Body {
     /// Takes the arguments, padded to three.
-    pub(crate) eval: fn(&[Value; 3]) -> Value,
+    Pure(fn(&[Value; 3]) -> Value),
+    Time,
+    Me,
+    Random,
 }
 
 impl Function {
@@ -49,17 +58,20 @@ pub fn functions() -> &'static [Function] {
 
 macro_rules! function {
     ($name:literal($params:literal) $help:literal $([$($operand:expr),*] => $result:ident,)+ |$args:pat_param| $eval:expr) => {
+        function!($name($params) $help $([$($operand),*] => $result,)+ from Body::Pure(|$args| $eval))
+    };
+    ($name:literal($params:literal) $help:literal $([$($operand:expr),*] => $result:ident,)+ from $body:expr) => {
         Function {
             name: $name,
             params: $params,
             help: $help,
             forms: &[$((&[$($operand),*], Type::$result)),+],
-            eval: |$args| $eval,
+            body: $body,
         }
     };
 }
 
-static FUNCTIONS: [Function; 21] = [
+static FUNCTIONS: [Function; 24] = [
     function!("is_set"("entity") "Whether the entity is set."
         [Operand::Is(Type::Entity)] => Bool, |[entity, ..]| Value::Bool(*entity != Value::Entity(Entity::NONE))),
     function!("distance"("a, b") "The distance between two points."
@@ -106,6 +118,12 @@ static FUNCTIONS: [Function; 21] = [
         [Operand::AnyList] => Bool, [STRING] => Bool, |[list, ..]| Value::Bool(count(list) == 0)),
     function!("contains"("list, item") "Whether the list has that item."
         [Operand::AnyList, Operand::Item] => Bool, |[list, item, _]| Value::Bool(list.items().contains(item))),
+    function!("time"("") "Seconds since the NPC was spawned. A guard that compares it wakes when it is due."
+        [] => Float, from Body::Time),
+    function!("random"("low, high") "A number between two bounds, from the NPC's dice. Ints include both bounds."
+        [INT, INT] => Int, [FLOAT, FLOAT] => Float, from Body::Random),
+    function!("me"("") "The entity that the NPC stands for."
+        [] => Entity, from Body::Me),
 ];
 
 /// A vector is only as exact as an `f32`, so its length is too.

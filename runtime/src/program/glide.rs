@@ -69,6 +69,7 @@ impl Planner<'_> {
         let needs_look = match (&old.op, &new.op) {
             (Op::Gate(old), Op::Gate(new)) => new.aborts_self && !old.aborts_self,
             (_, Op::Switch(switch)) => switch.rechecks,
+            (_, Op::StateMachine(_) | Op::Reconsidering(_)) => true,
             _ => false,
         };
         is_alike.then_some(Landing { node, needs_look, is_tuned, is_wrapped: false })

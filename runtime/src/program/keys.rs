@@ -28,6 +28,8 @@ pub(crate) struct KeyInfo {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum KeySource {
     World,
+    /// A main tree has its own copy, which follows the group's between ticks.
+    Group,
     Actor,
     /// A contract key that the subtree only reads.
     Required,

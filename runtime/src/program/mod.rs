@@ -19,8 +19,8 @@ mod project;
 mod tree;
 
 pub(crate) use cursor::{Cursor, Flow, entered};
-pub(crate) use expr::{Condition, Expr};
-pub(crate) use functions::Operand;
+pub(crate) use expr::{Condition, Expr, GameFunction, MAX_ARGUMENTS};
+pub(crate) use functions::{Body, Operand};
 pub use functions::{Function, functions};
 pub(crate) use glide::Glide;
 pub(crate) use interface::{Interface, Remap, Site, SiteIndex, SwapTarget};
@@ -31,6 +31,8 @@ pub(crate) use lineage::{lineage, match_lineages};
 pub(crate) use migration::{Migration, Migrations};
 pub(crate) use ops::{Op, with_op};
 pub(crate) use outcomes::{Outcomes, opposite};
-pub(crate) use project::{Archetype, EventSwap, GameKind, GameKindIndex, ProjectLayout, Tag, WorldKey};
+pub(crate) use project::{
+    Archetype, EventLayout, EventSwap, GameKind, GameKindIndex, ProjectLayout, Tag, ValueDecl, WorldKey,
+};
 pub(crate) use regraft_formats::Outcome;
 pub(crate) use tree::{CellIndex, MAX_NODES, Node, NodeIndex, ROOT, Top, Tree, Word, children, first_step};

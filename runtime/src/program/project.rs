@@ -18,8 +18,10 @@ pub(crate) struct ProjectLayout {
     /// One for each bit of an agent's tags.
     pub tags: Vec<Tag>,
     pub game_kinds: Vec<GameKind>,
-    /// The swaps that each event asks for.
-    pub events: IndexMap<String, Vec<EventSwap>>,
+    pub group_keys: Vec<ValueDecl>,
+    /// How many of each sort a group has.
+    pub tokens: IndexMap<String, u32>,
+    pub events: IndexMap<String, EventLayout>,
     pub archetypes: IndexMap<String, Archetype>,
 }
 
@@ -52,6 +54,22 @@ pub(crate) struct GameKind {
     pub role: Role,
 }
 
+/// A group key, an event's value, or a function's parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ValueDecl {
+    pub name: Arc<str>,
+    /// What it was called before.
+    pub old_names: Vec<Arc<str>>,
+    pub ty: ValueType,
+    pub default: Value,
+}
+
+#[derive(Clone)]
+pub(crate) struct EventLayout {
+    pub values: Vec<ValueDecl>,
+    pub swaps: Vec<EventSwap>,
+}
+
 #[derive(Clone)]
 pub(crate) struct EventSwap {
     /// The detail that the event must come with, if it matters.
@@ -68,12 +86,19 @@ pub(crate) struct Archetype {
     pub tags: Vec<String>,
     /// The tree for each slot. They are mounted in this order.
     pub slots: IndexMap<String, String>,
+    pub group: Option<Arc<str>>,
 }
 
 impl ProjectLayout {
     /// The declared world key called `name`, with its place.
     pub fn world_key(&self, name: &str) -> Option<(u32, &WorldKey)> {
         (0..).zip(&self.world).find(|(_, key)| key.is_declared && *key.name == *name)
+    }
+
+    /// The group key that is, or else was, called `name`.
+    pub fn group_key(&self, name: &str) -> Option<&ValueDecl> {
+        let was_called_so = |key: &&ValueDecl| key.old_names.iter().any(|old| **old == *name);
+        self.group_keys.iter().find(|key| *key.name == *name).or_else(|| self.group_keys.iter().find(was_called_so))
     }
 
     pub fn declared_tags(&self) -> impl Iterator<Item = &str> {

@@ -13,7 +13,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Interface, Layout, Migrations, Op};
+use super::{Interface, KeyIndex, Layout, Migrations, Op};
 
 /// A node's place in its tree's array.
 pub(crate) type NodeIndex = u32;
@@ -40,6 +40,8 @@ pub(crate) struct Tree {
     pub watches_mounts: bool,
     /// The nodes that keep their progress from one run to the next, each with its word.
     pub progress_words: Box<[(NodeIndex, Word)]>,
+    /// Those of its keys that a group shares.
+    pub group_keys: Box<[KeyIndex]>,
     /// The words that a snapshot of format 1 doesn't have, in order.
     pub words_not_in_format_1: Box<[Word]>,
     /// The word whose bits say which tags the game has set or cleared. Only an archetype's tree has one.
@@ -117,8 +119,9 @@ impl Node {
     pub fn waits_for_guards(&self) -> bool {
         match &self.op {
             Op::Set(_) | Op::Push(_) | Op::Pop(_) | Op::Log(_) | Op::Swap(_) => false,
+            Op::SendEvent(_) | Op::Reset(_) => false,
             // Once these have started, an abort would count as a use, or have to wait.
-            Op::Cooldown(_) | Op::UseLimit(_) | Op::Uninterruptible(_) => true,
+            Op::Cooldown(_) | Op::UseLimit(_) | Op::Uninterruptible(_) | Op::Claim(_) => true,
             Op::Gate(gate) => !gate.only_tests(),
             _ => self.has_effect,
         }

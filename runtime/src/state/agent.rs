@@ -64,7 +64,7 @@ impl Agent {
         T::from_value(self.main.value(key))
     }
 
-    /// Sets an actor key. Guards that read it look again on the next tick.
+    /// Sets an actor key. Guards that read it look again on the next tick. A group key is set as its tree would.
     ///
     /// # Errors
     /// If there is no such key, or it has another type.
@@ -151,6 +151,15 @@ impl Agent {
         if let Some(task) = self.core.task(task) {
             task.outputs.retain(|(earlier, _)| earlier != param);
             task.outputs.push((param.to_owned(), value));
+        }
+    }
+
+    /// Says why an external action fails, for "Why?". Unless the agent is being watched, `reason` isn't formatted.
+    pub fn report_reason(&mut self, task: TaskId, reason: impl std::fmt::Display) {
+        if self.core.listens(Listen::Everything)
+            && let Some(task) = self.core.task(task)
+        {
+            task.reason = Some(reason.to_string());
         }
     }
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Firing, Shelf, SwapRequests, Task, Unsettled};
+use super::{Firing, Membership, Shelf, SwapRequests, Task, Unsettled};
 use crate::base::changes::{Changes, EVENTS, POLL, TAGS};
-use crate::base::{Dice, Event, Listen, Loss, NodeRef, TaskId, Value, log_fault};
+use crate::base::{Dice, Event, Listen, Loss, Message, NodeRef, TaskId, Value, log_fault};
 use crate::bind::Library;
 use crate::program::Outcome;
 
@@ -48,6 +48,11 @@ pub(crate) struct AgentExtras {
     pub forced: Vec<Forced>,
     /// Its address in the queue of swap requests from other threads.
     pub mailbox: Option<Arc<()>>,
+    pub membership: Option<Box<Membership>>,
+    /// The events that it has sent to itself, for its next tick.
+    pub own_mail: Vec<Message>,
+    /// When its guards must look again, although no key has changed.
+    pub alarm: Option<f64>,
     #[cfg(feature = "live")]
     pub probe: Option<Box<super::Probe>>,
 }
@@ -82,6 +87,14 @@ impl AgentExtras {
             && self.losses.is_empty()
             && self.waiting.is_none()
             && self.mailbox.is_none()
+            && self.alarm.is_none()
+            && !self.has_dealings()
+    }
+
+    /// Whether it deals with other agents, or has an event of its own to take in.
+    #[inline]
+    pub fn has_dealings(&self) -> bool {
+        self.membership.is_some() || !self.own_mail.is_empty()
     }
 
     #[inline]
@@ -144,12 +157,13 @@ impl AgentCore {
         self.extras.as_ref().is_some_and(|extras| extras.is_probed() || extras.listen >= level)
     }
 
-    /// Whether a tick has nothing to see to but the trees, so that it can take the quick path.
+    /// Whether a tick of `dt` seconds has nothing to see to but the trees, so that it can take the quick path.
     #[inline]
-    pub fn is_undisturbed(&self) -> bool {
+    pub fn is_undisturbed(&self, dt: f32) -> bool {
         let Some(extras) = &self.extras else { return true };
         std::hint::cold_path();
         extras.unsettled.is_none()
+            && extras.alarm.is_none_or(|alarm| self.clock + f64::from(dt) < alarm)
             && extras.waiting.is_none()
             && self.changed & EVENTS == 0
             && !self.listens(Listen::Everything)

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use regraft_formats::expression::Operator;
 
-use super::Scope;
+use super::{Evaluator, Scope, time_after};
 use crate::base::changes::Changes;
 use crate::base::{Value, float};
-use crate::program::{Expr, KeyTest, functions};
+use crate::program::{Body, Expr, KeyTest, MAX_ARGUMENTS, decode, functions};
 
 /// How many items of a list take about as long to compare or copy as one node takes to tick.
 const ITEMS_PER_NODE: usize = 16;
@@ -41,73 +41,130 @@ impl Dependencies {
     }
 }
 
-/// What can be asked of an expression, in the scope of one tree instance. Each adds the keys that it read to `read`.
+/// What can be asked of an expression, in the scope of one tree instance. Each tells `by` what it has read.
 pub(crate) trait Evaluate {
     /// The value of a bool.
-    fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool;
-    fn eval(&self, scope: &Scope, read: &mut Dependencies) -> Value;
+    fn test(&self, scope: &Scope, by: &mut impl Evaluator) -> bool;
+    fn eval(&self, scope: &Scope, by: &mut impl Evaluator) -> Value;
 }
 
 impl Evaluate for KeyTest {
     #[inline(always)]
-    fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
-        self.passes(scope.read_word(self.key, &mut read.changes))
+    fn test(&self, scope: &Scope, by: &mut impl Evaluator) -> bool {
+        self.passes(scope.read_word(self.key, &mut by.dependencies().changes))
     }
 
-    fn eval(&self, scope: &Scope, read: &mut Dependencies) -> Value {
-        Value::Bool(self.test(scope, read))
+    fn eval(&self, scope: &Scope, by: &mut impl Evaluator) -> Value {
+        Value::Bool(self.test(scope, by))
     }
 }
 
 impl Evaluate for Expr {
     #[inline(always)]
-    fn test(&self, scope: &Scope, read: &mut Dependencies) -> bool {
+    fn test(&self, scope: &Scope, by: &mut impl Evaluator) -> bool {
         match self {
-            Self::KeyTest(test) => test.test(scope, read),
-            _ => self.eval(scope, read).is_true(),
+            Self::KeyTest(test) => test.test(scope, by),
+            _ => self.eval(scope, by).is_true(),
         }
     }
 
-    fn eval(&self, scope: &Scope, read: &mut Dependencies) -> Value {
+    fn eval(&self, scope: &Scope, by: &mut impl Evaluator) -> Value {
         match self {
             Self::Const(value) => value.clone(),
             Self::Key(key) => {
-                let value = scope.read(*key, &mut read.changes);
+                let value = scope.read(*key, &mut by.dependencies().changes);
+                let read = by.dependencies();
                 read.list_work = read.list_work.saturating_add((value.items().len() / ITEMS_PER_NODE) as u32);
                 value
             }
-            Self::KeyTest(test) => test.eval(scope, read),
-            Self::Not(inner) => Value::Bool(!inner.test(scope, read)),
-            Self::ToFloat(inner) => Value::Float(inner.eval(scope, read).number()),
-            Self::Binary(Operator::And, both) => Value::Bool(both[0].test(scope, read) && both[1].test(scope, read)),
-            Self::Binary(Operator::Or, both) => Value::Bool(both[0].test(scope, read) || both[1].test(scope, read)),
+            Self::KeyTest(test) => test.eval(scope, by),
+            Self::Not(inner) => Value::Bool(!inner.test(scope, by)),
+            Self::ToFloat(inner) => Value::Float(inner.eval(scope, by).number()),
+            Self::Binary(Operator::And, both) => Value::Bool(both[0].test(scope, by) && both[1].test(scope, by)),
+            Self::Binary(Operator::Or, both) => Value::Bool(both[0].test(scope, by) || both[1].test(scope, by)),
             Self::Binary(operator, both) => {
-                let left = both[0].eval(scope, read);
-                let right = both[1].eval(scope, read);
-                match apply(*operator, &left, &right) {
-                    result if !(is_nan(&left) || is_nan(&right)) => result,
-                    Value::Bool(_) => Value::Bool(false),
-                    result => result.spoiled(),
-                }
+                let left = both[0].eval(scope, by);
+                let right = both[1].eval(scope, by);
+                apply_with_nans(*operator, &left, &right)
             }
-            Self::Choose(parts) => parts[if parts[0].test(scope, read) { 1 } else { 2 }].eval(scope, read),
-            Self::List(items) => Value::List(Arc::new(items.iter().map(|item| item.eval(scope, read)).collect())),
+            Self::Choose(parts) => parts[if parts[0].test(scope, by) { 1 } else { 2 }].eval(scope, by),
+            Self::List(items) => Value::List(Arc::new(items.iter().map(|item| item.eval(scope, by)).collect())),
             Self::Part(vector, index) => {
-                Value::Float(float::widen(vector.eval(scope, read).parts().get(*index).copied().unwrap_or_default()))
+                Value::Float(float::widen(vector.eval(scope, by).parts().get(*index).copied().unwrap_or_default()))
             }
             Self::Index(parts) => {
-                let list = parts[0].eval(scope, read);
-                let index = usize::try_from(parts[1].eval(scope, read).int()).ok();
-                index.and_then(|index| list.items().get(index)).cloned().unwrap_or_else(|| parts[2].eval(scope, read))
+                let list = parts[0].eval(scope, by);
+                let index = usize::try_from(parts[1].eval(scope, by).int()).ok();
+                index.and_then(|index| list.items().get(index)).cloned().unwrap_or_else(|| parts[2].eval(scope, by))
             }
             Self::Call(function, arguments) => {
-                let argument =
-                    |index| arguments.get(index).map_or_else(Value::default, |given: &Self| given.eval(scope, read));
-                let arguments = std::array::from_fn(argument);
-                let result = (functions()[*function].eval)(&arguments);
+                let Body::Pure(body) = functions()[*function].body else { return Value::default() };
+                let arguments = eval_all(arguments, scope, by);
+                let result = body(&arguments);
                 if arguments.iter().any(is_nan) { result.spoiled() } else { result }
             }
+            Self::Stored(first, encoding) => decode(*encoding, |index| scope.words[*first as usize + index].get()),
+            Self::Time | Self::Me | Self::Random(_) | Self::Game(..) | Self::Due(..) | Self::Polled(_) => {
+                eval_beyond_keys(self, scope, by)
+            }
         }
+    }
+}
+
+/// The values of `arguments`, padded to `N`.
+#[inline]
+fn eval_all<const N: usize>(arguments: &[Expr], scope: &Scope, by: &mut impl Evaluator) -> [Value; N] {
+    std::array::from_fn(|index| arguments.get(index).map_or_else(Value::default, |given| given.eval(scope, by)))
+}
+
+/// The expressions that need the agent or the game. They are kept apart, so that the others need little stack.
+#[inline(never)]
+fn eval_beyond_keys(expr: &Expr, scope: &Scope, by: &mut impl Evaluator) -> Value {
+    match expr {
+        Expr::Me => Value::Entity(by.entity()),
+        Expr::Random(bounds) => {
+            let [one, other] = eval_all(&bounds[..], scope, by);
+            between(&one, &other, by.roll())
+        }
+        Expr::Game(function, arguments) => {
+            let values: [_; MAX_ARGUMENTS] = eval_all(arguments, scope, by);
+            by.ask_game(function, &values[..arguments.len()])
+        }
+        Expr::Due(operator, closing_speed, both) => {
+            let [left, right] = eval_all(&both[..], scope, by);
+            let seconds = (right.number() - left.number()) / closing_speed;
+            if seconds >= 0.0 {
+                // It may come a hair early, and then asks again.
+                by.wake_at(time_after(by.clock(), seconds) - 1e-6);
+            }
+            apply_with_nans(*operator, &left, &right)
+        }
+        Expr::Polled(both) => {
+            let [value, seconds] = eval_all(&both[..], scope, by);
+            by.wake_at(time_after(by.clock(), seconds.number()));
+            value
+        }
+        _ => Value::Float(by.clock()),
+    }
+}
+
+/// The number that is a `fraction` of the way through the range between two bounds. Ints include both.
+fn between(one: &Value, other: &Value, fraction: f64) -> Value {
+    let (&Value::Int(one), &Value::Int(other)) = (one, other) else {
+        return Value::float(one.number() * (1.0 - fraction) + other.number() * fraction);
+    };
+    let span = one.abs_diff(other);
+    let offset = ((span as f64 + 1.0) * fraction) as u64;
+    Value::Int(one.min(other).saturating_add_unsigned(offset.min(span)))
+}
+
+/// As [`apply`], for sides of which one may be a NaN.
+#[inline(always)]
+fn apply_with_nans(operator: Operator, left: &Value, right: &Value) -> Value {
+    match apply(operator, left, right) {
+        result if !(is_nan(left) || is_nan(right)) => result,
+        Value::Bool(_) => Value::Bool(false),
+        result => result.spoiled(),
     }
 }
 

@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{AgentCore, Storage, TreeInstance};
 use crate::base::changes::EVENTS;
+use crate::base::{Blackboard, Value};
 use crate::program::Op;
 
 /// How many firings of one event an agent keeps. Another pushes the oldest out.
-const MAX_FIRINGS: usize = 16;
+pub(super) const MAX_FIRINGS: usize = 16;
 
 /// One time that one of the project's events fired. Snapshots store it as it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,18 +20,19 @@ pub(crate) struct Firing {
     pub serial: u64,
     /// Whether some stimulus has answered it.
     pub is_answered: bool,
+    pub values: Blackboard,
 }
 
 impl AgentCore {
     /// Notes that the event with this hash has fired.
-    pub fn fire(&mut self, event: u64) {
+    pub fn fire(&mut self, event: u64, values: Blackboard) {
         let serial = self.next_serial();
         let firings = &mut self.extras().firings;
         let mut earlier = firings.iter().enumerate().filter(|(_, firing)| firing.event == event);
         if let Some((oldest, _)) = earlier.nth_back(MAX_FIRINGS - 1) {
             firings.remove(oldest);
         }
-        firings.push(Firing { event, at: None, serial, is_answered: false });
+        firings.push(Firing { event, at: None, serial, is_answered: false, values });
         self.changed |= EVENTS;
     }
 
@@ -49,6 +51,24 @@ impl AgentCore {
         firings.filter_map(|firing| Some((firing.at?, firing.serial)))
     }
 
+    /// The first firing after the one with this `serial` number that a tick has seen: its event, and its own number.
+    pub fn firing_after(&self, serial: u64) -> Option<(u64, u64)> {
+        let next = self.firings().iter().find(|firing| firing.serial > serial && firing.at.is_some())?;
+        Some((next.event, next.serial))
+    }
+
+    /// The serial number of the last firing that was seen before this moment on the clock, or 0.
+    pub fn last_old_firing(&self) -> u64 {
+        let last = self.firings().iter().rfind(|firing| firing.at.is_some_and(|at| at < self.clock));
+        last.map_or(0, |firing| firing.serial)
+    }
+
+    /// One of the values that came with a firing.
+    pub fn firing_value(&self, serial: u64, name: &str) -> Option<&Value> {
+        let firing = self.firings().iter().find(|firing| firing.serial == serial)?;
+        firing.values.iter().find(|(other, _)| **other == *name).map(|(_, value)| value)
+    }
+
     pub fn note_answer(&mut self, serial: u64) {
         let mut firings = self.extras.iter_mut().flat_map(|extras| &mut extras.firings);
         if let Some(firing) = firings.find(|firing| firing.serial == serial) {
@@ -65,7 +85,7 @@ impl<S: Storage> TreeInstance<S> {
             if let Op::Gate(gate) = &node.op
                 && let Some(stimulus) = gate.stimulus()
                 && let Some(last) =
-                    core.firings().iter().rfind(|firing| firing.event == stimulus.event && firing.is_answered)
+                    core.firings().iter().rfind(|firing| firing.event == stimulus.listener.event && firing.is_answered)
             {
                 let answered = &mut parts.words[stimulus.answered as usize];
                 *answered = last.serial.max(*answered);

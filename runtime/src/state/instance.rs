@@ -62,7 +62,7 @@ impl<S: Storage> TreeInstance<S> {
     /// A view that reaches only the instance's own keys.
     #[inline]
     pub fn view_alone<'a>(&'a mut self, first_cell: &'a mut StateCell) -> InstanceView<'a> {
-        static NO_WORLD: WorldValues = WorldValues::new();
+        static NO_WORLD: WorldValues = WorldValues::NONE;
         self.view(OuterScope::world(&NO_WORLD), first_cell)
     }
 
@@ -188,10 +188,6 @@ impl MainInstance {
         let index = self.bound.own_key(hash)?;
         let key = self.bound.key(index);
         (key.source != KeySource::Local).then_some((index, key))
-    }
-
-    pub fn actor_blackboard(&self) -> Blackboard {
-        self.blackboard(|key| key.source != KeySource::Local)
     }
 
     /// Writes the actor key of this name, if nothing else has and `value` fits it. Says whether it did.

@@ -1,6 +1,6 @@
 //! What the end of a run does to the words that belong to the agent.
 
-use super::{AgentCore, Dependencies, Evaluate, Scope};
+use super::{AgentCore, Aside, Evaluate, Evaluator, Scope};
 use crate::program::Op;
 use crate::program::ops::{Cooldown, Stimulus, UseLimit};
 
@@ -12,8 +12,8 @@ pub(crate) fn time_after(start: f64, seconds: f64) -> f64 {
 
 /// A cooldown's word, if its child's run ends now.
 #[inline]
-pub(crate) fn ready_at(cooldown: &Cooldown, scope: &Scope, core: &AgentCore, read: &mut Dependencies) -> u64 {
-    time_after(core.clock, cooldown.seconds.eval(scope, read).number()).to_bits()
+pub(crate) fn ready_at(cooldown: &Cooldown, scope: &Scope, by: &mut impl Evaluator) -> u64 {
+    time_after(by.clock(), cooldown.seconds.eval(scope, by).number()).to_bits()
 }
 
 /// A use limit's word, if its child's run ends now.
@@ -25,7 +25,7 @@ pub(crate) fn uses(limit: &UseLimit, scope: &Scope) -> u64 {
 /// A stimulus's word, if its child's run ends now. A run that has no firing of its own answers the latest.
 pub(crate) fn answered(stimulus: &Stimulus, scope: &Scope, core: &AgentCore) -> u64 {
     let serial = match scope.words[stimulus.answering as usize].get() {
-        0 => core.firings_of(stimulus.event).next_back().map_or(0, |(_, serial)| serial),
+        0 => core.firings_of(stimulus.listener.event).next_back().map_or(0, |(_, serial)| serial),
         own => own,
     };
     serial.max(scope.words[stimulus.answered as usize].get())
@@ -34,7 +34,7 @@ pub(crate) fn answered(stimulus: &Stimulus, scope: &Scope, core: &AgentCore) -> 
 /// The lasting word of a running node, if its run ends now.
 pub(super) fn after_use(op: &Op, scope: &Scope, core: &AgentCore) -> Option<u64> {
     match op {
-        Op::Cooldown(cooldown) => Some(ready_at(cooldown, scope, core, &mut Dependencies::default())),
+        Op::Cooldown(cooldown) => Some(ready_at(cooldown, scope, &mut Aside::new(core))),
         Op::UseLimit(limit) => Some(uses(limit, scope)),
         Op::Gate(gate) => Some(answered(gate.stimulus()?, scope, core)),
         _ => None,

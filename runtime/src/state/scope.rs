@@ -35,6 +35,10 @@ impl<'a> OuterScope<'a> {
         Self { world, instance: None }
     }
 
+    pub fn shared(&self) -> &'a WorldValues {
+        self.world
+    }
+
     /// The instance that this is the inside of. A main tree has none.
     #[inline]
     pub fn instance(&self) -> Option<&'a Scope<'a>> {
@@ -72,7 +76,7 @@ impl Scope<'_> {
         *read |= address.change_bit;
         let offset = address.offset as usize;
         if address.is_world() {
-            return self.outer.world.get(offset).cloned().unwrap_or_default();
+            return self.outer.world.keys.get(offset).cloned().unwrap_or_default();
         }
         let owner = self.owner(address);
         if address.encoding != Encoding::Object {
@@ -90,7 +94,7 @@ impl Scope<'_> {
         let address = self.address(key);
         *read |= address.change_bit;
         if address.is_world() {
-            return self.outer.world.get(address.offset as usize).map_or(0, |value| encode(value)[0]);
+            return self.outer.world.keys.get(address.offset as usize).map_or(0, |value| encode(value)[0]);
         }
         self.owner(address).words[address.offset as usize].get()
     }

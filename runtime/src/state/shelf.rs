@@ -184,7 +184,7 @@ impl<S: Storage> TreeInstance<S> {
     }
 
     /// Makes every use limit and cooldown as new, here and inside.
-    fn reset_limits(&mut self) {
+    pub fn reset_limits(&mut self) {
         let parts = self.storage.parts_mut();
         for field in &self.bound.tree.layout.fields {
             if matches!(field.lifetime, Lifetime::Agent(Lasting::Uses | Lasting::ReadyAt)) {

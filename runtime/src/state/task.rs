@@ -23,11 +23,23 @@ pub(crate) struct Task {
     pub asked_to_yield: bool,
     /// What the next tick is to write, by parameter.
     pub outputs: Vec<(String, Value)>,
+    /// Why it fails, for a listener.
+    #[serde(skip)]
+    pub reason: Option<String>,
 }
 
 impl Task {
     pub fn new(id: TaskId, kind: Arc<str>, args: Blackboard) -> Self {
-        Self { id, kind, args, status: Status::Running, safe: true, asked_to_yield: false, outputs: Vec::new() }
+        Self {
+            id,
+            kind,
+            args,
+            status: Status::Running,
+            safe: true,
+            asked_to_yield: false,
+            outputs: Vec::new(),
+            reason: None,
+        }
     }
 
     /// The event that asks the game to start it.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_formats::Direction;
 use serde::{Deserialize, Serialize};
 
-use super::{Dependencies, Evaluate, Scope, StateCell};
+use super::{Evaluate, KeysOnly, Scope, StateCell};
 use crate::base::{NodeRef, Value};
 use crate::bind::{BoundTree, KeyHome, is_within};
 use crate::program::ops::{Argument, CallSite};
@@ -101,7 +101,7 @@ impl LooseCall {
             let (value, key) = match (&argument.input, scope) {
                 (Expr::Const(value), _) => (value.clone(), None),
                 (input, Some(scope)) => {
-                    (input.eval(scope, &mut Dependencies::default()), input.key().map(|key| scope.bound.home_of(key)))
+                    (input.eval(scope, &mut KeysOnly::default()), input.key().map(|key| scope.bound.home_of(key)))
                 }
                 (_, None) => return None,
             };
@@ -127,6 +127,7 @@ impl LooseCall {
             kind: self.kind.clone(),
             node: ROOT,
             may_write: true,
+            prepared: None,
             arguments: self.arguments.iter().map(|argument| argument.bound_to(bound)).collect(),
             children: vec![ROOT; self.child_count.into()].into(),
         }

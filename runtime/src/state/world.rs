@@ -2,22 +2,54 @@
 
 use std::sync::Arc;
 
+use super::outbox::Mail;
+use super::{Exchange, Letter, Outbox};
 use crate::base::changes::{Changes, WORLD_BITS, world_key_bit};
-use crate::base::{Error, Loss, LossCause, LossKind, Value, log_fault};
+use crate::base::{Entity, Error, Loss, LossCause, LossKind, Value, log_fault};
 use crate::bind::Library;
 use crate::program::{ProjectLayout, WorldKey};
 
-/// One for each of the layout's world keys. Every call to a game node is handed a reference to them, and one to a
-/// `Vec` is half the size of a slice.
-pub(crate) type WorldValues = Vec<Value>;
+/// What a tick needs of the world. Every call to a game node is handed one pointer to it.
+#[derive(Clone)]
+pub(crate) struct WorldValues {
+    /// One for each of the layout's world keys.
+    pub keys: Vec<Value>,
+    /// Same as the world's. Only [`Self::NONE`] has none.
+    outbox: Option<Arc<Outbox>>,
+}
+
+impl WorldValues {
+    pub const NONE: Self = Self { keys: Vec::new(), outbox: None };
+
+    pub fn post(&self, letter: Letter) {
+        if let Some(outbox) = &self.outbox {
+            outbox.lock().letters.push(letter);
+        }
+    }
+}
 
 /// What all of a runtime's agents share, and must catch up with when it changes.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct World {
     pub values: WorldValues,
     /// One for each value.
     is_written: Vec<bool>,
     pub stamps: Stamps,
+    pub exchange: Exchange,
+    pub outbox: Arc<Outbox>,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        let outbox = Arc::<Outbox>::default();
+        Self {
+            values: WorldValues { keys: Vec::new(), outbox: Some(outbox.clone()) },
+            is_written: Vec::new(),
+            stamps: Stamps::default(),
+            exchange: Exchange::default(),
+            outbox,
+        }
+    }
 }
 
 /// Counts the changes to a runtime. An agent keeps the count that it last saw, so a change costs the same however
@@ -82,10 +114,11 @@ impl Stamps {
     }
 }
 
-/// The world blackboard at one moment. With clones of the agents from that moment, it rewinds a run exactly.
+/// The world blackboard and the groups at one moment. With clones of the agents from that moment, it rewinds a run exactly.
 #[derive(Clone)]
 pub struct WorldMark {
     world: World,
+    mail: Mail,
     /// That of the library at the time.
     generation: u64,
 }
@@ -94,24 +127,27 @@ impl World {
     /// Gives every world key of the `new` layout a value. One that nothing has written follows its default. Gives the
     /// values that were written under the `old` layout, and have no key any more.
     pub fn follow(&mut self, old: Option<&ProjectLayout>, new: &ProjectLayout) -> Vec<Loss> {
-        self.values.resize(new.world.len(), Value::default());
+        self.values.keys.resize(new.world.len(), Value::default());
         self.is_written.resize(new.world.len(), false);
+        for group in self.exchange.groups.values_mut() {
+            group.has_new_claims = true;
+        }
         let mut lost = Vec::new();
         let declared_before =
             old.iter().flat_map(|old| old.world.iter().enumerate()).filter(|(_, key)| key.is_declared);
         for (index, key) in declared_before.filter(|&(index, _)| self.is_written[index]).collect::<Vec<_>>() {
             // A key that changes its type takes another place.
             let place = Some(index).filter(|&index| new.world[index].is_declared).or_else(|| position(key.hash, new));
-            match place.and_then(|place| Some((place, new.world[place].ty.fit(&self.values[index])?))) {
+            match place.and_then(|place| Some((place, new.world[place].ty.fit(&self.values.keys[index])?))) {
                 Some((place, value)) => self.store(place, value, true),
                 None => {
                     let cause = if place.is_some() { LossCause::Misfit } else { LossCause::Removed };
-                    lost.push(Loss::new(LossKind::Key, "", &key.name, &self.values[index], cause));
+                    lost.push(Loss::new(LossKind::Key, "", &key.name, &self.values.keys[index], cause));
                 }
             }
         }
         for (index, key) in new.world.iter().enumerate() {
-            if !self.is_written[index] || key.ty.fit(&self.values[index]).is_none() {
+            if !self.is_written[index] || key.ty.fit(&self.values.keys[index]).is_none() {
                 self.store(index, key.default.clone(), false);
             }
         }
@@ -121,21 +157,21 @@ impl World {
     #[inline]
     fn store(&mut self, index: usize, value: Value, is_written: bool) {
         self.is_written[index] = is_written;
-        if self.values[index] != value {
-            self.values[index] = value;
+        if self.values.keys[index] != value {
+            self.values.keys[index] = value;
             self.stamps.note_write(index);
         }
     }
 
     /// Each key that the project declares, with its value.
     pub fn declared<'a>(&'a self, layout: &'a ProjectLayout) -> impl Iterator<Item = (&'a Arc<str>, &'a Value)> {
-        let keys = layout.world.iter().zip(&self.values);
+        let keys = layout.world.iter().zip(&self.values.keys);
         keys.filter(|(key, _)| key.is_declared).map(|(key, value)| (&key.name, value))
     }
 
     /// The value of the key whose name has this hash.
     pub fn get(&self, hash: u64, layout: &ProjectLayout) -> Option<&Value> {
-        self.values.get(position(hash, layout)?)
+        self.values.keys.get(position(hash, layout)?)
     }
 
     /// `hash` is that of `name`.
@@ -154,12 +190,27 @@ impl World {
         Ok(())
     }
 
+    /// Takes an entity out of the world's keys, and out of all that groups hold.
+    pub fn forget_entity(&mut self, entity: Entity) {
+        for index in 0..self.values.keys.len() {
+            if let Some(value) = self.values.keys[index].without(entity) {
+                self.store(index, value, true);
+            }
+        }
+        self.exchange.forget_entity(entity, &mut self.outbox.lock());
+    }
+
     pub fn mark(&self, library: &Library) -> WorldMark {
-        WorldMark { world: self.clone(), generation: library.generation }
+        WorldMark { world: self.clone(), mail: self.outbox.lock().clone(), generation: library.generation }
     }
 
     pub fn rewind(&mut self, mark: &WorldMark, library: &Library) {
+        // Senders on other threads go on using this runtime's outbox.
+        let outbox = self.outbox.clone();
+        *outbox.lock() = mark.mail.clone();
         *self = mark.world.clone();
+        self.values.outbox = Some(outbox.clone());
+        self.outbox = outbox;
         if mark.generation != library.generation {
             self.follow(None, &library.layout);
             self.stamps.note_new_library();

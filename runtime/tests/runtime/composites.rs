@@ -173,3 +173,19 @@ fn a_disabled_branch_is_left_out() {
     npc("if_else[fail, x:S(@disabled: true), y:F]").expect(&["y:F -> Failure"]);
     npc("x:F(@disabled: true)").expect(&["-> Success"]);
 }
+
+#[test]
+fn a_utility_selector_that_rechecks_changes_only_for_a_score_beyond_its_margin() {
+    let root =
+        r#"utility_selector(recheck: true, margin: 2)[eat:R(@branch: {"score": "n"}), rest:R(@branch: {"score": 5})]"#;
+    let mut npc = npc(root);
+    npc.expect(&["rest:R -> Running"]).set("n", 7).expect(&["rest:R -> Running"]);
+    npc.set("n", 8).expect(&["rest! eat:R -> Running"]).set("n", 3).expect(&["eat:R -> Running"]);
+    npc.set("n", 2).expect(&["eat! rest:R -> Running"]);
+}
+
+#[test]
+fn a_utility_selector_that_rechecks_leaves_its_child_alone_until_a_better_one_can_start() {
+    let root = r#"utility_selector(recheck: true)[cooldown(seconds: 2, @branch: {"score": 9})[eat:S], rest:R]"#;
+    npc(root).expect(&["eat:S -> Success", "rest:R -> Running", "rest! eat:S -> Success"]);
+}

@@ -148,3 +148,13 @@ fn every_makes_up_one_late_beat_and_then_keeps_to_the_old_ones() {
         .expect(&["x:S x:S -> Running", "x:R -> Running"]);
     npc("every(seconds: 2)[x:S]").expect(&["x:S -> Running", "-> Running", "x:S -> Running"]);
 }
+
+#[test]
+fn a_reset_brings_back_the_limits_in_its_target_and_no_others() {
+    let root = r#"priority_list[
+        subtree#shooting(tree: "shoot"), use_limit(times: 1)[greet:S],
+        sequence[wait_until(when: "a"), reset(target: "shooting"), rest:R]]"#;
+    let mut npc = crate::harness::Project::new(root).part("shoot", "cooldown(seconds: 99)[shoot:S]").start();
+    npc.expect(&["shoot:S -> Success", "greet:S -> Success", "-> Running"]).set("a", true);
+    npc.expect(&["rest:R -> Running", "rest! shoot:S -> Success"]).set("a", false).expect(&["-> Running"]);
+}

@@ -64,6 +64,7 @@ fn a_limit_is_never_exceeded() {
     for_seeds_to_edit(|mut trees, random, story| {
         // An impulse's copy of a subtree call is a place of its own, which events don't tell apart.
         trees.change_nodes(|node| replace_kind(node, "impulse", "fail"));
+        trees.change_nodes(|node| replace_kind(node, "reset", "succeed"));
         trees.add_to_each(&limited, random);
         let mut run = Run::new(&trees, Listen::Everything);
         let mut rewards = BTreeMap::new();

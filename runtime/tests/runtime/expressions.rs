@@ -59,7 +59,13 @@ fn operators_read_like_c() {
 
 #[test]
 fn every_function_gives_what_it_says() {
-    let bools = [("is_set(enemy)", false), ("is_empty(doors)", false), ("contains(doors, 8)", true)];
+    let bools = [
+        ("is_set(enemy)", false),
+        ("is_empty(doors)", false),
+        ("contains(doors, 8)", true),
+        ("is_set(me())", false),
+        ("time() > 0", true),
+    ];
     let ints = [
         ("min(2, 3)", 2),
         ("max(2, 3)", 3),
@@ -67,6 +73,7 @@ fn every_function_gives_what_it_says() {
         ("abs(-4)", 4),
         ("len(name)", 4),
         ("len(doors)", 2),
+        ("random(4, 4)", 4),
     ];
     let rounded = [("floor(-1.5)", -2), ("ceil(1.2)", 2), ("round(2.5)", 3)];
     let floats =

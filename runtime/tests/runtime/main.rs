@@ -3,6 +3,7 @@
 
 mod blackboards;
 mod checker;
+mod claims;
 mod comebacks;
 mod composites;
 mod decorators;
@@ -12,9 +13,11 @@ mod events;
 mod expressions;
 mod fast_paths;
 mod firings;
+mod functions;
 mod game;
 mod game_nodes;
 mod gates_in_files;
+mod groups;
 mod guards;
 mod harness;
 mod invariance;
@@ -25,6 +28,7 @@ mod leaves;
 mod limits;
 #[cfg(feature = "live")]
 mod live;
+mod messages;
 mod node_reference;
 mod notation;
 mod numbers;
@@ -39,3 +43,5 @@ mod safe_points;
 mod saved_states;
 mod saving;
 mod slots;
+mod squad;
+mod state_machines;

@@ -2,6 +2,7 @@
 
 mod fighting;
 mod moving;
+mod senses;
 mod things;
 
 use std::sync::LazyLock;
@@ -10,7 +11,7 @@ use regraft::{Call, Context, Entity, Key, Nodes, Registration, Status};
 use regraft_formats::{NodeDescription, Param, ScenarioDoc, SourceFile, Sources};
 
 use crate::stage::{Actor, REACH, Stage};
-use crate::stubs::{LateWrite, ScriptPositions};
+use crate::stubs::{FunctionResults, LateWrite, ScriptPositions};
 
 /// What the sandbox hands to its nodes while it ticks one NPC.
 pub(crate) struct NpcContext<'a> {
@@ -19,6 +20,7 @@ pub(crate) struct NpcContext<'a> {
     pub stage: &'a mut Stage,
     pub scenario: &'a ScenarioDoc,
     pub scripts: &'a mut ScriptPositions,
+    pub function_results: &'a FunctionResults,
     /// Keys that stubs have written, for the simulation to set once the agent is free again.
     pub writes: Vec<LateWrite>,
 }
@@ -87,7 +89,7 @@ struct SandboxNode {
 }
 
 fn all_nodes() -> impl Iterator<Item = &'static SandboxNode> {
-    moving::NODES.iter().chain(things::NODES).chain(fighting::NODES)
+    moving::NODES.iter().chain(things::NODES).chain(fighting::NODES).chain(senses::NODES)
 }
 
 pub(crate) fn register(nodes: &mut Nodes<Sandbox>, is_wanted: impl Fn(&str) -> bool) {
@@ -133,5 +135,5 @@ fn has_same_signature(a: &NodeDescription, b: &NodeDescription) -> bool {
     let is_in_b = |(name, param): (&String, &Param)| {
         b.params.get(name).is_some_and(|other| param.ty == other.ty && param.direction == other.direction)
     };
-    a.role == b.role && a.params.len() == b.params.len() && a.params.iter().all(is_in_b)
+    a.role == b.role && a.returns == b.returns && a.params.len() == b.params.len() && a.params.iter().all(is_in_b)
 }

@@ -82,7 +82,7 @@ fn step_length(turn: &mut NpcContext, call: &mut Call) -> f64 {
 }
 
 fn walk_to(turn: &mut NpcContext, call: &mut Call) -> Status {
-    let Some(target) = turn.thing(call, TARGET) else { return Status::Failure };
+    let Some(target) = turn.thing(call, TARGET) else { return call.fail_because("it has no target") };
     let goal = turn.stage.goal_near(turn.npc, target);
     let step = step_length(turn, call);
     until_done(turn.stage.walk(turn.npc, goal, step))
@@ -117,7 +117,9 @@ struct GoThrough {
 impl Action<Sandbox> for GoThrough {
     fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
         let is_open = |&thing: &usize| turn.stage.things[thing].is(Property::Open);
-        let Some(opening) = turn.target_in_reach(call).filter(is_open) else { return Status::Failure };
+        let Some(opening) = turn.target_in_reach(call).filter(is_open) else {
+            return call.fail_because("no open door or window is within reach");
+        };
         let at = turn.stage.things[opening].at();
         let outward = turn.stage.outward(opening).map_or(-DVec2::X, DVec2::from);
         let is_inside = (turn.actor().at() - at).dot(outward) < 0.0;

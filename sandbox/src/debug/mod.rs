@@ -11,10 +11,13 @@ mod why;
 mod why_aborted;
 mod why_comeback;
 mod why_failed;
+mod why_machine;
 mod why_not_run;
+mod why_rivals;
 mod why_value;
 
 pub use sentence::{Part, Piece, Sentence};
 pub use statuses::Statuses;
 pub use summary::{Marks, notices};
 pub use why::why;
+pub use why_rivals::last_scores;

@@ -1,6 +1,6 @@
 //! One tick in short, for a timeline and a table.
 
-use regraft::{Event, LossKind, NodeRef, NodeStatus, Stage};
+use regraft::{Event, LossKind, NodeRef, NodeStatus, Recipient, Stage, Value};
 
 use super::answer::{code, link};
 use super::{Part, Sentence};
@@ -55,11 +55,24 @@ impl<'a> Marks<'a> {
 
 /// What happened in `tick` besides nodes running: swaps, reloads, events, messages and changed keys.
 pub fn notices(tick: &AgentTick) -> Vec<Sentence> {
-    tick.events.iter().filter_map(notice).collect()
+    tick.events.iter().flat_map(|event| notice(event).into_iter().chain(values_of(event))).collect()
+}
+
+/// The values that an event came with, or was sent with.
+fn values_of(event: &Event) -> impl Iterator<Item = Sentence> {
+    let values = match event {
+        Event::FiredValues { values, .. } => &values[..],
+        Event::Sent { message, .. } => &message.values,
+        _ => &[],
+    };
+    values.iter().filter_map(|(name, value)| say("its {0} is {1}", &[code(name), Part::Value(value.clone())]))
+}
+
+fn say(text: &'static str, parts: &[Part]) -> Option<Sentence> {
+    Some(Sentence { text, parts: parts.to_vec() })
 }
 
 fn notice(event: &Event) -> Option<Sentence> {
-    let say = |text, parts: &[Part]| Some(Sentence { text, parts: parts.to_vec() });
     match event {
         Event::Swap { slot, tree, stage } => {
             let slot = code(slot);
@@ -85,6 +98,16 @@ fn notice(event: &Event) -> Option<Sentence> {
         },
         Event::Fired { event, with: None } => say("event {0}", &[code(event)]),
         Event::Fired { event, with: Some(with) } => say("event {0} with {1}", &[code(event), code(with)]),
+        Event::Sent { to, message, .. } => match to {
+            Recipient::Itself => say("sent {0} to itself", &[code(&message.event)]),
+            Recipient::Game => say("sent {0} to the game", &[code(&message.event)]),
+            Recipient::Entity(entity) => {
+                say("sent {0} to {1}", &[code(&message.event), Part::Value(Value::Entity(*entity))])
+            }
+            Recipient::Group(group) => say("sent {0} to {1}", &[code(&message.event), code(group)]),
+            _ => say("sent {0} to its group", &[code(&message.event)]),
+        },
+        Event::FailureReason { node, reason } => say("{0} failed: {1}", &[link(node), Part::Text(reason.clone())]),
         Event::KeyChanged { key, value, .. } => say("{0} = {1}", &[code(key), Part::Value(value.clone())]),
         Event::LongWait { action, .. } => say("{0} has held up an interruption for long", &[link(action)]),
         Event::Log { message, .. } | Event::Fault { message, .. } => say("{0}", &[Part::Text(message.clone())]),

@@ -113,6 +113,17 @@ impl<'a> Ticks<'a> {
         })
     }
 
+    /// The reason that the game gave for the last failure of `node` in a tick.
+    pub fn failure_reason(self, node: &NodeRef, tick: usize) -> Option<&'a str> {
+        let newest_first = self.events(tick).iter().rev();
+        let mut in_last_run =
+            newest_first.take_while(|event| !matches!(event, Event::Entered { node: one } if one == node));
+        in_last_run.find_map(|event| match event {
+            Event::FailureReason { node: failed, reason } if failed == node => Some(reason.as_str()),
+            _ => None,
+        })
+    }
+
     /// The last verdict of `node` in a tick, if that was a test.
     pub fn test(self, node: &NodeRef, tick: usize) -> Option<Test<'a>> {
         match self.verdict(node, tick)? {

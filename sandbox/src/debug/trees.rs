@@ -88,10 +88,12 @@ impl<'a> Trees<'a> {
         let mut jumps = Vec::new();
         // Few kinds can jump. Comparing each node with those costs less than looking up each node's description.
         for kind in self.project.kinds() {
-            let Some(param) = kind.description.param_of_type(&ParamType::Node) else { continue };
+            if kind.description.traits.gate.is_none() || kind.description.param_of_type(&ParamType::Node).is_none() {
+                continue;
+            }
             let nodes = self.tree(tree).into_iter().flat_map(TreeDoc::nodes);
             for from in nodes.filter(|node| node.kind == kind.name) {
-                if let Some(target_id) = from.text_arg(param) {
+                if let Some(target_id) = kind.description.jump_target(from) {
                     jumps.push(Jump { from, target_id });
                 }
             }

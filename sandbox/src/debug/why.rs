@@ -43,7 +43,11 @@ impl Answer<'_> {
     }
 
     fn explain_success(&mut self, node: &NodeRef, tick: usize) {
-        if !self.try_explain_verdict(node, None, tick) {
+        if self.trees.traits(node).is_transition {
+            self.say("{0} was taken.", [link(node)]);
+            return self.explain_trigger(node, tick);
+        }
+        if !self.try_explain_verdict(node, None, tick) && !self.try_explain_machine_end(node, tick) {
             self.say("{0} ran, and succeeded.", [link(node)]);
         }
         self.explain_choice(node, tick);
@@ -56,6 +60,16 @@ impl Answer<'_> {
             None => self.say("{0} is running.", [link(node)]),
         }
         self.explain_pending_interruption(node, tick);
+        if self.trees.traits(node).child_order == ChildOrder::ByTransition {
+            return self.explain_machine(node, tick);
+        }
+        if let Some(token) = self.trees.text_of_type(node, &ParamType::Token)
+            && self.trees.doc(node).is_some_and(|doc| {
+                doc.children.iter().all(|child| !self.ticks.was_ticked(&in_same_tree(node, child), tick))
+            })
+        {
+            return self.explain_lack_of_token(node, token, tick);
+        }
         let description = self.trees.doc(node).and_then(|doc| self.trees.description(doc));
         if description.is_some_and(waits_for_condition)
             && let Some(test) = self.ticks.test(node, tick)
@@ -129,6 +143,9 @@ impl Answer<'_> {
                 self.say("{0} was borrowed by the impulse {1}.", [link(&child), link(&impulse)]);
                 self.try_explain_opening(&impulse, start);
                 return;
+            }
+            if self.trees.traits_of_doc(parent_doc).child_order == ChildOrder::ByTransition {
+                return self.explain_state_entry(&in_same_tree(node, parent_doc), &child, start);
             }
             if self.try_explain_opening(&in_same_tree(node, parent_doc), start) {
                 return;

@@ -5,6 +5,7 @@ use regraft_formats::{ChildOrder, GateTest, Mounting};
 
 use super::answer::{Answer, code, link};
 use super::ticks::Verdict;
+use super::trees::in_same_tree;
 
 /// What the events around an abort tell of its cause.
 struct AbortCause<'a> {
@@ -65,9 +66,27 @@ impl Answer<'_> {
             (Some(by), _) if traits.child_order == ChildOrder::Together => {
                 self.say("{0} was aborted, because {1} had its result.", [link(node), link(by)]);
             }
+            (Some(by), _) if traits.is_transition => {
+                self.say("{0} was aborted, because {1} was taken.", [link(node), link(by)]);
+                self.explain_trigger(by, tick);
+            }
+            (Some(by), _) if traits.child_order == ChildOrder::Picked => self.explain_abort_by_score(node, by, tick),
             (Some(by), _) => self.explain_abort_by_gate_or_branch(node, by, tick),
         }
         self.explain_delay_of_abort(tick);
+    }
+
+    fn explain_abort_by_score(&mut self, node: &NodeRef, selector: &NodeRef, tick: usize) {
+        self.say("{0} was aborted, because {1} found a better child.", [link(node), link(selector)]);
+        let children = self.trees.doc(selector).into_iter().flat_map(|doc| &doc.children);
+        let ticked =
+            children.map(|child| in_same_tree(selector, child)).filter(|child| self.ticks.was_ticked(child, tick));
+        let (aborted, others): (Vec<_>, Vec<_>) =
+            ticked.partition(|child| self.ticks.status(child, tick) == NodeStatus::Aborted);
+        let chosen = others.iter().find(|child| !self.ticks.has_failed(child, tick)).or(others.first());
+        if let Some((aborted, chosen)) = aborted.first().zip(chosen) {
+            self.explain_scores(selector, aborted, chosen, tick);
+        }
     }
 
     /// Why a save has ended the run of `node` that was aborted in this tick, if one has.

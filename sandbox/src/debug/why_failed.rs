@@ -1,8 +1,9 @@
 //! Answers why a node failed, and puts a node's own verdict into words.
 
 use regraft::{NodeRef, NodeStatus, Refusal};
-use regraft_formats::{ChildOrder, Mounting, ParamType};
+use regraft_formats::{ChildOrder, Mounting};
 
+use super::Part;
 use super::answer::{Answer, code, link, seconds};
 use super::ticks::{Test, Verdict};
 use super::trees::in_same_tree;
@@ -10,6 +11,12 @@ use super::trees::in_same_tree;
 impl Answer<'_> {
     pub(super) fn explain_failure(&mut self, node: &NodeRef, tick: usize) {
         if self.is_long_enough() || self.try_explain_verdict(node, None, tick) {
+            return;
+        }
+        if let Some(reason) = self.ticks.failure_reason(node, tick) {
+            return self.say("{0} failed: {1}.", [link(node), Part::Text(reason.trim_end_matches('.').to_owned())]);
+        }
+        if self.try_explain_machine_end(node, tick) {
             return;
         }
         let Some(mut cause) = self.last_to_end_below(node, tick) else {
@@ -46,7 +53,8 @@ impl Answer<'_> {
 
     /// For a node that is already said to have failed: adds the cause, if one is known.
     pub(super) fn explain_failure_further(&mut self, node: &NodeRef, tick: usize) {
-        if self.ticks.verdict(node, tick).is_some() || self.last_to_end_below(node, tick).is_some() {
+        let has_reason = self.ticks.verdict(node, tick).is_some() || self.ticks.failure_reason(node, tick).is_some();
+        if has_reason || self.last_to_end_below(node, tick).is_some() {
             self.explain_failure(node, tick);
         }
     }
@@ -59,7 +67,7 @@ impl Answer<'_> {
     /// The last node to end directly below `node`: a child, the target of its jump, or the root of its mounted tree.
     fn last_to_end_below(&self, node: &NodeRef, tick: usize) -> Option<NodeRef> {
         let doc = self.trees.doc(node)?;
-        let jump_target = self.trees.text_of_type(node, &ParamType::Node);
+        let jump_target = self.trees.description(doc).and_then(|description| description.jump_target(doc));
         let is_directly_below = |other: &NodeRef| {
             if other.mount == node.mount {
                 doc.children.iter().any(|child| *child.id == *other.id) || jump_target == Some(&other.id)
@@ -114,6 +122,9 @@ impl Answer<'_> {
     }
 
     pub(super) fn explain_refusal(&mut self, node: &NodeRef, reason: &Refusal, tick: usize) {
+        if let Refusal::NoToken(token) = reason {
+            return self.explain_lack_of_token(node, token, tick);
+        }
         let node = link(node);
         match reason {
             Refusal::MissingTag(tag) => self.say("{0} needs the tag {1}, which the NPC lacks.", [node, code(tag)]),

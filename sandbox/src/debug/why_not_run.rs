@@ -1,7 +1,7 @@
 //! Answers why a node didn't run.
 
 use regraft::{Event, NodeRef, NodeStatus};
-use regraft_formats::{ChildOrder, GateTest, Node, Preemption};
+use regraft_formats::{ChildOrder, GateTest, Node, ParamType, Preemption};
 
 use super::answer::{Answer, code, link};
 use super::ticks::Verdict;
@@ -74,10 +74,18 @@ impl Answer<'_> {
     }
 
     fn explain_fork(&mut self, fork: &Fork, tick: usize) {
+        if self.trees.traits_of_doc(fork.parent_doc).child_order == ChildOrder::ByTransition
+            && self.ticks.status(&fork.parent, tick) == NodeStatus::Running
+        {
+            return self.explain_idle_in_machine(&fork.parent, &fork.branch, tick);
+        }
         let running = fork.children.iter().rfind(|child| self.ticks.status(child, tick) == NodeStatus::Running);
         let Some(active) = running.or_else(|| self.ticks.last_to_end(tick, |node| fork.children.contains(node))) else {
             let parts = [link(fork.node), link(&fork.parent)];
             self.say("{0} wasn't reached: {1} didn't start a child in this tick.", parts);
+            if let Some(token) = self.trees.text_of_type(&fork.parent, &ParamType::Token) {
+                self.explain_lack_of_token(&fork.parent, token, tick);
+            }
             return;
         };
         let Some(ended) = self.earlier_end_of_branch(fork, tick) else {
@@ -89,6 +97,9 @@ impl Answer<'_> {
             return;
         }
         self.explain_earlier_end(fork, running, ended);
+        if let Some(running) = running {
+            self.explain_scores(&fork.parent, &fork.branch, running, tick);
+        }
         if running.is_some_and(|running| fork.comes_after_branch(running)) {
             self.explain_if_unwatched(fork, ended);
         }
@@ -110,7 +121,7 @@ impl Answer<'_> {
         let active_status = self.ticks.status(active, tick);
         let child_order = self.trees.traits_of_doc(fork.parent_doc).child_order;
         let was_chosen_instead = match child_order {
-            ChildOrder::Picked | ChildOrder::ByValue => true,
+            ChildOrder::Picked | ChildOrder::ByValue | ChildOrder::ByTransition => true,
             // The first child is the test, and only the others are alternatives.
             ChildOrder::ByFirstChild => fork.children.first() != Some(active),
             ChildOrder::InTurn | ChildOrder::Together => fork.comes_after_branch(active),
@@ -122,6 +133,7 @@ impl Answer<'_> {
             self.explain_abort(&fork.parent, tick);
         } else if was_chosen_instead {
             self.say("{0} wasn't chosen: {1} was.", node_and_active);
+            self.explain_scores(&fork.parent, &fork.branch, active, tick);
             let Some(decided) = self.ticks.last_tried(active, tick) else { return };
             if child_order == ChildOrder::ByFirstChild {
                 self.explain(&fork.children[0], decided);

@@ -69,6 +69,9 @@ impl Answer<'_> {
             Origin::SetByNode { node, tick } => {
                 self.say("{0} was {1}, set by {2} at {3}.", [key, shown, link(&node), self.tick_link(tick)]);
             }
+            Origin::SetByGame { tick } if self.is_group_key(&stored, tick) => {
+                self.say("{0} was {1}, set in its group by {2}.", [key, shown, self.tick_link(tick)]);
+            }
             Origin::SetByGame { tick } => {
                 self.say("{0} was {1}, set by the game at {2}.", [key, shown, self.tick_link(tick)]);
             }
@@ -97,10 +100,16 @@ impl Answer<'_> {
         }
     }
 
+    fn is_group_key(&self, key: &StoredKey, tick: usize) -> bool {
+        key.mount.is_none() && self.ticks.get(tick).view.group_keys().iter().any(|(name, _)| *name == key.name)
+    }
+
     /// Looks back from `test` for what gave `key` this `value`.
     fn origin(&self, test: &Test, key: &StoredKey, value: &Value) -> Origin {
         let actor_keys = &self.ticks.get(test.tick).view.actor;
-        let is_world_key = key.mount.is_none() && actor_keys.iter().all(|(name, _)| *name != key.name);
+        let is_world_key = key.mount.is_none()
+            && actor_keys.iter().all(|(name, _)| *name != key.name)
+            && !self.is_group_key(key, test.tick);
         if is_world_key {
             // World keys change outside any one agent, so no event tells of them.
             let had_value = |tick: usize| self.ticks.get(tick).key(&key.name) == Some(value);

@@ -1,10 +1,11 @@
 //! A scenario's events: what the game does to the NPCs and the stage between ticks.
 
-use regraft::{ErrorKind, Value};
-use regraft_formats::{Json, Outcome, ScenarioEvent, did_you_mean};
+use regraft::{Entity, ErrorKind, Message, Value};
+use regraft_formats::{FiredEvent, Json, Outcome, Role, ScenarioEvent, did_you_mean};
 
 use super::Simulation;
 use super::check::check_place;
+use crate::actions::declaration_of;
 
 impl Simulation {
     /// Adds an event for the next tick, unless it can't be applied.
@@ -38,9 +39,24 @@ impl Simulation {
     /// Does what `event` says. After an error, some of it may have been done.
     pub(super) fn apply(&mut self, event: &ScenarioEvent) -> Result<(), String> {
         let npc = self.find_npc(event.npc.as_deref())?;
-        for (key, json) in &event.set {
-            self.set_key(npc, key, json)?;
+        if let Some(group) = &event.group {
+            self.runtime
+                .set_group(&mut self.state.npcs[npc].agent, Some(group.as_str()).filter(|name| !name.is_empty()));
         }
+        for (key, json) in &event.set {
+            let is_function =
+                declaration_of(self.sources(), key).is_some_and(|declared| declared.role == Role::Function);
+            if is_function && self.state.npcs[npc].agent.value(key).is_none() {
+                self.set_function_result(key, json)?;
+            } else {
+                self.set_key(npc, key, json)?;
+            }
+        }
+        for name in &event.forget {
+            let thing = self.state.stage.find(name).ok_or_else(|| self.no_such_thing(name))?;
+            self.runtime.forget_entity(Entity(thing as u64), self.state.npcs.iter_mut().map(|npc| &mut npc.agent));
+        }
+        let fired = event.fire.as_ref().map(|fire| self.message(fire)).transpose()?;
         for (name, change) in &event.change {
             let thing = self.state.stage.find(name).ok_or_else(|| self.no_such_thing(name))?;
             if let Some(at) = change.at {
@@ -68,13 +84,40 @@ impl Simulation {
             }
             agent.force(&force.tree, &force.node, force.result.map(|result| result == Outcome::Success));
         }
-        if let Some(fire) = &event.fire {
-            self.runtime.fire(agent, &fire.event, fire.with.as_deref()).map_err(message)?;
+        if let Some(fired) = &fired {
+            self.runtime.fire_message(agent, fired).map_err(message)?;
         }
         Ok(())
     }
 
-    /// Sets an actor key, or else a world key. If the key holds entities, text is read as things' names.
+    fn message(&self, fire: &FiredEvent) -> Result<Message, String> {
+        let declared = self.sources().project().and_then(|project| project.events.get(&fire.event));
+        let mut message = Message::new(&fire.event).with(fire.with.as_deref());
+        for (name, json) in &fire.values {
+            let ty = declared.and_then(|event| event.values.get(name)).map(|value| &value.ty);
+            let value = self.state.stage.value_of_type(json, ty).ok_or_else(|| match json.as_str() {
+                Some(thing) => self.no_such_thing(thing),
+                None => format!("`{name}` can't hold {json}"),
+            })?;
+            message = message.set_value(name, value);
+        }
+        Ok(message)
+    }
+
+    /// Says what the stub of the function `name` gives from now on.
+    pub(super) fn set_function_result(&mut self, name: &str, json: &Json) -> Result<(), String> {
+        let returns = declaration_of(self.sources(), name).and_then(|declared| declared.returns.clone());
+        let ty = returns.ok_or_else(|| format!("`{name}` isn't one of the game's functions"))?;
+        if self.is_simulated(name) {
+            return Err(format!("the scene decides what `{name}` gives: add a stub for it"));
+        }
+        let value = self.state.stage.value_of_type(json, Some(&ty)).and_then(|value| self.runtime.fit(&value, &ty));
+        let value = value.ok_or_else(|| format!("`{name}` gives {ty}, and {json} isn't one"))?;
+        self.state.function_results.insert(name.to_owned(), value);
+        Ok(())
+    }
+
+    /// Sets an actor or a group key, or else a world key. If the key holds entities, text is read as things' names.
     pub(super) fn set_key(&mut self, npc: usize, key: &str, json: &Json) -> Result<(), String> {
         let agent = &mut self.state.npcs[npc].agent;
         let is_world_key = agent.value(key).is_none() && self.runtime.world_values().any(|(name, _)| **name == *key);

@@ -12,7 +12,7 @@ use regraft_formats::{ScenarioDoc, SourceFile, Sources, ThingKind, did_you_mean}
 pub use self::simulator::Simulator;
 use crate::actions::{self, NpcContext, Sandbox};
 use crate::stage::Pose;
-use crate::stubs::{LateWrite, ScriptPositions};
+use crate::stubs::{FunctionResults, LateWrite, ScriptPositions};
 use crate::{Actor, AgentTick, Stage, Tick};
 
 /// A scenario being run.
@@ -30,6 +30,7 @@ struct State {
     tick: u64,
     npcs: Vec<Npc>,
     stage: Stage,
+    function_results: FunctionResults,
 }
 
 #[derive(Clone)]
@@ -56,9 +57,11 @@ impl Simulation {
     }
 
     fn in_runtime(runtime: Runtime<Sandbox>, file: &SourceFile, scenario: ScenarioDoc) -> Result<Self, Vec<Problem>> {
-        let state = State { tick: 0, npcs: Vec::new(), stage: Stage::new(scenario.scene.as_ref()) };
+        let stage = Stage::new(scenario.scene.as_ref());
+        let state = State { tick: 0, npcs: Vec::new(), stage, function_results: FunctionResults::new() };
         let mut simulation = Self { runtime, file: file.path().to_owned(), scenario, state };
         let mut problems = simulation.spawn_npcs();
+        problems.extend(simulation.read_function_stubs());
         if problems.is_empty() {
             problems = simulation.check();
         }
@@ -98,6 +101,10 @@ impl Simulation {
 
     /// Adds the NPC for `actor`, which is at index `thing` on the stage, and gives its keys their first values.
     fn add_npc(&mut self, thing: usize, actor: &Actor, mut agent: Agent) -> Vec<Problem> {
+        self.runtime.set_entity(&mut agent, Entity(thing as u64));
+        if let Some(group) = &actor.thing.group {
+            self.runtime.set_group(&mut agent, Some(group.as_str()).filter(|group| !group.is_empty()));
+        }
         // An entity key that is named after a thing starts out as that thing.
         for (index, other) in (0..).zip(&self.state.stage.things) {
             if agent.value(&other.name) == Some(Value::Entity(Entity::NONE)) {
@@ -113,6 +120,16 @@ impl Simulation {
             }
         }
         self.state.npcs[npc].agent.listen(Listen::Everything);
+        problems
+    }
+
+    fn read_function_stubs(&mut self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for (name, stub) in self.scenario.stubs.clone() {
+            if let Some(Err(message)) = stub.returns.map(|json| self.set_function_result(&name, &json)) {
+                problems.push(self.problem(&["stubs", &name, "returns"], message));
+            }
+        }
         problems
     }
 
@@ -161,6 +178,9 @@ impl Simulation {
     #[cfg(feature = "live")]
     pub fn open_link(&mut self, options: regraft::live::LinkOptions) -> Result<(), regraft::Error> {
         self.runtime.open_link(options)?;
+        for (index, actor) in (0..).zip(&self.state.stage.things) {
+            self.runtime.name_entity(Entity(index), &actor.name);
+        }
         Ok(())
     }
 
@@ -197,6 +217,7 @@ impl Simulation {
     pub fn step(&mut self) -> Tick {
         self.state.tick += 1;
         self.apply_due_events();
+        self.runtime.update_groups();
         let npcs = (0..self.state.npcs.len()).map(|npc| self.tick_npc(npc)).collect();
         Tick { number: self.state.tick, npcs, stage: self.state.stage.clone() }
     }
@@ -212,7 +233,14 @@ impl Simulation {
             stage.things[*thing].pose = Pose::Standing;
         }
         let was_riding = stage.things[*thing].riding.is_some();
-        let mut turn = NpcContext { npc: *thing, stage, scenario: &self.scenario, scripts, writes: Vec::new() };
+        let mut turn = NpcContext {
+            npc: *thing,
+            stage,
+            scenario: &self.scenario,
+            scripts,
+            function_results: &self.state.function_results,
+            writes: Vec::new(),
+        };
         let status = self.runtime.tick(agent, &mut turn, self.scenario.dt as f32);
         if !was_riding && turn.stage.things[*thing].riding.is_some() {
             // This fails only in a project that doesn't declare the tag, and so doesn't need it.

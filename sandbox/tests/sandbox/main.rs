@@ -10,6 +10,7 @@ mod mistakes;
 #[path = "../../../runtime/tests/runtime/notation.rs"]
 mod notation;
 mod samples;
+mod squads;
 mod stubs;
 mod why;
 mod world;

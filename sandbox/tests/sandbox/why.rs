@@ -176,7 +176,11 @@ fn a_node_that_did_not_run_says_what_came_between() {
         ("selector[fail#It, work#A]", 2, "It had its chance at tick 1, and A has the turn now. It ran, and failed."),
         ("selector[fail#It, work]", 4, "It had its chance at tick 1. It ran, and failed."),
         ("if_else[succeed#Test, work#A, rest#It]", 2, "It wasn't chosen: A was. Test ran, and succeeded."),
-        (r#"utility_selector[work#A(@branch: {"score": 2}), rest#It]"#, 1, "It wasn't chosen: A was."),
+        (
+            r#"utility_selector[work#A(@branch: {"score": 2}), rest#It]"#,
+            1,
+            "It wasn't chosen: A was. It scored 1.0, and A scored 2.0.",
+        ),
         (
             r#"switch#Mood(value: "2")[work#A(@branch: {"case": 2}), rest#It]"#,
             2,

@@ -4,9 +4,9 @@ use emath::{Pos2, Rect, Vec2, pos2, vec2};
 use regraft_formats::TreeDoc;
 
 use super::outline::Outline;
-use super::{LEVEL_GAP, LIST_INDENT, Layout};
+use super::{InMachine, LEVEL_GAP, LIST_INDENT, Layout};
 
-const SIBLING_GAP: f32 = 12.0;
+pub(super) const SIBLING_GAP: f32 = 12.0;
 /// Between a decorator and its only child, which read as one.
 const CHAIN_GAP: f32 = 14.0;
 /// Between the branches of a list.
@@ -43,7 +43,9 @@ impl Layout {
         let size = self.nodes[index].rect.size();
         let mut outline = Outline::default();
         outline.add_rect(Rect::from_min_size(pos2(-size.x / 2.0, 0.0), size));
-        if lists_children {
+        if self.is_machine(index) {
+            self.arrange_machine(&children, size, listing, &mut outline);
+        } else if lists_children {
             self.list_downwards(&children, size, &mut outline);
         } else if !children.is_empty() {
             self.spread_sideways(&children, size, listing, &mut outline);
@@ -51,10 +53,14 @@ impl Layout {
         outline
     }
 
-    /// Whether a node is one of several branches, and small enough to be a column of its own.
+    /// Whether a node is one of several branches, and small enough to be a column of its own. A machine can't be in one.
     fn fits_a_column(&self, top: usize) -> bool {
         let mut ancestors = std::iter::successors(self.nodes[top].parent, |&index| self.nodes[index].parent);
-        self.nodes[top].end - top <= MAX_LIST_ROWS && ancestors.any(|index| self.nodes[index].node.children.len() > 1)
+        self.nodes[top].end - top <= MAX_LIST_ROWS
+            && self.nodes[top..self.nodes[top].end]
+                .iter()
+                .all(|placed| placed.in_machine == InMachine::No || placed.parent < Some(top))
+            && ancestors.any(|index| self.nodes[index].node.children.len() > 1)
     }
 
     fn list_downwards(&mut self, children: &[usize], parent_size: Vec2, outline: &mut Outline) {
@@ -105,7 +111,7 @@ impl Layout {
             let offset = offset.map_or(Vec2::ZERO, |&[x, y]| vec2(x as f32, y as f32));
             let parent_anchor = placed.parent.map_or(origin, |parent| self.nodes[parent].rect.center_top());
             let mut anchor = parent_anchor + placed.tidy_place + offset;
-            if let Some(parent) = placed.parent {
+            if let Some(parent) = placed.parent.filter(|_| !self.is_transition(index)) {
                 debug_assert!((top..index).contains(&parent), "a parent is placed before its children");
                 anchor.y = anchor.y.max(self.nodes[parent].rect.bottom() + MIN_LEVEL_GAP);
                 match last_anchors[parent - top] {

@@ -1,6 +1,7 @@
 //! Where each node is drawn. Siblings are always drawn in the order that they run.
 
 mod arrange;
+mod machine;
 mod outline;
 
 use std::hash::BuildHasher;
@@ -12,8 +13,10 @@ use hashbrown::HashTable;
 use regraft_formats::{Category, Node, TreeDoc};
 
 use self::arrange::Listing;
+pub use self::machine::{InMachine, arrowhead};
 use super::kinds::Kinds;
 use super::label::Label;
+use super::transitions::is_machine;
 use super::tree_edit::jumps;
 
 /// Between a node and its children, when they are spread sideways.
@@ -42,6 +45,7 @@ pub struct Placed {
     /// Whether it never runs: it is unconnected, or it or a node above is disabled.
     pub is_off: bool,
     pub is_loose: bool,
+    pub in_machine: InMachine,
     /// Kept so that indexing a large layout needn't go to every node for its id.
     id_hash: u64,
     /// Whether it jumps to another node. Its label then names that node, and so can change while it doesn't.
@@ -144,6 +148,7 @@ impl Layout {
         // Backwards, so that a node's children are done before it.
         for index in (0..self.nodes.len()).rev() {
             let wire = self.wire(index, |_| Vec2::ZERO).map_or(Rect::NOTHING, |corners| Rect::from_points(&corners));
+            let wire = if self.is_machine(index) { wire | self.machine_frame(index, |_| Vec2::ZERO) } else { wire };
             let placed = &mut self.nodes[index];
             placed.branch_bounds |= placed.rect | wire;
             let bounds = placed.branch_bounds;
@@ -213,6 +218,8 @@ impl Layout {
         let placed = &self.nodes[index];
         let to = placed.rect.translate(shift(index));
         let from = match placed.parent {
+            // A machine has a frame around its children, and a wire only to the state that it starts in.
+            _ if !matches!(placed.in_machine, InMachine::No | InMachine::State { is_first: true }) => return None,
             Some(parent) => self.nodes[parent].rect.translate(shift(parent)),
             None if placed.is_loose => return None,
             None => Rect::from_pos(START),
@@ -256,6 +263,7 @@ impl Layout {
             lists_children: false,
             is_folded,
             is_loose,
+            in_machine: InMachine::No,
             id_hash,
             is_jump,
             tidy_place: Vec2::ZERO,
@@ -266,5 +274,8 @@ impl Layout {
             }
         }
         self.nodes[index].end = self.nodes.len();
+        if !node.children.is_empty() && is_machine(node, inputs.kinds) {
+            self.mark_states(index, inputs.kinds);
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use regraft::{Checker, NodeRef};
 use regraft_formats::Sources;
-use regraft_sandbox::debug::{Sentence, why};
+use regraft_sandbox::debug::{Sentence, last_scores, why};
 
 use super::Preview;
 
@@ -20,6 +20,12 @@ impl Preview {
         let oldest = *self.span().start();
         let past: Vec<_> = (oldest..=self.tick_number()).filter_map(|number| self.tick(number)).collect();
         why(&past, project, node)
+    }
+
+    /// What a utility `selector` has scored each child at, by id, as of the tick that is showing.
+    pub fn scores(&self, selector: &NodeRef) -> &[(Arc<str>, f64)] {
+        let newest_first = (*self.span().start()..=self.tick_number()).rev().filter_map(|number| self.tick(number));
+        last_scores(newest_first, selector).unwrap_or_default()
     }
 }
 

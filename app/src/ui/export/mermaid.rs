@@ -1,7 +1,7 @@
 //! A Mermaid flowchart.
 
 use super::{Picture, hex};
-use crate::model::layout::Layout;
+use crate::model::layout::{InMachine, Layout};
 use crate::ui::look::theme::{self, LIGHT};
 
 /// Mermaid reads HTML, Markdown, maths and icons in a label, so only letters and digits go in as they are.
@@ -24,7 +24,11 @@ pub fn write(picture: &Picture, layout: &Layout) -> String {
         let class = status.map(|status| format!(":::{status:?}")).or(placed.is_off.then(|| ":::Off".to_owned()));
         let (open, close) = if placed.node.children.is_empty() { ('(', ')') } else { ('[', ']') };
         lines.push(format!("    n{index}{open}\"{} \"{close}{}", words.join("<br>"), class.unwrap_or_default()));
-        if let Some(parent) = placed.parent {
+        if let InMachine::Transition { from, to } = placed.in_machine {
+            let source = from.map(|leg| leg.state).or(placed.parent);
+            lines.extend(source.map(|source| format!("    n{source} -.- n{index}")));
+            lines.extend(to.map(|leg| format!("    n{index} -.-> n{}", leg.state)));
+        } else if let Some(parent) = placed.parent {
             // Mermaid is free to reorder siblings, and their order is their meaning.
             let rank = Some(format!("|{}|", placed.rank + 1)).filter(|_| layout.nodes[parent].node.children.len() > 1);
             lines.push(format!("    n{parent} -->{} n{index}", rank.unwrap_or_default()));

@@ -4,7 +4,7 @@ use egui::{Color32, Context, FontId, Galley, Pos2, Vec2, pos2, vec2};
 use regraft::NodeStatus;
 
 use super::{Picture, hex};
-use crate::model::layout::{Layout, Placed};
+use crate::model::layout::{InMachine, Layout, Placed, arrowhead};
 use crate::ui::look::node_card::{self, CardText};
 use crate::ui::look::theme::{self, LIGHT};
 
@@ -87,18 +87,45 @@ fn card(picture: &Picture, placed: &Placed, ctx: &Context) -> String {
     parts.concat() + "</g>"
 }
 
+fn points(corners: &[Pos2]) -> String {
+    corners.iter().map(|corner| format!("{:.1},{:.1}", corner.x, corner.y)).collect::<Vec<_>>().join(" ")
+}
+
+/// A state machine's frame, and its transitions' arrows.
+fn machine(layout: &Layout, index: usize) -> String {
+    let frame = layout.machine_frame(index, |_| Vec2::ZERO);
+    let (Pos2 { x, y }, Vec2 { x: width, y: height }) = (frame.min, frame.size());
+    let [edge, ink] = [LIGHT.line, LIGHT.dim].map(hex);
+    let mut shapes = format!(
+        r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="10" fill="none" stroke="{edge}"/>"#
+    );
+    for transition in layout.children(index) {
+        let parts: Vec<_> = layout.arrow(transition, |_| Vec2::ZERO).into_iter().flatten().collect();
+        for part in &parts {
+            shapes +=
+                &format!(r#"<polyline points="{}" fill="none" stroke="{ink}" stroke-width="1.4"/>"#, points(part));
+        }
+        if let Some(&[_, knee, tip]) = parts.last() {
+            shapes += &format!(r#"<polygon points="{}" fill="{ink}"/>"#, points(&arrowhead(knee, tip, 8.0)));
+        }
+    }
+    shapes
+}
+
 pub fn write(picture: &Picture, layout: &Layout, ctx: &Context) -> String {
     let mut bounds = layout.bounds().expand(MARGIN);
-    let mut lines = Vec::new();
+    let mut lines: Vec<_> =
+        (0..layout.nodes.len()).filter(|&index| layout.is_machine(index)).map(|index| machine(layout, index)).collect();
     let mut wired: Vec<usize> = (0..layout.nodes.len()).filter(|&index| layout.nodes[index].parent.is_some()).collect();
     wired.sort_by_key(|&index| picture.status(&layout.nodes[index]).map(|status| status == NodeStatus::Running));
     for (index, corners) in wired.into_iter().filter_map(|index| Some((index, layout.wire(index, |_| Vec2::ZERO)?))) {
         let placed = &layout.nodes[index];
-        let points = corners.map(|corner| format!("{:.1},{:.1}", corner.x, corner.y)).join(" ");
+        let points = points(&corners);
         let color = hex(picture.status(placed).map_or(LIGHT.wire, |status| LIGHT.status(status)));
         let width = if picture.status(placed) == Some(NodeStatus::Running) { 2.6 } else { 1.2 };
         lines.push(format!(r#"<polyline points="{points}" fill="none" stroke="{color}" stroke-width="{width}"/>"#));
-        if placed.parent.is_some_and(|parent| layout.nodes[parent].node.children.len() > 1) {
+        let has_siblings = placed.parent.is_some_and(|parent| layout.nodes[parent].node.children.len() > 1);
+        if has_siblings && placed.in_machine == InMachine::No {
             let offset = if layout.is_listed(index) { vec2(-10.0, -14.0) } else { vec2(4.0, -14.0) };
             lines.push(small(ctx, (placed.rank + 1).to_string(), corners[3] + offset));
         }

@@ -79,10 +79,10 @@ pub fn delete(editor: &mut Editor) -> Edit {
 /// Afterwards a neighbour is selected, so that work by keyboard can go on.
 fn remove_selection(editor: &mut Editor, label: &str) -> Edit {
     let selection = editor.selection();
-    let neighbour = editor.edit_tree(label, |tree, _| {
+    let neighbour = editor.edit_tree(label, |tree, kinds| {
         let old_place = selection.last().and_then(|id| tree_edit::parent_of(tree, id));
         let old_place = old_place.map(|(parent, index)| (parent.id.clone(), index));
-        tree_edit::delete(tree, &selection)?;
+        tree_edit::delete(tree, kinds, &selection)?;
         Ok(old_place.and_then(|(parent_id, index)| {
             let parent = tree_edit::find(tree, &parent_id)?;
             Some(parent.children.get(index).or(parent.children.last()).unwrap_or(parent).id.clone())

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use regraft::debug::AgentTick;
-use regraft::{Event, NodeRef, NodeStatus};
+use regraft::{Event, NodeRef, NodeStatus, Value};
 
 use super::documents::OpenTree;
 use crate::model::label::Label;
@@ -45,6 +45,15 @@ impl<'a> Run<'a> {
             return None;
         }
         self.preview.statuses().in_tree(self.mount_of(tree)?, &tree.name().into())
+    }
+
+    /// A value for people to read, with entities by name.
+    pub fn value_text(self, value: &Value) -> String {
+        match (self.preview.stage(), self.preview.agent()) {
+            (Some(stage), _) => stage.show(value),
+            (_, Some(tick)) => tick.view.show(value),
+            _ => value.to_string(),
+        }
     }
 
     /// A node of the run, in words.

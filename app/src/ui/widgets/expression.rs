@@ -6,9 +6,18 @@ use regraft_formats::{ProjectDoc, Type};
 
 use super::{Row, named, put_cursor};
 use crate::model::keys::KeyEntry;
+use crate::model::kinds::Kinds;
 use crate::ui::look::theme::{self, Icon};
 
 const MAX_SUGGESTIONS: usize = 7;
+
+/// What an expression can name.
+#[derive(Clone, Copy)]
+pub struct Vocabulary<'a> {
+    pub keys: &'a [KeyEntry],
+    pub project: &'a ProjectDoc,
+    pub kinds: &'a Kinds,
+}
 
 #[derive(Clone, Default)]
 struct Completion {
@@ -25,7 +34,8 @@ struct Suggestion {
     detail: String,
 }
 
-fn suggest(text: &str, cursor: usize, keys: &[KeyEntry], project: &ProjectDoc) -> Completion {
+fn suggest(text: &str, cursor: usize, words: Vocabulary) -> Completion {
+    let Vocabulary { keys, project, kinds } = words;
     let before: Vec<char> = text.chars().take(cursor).collect();
     let start =
         before.iter().rposition(|letter| !letter.is_alphanumeric() && *letter != '_').map_or(0, |last| last + 1);
@@ -43,6 +53,10 @@ fn suggest(text: &str, cursor: usize, keys: &[KeyEntry], project: &ProjectDoc) -
             }
         }
     }
+    for function in kinds.functions() {
+        let params: Vec<&str> = function.description.params.keys().map(String::as_str).collect();
+        offer(icon::FUNCTION, format!("{}(", function.name), format!("{})", params.join(", ")));
+    }
     for function in regraft::functions() {
         offer(icon::FUNCTION, format!("{}(", function.name), format!("{})", function.params));
     }
@@ -58,7 +72,7 @@ fn suggest(text: &str, cursor: usize, keys: &[KeyEntry], project: &ProjectDoc) -
 }
 
 /// Returns the new text when it changes. Tab or Enter takes the highlighted suggestion.
-pub fn edit(ui: &mut Ui, name: &str, text: &str, keys: &[KeyEntry], project: &ProjectDoc) -> Option<String> {
+pub fn edit(ui: &mut Ui, name: &str, text: &str, words: Vocabulary) -> Option<String> {
     let id = ui.make_persistent_id(name);
     let mut edited = text.to_owned();
     let mut completion: Completion = ui.data(|data| data.get_temp(id.with("completion"))).unwrap_or_default();
@@ -110,7 +124,7 @@ pub fn edit(ui: &mut Ui, name: &str, text: &str, keys: &[KeyEntry], project: &Pr
         response.request_focus();
         completion = Completion::default();
     } else if response.changed() {
-        completion = suggest(&edited, cursor.unwrap_or_default(), keys, project);
+        completion = suggest(&edited, cursor.unwrap_or_default(), words);
     } else if !(is_hovered || (response.has_focus() && cursor == Some(completion.word.end))) {
         completion = Completion::default();
     }

@@ -1,10 +1,9 @@
 //! Gates: nodes that let a branch run only while it is relevant. Guards, impulses, stimuli and tags are all gates.
 
-use regraft_formats::{self as formats, Category, ParamType, Preemption, Role, Type, did_you_mean};
+use regraft_formats::{self as formats, Category, Direction, ParamType, Preemption, Role, Type, did_you_mean};
 
 use super::Kind;
 use super::kind::{one_of, or_default, required};
-use crate::base::hash;
 use crate::compile::Builder;
 use crate::program::ops::{Gate, GateTest, Stimulus, TagTest};
 use crate::program::{Lasting, Op, Outcome, Outcomes};
@@ -21,25 +20,29 @@ pub(super) fn kinds() -> Vec<Kind> {
             .label("{when}")
             .help("Runs its child only if the condition is true, and can go on watching it.")
             .param("when", required(ParamType::Condition), "What must be true.")
-            .param("aborts", one_of(&["none", "self", "lower_priority", "both"]), ABORTS),
+            .param("aborts", one_of(&["none", "self", "lower_priority", "both"]), ABORTS)
+            .polls(),
         Kind::new("impulse", Role::Condition, "arrow-bend-up-right", impulse)
             .gate(formats::GateTest::Condition)
             .label("{when} → {target}")
             .help(
                 "A guard that borrows its branch from elsewhere in the tree, to give that behaviour a higher \
-                 priority under one condition. The two places share cooldowns and use limits.",
+                 priority under one condition. The two places share the cooldowns and use limits of this file.",
             )
             .param("when", required(ParamType::Condition), "What must be true.")
             .param("target", required(ParamType::Node), "The behaviour to jump to.")
-            .param("aborts", one_of(&["lower_priority", "none", "self", "both"]), ABORTS),
+            .param("aborts", one_of(&["lower_priority", "none", "self", "both"]), ABORTS)
+            .polls(),
         Kind::new("stimulus", Role::Decorator, "bell-ringing", stimulus)
             .preemption(Preemption::PassesThrough)
             .gate(formats::GateTest::Event)
+            .event_values(Direction::Out)
             .category(Category::Condition)
             .label("{event} within {seconds} s")
             .help(
-                "Off until the game fires its event, and then on for a short time: it pre-empts later branches of \
-                 the selector above, and runs its child once for each firing.",
+                "Off until its event fires, and then on for a short time: it pre-empts later branches of \
+                 the selector above, and runs its child once for each firing. Its `values` name the keys that take the \
+                 event's.",
             )
             .param("event", required(ParamType::Event), "The event that switches it on.")
             .param("seconds", or_default(Type::Float, 1.0), "How long it stays on, waiting for its turn.")
@@ -76,7 +79,8 @@ fn impulse(builder: &mut Builder) -> Op {
 }
 
 fn condition_gate(builder: &mut Builder) -> Op {
-    let condition = builder.condition("when");
+    let poll = builder.poll();
+    let condition = builder.watched_condition("when", &poll);
     builder.set_detail(condition.text.clone());
     let choice = builder.choice("aborts");
     let aborts = Aborts {
@@ -95,16 +99,13 @@ fn condition_gate(builder: &mut Builder) -> Op {
 }
 
 fn stimulus(builder: &mut Builder) -> Op {
-    let name = builder.text("event");
-    let events = &builder.declarations().project.events;
-    if let Some(name) = name.filter(|name| !events.contains_key(*name)) {
-        let fix = did_you_mean(name, events.keys().map(String::as_str), "add it to `events` in regraft.json");
-        builder.error(&["args", "event"], format!("there is no event `{name}`"), fix);
-    }
+    let listener = builder.listener("event").unwrap_or_default();
     let answering = builder.word("answering");
     let seconds = *builder.amount("seconds");
+    builder.forbid_dice(&["args", "seconds"], &seconds);
     let stimulus = Stimulus {
-        event: hash(name.unwrap_or_default()),
+        has_written: (!listener.outputs.is_empty()).then(|| builder.word("has_written")),
+        listener,
         reads: seconds.keys().into(),
         seconds,
         answered: builder.lasting_word(Lasting::Answered),
@@ -115,8 +116,14 @@ fn stimulus(builder: &mut Builder) -> Op {
         builder.watches_keys();
     }
     let aborts = Aborts { own_branch: false, later_branches: true };
+    let writes_values = stimulus.has_written.is_some();
     let gate = gate(builder, GateTest::Stimulus(Box::new(stimulus)), aborts);
     builder.outcomes = builder.child().or(Outcome::Failure);
+    if writes_values {
+        // The gates below may read those values, so a selector can't test them without it.
+        builder.top.gates.retain(|&gate| gate == builder.index);
+        builder.top.site = None;
+    }
     gate
 }
 

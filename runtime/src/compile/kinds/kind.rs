@@ -1,7 +1,8 @@
 //! A short way to write a built-in kind's description.
 
 use regraft_formats::{
-    Category, ChildCount, ChildOrder, GateTest, Json, Mounting, NodeDescription, Param, ParamType, Preemption, Role,
+    Category, ChildCount, ChildOrder, Direction, GateTest, Json, Mounting, NodeDescription, Param, ParamType,
+    Preemption, Role, Type,
 };
 
 use crate::compile::Builder;
@@ -70,6 +71,27 @@ impl Kind {
     /// Says that it aborts its child when its time is up, so that "Why?" can give that as the cause.
     pub fn aborts_child_on_deadline(mut self) -> Self {
         self.description.traits.has_deadline = true;
+        self
+    }
+
+    /// Adds the parameter `poll`, which [`Builder::poll`] reads.
+    pub fn polls(mut self) -> Self {
+        self.description.traits.polls = true;
+        self.param(
+            "poll",
+            or_default(Type::Float, 0.2),
+            "Seconds between looks, if it calls one of the game's functions.",
+        )
+    }
+
+    pub fn transition(mut self) -> Self {
+        self.description.traits.is_transition = true;
+        self
+    }
+
+    /// Says that a node has `values`, which go into its event or come out of it.
+    pub fn event_values(mut self, direction: Direction) -> Self {
+        self.description.traits.event_values = Some(direction);
         self
     }
 

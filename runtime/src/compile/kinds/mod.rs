@@ -5,6 +5,7 @@
 mod constant;
 mod game;
 mod gate;
+mod group;
 mod if_else;
 mod kind;
 mod limit;
@@ -19,6 +20,7 @@ mod sequence;
 mod service;
 mod set;
 mod stack;
+mod state_machine;
 mod subtree;
 mod switch;
 mod test;
@@ -42,6 +44,7 @@ pub(super) fn built_in() -> impl Iterator<Item = Kind> {
         parallel::kinds(),
         if_else::kinds(),
         switch::kinds(),
+        state_machine::kinds(),
         gate::kinds(),
         test::kinds(),
         result::kinds(),
@@ -50,6 +53,7 @@ pub(super) fn built_in() -> impl Iterator<Item = Kind> {
         wait::kinds(),
         limit::kinds(),
         uninterruptible::kinds(),
+        group::kinds(),
         set::kinds(),
         stack::kinds(),
         service::kinds(),

@@ -6,21 +6,24 @@ use super::Kind;
 use super::kind::or_default;
 use crate::base::{Value, ValueType};
 use crate::compile::Builder;
-use crate::program::ops::Picked;
+use crate::compile::wakes::add_wakes;
+use crate::program::ops::{Picked, Reconsidering};
 use crate::program::{Expr, Lifetime, Op, Outcome, Outcomes, Packing, opposite};
 
 pub(super) fn kinds() -> Vec<Kind> {
     vec![
         Kind::new("random_sequence", Role::Composite, "shuffle-angular", |builder| {
-            compile(builder, None, Outcome::Success)
+            Op::Picked(compile(builder, None, Outcome::Success))
         })
         .child_order(ChildOrder::Picked)
         .help("A sequence that runs its children in a new random order each time."),
-        Kind::new("random_selector", Role::Composite, "shuffle", |builder| compile(builder, None, Outcome::Failure))
-            .child_order(ChildOrder::Picked)
-            .help("A selector that tries its children in a new random order each time."),
+        Kind::new("random_selector", Role::Composite, "shuffle", |builder| {
+            Op::Picked(compile(builder, None, Outcome::Failure))
+        })
+        .child_order(ChildOrder::Picked)
+        .help("A selector that tries its children in a new random order each time."),
         Kind::new("weighted_selector", Role::Composite, "scales", |builder| {
-            compile(builder, Some("weight"), Outcome::Failure)
+            Op::Picked(compile(builder, Some("weight"), Outcome::Failure))
         })
         .child_order(ChildOrder::Picked)
         .help("Picks a child at random, in proportion to its weight. If that fails, picks among the rest.")
@@ -29,21 +32,42 @@ pub(super) fn kinds() -> Vec<Kind> {
             or_default(ParamType::Expression, 1),
             "How likely this child is. At 0 it is never picked.",
         ),
-        Kind::new("utility_selector", Role::Composite, "chart-bar", |builder| {
-            compile(builder, Some("score"), Outcome::Failure)
-        })
-        .child_order(ChildOrder::Picked)
-        .help("Runs the child with the highest score, the earliest on a tie. If that fails, scores the rest again.")
-        .branch_param(
-            "score",
-            or_default(ParamType::Expression, 1),
-            "How good this child is now. At 0 it is never picked.",
-        ),
+        Kind::new("utility_selector", Role::Composite, "chart-bar", utility_selector)
+            .child_order(ChildOrder::Picked)
+            .help("Runs the child with the highest score, the earliest on a tie. If that fails, scores the rest again.")
+            .param(
+                "recheck",
+                or_default(ParamType::Flag, false),
+                "Scores again while a child runs, and changes to a better one that can start.",
+            )
+            .param("margin", or_default(Type::Float, 0.1), "By how much another child must outscore the running one.")
+            .polls()
+            .branch_param(
+                "score",
+                or_default(ParamType::Expression, 1),
+                "How good this child is now. At 0 it is never picked.",
+            ),
     ]
 }
 
+fn utility_selector(builder: &mut Builder) -> Op {
+    let mut picked = compile(builder, Some("score"), Outcome::Failure);
+    let margin = builder.newer_param("margin", Builder::amount);
+    let poll = builder.poll();
+    if !builder.newer_param("recheck", Builder::flag) {
+        return Op::Picked(picked);
+    }
+    builder.watches_keys();
+    builder.forbid_dice(&["args", "margin"], &margin);
+    for (_, score) in &mut picked.children {
+        builder.forbid_dice(&["args", "recheck"], score);
+        add_wakes(score, &poll);
+    }
+    Op::Reconsidering(Reconsidering { picked: Box::new(picked), margin })
+}
+
 /// `rated_by` is the branch parameter that rates each child. Without one, all are equally likely.
-fn compile(builder: &mut Builder, rated_by: Option<&str>, continues_on: Outcome) -> Op {
+fn compile(builder: &mut Builder, rated_by: Option<&str>, continues_on: Outcome) -> Picked {
     let children = builder.children();
     let stops_on = opposite(continues_on);
     builder.outcomes = Outcomes::NEVER;
@@ -70,5 +94,5 @@ fn compile(builder: &mut Builder, rated_by: Option<&str>, continues_on: Outcome)
             Packing::Bit(position % 64),
         );
     }
-    Op::Picked(Picked { children: rated.into(), tried, continues_on, takes_best: rated_by == Some("score") })
+    Picked { children: rated.into(), tried, continues_on, takes_best: rated_by == Some("score") }
 }

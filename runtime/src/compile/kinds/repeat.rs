@@ -54,7 +54,9 @@ fn every(builder: &mut Builder) -> Op {
     builder.has_effect();
     builder.child();
     builder.outcomes = Outcomes::NEVER;
-    Op::Every(Every { seconds: builder.amount("seconds"), last_beat: builder.word("last_beat") })
+    let seconds = builder.amount("seconds");
+    builder.forbid_dice(&["args", "seconds"], &seconds);
+    Op::Every(Every { seconds, last_beat: builder.word("last_beat") })
 }
 
 fn endless(builder: &mut Builder, until: Option<Outcome>) -> Op {

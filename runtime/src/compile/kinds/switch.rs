@@ -5,6 +5,7 @@ use regraft_formats::{ChildOrder, ParamType, Role};
 use super::Kind;
 use super::kind::{optional, or_default, required};
 use crate::compile::Builder;
+use crate::compile::wakes::add_wakes;
 use crate::program::ops::{CaseTable, Switch};
 use crate::program::{Op, Outcomes};
 
@@ -20,6 +21,7 @@ pub(super) fn kinds() -> Vec<Kind> {
             )
             .param("value", required(ParamType::Expression), "What to choose by.")
             .param("recheck", or_default(ParamType::Flag, false), recheck)
+            .polls()
             .branch_param("case", optional(ParamType::Expression), "The value for which this child runs."),
     ]
 }
@@ -48,5 +50,12 @@ fn compile(builder: &mut Builder) -> Op {
         }
     }
     builder.outcomes.failure |= table.otherwise.is_none();
+    let poll = builder.poll();
+    for watched in table.cases.iter_mut().map(|(_, case)| case).chain([&mut table.value.expr]) {
+        if rechecks {
+            builder.forbid_dice(&["args", "value"], watched);
+        }
+        add_wakes(watched, &poll);
+    }
     Op::Switch(Switch { table: Box::new(table), rechecks })
 }

@@ -33,7 +33,8 @@ pub(super) fn kinds() -> Vec<Kind> {
 }
 
 fn condition(builder: &mut Builder) -> Op {
-    Op::Test(Test { condition: builder.condition("when") })
+    let every_tick = builder.poll();
+    Op::Test(Test { condition: builder.watched_condition("when", &every_tick) })
 }
 
 fn is_empty(builder: &mut Builder) -> Op {

@@ -6,7 +6,7 @@ use crate::base::{Comeback, Event, Listen};
 use crate::exec::{Host, Run};
 use crate::program::ops::Every;
 use crate::program::{Cursor, Flow, NodeIndex};
-use crate::state::{Dependencies, Evaluate, InstanceView, time_after};
+use crate::state::{InstanceView, time_after};
 
 impl Behavior for Every {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
@@ -28,9 +28,7 @@ impl Behavior for Every {
             return flow;
         }
         if H::TRACED {
-            let again = Comeback::At(
-                view.time(self.last_beat) + self.seconds.eval(&view.scope, &mut Dependencies::default()).number(),
-            );
+            let again = Comeback::At(view.time(self.last_beat) + run.eval_aside(&view.scope, &self.seconds).number());
             let branch = view.scope.node_ref(node + 1);
             run.core.report(Listen::Everything, || Event::Watching { branch, again, blocker: None });
         }

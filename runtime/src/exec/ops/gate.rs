@@ -7,7 +7,7 @@ use crate::exec::interrupt::{Cause, Interruption};
 use crate::exec::{Host, Run};
 use crate::program::ops::{Gate, GateTest, TagTest};
 use crate::program::{Cursor, Flow, NodeIndex, Outcome};
-use crate::state::{Dependencies, Evaluate, InstanceView, Scope};
+use crate::state::{Evaluate, InstanceView, Scope};
 
 impl Behavior for Gate {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
@@ -36,6 +36,9 @@ impl Behavior for Gate {
         self.explain(run, view, node, is_open);
         if let Some(stimulus) = self.stimulus() {
             stimulus.take_firing(run, view);
+            if is_open {
+                stimulus.write_values(run, view, node);
+            }
         }
         (!is_open).then(|| Cursor::after(node, Flow::Failure))
     }
@@ -70,7 +73,7 @@ impl Gate {
             return forced == Outcome::Success;
         }
         match &self.opens_on {
-            GateTest::Condition(condition) => condition.expr.test(scope, &mut run.dependencies),
+            GateTest::Condition(condition) => condition.expr.test(scope, run),
             GateTest::Tags(test) => {
                 run.dependencies.changes |= TAGS;
                 run.core.tags & test.required == test.required && run.core.tags & test.forbidden == 0
@@ -109,7 +112,7 @@ impl Gate {
         if let GateTest::Condition(condition) = &self.opens_on
             && self.may_have_changed(run, &view.scope)
             && run.forced_outcome(&view.scope, node).is_none()
-            && !condition.expr.test(&view.scope, &mut Dependencies::default())
+            && !run.eval_aside(&view.scope, &condition.expr).is_true()
         {
             condition.report(run, view, node, false);
         }

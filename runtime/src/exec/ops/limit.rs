@@ -2,11 +2,12 @@
 
 use super::Behavior;
 use crate::base::Refusal;
+use crate::base::changes::TREES;
 use crate::exec::run::Stopper;
 use crate::exec::{Host, Run};
-use crate::program::ops::{Cooldown, UseLimit};
-use crate::program::{Cursor, Flow, NodeIndex};
-use crate::state::{InstanceView, lasting};
+use crate::program::ops::{Cooldown, Reset, UseLimit};
+use crate::program::{Cursor, Flow, NodeIndex, Op};
+use crate::state::{InstanceView, lasting, sites_in};
 
 impl Behavior for Cooldown {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
@@ -57,7 +58,7 @@ impl Cooldown {
 
     fn start_cooling<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) {
         if !run.is_searching() {
-            view.set_word(self.ready_at, lasting::ready_at(self, &view.scope, run.core, &mut run.dependencies));
+            view.set_word(self.ready_at, lasting::ready_at(self, &view.scope, run));
         }
     }
 }
@@ -99,5 +100,24 @@ impl UseLimit {
         if !run.is_searching() {
             view.set_word(self.used, lasting::uses(self, &view.scope));
         }
+    }
+}
+
+impl Behavior for Reset {
+    fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, _node: NodeIndex, _at: Cursor) -> Flow {
+        let Some(target) = self.target else { return Flow::Success };
+        for node in target..view.node(target).end {
+            match &view.node(node).op {
+                Op::Cooldown(cooldown) => view.set_word(cooldown.ready_at, 0),
+                Op::UseLimit(limit) => view.set_word(limit.used, 0),
+                _ => {}
+            }
+        }
+        let sites = sites_in(&view.scope.bound.tree, target);
+        for inner in view.mounts[sites].iter_mut().filter_map(|mount| mount.instance.as_mut()) {
+            inner.reset_limits();
+        }
+        run.core.changed |= TREES;
+        Flow::Success
     }
 }

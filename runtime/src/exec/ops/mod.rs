@@ -1,5 +1,6 @@
 //! What each op does when it is ticked.
 
+mod claim;
 mod constant;
 mod every;
 mod game;
@@ -10,13 +11,16 @@ mod log;
 mod parallel;
 mod picked;
 mod reactive;
+mod reconsidering;
 mod repeat;
 mod result;
 mod selector;
+mod send;
 mod sequence;
 mod service;
 mod set;
 mod stack;
+mod state_machine;
 mod stimulus;
 mod subtree;
 mod switch;

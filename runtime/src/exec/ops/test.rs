@@ -39,7 +39,7 @@ impl Condition {
     /// Evaluates it, and tells the debugger.
     #[inline]
     pub(super) fn test<H: Host>(&self, run: &mut Run<H>, view: &InstanceView, node: NodeIndex) -> bool {
-        let passed = self.expr.test(&view.scope, &mut run.dependencies);
+        let passed = self.expr.test(&view.scope, run);
         self.report(run, view, node, passed);
         passed
     }

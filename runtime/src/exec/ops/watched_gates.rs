@@ -32,7 +32,7 @@ impl Watcher {
     pub(super) fn are_own_gates_open<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
         // A traced tick goes by the gate itself, whose test a debugger may have forced.
         if let Some(test) = self.sole_test.as_ref().filter(|_| !H::TRACED) {
-            return test.test(&view.scope, &mut run.dependencies);
+            return test.test(&view.scope, run);
         }
         gates_at(view, &self.gates).all(|(index, gate)| gate.is_open(run, &view.scope, index))
     }

@@ -305,13 +305,13 @@ fn when_unblocked(on: Dependencies) -> Comeback {
 
 /// Whether a child is blocked `on` something that gives no notice when it changes.
 #[inline]
-fn needs_polling(on: Dependencies) -> bool {
+pub(super) fn needs_polling(on: Dependencies) -> bool {
     on.changes & POLL != 0 || on.until.is_finite()
 }
 
 /// Makes the next tick look again.
 #[inline]
-fn keep_polling_if<H: Host>(run: &mut Run<H>, is_needed: bool) {
+pub(super) fn keep_polling_if<H: Host>(run: &mut Run<H>, is_needed: bool) {
     if is_needed {
         run.core.changed |= POLL;
     }

@@ -69,6 +69,13 @@ pub(crate) struct Picked {
     pub takes_best: bool,
 }
 
+/// A utility selector that scores again while a child runs.
+pub(crate) struct Reconsidering {
+    pub picked: Box<Picked>,
+    /// By how much another child must outscore the running one.
+    pub margin: Box<Expr>,
+}
+
 pub(crate) struct Parallel {
     /// The first child's lane. The others' follow it.
     pub lanes: Word,

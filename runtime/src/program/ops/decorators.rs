@@ -1,6 +1,6 @@
 //! Ops that have one child, which is the next node in the array.
 
-use super::{GameNode, Set, Timer};
+use super::{GameNode, Listener, Set, Timer};
 use crate::program::{Condition, Expr, KeyIndex, KeyTest, Outcome, Word};
 
 /// Lets a branch run only while it is relevant. Guards, impulses, stimuli and a node's tags are all gates.
@@ -26,8 +26,9 @@ pub(crate) struct TagTest {
 }
 
 pub(crate) struct Stimulus {
-    /// The hash of its event's name.
-    pub event: u64,
+    pub listener: Listener,
+    /// 1 once this run has written the event's values. A stimulus that writes none has no such word.
+    pub has_written: Option<Word>,
     pub seconds: Expr,
     /// The keys that `seconds` reads.
     pub reads: Box<[KeyIndex]>,

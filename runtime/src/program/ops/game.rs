@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_formats::Direction;
 
 use crate::base::{Value, ValueType};
-use crate::program::{CellIndex, Expr, GameKindIndex, KeyIndex, NodeIndex};
+use crate::program::{CellIndex, Encoding, Expr, GameKindIndex, KeyIndex, NodeIndex, Word};
 
 /// A game's action or condition.
 pub(crate) struct GameLeaf(pub GameNode);
@@ -23,6 +23,8 @@ pub(crate) struct GameNode {
     pub is_condition: bool,
     /// Whether it runs elsewhere, and reports between ticks.
     pub is_external: bool,
+    /// Same as whether the site has anything `prepared`; saves a load in each call.
+    pub prepares: bool,
 }
 
 impl GameNode {
@@ -40,6 +42,18 @@ pub(crate) struct CallSite {
     pub may_write: bool,
     pub arguments: Box<[Argument]>,
     pub children: Box<[NodeIndex]>,
+    pub prepared: Option<Box<Prepared>>,
+}
+
+/// The arguments that need the clock, the dice or the game. They are worked out before each call, and kept in words.
+#[derive(Clone, Default)]
+pub(crate) struct Prepared {
+    /// Each with its first word.
+    pub arguments: Vec<(Expr, Word, Encoding)>,
+    /// What their `random`s start from, if they have any.
+    pub seed: Option<Word>,
+    /// True for a service. Any other node rolls when it starts.
+    pub rolls_in_each_call: bool,
 }
 
 impl CallSite {

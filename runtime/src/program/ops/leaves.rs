@@ -1,6 +1,8 @@
 //! Ops that have no children in their own tree.
 
-use crate::program::{CellIndex, Condition, Expr, KeyIndex, Outcome, Word};
+use std::sync::Arc;
+
+use crate::program::{CellIndex, Condition, Expr, KeyIndex, NodeIndex, Outcome, Word};
 
 pub(crate) struct Constant {
     /// With none, it runs for ever.
@@ -50,6 +52,14 @@ pub(crate) struct Pop {
 pub(crate) struct Log {
     /// The message, and the value if there is one.
     pub parts: Box<[Expr]>,
+}
+
+/// Makes the cooldowns and use limits in a branch as new.
+pub(crate) struct Reset {
+    /// The id of the branch's top.
+    pub target_id: Arc<str>,
+    /// That node, which is found once the whole tree is compiled. None if it is disabled.
+    pub target: Option<NodeIndex>,
 }
 
 /// Runs another tree: a subtree call, or a slot.

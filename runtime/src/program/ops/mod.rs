@@ -6,12 +6,16 @@
 mod composites;
 mod decorators;
 mod game;
+mod groups;
 mod leaves;
+mod state_machine;
 
 pub(crate) use composites::*;
 pub(crate) use decorators::*;
 pub(crate) use game::*;
+pub(crate) use groups::*;
 pub(crate) use leaves::*;
+pub(crate) use state_machine::*;
 
 use super::{Outcome, Word};
 
@@ -42,11 +46,14 @@ ops! {
     Selector,
     Reactive,
     Picked,
+    Reconsidering,
     Parallel,
     Background,
     IfElse,
     ReactiveIfElse,
     Switch,
+    StateMachine,
+    Transition,
     Gate,
     Test,
     Chance,
@@ -59,6 +66,9 @@ ops! {
     WaitUntil,
     Cooldown,
     UseLimit,
+    Reset,
+    Claim,
+    SendEvent,
     Uninterruptible,
     Set,
     Push,
@@ -106,8 +116,11 @@ impl Op {
             }
             Self::Selector(_) | Self::GameControl(_) => next_child(Outcome::Failure),
             Self::Picked(picked) => AfterRemoval::AsIfFinished(picked.continues_on),
+            Self::Reconsidering(_) => AfterRemoval::AsIfFinished(Outcome::Failure),
             Self::Parallel(_) | Self::Background(_) => AfterRemoval::OthersGoOn,
-            Self::Switch(_) | Self::IfElse(_) | Self::ReactiveIfElse(_) => AfterRemoval::StartsOver,
+            Self::Switch(_) | Self::StateMachine(_) | Self::IfElse(_) | Self::ReactiveIfElse(_) => {
+                AfterRemoval::StartsOver
+            }
             _ => next_child(Outcome::Success),
         }
     }
@@ -118,7 +131,7 @@ impl Op {
             Self::GameLeaf(GameLeaf(game)) => !game.is_condition,
             Self::Constant(constant) => constant.outcome.is_none(),
             Self::GameControl(_) | Self::Wait(_) | Self::WaitUntil(_) | Self::Subtree(_) => true,
-            Self::Parallel(_) | Self::Background(_) | Self::Every(_) => true,
+            Self::Parallel(_) | Self::Background(_) | Self::Every(_) | Self::Claim(_) => true,
             _ => false,
         }
     }

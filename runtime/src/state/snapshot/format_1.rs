@@ -102,7 +102,8 @@ impl SavedAgent {
         }
         let Upgrade { mut trees, lost, .. } = upgrade;
         trees[0].keys.extend(saved_keys(&self.actor, Some(bound), false));
-        let firing = |&SavedFiring { event, at, serial }| Firing { event, at, serial, is_answered: false };
+        let firing =
+            |&SavedFiring { event, at, serial }| Firing { event, at, serial, is_answered: false, values: Vec::new() };
         let upgraded = format_2::SavedAgent {
             clock: self.clock,
             dice: self.dice,

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::changes::Changes;
-use crate::base::{Listen, NodeRef, Value};
+use crate::base::{Blackboard, Listen, NodeRef, Value};
 use crate::bind::{KnownTree, Version};
 use crate::program::{Lifetime, NodeIndex, NodeName};
 use crate::state::Firing;
+use crate::state::membership::Card;
 use crate::state::standing::Phase;
 use crate::state::{Activity, LooseCall, Restart, Shelf, StateText, Task};
 
@@ -30,6 +31,9 @@ pub(super) struct SavedAgent {
     pub serial: u64,
     pub changed: Changes,
     pub listen: Listen,
+    pub card: Option<Card>,
+    /// Its group keys, as it last took them from the group or gave them to it.
+    pub agreed_keys: Blackboard,
 }
 
 /// One instance. Each `node` and `child` below is a place in `nodes`.

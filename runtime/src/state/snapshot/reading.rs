@@ -12,7 +12,8 @@ use crate::program::{Field, GameKindIndex, Layout, Migration, NodeIndex, Packing
 use crate::state::migrate::{Migrator, Past, PastKey, PastMount, PastTree, Target};
 use crate::state::standing::{Standing, Standings};
 use crate::state::{
-    Activity, Agent, AgentCore, Duty, ExternalTask, LooseCall, Orphan, ReadState, Reason, StateCell, TreeInstance,
+    Activity, Agent, AgentCore, Duty, ExternalTask, LooseCall, Membership, Orphan, ReadState, Reason, StateCell,
+    TreeInstance,
 };
 
 impl SavedAgent {
@@ -139,6 +140,10 @@ impl<'a> Reader<'a> {
         extras.firings.clone_from(&saved.firings);
         extras.tasks.clone_from(&saved.tasks);
         extras.shelf.clone_from(&saved.shelf);
+        extras.membership = saved
+            .card
+            .clone()
+            .map(|card| Box::new(Membership { agreed_keys: saved.agreed_keys.clone(), ..Membership::new(card, 0) }));
         for orphan in saved.orphans.iter().filter_map(|orphan| self.orphan(orphan)) {
             extras.unsettled.get_or_insert_default().orphans.push(orphan);
         }

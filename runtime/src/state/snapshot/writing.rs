@@ -36,6 +36,10 @@ impl Snapshot {
             saved.firings = extras.firings;
             saved.tasks = extras.tasks;
             saved.serial = extras.serial;
+            if let Some(membership) = extras.membership {
+                saved.card = Some(membership.card);
+                saved.agreed_keys = membership.agreed_keys;
+            }
         }
         Self(Content::Format2(Box::new(saved)))
     }

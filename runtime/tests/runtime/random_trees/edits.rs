@@ -79,7 +79,10 @@ impl Trees {
         } else {
             format!(r#"slot(name: "{name}", default: "{name}")"#)
         };
-        wrap(node, new_node(&site, random));
+        // The site takes the branch's id, by which a transition knows its state.
+        let mut site = new_node(&site, random);
+        site["id"] = node["id"].clone();
+        wrap(node, site);
         let mut file = keys::header_without_locals();
         file["root"] = node["children"].as_array_mut().unwrap().remove(0);
         self.files.insert(name.to_owned(), file);
@@ -161,7 +164,11 @@ fn edit_nodes(root: &mut Json, tree: &str, random: &mut Rng) {
 
 fn pick<'a>(mut node: &'a mut Json, random: &mut Rng) -> &'a mut Json {
     while node["id"] != SEALED && !node["children"].as_array().unwrap().is_empty() && random.u8(..4) > 0 {
-        node = random.choice(node["children"].as_array_mut().unwrap()).unwrap();
+        let children = node["children"].as_array_mut().unwrap();
+        // A transition can't stand just anywhere. An edit may have left nothing else.
+        children.sort_by_key(|child| child["kind"] == "transition");
+        let count = children.iter().filter(|child| child["kind"] != "transition").count();
+        node = &mut children[random.usize(..count.max(1))];
     }
     node
 }

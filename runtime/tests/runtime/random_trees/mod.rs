@@ -57,7 +57,12 @@ fn settings(random: &mut Rng) -> Json {
         "format": 1,
         "world": keys::world(random),
         "tags": ["mounted"],
-        "events": { "noise": [], "shout": [{ "slot": "s1", "tree": "outer0" }] },
+        "tokens": { "attack": 1 },
+        "events": {
+            "noise": [],
+            "shout": [{ "slot": "s1", "tree": "outer0" }],
+            "ping": { "values": { "k": { "type": "int", "default": 1 } } },
+        },
     })
 }
 
@@ -93,7 +98,7 @@ fn in_notation(node: &Json) -> String {
     for (name, value) in node["args"].as_object().into_iter().flatten() {
         arguments.push(format!("{name}: {value}"));
     }
-    for field in ["branch", "remap", "tags", "disabled"] {
+    for field in ["branch", "remap", "values", "tags", "disabled"] {
         if let Some(value) = node.get(field) {
             arguments.push(format!("@{field}: {value}"));
         }

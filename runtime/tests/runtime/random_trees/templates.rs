@@ -1,9 +1,10 @@
 //! What random trees are made of. To add a node kind, add a line that uses each of its parameters.
 //!
-//! A template is in the [notation](crate::notation), with three additions:
+//! A template is in the [notation](crate::notation), with these additions:
 //!
 //! - `$WORD` stands for one of that word's [`PLACEHOLDERS`], picked anew at each place.
 //! - `$NAME` is a new name, `$SLOT` a new slot's name, `$TREE` a tree that can run here, and `$TARGET` an earlier node.
+//! - An argument such as `"#0"` stands for the id of the sibling at that position.
 //! - A child `any` stands for a random branch, and `several` for two or three.
 
 /// A template, and how often it is picked compared with the others of its list.
@@ -35,6 +36,12 @@ pub const BRANCHES: &[Template] = &[
     weight(1, "random_selector[several]"),
     weight(1, r#"weighted_selector[any(@branch: {"weight": $RATING}), any(@branch: {"weight": $RATING}), any]"#),
     weight(1, r#"utility_selector[any(@branch: {"score": $RATING}), any, any(@branch: {"score": $RATING})]"#),
+    weight(2, r#"utility_selector(recheck: true, margin: $FRACTION, poll: 1)[$SCORED, any, $SCORED]"#),
+    weight(4, "state_machine[any, any, $TRANSITION, $TRANSITION, $TRANSITION]"),
+    weight(1, r##"sequence[$LIMIT[act(name: $NAME, script: $ACTION_SCRIPT)], any, reset(target: "#0")]"##),
+    weight(1, r##"priority_list[$LIMIT[act(name: $NAME, script: "RF")], sequence[any, wait], reset(target: "#0")]"##),
+    weight(2, "$SELECTOR[$PINGED[sequence[$TEST, any]], sequence[$PING, any]]"),
+    weight(1, "sequence[$PING, $PING, $PINGED[any]]"),
     weight(2, "parallel[several]"),
     weight(3, "parallel(successes: $UP_TO_TWO, failures: $UP_TO_TWO)[several]"),
     weight(1, "main_and_background[any, any]"),
@@ -43,7 +50,7 @@ pub const BRANCHES: &[Template] = &[
     weight(1, "reactive_if_else[several]"),
     weight(1, "reactive_if_else[$TEST, any, any]"),
     weight(1, r#"switch(value: $WHEN, recheck: true)[any(@branch: {"case": true}), any]"#),
-    weight(1, r#"switch(value: "n", recheck: $BOOL)[any(@branch: {"case": 0}), any(@branch: {"case": "m"})]"#),
+    weight(1, r#"switch(value: "n", recheck: $BOOL, poll: 1)[any(@branch: {"case": 0}), any(@branch: {"case": "m"})]"#),
     weight(5, "$GATE[any]"),
     weight(12, "$ABOVE_GATE[any]"),
     weight(2, "invert[any]"),
@@ -74,6 +81,8 @@ pub const LEAVES: &[Template] = &[
     weight(5, "set($ASSIGNMENT)"),
     weight(2, "wait(seconds: $SECONDS, jitter: $JITTER)"),
     weight(1, "wait_until(when: $WHEN)"),
+    weight(2, "$PING"),
+    weight(1, r#"send(event: "noise", to: "entity", entity: null)"#),
     weight(1, "succeed"),
     weight(1, "fail"),
     weight(1, "run_forever"),
@@ -82,7 +91,7 @@ pub const LEAVES: &[Template] = &[
     weight(1, r#"pop(list: "items")"#),
     weight(1, "pop(list: $LIST_KEY, item: $INT_KEY)"),
     weight(1, r#"for_each(list: "items", item: $INT_KEY)[act(name: $NAME, script: "US/S/F")]"#),
-    weight(2, "impulse(when: $WHEN, aborts: $ABORTS, target: $TARGET)"),
+    weight(2, "impulse(when: $WHEN, aborts: $ABORTS, target: $TARGET, poll: 1)"),
     weight(2, "swap(slot: $SLOT_ADDRESS, tree: $ANY_PART)"),
     weight(1, "swap(slot: $SLOT_ADDRESS)"),
     weight(7, r#"slot(name: $SLOT, default: $TREE, results: "any", @remap: $REMAP)"#),
@@ -94,7 +103,7 @@ pub const LEAVES: &[Template] = &[
 pub const PLACEHOLDERS: &[(&str, &[&str])] = &[
     ("SELECTOR", &["selector", "selector", "priority_list", "priority_list(retry: $SECONDS)"]),
     ("GATE", &["$GUARD", "$GUARD", "$GUARD", "$GUARD", "stimulus(event: $EVENT, seconds: $SECONDS, restart: $BOOL)"]),
-    ("GUARD", &["guard(when: $WHEN, aborts: $ABORTS)"]),
+    ("GUARD", &["guard(when: $WHEN, aborts: $ABORTS, poll: 1)"]),
     (
         "ABOVE_GATE",
         &[
@@ -105,8 +114,28 @@ pub const PLACEHOLDERS: &[(&str, &[&str])] = &[
             "delay(seconds: $SECONDS, jitter: $JITTER)",
             "timeout(seconds: $SECONDS)",
             "uninterruptible",
+            r#"claim(token: "attack", wait: $BOOL)"#,
             "keep_set($ASSIGNMENT, interval: $SECONDS, jitter: $JITTER)",
             r#"sense(name: $NAME, flips: {"key": $BOOL_KEY}, interval: $SECONDS, jitter: $JITTER)"#,
+        ],
+    ),
+    ("LIMIT", &["cooldown(seconds: 3)", "use_limit(times: 1)"]),
+    ("SCORED", &[r#"any(@branch: {"score": $RATING})"#]),
+    ("PING", &[r#"send(event: "ping", to: "self", @values: {"k": {"key": $INT_KEY}})"#]),
+    ("PINGED", &[r#"stimulus(event: "ping", seconds: $SECONDS, restart: $BOOL, @values: {"k": $INT_KEY})"#]),
+    ("TRANSITION", &["transition($ROUTE, $TRIGGER)"]),
+    ("ROUTE", &["from: $STATE, to: $STATE", "from: $STATE, to: $STATE", "to: $STATE", "from: $STATE, result: $RESULT"]),
+    ("STATE", &[r##""#0""##, r##""#1""##]),
+    (
+        "TRIGGER",
+        &[
+            "when: $WHEN, poll: 1",
+            "when: $WHEN",
+            "event: $EVENT",
+            r#"event: "ping", when: $WHEN, @values: {"k": $INT_KEY}"#,
+            "after: $RESULT",
+            r#"after: "end", when: $WHEN"#,
+            "",
         ],
     ),
     ("TEST", &["condition(when: $WHEN)", "condition(when: $WHEN)", "?door", "is_empty(list: $LIST_KEY)"]),

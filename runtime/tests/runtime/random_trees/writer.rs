@@ -107,7 +107,14 @@ impl<'a> Writer<'a> {
                         children.push(self.branch(depth - 1));
                     }
                 }
+                // An impulse can't jump to one, so its id isn't listed.
+                "transition" => {
+                    child["id"] = format!("n{}t{}", self.finished_ids.len(), children.len()).into();
+                    name_siblings(&mut child, &children);
+                    children.push(child);
+                }
                 _ => {
+                    name_siblings(&mut child, &children);
                     self.complete(&mut child, depth);
                     children.push(child);
                 }
@@ -117,5 +124,14 @@ impl<'a> Writer<'a> {
         let id = format!("n{}", self.finished_ids.len());
         node["id"] = id.as_str().into();
         self.finished_ids.push(id);
+    }
+}
+
+/// Replaces each argument such as `"#0"` with the id of one of the `earlier` siblings.
+fn name_siblings(node: &mut Json, earlier: &[Json]) {
+    for (_, argument) in node.get_mut("args").and_then(Json::as_object_mut).into_iter().flatten() {
+        if let Some(position) = argument.as_str().and_then(|text| text.strip_prefix('#')) {
+            *argument = earlier[position.parse::<usize>().unwrap()]["id"].clone();
+        }
     }
 }

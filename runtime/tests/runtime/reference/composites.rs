@@ -5,6 +5,7 @@ use regraft::Status::{self, Failure, Running, Success};
 use super::expression::as_number;
 use super::node::{Mode, Node};
 use super::npc::Npc;
+use super::utility::reconsidering;
 
 /// Ticks the children from the current one on, for as long as each answers `goes_on`.
 pub fn in_order(node: &mut Node, npc: &mut Npc, mode: Mode, goes_on: Status) -> Status {
@@ -62,6 +63,9 @@ pub fn weighted_selector(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
 }
 
 pub fn utility_selector(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
+    if node.flag("recheck") {
+        return reconsidering(node, npc, mode);
+    }
     in_picked_order(node, npc, mode, Failure, pick_by_score)
 }
 

@@ -10,7 +10,7 @@ use super::decorators::tick_counting_uses;
 use super::node::{Mode, Node, Phase};
 use super::npc::{Npc, Stopper};
 use super::tree::Tree;
-use super::{expression, slots};
+use super::{events, expression, slots};
 
 /// The test of a guard, an impulse, or a node's tags.
 pub struct GuardTest {
@@ -90,15 +90,44 @@ pub fn stimulus(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
         node.run.firing = firing;
         node.phase = Phase::Idle;
     }
-    let status = tick_counting_uses(node, npc, mode, |node, npc, mode| {
-        answer_firing(node, npc, mode);
-        npc.stopper = Stopper::Answer;
-    });
+    let status = tick_answer(node, npc, mode);
     if status == Failure && npc.stopper == Stopper::Roll {
         answer_firing(node, npc, Mode::default());
         npc.stopper = Stopper::Answer;
     }
     status
+}
+
+/// A stimulus that takes a value answers the first firing that its branch's conditions let through.
+fn tick_answer(node: &mut Node, npc: &mut Npc, mut mode: Mode) -> Status {
+    let tick = |node: &mut Node, npc: &mut Npc, mode| {
+        tick_counting_uses(node, npc, mode, |node, npc, mode| {
+            answer_firing(node, npc, mode);
+            npc.stopper = Stopper::Answer;
+        })
+    };
+    while let Some(key) = events::output(node).map(str::to_owned).filter(|_| node.is_starting()) {
+        let old = node.tree.read(&key);
+        events::write_values(node, npc, node.run.firing);
+        let found = tick(node, npc, mode.searching());
+        node.tree.write(&key, old);
+        if found == Running {
+            node.run.owes_value = true;
+            if mode.is_search {
+                return Running;
+            }
+            node.phase = Phase::Running;
+            mode.has_looked = true;
+        } else {
+            let next = firing_after(node.run.firing, node, npc).filter(|_| npc.stopper != Stopper::Roll);
+            let Some(next) = next else { return found };
+            node.run.firing = next;
+        }
+    }
+    if std::mem::take(&mut node.run.owes_value) {
+        events::write_values(node, npc, node.run.firing);
+    }
+    tick(node, npc, mode)
 }
 
 /// The firing that a stimulus answers next, of those after the `last` that are still waiting.
@@ -170,7 +199,8 @@ fn is_gate_that_preempts(node: &Node) -> bool {
 
 /// A selector's child, and each node below it through which a gate could speak to the selector.
 pub fn top_of(child: &Node) -> impl Iterator<Item = &Node> {
-    std::iter::successors(Some(child), |node| node.children.first().filter(|_| node.kind.passes_gates_up))
+    let shows_gates_below = |node: &Node| node.kind.passes_gates_up && events::output(node).is_none();
+    std::iter::successors(Some(child), move |node| node.children.first().filter(|_| shows_gates_below(node)))
 }
 
 /// Whether a selector's child may pre-empt: the gates at its top are open, and under a plain selector, it has one.

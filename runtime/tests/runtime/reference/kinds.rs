@@ -8,7 +8,10 @@ use serde_json::Value as Json;
 
 use super::node::{Mode, Node};
 use super::npc::Npc;
-use super::{composites, decorators, game_nodes, gates, leaves, loops, parallels, reactive, selectors, slots};
+use super::{
+    composites, decorators, events, game_nodes, gates, leaves, loops, parallels, reactive, selectors, slots,
+    state_machine,
+};
 
 static KINDS: &[Kind] = &[
     Kind::new("sequence", composites::sequence).on_abort(composites::abort_sequence),
@@ -25,6 +28,12 @@ static KINDS: &[Kind] = &[
     Kind::new("if_else", composites::if_else).has_fixed_places(),
     Kind::new("reactive_if_else", reactive::if_else).works_on_every_tick().has_fixed_places(),
     Kind::new("switch", composites::switch),
+    Kind::new("state_machine", state_machine::state_machine).has_side_effects(),
+    Kind::new("transition", |_, _, _| Failure),
+    // An NPC that has no group needs no token.
+    Kind::new("claim", |node, npc, mode| node.only_child().tick(npc, mode)).passes_gates_up(),
+    Kind::new("send", events::send).has_side_effects(),
+    Kind::new("reset", leaves::reset).has_side_effects(),
     Kind::new("wait", leaves::wait).has_side_effects(),
     Kind::new("wait_until", leaves::wait_until).has_side_effects(),
     Kind::new("succeed", |_, _, _| Success),
@@ -143,8 +152,8 @@ impl Kind {
     /// Whether it mustn't start under a guard that has turned false.
     pub fn waits_for_guards(&self) -> bool {
         match self.name {
-            "set" | "push" | "pop" | "log" | "swap" => false,
-            "cooldown" | "use_limit" | "uninterruptible" | "stimulus" => true,
+            "set" | "push" | "pop" | "log" | "swap" | "send" | "reset" => false,
+            "cooldown" | "use_limit" | "uninterruptible" | "stimulus" | "claim" => true,
             _ => self.has_side_effects,
         }
     }

@@ -54,3 +54,9 @@ pub fn pop(node: &mut Node, _: &mut Npc, _: Mode) -> Status {
     }
     Success
 }
+
+/// The random trees name only a limit whose child is an action.
+pub fn reset(node: &mut Node, _: &mut Npc, _: Mode) -> Status {
+    node.tree.memory.borrow_mut().remove(&(node.tree.place.clone(), node.text("target").to_owned()));
+    Success
+}

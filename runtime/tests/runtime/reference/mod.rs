@@ -5,6 +5,7 @@
 
 mod composites;
 mod decorators;
+mod events;
 mod expression;
 mod game_nodes;
 mod gates;
@@ -19,7 +20,9 @@ mod parallels;
 mod reactive;
 mod selectors;
 mod slots;
+mod state_machine;
 mod tree;
+mod utility;
 
 use std::rc::Rc;
 
@@ -63,6 +66,7 @@ impl Reference {
                 }
             }
             Input::Fire(event) => {
+                self.npc.take_own_mail();
                 self.npc.fire(event);
                 for swap in self.events[event].as_array().unwrap() {
                     slots::swap_for_host(&mut self.root, swap["slot"].as_str().unwrap(), swap["tree"].as_str());

@@ -51,8 +51,10 @@ pub struct Run {
     /// For a sequence that keeps its progress, what that was at the end of its last tick.
     pub last_kept_position: usize,
     pub rounds_left: i64,
-    /// The serial number of the firing that a stimulus runs for.
+    /// The serial number of the firing that a stimulus runs for, or that a state machine has last seen.
     pub firing: u64,
+    /// Whether a stimulus has yet to write the value of that firing.
+    pub owes_value: bool,
     pub deadline: f64,
     pub last_beat: f64,
     /// The children that have had their turn, where the order isn't fixed.

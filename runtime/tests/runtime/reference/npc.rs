@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use regraft::Value;
 use regraft_formats::Dice;
 
 use super::gates::GuardTest;
@@ -18,6 +19,10 @@ pub struct Npc {
     pub tags: BTreeSet<String>,
     /// The firings of each event, oldest first.
     pub firings: BTreeMap<String, Vec<Firing>>,
+    /// The value that came with a firing, by its serial number.
+    pub firing_values: BTreeMap<u64, Value>,
+    /// What it has sent to itself, for its next tick.
+    pub own_mail: Vec<(String, Option<Value>)>,
     /// The guards that can abort the node being ticked.
     pub guards_above: Vec<GuardTest>,
     /// Whether one of those has kept a node from starting in this tick.
@@ -67,6 +72,8 @@ impl Npc {
             dice: Dice::new(seed),
             tags: BTreeSet::new(),
             firings: BTreeMap::new(),
+            firing_values: BTreeMap::new(),
+            own_mail: Vec::new(),
             guards_above: Vec::new(),
             has_stalled: false,
             stopper: Stopper::Other,
@@ -87,6 +94,7 @@ impl Npc {
         self.swaps_in_tick = 0;
         self.has_stalled = false;
         self.stopper = Stopper::Other;
+        self.take_own_mail();
         for firing in self.firings.values_mut().flatten() {
             firing.time.get_or_insert(self.clock);
         }
@@ -116,9 +124,19 @@ impl Npc {
         }
     }
 
+    pub fn take_own_mail(&mut self) {
+        for (event, value) in std::mem::take(&mut self.own_mail) {
+            self.fire(&event);
+            self.firing_values.extend(value.map(|value| (self.last_serial, value)));
+        }
+    }
+
     pub fn fire(&mut self, event: &str) {
         let serial = self.next_serial();
-        self.firings.entry(event.to_owned()).or_default().push(Firing { serial, time: None });
+        let firings = self.firings.entry(event.to_owned()).or_default();
+        firings.push(Firing { serial, time: None });
+        // An agent keeps the last 16.
+        firings.drain(..firings.len().saturating_sub(16));
     }
 
     /// A number above all the earlier ones, and above 0.

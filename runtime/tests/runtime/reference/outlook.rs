@@ -80,6 +80,7 @@ impl Outlook {
             "is_empty" => Some(is_empty().into()),
             "fact" => Some(npc.game.facts.contains(node.text("name")).into()),
             "succeed" => Some(Success),
+            "state_machine" if node.children.iter().all(|child| child.kind.name == "transition") => Some(Success),
             "fail" => Some(Failure),
             _ if is_gate(node) && !is_open(node, npc) => Some(Failure),
             "cooldown" if npc.clock < node.memory() => Some(Failure),
@@ -109,6 +110,7 @@ impl Outlook {
             _ => {}
         }
         match node.kind.name {
+            "state_machine" => vec![Success, Failure],
             "for_each" => self.over_items(node, npc, Success),
             "try_each" => self.over_items(node, npc, Failure),
             "subtree" | "slot" => self.inside(node, npc),

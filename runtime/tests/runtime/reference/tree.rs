@@ -139,7 +139,8 @@ impl Tree {
 
     /// The node that an impulse jumps to.
     fn target_of(&self, json: &Json) -> Option<&Json> {
-        find_node(&self.files[&self.name]["root"], json["args"]["target"].as_str()?)
+        let id = json["args"]["target"].as_str().filter(|_| json["kind"] == "impulse")?;
+        find_node(&self.files[&self.name]["root"], id)
     }
 
     pub fn build_root(self: &Rc<Self>, selector_above: Option<&'static str>) -> Node {

@@ -8,6 +8,7 @@ use super::drag::{DropPreview, Feedback};
 use super::frame::CanvasFrame;
 use crate::language::quoted;
 use crate::model::Workspace;
+use crate::model::layout::arrowhead;
 use crate::ui::look::theme::{self, Palette};
 use crate::ui::state::Run;
 
@@ -19,6 +20,10 @@ pub fn paint_gesture(painter: &Painter, frame: &CanvasFrame, feedback: &Feedback
     if let Some([from, to]) = feedback.wire.map(|ends| ends.map(|end| frame.to_screen * end)) {
         let path = EdgeShape::bezier(0.6).path((from, Vec2::DOWN), &[], (to, Vec2::UP));
         painter.add(Shape::line(path.flatten(5.0).collect(), Stroke::new(2.0, palette.accent)));
+    }
+    if let Some([from, to]) = feedback.arrow.map(|ends| ends.map(|end| frame.to_screen * end)) {
+        painter.line_segment([from, to], (2.0, palette.accent));
+        painter.add(Shape::convex_polygon(arrowhead(from, to, 10.0).into(), palette.accent, Stroke::NONE));
     }
     let Some(DropPreview { landing, verdict }) = &feedback.drop else { return };
     let (caption, color) = match verdict {

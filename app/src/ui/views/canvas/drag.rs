@@ -25,6 +25,8 @@ pub enum Drag {
     WireDown(Option<String>),
     /// A wire from a node's top.
     WireUp(String),
+    /// An arrow from a state, or for one from any state, from a machine.
+    Transition { source: String, is_from_any: bool },
     /// `kept` stays selected, whatever is in the box.
     SelectionBox { from: Pos2, kept: Vec<String> },
 }
@@ -39,6 +41,7 @@ pub struct Feedback {
     pub shift: Vec2,
     pub drop: Option<DropPreview>,
     pub wire: Option<[Pos2; 2]>,
+    pub arrow: Option<[Pos2; 2]>,
     pub selection_box: Option<Rect>,
 }
 
@@ -79,6 +82,7 @@ impl Pointer<'_> {
             Drag::Move { held, from } => self.move_selection(&held, from, is_let_go),
             Drag::WireDown(parent) => self.pull_wire_down(parent.as_deref(), is_let_go),
             Drag::WireUp(child) => self.pull_wire_up(child, is_let_go),
+            Drag::Transition { source, is_from_any } => self.pull_transition(&source, is_from_any, is_let_go),
             Drag::SelectionBox { from, kept } => {
                 let area = Rect::from_two_pos(from, self.at);
                 let added = self.frame.ids_in(area).filter(|id| !kept.contains(id));

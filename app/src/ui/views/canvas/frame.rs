@@ -4,7 +4,7 @@ use egui::emath::TSTransform;
 use egui::{Pos2, Rect, Vec2};
 use regraft_formats::Note;
 
-use crate::model::layout::Layout;
+use crate::model::layout::{InMachine, Layout};
 use crate::ui::state::OpenTree;
 
 pub struct CanvasFrame<'a> {
@@ -36,6 +36,19 @@ impl CanvasFrame<'_> {
     pub fn inlet(&self, index: usize) -> Pos2 {
         let rect = self.layout.nodes[index].rect;
         if self.layout.is_listed(index) { rect.left_center() } else { rect.center_top() }
+    }
+
+    /// Where a drag starts a transition out of a state. On a machine it starts one `from_any` of its states.
+    pub fn transition_handle(&self, index: usize, from_any: bool) -> Option<Pos2> {
+        let placed = &self.layout.nodes[index];
+        let is_state = matches!(placed.in_machine, InMachine::State { .. });
+        match (from_any, is_state) {
+            (false, _) => is_state.then(|| placed.rect.right_center()),
+            (true, _) if !self.layout.is_machine(index) => None,
+            // A machine that is itself a state has both.
+            (true, true) => Some(placed.rect.left_center()),
+            (true, false) => Some(placed.rect.right_center()),
+        }
     }
 
     pub fn node_at(&self, at: Pos2) -> Option<usize> {

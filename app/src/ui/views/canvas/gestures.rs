@@ -120,7 +120,15 @@ impl PointerInput<'_> {
             if frame.outlet(index).is_some_and(|outlet| outlet.distance(from) < OUTLET_REACH) {
                 return Drag::WireDown(Some(id));
             }
-            if frame.inlet(index).distance(from) < INLET_REACH {
+            for is_from_any in [false, true] {
+                if frame
+                    .transition_handle(index, is_from_any)
+                    .is_some_and(|handle| handle.distance(from) < OUTLET_REACH)
+                {
+                    return Drag::Transition { source: id, is_from_any };
+                }
+            }
+            if frame.inlet(index).distance(from) < INLET_REACH && !frame.layout.is_transition(index) {
                 return Drag::WireUp(id);
             }
         }

@@ -41,6 +41,9 @@ impl Landing {
         let held = layout.index_of(held)?;
         let held_top = &layout.nodes[tops.iter().copied().rfind(|&top| top <= held)?];
         let parent = held_top.parent;
+        if layout.is_transition(held) {
+            return None;
+        }
 
         // Over its own parent, or a sibling that can take no child, it is only passing by.
         let is_passed = |target: usize| {
@@ -66,7 +69,7 @@ impl Landing {
     /// Under `parent`, among its children where `at` lies.
     pub fn among_children(layout: &Layout, parent: usize, at: Pos2, is_moving: IsMoving) -> Self {
         let axis = usize::from(layout.nodes[parent].lists_children);
-        let mut staying = layout.children(parent).filter(|&child| !is_moving(child));
+        let mut staying = layout.children(parent).filter(|&child| !is_moving(child) && !layout.is_transition(child));
         let found = match staying.find(|&child| layout.nodes[child].rect.center()[axis] > at[axis]) {
             Some(next) => Self::beside(layout, next, false),
             None => Self::after_last_child(layout, parent, is_moving),
@@ -80,7 +83,7 @@ impl Landing {
     }
 
     fn after_last_child(layout: &Layout, parent: usize, is_moving: IsMoving) -> Option<Self> {
-        let last = layout.children(parent).filter(|&child| !is_moving(child)).last()?;
+        let last = layout.children(parent).filter(|&child| !is_moving(child) && !layout.is_transition(child)).last()?;
         Self::beside(layout, last, true)
     }
 
@@ -104,7 +107,9 @@ impl Landing {
     /// On a node, or else on a wire, or else in the gap beside a node.
     fn under_pointer(frame: &CanvasFrame, at: Pos2, can_wrap: bool, is_moving: IsMoving) -> Option<Self> {
         let layout = frame.layout;
-        let is_near = |index: usize| layout.nodes[index].rect.expand(200.0).contains(at) && !is_moving(index);
+        let is_near = |index: usize| {
+            layout.nodes[index].rect.expand(200.0).contains(at) && !is_moving(index) && !layout.is_transition(index)
+        };
         let near: Vec<usize> = (0..layout.nodes.len()).rev().filter(|&index| is_near(index)).collect();
         if let Some(&index) = near.iter().find(|&&index| node_core(frame, index).contains(at)) {
             let marker = Self::after_last_child(layout, index, is_moving).and_then(|landing| landing.marker);

@@ -12,6 +12,7 @@ mod marks;
 mod minimap;
 mod paint_tree;
 mod tabs;
+mod transition_drag;
 
 use std::collections::HashMap;
 

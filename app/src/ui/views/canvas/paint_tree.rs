@@ -7,14 +7,14 @@ use egui::{
     WidgetType, vec2,
 };
 use egui_phosphor::regular as icon;
-use regraft::NodeStatus;
-use regraft_formats::Problem;
+use regraft::{NodeRef, NodeStatus, Value};
+use regraft_formats::{ChildOrder, Problem};
 
 use super::captions::paint_tooltip;
 use super::drag::Feedback;
 use super::frame::CanvasFrame;
 use super::marks::{Annotations, Mark};
-use crate::model::layout::START;
+use crate::model::layout::{InMachine, START, arrowhead};
 use crate::ui::look::node_card::{self, Appearance, MIN_TEXT_ZOOM};
 use crate::ui::look::theme::{self, Palette};
 use crate::ui::state::{Documents, NodeStatuses};
@@ -68,9 +68,11 @@ pub fn paint(
     if tree.scale < MIN_TEXT_ZOOM {
         tree.paint_from_afar();
     } else {
+        tree.paint_machines();
         tree.paint_wires();
         tree.paint_start_marker();
         tree.paint_nodes(ui, documents);
+        tree.paint_scores();
     }
 }
 
@@ -176,6 +178,70 @@ impl TreePainter<'_> {
         }
     }
 
+    /// The frame of each state machine, and its transitions' arrows.
+    fn paint_machines(&self) {
+        let Self { painter, palette, frame, scale, .. } = *self;
+        let layout = frame.layout;
+        for machine in self.nearby_nodes().filter(|&index| layout.is_machine(index)) {
+            let area = frame.to_screen * layout.machine_frame(machine, |index| self.shift(index));
+            painter.rect(
+                area,
+                10.0 * scale,
+                palette.panel.gamma_multiply(0.5),
+                (1.0, palette.line),
+                StrokeKind::Inside,
+            );
+            for transition in layout.children(machine) {
+                let color = match self.status(transition) {
+                    _ if self.selection.contains(layout.nodes[transition].node.id.as_str()) => palette.accent,
+                    Some(NodeStatus::Success) => palette.success,
+                    _ => palette.dim,
+                };
+                let parts = layout.arrow(transition, |index| self.shift(index));
+                let parts: Vec<_> =
+                    parts.into_iter().flatten().map(|part| part.map(|at| frame.to_screen * at)).collect();
+                for &[start, knee, end] in &parts {
+                    painter.add(Shape::line(with_round_corners([start, knee, end, end], 6.0 * scale), (1.4, color)));
+                }
+                if let Some(&[_, knee, tip]) = parts.last() {
+                    painter.add(Shape::convex_polygon(arrowhead(knee, tip, 8.0 * scale).into(), color, Stroke::NONE));
+                }
+            }
+        }
+    }
+
+    /// The latest score of each child of a utility selector.
+    fn paint_scores(&self) {
+        let Self { frame, annotations, scale, .. } = *self;
+        let Some(mount) = annotations.run.mount_of(frame.tree) else { return };
+        for selector in
+            self.nearby_nodes().filter(|&index| self.status(index).is_some_and(|it| it != NodeStatus::Ready))
+        {
+            let node = &frame.layout.nodes[selector].node;
+            if frame.tree.kinds.traits(node).child_order != ChildOrder::Picked {
+                continue;
+            }
+            let selector =
+                NodeRef { tree: frame.tree.name().into(), mount: mount.clone(), id: node.id.as_str().into() };
+            for (id, score) in annotations.run.preview.scores(&selector) {
+                let Some(child) = frame.layout.index_of(id) else { continue };
+                let font = FontId::proportional((11.5 * scale).round().max(7.0));
+                let text = self.painter.layout_no_wrap(Value::Float(*score).to_string(), font, self.palette.strong);
+                let pill = Rect::from_center_size(
+                    self.on_screen(child).left_top() + vec2(12.0, -3.0) * scale,
+                    text.size() + vec2(10.0, 1.0),
+                );
+                let color = if self.status(child) == Some(NodeStatus::Running) {
+                    self.palette.running
+                } else {
+                    self.palette.dim
+                };
+                self.painter.rect(pill, 8.0 * scale, self.palette.panel, (1.0, color), StrokeKind::Inside);
+                self.painter.galley(pill.center() - text.size() / 2.0, text, self.palette.strong);
+            }
+        }
+    }
+
     fn paint_start_marker(&self) {
         let rect = Rect::from_center_size(self.frame.to_screen * START, vec2(46.0, 18.0) * self.scale);
         self.painter.rect(rect, 9.0 * self.scale, self.palette.panel, (1.0, self.palette.wire), StrokeKind::Inside);
@@ -253,7 +319,20 @@ impl TreePainter<'_> {
             self.painter.circle(at, 3.5 * self.scale, self.palette.canvas, (1.5, self.palette.accent));
         };
         let inlet = on_screen(frame.inlet(index));
-        if placed.parent.is_some_and(|parent| frame.layout.nodes[parent].node.children.len() > 1) {
+        for handle in [false, true].into_iter().filter_map(|from_any| frame.transition_handle(index, from_any)) {
+            let color = if is_highlighted { self.palette.accent } else { self.palette.dim };
+            let way = (handle - placed.rect.center()).normalized() * 5.0;
+            let [base, tip] = [handle - way * 0.4, handle + way].map(on_screen);
+            self.painter.add(Shape::convex_polygon(arrowhead(base, tip, 8.0 * self.scale).into(), color, Stroke::NONE));
+        }
+        if frame.layout.is_transition(index) {
+            // Transitions are tested in the order of their numbers.
+            let siblings = placed.parent.into_iter().flat_map(|parent| frame.layout.children(parent));
+            let number = siblings.filter(|&other| other <= index && frame.layout.is_transition(other)).count();
+            return self.small_text(on_screen(placed.rect.left_top() + vec2(-5.0, 3.0)), Align2::CENTER_CENTER, number);
+        }
+        let has_siblings = placed.parent.is_some_and(|parent| frame.layout.nodes[parent].node.children.len() > 1);
+        if has_siblings && placed.in_machine == InMachine::No {
             let offset = if frame.layout.is_listed(index) { vec2(-7.0, -6.5) } else { vec2(7.0, -7.0) };
             self.small_text(inlet + offset * self.scale, Align2::CENTER_CENTER, placed.rank + 1);
         }

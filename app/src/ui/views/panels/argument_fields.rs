@@ -10,6 +10,7 @@ use crate::model::keys::{self, KeyEntry, Section};
 use crate::model::label::{Label, choice_title, show_arg};
 use crate::model::tree_edit;
 use crate::ui::state::{Documents, OpenTree};
+use crate::ui::widgets::expression::Vocabulary;
 use crate::ui::widgets::value::{self, Names};
 use crate::ui::widgets::{expression, focus_field, icon_button, line, name_picker, picker, text_field};
 
@@ -53,9 +54,13 @@ impl ArgumentField<'_> {
         }
         match &param.ty {
             ParamType::Value(ty) => self.value_or_key(ui, ty, &keys, names),
-            ParamType::Condition | ParamType::Expression => {
-                expression::edit(ui, title, &text, &keys, &project).map(text_or_clear)
-            }
+            ParamType::Condition | ParamType::Expression => expression::edit(
+                ui,
+                title,
+                &text,
+                Vocabulary { keys: &keys, project: &project, kinds: self.tree.kinds },
+            )
+            .map(text_or_clear),
             ParamType::Flag => value::edit(ui, title, &Type::Bool, json, names).map(literal),
             ParamType::Count => {
                 value::edit(ui, title, &Type::Int, json, names).map(|count| literal(count.as_u64().unwrap_or_default()))
@@ -73,7 +78,13 @@ impl ArgumentField<'_> {
                 let slots: BTreeSet<&str> = self.documents.slot_names().collect();
                 slots.into_iter().map(|name| (literal(name), name.to_owned())).collect()
             }),
-            ParamType::Event => name_picker(ui, title, &text, project.events.keys().map(String::as_str)).map(literal),
+            ParamType::Event => picker(ui, title, &text, || {
+                let none = param.optional.then(|| (ArgumentChange::Clear, tr!("(none)")));
+                none.into_iter()
+                    .chain(project.events.keys().map(|name| (literal(name.as_str()), name.clone())))
+                    .collect()
+            }),
+            ParamType::Token => name_picker(ui, title, &text, project.tokens.keys().map(String::as_str)).map(literal),
             ParamType::Node => self.node_picker(ui, &text),
             _ => text_field(ui, title, &text, "").map(text_or_clear),
         }
@@ -90,7 +101,8 @@ impl ArgumentField<'_> {
     fn value_or_key(&self, ui: &mut Ui, ty: &Type, keys: &[KeyEntry], names: Names) -> Option<ArgumentChange> {
         let Self { title, param, .. } = *self;
         let writes = param.direction != Direction::In;
-        let fits = |key: &&KeyEntry| if writes { key.ty == *ty && key.is_writable() } else { ty.accepts(&key.ty) };
+        let takes = |key: &KeyEntry| key.ty == *ty || (self.section == Section::Values && key.ty.accepts(ty));
+        let fits = |key: &&KeyEntry| if writes { takes(key) && key.is_writable() } else { ty.accepts(&key.ty) };
         let use_key = |name: &str| ArgumentChange::Set(Arg::Key(name.to_owned()));
         let can_be_literal = !writes && ty.item().unwrap_or(ty) != &Type::Entity;
         let value = self.literal_value().filter(|_| can_be_literal);
@@ -99,7 +111,7 @@ impl ArgumentField<'_> {
 
         let mut switched = None;
         let switch_button = |ui: &mut Ui| {
-            let can_be_formula = !writes && self.section == Section::Args && formula.is_none();
+            let can_be_formula = !writes && self.section != Section::Remap && formula.is_none();
             if can_be_formula && icon_button(ui, icon::FUNCTION, &tr!("Use an expression for {0}", title)).clicked() {
                 let as_json = value.filter(|_| *ty == Type::String).map(Json::to_string);
                 switched = Some(ArgumentChange::Set(Arg::Expr(
@@ -120,7 +132,12 @@ impl ArgumentField<'_> {
         };
         let edited = line(ui, switch_button, |ui| {
             if let Some(text) = formula {
-                let edited = expression::edit(ui, title, text, keys, names.project)?;
+                let edited = expression::edit(
+                    ui,
+                    title,
+                    text,
+                    Vocabulary { keys, project: names.project, kinds: self.tree.kinds },
+                )?;
                 return Some(if edited.is_empty() {
                     ArgumentChange::Clear
                 } else {
@@ -157,11 +174,21 @@ impl ArgumentField<'_> {
         picker(ui, self.title, current, || key_options(none, keys.iter().filter(fits), |name| literal(name), new_type))
     }
 
-    /// Offers the tree's nodes, except this one and those above it.
+    /// Offers a transition its machine's states. Any other node gets the tree's nodes, except itself and those above it.
     fn node_picker(&self, ui: &mut Ui, current_id: &str) -> Option<ArgumentChange> {
         let OpenTree { doc, kinds, .. } = self.tree;
         let label = |node: &Node| Label::of(node, doc, kinds).text();
         let current = tree_edit::find(doc, current_id).map(|node| label(node)).unwrap_or_default();
+        if kinds.traits(self.node).is_transition {
+            let current = if current_id.is_empty() { tr!("(none)") } else { current };
+            return picker(ui, self.title, &current, || {
+                let siblings =
+                    tree_edit::parent_of(doc, &self.node.id).into_iter().flat_map(|(parent, _)| &parent.children);
+                let states = siblings.filter(|sibling| !kinds.traits(sibling).is_transition);
+                let states = states.map(|state| (literal(state.id.as_str()), label(state)));
+                [(ArgumentChange::Clear, tr!("(none)"))].into_iter().chain(states).collect()
+            });
+        }
         picker(ui, self.title, &current, || {
             let above = tree_edit::ancestors(doc, &self.node.id);
             let connected = doc.root.iter().flat_map(|root| root.descendants());

@@ -7,6 +7,7 @@ use regraft_formats::{Arg, Direction, KeyDecl, Node, Param, ParamType, Preemptio
 use super::argument_fields::{ArgumentChange, ArgumentField};
 use super::set_entry;
 use crate::model::aborts::Aborts;
+use crate::model::calls::polls;
 use crate::model::keys::{self, KeyEntry, Section, Tier};
 use crate::model::kinds::Kind;
 use crate::model::label::{choice_title, param_title, show_arg};
@@ -14,6 +15,7 @@ use crate::model::tree_edit;
 use crate::ui::actions::{Actions, Field};
 use crate::ui::state::{Documents, OpenTree, Prompt};
 use crate::ui::views::parts::problems::explain;
+use crate::ui::widgets::value::zero;
 use crate::ui::widgets::{field, heading, icon_button, line, put_cursor};
 
 pub struct ArgumentForm<'a> {
@@ -51,6 +53,7 @@ impl ArgumentForm<'_> {
         }
         self.show_leftovers(ui, kind);
         self.show_remap(ui);
+        self.show_event_values(ui, kind);
         for problem in self.problems {
             explain(ui, problem);
         }
@@ -60,6 +63,10 @@ impl ArgumentForm<'_> {
         let params = if section == Section::Args { &kind.description.params } else { &kind.description.branch_params };
         let aborts = Aborts::of(self.node, self.tree.doc, self.tree.kinds).filter(|_| section == Section::Args);
         for (name, param) in params {
+            let is_poll = kind.description.traits.polls && name == "poll" && !self.node.args.contains_key(name);
+            if is_poll && !polls(self.node, self.tree.kinds) {
+                continue;
+            }
             let title = param_title(kind, name);
             let is_aborts = kind.description.traits.gate.is_some() && param.ty == ParamType::Choice;
             let above = aborts.as_ref().filter(|_| is_aborts).map(|aborts| aborts.above);
@@ -83,16 +90,19 @@ impl ArgumentForm<'_> {
     /// Arguments that the kind has no parameter for. They are kept until the designer removes them.
     fn show_leftovers(&mut self, ui: &mut Ui, kind: Option<&Kind>) {
         for (name, arg) in &self.node.args {
-            if kind.is_some_and(|kind| kind.description.params.contains_key(name)) {
-                continue;
+            if !kind.is_some_and(|kind| kind.description.params.contains_key(name)) {
+                self.show_leftover(ui, Section::Args, name, arg);
             }
-            let remove_button = |ui: &mut Ui| {
-                if icon_button(ui, icon::TRASH, &tr!("Remove {0}", name)).clicked() {
-                    self.set(Section::Args, name, name, None);
-                }
-            };
-            field(ui, name, "", |ui| line(ui, remove_button, |ui| ui.label(show_arg(arg))));
         }
+    }
+
+    fn show_leftover(&mut self, ui: &mut Ui, section: Section, name: &str, arg: &Arg) {
+        let remove_button = |ui: &mut Ui| {
+            if icon_button(ui, icon::TRASH, &tr!("Remove {0}", name)).clicked() {
+                self.set(section, name, name, None);
+            }
+        };
+        field(ui, name, "", |ui| line(ui, remove_button, |ui| ui.label(show_arg(arg))));
     }
 
     /// What each key of the inner tree's contract stands for here.
@@ -118,6 +128,40 @@ impl ArgumentForm<'_> {
                 ui,
                 Argument { section: Section::Remap, name: &name, title: &name, help: "", param: &param },
             );
+        }
+        ui.separator();
+    }
+
+    /// What the node sends as each of its event's values, or the key that takes it.
+    fn show_event_values(&mut self, ui: &mut Ui, kind: Option<&Kind>) {
+        let Some((description, direction)) =
+            kind.and_then(|kind| Some((&kind.description, kind.description.traits.event_values?)))
+        else {
+            return;
+        };
+        let project = self.documents.workspace.project();
+        let event = description.text_of_type(self.node, &ParamType::Event).and_then(|name| project.events.get(name));
+        let declared = event.map(|event| event.values.clone()).unwrap_or_default();
+        if declared.is_empty() && self.node.values.is_empty() {
+            return;
+        }
+        let help = if direction == Direction::In {
+            tr!("What the event carries.")
+        } else {
+            tr!("The key that takes each value.")
+        };
+        heading(ui, &tr!("The event's values"), &help, |_| ());
+        for (name, value) in &declared {
+            let is_literal = direction == Direction::In && value.ty.item().unwrap_or(&value.ty) != &Type::Entity;
+            let default = is_literal.then(|| value.default.clone().unwrap_or_else(|| zero(&value.ty, &project)));
+            let param = Param { direction, default, optional: true, ..Param::new(value.ty.clone()) };
+            self.show_argument(
+                ui,
+                Argument { section: Section::Values, name, title: name, help: &value.help, param: &param },
+            );
+        }
+        for (name, arg) in self.node.values.iter().filter(|(name, _)| !declared.contains_key(*name)) {
+            self.show_leftover(ui, Section::Values, name, arg);
         }
         ui.separator();
     }

@@ -1,14 +1,13 @@
-//! The followed NPC's three blackboards, its slots and its tags. Changing anything here happens before the next tick.
-
-use std::collections::BTreeSet;
+//! The followed NPC's blackboards, slots, tags and tokens. Changing anything here happens before the next tick.
 
 use egui::{Button, Label, Popup, PopupCloseBehavior, Response, RichText, Sense, Ui, vec2};
 use egui_phosphor::regular as icon;
 use regraft::debug::Breakpoint;
-use regraft::{AgentView, Blackboard, SlotState, Value};
-use regraft_formats::{FiredEvent, Json, ProjectDoc, ScenarioEvent, Swap, Type};
+use regraft::{AgentView, Blackboard, Entity, Recipient, SlotState, Value};
+use regraft_formats::{Json, ProjectDoc, ScenarioEvent, Swap, Type};
 use regraft_sandbox::Stage;
 
+use super::event_menu;
 use crate::model::keys;
 use crate::ui::actions::{Actions, PreviewAction};
 use crate::ui::look::theme;
@@ -34,9 +33,11 @@ pub fn show(ui: &mut Ui, documents: Documents, run: Run, actions: &mut Actions) 
         ui.spacing_mut().item_spacing = [4.0, 2.0].into();
         ui.horizontal_wrapped(|ui| {
             panel.show_tags(ui);
-            panel.show_event_menu(ui);
+            let is_one_fired = panel.upcoming.iter().any(|event| event.fire.is_some());
+            event_menu::show(ui, panel.project, is_one_fired, panel.actions);
         });
         panel.show_slots(ui);
+        panel.show_dealings(ui);
         ui.spacing_mut().item_spacing = [10.0, 0.0].into();
         ui.columns_const(|columns| panel.show_columns(columns));
     });
@@ -66,28 +67,34 @@ impl BlackboardsPanel<'_> {
         }
     }
 
-    fn show_event_menu(&mut self, ui: &mut Ui) {
-        if self.project.events.is_empty() {
-            return;
-        }
-        let title = tr!("Fire an event");
-        let is_one_fired = self.upcoming.iter().any(|event| event.fire.is_some());
-        let button = ui.add(Button::new(format!("{} {title}", icon::BELL_RINGING)).selected(is_one_fired).small());
-        Popup::menu(&named(button, &title)).show(|ui| {
-            for (event, swaps) in &self.project.events {
-                let mut details: BTreeSet<Option<String>> = swaps.iter().map(|swap| swap.with.clone()).collect();
-                if details.is_empty() {
-                    details.insert(None);
-                }
-                for with in details {
-                    let title = with.as_ref().map_or_else(|| event.clone(), |with| format!("{event}: {with}"));
-                    if ui.button(title).clicked() {
-                        let fire = Some(FiredEvent { event: event.clone(), with });
-                        self.actions.intervene(ScenarioEvent { fire, ..Default::default() });
+    /// Who holds its group's tokens, and which events are on their way.
+    fn show_dealings(&self, ui: &mut Ui) {
+        let names = |entities: &[Entity]| {
+            entities.iter().map(|&entity| self.run.value_text(&Value::Entity(entity))).collect::<Vec<_>>().join(", ")
+        };
+        for tokens in self.agent.group.iter().flat_map(|group| &group.tokens) {
+            let title = format!("{} {} {}/{}", icon::TICKET, tokens.name, tokens.holders.len(), tokens.count);
+            field(ui, &title, &tr!("Who holds the group's tokens of this sort."), |ui| {
+                ui.horizontal_wrapped(|ui| {
+                    ui.label(names(&tokens.holders));
+                    if !tokens.waiting.is_empty() {
+                        ui.weak(tr!("next: {0}", names(&tokens.waiting)));
                     }
-                }
-            }
-        });
+                })
+            });
+        }
+        for (to, message) in &self.agent.in_flight {
+            let to = match to {
+                Recipient::Group(group) => group.to_string(),
+                Recipient::Entity(entity) => names(&[*entity]),
+                _ => tr!("itself"),
+            };
+            let values =
+                message.values.iter().map(|(name, value)| format!(", {name} = {}", self.run.value_text(value)));
+            let text = tr!("{0} to {1}", message.event, to) + &values.collect::<String>();
+            let title = format!("{} {}", icon::PAPER_PLANE_TILT, tr!("On its way"));
+            field(ui, &title, &tr!("It arrives in the next frame."), |ui| ui.add(Label::new(text).wrap()));
+        }
     }
 
     fn show_slots(&mut self, ui: &mut Ui) {
@@ -125,6 +132,15 @@ impl BlackboardsPanel<'_> {
         let before = self.run.preview.agent_before().map(|tick| &tick.view);
         heading(world, &tr!("World"), &tr!("One copy for every NPC. Trees can only read it."), |_| ());
         self.show_keys(world, &agent.world, before.map(|view| &view.world), true);
+        if let Some(group) = &agent.group {
+            heading(
+                world,
+                &tr!("Group {0}", group.name),
+                &tr!("One copy for each group. Its members read and write it."),
+                |_| (),
+            );
+            self.show_keys(world, &group.keys, before.and_then(|view| Some(&view.group.as_ref()?.keys)), true);
+        }
         heading(actor, &tr!("Actor"), &tr!("Lives as long as the NPC. No swap or reload clears it."), |_| ());
         self.show_keys(actor, &agent.actor, before.map(|view| &view.actor), true);
         heading(locals, &tr!("Locals"), &tr!("Lives for one mounting in a slot, or one call."), |_| ());
@@ -148,7 +164,7 @@ impl BlackboardsPanel<'_> {
             let next_value = self.upcoming.iter().rev().find_map(|event| event.set.get(&**name));
             let row = KeyRow {
                 name,
-                text: next_value.map_or_else(|| self.stage.show(value), |next| format!("→ {next}")),
+                text: next_value.map_or_else(|| self.run.value_text(value), |next| format!("→ {next}")),
                 has_changed: before.is_some_and(|before| !before.iter().any(|(key, old)| key == name && old == value)),
                 will_change: next_value.is_some(),
                 has_breakpoint: self.run.preview.breakpoints.contains(&breakpoint),

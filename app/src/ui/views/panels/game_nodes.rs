@@ -17,7 +17,8 @@ use crate::ui::views::parts::problems::explain;
 use crate::ui::widgets::value::{self, Names};
 use crate::ui::widgets::{Row, empty, field, heading_with_add, line, more_menu, picker, scrolled, share, text_area};
 
-const ROLES: [Role; 5] = [Role::Action, Role::Condition, Role::Service, Role::Decorator, Role::Composite];
+const ROLES: [Role; 6] =
+    [Role::Action, Role::Condition, Role::Service, Role::Decorator, Role::Composite, Role::Function];
 
 #[derive(Default)]
 pub struct GameNodesPanel {
@@ -31,7 +32,9 @@ impl GameNodesPanel {
         if heading_with_add(ui, &tr!("Game nodes"), &help) {
             ask_for_new_kind(actions);
         }
-        let mut declared: Vec<&Kind> = workspace.kinds().all().filter(|kind| kind.file.is_some()).collect();
+        let kinds = workspace.kinds();
+        let mut declared: Vec<&Kind> =
+            kinds.all().chain(kinds.functions()).filter(|kind| kind.file.is_some()).collect();
         declared.sort_by_key(|kind| (&kind.file, &kind.name));
         if declared.is_empty() {
             return empty(ui, &tr!("Press + to invent an action or a condition."));
@@ -82,6 +85,7 @@ fn role_title(role: Role) -> String {
         Role::Decorator => tr!("Decorator"),
         Role::Composite => tr!("Composite"),
         Role::Service => tr!("Service"),
+        Role::Function => tr!("Function"),
         _ => tr!("Action"),
     }
 }
@@ -114,6 +118,11 @@ fn show_form(ui: &mut Ui, kind: &Kind, workspace: &Workspace, actions: &mut Acti
     let roles = || ROLES.map(|role| (role, role_title(role))).into();
     if let Some(role) = field(ui, &tr!("Role"), "", |ui| picker(ui, &tr!("Role"), &role_title(declared.role), roles)) {
         edited.role = role;
+        edited.returns = (role == Role::Function).then(|| declared.returns.clone().unwrap_or(Type::Bool));
+    }
+    if let Some(returns) = &declared.returns {
+        let type_picker = |ui: &mut Ui| value::type_picker(ui, &tr!("Gives"), returns, &workspace.project());
+        edited.returns = field(ui, &tr!("Gives"), "", type_picker).or(edited.returns);
     }
     if let Some(help) = field(ui, &tr!("Help"), "", |ui| text_area(ui, &tr!("Help"), &declared.help, "")) {
         edited.help = help;

@@ -35,6 +35,29 @@ pub enum TreeKeys {
 pub enum ProjectKeys {
     World,
     KeySet(String),
+    GroupKeys(String),
+    /// The values of the event of this name.
+    EventValues(String),
+}
+
+impl ProjectKeys {
+    fn keys<'a>(&self, project: &'a ProjectDoc) -> Option<&'a Keys> {
+        match self {
+            Self::World => Some(&project.world),
+            Self::KeySet(name) => project.key_sets.get(name),
+            Self::GroupKeys(name) => project.group_keys.get(name),
+            Self::EventValues(name) => Some(&project.events.get(name)?.values),
+        }
+    }
+
+    fn keys_mut(self, project: &mut ProjectDoc) -> &mut Keys {
+        match self {
+            Self::World => &mut project.world,
+            Self::KeySet(name) => project.key_sets.entry(name).or_default(),
+            Self::GroupKeys(name) => project.group_keys.entry(name).or_default(),
+            Self::EventValues(name) => &mut project.events.entry(name).or_default().values,
+        }
+    }
 }
 
 impl TreeKeys {
@@ -79,6 +102,11 @@ impl TreeKeys {
 }
 
 impl KeyHome {
+    /// An event's values are listed as keys are, but have names of their own.
+    fn is_event(&self) -> bool {
+        matches!(self, Self::Project(ProjectKeys::EventValues(_)))
+    }
+
     fn file(&self) -> &str {
         match self {
             Self::Tree { path, .. } => path,
@@ -91,6 +119,8 @@ impl KeyHome {
             Self::Tree { list, .. } => list.title(),
             Self::Project(ProjectKeys::World) => tr!("World"),
             Self::Project(ProjectKeys::KeySet(name)) => tr!("Key set {0}", name),
+            Self::Project(ProjectKeys::GroupKeys(name)) => tr!("Group keys {0}", name),
+            Self::Project(ProjectKeys::EventValues(name)) => tr!("Values of {0}", name),
         }
     }
 
@@ -102,16 +132,15 @@ impl KeyHome {
             Self::Tree { list: TreeKeys::Locals, .. } => tr!("Lives for one mounting in a slot, or one call."),
             Self::Project(ProjectKeys::World) => tr!("One copy for every NPC. Trees can only read it."),
             Self::Project(ProjectKeys::KeySet(_)) => tr!("Actor keys that several main trees share."),
+            Self::Project(ProjectKeys::GroupKeys(_)) => tr!("One copy for each group. Its members read and write it."),
+            Self::Project(ProjectKeys::EventValues(_)) => tr!("What the event carries."),
         }
     }
 
     fn keys(&self, workspace: &Workspace) -> Keys {
         match self {
             Self::Tree { path, list } => workspace.tree(path).map(|tree| list.keys(tree)).unwrap_or_default(),
-            Self::Project(ProjectKeys::World) => workspace.project().world.clone(),
-            Self::Project(ProjectKeys::KeySet(name)) => {
-                workspace.project().key_sets.get(name).cloned().unwrap_or_default()
-            }
+            Self::Project(list) => list.keys(&workspace.project()).cloned().unwrap_or_default(),
         }
     }
 
@@ -120,13 +149,8 @@ impl KeyHome {
         let name = name.to_owned();
         match self.clone() {
             Self::Tree { path, list } => actions.edit_tree(label, &path, move |tree| list.set(tree, &name, key)),
-            Self::Project(ProjectKeys::World) => {
-                actions.edit_project(label, move |project| set_entry(&mut project.world, &name, key));
-            }
-            Self::Project(ProjectKeys::KeySet(set)) => {
-                actions.edit_project(label, move |project| {
-                    set_entry(project.key_sets.entry(set).or_default(), &name, key)
-                });
+            Self::Project(list) => {
+                actions.edit_project(label, move |project| set_entry(list.keys_mut(project), &name, key))
             }
         }
     }
@@ -139,6 +163,7 @@ pub fn show(ui: &mut Ui, home: &KeyHome, documents: Documents, actions: &mut Act
     let title = home.title();
     if heading_with_add(ui, &title, &home.help()) {
         let visible = documents.tree.iter().flat_map(|tree| keys::visible(tree.doc, &project)).map(|key| key.name);
+        let visible = visible.filter(|_| !home.is_event());
         ask_for_new_key(home.clone(), visible.chain(declared.keys().cloned()).collect(), actions);
     }
     for (name, key) in &declared {
@@ -150,7 +175,7 @@ pub fn show(ui: &mut Ui, home: &KeyHome, documents: Documents, actions: &mut Act
     }
     for problem in documents.problems_in(home.file()).filter(|problem| problem.node.is_none()) {
         // The field is `world.KEY` or `key_sets.SET.KEY`, and so on.
-        if problem.field.iter().skip(1).take(2).any(|step| declared.contains_key(step)) {
+        if problem.field.iter().skip(1).take(3).any(|step| declared.contains_key(step)) {
             explain(ui, problem);
         }
     }
@@ -186,7 +211,9 @@ fn key_menu(ui: &mut Ui, home: &KeyHome, name: &str, key: &KeyDecl, workspace: &
         KeyHome::Tree { path, list: TreeKeys::Locals } => Symbol::Local { file: path.clone(), name: name.to_owned() },
         _ => Symbol::Key(name.to_owned()),
     };
-    symbol_items(ui, symbol, actions);
+    if !home.is_event() {
+        symbol_items(ui, symbol, actions);
+    }
     if let &KeyHome::Tree { ref path, list } = home
         && let Some(tree) = workspace.tree(path)
     {

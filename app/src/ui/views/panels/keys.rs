@@ -16,7 +16,8 @@ pub fn show(ui: &mut Ui, documents: Documents, actions: &mut Actions) {
                 key_list::show(ui, &KeyHome::Tree { path: tree.path().to_owned(), list }, documents, actions);
             }
             if tree.doc.is_main() {
-                for set in documents.workspace.project().key_sets.keys() {
+                let project = documents.workspace.project();
+                for set in project.key_sets.keys().chain(project.group_keys.keys()) {
                     key_set_checkbox(ui, tree, set.clone(), actions);
                 }
             }

@@ -4,6 +4,7 @@ mod argument_fields;
 mod arguments;
 pub mod blackboards;
 pub mod changes;
+mod event_menu;
 pub mod game;
 pub mod game_nodes;
 pub mod inspector;

@@ -1,10 +1,10 @@
-//! The rest of `regraft.json`, under the keys: tags, events, enums and key sets.
+//! The rest of `regraft.json`, under the keys: groups, tags, events, enums and key sets.
 
 use std::collections::BTreeSet;
 
 use egui::Ui;
 use egui_phosphor::regular as icon;
-use regraft_formats::{EventSwap, PROJECT_FILE, ProjectDoc, Type};
+use regraft_formats::{EventDecl, EventSwap, PROJECT_FILE, ProjectDoc, Type};
 
 use super::key_list::{self, KeyHome, ProjectKeys};
 use super::set_entry;
@@ -27,14 +27,50 @@ type ListEdit = fn(&mut ProjectDoc, &str);
 
 pub fn show(ui: &mut Ui, documents: Documents, actions: &mut Actions) {
     let project = documents.workspace.project();
+    show_group_keys(ui, &project, documents, actions);
+    show_tokens(ui, &project, actions);
     show_tags(ui, &project, actions);
     show_events(ui, &project, documents, actions);
     show_enums(ui, &project, actions);
     show_key_sets(ui, &project, documents, actions);
     for problem in documents.problems_in(PROJECT_FILE) {
-        let is_shown_with_its_key = problem.field.first().is_some_and(|list| list == "world" || list == "key_sets");
+        let path: Vec<&str> = problem.field.iter().map(String::as_str).collect();
+        let is_shown_with_its_key =
+            matches!(path[..], ["world" | "key_sets", ..] | ["group_keys", _, _, ..] | ["events", _, "values", ..]);
         if !is_shown_with_its_key {
             explain(ui, problem);
+        }
+    }
+}
+
+fn show_group_keys(ui: &mut Ui, project: &ProjectDoc, documents: Documents, actions: &mut Actions) {
+    let help = tr!("Sets of keys that the members of a group share. A main tree uses a set by its name.");
+    let add: ListEdit = |project, name| set_entry(&mut project.group_keys, name, Some(Default::default()));
+    let remove: ListEdit = |project, name| set_entry(&mut project.group_keys, name, None);
+    list_heading(ui, tr!("Group keys"), help, project.group_keys.keys().chain(project.key_sets.keys()), add, actions);
+    for (set, keys) in &project.group_keys {
+        let home = KeyHome::Project(ProjectKeys::GroupKeys(set.clone()));
+        ui.indent(set, |ui| key_list::show(ui, &home, documents, actions));
+        if keys.is_empty() {
+            list_entry(ui, set, None, remove, actions);
+        }
+    }
+}
+
+fn show_tokens(ui: &mut Ui, project: &ProjectDoc, actions: &mut Actions) {
+    let help = tr!("How many members of a group may do something at once. A Claim node takes one.");
+    let add: ListEdit = |project, name| set_entry(&mut project.tokens, name, Some(1));
+    let remove: ListEdit = |project, name| set_entry(&mut project.tokens, name, None);
+    list_heading(ui, tr!("Tokens"), help, project.tokens.keys(), add, actions);
+    for (name, &count) in &project.tokens {
+        list_entry(ui, name, None, remove, actions);
+        let names = Names { project, things: &[] };
+        let count_field = |ui: &mut Ui| value::edit(ui, &tr!("How many {0}", name), &Type::Int, &count.into(), names);
+        if let Some(count) = ui.indent(name, |ui| field(ui, &tr!("In each group"), "", count_field)).inner {
+            let name = name.clone();
+            actions.edit_project(tr!("Change {0}", name), move |project| {
+                project.tokens.insert(name, count.as_u64().map_or(0, |count| count.try_into().unwrap_or(u32::MAX)));
+            });
         }
     }
 }
@@ -50,16 +86,18 @@ fn show_tags(ui: &mut Ui, project: &ProjectDoc, actions: &mut Actions) {
 }
 
 fn show_events(ui: &mut Ui, project: &ProjectDoc, documents: Documents, actions: &mut Actions) {
-    let help = tr!("What the game fires at an NPC. An event switches stimuli on, and can swap slots.");
-    let add: ListEdit = |project, name| set_entry(&mut project.events, name, Some(Vec::new()));
+    let help = tr!("What the game or a tree fires at an NPC. An event switches stimuli on, and can swap slots.");
+    let add: ListEdit = |project, name| set_entry(&mut project.events, name, Some(Default::default()));
     let remove: ListEdit = |project, name| set_entry(&mut project.events, name, None);
     list_heading(ui, tr!("Events"), help, project.events.keys(), add, actions);
-    for (event, swaps) in &project.events {
+    for (event, EventDecl { swaps, .. }) in &project.events {
         list_entry(ui, event, Some(Symbol::Event(event.clone())), remove, actions);
+        let values = KeyHome::Project(ProjectKeys::EventValues(event.clone()));
+        ui.indent(("values", event), |ui| key_list::show(ui, &values, documents, actions));
         if let Some(swaps) = ui.indent(event, |ui| edit_swaps(ui, event, swaps, documents)).inner {
             let event = event.clone();
             actions.edit_project(tr!("Change {0}", event), |project| {
-                project.events.insert(event, swaps);
+                project.events.entry(event).or_default().swaps = swaps;
             });
         }
     }
@@ -87,7 +125,7 @@ fn show_key_sets(ui: &mut Ui, project: &ProjectDoc, documents: Documents, action
     let help = tr!("Actor keys that several main trees share.");
     let add: ListEdit = |project, name| set_entry(&mut project.key_sets, name, Some(Default::default()));
     let remove: ListEdit = |project, name| set_entry(&mut project.key_sets, name, None);
-    list_heading(ui, tr!("Key sets"), help, project.key_sets.keys(), add, actions);
+    list_heading(ui, tr!("Key sets"), help, project.key_sets.keys().chain(project.group_keys.keys()), add, actions);
     for (set, keys) in &project.key_sets {
         let home = KeyHome::Project(ProjectKeys::KeySet(set.clone()));
         ui.indent(set, |ui| key_list::show(ui, &home, documents, actions));

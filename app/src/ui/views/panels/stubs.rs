@@ -9,6 +9,7 @@ use regraft_sandbox::{DEFAULT_SECONDS, StandIn};
 
 use super::set_entry;
 use crate::model::Workspace;
+use crate::model::calls::calls;
 use crate::model::keys::{self, KeyEntry, Tier};
 use crate::model::kinds::{Kind, Kinds};
 use crate::model::preview::Preview;
@@ -16,7 +17,7 @@ use crate::model::references::trees_of;
 use crate::ui::actions::Actions;
 use crate::ui::look::theme;
 use crate::ui::widgets::value::{self, Names};
-use crate::ui::widgets::{empty, field, heading, icon_button, line, named, picker, scrolled};
+use crate::ui::widgets::{empty, field, heading, icon_button, line, named, picker, scrolled, text_field};
 
 pub fn show(ui: &mut Ui, workspace: &Workspace, preview: &Preview, actions: &mut Actions) {
     let Some(scenario) = preview.edited_scenario(workspace) else { return empty(ui, &tr!("Open a tree first.")) };
@@ -44,12 +45,18 @@ pub fn show(ui: &mut Ui, workspace: &Workspace, preview: &Preview, actions: &mut
     });
 }
 
-/// The game's kinds that the scenario's trees use, by name.
+/// The game's kinds and functions that the scenario's trees use, by name.
 fn game_kinds_in<'a>(scenario: &ScenarioDoc, workspace: &'a Workspace) -> Vec<&'a Kind> {
     let tree_names = trees_of(workspace.sources(), workspace.kinds(), scenario);
     let trees = tree_names.iter().filter_map(|name| workspace.sources().tree(name));
-    let used: BTreeSet<&str> = trees.flat_map(|tree| tree.nodes()).map(|node| node.kind.as_str()).collect();
-    used.into_iter().filter_map(|name| workspace.kinds().get(name)).filter(|kind| kind.file.is_some()).collect()
+    let kinds = workspace.kinds();
+    let mut used = BTreeSet::new();
+    for node in trees.flat_map(|tree| tree.nodes()) {
+        used.insert(node.kind.as_str());
+        let called = kinds.functions().next().map(|_| calls(node, kinds)).unwrap_or_default();
+        used.extend(called.iter().filter_map(|call| Some(kinds.get(&call.function)?.name.as_str())));
+    }
+    used.into_iter().filter_map(|name| kinds.get(name)).filter(|kind| kind.file.is_some()).collect()
 }
 
 /// The keys of the scenario's main tree, without its locals.
@@ -117,6 +124,12 @@ impl StubForm<'_> {
 
     fn edit(&self, ui: &mut Ui, stub: &mut Stub) {
         let role = self.kind.description.role;
+        if let Some(ty) = &self.kind.description.returns {
+            let current = stub.returns.clone().unwrap_or_else(|| value::zero(ty, self.names.project));
+            let edited = field(ui, &tr!("Gives"), "", |ui| value::edit(ui, &tr!("Gives"), ty, &current, self.names));
+            stub.returns = edited.or(stub.returns.take());
+            return;
+        }
         if let stand_ins @ [default, ..] = StandIn::for_role(role) {
             let title = |name: &str| self.kinds.get(name).map_or(name.to_owned(), Kind::title);
             let options = || stand_ins.iter().map(|stand_in| (stand_in.word(), title(&stand_in.word()))).collect();
@@ -189,6 +202,11 @@ fn edit_result(ui: &mut Ui, stub: &mut Stub) {
     let current = status_word(if stub.result == Some(Outcome::Failure) { Status::Failure } else { Status::Success });
     if let Some(result) = field(ui, &tr!("Result"), "", |ui| picker(ui, &tr!("Result"), &current, options)) {
         stub.result = result;
+    }
+    if stub.result == Some(Outcome::Failure)
+        && let Some(reason) = field(ui, &tr!("Reason"), "", |ui| text_field(ui, &tr!("Reason"), &stub.reason, ""))
+    {
+        stub.reason = reason;
     }
 }
 

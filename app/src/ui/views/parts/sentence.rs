@@ -13,9 +13,7 @@ fn piece_text(piece: Piece, run: Run) -> String {
     match piece {
         Piece::Part(Part::Node(node)) => run.node_text(node),
         Piece::Part(Part::Tick(number)) => tr!("tick {0}", number),
-        Piece::Part(Part::Value(value)) => {
-            run.preview.stage().map_or_else(|| value.to_string(), |stage| stage.show(value))
-        }
+        Piece::Part(Part::Value(value)) => run.value_text(value),
         Piece::Part(Part::Code(text)) => text.clone(),
         Piece::Part(Part::Text(text)) => quoted(text),
         Piece::Words(words) => words.to_owned(),

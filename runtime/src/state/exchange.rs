@@ -1,0 +1,215 @@
+//! The runtime's side of what agents share: groups, and the events that they have been sent.
+//!
+//! Ticks only read it. What they have to say goes into the [`Outbox`](super::Outbox), and comes in between frames.
+
+use std::sync::{Arc, Weak};
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::firings::MAX_FIRINGS;
+use super::group::Group;
+use super::membership::Card;
+use super::outbox::{Letter, Mail, Topic};
+use crate::base::{Blackboard, Entity, Message, Value};
+use crate::program::ProjectLayout;
+
+#[derive(Clone, Default)]
+pub(crate) struct Exchange {
+    /// Goes up with each change. An agent keeps the one that it last saw.
+    pub version: u64,
+    /// Counts the updates, to tell how long a claim has waited.
+    frame: u64,
+    pub groups: HashMap<Arc<str>, Group>,
+    inboxes: HashMap<Entity, Inbox>,
+    /// How many were left when those of dropped agents were last removed.
+    inboxes_after_sweep: usize,
+    pub entity_names: HashMap<Entity, Arc<str>>,
+}
+
+#[derive(Clone, Default)]
+struct Inbox {
+    lease: Weak<()>,
+    deliveries: Deliveries,
+}
+
+/// The last few of each event that a group or an entity has been sent, oldest first.
+#[derive(Clone, Default)]
+pub(crate) struct Deliveries(Vec<Delivery>);
+
+#[derive(Clone)]
+pub(crate) struct Delivery {
+    pub version: u64,
+    /// The [`Card::number`] of its sender.
+    from: Option<u64>,
+    pub message: Message,
+}
+
+/// Every group's keys, and the events and writes that are on their way, as data for any serde format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SavedGroups {
+    format: u32,
+    frame: u64,
+    groups: Vec<(Arc<str>, Blackboard)>,
+    letters: Vec<Letter>,
+}
+
+impl Deliveries {
+    fn add(&mut self, delivery: Delivery) {
+        let mut alike = self.0.iter().enumerate().filter(|(_, old)| old.message.event == delivery.message.event);
+        if let Some((oldest, _)) = alike.nth_back(MAX_FIRINGS - 1) {
+            self.0.remove(oldest);
+        }
+        self.0.push(delivery);
+    }
+
+    fn after(&self, version: u64) -> &[Delivery] {
+        &self.0[self.0.partition_point(|delivery| delivery.version <= version)..]
+    }
+
+    fn values_mut(&mut self) -> impl Iterator<Item = &mut (Arc<str>, Value)> {
+        self.0.iter_mut().flat_map(|delivery| &mut delivery.message.values)
+    }
+}
+
+impl Exchange {
+    fn advance(&mut self) -> u64 {
+        self.version += 1;
+        self.version
+    }
+
+    /// Takes in a frame's `mail`, and hands out the tokens that are free.
+    pub fn update(&mut self, mail: &mut Mail, layout: &ProjectLayout) {
+        for (lease, card) in mail.cards.drain(..) {
+            self.take_card(lease, card);
+        }
+        mail.letters.sort_by(Letter::order);
+        for letter in mail.letters.drain(..) {
+            self.take_letter(letter);
+        }
+        self.frame = self.frame.saturating_add(1);
+        let mut has_changed = false;
+        for group in self.groups.values_mut() {
+            has_changed |= group.hand_out_tokens(layout, self.frame, self.version + 1);
+        }
+        if has_changed {
+            self.advance();
+        }
+        if self.inboxes.len() > 2 * self.inboxes_after_sweep {
+            self.inboxes.retain(|_, inbox| inbox.lease.strong_count() > 0);
+            self.inboxes_after_sweep = self.inboxes.len();
+        }
+    }
+
+    fn take_card(&mut self, lease: Weak<()>, card: Card) {
+        // A restored claim has waited since a frame of the game that saved it.
+        self.frame = card.claims.iter().filter_map(|claim| claim.since).fold(self.frame, u64::max);
+        if card.entity.is_set() && lease.strong_count() > 0 {
+            self.inboxes.entry(card.entity).or_default().lease = lease.clone();
+        }
+        if let Some(name) = card.group.clone()
+            && (self.groups.contains_key(&name) || !card.claims.is_empty())
+        {
+            self.groups.entry(name).or_default().take_card(lease, card);
+        }
+    }
+
+    fn take_letter(&mut self, Letter { from, topic }: Letter) {
+        let version = self.advance();
+        let from = from.and_then(|from| from.number);
+        match topic {
+            Topic::Write { group, key, value } => self.write(group, key, value),
+            Topic::ToGroup(group, message) => {
+                self.groups.entry(group).or_default().deliveries.add(Delivery { version, from, message });
+            }
+            Topic::ToEntity(entity, message) => {
+                if let Some(inbox) = self.inboxes.get_mut(&entity) {
+                    inbox.deliveries.add(Delivery { version, from, message });
+                }
+            }
+        }
+    }
+
+    pub fn write(&mut self, group: Arc<str>, key: Arc<str>, value: Value) {
+        let version = self.advance();
+        let group = self.groups.entry(group).or_default();
+        group.values.retain(|(other, _)| *other != key);
+        group.values.push((key, value));
+        group.values_version = version;
+    }
+
+    /// Puts a group's keys back to their defaults, and forgets the events that it has been sent.
+    pub fn clear_group(&mut self, name: &str) {
+        self.advance();
+        let Some(group) = self.groups.get_mut(name) else { return };
+        group.values.clear();
+        group.values_version = self.version;
+        if !group.has_claims() {
+            self.groups.remove(name);
+        }
+    }
+
+    /// The events for the agent with this `card` that came after `seen`, oldest first.
+    pub fn deliveries(&self, card: &Card, seen: u64) -> Vec<&Delivery> {
+        let group = card.group.as_ref().and_then(|name| self.groups.get(name));
+        let to_group = group.into_iter().flat_map(|group| group.deliveries.after(seen));
+        let to_entity = self.inboxes.get(&card.entity).into_iter().flat_map(|inbox| inbox.deliveries.after(seen));
+        let mut all: Vec<_> = to_group.filter(|delivery| delivery.from != Some(card.number)).chain(to_entity).collect();
+        all.sort_by_key(|delivery| delivery.version);
+        all
+    }
+
+    /// Takes an entity out of all that is stored here, or is on its way.
+    pub fn forget_entity(&mut self, entity: Entity, mail: &mut Mail) {
+        let version = self.advance();
+        self.entity_names.remove(&entity);
+        self.inboxes.remove(&entity);
+        for group in self.groups.values_mut() {
+            if entity.clear_in(&mut group.values) {
+                group.values_version = version;
+            }
+            entity.clear_in(group.deliveries.values_mut());
+        }
+        entity.clear_in(self.inboxes.values_mut().flat_map(|inbox| inbox.deliveries.values_mut()));
+        for letter in &mut mail.letters {
+            match &mut letter.topic {
+                Topic::Write { value, .. } => *value = value.without(entity).unwrap_or_else(|| value.clone()),
+                Topic::ToGroup(_, message) | Topic::ToEntity(_, message) => {
+                    entity.clear_in(&mut message.values);
+                }
+            }
+        }
+    }
+
+    pub fn save(&self, mail: &Mail) -> SavedGroups {
+        let written = self.groups.iter().filter(|(_, group)| !group.values.is_empty());
+        let mut groups: Vec<_> = written.map(|(name, group)| (name.clone(), group.values.clone())).collect();
+        groups.sort_by(|one, other| one.0.cmp(&other.0));
+        let mut letters = mail.letters.clone();
+        letters.sort_by(Letter::order);
+        SavedGroups { format: SavedGroups::FORMAT, frame: self.frame, groups, letters }
+    }
+
+    pub fn restore(&mut self, saved: &SavedGroups, mail: &mut Mail) {
+        let version = self.advance();
+        for group in self.groups.values_mut() {
+            group.values.clear();
+            group.values_version = version;
+        }
+        for (group, values) in &saved.groups {
+            for (key, value) in values {
+                self.write(group.clone(), key.clone(), value.clone());
+            }
+        }
+        self.frame = self.frame.max(saved.frame);
+        mail.letters.clone_from(&saved.letters);
+    }
+}
+
+impl SavedGroups {
+    const FORMAT: u32 = 1;
+
+    pub(crate) fn is_newer(&self) -> bool {
+        self.format > Self::FORMAT
+    }
+}

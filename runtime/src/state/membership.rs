@@ -1,0 +1,140 @@
+//! An agent's side of what it shares with others: its entity, its group, and its claims on that group's tokens.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{AgentCore, WorldValues};
+use crate::base::{Blackboard, Entity, Event, Listen, Message, NodeRef, Recipient};
+use crate::state::outbox::{Letter, Signature, Topic};
+
+/// Only an agent that has an entity or a group has one.
+#[derive(Clone)]
+pub(crate) struct Membership {
+    /// The runtime has a `Weak` of this. Its address tells agents apart, and its end shows that this one is gone.
+    pub lease: Arc<()>,
+    pub card: Card,
+    /// Its group keys, as it last took them from the group or gave them to it. One that differs has been written.
+    pub agreed_keys: Blackboard,
+    /// The version of the [`Exchange`](super::Exchange) that it has caught up with.
+    pub seen: u64,
+    /// Whether it must take all the group's keys, changed or not.
+    pub needs_keys: bool,
+    /// Whether `card` has changed since the runtime was sent a copy.
+    pub has_new_card: bool,
+    /// Whether a `claim` may be running that `card` doesn't list.
+    pub needs_recount: bool,
+}
+
+/// What the runtime knows of an agent. Snapshots store it as it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Card {
+    pub entity: Entity,
+    /// Counts the agents that have had a card. It orders those that have no entity.
+    pub number: u64,
+    pub group: Option<Arc<str>>,
+    pub claims: Vec<TokenClaim>,
+}
+
+/// An agent's claim on one sort of token. Snapshots store it as it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TokenClaim {
+    pub token: Arc<str>,
+    pub standing: ClaimStanding,
+    /// The frame in which the group first heard of it.
+    pub since: Option<u64>,
+    /// How many `claim` nodes run their children on it.
+    pub users: u32,
+    /// Whether a search has come to it in this tick, so that its branch is about to start.
+    pub is_wanted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ClaimStanding {
+    /// The group has yet to answer.
+    Asked,
+    Queued,
+    Held,
+}
+
+impl Membership {
+    pub fn new(card: Card, seen: u64) -> Self {
+        Self {
+            lease: Arc::default(),
+            card,
+            agreed_keys: Vec::new(),
+            seen,
+            needs_keys: true,
+            has_new_card: true,
+            needs_recount: true,
+        }
+    }
+
+    pub fn find_claim(&mut self, token: &str) -> Option<&mut TokenClaim> {
+        self.card.claims.iter_mut().find(|claim| *claim.token == *token)
+    }
+
+    /// Its claim on `token`. If it has none, it gets one with this `standing`.
+    pub fn claim(&mut self, token: &Arc<str>, standing: ClaimStanding) -> &mut TokenClaim {
+        let claims = &mut self.card.claims;
+        let position = claims.iter().position(|claim| claim.token == *token).unwrap_or_else(|| {
+            claims.push(TokenClaim { token: token.clone(), standing, since: None, users: 0, is_wanted: false });
+            self.has_new_card = true;
+            claims.len() - 1
+        });
+        &mut claims[position]
+    }
+
+    /// Gives up each claim that `is_over`.
+    pub fn drop_claims(&mut self, is_over: impl Fn(&TokenClaim) -> bool) {
+        let count = self.card.claims.len();
+        self.card.claims.retain(|claim| !is_over(claim));
+        self.has_new_card |= self.card.claims.len() != count;
+    }
+}
+
+impl AgentCore {
+    #[inline]
+    pub fn card(&self) -> Option<&Card> {
+        Some(&self.extras.as_ref()?.membership.as_ref()?.card)
+    }
+
+    #[inline]
+    pub fn membership(&mut self) -> Option<&mut Membership> {
+        self.extras.as_mut()?.membership.as_deref_mut()
+    }
+
+    /// Its membership, if it is in a group.
+    #[inline]
+    pub fn in_group(&mut self) -> Option<&mut Membership> {
+        self.membership().filter(|membership| membership.card.group.is_some())
+    }
+
+    pub fn entity(&self) -> Entity {
+        self.card().map_or(Entity::NONE, |card| card.entity)
+    }
+
+    /// What puts its next letter in order among those of all agents.
+    pub fn sign(&mut self) -> Signature {
+        let number = self.card().map(|card| card.number);
+        Signature { entity: self.entity().0, number, serial: self.next_serial() }
+    }
+
+    /// Sends an event, which arrives between frames. `node` is only asked if somebody listens.
+    pub fn send(&mut self, to: Recipient, message: Message, world: &WorldValues, node: impl FnOnce() -> NodeRef) {
+        let level = if to == Recipient::Game { Listen::Off } else { Listen::Everything };
+        self.report(level, || Event::Sent { node: node(), to: to.clone(), message: Box::new(message.clone()) });
+        let topic = match to {
+            Recipient::Game => return,
+            Recipient::Itself => return self.extras().own_mail.push(message),
+            Recipient::Entity(entity) => Topic::ToEntity(entity, message),
+            Recipient::Group(group) => Topic::ToGroup(group, message),
+            Recipient::OwnGroup => {
+                let Some(group) = self.card().and_then(|card| card.group.clone()) else { return };
+                Topic::ToGroup(group, message)
+            }
+        };
+        world.post(Letter { from: Some(self.sign()), topic });
+    }
+}

@@ -1,0 +1,150 @@
+//! Tokens, and the `claim` node.
+
+use serde_json::json;
+
+use crate::harness::kill;
+use crate::squad::{Squad, project, squad_file};
+
+const FIGHTER: &str = r#"priority_list#list[claim#claim(token: "attack")[hit:R], circle:R]"#;
+
+/// The first of two members has the token.
+fn fighting() -> Squad {
+    let mut squad = Squad::new(2, FIGHTER);
+    squad.expect(&["|", "hit:R|circle:R"]);
+    squad
+}
+
+#[test]
+fn a_claim_waits_one_frame_for_its_answer_and_tokens_go_round_in_turn() {
+    Squad::new(3, r#"priority_list[claim(token: "attack")[hit:RS], circle:R]"#).expect(&[
+        "||",
+        "hit:R|circle:R|circle:R",
+        "hit:S|circle:R|circle:R",
+        "|circle! hit:R|circle:R",
+        "circle:R|hit:S|circle:R",
+        "circle:R||circle! hit:R",
+        "circle:R|circle:R|hit:S",
+        "circle! hit:R|circle:R|",
+    ]);
+}
+
+#[test]
+fn a_loop_goes_to_the_back_of_the_queue() {
+    Squad::new(2, r#"repeat(times: 9)[claim(token: "attack", wait: true)[hit:RS]]"#)
+        .expect(&["|", "hit:R|", "hit:S|", "|hit:R", "|hit:S", "hit:R|"]);
+}
+
+#[test]
+fn a_claim_after_an_action_gets_a_free_token() {
+    Squad::new(1, r#"sequence[approach:RS, claim(token: "attack")[hit:S]]"#).expect(&[
+        "approach:R",
+        "approach:S",
+        "hit:S",
+    ]);
+}
+
+#[test]
+fn a_token_comes_back_when_its_branch_is_aborted() {
+    let mut squad = Squad::new(2, r#"priority_list[guard(when: "!a")[claim(token: "attack")[hit:R]], circle:R]"#);
+    squad.expect(&["|", "hit:R|circle:R"]).set(0, "a", true);
+    squad.expect(&["hit! circle:R|circle:R", "circle:R|circle! hit:R"]);
+}
+
+#[test]
+fn a_token_comes_back_when_its_holder_is_killed_dropped_or_leaves() {
+    let mut squad = fighting();
+    let (mut agent, mut game) = squad.members.remove(0);
+    assert_eq!(kill(&squad.runtime, &mut agent, &mut game), "hit!");
+    squad.expect(&["circle! hit:R"]);
+
+    let mut squad = fighting();
+    squad.members.remove(0);
+    squad.expect(&["circle! hit:R"]);
+
+    let mut squad = fighting();
+    squad.runtime.set_group(&mut squad.members[0].0, None);
+    squad.expect(&["hit:R|circle! hit:R"]);
+}
+
+#[test]
+fn a_token_is_kept_through_a_reload_and_comes_back_when_its_claim_is_removed() {
+    let mut squad = fighting();
+    squad
+        .runtime
+        .reload([squad_file(r#"priority_list#list[claim#claim(token: "attack")[sequence[hit:R]], circle:R]"#)]);
+    squad.expect(&["hit:R|circle:R", "hit:R|circle:R"]);
+    squad.runtime.reload([squad_file("priority_list#list[hit:R, circle:R]")]);
+    // The second member was queueing, and is offered the token first.
+    squad.expect(&["hit:R|circle! hit:R", "hit:R|hit:R", "hit:R|hit:R"]);
+    assert_eq!(squad.runtime.inspect(&squad.members[0].0).group.unwrap().tokens[0].holders, []);
+}
+
+#[test]
+fn a_claim_that_an_edit_puts_above_running_actions_leaves_one_of_them() {
+    let mut squad = Squad::new(2, "priority_list#list[hit:R, circle:R]");
+    squad.expect(&["hit:R|hit:R"]).runtime.reload([squad_file(FIGHTER)]);
+    squad.expect(&["hit:R|hit:R", "hit:R|hit! circle:R", "hit:R|circle:R"]);
+}
+
+#[test]
+fn a_saved_game_keeps_its_holder_and_a_holder_that_is_not_restored_keeps_nothing() {
+    let mut squad = fighting();
+    squad.save_and_load(&project(FIGHTER));
+    squad.expect(&["hit:R|circle:R", "hit:R|circle:R"]);
+    squad.members.remove(0);
+    squad.save_and_load(&project(FIGHTER));
+    squad.expect(&["circle! hit:R"]);
+}
+
+#[test]
+fn a_new_number_of_tokens_applies_to_a_running_game() {
+    let mut squad = fighting();
+    squad.runtime.reload(project(FIGHTER).setting("tokens", json!({ "attack": 2 })).0);
+    squad.expect(&["hit:R|circle! hit:R"]);
+    squad.runtime.reload(project(FIGHTER).0);
+    squad.expect(&["hit:R|hit! circle:R"]);
+}
+
+#[test]
+fn a_token_that_is_no_longer_wanted_passes_on() {
+    let mut squad = Squad::new(3, r#"priority_list[guard(when: "!a")[claim(token: "attack")[hit:RS]], circle:R]"#);
+    squad.expect(&["||", "hit:R|circle:R|circle:R"]).set(1, "a", true);
+    squad.expect(&["hit:S|circle:R|circle:R", "|circle:R|circle:R", "circle:R|circle:R|circle! hit:R"]);
+}
+
+#[test]
+fn a_token_is_kept_while_its_branch_waits_for_a_safe_point() {
+    let mut squad = Squad::new(2, r#"priority_list[guard(when: "a")[claim(token: "attack")[hit:R]], reload:UUUUR]"#);
+    squad.expect(&["reload:U|reload:U"]).set(0, "a", true).set(1, "a", true);
+    squad.expect(&["reload:U|reload:U", "reload:U*|reload:U", "reload:U*|reload:U", "reload:R*|reload:R"]);
+    squad.expect(&["reload! hit:R|reload:R"]);
+}
+
+#[test]
+fn a_refused_claim_spends_no_use_of_a_limit_above_it() {
+    let inline = project(r#"priority_list[use_limit(times: 1)[claim(token: "attack")[throw:RS]], circle:R]"#);
+    let in_file = project(r#"priority_list[use_limit(times: 1)[subtree(tree: "throw")], circle:R]"#).tree(
+        "throw",
+        json!({}),
+        r#"timeout(seconds: 9)[claim(token: "attack")[throw:RS]]"#,
+    );
+    for project in [inline, in_file] {
+        Squad::of(project.load(), 2).expect(&[
+            "|",
+            "throw:R|circle:R",
+            "throw:S|circle:R",
+            "circle:R|circle! throw:R",
+            "circle:R|throw:S",
+        ]);
+    }
+    // The same where an earlier child of the list has an action, and where a loop is around it all.
+    let later = r#"repeat_forever[priority_list[guard(when: "a")[flee:R], cooldown(seconds: 99)[claim(token: "attack")[throw:RS]], circle:R]]"#;
+    Squad::new(2, later).expect(&["|", "throw:R|circle:R", "throw:S|circle:R", "circle:R|circle! throw:R"]);
+}
+
+#[test]
+fn nested_claims_on_one_sort_share_a_token() {
+    let root =
+        r#"claim(token: "attack", wait: true)[sequence[claim(token: "attack")[jab:S], claim(token: "attack")[hit:R]]]"#;
+    Squad::new(2, root).expect(&["|", "jab:S hit:R|", "hit:R|"]);
+}
