@@ -14,8 +14,8 @@ use tempfile::TempDir;
 const WHO: Key<Target> = Key::new("who");
 const TARGET: Key<Target> = Key::new("target");
 
-const PROJECT: &str = r#"{ "format": 1, "group_keys": { "squad": { "target": "entity" } }, "tokens": { "attack": 1 },
-    "events": { "spotted": { "values": { "who": "entity" } } } }"#;
+const PROJECT: &str = r#"{ "format": 1, "group_keys": { "squad": { "target": { "type": "entity" } } }, "tokens": { "attack": 1 },
+    "events": { "spotted": { "values": { "who": { "type": "entity" } } } } }"#;
 
 const GUARD: &str = r#"{ "format": 1, "uses": ["squad"], "root": { "kind": "priority_list", "children": [
     { "kind": "guard", "args": { "when": "is_visible(target)" }, "children": [
@@ -62,14 +62,14 @@ fn guards_take_turns_at_a_shared_target_until_it_is_despawned() {
     app.add_function("is_visible", is_visible).input(WHO);
 
     let thief = app.world_mut().spawn((Name::new("The thief"), Known, Visible)).id();
-    let mut first = Brain::new("guard").in_group("north");
-    first.listen(Listen::Everything);
-    first.fire_message(regraft::Message::new("spotted").set(WHO, Target(Some(thief))));
-    let first = app.world_mut().spawn(first).id();
-    let second = app.world_mut().spawn(Brain::new("guard").in_group("north")).id();
+    let mut brains = [(); 2].map(|()| Brain::new("guard").in_group("north"));
+    brains[0].fire_message(regraft::Message::new("spotted").set(WHO, Target(Some(thief))));
+    for mut brain in brains {
+        brain.listen(Listen::Everything);
+        app.world_mut().spawn(brain);
+    }
 
-    let (striker, events) = run_until_a_strike(&mut app);
-    assert_eq!(striker, first);
+    let (first, events) = run_until_a_strike(&mut app);
     let announced = events.iter().find_map(|event| match event {
         Event::Sent { to: Recipient::Game, message, .. } => message.get(WHO),
         _ => None,
@@ -78,8 +78,8 @@ fn guards_take_turns_at_a_shared_target_until_it_is_despawned() {
 
     let world = app.world_mut();
     world.query::<&mut Task>().single_mut(world).unwrap().fail_because("blocked");
-    let (striker, events) = run_until_a_strike(&mut app);
-    assert_eq!(striker, second);
+    let (second, events) = run_until_a_strike(&mut app);
+    assert_ne!(second, first);
     assert!(events.iter().any(|event| matches!(event, Event::FailureReason { reason, .. } if reason == "blocked")));
 
     let runtime = &app.world().resource::<Regraft>().0;

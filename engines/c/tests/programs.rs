@@ -71,13 +71,13 @@ fn a_squad_shares_keys_tokens_and_events() {
     let story = [
         "Ann has a target: 0",
         "Ann has a target: 1",
-        "Bo strikes",
-        "cheer of loudness 3",
         "Ann strikes",
+        "cheer of loudness 3",
+        "Bo strikes",
         "cheer of loudness 3",
         "the group has a target: 0",
         "the group has a target: 1",
-        "TYPE",
+        "`target` has type entity, and can't hold 1.5",
     ];
     assert_eq!(output_of("tests/squad.cpp", &shared_library()).lines().collect::<Vec<_>>(), story);
 }

@@ -13,14 +13,14 @@ struct Guard {
 
 const std::string project = R"({
     "format": 1,
-    "group_keys": {"squad": {"target": "entity"}},
+    "group_keys": {"squad": {"target": { "type": "entity" }}},
     "tokens": {"attack": 1},
-    "events": {"spotted": {"values": {"who": "entity"}}, "cheer": {"values": {"loudness": "int"}}}
+    "events": {"spotted": {"values": {"who": { "type": "entity" }}}, "cheer": {"values": {"loudness": { "type": "int" }}}}
 })";
 
-const std::string tree = R"tree({"format": 1, "uses": ["squad"], "keys": {"seen": "entity"}, "root": {
+const std::string tree = R"tree({"format": 1, "uses": ["squad"], "actor": {"seen": { "type": "entity" }}, "root": {
     "kind": "priority_list", "children": [
-        {"kind": "guard", "args": {"when": "target"}, "children": [
+        {"kind": "guard", "args": {"when": "is_set(target)"}, "children": [
             {"kind": "claim", "args": {"token": "attack", "wait": true}, "children": [{"kind": "strike"}]}]},
         {"kind": "stimulus", "args": {"event": "spotted"}, "values": {"who": "seen"}, "children": [
             {"kind": "guard", "args": {"when": "can_see(seen)"}, "children": [

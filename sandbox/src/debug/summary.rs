@@ -65,7 +65,7 @@ fn values_of(event: &Event) -> impl Iterator<Item = Sentence> {
         Event::Sent { message, .. } => &message.values,
         _ => &[],
     };
-    values.iter().filter_map(|(name, value)| say("its {0} is {1}", &[code(name), Part::Value(value.clone())]))
+    values.iter().filter_map(|(name, value)| say("with {0} = {1}", &[code(name), Part::Value(value.clone())]))
 }
 
 fn say(text: &'static str, parts: &[Part]) -> Option<Sentence> {
