@@ -139,7 +139,18 @@ pub(crate) fn document_fields(document: &Document) -> Json {
         Some(tree) => serde_json::to_value(TreeDoc { root: None, editor: Default::default(), ..tree.clone() }),
         None => serde_json::to_value(document),
     };
-    json.unwrap_or_default()
+    let mut json = json.unwrap_or_default();
+    // An event gets its long form, so that giving it values is no change to its swaps.
+    let events =
+        json.get_mut("events").and_then(Json::as_object_mut).filter(|_| matches!(document, Document::Project(_)));
+    for event in events.into_iter().flat_map(|events| events.values_mut()) {
+        if event.is_array() {
+            *event = serde_json::json!({ "values": {}, "swaps": event.take() });
+        } else if let Some(fields) = event.as_object_mut() {
+            fields.entry("swaps").or_insert(Json::Array(Vec::new()));
+        }
+    }
+    json
 }
 
 pub(crate) fn has_same_fields(a: &Node, b: &Node) -> bool {

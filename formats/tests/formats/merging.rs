@@ -352,3 +352,15 @@ fn a_merge_never_loses_either_sides_edit() {
     }
     assert!((200..1200).contains(&conflicted), "{conflicted}");
 }
+
+#[test]
+fn one_side_can_give_an_event_values_while_the_other_gives_it_swaps() {
+    let project = |event: serde_json::Value| {
+        SourceFile::parse("regraft.json", json!({ "format": 1, "events": { "go": event } }).to_string().as_bytes())
+    };
+    let values = json!({ "at": { "type": "vec2" } });
+    let swaps = json!([{ "slot": "Job", "tree": "run" }]);
+    let [base, ours, theirs] = [json!([]), json!({ "values": values }), swaps.clone()].map(project);
+    let both = project(json!({ "values": values, "swaps": swaps }));
+    assert_eq!(merge_files(Some(&base), &ours, &theirs, &mut Lenient).as_ref(), both.document().ok());
+}

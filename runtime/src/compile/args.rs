@@ -215,7 +215,13 @@ impl<'a> Builder<'_, 'a> {
     /// As [`Self::operand`], for an argument at any place.
     pub fn operand_at(&mut self, place: ArgPlace, arg: Arg, ty: &ValueType) -> Expr {
         let operand = match arg {
-            Arg::Literal(json) => ty.fit_json(&json).map(Expr::Const),
+            Arg::Literal(json) => ty.fit_json(&json).map(Expr::Const).map_err(|complaint| match json {
+                Json::String(ref text) if self.compiler.keys.type_of(text).is_some() || text.contains('(') => {
+                    let fix = format!(r#"{}, or {{"key": {json}}}, or {{"expr": {json}}}"#, complaint.fix);
+                    Complaint { fix, ..complaint }
+                }
+                _ => complaint,
+            }),
             Arg::Key(key) => self.key_operand(&key, &ty.ty),
             Arg::Expr(text) => return self.parse_expression(place, &text, Some(ty)).condition.expr,
         };

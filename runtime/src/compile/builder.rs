@@ -126,7 +126,11 @@ impl<'a> Builder<'_, 'a> {
         let kinds = &self.declarations().kinds;
         let Some(kind) = kinds.get(&doc.kind) else {
             let otherwise = "declare it in a .nodes.json file, or register it in the game";
-            let fix = did_you_mean(&doc.kind, kinds.keys().map(String::as_str), otherwise);
+            let fix = if self.declarations().functions.contains_key(&doc.kind) {
+                format!("it is a function: call it in a condition or a guard, as `{}(…)`", doc.kind)
+            } else {
+                did_you_mean(&doc.kind, kinds.keys().map(String::as_str), otherwise)
+            };
             self.error(&["kind"], format!("there is no node kind `{}`", doc.kind), fix);
             return None;
         };

@@ -13,7 +13,7 @@ use super::declarations::Declarations;
 use super::fields::unknown_fields;
 use super::shape;
 use crate::base::{Complaint, TextHash, Value, ValueType, hash};
-use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource, Word};
+use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource, Word, functions};
 
 /// Each suggestion compares a name with every key's, so a file gets only so many.
 const MAX_SUGGESTIONS: usize = 100;
@@ -199,6 +199,10 @@ impl<'a> KeyTable<'a> {
             let message = format!("this tree doesn't use the group key `{name}`");
             return Complaint::new(message, format!("add \"{set}\" to its `uses`"));
         }
+        if self.declarations.functions.contains_key(name) || functions().iter().any(|function| function.name == name) {
+            let fix = format!("declare it, or to call the function, write `{name}(…)`");
+            return Complaint::new(format!("there is no key `{name}`"), fix);
+        }
         self.slip_count += 1;
         let known = self.by_name.keys().chain(self.declarations.project.world.keys()).map(String::as_str);
         let sections = if self.is_main { "`actor` or `locals`" } else { "`requires`, `outputs` or `locals`" };
@@ -278,7 +282,11 @@ fn keys_of_sets(file: &str, doc: &TreeDoc, project: &ProjectDoc, problems: &mut 
         let Some((keys, source)) = key_set(set, project) else {
             let known = project.key_sets.keys().chain(project.group_keys.keys()).map(String::as_str);
             let problem = Problem::error(file, format!("there is no key set `{set}`")).in_field(&["uses"]);
-            problems.push(problem.with_fix(did_you_mean(set, known, "add it to `key_sets` in regraft.json")));
+            problems.push(problem.with_fix(did_you_mean(
+                set,
+                known,
+                "add it to `key_sets` or `group_keys` in regraft.json",
+            )));
             continue;
         };
         for (name, key) in keys {

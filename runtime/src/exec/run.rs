@@ -34,6 +34,10 @@ pub(super) enum Stopper {
     Roll,
     /// A stimulus's branch has failed, which has used up a firing.
     Answer,
+    /// A search has come to a `claim` that has yet to get its answer.
+    UnansweredClaim,
+    /// A `claim` has been refused its token.
+    RefusedClaim,
     Other,
 }
 
@@ -81,6 +85,8 @@ pub(crate) struct Run<'r, H> {
     /// After a lost roll: the seconds of the nearest cooldown above it that the failure has passed, or 0.
     pub(super) cooldown_over_roll: f32,
     pub(super) unspent_uses: UnspentUses,
+    /// The serial number of the last firing that a state machine around this node has taken in this tick, or 0.
+    pub(super) taken_firing: u64,
     fuel: u32,
 }
 
@@ -106,6 +112,7 @@ impl<'r, H: Host> Run<'r, H> {
             stopper: Stopper::Other,
             cooldown_over_roll: 0.0,
             unspent_uses: UnspentUses::default(),
+            taken_firing: 0,
             fuel: FUEL,
             core,
         }

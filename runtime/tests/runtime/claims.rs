@@ -29,6 +29,17 @@ fn a_claim_waits_one_frame_for_its_answer_and_tokens_go_round_in_turn() {
 }
 
 #[test]
+fn a_utility_selector_waits_for_the_answer_to_its_best_child_and_comes_back_to_it() {
+    let best = r#"claim(token: "attack", @branch: {"score": 2})[hit:RS]"#;
+    Squad::new(2, &format!("utility_selector(recheck: true)[{best}, circle:R]")).expect(&[
+        "|",
+        "hit:R|circle:R",
+        "hit:S|circle:R",
+        "|circle! hit:R",
+    ]);
+}
+
+#[test]
 fn a_loop_goes_to_the_back_of_the_queue() {
     Squad::new(2, r#"repeat(times: 9)[claim(token: "attack", wait: true)[hit:RS]]"#)
         .expect(&["|", "hit:R|", "hit:S|", "|hit:R", "|hit:S", "hit:R|"]);

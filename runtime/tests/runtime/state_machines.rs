@@ -51,6 +51,32 @@ fn machines_nest_and_the_outer_one_wins() {
 }
 
 #[test]
+fn a_firing_that_enters_a_machine_is_not_taken_again_inside_it() {
+    let mut npc = npc(r#"state_machine[idle:R,
+        state_machine#fight[jab:R, kick:R, transition(from: "jab", to: "kick", event: "noise")],
+        transition(from: "idle", to: "fight", event: "noise")]"#);
+    npc.expect(&["idle:R -> Running"]).fire("noise", None).expect(&["idle! jab:R -> Running", "jab:R -> Running"]);
+    npc.fire("noise", None).expect(&["jab! kick:R -> Running"]);
+}
+
+#[test]
+fn a_transition_on_an_event_can_wait_for_its_state_to_end() {
+    let mut npc = npc(r#"state_machine[work:RRS, rest:RS,
+        transition(from: "work", to: "rest", event: "noise", after: "success"), transition(from: "rest", to: "work")]"#);
+    npc.expect(&["work:R -> Running"]).fire("noise", None);
+    npc.expect(&["work:R -> Running", "work:S rest:R -> Running", "rest:S work:R -> Running"]);
+    npc.expect(&["work:R -> Running", "work:S -> Running", "work:R -> Running"]);
+}
+
+#[test]
+fn while_a_condition_from_any_state_holds_a_later_transition_can_only_end_the_machine() {
+    let mut npc = npc(r#"state_machine[idle:R, flinch:R, die:RRS, transition(to: "die", when: "a"),
+        transition(to: "flinch", event: "noise"), transition(from: "die", result: "failure")]"#);
+    npc.set("a", true).expect(&["die:R -> Running"]).fire("noise", None);
+    npc.expect(&["die:R -> Running", "die:S -> Failure"]);
+}
+
+#[test]
 fn states_that_end_at_once_in_a_ring_yield() {
     npc(r#"state_machine[one:S, two:S, transition(from: "one", to: "two"), transition(from: "two", to: "one")]"#)
         .expect(&["one:S two:S -> Running", "one:S two:S -> Running"]);
@@ -82,6 +108,8 @@ fn the_checker_finds_misplaced_transitions_and_unreached_states() {
         first_problem(r#"state_machine[one:R, transition(to: "x")]"#),
         "`to` isn't a state of this state machine"
     );
+    let nested = r#"state_machine[one:R, state_machine[two:R], transition(to: "two")]"#;
+    assert_eq!(first_problem(nested), "`to` is in another state machine");
     assert_eq!(first_problem("state_machine[one:R, two:R]"), "no transition leads to this state");
     assert_eq!(first_problem("state_machine[transition]"), "this has transitions, but no state");
 }

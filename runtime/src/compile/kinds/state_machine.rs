@@ -62,7 +62,12 @@ fn state_machine(builder: &mut Builder) -> Op {
         builder.warn(unreached.doc, &[], "no transition leads to this state", "drag one to it from another state");
     }
     let routes = Routes { first, state_count: states.len() as u32, routes: routes.into() };
-    Op::StateMachine(StateMachine { routes: Box::new(routes), seen: builder.word("seen") })
+    let seen = builder.word("seen");
+    Op::StateMachine(StateMachine {
+        routes: Box::new(routes),
+        seen,
+        seen_before_state: builder.word("seen_before_state"),
+    })
 }
 
 /// The state that a transition's `param` names, if it names one. None if the transition is to be left out.
@@ -75,6 +80,12 @@ fn state(builder: &mut Builder, transition: &Child, param: &str, states: &[&Chil
     let holds_it = |state: &Node| state.descendants().any(|node| node.id == id);
     let position = states.iter().position(|state| state.doc.id == id);
     if let Some(position) = position.or_else(|| states.iter().position(|state| holds_it(state.doc))) {
+        let is_inner_machine = |node: &Node| builder.traits_of(node).child_order == ChildOrder::ByTransition;
+        if states[position].doc.descendants().any(|node| node.id != id && is_inner_machine(node) && holds_it(node)) {
+            let message = format!("`{param}` is in another state machine");
+            let fix = "name that machine instead, and let its own transitions pick its state";
+            builder.error_on(transition.doc, &["args", param], message, fix);
+        }
         builder.add_to_shape(position);
         return Some(Some(states[position].index));
     }
@@ -82,7 +93,11 @@ fn state(builder: &mut Builder, transition: &Child, param: &str, states: &[&Chil
         builder.doc.children.iter().any(|child| holds_it(child) && !builder.traits_of(child).is_transition);
     if !is_disabled {
         let message = format!("`{param}` isn't a state of this state machine");
-        builder.error_on(transition.doc, &["args", param], message, "pick one of its states, or delete the transition");
+        let fix = match states.iter().find(|state| state.doc.name == id) {
+            Some(named) => format!("a state is named by its id: write `{}` for `{id}`", named.doc.id),
+            None => "pick one of its states, or delete the transition".to_owned(),
+        };
+        builder.error_on(transition.doc, &["args", param], message, fix);
     }
     None
 }

@@ -4,7 +4,7 @@ use super::Behavior;
 use crate::base::Refusal;
 use crate::base::changes::TAGS;
 use crate::exec::interrupt::{Cause, Interruption};
-use crate::exec::run::UnspentUses;
+use crate::exec::run::{Stopper, UnspentUses};
 use crate::exec::{Host, Run};
 use crate::program::ops::Claim;
 use crate::program::{Cursor, Flow, NodeIndex, Op};
@@ -26,7 +26,11 @@ impl Behavior for Claim {
                     self.refuse(run, view, node);
                     return wait(run, node);
                 }
-                _ => return self.refuse(run, view, node),
+                standing => {
+                    let is_asked = standing == ClaimStanding::Asked;
+                    run.stopper = if is_asked { Stopper::UnansweredClaim } else { Stopper::RefusedClaim };
+                    return self.refuse(run, view, node);
+                }
             }
             at = Cursor::IDLE;
         } else if self.is_refused(run) && run.may_review(child, at) {

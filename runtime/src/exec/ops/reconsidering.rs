@@ -3,6 +3,7 @@
 use super::Behavior;
 use super::watcher::{keep_polling_if, needs_polling};
 use crate::exec::interrupt::{Cause, Interruption};
+use crate::exec::run::Stopper;
 use crate::exec::{Host, Run};
 use crate::program::ops::Reconsidering;
 use crate::program::{Cursor, Flow, NodeIndex};
@@ -18,7 +19,7 @@ impl Behavior for Reconsidering {
         }
         while flow == Flow::Failure {
             self.picked.report_scores(run, view, node);
-            let Some(position) = self.best_above(run, view, 0.0) else { break };
+            let Some(position) = self.best_above(run, view, None) else { break };
             flow = self.picked.start_child(run, view, position);
         }
         flow
@@ -39,19 +40,19 @@ impl Reconsidering {
     /// Ticks the running child, or one that takes its place.
     fn go_on<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
         let running = view.current_child(node, at);
-        if run.changed() == 0 || !run.may_review(running, at) {
-            return run.resume(view, running, at);
-        }
         let position = self.picked.children.partition_point(|&(child, _)| child < running);
+        if run.changed() == 0 || !run.may_review(running, at) {
+            return self.resume_child(run, view, position, at);
+        }
         let interruption = run.interrupt(view, running, at, |run, view, _| {
             self.picked.report_scores(run, view, node);
             let score = run.eval(view, &self.picked.children[position].1).number();
             let to_beat = if score > 0.0 { score + run.eval(view, &self.margin).number().max(0.0) } else { 0.0 };
-            let found = self.best_above(run, view, to_beat)?;
+            let found = self.best_above(run, view, Some(to_beat))?;
             Some(Cause { by: run.node_ref_if_traced(&view.scope, node), found })
         });
         match interruption {
-            Interruption::NoCause => run.resume(view, running, at),
+            Interruption::NoCause => self.resume_child(run, view, position, at),
             Interruption::Pending(at) => Flow::Running(at),
             Interruption::Lapsed(flow) => flow,
             Interruption::Aborted { found, stopped_at } => {
@@ -62,8 +63,17 @@ impl Reconsidering {
         }
     }
 
-    /// The position of the best child that scores more than `to_beat`, hasn't failed, and could start now.
-    fn best_above<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, to_beat: f64) -> Option<usize> {
+    fn resume_child<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, position: usize, at: Cursor) -> Flow {
+        let flow = run.resume(view, self.picked.children[position].0, at);
+        if flow == Flow::Failure && run.stopper == Stopper::RefusedClaim {
+            // If it has only waited, that wasn't its try, and it comes back when it gets its token.
+            self.can_start(run, view, position, false);
+        }
+        flow
+    }
+
+    /// The position of the best child that hasn't failed, and could start now. While one runs, there is a score `to_beat`.
+    fn best_above<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, to_beat: Option<f64>) -> Option<usize> {
         let mut passed_over = (f64::INFINITY, 0);
         loop {
             let mut best = None;
@@ -73,23 +83,23 @@ impl Reconsidering {
                 }
                 let score = run.eval(view, rating).number();
                 let is_left = score < passed_over.0 || (score == passed_over.0 && position > passed_over.1);
-                if is_left && score > best.map_or(to_beat, |(best, _)| best) {
+                if is_left && score > best.map_or(to_beat.unwrap_or(0.0), |(best, _)| best) {
                     best = Some((score, position));
                 }
             }
             passed_over = best?;
-            if self.can_start(run, view, passed_over.1) {
+            if self.can_start(run, view, passed_over.1, to_beat.is_none()) {
                 return Some(passed_over.1);
             }
         }
     }
 
-    fn can_start<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, position: usize) -> bool {
+    fn can_start<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, position: usize, may_wait: bool) -> bool {
         let dice = run.core.dice;
         let stopper = run.stopper;
         let (found, on) = run.noting_dependencies(|run| run.peek(view, self.picked.children[position].0));
-        run.stopper = stopper;
-        if found != Flow::Failure {
+        let awaits_answer = std::mem::replace(&mut run.stopper, stopper) == Stopper::UnansweredClaim;
+        if found != Flow::Failure || (awaits_answer && may_wait) {
             // Its start rolls the same numbers.
             run.core.dice = dice;
             return true;

@@ -18,6 +18,34 @@ struct Due<'a> {
 
 impl Behavior for StateMachine {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
+        let taken_outside = run.taken_firing;
+        let flow = self.tick_states(run, view, node, at);
+        run.taken_firing = taken_outside;
+        flow
+    }
+
+    fn start_above<H: Host>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        _node: NodeIndex,
+        _child: NodeIndex,
+    ) -> Option<Cursor> {
+        self.skip_old_firings(run, view);
+        None
+    }
+}
+
+impl Behavior for Transition {
+    fn tick<H: Host>(&self, _: &mut Run<H>, _: &mut InstanceView, _: NodeIndex, _: Cursor) -> Flow {
+        // Only an edit that turns its parent into a state machine can leave the cursor here.
+        Flow::Failure
+    }
+}
+
+// `Ok` has the state to tick, and `Err` what the machine answers without that.
+impl StateMachine {
+    fn tick_states<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
         let start = if at.is_idle() { self.start(run, view) } else { self.review(run, view, node, at) };
         let (mut state, mut at) = match start {
             Ok(start) => start,
@@ -42,30 +70,15 @@ impl Behavior for StateMachine {
         Flow::Running(Cursor::parked(state))
     }
 
-    fn start_above<H: Host>(
-        &self,
-        run: &mut Run<H>,
-        view: &mut InstanceView,
-        _node: NodeIndex,
-        _child: NodeIndex,
-    ) -> Option<Cursor> {
-        view.set_word(self.seen, run.core.last_old_firing());
-        None
+    fn skip_old_firings<H: Host>(&self, run: &Run<H>, view: &InstanceView) {
+        let last = run.core.last_old_firing().max(run.taken_firing);
+        view.set_word(self.seen, last);
+        view.set_word(self.seen_before_state, last);
     }
-}
 
-impl Behavior for Transition {
-    fn tick<H: Host>(&self, _: &mut Run<H>, _: &mut InstanceView, _: NodeIndex, _: Cursor) -> Flow {
-        // Only an edit that turns its parent into a state machine can leave the cursor here.
-        Flow::Failure
-    }
-}
-
-// `Ok` has the state to tick, and `Err` what the machine answers without that.
-impl StateMachine {
     /// It skips the states that a transition would leave at once.
     fn start<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView) -> Result<(NodeIndex, Cursor), Flow> {
-        view.set_word(self.seen, run.core.last_old_firing());
+        self.skip_old_firings(run, view);
         let mut state = self.routes.first;
         for _ in 0..self.routes.state_count {
             let Some(due) = self.find_due(run, view, state, None) else { break };
@@ -104,8 +117,10 @@ impl StateMachine {
         run.trace(view, transition, |node| Event::Entered { node });
         if let Some((listener, serial)) = trigger.listener.as_ref().zip(due.firing) {
             listener.write(run, view, transition, serial);
-            view.set_word(self.seen, serial);
+            view.set_word(self.seen, serial.max(view.word(self.seen)));
+            run.taken_firing = serial.max(run.taken_firing);
         }
+        view.set_word(self.seen_before_state, view.word(self.seen));
         run.trace(view, transition, |node| Event::Exited { node, status: NodeStatus::Success });
         // The new state's transitions are tested in the next tick.
         run.core.changed |= RECHECK;
@@ -143,41 +158,58 @@ impl StateMachine {
         let mut is_kept_here = false;
         for route in self.routes.routes.iter().filter(|route| route.from.is_none_or(|from| from == state)) {
             let Op::Transition(Transition { trigger }) = &view.node(route.transition).op else { continue };
-            // Such a transition says where the machine belongs. The first that holds outranks the rest of them.
-            let is_standing_order = route.from.is_none() && trigger.listener.is_none() && trigger.after.is_none();
-            if (is_standing_order && is_kept_here) || !trigger.holds(run, view, route.transition, result, firing) {
+            if is_kept_here && route.to.is_some_and(|to| to != state || route.is_standing_order(trigger)) {
                 continue;
             }
-            if !(is_standing_order && route.to == Some(state)) {
-                return Some(Due { route, firing: firing.map(|(_, serial)| serial) });
+            if trigger.after.is_some_and(|after| !result.is_some_and(|result| after.allows(result))) {
+                continue;
+            }
+            let Some(due) = self.due_if_it_holds(run, view, route, trigger, firing) else { continue };
+            if !(route.is_standing_order(trigger) && route.to == Some(state)) {
+                return Some(due);
             }
             is_kept_here = true;
         }
         None
     }
-}
 
-impl Trigger {
-    fn holds<H: Host>(
+    /// Tests a transition's condition and its event.
+    fn due_if_it_holds<'a, H: Host>(
         &self,
         run: &mut Run<H>,
         view: &mut InstanceView,
-        node: NodeIndex,
-        result: Option<Outcome>,
+        route: &'a Route,
+        trigger: &Trigger,
         firing: Option<(u64, u64)>,
-    ) -> bool {
-        if self.after.is_some_and(|after| !result.is_some_and(|result| after.allows(result))) {
-            return false;
-        }
+    ) -> Option<Due<'a>> {
         let test = |run: &mut Run<H>, view: &mut InstanceView| {
-            self.when.as_ref().is_none_or(|when| when.test(run, view, node))
+            trigger.when.as_ref().is_none_or(|when| when.test(run, view, route.transition))
         };
-        match (&self.listener, firing) {
-            (None, _) => test(run, view),
-            (Some(listener), Some((event, serial))) if event == listener.event => {
-                listener.supposing(run, view, serial, test)
-            }
-            (Some(_), _) => false,
+        let Some(listener) = &trigger.listener else {
+            return test(run, view).then_some(Due { route, firing: None });
+        };
+        let mut last = view.word(self.seen_before_state);
+        let mut answers = |run: &mut Run<H>, (event, serial)| {
+            let passes = event == listener.event && listener.supposing(run, view, serial, test);
+            passes.then_some(Due { route, firing: Some(serial) })
+        };
+        if trigger.after.is_none() {
+            return answers(run, firing?);
         }
+        // It waits for the state's end, so any firing since the state began will do.
+        while let Some(firing @ (_, serial)) = run.core.firing_after(last) {
+            if let Some(due) = answers(run, firing) {
+                return Some(due);
+            }
+            last = serial;
+        }
+        None
+    }
+}
+
+impl Route {
+    /// Whether it says where the machine belongs. While it holds, no later transition leads to another state.
+    fn is_standing_order(&self, trigger: &Trigger) -> bool {
+        self.from.is_none() && trigger.listener.is_none() && trigger.after.is_none()
     }
 }

@@ -7,6 +7,8 @@ pub(crate) struct StateMachine {
     pub routes: Box<Routes>,
     /// The serial number of the last firing that it has taken or let pass.
     pub seen: Word,
+    /// What `seen` was when it came to its present state.
+    pub seen_before_state: Word,
 }
 
 pub(crate) struct Routes {

@@ -53,6 +53,8 @@ pub struct Run {
     pub rounds_left: i64,
     /// The serial number of the firing that a stimulus runs for, or that a state machine has last seen.
     pub firing: u64,
+    /// What that was when a state machine came to its state.
+    pub firing_before_state: u64,
     /// Whether a stimulus has yet to write the value of that firing.
     pub owes_value: bool,
     pub deadline: f64,
@@ -79,6 +81,8 @@ pub struct Mode {
     pub asked_to_yield: bool,
     /// The branch's guards have had their look in this tick, and it only goes on.
     pub has_looked: bool,
+    /// The last firing that a state machine above has taken in this tick.
+    pub taken_firing: u64,
 }
 
 impl Node {

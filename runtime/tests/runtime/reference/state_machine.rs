@@ -9,16 +9,17 @@ use super::npc::Npc;
 /// The position of a transition, and the serial number of the firing that was on offer.
 type Due = (usize, Option<u64>);
 
-pub fn state_machine(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
+pub fn state_machine(node: &mut Node, npc: &mut Npc, mut mode: Mode) -> Status {
     let state_count = node.children.iter().filter(|child| !is_transition(child)).count();
     if node.is_starting() {
         let Some(first) = node.children.iter().position(|child| !is_transition(child)) else { return Success };
         node.run.position = first;
         let old_firings = npc.firings.values().flatten().filter(|firing| firing.time.unwrap() < npc.clock);
-        node.run.firing = old_firings.map(|firing| firing.serial).max().unwrap_or(0);
+        node.run.firing = old_firings.map(|firing| firing.serial).max().unwrap_or(0).max(mode.taken_firing);
+        node.run.firing_before_state = node.run.firing;
         for _ in 0..state_count {
             let Some(due) = find_due(node, npc, None) else { break };
-            if let Some(result) = take(node, npc, due) {
+            if let Some(result) = take(node, npc, &mut mode, due) {
                 return result;
             }
         }
@@ -29,7 +30,7 @@ pub fn state_machine(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
         let result = node.current_child().result();
         if let Some(due) = find_due(node, npc, result) {
             node.current_child().abort(npc, mode);
-            if let Some(result) = take(node, npc, due) {
+            if let Some(result) = take(node, npc, &mut mode, due) {
                 return result;
             }
         } else {
@@ -46,7 +47,7 @@ pub fn state_machine(node: &mut Node, npc: &mut Npc, mode: Mode) -> Status {
             return Running;
         }
         let Some(due) = find_due(node, npc, Some(status)) else { break };
-        if let Some(result) = take(node, npc, due) {
+        if let Some(result) = take(node, npc, &mut mode, due) {
             return result;
         }
     }
@@ -65,12 +66,14 @@ fn state_at(machine: &Node, transition: &Node, end: &str) -> Option<usize> {
 }
 
 /// Gives the machine's result, if the transition ends it.
-fn take(machine: &mut Node, npc: &Npc, (position, firing): Due) -> Option<Status> {
+fn take(machine: &mut Node, npc: &Npc, mode: &mut Mode, (position, firing): Due) -> Option<Status> {
     let transition = &machine.children[position];
     if let Some(serial) = firing.filter(|_| transition.optional_text("event").is_some()) {
         write_values(transition, npc, serial);
-        machine.run.firing = serial;
+        machine.run.firing = serial.max(machine.run.firing);
+        mode.taken_firing = serial.max(mode.taken_firing);
     }
+    machine.run.firing_before_state = machine.run.firing;
     let Some(next) = state_at(machine, transition, "to") else {
         return Some((transition.text("result") == "success").into());
     };
@@ -84,15 +87,15 @@ fn find_due(machine: &mut Node, npc: &Npc, result: Option<Status>) -> Option<Due
     firings.retain(|(serial, _)| *serial > machine.run.firing);
     firings.sort();
     for (serial, event) in firings {
-        if let Some(position) = first_due(machine, npc, result, Some((serial, event))) {
-            return Some((position, Some(serial)));
+        if let Some(due) = first_due(machine, npc, result, Some((serial, event))) {
+            return Some(due);
         }
         machine.run.firing = serial;
     }
-    Some((first_due(machine, npc, result, None)?, None))
+    first_due(machine, npc, result, None)
 }
 
-fn first_due(machine: &Node, npc: &Npc, result: Option<Status>, firing: Option<(u64, &String)>) -> Option<usize> {
+fn first_due(machine: &Node, npc: &Npc, result: Option<Status>, firing: Option<(u64, &String)>) -> Option<Due> {
     let state = machine.run.position;
     let mut is_kept_here = false;
     for (position, transition) in machine.children.iter().enumerate().filter(|(_, child)| is_transition(child)) {
@@ -108,17 +111,30 @@ fn first_due(machine: &Node, npc: &Npc, result: Option<Status>, firing: Option<(
             _ => is_any_time || result.is_some(),
         };
         let passes = || !has("when") || transition.is_true("when");
-        let holds = match (transition.optional_text("event"), firing) {
-            (None, _) => passes(),
-            (Some(wanted), Some((serial, event))) => wanted == event && supposing(transition, npc, serial, passes),
-            (Some(_), None) => false,
+        let mut answered = None;
+        let holds = match transition.optional_text("event") {
+            None => passes(),
+            Some(wanted) => {
+                let of_event = npc.firings.get(wanted).into_iter().flatten().map(|firing| firing.serial);
+                let is_offered = |serial: &u64| {
+                    if is_any_time {
+                        firing.is_some_and(|(offered, _)| offered == *serial)
+                    } else {
+                        *serial > machine.run.firing_before_state
+                    }
+                };
+                answered = of_event.filter(is_offered).find(|&serial| supposing(transition, npc, serial, passes));
+                answered.is_some()
+            }
         };
         let is_standing_order = is_any_time && !has("from") && !has("event");
-        if !has_result || !holds || (is_standing_order && is_kept_here) {
+        let stays = state_at(machine, transition, "to") == Some(state);
+        let is_outranked = is_kept_here && has("to") && (is_standing_order || !stays);
+        if !has_result || !holds || is_outranked {
             continue;
         }
-        if !is_standing_order || state_at(machine, transition, "to") != Some(state) {
-            return Some(position);
+        if !is_standing_order || !stays {
+            return Some((position, answered));
         }
         is_kept_here = true;
     }
