@@ -54,7 +54,7 @@ mod api;
 #[cfg(feature = "live")]
 pub mod live;
 
-pub use api::{Action, Context, Control, EventSender, Nodes, Registration, Runtime, Swapper};
+pub use api::{Action, Chunk, Context, Control, Crowd, EventSender, Keys, Nodes, Registration, Runtime, Swapper, Turn};
 pub use base::{
     AgentView, Blackboard, Comeback, Entity, Error, ErrorKind, Event, GroupView, Key, KeyValue, Listen, Loss,
     LossCause, LossKind, Message, NodeRef, NodeStatus, Recipient, Refusal, SlotState, SlotView, Stage, TaskId,

@@ -123,6 +123,11 @@ impl<C: Context, const TRACED: bool> Host for GameHost<'_, '_, C, TRACED> {
         }
     }
 
+    #[inline(always)]
+    fn lend(&mut self) -> impl Host {
+        GameHost::<C, TRACED> { handlers: self.handlers, game: self.game }
+    }
+
     fn function(&mut self, kind: GameKindIndex, arguments: &Arguments) -> Option<Value> {
         self.handlers.get(kind as usize)?.function.as_ref()?(self.game, arguments)
     }

@@ -2,6 +2,7 @@
 
 mod checker;
 mod commands;
+mod crowd;
 mod game;
 mod groups;
 mod handlers;
@@ -16,6 +17,7 @@ mod tick;
 mod world;
 
 pub use checker::{Checker, NodeKind};
+pub use crowd::{Chunk, Crowd, Keys, Turn};
 pub use game::{Action, Context, Control};
 pub use groups::EventSender;
 #[cfg(feature = "live")]

@@ -15,7 +15,7 @@ impl<C: Context> Runtime<C> {
     /// next tick. A `dt` that is negative or not finite counts as 0.
     #[inline(always)]
     pub fn tick(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
-        let dt = if (0.0..f32::INFINITY).contains(&dt) { dt } else { refuse_dt(agent, dt) };
+        let dt = if is_plain(dt) { dt } else { refuse_dt(agent, dt) };
         self.catch_up(agent);
         if let Some(extras) = &agent.core.extras {
             std::hint::cold_path();
@@ -27,6 +27,29 @@ impl<C: Context> Runtime<C> {
             }
         }
         self.tick_undisturbed(agent, game, dt)
+    }
+
+    /// As [`Self::tick`]. It also says if the agent is known to be in an action that needs its next tick.
+    #[inline(always)]
+    pub(super) fn tick_in_crowd(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> (Status, bool) {
+        if agent.core.extras.is_some() || agent.core.stamp != self.world.stamps.now || !is_plain(dt) {
+            return (self.tick_with_fresh_naps(agent, game, dt), false);
+        }
+        agent.core.clock += f64::from(dt);
+        let mut host = self.handlers.host::<false>(game);
+        let main = InstanceMut { instance: &mut agent.main, first_cell: &mut agent.first_cell };
+        let outer = OuterScope::world(&self.world.values);
+        match quick::continue_action::<false, _>(&mut host, &mut agent.core, main, outer, dt) {
+            // An action that asks to sleep notes that in the extras.
+            Some(Flow::Running(_)) => (Status::Running, agent.core.extras.is_none()),
+            answer => (self.finish_tick(agent, game, dt, answer), false),
+        }
+    }
+
+    #[inline(never)]
+    fn tick_with_fresh_naps(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
+        agent.forget_naps();
+        self.tick(agent, game, dt)
     }
 
     #[inline(never)]
@@ -51,7 +74,13 @@ impl<C: Context> Runtime<C> {
         agent.core.clock += f64::from(dt);
         let mut host = self.handlers.host::<false>(game);
         let main = InstanceMut { instance: &mut agent.main, first_cell: &mut agent.first_cell };
-        match quick::continue_action(&mut host, &mut agent.core, main, OuterScope::world(&self.world.values), dt) {
+        match quick::continue_action::<true, _>(
+            &mut host,
+            &mut agent.core,
+            main,
+            OuterScope::world(&self.world.values),
+            dt,
+        ) {
             Some(Flow::Running(_)) => Status::Running,
             answer => self.finish_tick(agent, game, dt, answer),
         }
@@ -153,8 +182,16 @@ impl<C: Context> Runtime<C> {
     }
 }
 
+/// Whether `dt` is finite, and has no minus sign. Testing its bits takes one comparison.
+#[inline(always)]
+fn is_plain(dt: f32) -> bool {
+    dt.to_bits() < f32::INFINITY.to_bits()
+}
+
 #[cold]
 fn refuse_dt(agent: &mut Agent, dt: f32) -> f32 {
-    agent.core.fault(None, format!("a dt of {dt} was taken as 0"));
+    if dt != 0.0 {
+        agent.core.fault(None, format!("a dt of {dt} was taken as 0"));
+    }
     0.0
 }

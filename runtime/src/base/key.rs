@@ -50,39 +50,105 @@ pub trait KeyValue: Default {
     fn into_value(self) -> Value;
     /// Unwraps it, if `value` has this type.
     fn from_value(value: Value) -> Option<Self>;
+
+    /// A shortcut past [`Self::into_value`], for the types that games write in every frame.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn to_plain(&self) -> Option<Plain> {
+        None
+    }
+
+    /// The same shortcut, the other way.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn from_plain(_: Plain) -> Option<Self> {
+        None
+    }
+}
+
+/// A [`Value`] that owns nothing, and so can stay in registers. It is public only so that [`KeyValue`] can name it.
+#[derive(Clone, Copy)]
+pub enum Plain {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    /// An `f32` that hasn't been widened.
+    Narrow(f32),
+    Entity(Entity),
 }
 
 macro_rules! key_values {
-    ($($rust:ty: $variant:ident, $wrap:expr, $unwrap:expr;)*) => {$(
+    ($($rust:ty: $variant:ident, $wrap:expr, $unwrap:expr $(, $plain:ident)?;)*) => {$(
         impl KeyValue for $rust {
             fn value_type() -> Type {
                 Type::$variant
             }
 
-            #[inline]
+            #[inline(always)]
             fn into_value(self) -> Value {
                 Value::$variant($wrap(self))
             }
 
-            #[inline]
+            #[inline(always)]
             fn from_value(value: Value) -> Option<Self> {
                 if let Value::$variant(inner) = value { Some($unwrap(inner)) } else { None }
             }
+
+            $(
+                #[inline(always)]
+                fn to_plain(&self) -> Option<Plain> {
+                    Some(Plain::$plain($wrap(*self)))
+                }
+
+                #[inline(always)]
+                fn from_plain(plain: Plain) -> Option<Self> {
+                    if let Plain::$plain(inner) = plain { Some($unwrap(inner)) } else { None }
+                }
+            )?
         }
     )*};
 }
 
 key_values! {
-    bool: Bool, Into::into, Into::into;
-    i64: Int, Into::into, Into::into;
-    i32: Int, Into::into, |wide: i64| wide.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
-    f64: Float, Into::into, Into::into;
-    f32: Float, float::widen, |wide: f64| (wide as f32).clamp(f32::MIN, f32::MAX);
+    bool: Bool, Into::into, Into::into, Bool;
+    i64: Int, Into::into, Into::into, Int;
+    i32: Int, Into::into, |wide: i64| wide.clamp(i32::MIN.into(), i32::MAX.into()) as i32, Int;
+    f64: Float, Into::into, Into::into, Float;
     Arc<str>: String, Into::into, Into::into;
     String: String, Into::into, |text: Arc<str>| text.to_string();
     [f32; 2]: Vec2, Into::into, Into::into;
     [f32; 3]: Vec3, Into::into, Into::into;
-    Entity: Entity, Into::into, Into::into;
+    Entity: Entity, Into::into, Into::into, Entity;
+}
+
+impl KeyValue for f32 {
+    fn value_type() -> Type {
+        Type::Float
+    }
+
+    #[inline]
+    fn into_value(self) -> Value {
+        Value::Float(float::widen(self))
+    }
+
+    #[inline]
+    fn from_value(value: Value) -> Option<Self> {
+        f64::from_value(value).map(|wide| (wide as Self).clamp(Self::MIN, Self::MAX))
+    }
+
+    #[inline(always)]
+    fn to_plain(&self) -> Option<Plain> {
+        Some(Plain::Narrow(*self))
+    }
+
+    #[inline(always)]
+    fn from_plain(plain: Plain) -> Option<Self> {
+        match plain {
+            Plain::Narrow(number) => Some(number),
+            Plain::Float(wide) => Some((wide as Self).clamp(Self::MIN, Self::MAX)),
+            _ => None,
+        }
+    }
 }
 
 #[cfg(feature = "glam-033")]

@@ -23,6 +23,7 @@ pub use error::{Error, ErrorKind};
 pub use event::{Comeback, Event, Listen, NodeRef, NodeStatus, Refusal, Stage, TaskId};
 pub(crate) use fault::log_fault;
 pub(crate) use hash::{TextHash, hash};
+pub(crate) use key::Plain;
 pub use key::{Key, KeyValue};
 pub use loss::{Loss, LossCause, LossKind};
 pub use message::{Message, Recipient};

@@ -5,10 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::host_keys::HostKeys;
 use super::place::{Place, SwapSlot};
 use super::slot_path::is_within;
 use super::{Address, KeyHome, KnownTree, Library, Placement, Step};
-use crate::base::{Error, NodeRef, TextHash, Value, hash};
+use crate::base::changes::Changes;
+use crate::base::{Error, NodeRef, TextHash, Value};
 use crate::program::ops::Gate;
 use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource, Node, NodeIndex, SiteIndex, Tree};
 
@@ -29,8 +31,9 @@ pub(crate) struct BoundTree {
     pub version: Version,
     /// The archetype whose main tree this is. Its keys and mounts are this tree's first values and defaults.
     pub archetype: Option<BoundArchetype>,
-    /// The keys that the tree itself stores, sorted by the hashes of their names and old names.
-    own_keys: Box<[(u64, KeyIndex)]>,
+    pub host_keys: HostKeys,
+    /// The change bits of the outer keys that its tests read, and its defaults'. With a polled test, all bits are set.
+    pub tested_outside: Changes,
     place: Arc<Place>,
     /// The generation of the library that bound it.
     generation: u64,
@@ -95,23 +98,12 @@ impl BoundTree {
         }
         let mut first_words = vec![0; tree.word_count as usize].into_boxed_slice();
         let mut first_objects = vec![Value::default(); tree.object_count as usize].into_boxed_slice();
-        let mut own_keys = Vec::new();
         for (index, key) in place.tree.keys.iter().enumerate() {
             if key.source != KeySource::World {
                 key.store(placement.first_values[index].clone(), &mut first_words, &mut first_objects);
             }
-            if place.addresses[index].is_own() {
-                own_keys.push((key.hash, index as KeyIndex));
-            }
         }
-        // A game that was built before a rename still finds the key, unless another has taken its name.
-        let old_names = own_keys.iter().flat_map(|&(_, index)| {
-            place.tree.keys[index as usize].old_names.iter().map(move |name| (hash(name), index))
-        });
-        let mut key_names: Vec<_> = own_keys.iter().copied().chain(old_names).collect();
-        key_names.sort_by_key(|&(hash, _)| hash);
-        key_names.dedup_by_key(|&mut (hash, _)| hash);
-        Ok(Self {
+        let mut bound = Self {
             tree: tree.clone(),
             nodes: tree.nodes.clone(),
             addresses: place.addresses.clone(),
@@ -121,11 +113,17 @@ impl BoundTree {
             sites: sites.into(),
             swap_slots: place.tree.swaps.iter().map(|swap| place.swap_slot(&swap.slot)).collect(),
             archetype: None,
-            own_keys: key_names.into(),
+            host_keys: HostKeys::default(),
+            tested_outside: 0,
             place: place.clone(),
             generation: library.generation,
             position,
-        })
+        };
+        bound.tested_outside = bound.find_tested_outside();
+        if place.outer.is_none() {
+            bound.host_keys = HostKeys::new(&bound);
+        }
+        Ok(bound)
     }
 
     #[inline]
@@ -192,11 +190,10 @@ impl BoundTree {
         keys.filter(|(_, address)| address.is_own()).map(|(key, _)| key)
     }
 
-    /// The one of [`Self::own_keys`] whose name has this hash.
-    #[inline]
-    pub fn own_key(&self, hash: u64) -> Option<KeyIndex> {
-        let found = self.own_keys.binary_search_by_key(&hash, |&(hash, _)| hash).ok()?;
-        Some(self.own_keys[found].1)
+    /// The one of [`Self::own_keys`] that has this name, or else had it.
+    pub fn own_key(&self, name: &Arc<str>) -> Option<&KeyInfo> {
+        let has_it = self.own_keys().find(|key| key.name == *name);
+        has_it.or_else(|| self.own_keys().find(|key| key.old_names.contains(name)))
     }
 
     /// The newest version of the tree that has or had this `name`, bound to run at one of this tree's sites.

@@ -12,7 +12,7 @@ use super::kinds;
 use super::tree::Compiler;
 use crate::base::Complaint;
 use crate::program::ops::AfterChild;
-use crate::program::{Node, NodeIndex, Op, Outcome, Outcomes, Site, SwapTarget, Top};
+use crate::program::{KeyInfo, Node, NodeIndex, Op, Outcome, Outcomes, Site, SwapTarget, Top};
 
 const NODE_FIELDS: [&str; 12] =
     ["id", "kind", "name", "comment", "warnings", "disabled", "tags", "args", "branch", "remap", "values", "children"];
@@ -187,6 +187,11 @@ impl<'a> Builder<'_, 'a> {
     ) {
         let problem = Complaint::new(message, fix).into_error(self.compiler.file);
         self.compiler.problems.push(problem.on_node(&node.id).in_field(field));
+    }
+
+    /// The tree's keys, as far as they are known.
+    pub fn keys(&self) -> &[KeyInfo] {
+        &self.compiler.keys.keys
     }
 
     pub fn warn(&mut self, node: &formats::Node, field: &[&str], message: impl Into<String>, fix: impl Into<String>) {

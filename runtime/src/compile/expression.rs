@@ -259,6 +259,7 @@ fn built_in_call(index: usize, arguments: Box<[Expr]>) -> Expr {
         (Body::Time, _) => Expr::Time,
         (Body::Me, _) => Expr::Me,
         (Body::Random, [low, high]) => Expr::Random(Box::new([low.clone(), high.clone()])),
+        (_, [Expr::Key(key)]) if functions()[index].name == "is_set" => Expr::KeyTest(KeyTest::is_set(*key)),
         _ => Expr::Call(index, arguments),
     }
 }

@@ -16,7 +16,7 @@ use crate::base::TextHash;
 use crate::program::ops::AfterChild;
 use crate::program::{
     CellIndex, Interface, KeySource, Layout, Migrations, Node, NodeIndex, NodeName, Op, Outcome, Outcomes, ROOT, Site,
-    SwapTarget, Top, Tree, Word, first_step,
+    SwapTarget, Tested, Top, Tree, Word, first_step,
 };
 
 const TREE_FIELDS: [&str; 11] =
@@ -165,6 +165,7 @@ impl Compiler<'_> {
             (0..).zip(&output.nodes).filter_map(|(index, node)| Some((index, node.op.progress_word()?)));
         let tree = Tree {
             top: output.top,
+            tested: Tested::of(&output.nodes, &interface.keys),
             watch_words: watchers.clone().map(|watcher| watcher.watch).collect(),
             watches_mounts: watchers.any(|watcher| watcher.site.is_some()),
             progress_words: progress_words.collect(),

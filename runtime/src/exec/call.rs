@@ -7,8 +7,9 @@ use regraft_formats::{Direction, Status};
 use super::Host;
 use super::function::prepare_arguments;
 use super::game_call::Occasion;
-use crate::base::{Event, Key, KeyValue, Listen, Message, Recipient, Value, hash};
-use crate::program::ops::{Argument, CallSite};
+use crate::base::{Entity, Event, Key, KeyValue, Listen, Message, Plain, Recipient, Value, hash};
+use crate::program::ops::{Argument, CallSite, Scalar};
+use crate::program::{Encoding, as_narrow};
 use crate::state::{AgentCore, Evaluate, KeysOnly, Scope};
 
 /// One call to a game node: its arguments, the time, and its part in safe points.
@@ -32,13 +33,36 @@ impl<'a> Call<'a> {
 
     #[inline(always)]
     pub(super) fn prepare(&mut self, host: &mut impl Host) {
-        prepare_arguments(host, self.site, self.scope, self.core, self.is_first);
+        prepare_arguments(&mut host.lend(), self.site, self.scope, self.core, self.is_first);
     }
 
     /// The argument for a parameter: the literal, or what its key holds now.
     /// Asking for one that wasn't registered gives the type's default, and an [`Event::Fault`](crate::Event::Fault).
-    #[inline]
+    #[inline(always)]
     pub fn get<T: KeyValue>(&mut self, param: Key<T>) -> T {
+        match self.site.scalars.get(param.hash).and_then(|scalar| self.read_scalar(scalar)) {
+            Some(value) => value,
+            None => self.get_any(param),
+        }
+    }
+
+    /// A shortcut for the commonest arguments: a number, a bool or an entity, as a literal or in an agent's key.
+    #[inline(always)]
+    fn read_scalar<T: KeyValue>(&self, scalar: &Scalar) -> Option<T> {
+        match *scalar {
+            Scalar::Narrow(number) => T::from_plain(Plain::Narrow(number)),
+            Scalar::OwnKey(encoding, word) => from_word((encoding, self.scope.words.get(word as usize)?.get())),
+            Scalar::Key(key) => self.scope.first_word(key).and_then(from_word),
+            Scalar::Other(encoding, small) => {
+                std::hint::cold_path();
+                from_word((encoding, i64::from(small) as u64))
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn get_any<T: KeyValue>(&mut self, param: Key<T>) -> T {
         let value = self.argument(param.hash).map(|argument| self.read(argument));
         value.and_then(T::from_value).unwrap_or_else(|| {
             self.fault(format!("has no {} parameter `{}`", T::value_type(), param.name()));
@@ -101,6 +125,13 @@ impl<'a> Call<'a> {
     #[inline]
     pub fn set_safe(&mut self, safe: bool) {
         self.is_safe = safe;
+    }
+
+    /// Says that this running action has nothing to do until [`Self::now`] reaches `time`, so that a
+    /// [`Crowd`](crate::Crowd) needn't call it. It may still be called sooner, and says this again in each call.
+    /// The time that it sleeps through isn't in any call's [`Self::dt`].
+    pub fn sleep_until(&mut self, time: f64) {
+        self.core.note_nap(self.scope.bound, self.site.node, time);
     }
 
     /// Whether an interruption is waiting for this action, so that it should reach a safe point soon.
@@ -170,5 +201,16 @@ impl<'a> Call<'a> {
     fn fault(&mut self, what: String) {
         let node = Some(self.scope.node_ref(self.site.node));
         self.core.fault(node, format!("`{}` {what}", self.site.kind));
+    }
+}
+
+#[inline(always)]
+fn from_word<T: KeyValue>((encoding, word): (Encoding, u64)) -> Option<T> {
+    match encoding {
+        Encoding::Float => T::from_plain(as_narrow(word).map_or(Plain::Float(f64::from_bits(word)), Plain::Narrow)),
+        Encoding::Int => T::from_plain(Plain::Int(word as i64)),
+        Encoding::Bool => T::from_plain(Plain::Bool(word != 0)),
+        Encoding::Entity => T::from_plain(Plain::Entity(Entity(word))),
+        _ => None,
     }
 }

@@ -12,6 +12,8 @@ pub(crate) trait Host {
     const TRACED: bool;
     fn call(&mut self, kind: GameKindIndex, call: &mut Call, cell: &mut StateCell) -> Next;
     fn abort(&mut self, kind: GameKindIndex, call: &mut Call, cell: &mut StateCell);
+    /// A copy for a rare call, so that only that has to put the host in memory.
+    fn lend(&mut self) -> impl Host;
     /// None if the game has no such function.
     fn function(&mut self, kind: GameKindIndex, arguments: &Arguments) -> Option<Value>;
 }

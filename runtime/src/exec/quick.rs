@@ -43,9 +43,9 @@ fn running_op_if_no_guard_due<'a>(core: &AgentCore, bound: &'a BoundTree, at: Cu
 
 /// The commonest ticks of all: a wait goes on, or the game's running action is called. Gives that node's answer, or
 /// none if something else is running. It looks one subtree deep, and leaves deeper ones to [`finish`], so that it is
-/// small enough to inline.
+/// small enough to inline. Unless `WAITS`, it leaves waits to that too.
 #[inline(always)]
-pub(crate) fn continue_action<S: Storage>(
+pub(crate) fn continue_action<const WAITS: bool, S: Storage>(
     host: &mut impl Host,
     core: &mut AgentCore,
     tree: InstanceMut<S>,
@@ -73,10 +73,12 @@ pub(crate) fn continue_action<S: Storage>(
                     let view = InstanceView::new(bound, storage, scope.as_outer(), cell);
                     Some(continue_leaf(host, core, game, cursor, view, dt))
                 }
-                op => continue_wait(core, op, *cursor, storage),
+                op if WAITS => continue_wait(core, op, *cursor, storage),
+                _ => None,
             }
         }
-        op => continue_wait(core, op, *cursor, storage),
+        op if WAITS => continue_wait(core, op, *cursor, storage),
+        _ => None,
     }
 }
 
@@ -199,7 +201,7 @@ fn finish_mounted(
     answer: Option<Flow>,
 ) -> Quick {
     let outer = outer.as_outer();
-    match answer.or_else(|| continue_action(host, core, tree.reborrow(), outer, dt)) {
+    match answer.or_else(|| continue_action::<true, _>(host, core, tree.reborrow(), outer, dt)) {
         Some(Flow::Running(_)) => RUNNING,
         answer => finish(host, core, tree, outer, dt, answer),
     }

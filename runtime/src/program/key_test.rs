@@ -1,8 +1,9 @@
-//! What most guards are: a bool key, or an int key against a number. Each is one subtraction and one comparison.
+//! What most guards are: a bool key, an int key against a number, or whether an entity is set. Each is one subtraction and one comparison.
 
 use regraft_formats::expression::Operator;
 
 use super::KeyIndex;
+use crate::base::Entity;
 
 /// Passes when a key's word is in `low..=low + span`. The range may wrap around, which is how `!=` fits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +16,17 @@ pub(crate) struct KeyTest {
 impl KeyTest {
     pub fn is_true(key: KeyIndex) -> Self {
         Self { key, low: 1, span: u64::MAX - 1 }
+    }
+
+    pub fn is_set(key: KeyIndex) -> Self {
+        Self { key, low: 0, span: Entity::NONE.0 - 1 }
+    }
+
+    /// The numbers just outside the range.
+    pub fn edges(&self) -> [f32; 2] {
+        let low = self.low.cast_signed();
+        let high = self.low.wrapping_add(self.span).cast_signed();
+        [(low as f64 - 0.5) as f32, (high as f64 + 0.5) as f32]
     }
 
     /// `key operator bound`, for a comparing operator. None if no int would pass.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use regraft_formats::Type;
 
-use crate::base::{Entity, Value, ValueType};
+use crate::base::{Entity, Value, ValueType, float};
 
 /// A key's place in its tree's list of keys.
 pub(crate) type KeyIndex = u32;
@@ -76,6 +76,12 @@ impl Encoding {
         }
     }
 
+    /// Whether a value is one number, in one word.
+    #[inline]
+    pub fn is_scalar(self) -> bool {
+        matches!(self, Self::Bool | Self::Int | Self::Float | Self::Entity)
+    }
+
     /// How many words a value takes.
     pub fn words(self) -> u32 {
         match self {
@@ -93,6 +99,7 @@ pub(crate) fn encode(value: &Value) -> [u64; 2] {
     match *value {
         Value::Bool(value) => [value.into(), 0],
         Value::Int(value) => [value as u64, 0],
+        Value::Float(value) if value.is_nan() => [f64::NAN.to_bits(), 0],
         Value::Float(value) => [value.to_bits(), 0],
         Value::Entity(entity) => [entity.0, 0],
         Value::Vec2([x, y]) => [pack(x, y), 0],
@@ -109,11 +116,36 @@ pub(crate) fn decode(encoding: Encoding, word: impl Fn(usize) -> u64) -> Value {
     match encoding {
         Encoding::Bool => Value::Bool(word(0) != 0),
         Encoding::Int => Value::Int(word(0) as i64),
-        Encoding::Float => Value::Float(f64::from_bits(word(0))),
+        Encoding::Float => Value::Float(as_narrow(word(0)).map_or(f64::from_bits(word(0)), float::widen)),
         Encoding::Entity => Value::Entity(Entity(word(0))),
         Encoding::Vec2 => Value::Vec2(std::array::from_fn(coordinate)),
         Encoding::Vec3 => Value::Vec3(std::array::from_fn(coordinate)),
         Encoding::Object => Value::default(),
+    }
+}
+
+/// The top half of a float's word whose bottom half is a game's `f32`. It makes the word a NaN that [`encode`] never
+/// gives. Most such floats are overwritten or handed back to the game, so only reading one pays to widen it.
+const NARROW: u64 = 0xffff_ffff;
+
+/// The word for a finite `f32`.
+#[inline(always)]
+pub(crate) fn narrow_word(number: f32) -> u64 {
+    NARROW << 32 | u64::from(number.to_bits())
+}
+
+/// The `f32` in a float's word, if it holds one.
+#[inline(always)]
+pub(crate) fn as_narrow(word: u64) -> Option<f32> {
+    (word >> 32 == NARROW).then_some(f32::from_bits(word as u32))
+}
+
+/// A scalar's word as an `f32`. Two values may give one, but a larger value never gives a smaller one.
+#[inline(always)]
+pub(crate) fn rough(encoding: Encoding, word: u64) -> f32 {
+    match encoding {
+        Encoding::Float => as_narrow(word).unwrap_or_else(|| f64::from_bits(word) as f32),
+        _ => word as i64 as f64 as f32,
     }
 }
 

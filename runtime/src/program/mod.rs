@@ -16,6 +16,7 @@ mod migration;
 pub(crate) mod ops;
 mod outcomes;
 mod project;
+mod thresholds;
 mod tree;
 
 pub(crate) use cursor::{Cursor, Flow, entered};
@@ -25,7 +26,9 @@ pub use functions::{Function, functions};
 pub(crate) use glide::Glide;
 pub(crate) use interface::{Interface, Remap, Site, SiteIndex, SwapTarget};
 pub(crate) use key_test::KeyTest;
-pub(crate) use keys::{Encoding, KeyIndex, KeyInfo, KeySource, decode, encode, written_bit};
+pub(crate) use keys::{
+    Encoding, KeyIndex, KeyInfo, KeySource, as_narrow, decode, encode, narrow_word, rough, written_bit,
+};
 pub(crate) use layout::{Field, Lasting, Layout, Lifetime, NodeName, Packing};
 pub(crate) use lineage::{lineage, match_lineages};
 pub(crate) use migration::{Migration, Migrations};
@@ -35,4 +38,5 @@ pub(crate) use project::{
     Archetype, EventLayout, EventSwap, GameKind, GameKindIndex, ProjectLayout, Tag, ValueDecl, WorldKey,
 };
 pub(crate) use regraft_formats::Outcome;
+pub(crate) use thresholds::{Tested, Thresholds, compares, stays_clear};
 pub(crate) use tree::{CellIndex, MAX_NODES, Node, NodeIndex, ROOT, Top, Tree, Word, children, first_step};

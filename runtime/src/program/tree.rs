@@ -13,7 +13,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Interface, KeyIndex, Layout, Migrations, Op};
+use super::{Interface, KeyIndex, Layout, Migrations, Op, Tested};
 
 /// A node's place in its tree's array.
 pub(crate) type NodeIndex = u32;
@@ -34,6 +34,7 @@ pub(crate) struct Tree {
     pub layout: Arc<Layout>,
     pub migrations: Migrations,
     pub top: Top,
+    pub tested: Tested,
     /// The words in which its selectors note how the children stood that they have passed.
     pub watch_words: Box<[Word]>,
     /// Whether a selector in it watches the gates of a mounted tree.

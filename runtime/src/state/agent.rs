@@ -9,7 +9,6 @@ use super::{AgentCore, MainInstance, StateCell};
 use crate::base::changes::{RECHECK, TREES};
 use crate::base::{Error, Event, Key, KeyValue, Listen, TaskId, Value, hash};
 use crate::bind::Library;
-use crate::program::KeySource;
 
 /// One NPC: its actor keys, its place in its trees, its clock and its dice.
 ///
@@ -44,6 +43,14 @@ impl Agent {
         Some(&self.main.bound.archetype.as_ref()?.name)
     }
 
+    /// Starts loading its mounted trees into the cache. A tick that came to them cold would have to wait.
+    #[inline(always)]
+    pub(crate) fn warm_up(&self) {
+        if let Some(first) = self.main.mounts().first() {
+            std::hint::black_box(first.instance.is_some());
+        }
+    }
+
     /// Seconds of game time that it has been ticked for.
     pub fn clock(&self) -> f64 {
         self.core.clock
@@ -64,48 +71,10 @@ impl Agent {
         T::from_value(self.main.value(key))
     }
 
-    /// Sets an actor key. Guards that read it look again on the next tick. A group key is set as its tree would.
-    ///
-    /// # Errors
-    /// If there is no such key, or it has another type.
-    #[inline]
-    pub fn set<T: KeyValue>(&mut self, key: Key<T>, value: T) -> Result<(), Error> {
-        self.write(key.hash, key.name(), &value.into_value())
-    }
-
     /// As [`Self::get`], for a key that is only known at run time.
     pub fn value(&self, key: &str) -> Option<Value> {
         let (_, key) = self.main.actor_key(hash(key))?;
         Some(self.main.value(key))
-    }
-
-    /// As [`Self::set`], for a key that is only known at run time.
-    ///
-    /// # Errors
-    /// If there is no such key, or the value doesn't fit it.
-    pub fn set_value(&mut self, key: &str, value: &Value) -> Result<(), Error> {
-        self.write(hash(key), key, value)
-    }
-
-    #[inline]
-    fn write(&mut self, hash: u64, name: &str, value: &Value) -> Result<(), Error> {
-        let Some((index, key)) = self.main.actor_key(hash) else {
-            return Err(self.no_such_key(name));
-        };
-        let value = key.ty.fit(value).ok_or_else(|| Error::wrong_type(name, &key.ty.ty, value))?;
-        if value.has_nan() {
-            self.core.fault(None, format!("the actor key `{name}` was set to a NaN"));
-        }
-        self.main.view_alone(&mut self.first_cell).scope.write(index, value, &mut self.core, None);
-        Ok(())
-    }
-
-    #[cold]
-    fn no_such_key(&self, name: &str) -> Error {
-        Error::not_found_in("actor key", name, self.main.bound.tree.interface.keys.clone(), |keys| {
-            let actor_keys = keys.iter().filter(|key| !matches!(key.source, KeySource::Local | KeySource::World));
-            actor_keys.map(|key| &*key.name).collect()
-        })
     }
 
     /// Makes all its cooldowns and use limits as new, those of trees that are swapped out included.

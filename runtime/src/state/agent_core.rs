@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::sleep::Nap;
 use super::{Firing, Membership, Shelf, SwapRequests, Task, Unsettled};
 use crate::base::changes::{Changes, EVENTS, POLL, TAGS};
 use crate::base::{Dice, Event, Listen, Loss, Message, NodeRef, TaskId, Value, log_fault};
@@ -53,6 +54,9 @@ pub(crate) struct AgentExtras {
     pub own_mail: Vec<Message>,
     /// When its guards must look again, although no key has changed.
     pub alarm: Option<f64>,
+    /// The change bits of the outer keys that are tested by trees which it has had in place of the defaults.
+    pub tested_in_swaps: Changes,
+    pub naps: Vec<Nap>,
     #[cfg(feature = "live")]
     pub probe: Option<Box<super::Probe>>,
 }
@@ -88,6 +92,8 @@ impl AgentExtras {
             && self.waiting.is_none()
             && self.mailbox.is_none()
             && self.alarm.is_none()
+            && self.tested_in_swaps == 0
+            && self.naps.is_empty()
             && !self.has_dealings()
     }
 

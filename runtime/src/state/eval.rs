@@ -8,7 +8,7 @@ use regraft_formats::expression::Operator;
 use super::{Evaluator, Scope, time_after};
 use crate::base::changes::Changes;
 use crate::base::{Value, float};
-use crate::program::{Body, Expr, KeyTest, MAX_ARGUMENTS, decode, functions};
+use crate::program::{Body, Expr, KeyTest, MAX_ARGUMENTS, compares, decode, functions, rough};
 
 /// How many items of a list take about as long to compare or copy as one node takes to tick.
 const ITEMS_PER_NODE: usize = 16;
@@ -64,7 +64,7 @@ impl Evaluate for Expr {
     fn test(&self, scope: &Scope, by: &mut impl Evaluator) -> bool {
         match self {
             Self::KeyTest(test) => test.test(scope, by),
-            _ => self.eval(scope, by).is_true(),
+            _ => test_compound(self, scope, by),
         }
     }
 
@@ -109,6 +109,37 @@ impl Evaluate for Expr {
             }
         }
     }
+}
+
+/// As [`Evaluate::test`], with no [`Value`] made for what guards mostly are: comparisons that are joined by `&&`.
+fn test_compound(expr: &Expr, scope: &Scope, by: &mut impl Evaluator) -> bool {
+    match expr {
+        Expr::Not(inner) => !inner.test(scope, by),
+        Expr::Binary(Operator::And, both) => both[0].test(scope, by) && both[1].test(scope, by),
+        Expr::Binary(Operator::Or, both) => both[0].test(scope, by) || both[1].test(scope, by),
+        Expr::Binary(operator, both)
+            if compares(*operator)
+                && let Some(left) = rough_operand(&both[0], scope, by)
+                && let Some(right) = rough_operand(&both[1], scope, by)
+                // If they look equal, only their exact values can tell.
+                && let Some(order) = left.partial_cmp(&right).filter(|order| order.is_ne()) =>
+        {
+            holds(*operator, order)
+        }
+        _ => expr.eval(scope, by).is_true(),
+    }
+}
+
+/// The [`rough`] value of a number that is a literal, or an agent's key.
+#[inline(always)]
+fn rough_operand(expr: &Expr, scope: &Scope, by: &mut impl Evaluator) -> Option<f32> {
+    if let Expr::Const(Value::Float(number)) = expr {
+        return Some(*number as f32);
+    }
+    let key = if let Expr::Key(key) = expr { *key } else { expr.key()? };
+    let (encoding, word) = scope.first_word(key).filter(|(encoding, _)| encoding.is_scalar())?;
+    by.dependencies().changes |= scope.change_bit(key);
+    Some(rough(encoding, word))
 }
 
 /// The values of `arguments`, padded to `N`.

@@ -67,21 +67,32 @@ impl StoredState {
     }
 
     /// Gives `work` the state in `cell`: a fresh one if the node `starts`. A type with no data needs no cell.
-    #[inline]
+    #[inline(always)]
     pub fn with<T: State, R>(cell: &mut StateCell, starts: bool, work: impl FnOnce(&mut T) -> R) -> R {
         if size_of::<T>() == 0 {
             return work(&mut T::default());
         }
-        if let Some(state) = cell.as_mut().and_then(|stored| (&mut *stored.0 as &mut dyn Any).downcast_mut::<T>()) {
-            if starts {
+        // For any other type `work` stands once, so that it is inlined.
+        let state = match cell.as_mut().and_then(Self::get_mut) {
+            Some(state) if starts => {
                 *state = T::default();
+                Some(state)
             }
-            return work(state);
-        }
-        let mut state = T::default();
-        let result = work(&mut state);
-        *cell = Some(Self::new(state));
-        result
+            Some(state) => Some(state),
+            None => Self::renew(cell),
+        };
+        let mut spare = None;
+        work(state.unwrap_or_else(|| spare.insert(T::default())))
+    }
+
+    #[inline(always)]
+    fn get_mut<T: State>(&mut self) -> Option<&mut T> {
+        (&mut *self.0 as &mut dyn Any).downcast_mut()
+    }
+
+    #[cold]
+    fn renew<T: State>(cell: &mut StateCell) -> Option<&mut T> {
+        cell.insert(Self::new(T::default())).get_mut()
     }
 }
 

@@ -6,9 +6,7 @@ use super::storage::{InlineStorage, PartsMut};
 use super::{InstanceView, Mount, MountedStorage, OuterScope, StateCell, Storage, WorldValues};
 use crate::base::{Blackboard, Value, hash};
 use crate::bind::BoundTree;
-use crate::program::{
-    Cursor, Encoding, KeyIndex, KeyInfo, KeySource, NodeIndex, Op, ROOT, decode, entered, written_bit,
-};
+use crate::program::{Cursor, Encoding, KeyIndex, KeyInfo, NodeIndex, Op, ROOT, decode, entered, written_bit};
 
 // In this order, what a quick tick reads comes first and lies together.
 #[derive(Clone)]
@@ -185,9 +183,8 @@ impl MainInstance {
     /// The actor key whose name has this hash.
     #[inline]
     pub fn actor_key(&self, hash: u64) -> Option<(KeyIndex, &KeyInfo)> {
-        let index = self.bound.own_key(hash)?;
-        let key = self.bound.key(index);
-        (key.source != KeySource::Local).then_some((index, key))
+        let index = self.bound.host_keys.find(hash)?.index;
+        Some((index, self.bound.key(index)))
     }
 
     /// Writes the actor key of this name, if nothing else has and `value` fits it. Says whether it did.

@@ -21,6 +21,7 @@ mod firings;
 mod forget;
 mod game_state;
 mod group;
+mod host_writes;
 mod inspect;
 mod instance;
 pub(crate) mod lasting;
@@ -37,6 +38,7 @@ mod scope;
 mod shelf;
 #[cfg(all(test, target_pointer_width = "64"))]
 mod sizes;
+mod sleep;
 mod slots;
 mod snapshot;
 pub(crate) mod standing;

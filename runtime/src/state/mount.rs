@@ -136,6 +136,9 @@ impl Mount {
             old.shelve(core);
         }
         self.instance = pending.bound.map(TreeInstance::new);
+        if let Some(new) = &self.instance {
+            core.note_swapped_in(new);
+        }
         if let Some((new, shelf)) = self.instance.as_mut().zip(core.shelf()) {
             new.take_own_counts(shelf, library);
         }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::{AgentCore, WorldValues};
 use crate::base::changes::Changes;
-use crate::base::{Event, Listen, NodeRef, Value};
+use crate::base::{Event, Listen, NodeRef, Value, float};
 use crate::bind::{Address, BoundTree};
-use crate::program::{Encoding, KeyIndex, KeySource, NodeIndex, decode, encode, written_bit};
+use crate::program::{Encoding, KeyIndex, KeySource, NodeIndex, as_narrow, decode, encode, written_bit};
 
 /// Up to this many items, the event stream shows a list as it was after each change.
 const LONG_LIST: usize = 32;
@@ -88,7 +88,7 @@ impl Scope<'_> {
         value
     }
 
-    /// As [`Self::read`], for a bool or an int.
+    /// As [`Self::read`], for a bool, an int or an entity.
     #[inline]
     pub fn read_word(&self, key: KeyIndex, read: &mut Changes) -> u64 {
         let address = self.address(key);
@@ -97,6 +97,19 @@ impl Scope<'_> {
             return self.outer.world.keys.get(address.offset as usize).map_or(0, |value| encode(value)[0]);
         }
         self.owner(address).words[address.offset as usize].get()
+    }
+
+    /// A key's word with its encoding, if it is an agent's key that is stored in words.
+    #[inline(always)]
+    pub fn first_word(&self, key: KeyIndex) -> Option<(Encoding, u64)> {
+        let address = self.bound.addresses.get(key as usize)?;
+        let owner = match address.levels_out {
+            0 => self,
+            1 => self.outer.instance?,
+            _ if address.is_world() => return None,
+            _ => self.owner(address),
+        };
+        Some((address.encoding, owner.words.get(address.offset as usize)?.get()))
     }
 
     /// Stores a value of the key's type. If that changes it, guards and listeners hear of it.
@@ -123,6 +136,10 @@ impl Scope<'_> {
         let offset = address.offset as usize;
         if address.encoding == Encoding::Object {
             self.objects[offset].replace(value.clone()) != value
+        } else if address.encoding == Encoding::Float {
+            let new = encode(&value)[0];
+            let old = self.words[offset].replace(new);
+            old != new && as_narrow(old).is_none_or(|old| float::widen(old).to_bits() != new)
         } else {
             let words = self.words[offset..].iter().zip(encode(&value)).take(address.encoding.words() as usize);
             words.fold(false, |has_changed, (word, new)| has_changed | (word.replace(new) != new))

@@ -47,6 +47,11 @@ impl Task {
         Event::TaskStarted { task: self.id, kind: self.kind.clone(), args: self.args.clone() }
     }
 
+    /// Whether a tick would find nothing new in it.
+    pub fn is_only_waiting(&self) -> bool {
+        self.status == Status::Running && self.outputs.is_empty() && !self.asked_to_yield
+    }
+
     /// Whether an interruption must wait for it. One that has finished must be heard first, so it isn't aborted either.
     pub fn blocks_interruption(&self) -> bool {
         !self.safe || self.status != Status::Running

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Evaluate, KeysOnly, Scope, StateCell};
 use crate::base::{NodeRef, Value};
 use crate::bind::{BoundTree, KeyHome, is_within};
-use crate::program::ops::{Argument, CallSite};
+use crate::program::ops::{Argument, CallSite, Scalars};
 use crate::program::{Cursor, Expr, GameKindIndex, ROOT};
 
 #[derive(Clone, Default)]
@@ -123,12 +123,14 @@ impl LooseCall {
 
     /// A site to call it from in `bound`. It reads and writes those of its keys that this tree can still reach.
     pub fn site_in(&self, bound: &BoundTree) -> CallSite {
+        let arguments: Box<[_]> = self.arguments.iter().map(|argument| argument.bound_to(bound)).collect();
         CallSite {
             kind: self.kind.clone(),
             node: ROOT,
             may_write: true,
             prepared: None,
-            arguments: self.arguments.iter().map(|argument| argument.bound_to(bound)).collect(),
+            scalars: Scalars::of(&arguments, &[]),
+            arguments,
             children: vec![ROOT; self.child_count.into()].into(),
         }
     }

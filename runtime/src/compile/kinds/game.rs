@@ -5,7 +5,7 @@ use regraft_formats::{ParamType, Role};
 use super::service::service;
 use crate::base::hash;
 use crate::compile::{Builder, GameTraits, shape};
-use crate::program::ops::{Argument, CallSite, GameControl, GameLeaf, GameNode, Prepared, ServiceWork};
+use crate::program::ops::{Argument, CallSite, GameControl, GameLeaf, GameNode, Prepared, Scalars, ServiceWork};
 use crate::program::{Encoding, Expr, GameKindIndex, Lifetime, Op, Packing};
 
 pub(in crate::compile) fn game_node(builder: &mut Builder, kind: GameKindIndex, traits: GameTraits) -> Op {
@@ -19,6 +19,7 @@ pub(in crate::compile) fn game_node(builder: &mut Builder, kind: GameKindIndex, 
         kind: builder.doc.kind.as_str().into(),
         node: builder.index,
         may_write: !is_condition,
+        scalars: Scalars::of(&arguments, builder.keys()),
         arguments,
         prepared,
         children: Box::default(),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use regraft_formats::Direction;
 
+use super::Scalars;
 use crate::base::{Value, ValueType};
 use crate::program::{CellIndex, Encoding, Expr, GameKindIndex, KeyIndex, NodeIndex, Word};
 
@@ -41,6 +42,7 @@ pub(crate) struct CallSite {
     /// False for a condition.
     pub may_write: bool,
     pub arguments: Box<[Argument]>,
+    pub scalars: Scalars,
     pub children: Box<[NodeIndex]>,
     pub prepared: Option<Box<Prepared>>,
 }
@@ -77,7 +79,7 @@ impl CallSite {
                 changed.get_or_insert_with(|| self.clone()).arguments[index].input = Expr::Const(value.clone());
             }
         }
-        changed.map(Arc::new)
+        changed.map(|site| Arc::new(Self { scalars: Scalars::of(&site.arguments, &[]), ..site }))
     }
 }
 

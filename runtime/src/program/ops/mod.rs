@@ -8,6 +8,7 @@ mod decorators;
 mod game;
 mod groups;
 mod leaves;
+mod scalars;
 mod state_machine;
 
 pub(crate) use composites::*;
@@ -15,6 +16,7 @@ pub(crate) use decorators::*;
 pub(crate) use game::*;
 pub(crate) use groups::*;
 pub(crate) use leaves::*;
+pub(crate) use scalars::*;
 pub(crate) use state_machine::*;
 
 use super::{Outcome, Word};

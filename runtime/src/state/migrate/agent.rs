@@ -123,6 +123,9 @@ impl Migrator<'_> {
             shelf.follow_trees(self.library);
             shelf.keys.retain(|(name, value)| !main.restore_unwritten_actor_key(name, value));
         }
+        if !main.mounts().is_empty() {
+            self.core.note_swaps_in(main);
+        }
         self.losses
     }
 }

@@ -124,7 +124,7 @@ impl SavedAgent {
 fn saved_keys(keys: &Blackboard, bound: Option<&Arc<BoundTree>>, are_locals: bool) -> Vec<SavedKey> {
     let fresh: Option<TreeInstance> = bound.cloned().map(TreeInstance::without_mounts);
     let save = |(name, value): &(Arc<str>, _)| {
-        let key = fresh.as_ref().and_then(|fresh| Some((fresh, fresh.bound.key(fresh.bound.own_key(hash(name))?))));
+        let key = fresh.as_ref().and_then(|fresh| Some((fresh, fresh.bound.own_key(name)?)));
         SavedKey {
             name: name.clone(),
             old_names: Vec::new(),
