@@ -165,7 +165,7 @@ fn main() {
     change("declaring a key, which checks the whole tree", &|editor, round| {
         editor.edit_tree("", |tree, _| Ok(tree.locals.insert(format!("local{round}"), key(0)))).unwrap();
     });
-    change("declaring a world key, which checks all trees", &|editor, round| {
+    change("declaring a world key", &|editor, round| {
         set_world_key(editor, format!("world{round}"), key(0));
     });
     (0..120).for_each(|_| _ = window.frame(None));

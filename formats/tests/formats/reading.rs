@@ -73,7 +73,7 @@ fn utf16_without_a_byte_order_mark_is_refused_with_its_cause() {
 
 #[test]
 fn a_value_that_does_not_fit_is_explained_without_rusts_type_names() {
-    let misspelt = "unknown field `withh`, expected `event` or `with`\n    fix: did you mean `with`?";
+    let misspelt = "unknown field `withh`, expected one of `event`, `with`, `values`\n    fix: did you mean `with`?";
     let cases = [
         (r#""dt": "fast" }"#, "2:12", r#"invalid type: string "fast", expected a number"#),
         (r#""dt": null }"#, "2:10", "invalid type: null, expected a number"),

@@ -9,7 +9,7 @@ use super::handlers::Handlers;
 use super::swapper::SwapQueue;
 use super::{Context, Nodes};
 use crate::base::{AgentView, Error, ErrorKind, Value};
-use crate::bind::Library;
+use crate::bind::{BoundTree, Library};
 use crate::compile::{Project, resolve_type};
 use crate::project::Versions;
 use crate::state::{Agent, AgentCore, World};
@@ -94,11 +94,19 @@ impl<C: Context> Runtime<C> {
     /// # Errors
     /// If nothing has that name, or the tree has errors.
     pub fn spawn(&self, name: &str, seed: u64) -> Result<Agent, Error> {
-        let mut agent = Agent::spawn(name, AgentCore::new(seed, self.world.stamps.now), self.library())?;
-        if let Some(group) = agent.main.bound.archetype.as_ref().and_then(|archetype| archetype.group.clone()) {
-            self.set_group(&mut agent, Some(&group));
+        let bound = self.library().archetype(name).unwrap_or_else(|| self.library().main(name))?;
+        if bound.archetype.as_ref().is_some_and(|archetype| archetype.group.is_some()) {
+            return Ok(self.spawn_in_group(bound, seed));
         }
-        Ok(agent)
+        Ok(Agent::new(bound, AgentCore::new(seed, self.world.stamps.now)))
+    }
+
+    /// It stands apart, so that any other agent is built where the caller wants it, and not copied there.
+    #[inline(never)]
+    fn spawn_in_group(&self, bound: &Arc<BoundTree>, seed: u64) -> Agent {
+        let mut agent = Agent::new(bound, AgentCore::new(seed, self.world.stamps.now));
+        self.set_group(&mut agent, bound.archetype.as_ref().and_then(|archetype| archetype.group.as_deref()));
+        agent
     }
 
     /// `value` as a key of type `ty` would hold it, if it fits.

@@ -132,15 +132,24 @@ impl Declarations {
         self.digests.is_some()
     }
 
-    /// Whether a node that is right under these is right under `other`. Defaults, help and archetypes may differ.
+    /// For a checker: whether `newer` differs only in having more world keys, or other defaults for them. A tree with
+    /// no problems then still has none, unless it has a key of a new one's name.
+    pub fn only_adds_world_keys(&self, newer: &Self) -> bool {
+        let without_world = |of: &Self| ProjectDoc { world: Default::default(), ..of.project.clone() };
+        self.only_checks() && self.checks_nodes_as(newer) && without_world(self) == without_world(newer)
+    }
+
+    /// Whether a node that is right under these is right under `other`. Defaults, help and archetypes may differ, and
+    /// `other` may have more world keys.
     fn checks_nodes_as(&self, other: &Self) -> bool {
         let node_files =
             |of: &Self| -> Vec<_> { of.files.iter().filter(|file| file.nodes().is_some()).map(Arc::as_ptr).collect() };
         let ours = &self.project;
         let theirs = &other.project;
         node_files(self) == node_files(other)
-            && ours.world.keys().eq(theirs.world.keys())
-            && ours.world.values().zip(theirs.world.values()).all(|(our, their)| our.ty == their.ty)
+            && ours.world.iter().all(|(name, our)| theirs.world.get(name).is_some_and(|their| their.ty == our.ty))
+            // A key of that name would change what an enum's bare value means.
+            && theirs.enums.values().flatten().all(|value| ours.world.contains_key(value) == theirs.world.contains_key(value))
             && ours.events.keys().eq(theirs.events.keys())
             && ours.events.values().zip(theirs.events.values()).all(|(our, their)| our.values == their.values)
             && ours.tokens.keys().eq(theirs.tokens.keys())

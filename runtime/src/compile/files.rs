@@ -11,7 +11,7 @@ use super::declarations::Declarations;
 use super::old_names::OldTreeNames;
 use super::tree::{CompiledTree, compile};
 use crate::bind::TreeSource;
-use crate::program::{Interface, Tree};
+use crate::program::{Interface, KeySource, Tree};
 
 pub(super) struct CompiledFiles {
     pub sources: Sources,
@@ -30,6 +30,16 @@ struct TreeFile {
     compiled: Arc<OnceLock<Option<CompiledTree>>>,
 }
 
+impl TreeFile {
+    /// Whether it has been found to have no problem, and none of its own keys is named as one of the world's is.
+    fn has_no_problem_with(&self, declarations: &Declarations) -> bool {
+        let Some(Some(compiled)) = self.compiled.get() else { return false };
+        let mut own_keys =
+            compiled.interface.keys.iter().filter(|key| matches!(key.source, KeySource::Actor | KeySource::Local));
+        compiled.problems.is_empty() && !own_keys.any(|key| declarations.project.world.contains_key(&*key.name))
+    }
+}
+
 impl CompiledFiles {
     /// What hasn't changed since the `previous` version isn't compiled again.
     pub fn new(sources: Sources, registered: Option<Arc<[Registered]>>, previous: Option<&Self>) -> Self {
@@ -43,11 +53,14 @@ impl CompiledFiles {
                 Arc::new(Declarations::new(&sources, registered.as_deref(), previous))
             }
         };
+        let has_grown =
+            alike.is_none() && previous.is_some_and(|old| old.declarations.only_adds_world_keys(&declarations));
+        let is_still_right = |old: &TreeFile| alike.is_some() || (has_grown && old.has_no_problem_with(&declarations));
         let mut trees = IndexMap::default();
         for file in sources.files() {
             let Some(name) = tree_name(file.path()) else { continue };
             let (old_name, old) = previous.and_then(|previous| previous.trees.get_key_value(name)).unzip();
-            let unchanged = old.filter(|old| alike.is_some() && Arc::ptr_eq(&old.file, file));
+            let unchanged = old.filter(|old| Arc::ptr_eq(&old.file, file) && is_still_right(old));
             let compiled = unchanged.map(|old| old.compiled.clone()).unwrap_or_default();
             // Versions of a tree share their name, so that each agent finds its own by address.
             let name = old_name.map_or_else(|| name.into(), Arc::clone);

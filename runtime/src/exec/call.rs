@@ -10,7 +10,7 @@ use super::game_call::Occasion;
 use crate::base::{Entity, Event, Key, KeyValue, Listen, Message, Plain, Recipient, Value, hash};
 use crate::program::ops::{Argument, CallSite, Scalar};
 use crate::program::{Encoding, as_narrow};
-use crate::state::{AgentCore, Evaluate, KeysOnly, Scope};
+use crate::state::{AgentCore, Evaluate, Evaluator, KeysOnly, Scope};
 
 /// One call to a game node: its arguments, the time, and its part in safe points.
 pub struct Call<'a> {
@@ -51,7 +51,8 @@ impl<'a> Call<'a> {
     fn read_scalar<T: KeyValue>(&self, scalar: &Scalar) -> Option<T> {
         match *scalar {
             Scalar::Narrow(number) => T::from_plain(Plain::Narrow(number)),
-            Scalar::OwnKey(encoding, word) => from_word((encoding, self.scope.words.get(word as usize)?.get())),
+            Scalar::ActorKey(..) if self.scope.outer.instance().is_some() => None,
+            Scalar::ActorKey(encoding, word) => from_word((encoding, self.scope.words.get(word as usize)?.get())),
             Scalar::Key(key) => self.scope.first_word(key).and_then(from_word),
             Scalar::Other(encoding, small) => {
                 std::hint::cold_path();
@@ -127,11 +128,20 @@ impl<'a> Call<'a> {
         self.is_safe = safe;
     }
 
-    /// Says that this running action has nothing to do until [`Self::now`] reaches `time`, so that a
-    /// [`Crowd`](crate::Crowd) needn't call it. It may still be called sooner, and says this again in each call.
-    /// The time that it sleeps through isn't in any call's [`Self::dt`].
-    pub fn sleep_until(&mut self, time: f64) {
-        self.core.note_nap(self.scope.bound, self.site.node, time);
+    /// Gives [`Status::Running`] for an action to answer with, and promises that its calls would do nothing until
+    /// [`Self::now`] reaches `time` or an argument changes. A [`Crowd`](crate::Crowd) then leaves those calls out, so
+    /// go by `now`, and don't add up [`Self::dt`]. It may still be called sooner.
+    #[must_use = "the action must answer with it"]
+    pub fn sleep_until(&mut self, time: f64) -> Status {
+        let mut read = KeysOnly::default();
+        for argument in &self.site.arguments {
+            argument.input.eval(self.scope, &mut read);
+        }
+        // Arguments that need the clock or the game may change in any tick.
+        if self.site.prepared.is_none() {
+            self.core.note_nap(self.scope.bound, self.site.node, time, read.dependencies().changes);
+        }
+        Status::Running
     }
 
     /// Whether an interruption is waiting for this action, so that it should reach a safe point soon.

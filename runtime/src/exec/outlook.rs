@@ -10,7 +10,7 @@ use super::{Host, Next, Run};
 use crate::base::changes::POLL;
 use crate::base::{NodeRef, TextHash, hash};
 use crate::program::ops::{EachItem, GameLeaf, GameNode, Parallel, Picked, ServiceWork, Set, Subtree};
-use crate::program::{NodeIndex, Op, Outcome, Outcomes, ROOT, opposite};
+use crate::program::{NodeIndex, Op, Outcome, Outcomes, ROOT, compares_two_keys, opposite};
 use crate::state::{Evaluate, InstanceView, Mount, sites_in};
 
 /// How many list items one outlook tries, in all its loops together.
@@ -199,6 +199,10 @@ impl<H: Host> Forecast<'_, '_, H> {
     #[inline(never)]
     fn result_on_entry(&mut self, view: &mut InstanceView, index: NodeIndex) -> Option<Outcome> {
         let run = &mut *self.run;
+        // The game's writes are only measured against what the other key really holds, so they may give no notice.
+        if !self.writes.is_empty() && compares_two_keys(&view.node(index).op) {
+            run.dependencies.changes |= POLL;
+        }
         let result = |passes| if passes { Outcome::Success } else { Outcome::Failure };
         let fails_if = |is_refused: bool| is_refused.then_some(Outcome::Failure);
         let is_empty = |list| view.scope.read(list, &mut 0).items().is_empty();

@@ -27,6 +27,10 @@ impl TrialWrites {
         scope.store(key, value);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.overwritten.is_empty()
+    }
+
     pub fn enter_tree(&mut self) {
         self.depth += 1;
     }

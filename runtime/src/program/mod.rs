@@ -38,5 +38,5 @@ pub(crate) use project::{
     Archetype, EventLayout, EventSwap, GameKind, GameKindIndex, ProjectLayout, Tag, ValueDecl, WorldKey,
 };
 pub(crate) use regraft_formats::Outcome;
-pub(crate) use thresholds::{Tested, Thresholds, compares, stays_clear};
+pub(crate) use thresholds::{Tested, Thresholds, compares, compares_two_keys, stays_clear};
 pub(crate) use tree::{CellIndex, MAX_NODES, Node, NodeIndex, ROOT, Top, Tree, Word, children, first_step};

@@ -163,3 +163,16 @@ pub(crate) fn compares(operator: Operator) -> bool {
     use Operator::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
     matches!(operator, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
 }
+
+/// Whether a node has a test in which one key is the threshold of another.
+pub(crate) fn compares_two_keys(op: &Op) -> bool {
+    let condition = match op {
+        Op::Test(test) => &test.condition,
+        Op::Gate(gate) if let GateTest::Condition(condition) = &gate.opens_on => condition,
+        _ => return false,
+    };
+    condition.expr.has(&|part| match part {
+        Expr::Binary(operator, both) => compares(*operator) && both.iter().all(|side| side.key().is_some()),
+        _ => false,
+    })
+}

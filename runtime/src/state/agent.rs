@@ -7,8 +7,8 @@ use regraft_formats::{Outcome, Status};
 use super::agent_core::Forced;
 use super::{AgentCore, MainInstance, StateCell};
 use crate::base::changes::{RECHECK, TREES};
-use crate::base::{Error, Event, Key, KeyValue, Listen, TaskId, Value, hash};
-use crate::bind::Library;
+use crate::base::{Event, Key, KeyValue, Listen, TaskId, Value, hash};
+use crate::bind::BoundTree;
 
 /// One NPC: its actor keys, its place in its trees, its clock and its dice.
 ///
@@ -25,12 +25,11 @@ pub struct Agent {
 }
 
 impl Agent {
-    /// A new agent of the tree or the archetype called `name`.
-    #[inline]
-    pub(crate) fn spawn(name: &str, mut core: AgentCore, library: &Library) -> Result<Self, Error> {
-        let bound = library.archetype(name).unwrap_or_else(|| library.main(name))?;
+    /// An agent of this main tree that hasn't run yet.
+    #[inline(always)]
+    pub(crate) fn new(bound: &Arc<BoundTree>, mut core: AgentCore) -> Self {
         core.tags = bound.archetype.as_ref().map_or(0, |archetype| archetype.tags);
-        Ok(Self { core, first_cell: None, main: MainInstance::new(bound.clone()) })
+        Self { core, first_cell: None, main: MainInstance::new(bound.clone()) }
     }
 
     /// The name of its main tree.

@@ -57,6 +57,8 @@ pub(crate) struct AgentExtras {
     /// The change bits of the outer keys that are tested by trees which it has had in place of the defaults.
     pub tested_in_swaps: Changes,
     pub naps: Vec<Nap>,
+    /// Whether a write has ended those since its last tick in a crowd.
+    pub is_roused: bool,
     #[cfg(feature = "live")]
     pub probe: Option<Box<super::Probe>>,
 }
@@ -113,6 +115,7 @@ impl AgentExtras {
 }
 
 impl AgentCore {
+    #[inline]
     pub fn new(seed: u64, stamp: u32) -> Self {
         Self { clock: 0.0, dice: Dice::new(seed), tags: 0, changed: 0, stamp, extras: None }
     }

@@ -156,11 +156,13 @@ impl Agent {
         if value.has_nan() {
             self.core.fault(None, format!("the actor key `{name}` was set to a NaN"));
         }
-        let changed_before = self.core.changed;
+        let changed_before = std::mem::take(&mut self.core.changed);
         self.main.view_alone(&mut self.first_cell).scope.write(index, value, &mut self.core, None);
         if is_quiet {
-            self.core.changed = changed_before;
+            let change_bit = std::mem::take(&mut self.core.changed);
+            self.core.end_naps_that_read(change_bit);
         }
+        self.core.changed |= changed_before;
         Ok(())
     }
 
@@ -213,7 +215,7 @@ impl AgentCore {
     fn closely_watched(&self) -> Changes {
         let Some(extras) = &self.extras else { return 0 };
         std::hint::cold_path();
-        if self.listens(Listen::Everything) { Changes::MAX } else { extras.tested_in_swaps }
+        if self.listens(Listen::Everything) { Changes::MAX } else { extras.tested_in_swaps | self.read_by_naps() }
     }
 
     /// See [`AgentExtras::tested_in_swaps`](super::agent_core::AgentExtras::tested_in_swaps).

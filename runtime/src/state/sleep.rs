@@ -2,6 +2,7 @@
 
 use super::{Agent, AgentCore, AnyInstance, ClaimStanding};
 use crate::base::Listen;
+use crate::base::changes::Changes;
 use crate::bind::BoundTree;
 use crate::program::ops::{GameLeaf, Parallel};
 use crate::program::{Cursor, Expr, Flow, NodeIndex, Op, Word, children};
@@ -18,6 +19,8 @@ pub(crate) struct Nap {
     /// The clock when it said so. That holds for one tick.
     asked_at: f64,
     until: f64,
+    /// The change bits of the keys that its arguments read.
+    reads: Changes,
 }
 
 fn action_at(bound: &BoundTree, node: NodeIndex) -> (usize, NodeIndex) {
@@ -25,11 +28,31 @@ fn action_at(bound: &BoundTree, node: NodeIndex) -> (usize, NodeIndex) {
 }
 
 impl AgentCore {
-    pub fn note_nap(&mut self, bound: &BoundTree, node: NodeIndex, until: f64) {
-        let nap = Nap { action: action_at(bound, node), asked_at: self.clock, until };
+    pub fn note_nap(&mut self, bound: &BoundTree, node: NodeIndex, until: f64, reads: Changes) {
+        let nap = Nap { action: action_at(bound, node), asked_at: self.clock, until, reads };
         let naps = &mut self.extras().naps;
         naps.retain(|other| other.asked_at == nap.asked_at && other.action != nap.action);
         naps.push(nap);
+    }
+
+    /// The change bits of the keys that its sleeping actions have as arguments.
+    pub fn read_by_naps(&self) -> Changes {
+        self.extras.iter().flat_map(|extras| &extras.naps).fold(0, |bits, nap| bits | nap.reads)
+    }
+
+    /// Notes that the game has changed a key in a way that no test cares about.
+    pub fn end_naps_that_read(&mut self, change_bit: Changes) {
+        if self.read_by_naps() & change_bit != 0 {
+            let extras = self.extras();
+            extras.naps.clear();
+            extras.is_roused = true;
+        }
+    }
+
+    /// Whether a write of the game's has given a sleeping agent something to do.
+    #[inline(always)]
+    pub fn is_roused(&self) -> bool {
+        self.changed != 0 || self.extras.as_ref().is_some_and(|extras| extras.is_roused || !extras.events.is_empty())
     }
 }
 
@@ -39,6 +62,7 @@ impl Agent {
     pub(crate) fn forget_naps(&mut self) {
         if let Some(extras) = &mut self.core.extras {
             extras.naps.clear();
+            extras.is_roused = false;
         }
     }
 
@@ -57,6 +81,7 @@ impl Agent {
         let mut claims = extras.membership.iter().flat_map(|membership| &membership.card.claims);
         extras.unsettled.is_some()
             || extras.waiting.is_some()
+            || !extras.events.is_empty()
             || !extras.own_mail.is_empty()
             || self.core.listens(Listen::Everything)
             || extras.membership.as_ref().is_some_and(|membership| membership.needs_keys)

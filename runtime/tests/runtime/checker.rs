@@ -1,5 +1,7 @@
 //! What the checker reports, and where.
 
+use std::sync::Arc;
+
 use regraft::Checker;
 use regraft::formats::Severity::{self, Error, Warning};
 use regraft::formats::SourceFile;
@@ -231,4 +233,31 @@ fn a_branch_that_clears_its_own_guard_early_is_a_warning() {
     assert_eq!(warnings("n < 3", r#"set(key: "n", value: 3), leap:R"#), 1);
     assert_eq!(warnings("n < 3", r#"set(key: "n", value: 2), leap:R"#), 0);
     assert_eq!(warnings("!is_empty(items)", r#"pop(list: "items", item: "item"), leap:R"#), 1);
+}
+
+#[test]
+fn a_new_world_key_is_seen_by_the_trees_that_it_matters_to() {
+    let project = |world: &[&str]| {
+        let world: serde_json::Value = world.iter().map(|&name| (name, json!({ "type": "int" }))).collect();
+        let text = json!({ "format": 1, "world": world, "enums": { "Mood": ["calm", "wary"] } }).to_string();
+        Arc::new(SourceFile::parse("regraft.json", text.as_bytes()))
+    };
+    let tree = |name: &str, when: &str| {
+        let guard = json!({ "kind": "guard", "args": { "when": when }, "children": [{ "kind": "succeed" }] });
+        let root = json!({ "kind": "sequence", "children": [{ "kind": "sequence", "children": [guard, guard] }] });
+        let keys = json!({ "mood": { "type": "Mood" }, name: { "type": "int" } });
+        let text = json!({ "format": 1, "actor": keys, "root": root }).to_string();
+        SourceFile::parse(&format!("{name}.tree.json"), text.as_bytes())
+    };
+    let mut sources: regraft::formats::Sources =
+        [tree("ammo", "wind > 1"), tree("rain", "rain > 1"), tree("poise", "mood == calm")].into_iter().collect();
+    let mut checker = Checker::new(sources.clone());
+    let worlds: [&[&str]; 5] = [&[], &["wind"], &["wind", "rain"], &["wind", "rain", "calm"], &["rain"]];
+    let counts = worlds.map(|world| {
+        sources.insert(project(world));
+        checker.update(sources.clone());
+        assert_eq!(checker.problems(), Checker::new(sources.clone()).problems(), "{world:?}");
+        checker.problems().len()
+    });
+    assert_eq!(counts, [2, 0, 1, 3, 3]);
 }

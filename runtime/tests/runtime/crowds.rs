@@ -120,33 +120,35 @@ fn a_sleeper_wakes_for_its_timer_a_crossed_threshold_an_event_and_a_reload() {
     assert_eq!(frame(&mut crowd, &runtime, game).len(), 200);
 }
 
-fn runtime_with(kind: &str, nodes: Nodes<()>) -> Runtime<()> {
-    Runtime::from_files([("main.tree.json", format!(r#"{{ "format": 1, "root": {{ "kind": "{kind}" }} }}"#))], nodes)
-}
-
 #[test]
-fn an_action_can_ask_to_sleep() {
-    let mut nodes = Nodes::new();
-    nodes.action("doze", |(), call| {
-        call.sleep_until(4.0);
-        if call.now() < 4.0 { Status::Running } else { Status::Success }
-    });
-    let runtime = runtime_with("doze", nodes);
+fn an_action_can_sleep_until_a_time_or_a_change_of_its_arguments() {
+    let mut nodes = Nodes::<()>::new();
+    nodes.action("doze", |(), call| if call.now() < 9.0 { call.sleep_until(9.0) } else { Status::Success }).input(X);
+    let tree = r#"{ "format": 1, "actor": { "x": { "type": "float" } }, "root": { "kind": "doze", "args": { "x": { "key": "x" } } } }"#;
+    let runtime = Runtime::from_files([("main.tree.json", tree)], nodes);
     let mut crowd = crowd_of(1, &runtime);
-    assert_eq!([(); 5].map(|()| frame(&mut crowd, &runtime, &mut ()).len()), [1, 0, 0, 1, 1]);
+    let calls = [0.0, 0.0, 0.0, 1.5, 1.5, 2.5, 2.5, 2.5, 2.5].map(|x| {
+        crowd.set_all(X, std::iter::repeat(x)).unwrap();
+        frame(&mut crowd, &runtime, &mut ()).len()
+    });
+    assert_eq!(calls, [1, 0, 0, 1, 0, 1, 0, 0, 1]);
 }
 
 #[test]
 fn an_external_action_sleeps_until_it_is_reported_on() {
     let mut nodes = Nodes::new();
     nodes.external_action("walk");
-    let runtime = runtime_with("walk", nodes);
+    let runtime =
+        Runtime::<()>::from_files([("main.tree.json", r#"{ "format": 1, "root": { "kind": "walk" } }"#)], nodes);
     let mut crowd = crowd_of(1, &runtime);
     let mut events = Vec::new();
-    crowd.tick(&runtime, 1.0, |_, turn| {
-        turn.tick(&mut ());
-        events.extend(turn.events());
-    });
+    // It stays awake until its events have been taken.
+    for _ in 0..2 {
+        crowd.tick(&runtime, 1.0, |_, turn| {
+            events.extend(turn.events());
+            turn.tick(&mut ());
+        });
+    }
     let [Event::TaskStarted { task, .. }] = events[..] else { panic!("{events:?}") };
     assert_eq!(frame(&mut crowd, &runtime, &mut ()), [0; 0]);
     crowd.agent_mut(0).unwrap().report(task, Status::Success, true);
@@ -163,7 +165,9 @@ fn chunks_on_two_threads_run_as_the_whole_does() {
     for _ in 0..20 {
         frame(&mut whole, &runtime, &mut Game::default());
         split.par_chunks().for_each(|mut chunk| {
-            chunk.tick(&runtime, 1.0, |_, turn| {
+            let indices = chunk.indices();
+            chunk.tick(&runtime, 1.0, |index, turn| {
+                assert!(indices.contains(&index));
                 turn.tick(&mut Game::default());
             });
         });
@@ -196,6 +200,6 @@ fn a_bad_write_is_an_error_and_the_other_agents_get_theirs() {
     assert_eq!(crowd.set_all(N, [1, 2, 3]).unwrap_err().kind(), ErrorKind::NotFound);
     assert_eq!([0, 1, 2].map(|index| crowd.get(index, N)), [Some(1), None, Some(3)]);
     assert!(matches!(crowd.agent_mut(2).unwrap().events().next(), Some(Event::KeyChanged { .. })));
-    assert_eq!(crowd.set(3, N, 1).unwrap_err().to_string(), "the crowd has no agent 3");
+    assert_eq!(crowd.set(3, N, 1).unwrap_err().to_string(), "there is no agent 3 here");
     assert_eq!(crowd.set(0, Key::<f32>::new("a"), 1.5).unwrap_err().kind(), ErrorKind::WrongType);
 }

@@ -5,7 +5,7 @@ use regraft::{Agent, Entity, Key, Runtime, Value};
 use serde_json::json;
 
 use crate::game::Game;
-use crate::harness::{DT, Project};
+use crate::harness::{DT, Project, npc};
 use crate::random_runs::{Story, TICKS, seeds};
 
 const NUMBERS: [&str; 9] = ["-2", "0", "0.1", "0.3", "1", "2.5", "3", "16777217", "1e30"];
@@ -100,4 +100,27 @@ fn an_f32_reads_back_as_itself_and_as_the_decimal_that_it_stands_for() {
     // No NaN of the game's is taken for a stored `f32`.
     agent.set(Key::new("x"), f64::from_bits(u64::MAX << 32)).unwrap();
     assert!(agent.get::<f64>(Key::new("x")).unwrap().is_nan());
+}
+
+#[test]
+fn a_failed_branch_comes_back_when_a_key_passes_a_value_that_the_branch_would_set() {
+    let mut npc = npc(r#"priority_list[
+        sequence[set(key: "x", value: "10"), condition(when: "n > x"), attack:R],
+        sequence[set(key: "x", value: "0"), idle:R]]"#);
+    npc.set("n", 5).expect(&["idle:R -> Running", "idle:R -> Running", "idle:R -> Running"]);
+    npc.set("n", 15).expect(&["idle! attack:R -> Running"]);
+}
+
+#[test]
+fn an_action_in_a_main_tree_that_is_called_by_another_reads_the_outer_key() {
+    const SPEED: Key<f32> = Key::new("speed");
+    let mut nodes = regraft::Nodes::<()>::new();
+    nodes.condition("is_fast", |(), call| call.get(SPEED) > 1.0).input(SPEED);
+    let tree = |root| json!({ "format": 1, "actor": { "speed": { "type": "float" } }, "root": root }).to_string();
+    let main = tree(json!({ "kind": "subtree", "args": { "tree": "walker" } }));
+    let walker = tree(json!({ "kind": "is_fast", "args": { "speed": { "key": "speed" } } }));
+    let runtime = Runtime::from_files([("main.tree.json", main), ("walker.tree.json", walker)], nodes);
+    let mut agent = runtime.spawn("main", 0).unwrap();
+    agent.set(SPEED, 5.0).unwrap();
+    assert_eq!(runtime.tick(&mut agent, &mut (), DT), regraft::Status::Success);
 }

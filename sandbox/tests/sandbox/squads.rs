@@ -79,7 +79,7 @@ fn a_scenario_fires_an_event_with_a_thing_as_its_value_and_later_forgets_the_thi
         outcome(&project.clone().scenario(json!({ "expect": expect }))),
         TestOutcome::Passed { expectations: 2 }
     );
-    assert_eq!(text(&notices(&project.at(2).current().npcs[0])), "event `call` its `who` is #2 `foe` = #2");
+    assert_eq!(text(&notices(&project.at(2).current().npcs[0])), "event `call` with `who` = #2 `foe` = #2");
 }
 
 #[test]

@@ -127,7 +127,7 @@ impl Block {
         }
         self.asleep |= 1 << place;
         self.members |= u64::from(agent.core.card().is_some()) << place;
-        self.tested |= agent.main.bound.tested_outside | agent.core.tested_in_swaps();
+        self.tested |= agent.main.bound.tested_outside | agent.core.tested_in_swaps() | agent.core.read_by_naps();
         self.clocks[place] = agent.core.clock;
         self.wake_times[place] = until;
         self.time_left = self.time_left.min(a_little_less(until - agent.core.clock));

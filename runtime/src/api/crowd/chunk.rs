@@ -10,7 +10,7 @@ use crate::api::{Context, Runtime};
 use crate::base::{Error, ErrorKind, Event};
 use crate::state::Agent;
 
-/// Some neighbouring agents of a [`Crowd`](crate::Crowd). It can be sent to any thread.
+/// Some neighbouring agents of a [`Crowd`](crate::Crowd), under their indices in it. It can be sent to any thread.
 pub struct Chunk<'a> {
     /// The crowd's index of its first agent.
     pub(super) start: usize,
@@ -18,7 +18,7 @@ pub struct Chunk<'a> {
     pub(super) blocks: &'a mut [Block],
 }
 
-/// One agent's turn in a crowd's frame. An agent that isn't ticked in its turn skips the frame.
+/// One agent's turn in a crowd's frame.
 pub struct Turn<'a, C: Context> {
     runtime: &'a Runtime<C>,
     agent: &'a mut Agent,
@@ -62,10 +62,10 @@ impl Chunk<'_> {
     /// As for that.
     #[inline(always)]
     pub fn set_all<K: Keys>(&mut self, keys: K, values: impl IntoIterator<Item = K::Values>) -> Result<(), Error> {
-        self.set_some(keys, values.into_iter().enumerate())
+        self.set_some(keys, self.indices().zip(values))
     }
 
-    /// As [`Crowd::set_some`](crate::Crowd::set_some). Indices count from the start of the chunk.
+    /// As [`Crowd::set_some`](crate::Crowd::set_some), for agents of this chunk.
     ///
     /// # Errors
     /// As for that.
@@ -80,8 +80,9 @@ impl Chunk<'_> {
         let mut tree = std::ptr::null();
         let mut places = K::Places::default();
         for (index, values) in values {
-            let Some(agent) = self.agents.get_mut(index) else {
-                return result.and(Err(no_such_agent(self.start.saturating_add(index))));
+            let place = index.wrapping_sub(self.start);
+            let Some(agent) = self.agents.get_mut(place) else {
+                return result.and(Err(no_such_agent(index)));
             };
             if tree != Arc::as_ptr(&agent.main.bound) {
                 std::hint::cold_path();
@@ -93,15 +94,15 @@ impl Chunk<'_> {
                 result = result.and(Err(error));
             }
             agent.warm_up();
-            if agent.core.changed != 0 {
+            if agent.core.is_roused() {
                 std::hint::cold_path();
-                self.blocks[index / BLOCK].wake(index % BLOCK, agent);
+                self.blocks[place / BLOCK].wake(place % BLOCK, agent);
             }
         }
         result
     }
 
-    /// As [`Crowd::tick`](crate::Crowd::tick). The index that `each` gets counts from the start of the chunk.
+    /// As [`Crowd::tick`](crate::Crowd::tick), for the agents of this chunk.
     #[inline(always)]
     pub fn tick<C: Context>(&mut self, runtime: &Runtime<C>, dt: f32, mut each: impl FnMut(usize, &mut Turn<C>)) {
         for (number, (block, agents)) in self.blocks.iter_mut().zip(self.agents.chunks_mut(BLOCK)).enumerate() {
@@ -109,7 +110,7 @@ impl Chunk<'_> {
             for place in places(!block.asleep) {
                 let Some(agent) = agents.get_mut(place) else { break };
                 let mut turn = Turn { runtime, agent, dt, may_sleep: false };
-                each(number * BLOCK + place, &mut turn);
+                each(self.start + number * BLOCK + place, &mut turn);
                 if turn.may_sleep {
                     block.put_to_sleep_if_idle(place, agent);
                 }
@@ -120,5 +121,5 @@ impl Chunk<'_> {
 
 #[cold]
 fn no_such_agent(index: usize) -> Error {
-    Error::new(ErrorKind::NotFound, format!("the crowd has no agent {index}"))
+    Error::new(ErrorKind::NotFound, format!("there is no agent {index} here"))
 }

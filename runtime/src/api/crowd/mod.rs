@@ -128,6 +128,9 @@ impl Crowd {
 
     /// Moves every agent on by `dt` seconds. `each` gets the index and the [`Turn`] of those that are awake, in order,
     /// and ticks them. The status of the others is Running.
+    ///
+    /// A sleeper gets no turn, so write keys before this, and not in `each`. To freeze an agent, take it out with
+    /// [`Self::swap_remove`], or wake it with [`Self::agent_mut`] and then leave its turns unused.
     #[inline(always)]
     pub fn tick<C: Context>(&mut self, runtime: &Runtime<C>, dt: f32, each: impl FnMut(usize, &mut Turn<C>)) {
         self.whole().tick(runtime, dt, each);

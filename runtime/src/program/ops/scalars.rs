@@ -18,8 +18,8 @@ pub(crate) struct Scalars {
 #[derive(Clone, Copy)]
 #[repr(u16)]
 pub(crate) enum Scalar {
-    /// A key that the tree itself stores, wherever it is mounted.
-    OwnKey(Encoding, Word) = 1,
+    /// An actor key, and where the tree stores it when it runs as the main tree.
+    ActorKey(Encoding, Word) = 1,
     Key(KeyIndex) = 1000,
     /// A float, as a game that asks for an `f32` gets it.
     Narrow(f32) = 2000,
@@ -59,8 +59,8 @@ impl Scalar {
     fn of(input: &Expr, keys: &[KeyInfo]) -> Self {
         match *input {
             Expr::Key(index) => match keys.get(index as usize) {
-                Some(key @ KeyInfo { source: KeySource::Actor | KeySource::Group | KeySource::Local, .. }) => {
-                    Self::OwnKey(key.encoding, key.offset)
+                Some(key @ KeyInfo { source: KeySource::Actor | KeySource::Group, .. }) => {
+                    Self::ActorKey(key.encoding, key.offset)
                 }
                 _ => Self::Key(index),
             },
