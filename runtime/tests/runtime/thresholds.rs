@@ -105,8 +105,8 @@ fn an_f32_reads_back_as_itself_and_as_the_decimal_that_it_stands_for() {
 #[test]
 fn a_failed_branch_comes_back_when_a_key_passes_a_value_that_the_branch_would_set() {
     let mut npc = npc(r#"priority_list[
-        sequence[set(key: "x", value: "10"), condition(when: "n > x"), attack:R],
-        sequence[set(key: "x", value: "0"), idle:R]]"#);
+        sequence[set(key: "item", value: "10"), condition(when: "n > item"), attack:R],
+        sequence[set(key: "item", value: "0"), idle:R]]"#);
     npc.set("n", 5).expect(&["idle:R -> Running", "idle:R -> Running", "idle:R -> Running"]);
     npc.set("n", 15).expect(&["idle! attack:R -> Running"]);
 }

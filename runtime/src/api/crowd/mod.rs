@@ -26,7 +26,7 @@ pub struct Crowd {
 
 impl Crowd {
     /// How many agents each of [`Self::chunks`] has, apart from the last.
-    pub const CHUNK: usize = 2 * BLOCK;
+    pub const CHUNK: usize = 16 * BLOCK;
 
     /// An empty crowd.
     pub fn new() -> Self {

@@ -62,7 +62,12 @@ fn is_transition(node: &Node) -> bool {
 /// The position of the state that a transition names as `end`. A disabled state has none.
 fn state_at(machine: &Node, transition: &Node, end: &str) -> Option<usize> {
     let id = transition.optional_text(end)?;
-    machine.children.iter().position(|state| state.descendants().iter().take(2).any(|top| top.json["id"] == id))
+    // A node's tags are a node above it. Below a slot or a call, the ids are another file's.
+    let depth = |state: &Node| if matches!(state.kind.name, "slot" | "subtree") { 1 } else { 2 };
+    machine
+        .children
+        .iter()
+        .position(|state| state.descendants().iter().take(depth(state)).any(|top| top.json["id"] == id))
 }
 
 /// Gives the machine's result, if the transition ends it.
