@@ -1,5 +1,4 @@
 //! Groups, events with values and functions, in a headless app.
-#![expect(clippy::unwrap_used, reason = "a test that can't go on has failed")]
 
 use std::time::{Duration, Instant};
 

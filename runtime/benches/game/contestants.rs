@@ -1,7 +1,7 @@
 //! Whole populations of guards, each of which can run a frame.
 
 use rayon::prelude::*;
-use regraft::{Crowd, Entity, Key, Runtime};
+use regraft::{Agent, Crowd, Entity, Key, Runtime};
 
 use crate::ours::{self, DISTANCE, NOISE, TARGET};
 use crate::world::{Brain, DT, NOTHING, Senses, Work, sense};
@@ -52,6 +52,29 @@ impl<B: Brain> Contestant for OneByOne<B> {
 
     fn work(&self) -> Work {
         self.work
+    }
+}
+
+/// Guards that are ticked one by one, while a squad is at work in the same runtime.
+pub struct BesideSquad(OneByOne<Runtime<Work>>, Agent);
+
+impl BesideSquad {
+    pub fn new(workload: Workload) -> Self {
+        let (runtime, member) = ours::runtime_with_squads();
+        Self(OneByOne::new(runtime, workload), member)
+    }
+}
+
+impl Contestant for BesideSquad {
+    fn run_frame(&mut self, frame: u32) {
+        let Self(guards, member) = self;
+        guards.brain.update();
+        Brain::tick(&guards.brain, member, &mut guards.work);
+        guards.run_frame(frame);
+    }
+
+    fn work(&self) -> Work {
+        self.0.work
     }
 }
 

@@ -18,7 +18,7 @@ mod world;
 
 use std::time::Instant;
 
-use contestants::{Contestant, InCrowd, OnTwoThreads, OneByOne, Workload};
+use contestants::{BesideSquad, Contestant, InCrowd, OnTwoThreads, OneByOne, Workload};
 
 const WARM_UP_FRAMES: u32 = 64;
 const FRAMES_IN_A_TURN: u32 = 8;
@@ -30,6 +30,7 @@ fn workload(name: &str, guards: u32) -> Workload {
 fn contestant(name: &str, workload: Workload) -> Box<dyn Contestant> {
     let mut contestant: Box<dyn Contestant> = match name {
         "regraft" => Box::new(OneByOne::new(ours::runtime(), workload)),
+        "squad" => Box::new(BesideSquad::new(workload)),
         "crowd" => Box::new(InCrowd::new(workload)),
         "threads" => Box::new(OnTwoThreads::new(workload.guards)),
         "fsm" => Box::new(OneByOne::new(fsm::Fsm, workload)),
@@ -101,6 +102,8 @@ fn main() {
         note(format!("{title}_vs_fsm"), regraft / fsm);
         note(format!("crowd_{title}_vs_fsm"), crowd / fsm);
     }
+    let [alone, beside_squad] = race("busy", 10_000, 41, ["regraft", "squad"]);
+    note("beside_squad_vs_alone".to_owned(), beside_squad / alone);
     for name in ["regraft", "crowd", "fsm", "bonsai"] {
         println!("{name}: {} bytes for a guard", bytes_for_a_guard(name));
     }

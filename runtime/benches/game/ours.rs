@@ -59,6 +59,21 @@ pub fn runtime() -> Runtime<Work> {
     Runtime::from_files(files, nodes)
 }
 
+/// The same guards, in a game where others have groups, tokens, events and state machines. Gives one of those too.
+pub fn runtime_with_squads() -> (Runtime<Work>, Agent) {
+    let project = r#"{"format":1,"group_keys":{"squad":{"beat":{"type":"int"}}},"tokens":{"attack":1},
+        "events":{"call":{"values":{"beat":{"type":"int"}}}}}"#;
+    let member = r#"{"format":1,"uses":["squad"],"root":{"kind":"state_machine","children":[
+        {"kind":"claim","args":{"token":"attack"},"children":[{"kind":"sequence","children":[
+            {"kind":"set","args":{"key":"beat","value":"beat + 1"}},
+            {"kind":"send","args":{"event":"call"},"values":{"beat":{"key":"beat"}}}]}]}]}}"#;
+    let mut runtime = runtime();
+    assert_eq!(runtime.reload([("regraft.json", project), ("member.tree.json", member)]).problems, []);
+    let mut member = Runtime::spawn(&runtime, "member", 1).unwrap();
+    runtime.set_group(&mut member, Some("red"));
+    (runtime, member)
+}
+
 impl Brain for Runtime<Work> {
     type Npc = Agent;
 

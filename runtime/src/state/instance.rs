@@ -41,7 +41,7 @@ impl<S: Storage> InstanceMut<'_, S> {
 
 impl<S: Storage> TreeInstance<S> {
     /// An instance that hasn't run yet, with each site's default mounted.
-    #[inline]
+    #[inline(always)]
     pub fn new(bound: Arc<BoundTree>) -> Self {
         Self { cursor: Cursor::IDLE, storage: S::fresh(&bound, |site| Mount::new(site.default.clone())), bound }
     }

@@ -48,7 +48,7 @@ fn ask_for_values(fired: FiredEvent, declared: &EventDecl, project: &ProjectDoc,
     let defaults: Vec<_> = defaults.map(|default| default.to_string()).collect();
     let names: Vec<String> = declared.values.keys().cloned().collect();
     let help = tr!("Its values, with commas between them: {0}. A thing's name goes in quotes.", names.join(", "));
-    let prompt = Prompt::new(tr!("Fire {0}", fired.event), help.clone()).suggesting(&defaults.join(", "));
+    let prompt = Prompt::new(tr!("Fire {0}", fired.event), help.clone()).suggesting(defaults.join(", "));
     actions.ask(prompt, move |typed, actions| {
         let values = serde_json::from_str::<Vec<Json>>(&format!("[{typed}]")).ok();
         let values = values.filter(|values| values.len() == names.len()).ok_or_else(|| help.clone())?;
