@@ -156,6 +156,7 @@ impl Compiler<'_> {
         add_shortcuts(&mut output.nodes, &output.watchers);
         let layout = output.layout.finish(&interface, |id| made_up_ids.contains(id));
         find_reset_targets(&mut output.nodes, &layout);
+        mark_twins(&mut output.nodes, &interface.sites);
         let group_keys = (0..).zip(interface.keys.iter()).filter(|(_, key)| key.source == KeySource::Group);
         let mut watchers = output.nodes.iter().flat_map(|node| match &node.op {
             Op::Selector(selector) => &selector.watchers[..],
@@ -183,6 +184,15 @@ impl Compiler<'_> {
             interface: interface.clone(),
         };
         CompiledTree { interface, tree: Some(Arc::new(tree)), problems }
+    }
+}
+
+fn mark_twins(nodes: &mut [Node], sites: &[Site]) {
+    let borrowed: HashSet<_> = sites.iter().filter(|site| site.copy != 0).map(|site| &site.node_id).collect();
+    for site in sites.iter().filter(|site| borrowed.contains(&site.node_id)) {
+        if let Op::Subtree(subtree) = &mut nodes[site.node as usize].op {
+            subtree.has_twins = true;
+        }
     }
 }
 

@@ -45,6 +45,7 @@ pub(crate) mod standing;
 mod state_text;
 mod storage;
 mod task;
+mod twins;
 mod unsettled;
 mod view;
 mod world;

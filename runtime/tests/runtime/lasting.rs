@@ -121,3 +121,13 @@ fn two_slots_with_one_id_in_different_files_keep_their_counts_apart() {
         .start();
     npc.expect(&["pay:S -> Success", "-> Failure"]).swap("Outer", "gift").expect(&["pay:S -> Success"]);
 }
+
+#[test]
+fn an_impulse_shares_the_limits_in_its_targets_subtrees_and_a_reset_of_them() {
+    let main = r#"priority_list[impulse(when: "a", target: "call"), guard(when: "b")[reset(target: "call")],
+        subtree#call(tree: "reward"), idle:S]"#;
+    let mut npc = Project::new(main).part("reward", GIFT).start();
+    npc.expect(&["gift:S -> Success"]).set("a", true).expect(&["idle:S -> Success"]);
+    npc.set("b", true).expect(&["-> Success"]).set("b", false);
+    npc.expect(&["gift:S -> Success", "idle:S -> Success"]).set("a", false).expect(&["idle:S -> Success"]);
+}

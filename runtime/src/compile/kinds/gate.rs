@@ -27,7 +27,7 @@ pub(super) fn kinds() -> Vec<Kind> {
             .label("{when} → {target}")
             .help(
                 "A guard that borrows its branch from elsewhere in the tree, to give that behaviour a higher \
-                 priority under one condition. The two places share the cooldowns and use limits of this file.",
+                 priority under one condition. The two places share cooldowns and use limits.",
             )
             .param("when", required(ParamType::Condition), "What must be true.")
             .param("target", required(ParamType::Node), "The behaviour to jump to.")

@@ -93,7 +93,14 @@ fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str, keeps_local
         depth: builder.depth(),
     };
     let cell = site.cell;
-    Subtree { site: builder.add_site(site), cell, is_slot: slot.is_some(), keeps_locals, when_empty: Outcome::Failure }
+    Subtree {
+        site: builder.add_site(site),
+        cell,
+        is_slot: slot.is_some(),
+        keeps_locals,
+        has_twins: false,
+        when_empty: Outcome::Failure,
+    }
 }
 
 fn swap(builder: &mut Builder) -> Op {

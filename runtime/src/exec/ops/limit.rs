@@ -113,9 +113,11 @@ impl Behavior for Reset {
                 _ => {}
             }
         }
-        let sites = sites_in(&view.scope.bound.tree, target);
-        for inner in view.mounts[sites].iter_mut().filter_map(|mount| mount.instance.as_mut()) {
-            inner.reset_limits();
+        for site in sites_in(&view.scope.bound.tree, target) {
+            if let Some(inner) = &mut view.mounts[site].instance {
+                inner.reset_limits();
+                view.give_counts_to_twins(site);
+            }
         }
         run.core.changed |= TREES;
         Flow::Success

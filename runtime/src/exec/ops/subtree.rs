@@ -13,6 +13,38 @@ const SWAP_COST: u32 = 10_000;
 impl Behavior for Subtree {
     #[inline]
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
+        if self.has_twins { self.tick_among_twins(run, view, node, at) } else { self.tick_site(run, view, node, at) }
+    }
+
+    fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, _node: NodeIndex) {
+        let (scope, mount, cell) = view.mount(self);
+        if let Some(instance) = &mut mount.instance {
+            let at = std::mem::take(&mut instance.cursor);
+            run.unwind(&mut instance.view(scope.as_outer(), cell), ROOT, at);
+        }
+        if self.has_twins {
+            view.give_counts_to_twins(self.site as usize);
+        }
+        view.mounts[self.site as usize].commit_if_idle(run.core, run.library);
+    }
+
+    fn find_blocker<H: Host, T>(
+        &self,
+        run: &mut Run<H>,
+        view: &mut InstanceView,
+        _node: NodeIndex,
+        found: &impl Fn(&Scope, NodeIndex) -> T,
+    ) -> Option<T> {
+        let (scope, mount, cell) = view.mount(self);
+        let instance = mount.instance.as_mut()?;
+        let at = instance.cursor;
+        run.find_blocker(&mut instance.view(scope.as_outer(), cell), at, found)
+    }
+}
+
+impl Subtree {
+    #[inline(always)]
+    fn tick_site<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
         let (scope, mount, cell) = view.mount(self);
         if at.is_idle()
             && let Some(instance) = &mut mount.instance
@@ -32,30 +64,20 @@ impl Behavior for Subtree {
         if flow.is_running() { Flow::running(node) } else { flow }
     }
 
-    fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, _node: NodeIndex) {
-        let (scope, mount, cell) = view.mount(self);
-        if let Some(instance) = &mut mount.instance {
-            let at = std::mem::take(&mut instance.cursor);
-            run.unwind(&mut instance.view(scope.as_outer(), cell), ROOT, at);
-        }
-        mount.commit_if_idle(run.core, run.library);
-    }
-
-    fn find_blocker<H: Host, T>(
+    #[cold]
+    fn tick_among_twins<H: Host>(
         &self,
         run: &mut Run<H>,
         view: &mut InstanceView,
-        _node: NodeIndex,
-        found: &impl Fn(&Scope, NodeIndex) -> T,
-    ) -> Option<T> {
-        let (scope, mount, cell) = view.mount(self);
-        let instance = mount.instance.as_mut()?;
-        let at = instance.cursor;
-        run.find_blocker(&mut instance.view(scope.as_outer(), cell), at, found)
+        node: NodeIndex,
+        at: Cursor,
+    ) -> Flow {
+        view.take_counts_from_twins(self.site as usize);
+        let flow = self.tick_site(run, view, node, at);
+        view.give_counts_to_twins(self.site as usize);
+        flow
     }
-}
 
-impl Subtree {
     #[inline]
     fn tick_mounted<H: Host>(&self, run: &mut Run<H>, scope: &Scope, mount: &mut Mount, cell: &mut StateCell) -> Flow {
         match &mut mount.instance {

@@ -9,7 +9,7 @@ use crate::exec::outlook::{Luck, Outlook, trees_in};
 use crate::exec::run::Stopper;
 use crate::exec::{Host, Run};
 use crate::program::ops::{GateTest, Watcher};
-use crate::program::{Cursor, Flow, NodeIndex};
+use crate::program::{Cursor, Flow, NodeIndex, Op};
 use crate::state::{Dependencies, InstanceView};
 
 /// What came of ticking or searching the child.
@@ -158,6 +158,9 @@ impl Watcher {
                     stimulus.mark_answered(run, view);
                 }
             });
+        }
+        if has_stimulus && let Some(Op::Subtree(subtree)) = self.site.map(|site| &view.node(site).op) {
+            view.give_counts_to_twins(subtree.site as usize);
         }
         has_stimulus
     }

@@ -70,6 +70,8 @@ pub(crate) struct Subtree {
     pub cell: CellIndex,
     pub is_slot: bool,
     pub keeps_locals: bool,
+    /// Whether an impulse has made another site of the same node.
+    pub has_twins: bool,
     pub when_empty: Outcome,
 }
 

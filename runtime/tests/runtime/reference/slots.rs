@@ -19,8 +19,6 @@ pub struct Slot {
     pending: Option<Vec<Node>>,
     /// The serial number of the last request that it took from a `swap` node.
     last_request: u64,
-    /// Tells it from the other slots and subtree calls of its tree.
-    pub site_number: usize,
 }
 
 #[derive(Clone)]
@@ -31,12 +29,7 @@ pub struct SwapRequest {
     serial: u64,
 }
 
-fn number_site(node: &mut Node) {
-    node.slot.site_number = node.tree.site_count.replace_with(|count| *count + 1);
-}
-
 pub fn set_up_subtree(node: &mut Node) {
-    number_site(node);
     node.children =
         vec![Tree::inside(node, node.text("tree"), node.tree.slot_path.clone()).build_root(node.selector_above)];
 }
@@ -58,7 +51,6 @@ pub fn start_call(call: &Node) {
 }
 
 pub fn set_up_slot(node: &mut Node) {
-    number_site(node);
     node.children = cold_content(node, node.optional_text("default"));
 }
 

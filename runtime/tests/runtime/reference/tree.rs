@@ -26,8 +26,6 @@ pub struct Tree {
     first_values: BTreeMap<String, Value>,
     /// Names the way to it from the main tree. Each time that it is swapped in there, the name is the same.
     pub place: String,
-    /// How many of its slots and subtree calls have been built.
-    pub site_count: RefCell<usize>,
     /// The progress that its sequences keep, by id. So an impulse's branch shares it with the original.
     pub progress: RefCell<BTreeMap<String, usize>>,
     /// What belongs to the agent, by place and id. All its trees share this.
@@ -47,7 +45,7 @@ impl Tree {
         let outer = &site.tree;
         let file = &outer.files[name];
         let mut tree = Self { outer: Some(outer.clone()), slot_path, ..Self::without_keys(name, outer.files.clone()) };
-        tree.place = format!("{}/{} {name}", outer.place, site.slot.site_number);
+        tree.place = format!("{}/{} {name}", outer.place, site.json["id"]);
         tree.memory = outer.memory.clone();
         tree.keys = outer.keys.clone();
         for (key, stand_in) in entries(&site.json["remap"]) {
@@ -70,7 +68,6 @@ impl Tree {
             keys: BTreeMap::new(),
             first_values: BTreeMap::new(),
             place: String::new(),
-            site_count: RefCell::default(),
             progress: RefCell::default(),
             memory: Rc::default(),
         }
