@@ -133,7 +133,7 @@ impl KeyValue for f32 {
 
     #[inline]
     fn from_value(value: Value) -> Option<Self> {
-        f64::from_value(value).map(|wide| (wide as Self).clamp(Self::MIN, Self::MAX))
+        Self::from_plain(Plain::Float(f64::from_value(value)?))
     }
 
     #[inline(always)]

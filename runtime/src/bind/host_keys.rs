@@ -148,14 +148,15 @@ impl KeyPlace {
 
 /// Adds what a tree that is `depth` levels in, and its defaults, compare the main tree's keys with.
 fn gather(bound: &BoundTree, depth: u16, of_main: &mut [Thresholds]) {
-    let in_main = |key: KeyIndex| Some(bound.addresses[key as usize]).filter(|address| address.levels_out == depth);
     for (key, own) in &bound.tree.tested.keys {
-        let Some(address) = in_main(*key) else { continue };
+        let Some(address) = bound.address_in_main(*key, depth) else { continue };
         let all = &mut of_main[address.key as usize];
         all.is_any_change |= own.is_any_change;
-        own.numbers.iter().for_each(|&number| all.add_number(number));
+        for &number in &own.numbers {
+            all.add_number(number);
+        }
         for &other in &own.keys {
-            match in_main(other) {
+            match bound.address_in_main(other, depth) {
                 Some(other) => all.add_key(other.key),
                 None => all.is_any_change = true,
             }
@@ -167,6 +168,11 @@ fn gather(bound: &BoundTree, depth: u16, of_main: &mut [Thresholds]) {
 }
 
 impl BoundTree {
+    /// Where the main tree stores a `key` of this tree, which is `depth` levels in. None if it is stored elsewhere.
+    pub fn address_in_main(&self, key: KeyIndex, depth: u16) -> Option<Address> {
+        Some(self.addresses[key as usize]).filter(|address| address.levels_out == depth)
+    }
+
     /// See [`Self::tested_outside`].
     pub(super) fn find_tested_outside(&self) -> Changes {
         if self.tree.tested.is_polled {

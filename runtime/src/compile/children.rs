@@ -64,27 +64,25 @@ impl<'a> Builder<'_, 'a> {
         let Some(target) = self.wired_node(param, id) else { return Outcomes::ANY };
         let compiler = &mut *self.compiler;
         let is_too_large = compiler.output.node_count > MAX_NODES;
-        let (message, fix) = match target {
-            _ if compiler.path.iter().any(|above| std::ptr::eq(*above, target)) => {
-                ("this jumps into a branch that leads back to it", "pick a node in another branch")
-            }
-            _ if is_too_large || compiler.path.len() + target.depth() > MAX_DEPTH => {
-                ("jumps make this tree too deep or too large", "move the shared branch into a subtree")
-            }
-            _ if is_off(target) => {
-                compiler.stand_in(target, self.index, Outcome::Failure);
-                return Outcomes::FAILURE;
-            }
-            _ => {
-                let outer_copy = compiler.output.layout.copy;
-                compiler.output.layout.copy.feed(format_args!("{}/", self.doc.id));
-                let outcomes = compiler.branch(target, self.index, Preemption::Blocks).outcomes;
-                compiler.output.layout.copy = outer_copy;
-                return outcomes;
-            }
-        };
-        self.error(&["args", param], message, fix);
-        Outcomes::ANY
+        if compiler.path.iter().any(|above| std::ptr::eq(*above, target)) {
+            let message = "this jumps into a branch that leads back to it";
+            self.error(&["args", param], message, "pick a node in another branch");
+            return Outcomes::ANY;
+        }
+        if is_too_large || compiler.path.len() + target.depth() > MAX_DEPTH {
+            let message = "jumps make this tree too deep or too large";
+            self.error(&["args", param], message, "move the shared branch into a subtree");
+            return Outcomes::ANY;
+        }
+        if is_off(target) {
+            compiler.stand_in(target, self.index, Outcome::Failure);
+            return Outcomes::FAILURE;
+        }
+        let outer_copy = compiler.output.layout.copy;
+        compiler.output.layout.copy.feed(format_args!("{}/", self.doc.id));
+        let outcomes = compiler.branch(target, self.index, Preemption::Blocks).outcomes;
+        compiler.output.layout.copy = outer_copy;
+        outcomes
     }
 
     pub fn check_child_count(&mut self) {

@@ -1,4 +1,5 @@
-//! What most guards are: a bool key, an int key against a number, or whether an entity is set. Each is one subtraction and one comparison.
+//! What most guards are: a bool key, an int key against a number, or whether an entity is set.
+//! Each is one subtraction and one comparison.
 
 use regraft_formats::expression::Operator;
 

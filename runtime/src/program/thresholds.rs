@@ -82,15 +82,15 @@ impl Finder<'_> {
             },
             Op::Test(test) => self.add(&test.condition.expr),
             Op::WaitUntil(wait) => self.add(&wait.condition.expr),
-            Op::Transition(transition) => transition.trigger.when.iter().for_each(|when| self.add(&when.expr)),
+            Op::Transition(transition) => self.add_all(transition.trigger.when.iter().map(|when| &when.expr)),
             Op::Switch(switch) => {
                 self.add(&switch.table.value.expr);
-                switch.table.cases.iter().for_each(|(_, case)| self.add(case));
+                self.add_all(switch.table.cases.iter().map(|(_, case)| case));
             }
-            Op::Picked(picked) => picked.children.iter().for_each(|(_, rating)| self.add(rating)),
+            Op::Picked(picked) => self.add_all(picked.children.iter().map(|(_, rating)| rating)),
             Op::Reconsidering(selector) => {
                 self.add(&selector.margin);
-                selector.picked.children.iter().for_each(|(_, score)| self.add(score));
+                self.add_all(selector.picked.children.iter().map(|(_, score)| score));
             }
             Op::Chance(chance) => self.add(&chance.percent),
             Op::CountedLoop(repeat) => self.add(&repeat.rounds),
@@ -120,14 +120,24 @@ impl Finder<'_> {
         }
     }
 
+    fn add_all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) {
+        for expr in exprs {
+            self.add(expr);
+        }
+    }
+
     fn add(&mut self, expr: &Expr) {
         match expr {
             Expr::Key(key) => self.of(*key).is_any_change = true,
-            Expr::KeyTest(test) => test.edges().into_iter().for_each(|edge| self.of(test.key).add_number(edge)),
+            Expr::KeyTest(test) => {
+                for edge in test.edges() {
+                    self.of(test.key).add_number(edge);
+                }
+            }
             Expr::Binary(operator, both) if compares(*operator) && self.add_comparison(both).is_some() => {}
             _ => {
                 self.is_polled |= matches!(expr, Expr::Polled(_) | Expr::Game(..) | Expr::Time);
-                expr.parts().iter().for_each(|part| self.add(part));
+                self.add_all(expr.parts());
             }
         }
     }

@@ -136,7 +136,7 @@ fn rough_operand(expr: &Expr, scope: &Scope, by: &mut impl Evaluator) -> Option<
     if let Expr::Const(Value::Float(number)) = expr {
         return Some(*number as f32);
     }
-    let key = if let Expr::Key(key) = expr { *key } else { expr.key()? };
+    let key = expr.key()?;
     let (encoding, word) = scope.first_word(key).filter(|(encoding, _)| encoding.is_scalar())?;
     by.dependencies().changes |= scope.change_bit(key);
     Some(rough(encoding, word))

@@ -138,7 +138,7 @@ impl Exchange {
         group.values_version = version;
     }
 
-    /// Puts a group's keys back to their defaults, and forgets the events that it has been sent.
+    /// Puts a group's keys back to their defaults. The rest of it goes too, unless a member has a claim.
     pub fn clear_group(&mut self, name: &str) {
         self.advance();
         let Some(group) = self.groups.get_mut(name) else { return };

@@ -186,7 +186,7 @@ impl Agent {
     /// in, and in those that are mounted in it.
     fn stays_clear_in(&self, instance: &AnyInstance, depth: u16, key: KeyIndex, (old, new): (f32, f32)) -> bool {
         let bound = &instance.bound;
-        let in_main = |key: KeyIndex| Some(bound.addresses[key as usize]).filter(|address| address.levels_out == depth);
+        let in_main = |key: KeyIndex| bound.address_in_main(key, depth);
         let is_clear_of_key = |&other: &KeyIndex| {
             in_main(other)
                 .is_some_and(|at| stays_clear(old, new, rough(at.encoding, self.main.words()[at.offset as usize])))

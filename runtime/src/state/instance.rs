@@ -6,7 +6,7 @@ use super::storage::{InlineStorage, PartsMut};
 use super::{InstanceView, Mount, MountedStorage, OuterScope, StateCell, Storage, WorldValues};
 use crate::base::{Blackboard, Value, hash};
 use crate::bind::BoundTree;
-use crate::program::{Cursor, Encoding, KeyIndex, KeyInfo, NodeIndex, Op, ROOT, decode, entered, written_bit};
+use crate::program::{Cursor, Encoding, KeyIndex, KeyInfo, NodeIndex, Op, ROOT, Word, decode, entered, written_bit};
 
 // In this order, what a quick tick reads comes first and lies together.
 #[derive(Clone)]
@@ -143,8 +143,13 @@ impl<S: Storage + ?Sized> TreeInstance<S> {
             _ if !at.is_running() => false,
             Op::Uninterruptible(_) => true,
             Op::Subtree(subtree) => self.mounts()[subtree.site as usize].is_uninterruptible(),
-            _ => node.lanes.clone().any(|lane| self.is_uninterruptible_at(Cursor(self.words()[lane as usize] as u32))),
+            _ => node.lanes.clone().any(|lane| self.is_uninterruptible_at(self.lane(lane))),
         }
+    }
+
+    /// The cursor that a node keeps in the word `lane`.
+    pub fn lane(&self, lane: Word) -> Cursor {
+        Cursor(self.words()[lane as usize] as u32)
     }
 
     /// Every node of this instance that has started and not ended, each after those below it.
@@ -158,7 +163,7 @@ impl<S: Storage + ?Sized> TreeInstance<S> {
         let nodes = &self.bound.nodes;
         for node in entered(nodes, branch, at) {
             for lane in nodes[node as usize].lanes.clone() {
-                let at = Cursor(self.words()[lane as usize] as u32);
+                let at = self.lane(lane);
                 self.add_running_nodes(at.child_of(node, nodes), at, running);
             }
             running.push(node);

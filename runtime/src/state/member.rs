@@ -188,7 +188,7 @@ fn count_users(instance: &AnyInstance, branch: NodeIndex, at: Cursor, membership
             _ => {}
         }
         for lane in node.lanes.clone() {
-            let at = Cursor(instance.words()[lane as usize] as u32);
+            let at = instance.lane(lane);
             count_users(instance, at.child_of(index, nodes), at, membership);
         }
     }

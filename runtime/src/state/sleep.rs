@@ -93,7 +93,7 @@ impl Agent {
             return NOW;
         }
         let time = |word: Word| f64::from_bits(instance.words()[word as usize]);
-        let in_lane = |lane: Word| self.branch_idle_until(instance, cursor_in(instance, lane));
+        let in_lane = |lane: Word| self.branch_idle_until(instance, instance.lane(lane));
         match &instance.bound.nodes[at.node() as usize].op {
             Op::Constant(_) => NEVER,
             Op::Wait(wait) => time(wait.timer.deadline),
@@ -121,14 +121,14 @@ impl Agent {
         let mut successes = 0;
         let mut failures = 0;
         for (lane, child) in (parallel.lanes..).zip(children(&instance.bound.nodes, node)) {
-            match cursor_in(instance, lane).result_of(child) {
+            match instance.lane(lane).result_of(child) {
                 Some(Flow::Success) => successes += 1,
                 Some(_) => failures += 1,
-                None => until = until.min(self.branch_idle_until(instance, cursor_in(instance, lane))),
+                None => until = until.min(self.branch_idle_until(instance, instance.lane(lane))),
             }
         }
         let is_undecided = successes < parallel.successes_needed && failures < parallel.failures_needed;
-        if is_undecided && cursor_in(instance, parallel.verdict).is_idle() { until } else { NOW }
+        if is_undecided && instance.lane(parallel.verdict).is_idle() { until } else { NOW }
     }
 
     fn tasks_idle_until(&self) -> f64 {
@@ -140,8 +140,4 @@ impl Agent {
         let mut naps = self.core.extras.iter().flat_map(|extras| &extras.naps);
         naps.find(|nap| nap.action == action).map_or(NOW, |nap| nap.until)
     }
-}
-
-fn cursor_in(instance: &AnyInstance, lane: Word) -> Cursor {
-    Cursor(instance.words()[lane as usize] as u32)
 }

@@ -8,7 +8,7 @@ use crate::exec::run::{Stopper, UnspentUses};
 use crate::exec::{Host, Run};
 use crate::program::ops::Claim;
 use crate::program::{Cursor, Flow, NodeIndex, Op};
-use crate::state::{ClaimStanding, InstanceView, Scope};
+use crate::state::{ClaimStanding, InstanceView, Scope, TokenClaim};
 
 impl Behavior for Claim {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, mut at: Cursor) -> Flow {
@@ -54,7 +54,7 @@ impl Behavior for Claim {
 
     fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, _node: NodeIndex) {
         if run.is_searching()
-            && let Some(claim) = run.core.in_group().and_then(|membership| membership.find_claim(&self.token))
+            && let Some(claim) = self.find(run)
         {
             // Its branch can start, and only waits for a safe point.
             claim.is_wanted = true;
@@ -76,6 +76,11 @@ impl Behavior for Claim {
 }
 
 impl Claim {
+    /// The agent's claim on this token, if it has made one.
+    fn find<'r, H: Host>(&self, run: &'r mut Run<H>) -> Option<&'r mut TokenClaim> {
+        run.core.in_group()?.find_claim(&self.token)
+    }
+
     /// How the agent's claim stands. If it has made none, it does so now.
     fn ask<H: Host>(&self, run: &mut Run<H>) -> ClaimStanding {
         run.dependencies.changes |= TAGS;
@@ -88,8 +93,7 @@ impl Claim {
 
     /// Whether the agent has asked for the token, and doesn't have it.
     pub(in crate::exec) fn is_refused<H: Host>(&self, run: &mut Run<H>) -> bool {
-        let claim = run.core.in_group().and_then(|membership| membership.find_claim(&self.token));
-        claim.is_some_and(|claim| claim.standing != ClaimStanding::Held)
+        self.find(run).is_some_and(|claim| claim.standing != ClaimStanding::Held)
     }
 
     fn refuse<H: Host>(&self, run: &mut Run<H>, view: &InstanceView, node: NodeIndex) -> Flow {
@@ -98,7 +102,7 @@ impl Claim {
 
     fn take_token<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) {
         view.set_word(self.is_holding, 1);
-        if let Some(claim) = run.core.in_group().and_then(|membership| membership.find_claim(&self.token)) {
+        if let Some(claim) = self.find(run) {
             claim.users += 1;
         }
     }
@@ -123,7 +127,8 @@ fn wait<H: Host>(run: &mut Run<H>, node: NodeIndex) -> Flow {
     Flow::running(node)
 }
 
-/// How many of the nodes above `node` that count their uses have done nothing yet but come to it. It looks through files.
+/// How many of the nodes above `node` that count their uses have done nothing yet but come to it.
+/// It looks through files.
 fn unspent_uses(scope: &Scope, node: NodeIndex) -> u32 {
     let mut count = 0;
     for earlier in scope.bound.nodes[..node as usize].iter().rev() {

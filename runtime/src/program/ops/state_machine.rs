@@ -1,4 +1,4 @@
-//! A state machine keeps no state of its own: the cursor says which child is running.
+//! A state machine doesn't store which state it is in: the cursor says which child is running.
 
 use super::Listener;
 use crate::program::{Condition, NodeIndex, Outcome, Outcomes, Word};
