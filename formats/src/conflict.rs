@@ -169,7 +169,8 @@ impl Conflict {
             }
             _ => "pick a side in the editor's Changes panel, or with `regraft resolve`",
         };
-        let problem = Problem::error(file, format!("merge conflict: {cause}")).with_fix(fix);
-        Problem { node: self.node().map(str::to_owned), ..problem.in_field(&["conflicts"]) }
+        let mut problem = Problem::error(file, format!("merge conflict: {cause}")).with_fix(fix);
+        problem.node = self.node().map(str::to_owned);
+        problem.in_field(&["conflicts"])
     }
 }

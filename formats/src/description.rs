@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Conflict, FORMAT, Json, Traits, Type, UnknownFields, is_default};
+use crate::{Conflict, Direction, FORMAT, Json, Role, Traits, Type, UnknownFields, is_default};
 
 /// `*.nodes.json`: the nodes that a game implements.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,9 +109,9 @@ impl NodeDescription {
     /// How many children it takes.
     pub fn child_count(&self) -> ChildCount {
         self.children.unwrap_or(match self.role {
-            Role::Action | Role::Condition | Role::Function => ChildCount { min: 0, max: Some(0) },
             Role::Decorator | Role::Service => ChildCount { min: 1, max: Some(1) },
             Role::Composite => ChildCount { min: 1, max: None },
+            _ => ChildCount { min: 0, max: Some(0) },
         })
     }
 
@@ -119,33 +119,13 @@ impl NodeDescription {
     #[doc(hidden)]
     pub fn listed_under(&self) -> Category {
         self.category.unwrap_or(match self.role {
-            Role::Action => Category::Action,
             Role::Condition | Role::Function => Category::Condition,
             Role::Decorator => Category::Decorator,
             Role::Service => Category::Service,
             Role::Composite => Category::Composite,
+            _ => Category::Action,
         })
     }
-}
-
-/// What a node does in a tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Role {
-    /// A leaf that does something, perhaps over several ticks.
-    Action,
-    /// A leaf that answers yes or no at once, and changes nothing.
-    Condition,
-    /// Changes how its one child runs.
-    Decorator,
-    /// Chooses among its children.
-    Composite,
-    /// Does something at an interval while its one child runs.
-    Service,
-    /// No node, but a function that expressions can call. It changes nothing.
-    Function,
 }
 
 /// A section of the palette, with its own icon colour.
@@ -238,20 +218,6 @@ impl Param {
     pub fn is_required(&self) -> bool {
         self.default.is_none() && !self.optional && self.direction != Direction::Out
     }
-}
-
-/// Which way a parameter's value goes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Direction {
-    /// The node reads it.
-    #[default]
-    In,
-    /// The node writes it, so the argument is a key.
-    Out,
-    /// The node reads and writes it, so the argument is a key.
-    InOut,
 }
 
 /// What a parameter takes. A game's parameters are all [`Self::Value`].

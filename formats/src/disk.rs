@@ -53,12 +53,13 @@ pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
 ///
 /// # Errors
 /// If the file can't be written.
-pub fn save(path: &Path, text: &str) -> io::Result<()> {
-    if text.len() > MAX_FILE_BYTES {
+pub fn save(path: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
+    let bytes = contents.as_ref();
+    if bytes.len() > MAX_FILE_BYTES {
         return Err(io::Error::other(format!("it would be larger than {} MB", MAX_FILE_BYTES >> 20)));
     }
     if is_stream(path) {
-        return File::options().append(true).open(path)?.write_all(text.as_bytes());
+        return File::options().append(true).open(path)?.write_all(bytes);
     }
     refuse_read_only(path)?;
     // A rename would replace a link, and leave the file behind it as it was.
@@ -70,7 +71,7 @@ pub fn save(path: &Path, text: &str) -> io::Result<()> {
     if let Ok(old) = target.metadata() {
         copy_access(&old, draft.as_file());
     }
-    draft.write_all(text.as_bytes())?;
+    draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
     let mut draft = draft.into_temp_path();
     patiently(PATIENCE_TO_WRITE, || fs::rename(&draft, &target))?;

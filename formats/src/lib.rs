@@ -1,29 +1,28 @@
 //! Regraft's files as plain data: projects, node declarations, trees and scenarios.
 //!
-//! This crate reads and writes them and parses expressions. What a node *means* is the runtime's business.
+//! This crate reads and writes them. What a node *means* is the runtime's business.
 //!
 //! It is a part of Regraft, not a library of its own: only what `regraft` re-exports is stable.
 
 mod conflict;
 mod description;
-mod dice;
 #[cfg(feature = "tools")]
 pub mod diff;
 mod disk;
 mod event;
-pub mod expression;
 mod huge_integers;
 mod ids;
 #[cfg(feature = "tools")]
 pub mod import;
+mod keys;
 mod limits;
 mod listing;
 #[cfg(feature = "tools")]
 pub mod merge;
+mod ordered;
 #[cfg(feature = "tools")]
 mod outline;
 mod paths;
-mod problem;
 mod project;
 mod read;
 mod renamed;
@@ -37,29 +36,25 @@ mod text;
 mod tidy;
 mod traits;
 mod tree;
-mod types;
 mod write;
 
 pub use conflict::{Conflict, Placement, Side};
-pub use description::{Category, ChildCount, Direction, NodeDescription, NodesDoc, Param, ParamType, Role};
-pub use dice::Dice;
+pub use description::{Category, ChildCount, NodeDescription, NodesDoc, Param, ParamType};
 pub use disk::{BATCH_MARKER, SaveBatch, delete, save};
 pub use event::{EventDecl, EventSwap};
 pub use ids::new_id;
+pub use keys::{KeyDecl, Keys};
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NODES};
 pub use listing::project_files;
-pub use paths::{
-    FileKind, PROJECT_FILE, composed, find_project, locate, on_disk, relative_path, respelt, tree_file, tree_name,
-};
-pub use problem::{Position, Problem, Severity, closest, did_you_mean};
+pub use paths::{FileKind, composed, find_project, locate, on_disk, relative_path, respelt};
 pub use project::{Archetype, ProjectDoc};
+pub use regraft_terms::*;
 pub use renamed::{OldNames, RenamedInProject, RenamedInTree, old_names, record_rename};
 pub use scenario::{Expectation, FiredEvent, Force, ScenarioDoc, ScenarioEvent, Stub, Swap};
 pub use scene::{Property, Scene, Thing, ThingChange, ThingKind};
 pub use sources::{Document, SourceFile, Sources};
-pub use traits::{ChildOrder, GateTest, Mounting, Preemption, Traits};
-pub use tree::{Arg, EditorSection, Loose, Node, Note, Outcome, Tags, TreeDoc};
-pub use types::{KeyDecl, Keys, Status, Type};
+pub use traits::{ChildOrder, GateTest, Mounting, Traits};
+pub use tree::{Arg, EditorSection, Loose, Node, Note, Tags, TreeDoc};
 pub use write::to_text;
 
 /// A JSON value, as literals and defaults are stored.

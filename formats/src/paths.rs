@@ -3,10 +3,8 @@
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
+use regraft_terms::{PROJECT_FILE, TREE_SUFFIX};
 use unicode_normalization::UnicodeNormalization;
-
-/// The file that makes a folder a project.
-pub const PROJECT_FILE: &str = "regraft.json";
 
 /// What a file holds, as its name says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,20 +42,10 @@ impl FileKind {
         match self {
             Self::Project => PROJECT_FILE,
             Self::Nodes => ".nodes.json",
-            Self::Tree => ".tree.json",
+            Self::Tree => TREE_SUFFIX,
             Self::Scenario => ".scenario.json",
         }
     }
-}
-
-/// `combat/sword.tree.json` for `combat/sword`.
-pub fn tree_file(name: &str) -> String {
-    format!("{name}{}", FileKind::Tree.suffix())
-}
-
-/// `combat/sword` for `combat/sword.tree.json`.
-pub fn tree_name(file: &str) -> Option<&str> {
-    file.strip_suffix(FileKind::Tree.suffix())
 }
 
 /// `text` with its accents composed as NFC, so that names which look the same are the same.

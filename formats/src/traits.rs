@@ -1,6 +1,6 @@
 //! How a kind of node runs, as far as tools need to know. The compiler follows the same traits, so they are true.
 
-use crate::{Arg, Direction, Node, NodeDescription, ParamType};
+use crate::{Arg, Direction, Node, NodeDescription, ParamType, Preemption};
 
 /// What tools ask of a kind, instead of knowing it by name. A game's kinds have the defaults.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,20 +41,6 @@ pub enum ChildOrder {
     ByFirstChild,
     /// One at a time, as the children that are transitions lead from one to another.
     ByTransition,
-}
-
-/// What a node does with a gate below it that wants to pre-empt.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Preemption {
-    /// Nothing: a gate below it can't pre-empt anything outside it.
-    #[default]
-    Blocks,
-    /// It fails when its child fails, so the gate acts on the selector above as if this node weren't there.
-    PassesThrough,
-    /// A child's gate pre-empts later children if it is set to, as in a selector.
-    OnRequest,
-    /// Every child's gate pre-empts later children and aborts its own, as in a priority list.
-    Always,
 }
 
 /// What opens a gate.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Conflict, FORMAT, Json, Keys, RenamedInTree, Type, UnknownFields, is_default, new_id};
+use crate::{Conflict, FORMAT, Json, Keys, Outcome, RenamedInTree, Type, UnknownFields, is_default, new_id};
 
 /// One tree file. Nodes are shared, so a copy with one node changed costs only the path to that node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,17 +94,6 @@ impl TreeDoc {
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.tops().flat_map(|top| top.descendants())
     }
-}
-
-/// A way for a branch to finish.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    /// It worked.
-    Success,
-    /// It didn't work.
-    Failure,
 }
 
 /// One node and the branch below it.

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::Json;
 use crate::huge_integers::digits_of;
+use crate::ordered::Ordered;
 
 /// How long a value may be and still get one line. Indentation doesn't count, so that wrapping a branch in a new
 /// parent changes nothing in it but indentation.
@@ -12,20 +13,19 @@ const LINE_WIDTH: usize = 100;
 /// The canonical text of a document: the same document always gives the same bytes, and one edit a small diff.
 pub fn to_text(document: &impl Serialize) -> String {
     let mut text = String::new();
-    // Documents have only string keys, which is all that this conversion can object to.
-    write_value(&serde_json::to_value(document).unwrap_or_default(), 0, &mut text);
+    write_value(&Ordered::of(document), 0, &mut text);
     text.push('\n');
     text
 }
 
-fn write_value(value: &Json, depth: usize, text: &mut String) {
+fn write_value(value: &Ordered, depth: usize, text: &mut String) {
     let start = text.len();
     if may_share_a_line(value, depth) && write_inline(value, start + LINE_WIDTH, text) {
         return;
     }
     text.truncate(start);
     match value {
-        Json::Object(fields) => {
+        Ordered::Object(fields) => {
             text.push('{');
             for (index, (name, value)) in fields.iter().enumerate() {
                 start_entry(index, depth + 1, text);
@@ -35,7 +35,7 @@ fn write_value(value: &Json, depth: usize, text: &mut String) {
             start_line(depth, text);
             text.push('}');
         }
-        Json::Array(items) => {
+        Ordered::Array(items) => {
             text.push('[');
             for (index, item) in items.iter().enumerate() {
                 start_entry(index, depth + 1, text);
@@ -44,16 +44,16 @@ fn write_value(value: &Json, depth: usize, text: &mut String) {
             start_line(depth, text);
             text.push(']');
         }
-        scalar => write_scalar(scalar, text),
+        Ordered::Scalar(scalar) => write_scalar(scalar, text),
     }
 }
 
 /// The document, and each of its sections that holds fields or objects, has one entry on a line however short it is.
-fn may_share_a_line(value: &Json, depth: usize) -> bool {
+fn may_share_a_line(value: &Ordered, depth: usize) -> bool {
     match (depth, value) {
         (0, _) => false,
-        (1, Json::Object(fields)) => fields.is_empty(),
-        (1, Json::Array(items)) => !items.iter().any(Json::is_object),
+        (1, Ordered::Object(fields)) => fields.is_empty(),
+        (1, Ordered::Array(items)) => !items.iter().any(Ordered::is_object),
         _ => true,
     }
 }
@@ -71,9 +71,9 @@ fn start_line(depth: usize, text: &mut String) {
 }
 
 /// Writes `value` on one line, and gives up if that passes `limit` or would put two nodes on a line.
-fn write_inline(value: &Json, limit: usize, text: &mut String) -> bool {
+fn write_inline(value: &Ordered, limit: usize, text: &mut String) -> bool {
     match value {
-        Json::Object(fields) if !fields.is_empty() => {
+        Ordered::Object(fields) if !fields.is_empty() => {
             for (index, (name, value)) in fields.iter().enumerate() {
                 text.push_str(if index == 0 { "{ " } else { ", " });
                 write_name(name, text);
@@ -83,7 +83,7 @@ fn write_inline(value: &Json, limit: usize, text: &mut String) -> bool {
             }
             text.push_str(" }");
         }
-        Json::Array(items) if !items.is_empty() => {
+        Ordered::Array(items) if !items.is_empty() => {
             for (index, item) in items.iter().enumerate() {
                 text.push_str(if index == 0 { "[" } else { ", " });
                 if item.is_object() || !write_inline(item, limit, text) {
@@ -92,7 +92,9 @@ fn write_inline(value: &Json, limit: usize, text: &mut String) -> bool {
             }
             text.push(']');
         }
-        scalar => write_scalar(scalar, text),
+        Ordered::Object(_) => text.push_str("{}"),
+        Ordered::Array(_) => text.push_str("[]"),
+        Ordered::Scalar(scalar) => write_scalar(scalar, text),
     }
     text.len() <= limit
 }

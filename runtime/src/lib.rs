@@ -25,6 +25,7 @@
 //! assert_eq!(npc.x, 3.0);
 //! # Ok::<(), regraft::Error>(())
 //! ```
+#![cfg_attr(not(feature = "files"), allow(dead_code, unused_imports, reason = "some helpers serve only the compiler"))]
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
@@ -34,6 +35,10 @@ struct EmbeddingGuide;
 #[doc = include_str!("../../docs/link.md")]
 struct LinkGuide;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/shipping.md")]
+struct ShippingGuide;
+
 // The layers, in order. Each imports only from those before it: see `docs/architecture.md`.
 mod base;
 
@@ -41,12 +46,16 @@ mod program;
 
 mod bind;
 
+mod bundle;
+
+#[cfg(feature = "files")]
 mod compile;
 
 mod state;
 
 mod exec;
 
+#[cfg(feature = "files")]
 mod project;
 
 mod api;
@@ -54,21 +63,23 @@ mod api;
 #[cfg(feature = "live")]
 pub mod live;
 
+#[cfg(feature = "files")]
+pub use api::pack;
 pub use api::{Action, Chunk, Context, Control, Crowd, EventSender, Keys, Nodes, Registration, Runtime, Swapper, Turn};
 pub use base::{
     AgentView, Blackboard, Comeback, Entity, Error, ErrorKind, Event, GroupView, Key, KeyValue, Listen, Loss,
-    LossCause, LossKind, Message, NodeRef, NodeStatus, Recipient, Refusal, SlotState, SlotView, Stage, TaskId,
+    LossCause, LossKind, Message, NodeRef, NodeStatus, Recipient, Refusal, Reload, SlotState, SlotView, Stage, TaskId,
     TokenView, TreeView, Value,
 };
-pub use compile::ANY_DECLARED;
 pub use exec::{Arguments, Call, Next};
-pub use project::Reload;
-pub use regraft_formats::{Problem, Status, Type};
+pub use program::ANY_DECLARED;
+pub use regraft_terms::{Problem, Status, Type};
 pub use state::{Agent, Restored, SavedGroups, Snapshot, State, WorldMark};
 // Hidden items are for Regraft's own tools, and may change in any release.
 #[doc(hidden)]
+#[cfg(feature = "files")]
 pub use {
-    api::{Checker, NodeKind},
+    api::{Checker, NodeKind, fit},
     program::{Function, functions},
     project::FileChange,
 };
@@ -81,8 +92,9 @@ pub mod debug {
 
 /// Parsed files, for an engine that loads assets on threads of its own, and the parts of a node's description.
 pub mod formats {
+    #[cfg(feature = "files")]
     pub use regraft_formats::{
-        Category, ChildCount, Direction, FileKind, Json, NodeDescription, Param, ParamType, Position, Role, Severity,
-        SourceFile, Sources, relative_path,
+        Category, ChildCount, FileKind, Json, NodeDescription, Param, ParamType, SourceFile, Sources, relative_path,
     };
+    pub use regraft_terms::{Direction, Position, Role, Severity};
 }

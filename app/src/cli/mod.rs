@@ -9,6 +9,7 @@ mod git_setup;
 mod import;
 mod junit;
 mod merge;
+mod pack;
 mod patch;
 mod printable;
 mod project;
@@ -51,6 +52,18 @@ enum Command {
         /// Print each tick as one line of JSON
         #[arg(long)]
         json: bool,
+        /// Take the trees from this bundle, not from the project's files
+        #[arg(long, value_name = "FILE")]
+        bundle: Option<PathBuf>,
+    },
+    /// Check a project, and write it as one bundle for a game to ship with
+    Pack {
+        /// A project
+        #[arg(default_value = ".")]
+        path: PathBuf,
+        /// The bundle to write, such as ai.regraft
+        #[arg(long, short, value_name = "FILE")]
+        out: PathBuf,
     },
     /// Run every scenario against its expectations
     Test {
@@ -163,7 +176,8 @@ pub fn main() -> ExitCode {
         Some(Command::GitSetup { path }) => git_setup::git_setup(&path),
         Some(Command::Schemas { path }) => format::schemas(&path),
         Some(Command::Check { path }) => check::check(&path),
-        Some(Command::Run { scenario, json }) => run::run(&scenario, json),
+        Some(Command::Run { scenario, json, bundle }) => run::run(&scenario, json, bundle.as_deref()),
+        Some(Command::Pack { path, out }) => pack::pack(&path, &out),
         Some(Command::Test { path, junit }) => test::test(&path, junit.as_deref()),
         Some(Command::Play { scenario, headless, json, wait_for_editor }) => {
             run::play(&scenario, headless, json, wait_for_editor)

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use regraft::live::LinkOptions;
 use regraft::{Event, Reload};
 use regraft_formats::FileKind;
-use regraft_sandbox::{Simulation, Tick};
+use regraft_sandbox::{Simulation, Simulator, Tick};
 
 use super::{Failure, Project, note, table};
 use crate::ui::{self, PlayedGame};
@@ -24,10 +24,18 @@ struct Game {
 }
 
 impl Game {
-    fn load(scenario: &Path, json: bool) -> Result<Self, Failure> {
+    fn load(scenario: &Path, json: bool, bundle: Option<&Path>) -> Result<Self, Failure> {
         let project = Project::around(scenario)?;
         let file = project.file(FileKind::Scenario)?;
-        let simulation = Simulation::new(project.sources.clone(), file).map_err(Failure::Files)?;
+        let mut simulator = Simulator::new(project.sources.clone());
+        let simulation = match bundle {
+            Some(path) => {
+                let unreadable = |error| Failure::Call(format!("can't open {}: {error}", path.display()));
+                simulator.start_packed(file, &std::fs::read(path).map_err(unreadable)?, &path.display().to_string())
+            }
+            None => simulator.start(file),
+        };
+        let simulation = simulation.map_err(Failure::Files)?;
         for warning in simulation.warnings(file) {
             note(warning);
         }
@@ -82,8 +90,8 @@ impl PlayedGame for Game {
     }
 }
 
-pub fn run(scenario: &Path, json: bool) -> Result<(), Failure> {
-    let mut game = Game::load(scenario, json)?;
+pub fn run(scenario: &Path, json: bool, bundle: Option<&Path>) -> Result<(), Failure> {
+    let mut game = Game::load(scenario, json, bundle)?;
     for _ in 0..game.simulation.scenario().ticks {
         game.step()?;
     }
@@ -91,7 +99,7 @@ pub fn run(scenario: &Path, json: bool) -> Result<(), Failure> {
 }
 
 pub fn play(scenario: &Path, headless: bool, json: bool, waits_for_editor: bool) -> Result<(), Failure> {
-    let mut game = Game::load(scenario, json)?;
+    let mut game = Game::load(scenario, json, None)?;
     game.simulation.watch(&game.root, || ()).map_err(|error| Failure::Call(error.to_string()))?;
     let name = scenario.file_name().unwrap_or_default().to_string_lossy();
     let options = LinkOptions::new(name.trim_end_matches(FileKind::Scenario.suffix())).project(&game.root);

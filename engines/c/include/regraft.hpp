@@ -371,6 +371,13 @@ struct Saved {
     std::string running() const { return detail::ask<const char*>(regraft_saved_running, text.c_str()); }
 };
 
+// What `regraft pack` has written, in memory. It is only needed while a runtime is being made from it.
+struct Bundle {
+    explicit Bundle(const void* first, size_t count) : bytes(first), size(count) {}
+    const void* bytes;
+    size_t size;
+};
+
 // One level's trees and world keys. An `Npc` must stay where it is for as long as its agent lives.
 template <class Npc>
 class Runtime {
@@ -379,6 +386,9 @@ public:
         : Runtime(nodes, detail::ask<RegraftRuntime>(regraft_load, nodes.handle, folder)) {}
     Runtime(const Nodes<Npc>& nodes, const std::vector<RegraftFile>& files)
         : Runtime(nodes, detail::ask<RegraftRuntime>(regraft_load_files, nodes.handle, files.data(), files.size())) {}
+    Runtime(const Nodes<Npc>& nodes, Bundle bundle)
+        : Runtime(nodes, detail::ask<RegraftRuntime>(regraft_load_bundle, nodes.handle,
+                                                     static_cast<const uint8_t*>(bundle.bytes), bundle.size)) {}
     Runtime(const Runtime&) = delete;
     ~Runtime() {
         detail::quietly([this] { regraft_destroy(handle); });

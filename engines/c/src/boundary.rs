@@ -34,6 +34,8 @@ pub const REGRAFT_UNSUPPORTED: RegraftResult = 8;
 pub const REGRAFT_LIMIT: RegraftResult = 9;
 /// A bug in Regraft. The call stopped part of the way.
 pub const REGRAFT_INTERNAL: RegraftResult = 10;
+/// The bytes aren't a bundle, or it is damaged, or an older version has packed it.
+pub const REGRAFT_INVALID_BUNDLE: RegraftResult = 11;
 
 /// Why a call failed: what it returns, and what `regraft_last_error` then says.
 pub(crate) struct Failure {
@@ -60,6 +62,7 @@ impl From<regraft::Error> for Failure {
             ErrorKind::NotFound => REGRAFT_NOT_FOUND,
             ErrorKind::WrongType => REGRAFT_WRONG_TYPE,
             ErrorKind::InvalidTree => REGRAFT_INVALID_TREE,
+            ErrorKind::InvalidBundle => REGRAFT_INVALID_BUNDLE,
             _ => REGRAFT_UNSUPPORTED,
         };
         Self { result, message: Box::new(error) }

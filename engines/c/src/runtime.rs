@@ -103,6 +103,20 @@ pub unsafe extern "C" fn regraft_load_files(
     })
 }
 
+/// Loads a project that `regraft pack` has made into a bundle. The bytes aren't needed afterwards. A tree that has a
+/// node which this game lacks doesn't stop the others: see regraft_problems.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_load_bundle(
+    nodes: RegraftNodes,
+    bytes: *const u8,
+    size: usize,
+    runtime: Option<&mut MaybeUninit<RegraftRuntime>>,
+) -> RegraftResult {
+    guarded_with_answer(runtime, || {
+        RegraftRuntime::new(Runtime::from_bundle(unsafe { slice(bytes, size) }?, build_nodes(nodes)?)?)
+    })
+}
+
 /// Aborts what its agents are doing, and frees it with them.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_destroy(runtime: RegraftRuntime) -> RegraftResult {

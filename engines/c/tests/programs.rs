@@ -83,6 +83,21 @@ fn a_squad_shares_keys_tokens_and_events() {
 }
 
 #[test]
+fn a_bundle_loads_and_one_that_is_cut_short_is_refused() {
+    let files = [
+        ("main.tree.json", r#"{ "format": 1, "root": { "kind": "slot", "args": { "name": "Job" } } }"#),
+        ("rest.tree.json", r#"{ "format": 1, "root": { "kind": "run_forever" } }"#),
+    ];
+    let sources = files.iter().map(|(path, text)| regraft::formats::SourceFile::parse(path, text.as_bytes())).collect();
+    let folder = TempDir::new().unwrap();
+    let bundle = folder.path().join("ai.regraft");
+    std::fs::write(&bundle, regraft::pack(&sources).unwrap()).unwrap();
+    let output = built(&folder, "tests/bundle.cpp", &shared_library()).arg(bundle).output().unwrap();
+    assert!(output.status.success());
+    assert_eq!(output.stdout, b"1\n1\n1\n");
+}
+
+#[test]
 fn the_guides_walk_through_runs() {
     let source = std::fs::read_to_string(here("examples/first_npc.cpp")).unwrap();
     assert!(std::fs::read_to_string(here("../../docs/embedding-c.md")).unwrap().contains(&source));

@@ -20,12 +20,13 @@ impl Reader<'_> {
         }
         // The parser's error has the place, but its cause is only text. Reading the values again gives it as data.
         if error.is_data()
-            && let Err(mismatch) = mismatch::read::<T>(&self.map.values())
+            && let Err(mismatch) = mismatch::read::<T>(&self.map.values_up_to(offset))
         {
             return self.explain_mismatch(&mismatch, offset);
         }
-        let fix = syntax_fix(&self.text[offset..]).map(str::to_owned);
-        self.placed(Problem { fix, ..self.error(&syntax_message(error)) }, offset)
+        let mut problem = self.error(&syntax_message(error));
+        problem.fix = syntax_fix(&self.text[offset..]).map(str::to_owned);
+        self.placed(problem, offset)
     }
 
     fn explain_mismatch(&self, mismatch: &Mismatch, mut offset: usize) -> Box<Problem> {

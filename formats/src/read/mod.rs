@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn read_strict<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
+pub(crate) fn read_strict<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
     let mut parser = serde_json::Deserializer::from_slice(json);
     parser.disable_recursion_limit();
     // A node takes several kilobytes of stack in a debug build, so the deepest tree wouldn't fit on a thread's.

@@ -70,26 +70,27 @@ impl<'a> SourceMap<'a> {
         bytes
     }
 
-    /// The document's values. Those that come before a syntax error are as the text has them.
-    pub(crate) fn values(&self) -> Json {
-        if self.entries.is_empty() { Json::Null } else { self.value(Self::TOP) }
+    /// The document's values, without the fields that start after the offset `end`. A [`Json`] may not keep fields in
+    /// their order, so a later mistake could otherwise be found first.
+    pub(crate) fn values_up_to(&self, end: usize) -> Json {
+        if self.entries.is_empty() { Json::Null } else { self.value(Self::TOP, end) }
     }
 
-    fn value(&self, entry: EntryIndex) -> Json {
+    fn value(&self, entry: EntryIndex, end: usize) -> Json {
         let text = &self.text[self.entries[entry].value_offset..];
         let mut children = self.entries[entry].children.clone();
         children.sort_unstable();
         if text.starts_with('{') {
             let mut fields = serde_json::Map::new();
-            for child in children {
+            for child in children.into_iter().filter(|&child| self.entries[child].offset <= end) {
                 let name = self.name(child).unwrap_or_default();
-                fields.entry(name).or_insert(self.value(child));
+                fields.entry(name).or_insert(self.value(child, end));
             }
             Json::Object(fields)
         } else if text.starts_with('[') {
             let mut items = Vec::new();
             for child in children {
-                items.push(self.value(child));
+                items.push(self.value(child, end));
             }
             Json::Array(items)
         } else {

@@ -120,7 +120,7 @@ impl<C: Context> Runtime<C> {
 
     fn request_swap(&self, agent: &mut Agent, slot: &str, tree: Option<&str>) -> Result<(), Error> {
         // A tree that was never saved would stay mounted after its trial.
-        let is_saved = |tree| self.sources().tree(tree).is_some();
+        let is_saved = |tree| self.library().has_tree(tree);
         let trial = agent.core.trial().filter(|_| tree.is_none_or(is_saved));
         agent.main.swap(slot, tree, &mut agent.core, trial.as_ref().unwrap_or(self.library()))
     }

@@ -1,6 +1,6 @@
 //! The traits that a game implements for its own nodes.
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 
 use crate::exec::{Call, Next};
 use crate::state::State;

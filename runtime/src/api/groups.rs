@@ -63,7 +63,7 @@ impl<C: Context> Runtime<C> {
     /// # Errors
     /// If there is no such key, or the value doesn't fit it.
     pub fn set_group_value(&mut self, group: &str, key: &str, value: &Value) -> Result<(), Error> {
-        let layout = &self.versions.running.library.layout;
+        let layout = &self.library.layout;
         let Some(ValueDecl { name, ty, .. }) = layout.group_key(key) else {
             return Err(Error::not_found_in("group key", key, layout.clone(), |layout| {
                 layout.group_keys.iter().map(|key| &*key.name).collect()

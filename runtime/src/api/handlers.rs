@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use regraft_formats::Role;
+use regraft_terms::Role;
 
 use super::Context;
 use crate::base::Value;
-use crate::compile::{ANY_DECLARED, Registered};
 use crate::exec::{Arguments, Call, Host, Next};
-use crate::program::{GameKind, GameKindIndex, ProjectLayout};
+use crate::program::{ANY_DECLARED, GameKind, GameKindIndex, ProjectLayout, Registered};
 use crate::state::{ReadState, StateCell, StateText, StoredState};
 
 pub(super) type Callback<C, R> =
@@ -40,7 +39,7 @@ impl<C: Context> Handlers<C> {
     pub fn new(registered: &[Registered], handlers: Vec<Handler<C>>) -> Self {
         let mut this = Self { by_kind: Vec::new(), unplaced: Vec::new(), stand_ins: Vec::new() };
         for (node, handler) in registered.iter().zip(handlers) {
-            let role = node.description.role;
+            let role = node.signature.role;
             if node.name == ANY_DECLARED {
                 this.stand_ins.push((role, Arc::new(handler)));
             } else {
@@ -63,7 +62,7 @@ impl<C: Context> Handlers<C> {
 
     fn stand_in_for(&self, role: Role) -> Handler<C> {
         let Some((_, stand_in)) = self.stand_ins.iter().rfind(|(other, _)| *other == role) else {
-            debug_assert!(false, "the layout lists only kinds that the game can run");
+            // A bundle may declare a kind that the game lacks. No tree that has it runs.
             return Handler {
                 call: Box::new(|_, _, _| Next::Failure),
                 abort: None,

@@ -1,17 +1,20 @@
 //! Where a game registers its nodes.
 
-use regraft_formats::{Direction, NodeDescription, NodesDoc, Param, Role, Status, Type};
+#[cfg(feature = "files")]
+use regraft_formats::{NodeDescription, NodesDoc};
+use regraft_terms::{Direction, Role, Status, Type};
 
 use super::handlers::{Callback, Handler};
 use super::{Action, Context, Control};
 use crate::base::{Key, KeyValue, Value};
-use crate::compile::{ANY_DECLARED, GameTraits, Registered};
 use crate::exec::{Arguments, Call, Next, external};
+use crate::program::{GameTraits, Parameter, Registered};
 use crate::state::{ExternalTask, State, StoredState};
 
 /// The text of a `*.nodes.json` file that declares the `registered` nodes.
+#[cfg(feature = "files")]
 pub(crate) fn export(registered: &[Registered]) -> String {
-    let named = registered.iter().filter(|node| node.name != ANY_DECLARED);
+    let named = registered.iter().filter(|node| node.name != crate::program::ANY_DECLARED);
     let nodes = named.map(|node| (node.name.clone(), node.description.clone())).collect();
     regraft_formats::to_text(&NodesDoc { nodes, ..NodesDoc::default() })
 }
@@ -127,7 +130,7 @@ impl<C: Context> Nodes<C> {
         body: impl Fn(&mut C::Of<'_>, &Arguments) -> Option<Value> + Send + Sync + 'static,
     ) -> Registration<'_, C> {
         let registration = self.add::<()>(name, Role::Function, Box::new(|_, _, _| Next::Failure), None);
-        registration.node.description.returns = Some(returns);
+        registration.node.set_result(returns);
         registration.handler.function = Some(Box::new(body));
         registration
     }
@@ -143,6 +146,7 @@ impl<C: Context> Nodes<C> {
     }
 
     /// The text of a `*.nodes.json` file that declares these nodes to the editor.
+    #[cfg(feature = "files")]
     pub fn export(&self) -> String {
         export(&self.registered)
     }
@@ -155,7 +159,7 @@ impl<C: Context> Nodes<C> {
         abort: Option<Callback<C, ()>>,
     ) -> Registration<'_, C> {
         let traits = GameTraits { has_state: size_of::<S>() > 0, is_external: false };
-        let node = Registered { name: name.to_owned(), description: NodeDescription::new(role), traits };
+        let node = Registered::new(name, role, traits);
         let handler = Handler { call, abort, function: None, read_state: StoredState::from_text::<S> };
         Registration { node: self.registered.push_mut(node), handler: self.handlers.push_mut(handler) }
     }
@@ -169,8 +173,11 @@ pub struct Registration<'a, C: Context> {
 
 impl<C: Context> Registration<'_, C> {
     /// Tells designers what the node does.
+    #[cfg_attr(not(feature = "files"), expect(unused_variables, reason = "no designer reads a shipped game's nodes"))]
     pub fn help(self, help: &str) -> Self {
-        self.describe(|description| help.clone_into(&mut description.help))
+        #[cfg(feature = "files")]
+        help.clone_into(&mut self.node.description.help);
+        self
     }
 
     /// Adds a parameter that every use must give.
@@ -195,10 +202,12 @@ impl<C: Context> Registration<'_, C> {
 
     /// Changes anything else in its description, such as its title, its icon or a parameter's help.
     /// Its role stays as it was registered.
+    #[cfg(feature = "files")]
     pub fn describe(self, change: impl FnOnce(&mut NodeDescription)) -> Self {
         let role = self.node.description.role;
         change(&mut self.node.description);
         self.node.description.role = role;
+        self.node.signature = crate::compile::signature_of(&self.node.description);
         self
     }
 
@@ -215,9 +224,8 @@ impl<C: Context> Registration<'_, C> {
     }
 
     fn param<T: KeyValue>(self, name: Key<T>, direction: Direction, default: Option<T>) -> Self {
-        let default = default.map(|default| default.into_value().to_json());
-        let param = Param { direction, default, ..Param::new(T::value_type()) };
-        self.node.description.params.insert(name.name().to_owned(), param);
+        let default = default.map(T::into_value);
+        self.node.add_param(Parameter { name: name.name().into(), ty: T::value_type(), direction, default });
         self
     }
 }

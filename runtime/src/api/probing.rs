@@ -1,6 +1,6 @@
 //! Ticks an agent that an editor is watching.
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 
 use super::{Context, Runtime};
 use crate::state::{Agent, Probe};

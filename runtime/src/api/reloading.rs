@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use regraft_formats::{SourceFile, respelt};
+use regraft_formats::{Problem, SourceFile, respelt};
 
-use super::runtime::parse;
+use super::files::parse;
 use super::{Context, Runtime};
-use crate::project::{FileChange, PreparedReload, Reload};
+use crate::base::Reload;
+use crate::project::{FileChange, PreparedReload};
+
+pub(crate) const BUNDLE_TAKES_NO_FILES: &str = "this game runs a bundle, which takes no files";
 
 /// Brings saves from other threads. The `live` layer is the only one.
 #[cfg(feature = "live")]
@@ -38,45 +41,32 @@ impl<C: Context> Runtime<C> {
         self.apply_changes(paths.into_iter().map(|path| FileChange::Removed(respelt(path.as_ref()))).collect())
     }
 
-    /// Takes in what agents and other threads have sent: group writes, claims, events, swap requests and, when
-    /// watching, saved files. Call it once a frame.
-    pub fn update(&mut self) -> Vec<Reload> {
-        self.update_groups();
-        if self.swap_queue.sort_arrivals() {
-            self.world.stamps.note_mail();
-        }
-        #[cfg(feature = "live")]
-        return self.take_saves();
-        #[cfg(not(feature = "live"))]
-        Vec::new()
-    }
-
-    /// The part of [`Self::update`] that is about groups and events, for a tool that takes saves at other times.
-    #[doc(hidden)]
-    pub fn update_groups(&mut self) {
-        self.world.exchange.update(&mut self.world.outbox.lock(), &self.versions.running.library.layout);
-    }
-
     /// Compiles `changes` on this thread, and switches to them.
     #[doc(hidden)]
     pub fn apply_changes(&mut self, changes: Vec<FileChange>) -> Reload {
-        let prepared = self.versions.prepare(changes);
+        let Some(versions) = &mut self.versions else {
+            let held: Vec<_> = changes.iter().map(|change| change.path().to_owned()).collect();
+            let problems = held.iter().map(|path| Problem::error(path, BUNDLE_TAKES_NO_FILES)).collect();
+            return Reload { held, problems, ..Reload::default() };
+        };
+        let prepared = versions.prepare(changes);
         let report = self.switch_to(prepared);
         #[cfg(feature = "live")]
-        if let Some(feed) = &mut self.feed {
-            feed.rebase(&self.versions);
+        if let (Some(feed), Some(versions)) = (&mut self.feed, &self.versions) {
+            feed.rebase(versions);
         }
         report
     }
 
     fn switch_to(&mut self, mut prepared: PreparedReload) -> Reload {
-        debug_assert_eq!(prepared.from_generation, self.versions.generation());
-        if let Some(project) = prepared.project {
+        debug_assert_eq!(prepared.from_generation, self.library.generation);
+        if let (Some(project), Some(versions)) = (prepared.project, &mut self.versions) {
             let layout = &project.library.layout;
             self.handlers.follow(layout);
-            prepared.report.lost = self.world.follow(Some(&self.versions.running.library.layout), layout);
+            prepared.report.lost = self.world.follow(Some(&self.library.layout), layout);
             self.world.stamps.note_new_library();
-            self.versions.running = project;
+            self.library = project.library.clone();
+            versions.running = project;
         }
         #[cfg(feature = "live")]
         if let Some(feed) = &mut self.feed {
@@ -88,16 +78,18 @@ impl<C: Context> Runtime<C> {
     /// Takes in a save that another thread has compiled.
     #[cfg(feature = "live")]
     pub(crate) fn take_save(&mut self, prepared: PreparedReload) -> Reload {
-        if prepared.from_generation != self.versions.generation() {
+        if prepared.from_generation != self.library.generation {
             // Something else was reloaded meanwhile, so this save goes on top of that instead.
             return self.apply_changes(prepared.changes);
         }
-        self.versions.note_changes(&prepared.changes);
+        if let Some(versions) = &mut self.versions {
+            versions.note_changes(&prepared.changes);
+        }
         self.switch_to(prepared)
     }
 
     #[cfg(feature = "live")]
-    fn take_saves(&mut self) -> Vec<Reload> {
+    pub(super) fn take_saves(&mut self) -> Vec<Reload> {
         let mut reports = self.feed.as_mut().map(|feed| feed.take_reports()).unwrap_or_default();
         while let Some(prepared) = self.feed.as_mut().and_then(|feed| feed.next_save()) {
             reports.push(self.take_save(prepared));

@@ -1,17 +1,15 @@
 //! What a game holds: its nodes, the compiled project, and the world blackboard.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use regraft_formats::{Problem, SourceFile, Sources, Type};
+use regraft_terms::Problem;
 
 use super::handlers::Handlers;
 use super::swapper::SwapQueue;
 use super::{Context, Nodes};
-use crate::base::{AgentView, Error, ErrorKind, Value};
+use crate::base::{AgentView, Error, Reload};
 use crate::bind::{BoundTree, Library};
-use crate::compile::{Project, resolve_type};
-use crate::project::Versions;
+use crate::bundle;
 use crate::state::{Agent, AgentCore, World};
 
 /// Runs a project's trees for one level.
@@ -19,7 +17,11 @@ use crate::state::{Agent, AgentCore, World};
 /// Ticking takes `&self`, so any number of threads can tick their own agents at once.
 pub struct Runtime<C: Context> {
     pub(super) handlers: Handlers<C>,
-    pub(crate) versions: Versions,
+    /// The trees that agents run.
+    pub(super) library: Arc<Library>,
+    /// The files that those come from. A bundle has none.
+    #[cfg(feature = "files")]
+    pub(crate) versions: Option<crate::project::Versions>,
     pub(crate) world: World,
     pub(super) swap_queue: SwapQueue,
     #[cfg(feature = "live")]
@@ -27,46 +29,26 @@ pub struct Runtime<C: Context> {
 }
 
 impl<C: Context> Runtime<C> {
-    /// Loads the project in `folder`. A tree with errors doesn't stop the others: see [`Self::problems`].
+    /// Loads a project that `regraft pack` has made into a bundle. A tree that has a node which this game lacks, or
+    /// registers with other parameters, doesn't stop the others: see [`Self::problems`].
     ///
     /// # Errors
-    /// If the folder can't be read.
-    pub fn load(folder: impl AsRef<Path>, nodes: Nodes<C>) -> Result<Self, Error> {
-        let folder = folder.as_ref();
-        let unreadable = |error| Error::new(ErrorKind::Io, format!("can't read {}: {error}", folder.display()));
-        Ok(Self::from_sources(Sources::read(folder).map_err(unreadable)?, nodes).prepared())
+    /// If the bytes aren't a bundle, or it is damaged, or another version of Regraft has packed it.
+    pub fn from_bundle(bytes: &[u8], nodes: Nodes<C>) -> Result<Self, Error> {
+        let library = bundle::open(bytes, &nodes.registered)?;
+        library.prepare();
+        Ok(Self::new(Handlers::new(&nodes.registered, nodes.handlers), Arc::new(library)))
     }
 
-    /// Loads a project from memory: each file's project-relative path, and its bytes.
-    pub fn from_files(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>, nodes: Nodes<C>) -> Self {
-        Self::from_sources(parse(files).collect(), nodes).prepared()
-    }
-
-    fn prepared(self) -> Self {
-        self.library().prepare();
-        self
-    }
-
-    /// Takes files that are parsed already. Unlike the other ways to load, it compiles each tree only when that is
-    /// first needed, which suits a tool that runs one. [`Self::problems`] compiles them all.
-    pub fn from_sources(sources: Sources, nodes: Nodes<C>) -> Self {
-        let handlers = Handlers::new(&nodes.registered, nodes.handlers);
-        Self::new(handlers, Project::for_game(sources, nodes.registered.into()))
-    }
-
-    /// A fresh runtime that shares this one's compiled trees. `nodes` must be registered as this one's were.
-    #[doc(hidden)]
-    pub fn with_same_trees(&self, nodes: Nodes<C>) -> Self {
-        Self::new(Handlers::new(&nodes.registered, nodes.handlers), self.versions.running.clone())
-    }
-
-    fn new(mut handlers: Handlers<C>, project: Project) -> Self {
-        handlers.follow(&project.library.layout);
+    pub(super) fn new(mut handlers: Handlers<C>, library: Arc<Library>) -> Self {
+        handlers.follow(&library.layout);
         let mut world = World::default();
-        world.follow(None, &project.library.layout);
+        world.follow(None, &library.layout);
         Self {
             handlers,
-            versions: Versions::new(project),
+            library,
+            #[cfg(feature = "files")]
+            versions: None,
             world,
             swap_queue: SwapQueue::new(),
             #[cfg(feature = "live")]
@@ -76,17 +58,35 @@ impl<C: Context> Runtime<C> {
 
     #[inline]
     pub(crate) fn library(&self) -> &Arc<Library> {
-        &self.versions.running.library
+        &self.library
     }
 
-    /// Everything that is wrong with the loaded files.
+    /// Everything that is wrong with the loaded files, or that keeps a bundle's tree from running in this game.
     pub fn problems(&self) -> Vec<Problem> {
-        self.versions.running.problems()
+        #[cfg(feature = "files")]
+        if let Some(versions) = &self.versions {
+            return versions.running.problems();
+        }
+        self.library.errors_in_trees()
     }
 
-    /// The files that agents run.
-    pub fn sources(&self) -> &Sources {
-        self.versions.running.sources()
+    /// Takes in what agents and other threads have sent: group writes, claims, events, swap requests and, when
+    /// watching, saved files. Call it once a frame.
+    pub fn update(&mut self) -> Vec<Reload> {
+        self.update_groups();
+        if self.swap_queue.sort_arrivals() {
+            self.world.stamps.note_mail();
+        }
+        #[cfg(feature = "live")]
+        return self.take_saves();
+        #[cfg(not(feature = "live"))]
+        Vec::new()
+    }
+
+    /// The part of [`Self::update`] that is about groups and events, for a tool that takes saves at other times.
+    #[doc(hidden)]
+    pub fn update_groups(&mut self) {
+        self.world.exchange.update(&mut self.world.outbox.lock(), &self.library.layout);
     }
 
     /// A new agent of a tree or an archetype. The same `seed` and inputs always give the same run.
@@ -109,20 +109,8 @@ impl<C: Context> Runtime<C> {
         agent
     }
 
-    /// `value` as a key of type `ty` would hold it, if it fits.
-    #[doc(hidden)]
-    pub fn fit(&self, value: &Value, ty: &Type) -> Option<Value> {
-        resolve_type(ty, &self.sources().project().cloned().unwrap_or_default()).ok()?.fit(value)
-    }
-
     /// Looks at everything in an agent. It allocates, so it is for tools, not for every agent on every frame.
     pub fn inspect(&self, agent: &Agent) -> AgentView {
         agent.inspect(&self.world, &self.library().layout)
     }
-}
-
-pub(super) fn parse(
-    files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>,
-) -> impl Iterator<Item = SourceFile> {
-    files.into_iter().map(|(path, bytes)| SourceFile::parse(path.as_ref(), bytes.as_ref()))
 }

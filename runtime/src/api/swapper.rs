@@ -1,10 +1,9 @@
 //! Swap requests from other threads: one shared queue, with no lock on the way in.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Weak};
-
-use crossbeam_channel::{Receiver, Sender};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// Requests swaps for one agent from any thread, without holding the agent or the runtime.
 ///
@@ -14,6 +13,7 @@ use crossbeam_channel::{Receiver, Sender};
 pub struct Swapper {
     agent: Weak<()>,
     queue: Sender<(Weak<()>, QueuedSwap)>,
+    sent_count: Arc<AtomicUsize>,
 }
 
 #[derive(Debug)]
@@ -29,12 +29,16 @@ impl Swapper {
         let swap = QueuedSwap { slot: slot.to_owned(), tree: tree.map(str::to_owned) };
         // With the runtime gone there is no one left to swap for.
         self.queue.send((self.agent.clone(), swap)).ok();
+        self.sent_count.fetch_add(1, Ordering::Release);
     }
 }
 
 pub(super) struct SwapQueue {
     sender: Sender<(Weak<()>, QueuedSwap)>,
-    receiver: Receiver<(Weak<()>, QueuedSwap)>,
+    /// It is never locked. The mutex only lets threads share the runtime.
+    receiver: Mutex<Receiver<(Weak<()>, QueuedSwap)>>,
+    /// How many requests have been sent since they were last sorted.
+    sent_count: Arc<AtomicUsize>,
     /// Sorted requests, by the address of their agent's mailbox. The `Weak` keeps that address from being reused.
     waiting: HashMap<usize, Waiting>,
 }
@@ -48,20 +52,22 @@ struct Waiting {
 
 impl SwapQueue {
     pub fn new() -> Self {
-        let (sender, receiver) = crossbeam_channel::unbounded();
-        Self { sender, receiver, waiting: HashMap::new() }
+        let (sender, receiver) = mpsc::channel();
+        Self { sender, receiver: Mutex::new(receiver), sent_count: Arc::default(), waiting: HashMap::new() }
     }
 
     pub fn swapper(&self, mailbox: &Arc<()>) -> Swapper {
-        Swapper { agent: Arc::downgrade(mailbox), queue: self.sender.clone() }
+        Swapper { agent: Arc::downgrade(mailbox), queue: self.sender.clone(), sent_count: self.sent_count.clone() }
     }
 
     /// Sorts what has arrived by agent, and says whether anything had.
     pub fn sort_arrivals(&mut self) -> bool {
         self.waiting.retain(|_, waiting| !*waiting.taken.get_mut() && waiting.agent.strong_count() > 0);
         // Only what is there now, so that a thread that never stops sending can't hold the frame up.
-        let count = self.receiver.len();
-        for (agent, request) in self.receiver.try_iter().take(count) {
+        let count = self.sent_count.swap(0, Ordering::Acquire);
+        let receiver = self.receiver.get_mut().unwrap_or_else(PoisonError::into_inner);
+        // Each of these has been sent, so it waits at most for another thread to finish writing one before it.
+        for (agent, request) in receiver.iter().take(count) {
             let fresh = Waiting { agent, requests: Vec::new(), taken: AtomicBool::new(false) };
             let requests = &mut self.waiting.entry(fresh.agent.as_ptr().addr()).or_insert(fresh).requests;
             requests.retain(|earlier| earlier.slot != request.slot);

@@ -1,6 +1,6 @@
 //! Chooses the path that a tick takes, and catches an agent up with the runtime first.
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 
 use super::{Context, Runtime};
 use crate::base::Listen;

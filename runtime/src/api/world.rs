@@ -17,7 +17,7 @@ impl<C: Context> Runtime<C> {
     /// # Errors
     /// If there is no such key, or it has another type.
     pub fn set_world<T: KeyValue>(&mut self, key: Key<T>, value: T) -> Result<(), Error> {
-        self.world.set(key.hash, key.name(), &value.into_value(), &self.versions.running.library.layout)
+        self.world.set(key.hash, key.name(), &value.into_value(), &self.library.layout)
     }
 
     /// Every world key, with its value. Save these with a game's agents.
@@ -30,7 +30,7 @@ impl<C: Context> Runtime<C> {
     /// # Errors
     /// If there is no such key, or the value doesn't fit it.
     pub fn set_world_value(&mut self, key: &str, value: &Value) -> Result<(), Error> {
-        self.world.set(hash(key), key, value, &self.versions.running.library.layout)
+        self.world.set(hash(key), key, value, &self.library.layout)
     }
 
     /// Marks how the world's keys and the groups stand now.
@@ -41,6 +41,6 @@ impl<C: Context> Runtime<C> {
     /// Puts those back as they were marked, without counting that as a change. From then on, tick only
     /// agents that were cloned at the mark. Files that have been reloaded since stay as they are.
     pub fn rewind_world(&mut self, mark: &WorldMark) {
-        self.world.rewind(mark, &self.versions.running.library);
+        self.world.rewind(mark, &self.library);
     }
 }

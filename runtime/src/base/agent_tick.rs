@@ -1,8 +1,7 @@
 //! What one agent did in one tick.
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::{AgentView, Event, NodeRef, NodeStatus, Value};
 
@@ -32,7 +31,7 @@ impl AgentTick {
     /// an interval of their own, which would give every tick an entry of its own.
     pub fn did(&self) -> Vec<String> {
         let describe = |event: &Event| match event {
-            Event::Called { kind, status, .. } => Some(format!("{kind}: {}", json!(status).as_str()?)),
+            Event::Called { kind, status, .. } => Some(format!("{kind}: {}", format!("{status:?}").to_lowercase())),
             _ => None,
         };
         self.events_without_services().filter_map(describe).collect()

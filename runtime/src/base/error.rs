@@ -4,7 +4,7 @@ use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, LazyLock};
 
-use regraft_formats::{Problem, Type, closest};
+use regraft_terms::{Problem, Type, closest};
 
 use super::Value;
 
@@ -28,8 +28,10 @@ pub enum ErrorKind {
     WrongType,
     /// A tree has errors, or its contract isn't met. See [`Error::problems`].
     InvalidTree,
-    /// The snapshot comes from a newer version.
+    /// The snapshot or the bundle comes from a newer version.
     NewerFormat,
+    /// The bytes aren't a bundle, or it is damaged, or an older version has packed it.
+    InvalidBundle,
 }
 
 impl Error {

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use regraft_formats::Type;
+use regraft_terms::Type;
 
 use super::{Entity, Value, float, hash};
 

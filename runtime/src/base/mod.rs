@@ -12,6 +12,7 @@ mod hash;
 mod key;
 mod loss;
 mod message;
+mod reload;
 mod value;
 mod value_type;
 
@@ -27,6 +28,7 @@ pub(crate) use key::Plain;
 pub use key::{Key, KeyValue};
 pub use loss::{Loss, LossCause, LossKind};
 pub use message::{Message, Recipient};
-pub(crate) use regraft_formats::Dice;
+pub(crate) use regraft_terms::Dice;
+pub use reload::Reload;
 pub use value::{Entity, Value};
 pub(crate) use value_type::{Literal, ValueType};

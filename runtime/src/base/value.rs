@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+#[cfg(feature = "files")]
 use regraft_formats::Json;
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +72,7 @@ impl Default for Value {
 
 impl Value {
     /// Reads a literal. It takes its exact type from the key that it is stored in. No value is an object.
+    #[cfg(feature = "files")]
     pub fn from_json(json: &Json) -> Option<Self> {
         Some(match json {
             Json::Null => Self::Entity(Entity::NONE),
@@ -83,6 +85,7 @@ impl Value {
     }
 
     /// The value as files write it.
+    #[cfg(feature = "files")]
     pub fn to_json(&self) -> Json {
         // By way of text, so that 0.1 stays 0.1 when it is widened.
         let widened = |parts: &[f32]| parts.iter().map(|part| part.to_string().parse::<f64>().ok()).collect();
@@ -145,7 +148,14 @@ impl Value {
 
     /// Equality, except that two values with NaNs in the same places are the same.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        self == other || (self.has_nan() && other.has_nan() && self.to_json() == other.to_json())
+        let is_same_part = |(a, b): (&f32, &f32)| a == b || (a.is_nan() && b.is_nan());
+        match (self, other) {
+            (Self::Float(a), Self::Float(b)) => a == b || (a.is_nan() && b.is_nan()),
+            (Self::Vec2(a), Self::Vec2(b)) => a.iter().zip(b).all(is_same_part),
+            (Self::Vec3(a), Self::Vec3(b)) => a.iter().zip(b).all(is_same_part),
+            (Self::List(a), Self::List(b)) => a.len() == b.len() && a.iter().zip(&**b).all(|(a, b)| a.is_same(b)),
+            _ => self == other,
+        }
     }
 
     /// What it becomes when `entity` is gone. None if it doesn't hold that.

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use regraft_formats::{Json, Type};
+#[cfg(feature = "files")]
+use regraft_formats::Json;
+use regraft_terms::Type;
 
 use super::{Complaint, Entity, Value};
 
@@ -21,11 +23,12 @@ pub(crate) struct ValueType {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Literal {
     /// None if it is no value of any type.
-    value: Option<Value>,
+    pub value: Option<Value>,
     /// As the file has it, for messages.
-    text: Arc<str>,
+    pub text: Arc<str>,
 }
 
+#[cfg(feature = "files")]
 impl From<&Json> for Literal {
     fn from(json: &Json) -> Self {
         Self { value: Value::from_json(json), text: json.to_string().into() }
@@ -78,6 +81,7 @@ impl ValueType {
     }
 
     /// As [`Self::fit_literal`], straight from a file.
+    #[cfg(feature = "files")]
     pub fn fit_json(&self, json: &Json) -> Result<Value, Complaint> {
         Value::from_json(json).and_then(|value| self.fit(&value)).ok_or_else(|| self.misfit(json))
     }
@@ -86,7 +90,9 @@ impl ValueType {
         let fix = match &self.ty {
             Type::Enum(_) => format!("use one of: {}", self.variants.join(", ")),
             Type::Entity => "use a key, or null for no entity".to_owned(),
-            _ => format!("write a value such as {}", self.empty_value().to_json()),
+            Type::Vec2 => "write a value such as [0.0,0.0]".to_owned(),
+            Type::Vec3 => "write a value such as [0.0,0.0,0.0]".to_owned(),
+            _ => format!("write a value such as {}", self.empty_value()),
         };
         Complaint::new(format!("{written} isn't a value of type {}", self.ty), fix)
     }

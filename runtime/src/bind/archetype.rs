@@ -37,7 +37,6 @@ impl Placement {
     /// Outer slots come first, whatever the file's order, since their trees bring the inner ones.
     fn fill_slots(&mut self, archetype: &Archetype, library: &Library) -> Result<(), Error> {
         let mut left: Vec<_> = archetype.slots.iter().collect();
-        left.sort();
         while !left.is_empty() {
             let paths = self.slot_paths();
             let paths = paths.iter().collect();

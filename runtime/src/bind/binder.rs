@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::{Preemption, Problem, did_you_mean, tree_file};
+use regraft_terms::{Preemption, Problem, did_you_mean, tree_file};
 
 use super::Library;
 use super::place::{Address, Place, Step};

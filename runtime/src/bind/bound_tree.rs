@@ -12,7 +12,7 @@ use super::{Address, KeyHome, KnownTree, Library, Placement, Step};
 use crate::base::changes::Changes;
 use crate::base::{Error, NodeRef, TextHash, Value};
 use crate::program::ops::Gate;
-use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource, Node, NodeIndex, SiteIndex, Tree};
+use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource, Node, NodeIndex, SiteIndex, Tree, encode};
 
 pub(crate) struct BoundTree {
     pub tree: Arc<Tree>,
@@ -266,7 +266,7 @@ impl Version {
             let offset = key.offset as usize;
             match key.encoding {
                 _ if !address.is_own() => {}
-                Encoding::Object => values.feed(first_objects[offset].to_json()),
+                Encoding::Object => values = with_value(values, &first_objects[offset]),
                 plain => {
                     let words = &first_words[offset..][..plain.words() as usize];
                     values = words.iter().fold(values.with_number(1), |hash, &word| hash.with_number(word));
@@ -275,4 +275,13 @@ impl Version {
         }
         Self { content: place.tree.content, first_values: values.0, wiring: wiring.0 | 1 }
     }
+}
+
+fn with_value(mut hash: TextHash, value: &Value) -> TextHash {
+    match value {
+        Value::String(text) => hash.feed(format_args!("{text}\0")),
+        Value::List(items) => hash = items.iter().fold(hash.with_number(items.len() as u64), with_value),
+        plain => hash = encode(plain).into_iter().fold(hash, TextHash::with_number),
+    }
+    hash
 }

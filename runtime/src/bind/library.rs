@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use indexmap::IndexMap;
-use regraft_formats::{Problem, did_you_mean};
+use foldhash::HashMap;
+use regraft_terms::{Problem, did_you_mean};
 
 use super::binder::{BindFailure, Binder, OuterSite};
 use super::bound_tree::BoundArchetype;
@@ -13,7 +13,7 @@ use super::{BoundTree, Placement};
 use crate::base::{Complaint, Error};
 use crate::program::{Interface, ProjectLayout, SiteIndex, Tree};
 
-/// Where a library gets its trees. The compiler is one such source, and may compile a tree only when it is asked for.
+/// Where a library gets its trees. That is a bundle, or the compiler, which may wait until a tree is asked for.
 pub(crate) trait TreeSource: Send + Sync {
     /// The interface of the tree called `name`, even if it has errors. None if its file can't be read.
     fn interface(&self, name: &str) -> Option<&Interface>;
@@ -24,15 +24,21 @@ pub(crate) trait TreeSource: Send + Sync {
     /// The tree that was once called `old_name`.
     fn renamed_tree(&self, old_name: &str) -> Option<&Arc<str>>;
     /// Whether the tree is among those that were last added to a running game.
-    fn is_newcomer(&self, name: &str) -> bool;
+    fn is_newcomer(&self, _name: &str) -> bool {
+        false
+    }
     /// The errors in the tree's own file.
     fn errors_of(&self, name: &str) -> Vec<Problem>;
     /// The errors in the files that every tree depends on: the project file and the node declarations.
-    fn shared_errors(&self) -> Vec<Problem>;
+    fn shared_errors(&self) -> Vec<Problem> {
+        Vec::new()
+    }
     /// A merge conflict in one of those files. No tree runs until it is settled.
-    fn shared_conflict(&self) -> Option<Problem>;
+    fn shared_conflict(&self) -> Option<Problem> {
+        None
+    }
     /// Gives each problem its line and column.
-    fn locate(&self, problems: &mut [Problem]);
+    fn locate(&self, _problems: &mut [Problem]) {}
 }
 
 /// An archetype's tree, or why it can't be spawned.
@@ -44,13 +50,16 @@ pub(crate) struct Library {
     pub generation: u64,
     pub(super) source: Arc<dyn TreeSource>,
     /// One for each of the layout's archetypes.
-    archetypes: Box<[OnceLock<ArchetypeTree>]>,
+    archetypes: HashMap<String, OnceLock<ArchetypeTree>>,
     /// In the order of their files.
-    trees: IndexMap<Arc<str>, Entry, foldhash::fast::RandomState>,
+    trees: Box<[Entry]>,
+    /// Each tree's place in that list.
+    positions: HashMap<Arc<str>, usize>,
 }
 
 #[derive(Default)]
 struct Entry {
+    name: Arc<str>,
     as_main: OnceLock<MainCheck>,
     /// Set only if the check has passed.
     bound_as_main: OnceLock<Arc<BoundTree>>,
@@ -67,14 +76,24 @@ impl Library {
         // Counted across all libraries, since a trial and a save can both descend from one.
         static GENERATIONS: AtomicU64 = AtomicU64::new(0);
         let generation = GENERATIONS.fetch_add(1, Ordering::Relaxed);
-        let archetypes = layout.archetypes.keys().map(|_| OnceLock::new()).collect();
-        Self { layout, generation, source, archetypes, trees: names.map(|name| (name, Entry::default())).collect() }
+        let archetypes = layout.archetypes.keys().map(|name| (name.clone(), OnceLock::new())).collect();
+        let trees: Box<[_]> = names.map(|name| Entry { name, ..Entry::default() }).collect();
+        let positions = trees.iter().map(|entry| entry.name.clone()).zip(0..).collect();
+        Self { layout, generation, source, archetypes, trees, positions }
+    }
+
+    #[inline]
+    fn entry(&self, name: &str) -> Option<&Entry> {
+        self.trees.get(*self.positions.get(name)?)
     }
 
     /// Does all the compiling and binding now, so that none is left for a frame of the game.
     pub fn prepare(&self) {
         for name in self.names() {
-            self.bound_main(name);
+            // A subtree is seldom spawned by itself, and binding one takes microseconds.
+            if self.source.interface(name).is_some_and(|tree| tree.is_main) {
+                self.bound_main(name);
+            }
         }
         for name in self.layout.archetypes.keys() {
             self.archetype(name);
@@ -83,6 +102,9 @@ impl Library {
 
     /// Works out now how agents move to this library from the `previous` one.
     pub fn prepare_migrations(&self, previous: &Self) {
+        for entry in previous.trees.iter().filter(|entry| entry.bound_as_main.get().is_some()) {
+            self.bound_main(&entry.name);
+        }
         for old in previous.names().filter_map(|name| previous.tree(name)) {
             let new = self.present_name(&old.interface.name).and_then(|name| self.tree(name));
             if let Some(new) = new.filter(|new| !Arc::ptr_eq(new, old)) {
@@ -93,7 +115,7 @@ impl Library {
 
     /// The library's own copy of a tree's name.
     pub(super) fn own_name(&self, name: &str) -> Option<&Arc<str>> {
-        Some(self.trees.get_key_value(name)?.0)
+        Some(&self.entry(name)?.name)
     }
 
     /// The tree called `name`, if its own file has no errors.
@@ -104,22 +126,23 @@ impl Library {
     /// The main tree of the archetype called `name`, if there is one.
     #[inline]
     pub fn archetype(&self, name: &str) -> Option<Result<&Arc<BoundTree>, Error>> {
-        let (index, name, archetype) = self.layout.archetypes.get_full(name)?;
+        let known = self.archetypes.get(name)?;
         let bind = || {
+            let archetype = &self.layout.archetypes[name];
             let (placement, tags) = self.place_archetype(archetype)?;
             let mut bound = BoundTree::new(&placement, self)?;
-            bound.archetype = Some(BoundArchetype { name: name.as_str().into(), tags, group: archetype.group.clone() });
+            bound.archetype = Some(BoundArchetype { name: name.into(), tags, group: archetype.group.clone() });
             Ok(Arc::new(bound))
         };
-        Some(self.archetypes[index].get_or_init(bind).as_ref().map_err(Clone::clone))
+        Some(known.get_or_init(bind).as_ref().map_err(Clone::clone))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Arc<str>> {
-        self.trees.keys()
+        self.trees.iter().map(|entry| &entry.name)
     }
 
     pub fn has_tree(&self, name: &str) -> bool {
-        self.trees.contains_key(name)
+        self.positions.contains_key(name)
     }
 
     pub fn no_such_tree(&self, name: &str) -> Complaint {
@@ -134,8 +157,8 @@ impl Library {
 
     /// How the tree called `name` fares as a main tree. None if there is no such tree.
     pub fn main_check(&self, name: &str) -> Option<&MainCheck> {
-        let (name, entry) = self.trees.get_key_value(name)?;
-        Some(entry.as_main.get_or_init(|| self.check_as_main(name)))
+        let entry = self.entry(name)?;
+        Some(entry.as_main.get_or_init(|| self.check_as_main(&entry.name)))
     }
 
     /// [`Self::main_check`] for every tree.
@@ -162,9 +185,9 @@ impl Library {
             return Some(newest);
         }
         // Every agent asks after a reload, and a tree seldom moves in the list.
-        let in_place = self.trees.get_index(older.position).filter(|(name, _)| Arc::ptr_eq(name, older.name()));
+        let in_place = self.trees.get(older.position).filter(|entry| Arc::ptr_eq(&entry.name, older.name()));
         in_place
-            .and_then(|(_, entry)| entry.bound_as_main.get())
+            .and_then(|entry| entry.bound_as_main.get())
             .or_else(|| self.bound_main(self.follow_running(older.known())?))
     }
 
@@ -185,6 +208,11 @@ impl Library {
         Binder::new(self).bind_anyway(OuterSite { place, site: &place.tree.sites[site] }, &tree.interface)
     }
 
+    /// The errors in each tree's own file.
+    pub fn errors_in_trees(&self) -> Vec<Problem> {
+        self.names().flat_map(|name| self.source.errors_of(name)).collect()
+    }
+
     /// A failure's problems, with the errors of the trees that it needed.
     pub fn causes_of(&self, failure: &BindFailure) -> Vec<Problem> {
         let mut problems = failure.problems.clone();
@@ -195,11 +223,11 @@ impl Library {
 
     /// The compiled tree called `name`, with its place in the list.
     pub(super) fn runnable_tree(&self, name: &str) -> Result<(usize, &Arc<Tree>), Error> {
-        self.trees.get_index_of(name).zip(self.source.tree(name)).ok_or_else(|| self.why_not_main(name))
+        self.positions.get(name).copied().zip(self.source.tree(name)).ok_or_else(|| self.why_not_main(name))
     }
 
     fn bound_main(&self, name: &str) -> Option<&Arc<BoundTree>> {
-        let entry = self.trees.get(name)?;
+        let entry = self.entry(name)?;
         if let Some(bound) = entry.bound_as_main.get() {
             return Some(bound);
         }

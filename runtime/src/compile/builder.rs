@@ -11,7 +11,6 @@ use super::fields::unknown_fields;
 use super::kinds;
 use super::tree::Compiler;
 use crate::base::Complaint;
-use crate::program::ops::AfterChild;
 use crate::program::{KeyInfo, Node, NodeIndex, Op, Outcome, Outcomes, Site, SwapTarget, Top};
 
 const NODE_FIELDS: [&str; 12] =
@@ -82,19 +81,7 @@ impl<'a> Compiler<'a> {
     fn begin(&mut self, doc: &'a formats::Node, parent: NodeIndex, above: Preemption, kind: &str) -> Builder<'_, 'a> {
         let output = &mut self.output;
         let index = output.nodes.len() as NodeIndex;
-        output.nodes.push(Node {
-            op: kinds::placeholder(),
-            parent,
-            end: 0,
-            after_success: Node::TREE_ENDS,
-            after_failure: Node::TREE_ENDS,
-            lanes: 0..0,
-            watched_by: Node::UNWATCHED,
-            has_effect: false,
-            ignores_abort: false,
-            ancestors_ignore_abort: true,
-            is_hidden: false,
-        });
+        output.nodes.push(Node::new(kinds::placeholder(), parent));
         output.node_count += 1;
         output.depth = output.depth.max(self.path.len() as u32);
         self.add_to_shape(kind.trim_start_matches('#'));
@@ -148,7 +135,6 @@ impl<'a> Builder<'_, 'a> {
         self.compiler.add_to_shape("end");
         let end = self.compiler.output.nodes.len() as NodeIndex;
         let node = self.node();
-        node.ignores_abort = op.after_child(Outcome::Success) != AfterChild::Tick;
         node.op = op;
         node.end = end;
         Child { index: self.index, doc: self.doc, outcomes: self.outcomes, top: std::mem::take(&mut self.top) }

@@ -1,6 +1,6 @@
 //! Compiles a node's children, as the traits of its kind say that they run.
 
-use regraft_formats::{self as formats, ChildOrder, MAX_DEPTH, Preemption, Role};
+use regraft_formats::{self as formats, MAX_DEPTH, Preemption, Role};
 
 use super::{Builder, Child};
 use crate::program::{MAX_NODES, Outcome, Outcomes};
@@ -17,23 +17,16 @@ impl<'a> Builder<'_, 'a> {
         let traits = self.description.traits;
         let passes_through = traits.preemption == Preemption::PassesThrough;
         let preemption = if passes_through { self.preemption_above } else { traits.preemption };
-        // Under a reactive node, an earlier child's action starts before the displaced one is aborted.
-        let run_together = traits.child_order == ChildOrder::Together || traits.is_reactive;
         // Where each child has its own job, as in an if / else, one that is off keeps its place.
         let has_fixed_places = self.description.child_count().max.is_some();
 
-        let first_cell = self.compiler.output.next_cell;
-        let mut next_free_cell = first_cell;
         let mut children = Vec::with_capacity(self.doc.children.len());
         for doc in self.doc.children.iter().filter(|child| has_fixed_places || !is_off(child)) {
-            self.compiler.output.next_cell = if run_together { next_free_cell } else { first_cell };
             let child = children.push_mut(self.compiler.child_branch(doc, self.index, preemption));
             if passes_through {
                 self.top.append(&mut child.top);
             }
-            next_free_cell = next_free_cell.max(self.compiler.output.next_cell);
         }
-        self.compiler.output.next_cell = next_free_cell;
         children
     }
 

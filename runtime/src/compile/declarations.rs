@@ -13,30 +13,14 @@ use super::keys::resolve_type;
 use super::layout::lay_out;
 use super::{Builder, kinds};
 use crate::base::{Complaint, Value, ValueType};
-use crate::program::{GameFunction, GameKind, GameKindIndex, MAX_ARGUMENTS, Op, ProjectLayout, ValueDecl};
-
-/// Register a node under this name to run every node of its role that the project declares and the game doesn't
-/// implement. Designers can then use an action before a programmer has written it.
-pub const ANY_DECLARED: &str = "*";
+use crate::program::{
+    ANY_DECLARED, GameFunction, GameKind, GameKindIndex, GameTraits, MAX_ARGUMENTS, Op, Parameter, ProjectLayout,
+    Registered, Signature, ValueDecl, implementation,
+};
 
 const DESCRIPTION_FIELDS: [&str; 10] =
     ["role", "title", "label", "help", "icon", "category", "children", "params", "returns", "branch_params"];
 const PARAM_FIELDS: [&str; 5] = ["type", "direction", "default", "optional", "help"];
-
-/// A node that the game has registered, without its code.
-#[derive(Clone)]
-pub(crate) struct Registered {
-    pub name: String,
-    pub description: NodeDescription,
-    pub traits: GameTraits,
-}
-
-/// What the compiler must know of a game's code for a node.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct GameTraits {
-    pub has_state: bool,
-    pub is_external: bool,
-}
 
 pub(super) struct Declarations {
     pub project: ProjectDoc,
@@ -169,9 +153,10 @@ impl Declarations {
             self.problems.extend(unknown_fields(file.path(), &doc.unknown, &["format", "nodes"], &[]));
             for (name, description) in &doc.nodes {
                 self.check_description(file.path(), name, description);
-                let implementation = match registered.map(|registered| stand_in_for(description.role, registered)) {
+                let stand_in = registered.map(|registered| implementation(ANY_DECLARED, description.role, registered));
+                let implementation = match stand_in {
                     None => Implementation::Game(0, GameTraits::default()),
-                    Some(Some(traits)) => Implementation::Game(place_of(name, description.role, game_kinds), traits),
+                    Some(Some(node)) => Implementation::Game(place_of(name, description.role, game_kinds), node.traits),
                     Some(None) => Implementation::Missing,
                 };
                 self.add_game_kind(name, description, Some(file.path()), implementation);
@@ -259,12 +244,6 @@ fn check_param(param: &Param, project: &ProjectDoc) -> Result<(ValueType, Value)
     Ok((ty, default))
 }
 
-/// What the game has registered as [`ANY_DECLARED`] for this role.
-fn stand_in_for(role: Role, registered: &[Registered]) -> Option<GameTraits> {
-    let stand_in = registered.iter().rfind(|node| node.name == ANY_DECLARED && node.description.role == role)?;
-    Some(stand_in.traits)
-}
-
 /// A kind's place in the list, to which it is added if it is new.
 fn place_of(name: &str, role: Role, game_kinds: &mut Vec<GameKind>) -> GameKindIndex {
     let known = game_kinds.iter().position(|kind| kind.name == name && kind.role == role);
@@ -273,4 +252,14 @@ fn place_of(name: &str, role: Role, game_kinds: &mut Vec<GameKind>) -> GameKindI
         game_kinds.len() - 1
     });
     position as GameKindIndex
+}
+
+/// What trees are compiled against, of a game's `description`.
+pub(crate) fn signature_of(description: &NodeDescription) -> Signature {
+    let params = description.params.iter().filter_map(|(name, param)| {
+        let ParamType::Value(ty) = &param.ty else { return None };
+        let default = param.default.as_ref().and_then(Value::from_json);
+        Some(Parameter { name: name.as_str().into(), ty: ty.clone(), direction: param.direction, default })
+    });
+    Signature { role: description.role, params: params.collect(), returns: description.returns.clone() }
 }

@@ -6,12 +6,11 @@ use std::sync::{Arc, OnceLock};
 use indexmap::IndexMap;
 use regraft_formats::{FileKind, Problem, SourceFile, Sources, tree_name};
 
-use super::Registered;
 use super::declarations::Declarations;
 use super::old_names::OldTreeNames;
 use super::tree::{CompiledTree, compile};
 use crate::bind::TreeSource;
-use crate::program::{Interface, KeySource, Tree};
+use crate::program::{Interface, KeySource, Registered, Tree};
 
 pub(super) struct CompiledFiles {
     pub sources: Sources,
@@ -20,7 +19,7 @@ pub(super) struct CompiledFiles {
     pub registered: Option<Arc<[Registered]>>,
     /// In the order of their files.
     trees: IndexMap<Arc<str>, TreeFile, foldhash::fast::RandomState>,
-    old_names: OldTreeNames,
+    pub old_names: OldTreeNames,
 }
 
 struct TreeFile {

@@ -1,8 +1,9 @@
 //! Checks the project file, and lays out what it declares.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use regraft_formats::{self as formats, PROJECT_FILE, Problem, ProjectDoc, old_names};
 
 use super::fields::unknown_fields;
@@ -24,7 +25,7 @@ pub(super) fn lay_out(layout: &mut ProjectLayout, project: &ProjectDoc, problems
     check_key_sets_and_enums(project, problems);
     lay_out_tags(&mut layout.tags, project, problems);
     layout.group_keys = group_keys(project, problems);
-    layout.tokens.clone_from(&project.tokens);
+    layout.tokens = project.tokens.clone().into_iter().collect();
     layout.events = events(project, problems);
     layout.archetypes = project.archetypes.iter().map(|(name, doc)| (name.clone(), archetype(doc))).collect();
 }
@@ -127,8 +128,8 @@ fn group_keys(project: &ProjectDoc, problems: &mut Vec<Problem>) -> Vec<ValueDec
     all
 }
 
-fn events(project: &ProjectDoc, problems: &mut Vec<Problem>) -> IndexMap<String, EventLayout> {
-    let mut events = IndexMap::new();
+fn events(project: &ProjectDoc, problems: &mut Vec<Problem>) -> BTreeMap<String, EventLayout> {
+    let mut events = BTreeMap::new();
     for (event, declared) in &project.events {
         let values = declared.values.iter().map(|(name, value)| {
             let (ty, default) = check_key(PROJECT_FILE, &["events", event, "values", name], value, project, problems);
@@ -146,7 +147,7 @@ fn archetype(doc: &formats::Archetype) -> Archetype {
         tree: doc.tree.clone(),
         keys: doc.keys.iter().map(|(name, json)| (name.clone(), json.into())).collect(),
         tags: doc.tags.clone(),
-        slots: doc.slots.clone(),
+        slots: doc.slots.clone().into_iter().collect(),
         group: doc.group.as_deref().map(Arc::from),
     }
 }

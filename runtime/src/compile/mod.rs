@@ -1,4 +1,4 @@
-//! Layer 4: checks a project's files, and compiles its trees.
+//! Layer 5: checks a project's files, and compiles its trees.
 //!
 //! Each file is checked and compiled in one pass, which reports every problem that it can. [`kinds`] describes the
 //! built-in nodes, and says how each is compiled.
@@ -27,7 +27,6 @@ mod tree;
 mod wakes;
 
 use builder::{Builder, Child};
-pub use declarations::ANY_DECLARED;
-pub(crate) use declarations::{GameTraits, Registered};
+pub(crate) use declarations::signature_of;
 pub(crate) use keys::resolve_type;
 pub(crate) use project::Project;

@@ -8,7 +8,7 @@ use regraft_formats::{Problem, Sources, respelt, tree_file};
 #[derive(Default)]
 pub(super) struct OldTreeNames {
     /// The present name for each old one.
-    present: HashMap<String, Arc<str>>,
+    pub present: HashMap<String, Arc<str>>,
     /// The trees that were added last. A moved file may arrive a moment before its old path is seen to be gone.
     newcomers: Vec<String>,
 }

@@ -7,8 +7,9 @@ use regraft_formats::{NodeDescription, Problem, Sources, tree_name};
 
 use super::files::CompiledFiles;
 use super::old_names::disputed_names;
-use super::{Registered, pairings};
+use super::pairings;
 use crate::bind::{Library, TreeSource};
+use crate::program::Registered;
 
 #[derive(Clone)]
 pub(crate) struct Project {
@@ -63,6 +64,11 @@ impl Project {
     pub fn game_functions(&self) -> impl Iterator<Item = (&str, &NodeDescription, Option<&str>)> {
         let functions = self.files.declarations.functions.iter();
         functions.map(|(name, function)| (name.as_str(), &function.description, function.file.as_deref()))
+    }
+
+    /// Each name that a tree has had, with its present one.
+    pub fn old_tree_names(&self) -> impl Iterator<Item = (&String, &Arc<str>)> {
+        self.files.old_names.present.iter()
     }
 
     /// The errors that the file at `path` has by itself.

@@ -7,7 +7,7 @@ use regraft_formats as formats;
 use super::Builder;
 use super::tree::Compiler;
 use crate::base::TextHash;
-use crate::program::{CellIndex, Field, Interface, Lasting, Layout, Lifetime, NodeIndex, NodeName, Packing, Word};
+use crate::program::{Field, Interface, Lasting, Layout, Lifetime, NodeIndex, NodeName, Packing, Word};
 
 /// A [`Layout`], as far as it has been compiled.
 #[derive(Default)]
@@ -61,7 +61,7 @@ impl Compiler<'_> {
         }
         let mut content = TextHash::default();
         if !self.made_up_ids.is_empty() {
-            content.feed(serde_json::json!([kind, doc.args, doc.branch, doc.remap]));
+            content.feed(serde_json::to_string(&(kind, &doc.args, &doc.branch, &doc.remap)).unwrap_or_default());
         }
         let layout = &mut self.output.layout;
         let name = NodeName {
@@ -134,13 +134,6 @@ impl Builder<'_, '_> {
         let first = self.unnamed_words(count);
         self.node().lanes = first..first + count as Word;
         first
-    }
-
-    /// Reserves a cell for a game node's state. Nodes that never run at the same time share one.
-    pub fn cell(&mut self) -> CellIndex {
-        let cell = self.compiler.output.next_cell;
-        self.compiler.output.next_cell += 1;
-        cell
     }
 
     /// See [`NodeName::detail`].

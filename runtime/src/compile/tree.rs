@@ -13,11 +13,7 @@ use super::identity::ambiguous_ids;
 use super::keys::KeyTable;
 use super::state_layout::LayoutDraft;
 use crate::base::TextHash;
-use crate::program::ops::AfterChild;
-use crate::program::{
-    CellIndex, Interface, KeySource, Layout, Migrations, Node, NodeIndex, NodeName, Op, Outcome, Outcomes, ROOT, Site,
-    SwapTarget, Tested, Top, Tree, Word, first_step,
-};
+use crate::program::{Interface, Node, NodeIndex, Outcomes, ROOT, Site, SwapTarget, Top, Tree, TreeParts, Word};
 
 const TREE_FIELDS: [&str; 11] =
     ["format", "help", "uses", "actor", "requires", "outputs", "returns", "locals", "renamed", "root", "editor"];
@@ -65,8 +61,6 @@ pub(super) struct Output {
     pub word_count: u32,
     pub words_not_in_format_1: Vec<Word>,
     pub top: Top,
-    /// The first cell that no node running at the same time has.
-    pub next_cell: CellIndex,
     pub depth: u32,
     pub shape: TextHash,
     pub tuning: TextHash,
@@ -131,7 +125,7 @@ impl Compiler<'_> {
     }
 
     fn finish(self, name: &Arc<str>, outcomes: Outcomes) -> CompiledTree {
-        let Self { file, doc, made_up_ids, declarations, keys, mut problems, mut output, shared_words, .. } = self;
+        let Self { file, doc, made_up_ids, declarations, keys, mut problems, output, shared_words, .. } = self;
         problems.extend(ambiguous_ids(file, doc, made_up_ids, |id| shared_words.contains_key(id)));
         // An impulse compiles its target again, and so finds its problems again.
         let mut seen = HashSet::new();
@@ -153,81 +147,19 @@ impl Compiler<'_> {
             return CompiledTree { interface, tree: None, problems };
         }
         debug_assert_eq!(output.nodes.len(), output.node_count, "a tree that runs has no branch left out");
-        add_shortcuts(&mut output.nodes, &output.watchers);
-        let layout = output.layout.finish(&interface, |id| made_up_ids.contains(id));
-        find_reset_targets(&mut output.nodes, &layout);
-        mark_twins(&mut output.nodes, &interface.sites);
-        let group_keys = (0..).zip(interface.keys.iter()).filter(|(_, key)| key.source == KeySource::Group);
-        let mut watchers = output.nodes.iter().flat_map(|node| match &node.op {
-            Op::Selector(selector) => &selector.watchers[..],
-            _ => &[],
-        });
-        let progress_words =
-            (0..).zip(&output.nodes).filter_map(|(index, node)| Some((index, node.op.progress_word()?)));
-        let tree = Tree {
+        let parts = TreeParts {
+            layout: output.layout.finish(&interface, |id| made_up_ids.contains(id)),
+            interface: interface.clone(),
+            nodes: output.nodes,
             top: output.top,
-            tested: Tested::of(&output.nodes, &interface.keys),
-            watch_words: watchers.clone().map(|watcher| watcher.watch).collect(),
-            watches_mounts: watchers.any(|watcher| watcher.site.is_some()),
-            progress_words: progress_words.collect(),
-            group_keys: group_keys.map(|(index, _)| index).collect(),
+            watchers: output.watchers,
             words_not_in_format_1: output.words_not_in_format_1.into(),
-            nodes: output.nodes.into(),
-            layout: Arc::new(layout),
-            migrations: Migrations::default(),
             chosen_tags: keys.chosen_tags,
             key_words: keys.word_count,
             word_count: output.word_count,
             object_count: keys.object_count,
-            cell_count: output.next_cell,
             shape: output.shape.0,
-            interface: interface.clone(),
         };
-        CompiledTree { interface, tree: Some(Arc::new(tree)), problems }
-    }
-}
-
-fn mark_twins(nodes: &mut [Node], sites: &[Site]) {
-    let borrowed: HashSet<_> = sites.iter().filter(|site| site.copy != 0).map(|site| &site.node_id).collect();
-    for site in sites.iter().filter(|site| borrowed.contains(&site.node_id)) {
-        if let Op::Subtree(subtree) = &mut nodes[site.node as usize].op {
-            subtree.has_twins = true;
-        }
-    }
-}
-
-/// A `reset` may name a node that comes after it.
-fn find_reset_targets(nodes: &mut [Node], layout: &Layout) {
-    for node in nodes {
-        if let Op::Reset(reset) = &mut node.op {
-            let is_target = |name: &NodeName| name.id == reset.target_id && name.copy == layout.node(ROOT).copy;
-            let position = layout.nodes.iter().position(is_target);
-            reset.target = position.map(|position| position as NodeIndex);
-        }
-    }
-}
-
-/// Fills in what each node knows of those above it, so that a tick needn't climb to ask them.
-fn add_shortcuts(nodes: &mut [Node], watchers: &foldhash::HashSet<NodeIndex>) {
-    for index in 1..nodes.len() {
-        let parent_index = nodes[index].parent;
-        debug_assert!((parent_index as usize) < index, "a parent comes before its children");
-        let parent = &nodes[parent_index as usize];
-        let sibling = nodes[index].end;
-        let after = |outcome, after_parent| match parent.op.after_child(outcome) {
-            AfterChild::NextChild if sibling < parent.end => first_step(nodes, sibling),
-            AfterChild::NextChild | AfterChild::SameResult => after_parent,
-            AfterChild::Tick => Node::PARENT_DECIDES,
-        };
-        let after_success = after(Outcome::Success, parent.after_success);
-        let after_failure = after(Outcome::Failure, parent.after_failure);
-        let watched_by = if watchers.contains(&parent_index) { parent_index } else { parent.watched_by };
-        let ancestors_ignore_abort = parent.ignores_abort && parent.ancestors_ignore_abort;
-
-        let node = &mut nodes[index];
-        node.after_success = after_success;
-        node.after_failure = after_failure;
-        node.watched_by = watched_by;
-        node.ancestors_ignore_abort = ancestors_ignore_abort;
+        CompiledTree { interface, tree: Some(Arc::new(parts.assemble())), problems }
     }
 }

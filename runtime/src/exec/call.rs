@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::{Direction, Status};
+use regraft_terms::{Direction, Status};
 
 use super::Host;
 use super::function::prepare_arguments;

@@ -1,6 +1,6 @@
 //! Actions that run somewhere else, such as in an ECS system. The tree only waits for their reports.
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 
 use super::Call;
 use crate::base::{Event, Listen, TaskId};

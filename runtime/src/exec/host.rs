@@ -1,6 +1,6 @@
 //! The game, as a tick sees it.
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 
 use super::{Arguments, Call};
 use crate::base::{NodeStatus, Value};

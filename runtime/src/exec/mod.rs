@@ -1,4 +1,4 @@
-//! Layer 6: ticks an agent. It has no clock, globals or I/O of its own.
+//! Layer 7: ticks an agent. It has no clock, globals or I/O of its own.
 //!
 //! A running branch is known by one [`Cursor`](crate::program::Cursor), which points at its innermost node. Nodes such
 //! as a sequence keep no position: the cursor implies it. Nodes that need every tick (a parallel, a timeout, a slot)

@@ -4,7 +4,7 @@
 //! It follows each node's `after_success` and `after_failure`, and leaves whatever else comes up to the general path.
 //! The two must agree, which a property test holds them to.
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 
 use super::Host;
 use super::game_call::{GameCall, Occasion, Row, start_row};

@@ -76,7 +76,7 @@ impl<C: Context> Runtime<C> {
     }
 
     fn start_trial(&self, session: &mut Session, agent: &mut Agent, trial: Trial) -> Result<(), String> {
-        if trial.from_generation != self.versions.generation() {
+        if trial.from_generation != self.library().generation {
             return Err("a save came in between: try again".into());
         }
         let library = &trial.project.library;

@@ -9,9 +9,9 @@ use super::Watcher;
 use super::listener::BACKLOG;
 use super::reloader::Reloader;
 use super::server::EditorServer;
-use crate::api::{Context, Runtime, SaveFeed};
-use crate::base::Error;
-use crate::project::{PreparedReload, Reload, Versions};
+use crate::api::{BUNDLE_TAKES_NO_FILES, Context, Runtime, SaveFeed};
+use crate::base::{Error, ErrorKind, Reload};
+use crate::project::{PreparedReload, Versions};
 
 pub(super) struct LiveFeed {
     pub reloader: Reloader,
@@ -59,7 +59,7 @@ impl<C: Context> Runtime<C> {
     /// [`Self::update`] takes them in.
     ///
     /// # Errors
-    /// If the folder can't be watched.
+    /// If the folder can't be watched, or the game runs a bundle.
     pub fn watch(&mut self, folder: impl AsRef<Path>) -> Result<(), Error> {
         self.watch_and_wake(folder, || ())
     }
@@ -68,9 +68,9 @@ impl<C: Context> Runtime<C> {
     /// [`Self::update`].
     ///
     /// # Errors
-    /// If the folder can't be watched.
+    /// If the folder can't be watched, or the game runs a bundle.
     pub fn watch_and_wake(&mut self, folder: impl AsRef<Path>, wake: impl Fn() + Send + 'static) -> Result<(), Error> {
-        let known = self.versions.newest.clone();
+        let known = self.files()?.newest.clone();
         self.change_feed(|feed| {
             let reloader = feed.reloader.clone();
             let (sender, saves) = crossbeam_channel::unbounded();
@@ -86,6 +86,10 @@ impl<C: Context> Runtime<C> {
         })
     }
 
+    pub(super) fn files(&self) -> Result<&Versions, Error> {
+        self.versions.as_ref().ok_or_else(|| Error::new(ErrorKind::Io, BUNDLE_TAKES_NO_FILES))
+    }
+
     pub(super) fn live_feed(&self) -> Option<&LiveFeed> {
         (self.feed.as_deref()? as &dyn Any).downcast_ref()
     }
@@ -95,11 +99,14 @@ impl<C: Context> Runtime<C> {
     }
 
     /// Gives `change` the feed, which is made if there is none yet.
-    pub(super) fn change_feed<T>(&mut self, change: impl FnOnce(&mut LiveFeed) -> T) -> T {
+    pub(super) fn change_feed<T>(
+        &mut self,
+        change: impl FnOnce(&mut LiveFeed) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         if let Some(feed) = self.live_feed_mut() {
             return change(feed);
         }
-        let reloader = Reloader::new(self.versions.clone());
+        let reloader = Reloader::new(self.files()?.clone());
         let mut feed = LiveFeed { reloader, watcher: None, server: None, unreported: Vec::new() };
         let result = change(&mut feed);
         self.feed = Some(Box::new(feed));

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use regraft_formats::Json;
 use serde::{Deserialize, Serialize};
 
+use crate::base::Reload;
 use crate::base::{AgentTick, Breakpoint, Loss, NodeRef};
-use crate::project::Reload;
 
 /// The protocol's version. Messages and fields may be added without changing it.
 pub const VERSION: u32 = 1;

@@ -87,9 +87,9 @@ impl<C: Context> Runtime<C> {
     /// Starts listening for an editor, which [`Self::serve`] then answers. Gives the address and this run's token.
     ///
     /// # Errors
-    /// If the address is taken, or the project's folder can't be written to.
+    /// If the address is taken, or the project's folder can't be written to, or the game runs a bundle.
     pub fn open_link(&mut self, options: LinkOptions) -> Result<Announcement, Error> {
-        let nodes = export(self.versions.running.registered());
+        let nodes = export(self.files()?.running.registered());
         self.change_feed(|feed| {
             feed.server = None;
             let failed = |error| Error::new(ErrorKind::Io, format!("can't open the link to the editor: {error}"));
@@ -151,7 +151,9 @@ impl<C: Context> Runtime<C> {
                 Work::Request(ToGame::Restart { all: true }) => session.restarts_all = true,
                 Work::Save(prepared) => {
                     let report = self.take_save(prepared);
-                    self.change_feed(|feed| feed.keep_for_update(report));
+                    if let Some(feed) = self.live_feed_mut() {
+                        feed.keep_for_update(report);
+                    }
                 }
                 command => commands.push(command),
             }

@@ -10,7 +10,7 @@ use super::census::Losses;
 use super::listener::Peer;
 use super::protocol::{Following, SaveReport, ToEditor};
 use crate::base::Breakpoint;
-use crate::project::Reload;
+use crate::base::Reload;
 
 /// How often the agents are listed, and a save's progress counted.
 const CENSUS_INTERVAL: Duration = Duration::from_millis(200);

@@ -1,6 +1,6 @@
 //! Where a branch stands between ticks.
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 
 use super::{Node, NodeIndex, Outcome};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::expression::Operator;
+use regraft_terms::expression::Operator;
 
 use super::{Encoding, GameKindIndex, KeyIndex, KeyTest, ValueDecl, Word};
 use crate::base::{Value, ValueType};

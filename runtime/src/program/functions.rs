@@ -1,6 +1,6 @@
 //! The functions that expressions can call.
 
-use regraft_formats::Type;
+use regraft_terms::Type;
 
 use crate::base::{Entity, Value, float};
 
@@ -109,7 +109,7 @@ static FUNCTIONS: [Function; 24] = [
     function!("sqrt"("number") "The square root, or 0 for a negative number."
         [FLOAT] => Float, |[n, ..]| Value::float(n.number().sqrt())),
     function!("pow"("base, exponent") "A number raised to a power."
-        [FLOAT, FLOAT] => Float, |[base, exponent, _]| Value::float(base.number().powf(exponent.number()))),
+        [FLOAT, FLOAT] => Float, |[base, exponent, _]| Value::float(power(base.number(), exponent.number()))),
     function!("lerp"("a, b, t") "The number that is a fraction `t` of the way from `a` to `b`."
         [FLOAT, FLOAT, FLOAT] => Float, |[a, b, t]| Value::float(a.number() + (b.number() - a.number()) * t.number())),
     function!("len"("list") "How many items a list has, or how many characters a string has."
@@ -129,6 +129,11 @@ static FUNCTIONS: [Function; 24] = [
 /// A vector is only as exact as an `f32`, so its length is too.
 fn length(squared: f64) -> Value {
     Value::float(float::widen(squared.sqrt() as f32))
+}
+
+/// The system's own `pow` rounds differently from one platform to the next.
+fn power(base: f64, exponent: f64) -> f64 {
+    libm::pow(base, exponent)
 }
 
 fn part(vector: &Value, index: usize) -> f64 {

@@ -27,10 +27,13 @@ impl Glide {
         let mut sites = old.interface.sites.iter().zip(new.interface.sites.iter()).enumerate();
         let keeps_sites = old.interface.sites.len() == new.interface.sites.len()
             && sites.all(|(index, (old, new))| {
-                migration.sites[index] == Some(index)
-                    && (old.cell, &old.node_id, &old.slot) == (new.cell, &new.node_id, &new.slot)
+                migration.sites[index] == Some(index) && (&old.node_id, &old.slot) == (&new.node_id, &new.slot)
             });
-        if !(migration.keeps_keys && keeps_sites && old.cell_count == new.cell_count) {
+        if !(migration.keeps_keys
+            && keeps_sites
+            && old.cell_count == new.cell_count
+            && old.site_cells == new.site_cells)
+        {
             return None;
         }
         let mut landings = vec![None; old.nodes.len()];

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use regraft_formats::Preemption;
+use regraft_terms::Preemption;
 
-use super::{CellIndex, KeyIndex, KeyInfo, NodeIndex, Outcomes};
+use super::{KeyIndex, KeyInfo, NodeIndex, Outcomes};
 use crate::base::Literal;
 
 /// A site's place in [`Interface::sites`].
@@ -48,8 +48,6 @@ pub(crate) struct Site {
     pub accepts: Outcomes,
     /// What the nodes above would do with a gate here. `PassesThrough` leaves that to what is around their file.
     pub preemption_above: Preemption,
-    /// The state cell that it lends to the inner tree.
-    pub cell: CellIndex,
     /// How many levels are above it in its own file.
     pub depth: u32,
 }

@@ -1,7 +1,7 @@
 //! What most guards are: a bool key, an int key against a number, or whether an entity is set.
 //! Each is one subtraction and one comparison.
 
-use regraft_formats::expression::Operator;
+use regraft_terms::expression::Operator;
 
 use super::KeyIndex;
 use crate::base::Entity;
@@ -10,8 +10,8 @@ use crate::base::Entity;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct KeyTest {
     pub key: KeyIndex,
-    low: u64,
-    span: u64,
+    pub low: u64,
+    pub span: u64,
 }
 
 impl KeyTest {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::Type;
+use regraft_terms::Type;
 
 use crate::base::{Entity, Value, ValueType, float};
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::{HashMap, HashSet};
-use regraft_formats::expression;
+use regraft_terms::expression;
 
 use super::matching::match_nodes;
 use super::ops::{AfterRemoval, CallSite};

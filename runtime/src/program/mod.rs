@@ -2,6 +2,7 @@
 //!
 //! Nothing here runs a tree, reads a file or knows a game's code.
 
+mod assembly;
 mod cursor;
 mod expr;
 mod functions;
@@ -16,9 +17,11 @@ mod migration;
 pub(crate) mod ops;
 mod outcomes;
 mod project;
+mod signature;
 mod thresholds;
 mod tree;
 
+pub(crate) use assembly::TreeParts;
 pub(crate) use cursor::{Cursor, Flow, entered};
 pub(crate) use expr::{Condition, Expr, GameFunction, MAX_ARGUMENTS};
 pub(crate) use functions::{Body, Operand};
@@ -37,6 +40,8 @@ pub(crate) use outcomes::{Outcomes, opposite};
 pub(crate) use project::{
     Archetype, EventLayout, EventSwap, GameKind, GameKindIndex, ProjectLayout, Tag, ValueDecl, WorldKey,
 };
-pub(crate) use regraft_formats::Outcome;
+pub(crate) use regraft_terms::Outcome;
+pub use signature::ANY_DECLARED;
+pub(crate) use signature::{GameTraits, Parameter, Registered, Signature, implementation};
 pub(crate) use thresholds::{Tested, Thresholds, compares, compares_two_keys, stays_clear};
 pub(crate) use tree::{CellIndex, MAX_NODES, Node, NodeIndex, ROOT, Top, Tree, Word, children, first_step};

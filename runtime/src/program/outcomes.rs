@@ -1,6 +1,6 @@
 //! The ways in which a branch can finish.
 
-use regraft_formats::Outcome;
+use regraft_terms::Outcome;
 
 /// A set of results.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,9 +1,9 @@
 //! What all of a project's trees share.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use regraft_formats::Role;
+use regraft_terms::Role;
 
 use crate::base::{Error, Literal, Value, ValueType};
 
@@ -20,9 +20,9 @@ pub(crate) struct ProjectLayout {
     pub game_kinds: Vec<GameKind>,
     pub group_keys: Vec<ValueDecl>,
     /// How many of each sort a group has.
-    pub tokens: IndexMap<String, u32>,
-    pub events: IndexMap<String, EventLayout>,
-    pub archetypes: IndexMap<String, Archetype>,
+    pub tokens: BTreeMap<String, u32>,
+    pub events: BTreeMap<String, EventLayout>,
+    pub archetypes: BTreeMap<String, Archetype>,
 }
 
 #[derive(Clone)]
@@ -84,8 +84,8 @@ pub(crate) struct Archetype {
     pub tree: String,
     pub keys: Vec<(String, Literal)>,
     pub tags: Vec<String>,
-    /// The tree for each slot. They are mounted in this order.
-    pub slots: IndexMap<String, String>,
+    /// The tree for each slot.
+    pub slots: BTreeMap<String, String>,
     pub group: Option<Arc<str>>,
 }
 

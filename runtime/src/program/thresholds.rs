@@ -1,6 +1,6 @@
 //! The values of a key at which a tree's tests can change their answers. A write that crosses none needs no look.
 
-use regraft_formats::expression::Operator;
+use regraft_terms::expression::Operator;
 
 use super::ops::{GateTest, ServiceWork};
 use super::{Encoding, Expr, KeyIndex, KeyInfo, Node, Op, encode, rough};

@@ -54,6 +54,8 @@ pub(crate) struct Tree {
     pub object_count: u32,
     /// How many game nodes with state can be running at once.
     pub cell_count: u32,
+    /// For each site, the cell that it lends to the inner tree.
+    pub site_cells: Box<[CellIndex]>,
     /// A hash of everything but names, ids and literal arguments. Two versions with one shape have their state in the
     /// same positions, which is all that a snapshot of format 1 has to go by.
     pub shape: u64,
@@ -115,6 +117,23 @@ impl Node {
     /// A node above must be ticked with this node's result.
     pub const PARENT_DECIDES: NodeIndex = NodeIndex::MAX - 1;
     pub const UNWATCHED: NodeIndex = NodeIndex::MAX;
+
+    /// A node that has yet to be given its end. [`TreeParts::assemble`](super::TreeParts::assemble) adds the shortcuts.
+    pub fn new(op: Op, parent: NodeIndex) -> Self {
+        Self {
+            op,
+            parent,
+            end: 0,
+            after_success: Self::TREE_ENDS,
+            after_failure: Self::TREE_ENDS,
+            lanes: 0..0,
+            watched_by: Self::UNWATCHED,
+            has_effect: false,
+            ignores_abort: false,
+            ancestors_ignore_abort: true,
+            is_hidden: false,
+        }
+    }
 
     /// Whether it mustn't start under a guard that has turned false. Those that only write or tell something may.
     pub fn waits_for_guards(&self) -> bool {

@@ -1,8 +1,7 @@
-//! Layer 7: which saves go into a running game, and which are held back because they would break it.
+//! Layer 8: which saves go into a running game, and which are held back because they would break it.
 
 mod reload;
 mod versions;
 
-pub use reload::Reload;
 pub use versions::FileChange;
 pub(crate) use versions::{PreparedReload, Versions};

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use regraft_formats::{SourceFile, Sources};
 
-use super::reload::{Reload, take_harmless_changes};
+use super::reload::take_harmless_changes;
+use crate::base::Reload;
 use crate::compile::Project;
 
 /// One file that differs from what was last seen.
@@ -14,6 +15,15 @@ pub enum FileChange {
     Saved(Arc<SourceFile>),
     /// The file at this path is gone.
     Removed(String),
+}
+
+impl FileChange {
+    pub(crate) fn path(&self) -> &str {
+        match self {
+            Self::Saved(file) => file.path(),
+            Self::Removed(path) => path,
+        }
+    }
 }
 
 #[derive(Clone)]

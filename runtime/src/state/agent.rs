@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::{Outcome, Status};
+use regraft_terms::{Outcome, Status};
 
 use super::agent_core::Forced;
 use super::{AgentCore, MainInstance, StateCell};

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use regraft_formats::expression::Operator;
+use regraft_terms::expression::Operator;
 
 use super::{Evaluator, Scope, time_after};
 use crate::base::changes::Changes;

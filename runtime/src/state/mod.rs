@@ -1,4 +1,4 @@
-//! Layer 5: everything that one agent remembers, and how that moves to another version of its trees or to a file.
+//! Layer 6: everything that one agent remembers, and how that moves to another version of its trees or to a file.
 //!
 //! ```text
 //! Agent
@@ -29,6 +29,7 @@ mod member;
 mod membership;
 mod migrate;
 mod mount;
+mod notation;
 mod outbox;
 #[cfg(feature = "live")]
 mod probe;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 
 use super::AgentCore;
 use crate::base::{AgentTick, AgentView, Breakpoint, Event};

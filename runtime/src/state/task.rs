@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Blackboard, Event, TaskId, Value};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::Direction;
+use regraft_terms::Direction;
 use serde::{Deserialize, Serialize};
 
 use super::{Evaluate, KeysOnly, Scope, StateCell};

@@ -127,7 +127,7 @@ impl<'a> InstanceView<'a> {
     /// As [`Self::mount`], by the site's place.
     pub fn mount_at(&mut self, site: SiteIndex) -> (&Scope<'a>, &mut Mount, &mut StateCell) {
         let later = self.game_storage.as_mut().map_or(&mut [][..], |storage| &mut storage.cells);
-        let cell = self.scope.bound.tree.interface.sites[site].cell;
+        let cell = self.scope.bound.tree.site_cells[site];
         (&self.scope, &mut self.mounts[site], cell_at(cell, self.first_cell, later))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use regraft::formats::SourceFile;
 use regraft::{Agent, Error, Event, Listen, Nodes, Reload, Runtime, SlotState, Stage, Value};
 use serde_json::{Value as Json, json};
 
@@ -50,6 +51,17 @@ impl Project {
 
     pub fn load(&self) -> Runtime<Game> {
         Runtime::from_files(&self.0, game::nodes())
+    }
+
+    /// As a bundle, with the game's nodes declared.
+    pub fn pack(&self) -> Vec<u8> {
+        self.pack_for(&game::nodes()).unwrap()
+    }
+
+    pub fn pack_for(&self, nodes: &Nodes<Game>) -> Result<Vec<u8>, Error> {
+        let mut files = self.0.clone();
+        files.insert("game.nodes.json".to_owned(), nodes.export());
+        regraft::pack(&files.iter().map(|(path, text)| SourceFile::parse(path, text.as_bytes())).collect())
     }
 
     pub fn start(&self) -> Npc {

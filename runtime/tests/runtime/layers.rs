@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// Each may use only those before it.
-const LAYERS: [&str; 9] = ["base", "program", "bind", "compile", "state", "exec", "project", "api", "live"];
+const LAYERS: [&str; 10] = ["base", "program", "bind", "bundle", "compile", "state", "exec", "project", "api", "live"];
 /// These run compiled trees, and so must work without the compiler.
 const WITHOUT_COMPILER: [&str; 2] = ["state", "exec"];
 

@@ -62,7 +62,10 @@ pub struct Run {
 
 impl Run {
     pub fn new(trees: &Trees, listen: Listen) -> Self {
-        let runtime = trees.project().load();
+        Self::in_runtime(trees.project().load(), listen)
+    }
+
+    pub fn in_runtime(runtime: Runtime<Game>, listen: Listen) -> Self {
         let mut agent = runtime.spawn("main", AGENT_SEED).unwrap_or_else(|error| panic!("{error}"));
         agent.listen(listen);
         Self { runtime, agent, game: Game::default() }

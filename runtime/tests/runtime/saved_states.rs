@@ -70,6 +70,49 @@ struct Flattened {
     rest: BTreeMap<String, i32>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Shape {
+    Point,
+    Line(u8, u8),
+    Ring { radius: f64 },
+    Nested(Option<Box<Shape>>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Untagged {
+    Number(i32),
+    Real(f64),
+    Map(BTreeMap<u8, Shape>),
+}
+
+/// Snapshots of format 1 hold each state as JSON.
+#[test]
+fn a_state_that_was_written_as_json_is_read() {
+    let numbers = (u64::MAX, -1e300, 0.1_f32, 2.0);
+    let by_number = BTreeMap::from([(-4, Tagged::Chasing { best: 1.5, mood: Mood::Angry(1) })]);
+    let state = (numbers, by_number, vec![Some(Shape::Line(1, 2)), None], "\"\\/\u{1}\u{8}\u{c}\n\r\t守😀".to_owned());
+    let runtime = holding(state.clone());
+    let mut snapshot = serde_json::to_value(saved_after_one_tick(&runtime)).unwrap();
+    let text = serde_json::to_string_pretty(&state).unwrap();
+    assert_eq!(replace_states(&mut snapshot, &text), 1);
+    let mut restored = runtime.restore(&serde_json::from_value(snapshot).unwrap()).unwrap();
+    assert_eq!(next_tick(&runtime, &mut restored), format!("{state:?}"));
+}
+
+/// Gives how many there were.
+fn replace_states(json: &mut serde_json::Value, text: &str) -> usize {
+    if let Some(state) = json.pointer_mut("/state/text") {
+        *state = text.into();
+        return 1;
+    }
+    match json {
+        serde_json::Value::Array(items) => items.iter_mut().map(|item| replace_states(item, text)).sum(),
+        serde_json::Value::Object(fields) => fields.values_mut().map(|field| replace_states(field, text)).sum(),
+        _ => 0,
+    }
+}
+
 #[test]
 fn whatever_a_serde_type_holds_survives() {
     expect_survives((f32::INFINITY, f64::NEG_INFINITY, f32::NAN, -0.0_f32, 0.1_f32, 5e-324_f64));
@@ -77,6 +120,12 @@ fn whatever_a_serde_type_holds_survives() {
     expect_survives((Some(None::<u8>), Some(()), u128::MAX, i64::MIN, '\0', "\"\\ 守\n".to_owned()));
     expect_survives(Tagged::Chasing { best: f32::INFINITY, mood: Mood::Angry(1) });
     expect_survives(Flattened { best: f64::INFINITY, rest: [("two words".to_owned(), 2)].into() });
+    expect_survives(vec![None, Some(None), Some(Some(None)), Some(Some(Some("null".to_owned())))]);
+    expect_survives(BTreeMap::from([(Some(true), (i128::MIN, 1e21_f64, 16_777_216_f32)), (None, (0, 2.0, -1e-45))]));
+    expect_survives(Some(std::ffi::CString::new([0xff, 1]).unwrap()));
+    expect_survives(vec![Shape::Point, Shape::Line(1, 2), Shape::Ring { radius: f64::NAN }, Shape::Nested(None)]);
+    expect_survives(vec![Untagged::Number(-3), Untagged::Real(2.0), Untagged::Map([(4, Shape::Point)].into())]);
+    expect_survives(Some((std::time::Duration::from_millis(1500), std::net::Ipv4Addr::LOCALHOST, 1..3)));
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

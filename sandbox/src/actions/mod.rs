@@ -92,19 +92,24 @@ fn all_nodes() -> impl Iterator<Item = &'static SandboxNode> {
     moving::NODES.iter().chain(things::NODES).chain(fighting::NODES).chain(senses::NODES)
 }
 
-pub(crate) fn register(nodes: &mut Nodes<Sandbox>, is_wanted: impl Fn(&str) -> bool) {
-    for node in all_nodes().filter(|node| is_wanted(node.name)) {
-        (node.register)(nodes, node.name).help(node.help).describe(|description| {
-            description.icon = node.icon.into();
-            description.label = node.label.into();
-        });
+/// Registers these `kinds`, with the defaults that the project gives their parameters.
+pub(crate) fn register_as_declared(nodes: &mut Nodes<Sandbox>, sources: &Sources, kinds: &[&str]) {
+    for node in all_nodes().filter(|node| kinds.contains(&node.name)) {
+        if let Some(declared) = declaration_of(sources, node.name) {
+            (node.register)(nodes, node.name).describe(|description| description.clone_from(declared));
+        }
     }
 }
 
 /// The text of a `*.nodes.json` file that declares the sandbox's nodes.
 pub fn sandbox_nodes() -> String {
     let mut nodes = Nodes::new();
-    register(&mut nodes, |_| true);
+    for node in all_nodes() {
+        (node.register)(&mut nodes, node.name).help(node.help).describe(|description| {
+            description.icon = node.icon.into();
+            description.label = node.label.into();
+        });
+    }
     nodes.export()
 }
 

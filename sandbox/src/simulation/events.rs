@@ -78,7 +78,7 @@ impl Simulation {
             self.runtime.swap(agent, &swap.slot, swap.tree.as_deref()).ok();
         }
         if let Some(force) = &event.force {
-            let tree = self.runtime.sources().tree(&force.tree);
+            let tree = self.packed_from.as_ref().unwrap_or(self.runtime.sources()).tree(&force.tree);
             if !tree.is_some_and(|tree| tree.nodes().any(|node| node.id == force.node)) {
                 return Err(format!("`{}` has no node {}", force.tree, force.node));
             }
@@ -111,7 +111,8 @@ impl Simulation {
         if self.is_simulated(name) {
             return Err(format!("the scene decides what `{name}` gives: add a stub for it"));
         }
-        let value = self.state.stage.value_of_type(json, Some(&ty)).and_then(|value| self.runtime.fit(&value, &ty));
+        let value =
+            self.state.stage.value_of_type(json, Some(&ty)).and_then(|value| regraft::fit(&value, &ty, self.sources()));
         let value = value.ok_or_else(|| format!("`{name}` gives {ty}, and {json} isn't one"))?;
         self.state.function_results.insert(name.to_owned(), value);
         Ok(())

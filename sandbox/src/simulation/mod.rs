@@ -18,6 +18,8 @@ use crate::{Actor, AgentTick, Stage, Tick};
 /// A scenario being run.
 pub struct Simulation {
     runtime: Runtime<Sandbox>,
+    /// If the runtime has loaded a bundle, the project, for its declarations.
+    packed_from: Option<Sources>,
     /// The scenario's path, for problems.
     file: String,
     scenario: ScenarioDoc,
@@ -56,10 +58,15 @@ impl Simulation {
         Simulator::new(sources).start(file)
     }
 
-    fn in_runtime(runtime: Runtime<Sandbox>, file: &SourceFile, scenario: ScenarioDoc) -> Result<Self, Vec<Problem>> {
+    fn in_runtime(
+        runtime: Runtime<Sandbox>,
+        packed_from: Option<Sources>,
+        file: &SourceFile,
+        scenario: ScenarioDoc,
+    ) -> Result<Self, Vec<Problem>> {
         let stage = Stage::new(scenario.scene.as_ref());
         let state = State { tick: 0, npcs: Vec::new(), stage, function_results: FunctionResults::new() };
-        let mut simulation = Self { runtime, file: file.path().to_owned(), scenario, state };
+        let mut simulation = Self { runtime, packed_from, file: file.path().to_owned(), scenario, state };
         let mut problems = simulation.spawn_npcs();
         problems.extend(simulation.read_function_stubs());
         if problems.is_empty() {
@@ -145,7 +152,7 @@ impl Simulation {
 
     /// The files that the NPCs run.
     pub fn sources(&self) -> &Sources {
-        self.runtime.sources()
+        self.packed_from.as_ref().unwrap_or(self.runtime.sources())
     }
 
     /// The name of each NPC, in the order of [`Tick::npcs`].

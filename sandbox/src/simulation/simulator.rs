@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use regraft::{Nodes, Problem, Runtime};
-use regraft_formats::{Document, SourceFile, Sources};
+use regraft_formats::{Document, ScenarioDoc, SourceFile, Sources};
 
 use super::Simulation;
 use crate::actions::{self, Sandbox};
@@ -27,19 +27,44 @@ impl Simulator {
     /// # Errors
     /// Every problem that stops it from running.
     pub fn start(&mut self, file: &SourceFile) -> Result<Simulation, Vec<Problem>> {
-        let Document::Scenario(scenario) = file.document().map_err(|problem| vec![problem.clone()])?.clone() else {
-            let problem = Problem::error(file.path(), "this isn't a scenario");
-            return Err(vec![problem.with_fix("name a *.scenario.json file")]);
-        };
+        let scenario = scenario_in(file)?;
         let simulated = actions::simulated_kinds(&self.sources, &scenario);
-        let nodes = || {
-            let mut nodes = Nodes::new();
-            stubs::register(&mut nodes);
-            actions::register(&mut nodes, |kind| simulated.contains(&kind));
-            nodes
-        };
         let first = self.runtimes.entry(simulated.clone());
-        let first = first.or_insert_with(|| Runtime::from_sources(self.sources.clone(), nodes()));
-        Simulation::in_runtime(first.with_same_trees(nodes()), file, scenario)
+        let first =
+            first.or_insert_with(|| Runtime::from_sources(self.sources.clone(), nodes(&self.sources, &simulated)));
+        Simulation::in_runtime(first.with_same_trees(nodes(&self.sources, &simulated)), None, file, scenario)
     }
+
+    /// As [`Self::start`], with the trees of a `bundle`. Problems call it `bundle_name`.
+    ///
+    /// # Errors
+    /// Every problem that stops it from running.
+    pub fn start_packed(
+        &self,
+        file: &SourceFile,
+        bundle: &[u8],
+        bundle_name: &str,
+    ) -> Result<Simulation, Vec<Problem>> {
+        let scenario = scenario_in(file)?;
+        let nodes = nodes(&self.sources, &actions::simulated_kinds(&self.sources, &scenario));
+        let runtime =
+            Runtime::from_bundle(bundle, nodes).map_err(|error| vec![Problem::error(bundle_name, error.message())])?;
+        Simulation::in_runtime(runtime, Some(self.sources.clone()), file, scenario)
+    }
+}
+
+fn scenario_in(file: &SourceFile) -> Result<ScenarioDoc, Vec<Problem>> {
+    let Document::Scenario(scenario) = file.document().map_err(|problem| vec![problem.clone()])? else {
+        let problem = Problem::error(file.path(), "this isn't a scenario");
+        return Err(vec![problem.with_fix("name a *.scenario.json file")]);
+    };
+    Ok(scenario.clone())
+}
+
+/// The sandbox's code for the kinds that are `simulated`, and stubs for all others.
+fn nodes(sources: &Sources, simulated: &[&str]) -> Nodes<Sandbox> {
+    let mut nodes = Nodes::new();
+    stubs::register(&mut nodes);
+    actions::register_as_declared(&mut nodes, sources, simulated);
+    nodes
 }

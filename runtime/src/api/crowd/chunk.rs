@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 
 use super::Keys;
 use super::block::{BLOCK, Block, places};

@@ -4,9 +4,9 @@ use regraft_formats::{ParamType, Role};
 
 use super::service::service;
 use crate::base::hash;
-use crate::compile::{Builder, GameTraits, shape};
+use crate::compile::{Builder, shape};
 use crate::program::ops::{Argument, CallSite, GameControl, GameLeaf, GameNode, Prepared, Scalars, ServiceWork};
-use crate::program::{Encoding, Expr, GameKindIndex, Lifetime, Op, Packing};
+use crate::program::{Encoding, Expr, GameKindIndex, GameTraits, Lifetime, Op, Packing};
 
 pub(in crate::compile) fn game_node(builder: &mut Builder, kind: GameKindIndex, traits: GameTraits) -> Op {
     let role = builder.description.role;
@@ -27,7 +27,7 @@ pub(in crate::compile) fn game_node(builder: &mut Builder, kind: GameKindIndex, 
     let mut game = GameNode {
         site: Box::new(site),
         kind,
-        cell: if traits.has_state { builder.cell() } else { 0 },
+        cell: 0,
         has_state: traits.has_state,
         is_condition,
         is_external: traits.is_external,

@@ -89,13 +89,11 @@ fn site(builder: &mut Builder, slot: Option<&str>, tree_param: &str, keeps_local
         remap: builder.remap(keeps_locals),
         accepts: builder.outcomes,
         preemption_above: builder.preemption_above,
-        cell: builder.cell(),
         depth: builder.depth(),
     };
-    let cell = site.cell;
     Subtree {
         site: builder.add_site(site),
-        cell,
+        cell: 0,
         is_slot: slot.is_some(),
         keeps_locals,
         has_twins: false,

@@ -1,6 +1,6 @@
 //! Nodes that the game implements.
 
-use regraft_formats::Status;
+use regraft_terms::Status;
 
 use super::Behavior;
 use crate::base::changes::POLL;

@@ -1,6 +1,6 @@
 //! How a selector keeps an eye on a child that it has gone past, so that it comes back when it could go differently.
 
-use regraft_formats::Dice;
+use regraft_terms::Dice;
 
 use super::watch::{Reach, Watch};
 use crate::base::changes::{EVENTS, POLL, TREES};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::Direction;
+use regraft_terms::Direction;
 
 use super::Scalars;
 use crate::base::{Value, ValueType};

@@ -66,7 +66,7 @@ pub(crate) struct Reset {
 pub(crate) struct Subtree {
     /// Its place in the tree's sites.
     pub site: u32,
-    /// Same as the site's `cell`; saves a lookup per tick.
+    /// Same as the tree's `site_cells` has; saves a lookup per tick.
     pub cell: CellIndex,
     pub is_slot: bool,
     pub keeps_locals: bool,

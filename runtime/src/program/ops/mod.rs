@@ -138,6 +138,12 @@ impl Op {
         }
     }
 
+    /// Whether two of its children can be running at once. Under a reactive node, an earlier child's action starts
+    /// before the displaced one is aborted.
+    pub fn runs_children_together(&self) -> bool {
+        matches!(self, Self::Parallel(_) | Self::Background(_) | Self::Reactive(_) | Self::ReactiveIfElse(_))
+    }
+
     /// Whether it has something to do when an edit puts it above a running branch. `true` is always right.
     pub fn has_start(&self) -> bool {
         !matches!(self, Self::InOrder(_) | Self::Selector(_) | Self::MapResult(_) | Self::EndlessLoop(_))
@@ -177,6 +183,20 @@ impl Op {
         match self {
             Self::Service(service) if let ServiceWork::Game(game) = &service.job.work => Some(game),
             _ => self.game_node(),
+        }
+    }
+
+    pub fn calls_game_mut(&mut self) -> Option<&mut GameNode> {
+        match self {
+            Self::GameLeaf(GameLeaf(game)) | Self::GameControl(GameControl(game)) => Some(game),
+            Self::Service(service) => {
+                if let ServiceWork::Game(game) = &mut service.job.work {
+                    Some(game)
+                } else {
+                    None
+                }
+            }
+            _ => None,
         }
     }
 }

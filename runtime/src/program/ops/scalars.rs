@@ -33,13 +33,15 @@ fn place(hash: u64, shift: u32) -> usize {
 }
 
 impl Scalars {
+    pub const NONE: Self = Self { shift: 0, table: [(0, Scalar::NONE); PLACES] };
+
     /// `keys` are the tree's. Without them, reading a key takes a little longer.
     pub fn of(arguments: &[Argument], keys: &[KeyInfo]) -> Self {
         let places_used =
             |shift| arguments.iter().fold(0u8, |used, next| used | 1 << place(next.hash, shift)).count_ones();
         let has_no_clash = |&shift: &u32| places_used(shift) as usize == arguments.len();
         let shift = (0..60).find(has_no_clash).or_else(|| (0..60).max_by_key(|&shift| places_used(shift))).unwrap_or(0);
-        let mut table = [(0, Scalar::NONE); PLACES];
+        let mut table = Self::NONE.table;
         for argument in arguments {
             table[place(argument.hash, shift)] = (argument.hash, Scalar::of(&argument.input, keys));
         }

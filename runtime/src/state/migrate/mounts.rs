@@ -46,7 +46,7 @@ impl Migrator<'_> {
             };
             new.mounts_mut().1[site] = mount;
             if cell.is_some() {
-                let index = new.bound.tree.interface.sites[site].cell;
+                let index = new.bound.tree.site_cells[site];
                 *new.view_alone(first_cell).cell(index) = cell;
             }
         }

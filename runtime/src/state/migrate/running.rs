@@ -86,7 +86,7 @@ impl Migrator<'_> {
         let mut cell = None;
         outer.view.mounts[site] = self.carry_mount(outer, site, (bound, site), &mut cell, true);
         if cell.is_some() {
-            *outer.view.cell(bound.tree.interface.sites[site].cell) = cell;
+            *outer.view.cell(bound.tree.site_cells[site]) = cell;
         }
         if self.orphan_count() > orphans_before
             && is_protected(outer.layout(), &outer.standings(), outer.layout().sites[site])
@@ -210,7 +210,7 @@ impl Past for Running<'_> {
     fn carry_mounted(&mut self, site: SiteIndex, target: Option<Target>, to: &mut Migrator) -> Option<TreeInstance> {
         let mut instance = self.view.mounts[site].instance.take()?;
         // Sites that never run together share a cell, so only a running one may take it.
-        let cell = self.bound().tree.interface.sites[site].cell;
+        let cell = self.bound().tree.site_cells[site];
         let mut cell = if instance.cursor.is_idle() { None } else { self.view.cell(cell).take() };
         let outer = self.view.scope.as_outer();
         let Some(target) = target else {

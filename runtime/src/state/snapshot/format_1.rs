@@ -248,7 +248,7 @@ fn name_positions(frame: &SavedFrame, tree: &Tree) -> SavedTree {
     for (standing, saved_standing) in standings.iter().zip(&saved.standings).filter(|(one, _)| one.has_started()) {
         let Some(game) = tree.nodes[standing.node as usize].op.calls_game() else { continue };
         let json = frame.states.iter().find(|(node, _)| *node == standing.node).and_then(|(_, json)| json.clone());
-        let state = json.map_or(StateText::Nothing, StateText::Json);
+        let state = json.map_or(StateText::Nothing, StateText::Text);
         saved.calls.push(SavedCall { node: saved_standing.node, call: LooseCall::of(&game.site, None), state });
     }
     saved

@@ -109,7 +109,7 @@ impl Operator {
     }
 
     /// An operator with a higher precedence binds more tightly. The order is C's.
-    pub(crate) fn precedence(self) -> u8 {
+    pub fn precedence(self) -> u8 {
         match self {
             Self::Or => 1,
             Self::And => 2,

@@ -2,33 +2,11 @@
 
 use std::fmt;
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-
-use crate::{Json, UnknownFields};
-
-/// What a node answers when it is ticked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    /// Not done yet: tick it again.
-    Running,
-    /// Done, and it worked.
-    Success,
-    /// Done, and it didn't work.
-    Failure,
-}
-
-impl From<bool> for Status {
-    fn from(worked: bool) -> Self {
-        if worked { Self::Success } else { Self::Failure }
-    }
-}
 
 /// The type of a key or a parameter. Files spell it `int`, `list<entity>`, or as an enum's name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(from = "String", into = "String")]
 #[non_exhaustive]
 pub enum Type {
@@ -106,33 +84,5 @@ impl From<String> for Type {
 impl From<Type> for String {
     fn from(ty: Type) -> Self {
         ty.to_string()
-    }
-}
-
-/// Declared keys by name, in the file's order.
-pub type Keys = IndexMap<String, KeyDecl>;
-
-/// One blackboard key.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
-#[serde(expecting = "a key such as {\"type\": \"int\", \"default\": 0}")]
-pub struct KeyDecl {
-    /// What the key holds.
-    #[serde(rename = "type")]
-    pub ty: Type,
-    /// Its first value. Without one: false, zero, empty, unset, or an enum's first value.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub default: Option<Json>,
-    /// What the key is for.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub help: String,
-    /// See [`UnknownFields`].
-    #[serde(flatten)]
-    pub unknown: UnknownFields,
-}
-
-impl From<Type> for KeyDecl {
-    fn from(ty: Type) -> Self {
-        Self { ty, default: None, help: String::new(), unknown: UnknownFields::new() }
     }
 }

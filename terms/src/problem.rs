@@ -25,7 +25,9 @@ pub struct Position {
 }
 
 impl Position {
-    pub(crate) const START: Self = Self { line: 1, column: 1 };
+    /// Where a file starts.
+    #[doc(hidden)]
+    pub const START: Self = Self { line: 1, column: 1 };
 }
 
 /// One problem in one file.
@@ -69,7 +71,9 @@ impl Problem {
         Self { severity: Severity::Warning, ..Self::error(file, message) }
     }
 
-    pub(crate) fn at(self, position: Position) -> Self {
+    /// Names the place.
+    #[doc(hidden)]
+    pub fn at(self, position: Position) -> Self {
         Self { position: Some(position), ..self }
     }
 
@@ -116,31 +120,3 @@ impl fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
-
-/// Among more names than this nothing is suggested, or a file full of slips would take quadratic time.
-const MAX_CANDIDATES: usize = 2000;
-/// Nor is anything suggested for a name with more characters than this.
-const MAX_NAME_LENGTH: usize = 200;
-
-/// The known name that `typed` is probably a slip for.
-pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
-    let length = typed.chars().count();
-    let tolerance = (length / 3).clamp(1, 4);
-    let known: Vec<_> = known.into_iter().take(MAX_CANDIDATES + 1).collect();
-    if known.len() > MAX_CANDIDATES || length > MAX_NAME_LENGTH {
-        return None;
-    }
-    known
-        .into_iter()
-        .filter(|name| name.chars().count().abs_diff(length) <= tolerance)
-        .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
-        .filter(|&(distance, _)| distance <= tolerance && distance < length)
-        .min()
-        .map(|(_, name)| name)
-}
-
-/// A fix that suggests the [`closest`] known name, or else says `otherwise`.
-pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
-    closest(typed, known).map_or_else(|| otherwise.to_owned(), |name| format!("did you mean `{name}`?"))
-}

@@ -1,0 +1,5 @@
+//! Prints the game's fingerprint.
+
+fn main() {
+    println!("{}", shipped::fingerprint());
+}
