@@ -1,12 +1,13 @@
 //! How long a project takes to load from its files and from its bundle: `cargo bench -p regraft --bench loading`.
 //!
-//! Both start from bytes in memory, and end with a runtime whose main trees are ready to spawn. The last line is JSON.
+//! Both start on disk. They end when the project has loaded, when an agent has been spawned too, or when every tree is
+//! ready. The last line is JSON, with how many times as fast the bundle is.
 #![allow(clippy::unwrap_used, reason = "a benchmark that can't run should stop")]
 
 use std::path::Path;
 use std::time::Instant;
 
-use regraft::formats::{FileKind, Role, SourceFile, Sources};
+use regraft::formats::{FileKind, Role, Sources};
 use regraft::{ANY_DECLARED, Next, Nodes, Runtime};
 
 const ROUNDS: usize = 41;
@@ -44,6 +45,8 @@ fn project(folder: &str, copies: usize) -> Files {
 
 fn milliseconds(load: impl FnOnce(Nodes<()>) -> Runtime<()>) -> f64 {
     let nodes = nodes();
+    // A large allocation makes the allocator tidy up after the last round, which this one would otherwise pay for.
+    std::hint::black_box(Vec::<u8>::with_capacity(32 << 10));
     let start = Instant::now();
     let runtime = load(nodes);
     let time = start.elapsed().as_secs_f64() * 1e3;
@@ -56,33 +59,40 @@ fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-/// Gives how many times as fast the bundle loads.
-fn race(title: &str, files: &Files) -> f64 {
-    let sources = files.iter().map(|(path, text)| SourceFile::parse(path, text.as_bytes())).collect();
-    let bundle = regraft::pack(&sources).unwrap();
-    assert_eq!(Runtime::from_bundle(&bundle, nodes()).unwrap().problems(), []);
-    let round = |_| {
-        let from_files =
-            milliseconds(|nodes| Runtime::from_files(files.iter().map(|(path, text)| (path, text)), nodes));
-        (from_files, milliseconds(|nodes| Runtime::from_bundle(&bundle, nodes).unwrap()))
-    };
-    let (from_files, packed) = (0..ROUNDS).map(round).unzip();
-    let [from_files, packed] = [from_files, packed].map(median);
-    let bytes: usize = files.iter().map(|(_, text)| text.len()).sum();
-    println!(
-        "{title}: {} files of {bytes} bytes in {from_files:.3} ms, {} bytes in {packed:.3} ms",
-        files.len(),
-        bundle.len()
-    );
-    (from_files / packed * 10.0).round() / 10.0
+/// Lets the two take turns, and gives how many times as fast the second is.
+fn race(slow: impl Fn(Nodes<()>) -> Runtime<()>, fast: impl Fn(Nodes<()>) -> Runtime<()>) -> f64 {
+    let (slow, fast) = (0..ROUNDS).map(|_| (milliseconds(&slow), milliseconds(&fast))).unzip();
+    let [slow, fast] = [slow, fast].map(median);
+    println!("  {slow:.3} ms from files, {fast:.3} ms from the bundle");
+    (slow / fast * 10.0).round() / 10.0
 }
 
 fn main() {
     let projects = [
-        ("one_npc", project("tests/shipped/ai", 0)),
-        ("samples", project("../sample_trees", 0)),
-        ("large", project("../sample_trees", 27)),
+        ("one_npc", "all", project("tests/shipped/ai", 0)),
+        ("samples", "guard", project("../sample_trees", 0)),
+        ("large", "guard", project("../sample_trees", 27)),
     ];
-    let ratios = projects.iter().map(|(title, files)| (format!("{title}_speed_up"), race(title, files)));
-    println!("{}", ratios.collect::<serde_json::Value>());
+    let mut results = serde_json::Map::new();
+    for (title, main, files) in projects {
+        let folder = tempfile::tempdir().unwrap();
+        for (path, text) in &files {
+            regraft_formats::save(&folder.path().join(path), text).unwrap();
+        }
+        let bundle = regraft::pack(&Sources::read(folder.path()).unwrap()).unwrap();
+        let bundle_path = folder.path().join("ai.regraft");
+        std::fs::write(&bundle_path, &bundle).unwrap();
+        let bytes: usize = files.iter().map(|(_, text)| text.len()).sum();
+        println!("{title}: {} files of {bytes} bytes, or a bundle of {}", files.len(), bundle.len());
+
+        let from_files = |nodes| Runtime::load(folder.path(), nodes).unwrap();
+        let packed = |nodes| Runtime::from_bundle(&std::fs::read(&bundle_path).unwrap(), nodes).unwrap();
+        let spawned = |runtime: Runtime<()>| runtime.spawn(main, 0).map(|_| runtime).unwrap();
+        let unpacked = |runtime: Runtime<()>| Some(runtime).filter(|runtime| runtime.problems().is_empty()).unwrap();
+        let mut note = |end: &str, ratio: f64| results.insert(format!("{title}_{end}"), ratio.into());
+        note("loaded", race(from_files, packed));
+        note("spawned", race(|nodes| spawned(from_files(nodes)), |nodes| spawned(packed(nodes))));
+        note("all_ready", race(from_files, |nodes| unpacked(packed(nodes))));
+    }
+    println!("{}", serde_json::Value::Object(results));
 }

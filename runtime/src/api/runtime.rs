@@ -32,11 +32,12 @@ impl<C: Context> Runtime<C> {
     /// Loads a project that `regraft pack` has made into a bundle. A tree that has a node which this game lacks, or
     /// registers with other parameters, doesn't stop the others: see [`Self::problems`].
     ///
+    /// Each tree is unpacked when it is first used. [`Self::problems`] unpacks them all.
+    ///
     /// # Errors
     /// If the bytes aren't a bundle, or it is damaged, or another version of Regraft has packed it.
     pub fn from_bundle(bytes: &[u8], nodes: Nodes<C>) -> Result<Self, Error> {
         let library = bundle::open(bytes, &nodes.registered)?;
-        library.prepare();
         Ok(Self::new(Handlers::new(&nodes.registered, nodes.handlers), Arc::new(library)))
     }
 

@@ -7,26 +7,27 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// How deeply expressions and lists may nest. It bounds the stack that reading takes.
-const MAX_NESTING: u32 = 600;
+const MAX_NESTING: u32 = 1100;
 /// How many items a list gets room for before any has been read.
 const MAX_RESERVED: usize = 4096;
 
 /// Why some bytes aren't what they should be.
+#[derive(Clone, Copy)]
 pub(super) struct Damage(pub &'static str);
 
 /// A type that a bundle can hold.
 pub(super) trait Packed: Sized {
     #[cfg(feature = "files")]
     fn write(&self, out: &mut Writer);
-    fn read(input: &mut Reader) -> Result<Self, Damage>;
+    fn read(input: &mut Reader) -> Self;
 }
 
 #[cfg(feature = "files")]
 #[derive(Default)]
 pub(super) struct Writer {
     bytes: Vec<u8>,
-    /// In the order of their first use.
-    texts: indexmap::IndexSet<String>,
+    /// In the order of their first use, with how often each is used.
+    texts: indexmap::IndexMap<String, u32>,
 }
 
 #[cfg(feature = "files")]
@@ -43,67 +44,114 @@ impl Writer {
     }
 
     pub fn put_text(&mut self, text: &str) {
-        let index = self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.to_owned()).0);
+        let entry = self.texts.entry(text.to_owned());
+        let index = entry.index();
+        *entry.or_default() += 1;
         self.put(&index);
     }
 
     /// The table of texts, and then all that has been put.
     pub fn finish(self) -> Vec<u8> {
         let mut table = Self::default();
-        table.put(&self.texts.len());
-        for text in &self.texts {
-            table.put(&text.len());
-            table.bytes.extend(text.bytes());
-        }
+        let joined: String = self.texts.keys().map(String::as_str).collect();
+        table.put(&joined.len());
+        table.bytes.extend(joined.bytes());
+        table.put(&self.texts.iter().map(|(text, &uses)| (text.len(), uses)).collect::<Vec<_>>());
         [table.bytes, self.bytes].concat()
     }
 }
 
+/// Once it has met damage, it gives zeros and empty lists, until [`Self::check`] reports that. That spares every field
+/// a `Result`.
 pub(super) struct Reader<'a> {
     bytes: &'a [u8],
-    texts: Vec<Arc<str>>,
+    /// Each with how many uses it has left. The last takes it, which saves two atomic operations for every node's id.
+    texts: Vec<(Option<Arc<str>>, u32)>,
     nesting: u32,
+    damage: Option<Damage>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(bytes: &'a [u8]) -> Result<Self, Damage> {
-        let mut reader = Self { bytes, texts: Vec::new(), nesting: 0 };
+    pub fn new(bytes: &'a [u8]) -> Self {
+        let mut reader = Self { bytes, texts: Vec::new(), nesting: 0, damage: None };
+        let length = reader.get();
+        let mut joined = str::from_utf8(reader.take(length)).unwrap_or_else(|_| reader.fail("a text isn't UTF-8"));
         reader.texts = reader.list(|reader| {
-            let length = reader.get()?;
-            str::from_utf8(reader.take(length)?).map(Arc::from).map_err(|_| Damage("a text isn't UTF-8"))
-        })?;
-        Ok(reader)
+            let text;
+            (text, joined) =
+                joined.split_at_checked(reader.get()).unwrap_or_else(|| reader.fail("a text is cut short"));
+            (Some(text.into()), reader.get())
+        });
+        reader
     }
 
-    pub fn bytes_left(&self) -> usize {
-        self.bytes.len()
+    /// Whether all that has been read so far is real.
+    pub fn check(&self) -> Result<(), Damage> {
+        self.damage.map_or(Ok(()), Err)
     }
 
-    #[inline]
-    pub fn get<T: Packed>(&mut self) -> Result<T, Damage> {
+    #[cold]
+    pub fn fail<T: Default>(&mut self, cause: &'static str) -> T {
+        self.damage.get_or_insert(Damage(cause));
+        self.bytes = &[];
+        T::default()
+    }
+
+    /// What hasn't been read yet.
+    pub fn rest(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    #[inline(always)]
+    pub fn get<T: Packed>(&mut self) -> T {
         T::read(self)
     }
 
-    #[inline]
-    fn take(&mut self, count: usize) -> Result<&'a [u8], Damage> {
-        self.bytes.split_off(..count).ok_or(Damage("it ends too early"))
+    /// Which of this many variants comes next. The first of each enum must not hold another of its like.
+    #[inline(always)]
+    pub fn variant(&mut self, count: usize) -> usize {
+        let number = self.get();
+        if number < count { number } else { self.fail("it has something of an unknown sort") }
     }
 
     #[inline]
-    pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T, Damage>) -> Result<Vec<T>, Damage> {
-        let count: usize = self.get()?;
-        let mut items = Vec::with_capacity(count.min(MAX_RESERVED));
-        for _ in 0..count {
-            items.push(item(self)?);
+    fn take(&mut self, count: usize) -> &'a [u8] {
+        self.bytes.split_off(..count).unwrap_or_else(|| self.fail("it ends too early"))
+    }
+
+    #[inline(never)]
+    fn long_number(&mut self) -> u32 {
+        let mut number = 0;
+        for shift in [0, 7, 14, 21, 28] {
+            let [byte] = *self.take(1) else { break };
+            number |= u32::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return number;
+            }
         }
-        Ok(items)
+        self.fail("a number is too long")
     }
 
-    /// Reads a variant of an enum, which may hold more of its like.
     #[inline]
-    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Damage>) -> Result<T, Damage> {
+    pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        let count: usize = self.get();
+        if count == 0 {
+            return Vec::new();
+        }
+        let mut items = Vec::with_capacity(count.min(MAX_RESERVED));
+        self.nested(|reader| {
+            while items.len() < count && reader.damage.is_none() {
+                items.push(item(reader));
+            }
+        });
+        items
+    }
+
+    /// Reads what may hold more of its like.
+    #[inline(always)]
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         if self.nesting == MAX_NESTING {
-            return Err(Damage("it nests too deeply"));
+            self.fail::<()>("it nests too deeply");
         }
         self.nesting += 1;
         let value = read(self);
@@ -125,7 +173,7 @@ macro_rules! packed {
             }
 
             #[inline]
-            fn read($input: &mut $crate::bundle::encoding::Reader) -> Result<Self, $crate::bundle::encoding::Damage> {
+            fn read($input: &mut $crate::bundle::encoding::Reader) -> Self {
                 $read
             }
         }
@@ -138,7 +186,7 @@ macro_rules! packed_structs {
         $crate::bundle::encoding::packed! {
             for $ty:
             |$ty { $($field,)* .. }, out| { $(out.put($field);)* },
-            |input| Ok(Self { $($field: input.get()?,)* $($($derived: $value,)*)? }),
+            |input| Self { $($field: input.get(),)* $($($derived: $value,)*)? },
         }
     )*};
 }
@@ -154,12 +202,12 @@ macro_rules! packed_enums {
                     $($(out.put($field);)*)?
                 })*
             },
-            |input| match input.get::<u32>()? {
-                $($number => input.nested(|_input| {
-                    $($(let $field = _input.get()?;)*)?
-                    Ok(Self::$variant $(($($field),*))?)
-                }),)*
-                _ => Err($crate::bundle::encoding::Damage(concat!("it has an unknown sort of ", stringify!($ty)))),
+            |input| match input.variant([$($number),*].len()) {
+                $($number => {
+                    $($(let $field = input.get();)*)?
+                    Self::$variant $(($($field),*))?
+                })*
+                _ => unreachable!("the variants are numbered from 0, with no gap"),
             },
         }
     )*};
@@ -172,8 +220,8 @@ macro_rules! packed_choices {
             for $ty:
             |value, out| out.put(&[$(Self::$variant),*].iter().take_while(|other| *other != value).count()),
             |input| {
-                let unknown = $crate::bundle::encoding::Damage(concat!("it has an unknown ", stringify!($ty)));
-                [$(Self::$variant),*].get(input.get::<usize>()?).copied().ok_or(unknown)
+                let all = [$(Self::$variant),*];
+                all[input.variant(all.len())]
             },
         }
     )*};
@@ -192,15 +240,9 @@ packed! {
         out.bytes.push(number as u8);
     },
     |input| {
-        let mut number = 0;
-        for shift in [0, 7, 14, 21, 28] {
-            let byte = input.take(1)?[0];
-            number |= Self::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return Ok(number);
-            }
-        }
-        Err(Damage("a number is too long"))
+        let [byte @ ..0x80, rest @ ..] = input.bytes else { return input.long_number() };
+        input.bytes = rest;
+        (*byte).into()
     },
 }
 
@@ -213,31 +255,35 @@ packed! {
         out.bytes.extend(&number.to_le_bytes()[..length]);
     },
     |input| {
-        let length = input.get()?;
-        Ok(input.take(length)?.iter().rev().fold(0, |number, &byte| number << 8 | Self::from(byte)))
+        let length = input.get();
+        input.take(length).iter().rev().fold(0, |number, &byte| number << 8 | Self::from(byte))
     },
 }
 
-packed!(for usize: |number, out| out.put(&(*number as u32)), |input| Ok(input.get::<u32>()? as Self));
-packed!(for bool: |flag, out| out.put(&u32::from(*flag)), |input| Ok(input.get::<u32>()? != 0));
-packed!(for i64: |number, out| out.put(&number.cast_unsigned()), |input| input.get().map(u64::cast_signed));
-packed!(for f32: |number, out| out.put(&number.to_bits()), |input| input.get().map(Self::from_bits));
+packed!(for usize: |number, out| out.put(&(*number as u32)), |input| input.get::<u32>() as Self);
+packed!(for bool: |flag, out| out.put(&u32::from(*flag)), |input| input.get::<u32>() != 0);
+packed!(for i64: |number, out| out.put(&number.cast_unsigned()), |input| u64::cast_signed(input.get()));
+packed!(for f32: |number, out| out.put(&number.to_bits()), |input| Self::from_bits(input.get()));
 // Backwards, since a short decimal has its zeros at the end.
 packed! {
     for f64:
     |number, out| out.put(&number.to_bits().swap_bytes()),
-    |input| Ok(Self::from_bits(input.get::<u64>()?.swap_bytes())),
+    |input| Self::from_bits(input.get::<u64>().swap_bytes()),
 }
 
 packed! {
     for Arc<str>:
     |text, out| out.put_text(text),
     |input| {
-        let index: usize = input.get()?;
-        input.texts.get(index).cloned().ok_or(Damage("it names a text that it doesn't have"))
+        let index: usize = input.get();
+        let text = input.texts.get_mut(index).and_then(|(text, uses)| {
+            *uses = uses.saturating_sub(1);
+            if *uses == 0 { text.take() } else { text.clone() }
+        });
+        text.unwrap_or_else(|| input.fail("it names a text that it doesn't have"))
     },
 }
-packed!(for String: |text, out| out.put_text(text), |input| Ok(Self::from(&*input.get::<Arc<str>>()?)));
+packed!(for String: |text, out| out.put_text(text), |input| Self::from(&*input.get::<Arc<str>>()));
 
 packed! {
     impl[T: Packed] for Option<T>:
@@ -247,17 +293,20 @@ packed! {
             out.put(value);
         }
     },
-    |input| input.get::<bool>()?.then(|| input.get()).transpose(),
+    |input| input.get::<bool>().then(|| input.get()),
 }
 
-packed!(impl[T: Packed] for Box<T>: |value, out| out.put(&**value), |input| input.get().map(Self::new));
-packed!(impl[T: Packed] for Arc<T>: |value, out| out.put(&**value), |input| input.get().map(Self::new));
+packed!(impl[T: Packed] for Box<T>: |value, out| out.put(&**value), |input| Self::new(input.nested(T::read)));
+packed!(impl[T: Packed] for Arc<T>: |value, out| out.put(&**value), |input| Self::new(input.nested(T::read)));
 packed!(impl[T: Packed] for Vec<T>: |items, out| out.put_all(items.iter()), |input| input.list(T::read));
-packed!(impl[T: Packed] for Box<[T]>: |items, out| out.put_all(items.iter()), |input| Ok(input.list(T::read)?.into()));
+packed!(impl[T: Packed] for Box<[T]>: |items, out| out.put_all(items.iter()), |input| input.list(T::read).into());
 packed! {
     impl[T: Packed] for Arc<[T]>:
     |items, out| out.put_all(items.iter()),
-    |input| input.list(T::read).map(|items| if items.is_empty() { Self::default() } else { items.into() }),
+    |input| {
+        let items = input.list(T::read);
+        if items.is_empty() { Self::default() } else { items.into() }
+    },
 }
 
 packed! {
@@ -269,7 +318,7 @@ packed! {
             out.put(value);
         }
     },
-    |input| Ok(input.list(<(String, T)>::read)?.into_iter().collect()),
+    |input| input.list(<(String, T)>::read).into_iter().collect(),
 }
 
 /// Stores an array or a tuple as its items, with nothing around them.
@@ -279,8 +328,8 @@ macro_rules! packed_rows {
             impl[$($generic: Packed),*] for $ty:
             |$shape, out| { $(out.put($item);)* },
             |input| {
-                $(let $item = input.get()?;)*
-                Ok($shape)
+                $(let $item = input.get();)*
+                $shape
             },
         }
     )*};
@@ -296,5 +345,5 @@ packed_rows! {
 packed! {
     for Range<u32>:
     |range, out| out.put(&[range.start, range.end]),
-    |input| input.get().map(|[start, end]: [u32; 2]| start..end),
+    |input| input.get()..input.get(),
 }

@@ -14,11 +14,11 @@ use crate::program::{
 
 const EXPORT_AGAIN: &str = "export the game's nodes to the project, and pack it again";
 
-pub(super) struct Fitting<'a> {
+pub(super) struct Fitting {
     /// For each of the bundle's kinds, the game's code, or why there is none that fits.
     kinds: Vec<Result<GameTraits, Misfit>>,
     /// The game's nodes that the project doesn't declare. One may have been meant to hide a built-in.
-    undeclared: Vec<&'a str>,
+    undeclared: Vec<String>,
 }
 
 struct Misfit {
@@ -26,14 +26,14 @@ struct Misfit {
     fix: &'static str,
 }
 
-impl<'a> Fitting<'a> {
+impl Fitting {
     /// There is a signature for each of the `kinds`.
-    pub fn new(kinds: &[GameKind], signatures: &[Signature], registered: &'a [Registered]) -> Self {
+    pub fn new(kinds: &[GameKind], signatures: &[Signature], registered: &[Registered]) -> Self {
         let nodes = registered.iter().filter(|node| node.signature.role != Role::Function && node.name != ANY_DECLARED);
         let undeclared = nodes.map(|node| &*node.name).filter(|&name| kinds.iter().all(|kind| kind.name != name));
         Self {
             kinds: kinds.iter().zip(signatures).map(|(kind, declared)| code_for(kind, declared, registered)).collect(),
-            undeclared: undeclared.collect(),
+            undeclared: undeclared.map(str::to_owned).collect(),
         }
     }
 
@@ -48,7 +48,7 @@ impl<'a> Fitting<'a> {
         for (index, node) in (0..).zip(&mut tree.nodes) {
             let kind = &tree.layout.node(index).kind;
             let Some(game) = node.op.calls_game_mut() else {
-                if self.undeclared.contains(&&**kind) {
+                if self.undeclared.iter().any(|name| **name == **kind) {
                     let message = format!("this game has its own `{kind}`, and the bundle has the built-in");
                     refuse(index, &Misfit { message, fix: EXPORT_AGAIN });
                 }

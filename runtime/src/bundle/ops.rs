@@ -122,9 +122,9 @@ packed_structs! {
     Watcher { child, gates, site, sole_test, below_gates, retry, watch }
 }
 
-packed!(for IfElse: |_, _out| (), |_input| Ok(Self));
-packed!(for GameLeaf: |leaf, out| out.put(&leaf.0), |input| input.get().map(Self));
-packed!(for GameControl: |control, out| out.put(&control.0), |input| input.get().map(Self));
+packed!(for IfElse: |_, _out| (), |_input| Self);
+packed!(for GameLeaf: |leaf, out| out.put(&leaf.0), |input| Self(input.get()));
+packed!(for GameControl: |control, out| out.put(&control.0), |input| Self(input.get()));
 
 packed! {
     for Argument:
@@ -135,7 +135,7 @@ packed! {
         out.put(&argument.output);
     },
     |input| {
-        let name: std::sync::Arc<str> = input.get()?;
-        Ok(Self { hash: hash(&name), name, direction: input.get()?, input: input.get()?, output: input.get()? })
+        let name: std::sync::Arc<str> = input.get();
+        Self { hash: hash(&name), name, direction: input.get(), input: input.get(), output: input.get() }
     },
 }

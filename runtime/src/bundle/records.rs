@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_terms::expression::Operator;
 use regraft_terms::{Direction, Preemption, Role, Type};
 
-use super::encoding::{Damage, Reader, packed, packed_choices, packed_enums, packed_structs};
+use super::encoding::{Reader, packed, packed_choices, packed_enums, packed_structs};
 use crate::base::{Entity, Literal, Value, ValueType, hash};
 use crate::program::{
     Archetype, Condition, Encoding, EventLayout, EventSwap, Expr, Field, GameFunction, GameKind, Interface, KeyInfo,
@@ -96,7 +96,7 @@ packed_structs! {
 }
 
 // `Entity::NONE` is the only one that most projects have, and so takes no room.
-packed!(for Entity: |entity, out| out.put(&!entity.0), |input| Ok(Self(!input.get::<u64>()?)));
+packed!(for Entity: |entity, out| out.put(&!entity.0), |input| Self(!input.get::<u64>()));
 
 packed! {
     for Type:
@@ -109,9 +109,9 @@ packed! {
         }
     },
     |input| {
-        let (is_list, place): (bool, usize) = input.get()?;
-        let item = Self::BUILT_IN.get(place).cloned().map_or_else(|| input.get().map(Self::Enum), Ok)?;
-        Ok(if is_list { Self::List(Box::new(item)) } else { item })
+        let (is_list, place): (bool, usize) = input.get();
+        let item = Self::BUILT_IN.get(place).cloned().unwrap_or_else(|| Self::Enum(input.get()));
+        if is_list { Self::List(Box::new(item)) } else { item }
     },
 }
 
@@ -124,8 +124,8 @@ packed! {
         out.put(&key.default);
     },
     |input| {
-        let ValueDecl { name, old_names, ty, default } = input.get()?;
-        Ok(Self { hash: hash(&name), name, old_names, ty, default, is_declared: true })
+        let ValueDecl { name, old_names, ty, default } = input.get();
+        Self { hash: hash(&name), name, old_names, ty, default, is_declared: true }
     },
 }
 
@@ -139,16 +139,16 @@ packed! {
         out.put(&(key.source, key.offset));
     },
     |input| {
-        let ValueDecl { name, old_names, ty, default } = input.get()?;
-        let (source, offset) = input.get()?;
-        Ok(Self { hash: hash(&name), encoding: Encoding::of(&ty.ty), name, old_names, ty, default, source, offset })
+        let ValueDecl { name, old_names, ty, default } = input.get();
+        let (source, offset) = input.get();
+        Self { hash: hash(&name), encoding: Encoding::of(&ty.ty), name, old_names, ty, default, source, offset }
     },
 }
 
 #[cfg(feature = "files")]
-pub(super) fn write_tree(tree: &crate::program::Tree, out: &mut super::encoding::Writer) {
-    let Interface { name, is_main, keys, sites, swaps, outcomes, content, depth, .. } = &tree.interface;
-    out.put(name);
+pub(super) fn write_tree(tree: &crate::program::Tree) -> Vec<u8> {
+    let mut out = super::encoding::Writer::default();
+    let Interface { is_main, keys, sites, swaps, outcomes, content, depth, .. } = &tree.interface;
     out.put(keys);
     out.put(sites);
     out.put(swaps);
@@ -174,20 +174,21 @@ pub(super) fn write_tree(tree: &crate::program::Tree, out: &mut super::encoding:
     out.put(&tree.chosen_tags);
     out.put(&[tree.key_words, tree.word_count, tree.object_count]);
     out.put(&tree.shape);
+    out.finish()
 }
 
-pub(super) fn read_tree(input: &mut Reader) -> Result<TreeParts, Damage> {
-    let name = input.get()?;
-    let keys: Arc<[KeyInfo]> = input.get()?;
-    let sites: Arc<[Site]> = input.get()?;
-    let swaps = input.get()?;
-    let (is_main, outcomes) = input.get()?;
-    let (content, depth) = input.get()?;
-    let (nodes, names) = read_nodes(input)?;
-    let watchers = input.get::<Vec<NodeIndex>>()?.into_iter().collect();
+pub(super) fn read_tree(name: &Arc<str>, input: &mut Reader) -> TreeParts {
+    let name = name.clone();
+    let keys: Arc<[KeyInfo]> = input.get();
+    let sites: Arc<[Site]> = input.get();
+    let swaps = input.get();
+    let (is_main, outcomes) = input.get();
+    let (content, depth) = input.get();
+    let (nodes, names) = read_nodes(input);
+    let watchers = input.get::<Vec<NodeIndex>>().into_iter().collect();
     let layout = Layout {
         nodes: names.into(),
-        fields: input.get()?,
+        fields: input.get(),
         keys: keys.iter().map(|key| key.name.clone()).collect(),
         old_key_names: keys.iter().map(|key| key.old_names.clone()).collect(),
         sites: sites.iter().map(|site| site.node).collect(),
@@ -195,25 +196,25 @@ pub(super) fn read_tree(input: &mut Reader) -> Result<TreeParts, Damage> {
     };
     let slot_names = Arc::new(sites.iter().filter_map(|site| site.slot.clone()).collect());
     let node_count = nodes.len();
-    Ok(TreeParts {
+    TreeParts {
         interface: Interface { name, is_main, keys, sites, slot_names, swaps, outcomes, content, node_count, depth },
         nodes,
         layout,
         watchers,
-        top: input.get()?,
-        words_not_in_format_1: input.get()?,
-        chosen_tags: input.get()?,
-        key_words: input.get()?,
-        word_count: input.get()?,
-        object_count: input.get()?,
-        shape: input.get()?,
-    })
+        top: input.get(),
+        words_not_in_format_1: input.get(),
+        chosen_tags: input.get(),
+        key_words: input.get(),
+        word_count: input.get(),
+        object_count: input.get(),
+        shape: input.get(),
+    }
 }
 
 /// Each node says only how large its branch is, so whatever can be read is a tree.
-fn read_nodes(input: &mut Reader) -> Result<(Vec<Node>, Vec<NodeName>), Damage> {
-    let count: NodeIndex = input.get()?;
-    let room = input.bytes_left().min(count as usize);
+fn read_nodes(input: &mut Reader) -> (Vec<Node>, Vec<NodeName>) {
+    let count: NodeIndex = input.get();
+    let room = input.rest().len().min(count as usize);
     let mut nodes: Vec<Node> = Vec::with_capacity(room);
     let mut names = Vec::with_capacity(room);
     for position in 0..count {
@@ -221,18 +222,18 @@ fn read_nodes(input: &mut Reader) -> Result<(Vec<Node>, Vec<NodeName>), Damage> 
         while parent != ROOT && nodes[parent as usize].end <= position {
             parent = nodes[parent as usize].parent;
         }
-        let end = position.saturating_add(input.get()?);
+        let end = position.saturating_add(input.get());
         let fits = nodes.get(parent as usize).map_or(end == count, |parent| position < end && end <= parent.end);
         if !fits {
-            return Err(Damage("its nodes make no tree"));
+            return input.fail("its nodes make no tree");
         }
-        let node = nodes.push_mut(Node { end, ..Node::new(input.get()?, parent) });
-        node.lanes = input.get()?;
-        node.has_effect = input.get()?;
-        let (id, kind) = input.get()?;
-        let [copy, content] = input.get()?;
-        let name = names.push_mut(NodeName { id, kind, parent, position, copy, content, detail: input.get()? });
+        let node = nodes.push_mut(Node { end, ..Node::new(input.get(), parent) });
+        node.lanes = input.get();
+        node.has_effect = input.get();
+        let (id, kind) = input.get();
+        let [copy, content] = input.get();
+        let name = names.push_mut(NodeName { id, kind, parent, position, copy, content, detail: input.get() });
         node.is_hidden = name.is_hidden();
     }
-    Ok((nodes, names))
+    (nodes, names)
 }

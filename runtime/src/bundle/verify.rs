@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use regraft_terms::Role;
+
 use super::encoding::Damage;
 use crate::base::{Value, ValueType};
 use crate::bind::MAX_DEPTH;
@@ -36,18 +38,19 @@ pub(super) fn tree(
     layout: &ProjectLayout,
     byte_count: usize,
 ) -> Result<Vec<(NodeIndex, GameKindIndex)>, Damage> {
-    let mut verifier = Verifier { tree, layout, index: ROOT, functions: Vec::new() };
+    let mut verifier = Verifier { tree, layout, index: ROOT, functions: Vec::new(), owners: Vec::new() };
     // Something in the bundle names each word, so an agent is never much larger than its tree.
     let is_small = tree.word_count.max(tree.object_count) as usize <= byte_count && tree.key_words <= tree.word_count;
     require(is_small && (1..=MAX_NODES).contains(&tree.nodes.len()), "a tree has the wrong size")?;
     require(verifier.has_sound_keys(), "a key has the wrong place or type")?;
     require(verifier.has_sound_sites() && verifier.has_its_depth(), "a slot or a subtree is out of place")?;
-    require(verifier.has_sound_layout(), "a node's state is out of place")?;
     require(verifier.is_top(&tree.top.gates, tree.top.site, ROOT), "a tree's gates are out of place")?;
+    verifier.owners = vec![Owner::Nobody; tree.word_count as usize];
     for (index, node) in (0..).zip(&tree.nodes) {
         verifier.index = index;
         require(verifier.is_sound(node), "a node points outside its tree")?;
     }
+    require(verifier.has_sound_layout(), "a node's state is out of place")?;
     Ok(verifier.functions)
 }
 
@@ -57,6 +60,15 @@ struct Verifier<'a> {
     /// The node that is being looked at.
     index: NodeIndex,
     functions: Vec<(NodeIndex, GameKindIndex)>,
+    /// One for each word. Some words hold a node's index, so nothing else may write to them.
+    owners: Vec<Owner>,
+}
+
+#[derive(Clone, Copy)]
+enum Owner {
+    Nobody,
+    Lane,
+    Node(NodeIndex),
 }
 
 /// The tree as a whole.
@@ -95,11 +107,11 @@ impl Verifier<'_> {
     fn has_sound_layout(&self) -> bool {
         let is_child_of =
             |child: NodeIndex, node| child != ROOT && self.node(child).is_some_and(|own| own.parent == node);
-        self.tree.words_not_in_format_1.iter().all(|&word| self.are_words(&[word]))
+        self.tree.words_not_in_format_1.iter().all(|&word| self.is_run_of_words(word, 1))
             && self.tree.layout.fields.iter().all(|field| {
                 self.node(field.node).is_some()
                     && field.child.is_none_or(|child| is_child_of(child, field.node))
-                    && self.are_words(&[field.word])
+                    && matches!(self.owners.get(field.word as usize), Some(&Owner::Node(owner)) if self.are_alike(owner, field.node))
                     && !matches!(field.packing, Packing::Bit(64..))
             })
     }
@@ -127,8 +139,26 @@ impl Verifier<'_> {
         self.key(key).is_some_and(|key| !matches!(key.source, KeySource::World | KeySource::Required))
     }
 
-    fn are_words(&self, words: &[Word]) -> bool {
-        words.iter().all(|&word| self.is_run_of_words(word, 1))
+    /// Whether they are one node, or an impulse's copies of one.
+    fn are_alike(&self, one: NodeIndex, other: NodeIndex) -> bool {
+        let name = |node| (&self.tree.layout.node(node).id, self.op(node).map(std::mem::discriminant));
+        one == other || name(one) == name(other)
+    }
+
+    /// Takes these words for the node, if no other has them.
+    fn takes_words(&mut self, words: &[Word]) -> bool {
+        words.iter().all(|&word| self.takes_run(word, 1, Owner::Node(self.index)))
+    }
+
+    fn takes_run(&mut self, first: Word, count: u32, owner: Owner) -> bool {
+        self.is_run_of_words(first, count)
+            && (first..first + count).all(|word| {
+                match (std::mem::replace(&mut self.owners[word as usize], owner), owner) {
+                    (Owner::Nobody, _) => true,
+                    (Owner::Node(earlier), Owner::Node(own)) => earlier != own && self.are_alike(earlier, own),
+                    _ => false,
+                }
+            })
     }
 
     fn is_run_of_words(&self, first: Word, count: u32) -> bool {
@@ -186,7 +216,7 @@ impl Verifier<'_> {
     }
 
     fn is_timer(&mut self, timer: &Timer) -> bool {
-        self.are_words(&[timer.deadline]) && self.are_exprs([&timer.length.seconds, &timer.length.jitter])
+        self.takes_words(&[timer.deadline]) && self.are_exprs([&timer.length.seconds, &timer.length.jitter])
     }
 
     fn is_listener(&self, listener: &Listener) -> bool {
@@ -202,7 +232,7 @@ impl Verifier<'_> {
         let has_its_lanes = if lanes.is_empty() {
             node.lanes.is_empty()
         } else {
-            node.lanes == lanes && self.is_run_of_words(lanes.start, lanes.len() as u32)
+            node.lanes == lanes && self.takes_run(lanes.start, lanes.len() as u32, Owner::Lane)
         };
         has_its_lanes && child_counts_of(&node.op).contains(&child_count) && self.has_sound_fields(&node.op)
     }
@@ -211,13 +241,13 @@ impl Verifier<'_> {
         match op {
             Op::InOrder(_) | Op::Reactive(_) | Op::Background(_) | Op::IfElse(_) | Op::ReactiveIfElse(_) => true,
             Op::MapResult(_) | Op::EndlessLoop(_) | Op::Uninterruptible(_) | Op::Constant(_) | Op::Reset(_) => true,
-            Op::ResumingSequence(op) => self.are_words(&[op.progress]),
+            Op::ResumingSequence(op) => self.takes_words(&[op.progress]),
             Op::Selector(op) => op.watchers.iter().all(|watcher| self.is_watcher(watcher)),
             Op::Picked(op) => self.is_picked(op),
             Op::Reconsidering(op) => self.is_picked(&op.picked) && self.is_expr(&op.margin),
-            Op::Parallel(op) => self.are_words(&[op.verdict]),
+            Op::Parallel(op) => self.takes_words(&[op.verdict]),
             Op::Switch(op) => self.is_case_table(&op.table),
-            Op::StateMachine(op) => self.are_words(&[op.seen, op.seen_before_state]) && self.are_routes(&op.routes),
+            Op::StateMachine(op) => self.takes_words(&[op.seen, op.seen_before_state]) && self.are_routes(&op.routes),
             Op::Transition(Transition { trigger }) => {
                 trigger.when.iter().all(|when| self.is_condition(when))
                     && trigger.listener.iter().all(|listener| self.is_listener(listener))
@@ -225,13 +255,13 @@ impl Verifier<'_> {
             Op::Gate(op) => self.is_gate_test(&op.opens_on),
             Op::Test(Test { condition }) | Op::WaitUntil(WaitUntil { condition }) => self.is_condition(condition),
             Op::Chance(op) => self.is_expr(&op.percent),
-            Op::CountedLoop(op) => self.is_expr(&op.rounds) && self.are_words(&[op.rounds_left]),
-            Op::Every(op) => self.is_expr(&op.seconds) && self.are_words(&[op.last_beat]),
-            Op::Timeout(op) => self.is_expr(&op.seconds) && self.are_words(&[op.deadline]),
+            Op::CountedLoop(op) => self.is_expr(&op.rounds) && self.takes_words(&[op.rounds_left]),
+            Op::Every(op) => self.is_expr(&op.seconds) && self.takes_words(&[op.last_beat]),
+            Op::Timeout(op) => self.is_expr(&op.seconds) && self.takes_words(&[op.deadline]),
             Op::Wait(op) => self.is_timer(&op.timer),
-            Op::Cooldown(op) => self.is_expr(&op.seconds) && self.are_words(&[op.ready_at]),
-            Op::UseLimit(op) => self.is_expr(&op.times) && self.are_words(&[op.used]),
-            Op::Claim(op) => self.are_words(&[op.is_holding]),
+            Op::Cooldown(op) => self.is_expr(&op.seconds) && self.takes_words(&[op.ready_at]),
+            Op::UseLimit(op) => self.is_expr(&op.times) && self.takes_words(&[op.used]),
+            Op::Claim(op) => self.takes_words(&[op.is_holding]),
             Op::SendEvent(SendEvent { dispatch }) => {
                 self.are_exprs(dispatch.values.iter().map(|(_, value)| value))
                     && !matches!(&dispatch.to, Destination::Entity(entity) if !self.is_expr(entity))
@@ -239,13 +269,13 @@ impl Verifier<'_> {
             Op::Set(Set { key, value }) | Op::Push(Push { list: key, value }) => self.is_write(*key, value),
             Op::Pop(op) => self.is_writable(op.list) && op.item.is_none_or(|item| self.is_writable(item)),
             Op::EachItem(op) => {
-                self.are_keys(&[op.list]) && self.is_writable(op.item) && self.are_words(&[op.next, op.kept])
+                self.are_keys(&[op.list]) && self.is_writable(op.item) && self.takes_words(&[op.next, op.kept])
             }
             Op::Service(Service { job, .. }) => {
                 self.is_timer(&job.interval)
                     && match &job.work {
                         ServiceWork::Set(set) => self.is_write(set.key, &set.value),
-                        ServiceWork::Game(game) => self.is_game_node(game),
+                        ServiceWork::Game(game) => self.is_game_node(game, &[Role::Service]),
                     }
             }
             Op::Log(op) => self.are_exprs(&op.parts),
@@ -256,9 +286,10 @@ impl Verifier<'_> {
                 .get(op.site as usize)
                 .is_some_and(|site| site.node == self.index && site.slot.is_some() == op.is_slot),
             Op::Swap(op) => (op.target as usize) < self.tree.interface.swaps.len(),
-            Op::GameLeaf(GameLeaf(game)) => self.is_game_node(game),
+            Op::GameLeaf(GameLeaf(game)) => self.is_game_node(game, &[Role::Action, Role::Condition]),
             Op::GameControl(GameControl(game)) => {
-                self.is_game_node(game) && self.children().eq(game.site.children.iter().copied())
+                self.is_game_node(game, &[Role::Decorator, Role::Composite])
+                    && self.children().eq(game.site.children.iter().copied())
             }
         }
     }
@@ -274,13 +305,13 @@ impl Verifier<'_> {
             && sole_test.is_none_or(|test| gates.len() == 1 && self.is_key_test(&test))
             && below_gates
                 .is_none_or(|below| gates.iter().copied().eq(*child..below) && self.is_in_branch(below, *child))
-            && self.are_words(&[*watch])
-            && retry.iter().all(|retry| self.is_expr(&retry.seconds) && self.are_words(&[retry.at]))
+            && self.takes_words(&[*watch])
+            && retry.iter().all(|retry| self.is_expr(&retry.seconds) && self.takes_words(&[retry.at]))
     }
 
     fn is_picked(&mut self, picked: &Picked) -> bool {
         self.children().eq(picked.children.iter().map(|&(child, _)| child))
-            && self.is_run_of_words(picked.tried, picked.children.len().div_ceil(64) as u32)
+            && self.takes_run(picked.tried, picked.children.len().div_ceil(64) as u32, Owner::Node(self.index))
             && self.are_exprs(picked.children.iter().map(|(_, rating)| rating))
     }
 
@@ -311,26 +342,28 @@ impl Verifier<'_> {
                 self.is_listener(&stimulus.listener)
                     && self.is_expr(&stimulus.seconds)
                     && self.are_keys(&stimulus.reads)
-                    && self.are_words(&[stimulus.answered, stimulus.answering])
-                    && self.are_words(stimulus.has_written.as_slice())
+                    && self.takes_words(&[stimulus.answered, stimulus.answering])
+                    && self.takes_words(stimulus.has_written.as_slice())
             }
         }
     }
 
-    fn is_game_node(&mut self, game: &GameNode) -> bool {
+    fn is_game_node(&mut self, game: &GameNode, roles: &[Role]) -> bool {
         let CallSite { node, arguments, prepared, .. } = &*game.site;
-        (game.kind as usize) < self.layout.game_kinds.len()
+        let role = self.layout.game_kinds.get(game.kind as usize).map(|kind| kind.role);
+        role.is_some_and(|role| roles.contains(&role) && game.is_condition == (role == Role::Condition))
             && *node == self.index
             && game.prepares == prepared.is_some()
             && arguments.iter().all(|argument| {
                 self.is_expr(&argument.input) && argument.output.iter().all(|(key, _)| self.is_writable(*key))
             })
             && prepared.iter().all(|prepared| {
-                self.are_words(prepared.seed.as_slice())
-                    && prepared
-                        .arguments
-                        .iter()
-                        .all(|(expr, first, encoding)| self.is_expr(expr) && self.is_stored(*first, *encoding))
+                self.takes_words(prepared.seed.as_slice())
+                    && prepared.arguments.iter().all(|(expr, first, encoding)| {
+                        self.is_expr(expr)
+                            && self.is_stored(*first, *encoding)
+                            && self.takes_run(*first, encoding.words(), Owner::Node(self.index))
+                    })
             })
     }
 }

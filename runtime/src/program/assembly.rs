@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::ops::{AfterChild, GameControl, GameLeaf};
 use super::{
     CellIndex, Interface, KeySource, Layout, Migrations, Node, NodeIndex, NodeName, Op, Outcome, ROOT, Site, Tested,
-    Top, Tree, Word, children, first_step,
+    Top, Tree, Word, first_step,
 };
 
 /// What a tree is made from. [`Tree`] describes the fields.
@@ -33,7 +33,7 @@ impl TreeParts {
         find_reset_targets(&mut nodes, &layout);
         mark_twins(&mut nodes, &interface.sites);
         let mut site_cells = vec![0; interface.sites.len()].into_boxed_slice();
-        let cell_count = hand_out_cells(&mut nodes, &mut site_cells);
+        let cell_count = hand_out_cells(&mut nodes, ROOT, 0, &mut site_cells);
         let group_keys = (0..).zip(interface.keys.iter()).filter(|(_, key)| key.source == KeySource::Group);
         let mut watchers = nodes.iter().flat_map(|node| match &node.op {
             Op::Selector(selector) => &selector.watchers[..],
@@ -63,36 +63,33 @@ impl TreeParts {
     }
 }
 
-/// Gives a cell to each node that needs one, and counts them. Nodes that never run at the same time share one.
-fn hand_out_cells(nodes: &mut [Node], site_cells: &mut [CellIndex]) -> u32 {
-    let own_cells =
-        |op: &Op| u32::from(matches!(op, Op::Subtree(_)) || op.game_node().is_some_and(|game| game.has_state));
-    // Backwards, so that each branch's need is known before its parent's.
-    let mut needs = vec![0; nodes.len()];
-    for (index, node) in nodes.iter().enumerate().rev() {
-        let below = children(nodes, index as NodeIndex).map(|child| needs[child as usize]);
-        let below = if node.op.runs_children_together() { below.sum() } else { below.max().unwrap_or(0) };
-        needs[index] = own_cells(&node.op) + below;
-    }
-    // For each node, where the cells of its next child start.
-    let mut next_cells = vec![0; nodes.len()];
-    for index in 0..nodes.len() {
-        let parent = nodes[index].parent as usize;
-        let first = next_cells[parent];
-        if index != parent && nodes[parent].op.runs_children_together() {
-            next_cells[parent] += needs[index];
+/// Gives a cell from `first` on to each node under `top` that needs one, and gives the next that is free. Nodes that
+/// never run at the same time share one.
+fn hand_out_cells(nodes: &mut [Node], top: NodeIndex, first: CellIndex, site_cells: &mut [CellIndex]) -> CellIndex {
+    let node = &mut nodes[top as usize];
+    let mut first_below = first;
+    match &mut node.op {
+        Op::GameLeaf(GameLeaf(game)) | Op::GameControl(GameControl(game)) if game.has_state => {
+            game.cell = first;
+            first_below += 1;
         }
-        next_cells[index] = first + own_cells(&nodes[index].op);
-        match &mut nodes[index].op {
-            Op::GameLeaf(GameLeaf(game)) | Op::GameControl(GameControl(game)) if game.has_state => game.cell = first,
-            Op::Subtree(subtree) => {
-                subtree.cell = first;
-                site_cells[subtree.site as usize] = first;
-            }
-            _ => {}
+        Op::Subtree(subtree) => {
+            subtree.cell = first;
+            site_cells[subtree.site as usize] = first;
+            first_below += 1;
         }
+        _ => {}
     }
-    needs[ROOT as usize]
+    let run_together = node.op.runs_children_together();
+    let end = node.end;
+    let mut next_free = first_below;
+    let mut child = top + 1;
+    while child < end {
+        let start = if run_together { next_free } else { first_below };
+        next_free = next_free.max(hand_out_cells(nodes, child, start, site_cells));
+        child = nodes[child as usize].end;
+    }
+    next_free
 }
 
 fn mark_twins(nodes: &mut [Node], sites: &[Site]) {
@@ -117,9 +114,8 @@ fn find_reset_targets(nodes: &mut [Node], layout: &Layout) {
 
 /// Fills in what each node knows of those above it, so that a tick needn't climb to ask them.
 fn add_shortcuts(nodes: &mut [Node], watchers: &HashSet<NodeIndex>) {
-    for node in nodes.iter_mut() {
-        node.ignores_abort = node.op.after_child(Outcome::Success) != AfterChild::Tick;
-    }
+    let ignores_abort = |node: &Node| node.op.after_child(Outcome::Success) != AfterChild::Tick;
+    nodes[0].ignores_abort = ignores_abort(&nodes[0]);
     for index in 1..nodes.len() {
         let parent_index = nodes[index].parent;
         debug_assert!((parent_index as usize) < index, "a parent comes before its children");
@@ -139,6 +135,7 @@ fn add_shortcuts(nodes: &mut [Node], watchers: &HashSet<NodeIndex>) {
         node.after_success = after_success;
         node.after_failure = after_failure;
         node.watched_by = watched_by;
+        node.ignores_abort = ignores_abort(node);
         node.ancestors_ignore_abort = ancestors_ignore_abort;
     }
 }

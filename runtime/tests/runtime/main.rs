@@ -15,6 +15,7 @@ mod events;
 mod expressions;
 mod fast_paths;
 mod firings;
+mod forgery;
 mod functions;
 mod game;
 mod game_nodes;
