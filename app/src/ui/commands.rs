@@ -99,6 +99,7 @@ commands! {
     SaveAll: File 2 "Save all" FILES [CMD_ALT S] needs Nothing;
     Import: File 3 "Import…" DOWNLOAD_SIMPLE [] needs Nothing;
     Export: File 3 "Export a picture…" EXPORT [] needs Tree;
+    Pack: File 3 "Pack for shipping…" PACKAGE [] needs Nothing;
     CloseTab: File 4 "Close tab" X [CMD W] needs Nothing;
     Quit: File 4 "Quit" SIGN_OUT [CMD Q] needs Nothing;
 

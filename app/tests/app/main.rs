@@ -17,6 +17,7 @@ mod link;
 mod live;
 mod merged_edits;
 mod messy_files;
+mod packing;
 mod panels;
 mod preview;
 mod renames;

@@ -1,11 +1,11 @@
 //! The component that makes an entity an NPC.
 
-use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
-use regraft::{Agent, Error, Key, KeyValue, Listen, Message, Runtime, Value};
+use regraft::{Agent, Crowd, Error, Key, KeyValue, Listen, Message, Runtime, Value};
 
-use crate::task::RunningTask;
+use crate::seat::Seat;
 use crate::{Target, Turn};
 
 /// Something that the game has asked of a brain, to be done before its next tick.
@@ -19,17 +19,17 @@ type Request = Box<dyn FnOnce(&Runtime<Turn<'static>>, &mut Agent) -> Result<(),
 pub struct Brain {
     tree: String,
     seed: Option<u64>,
-    /// None until its tree can run, and during its own tick.
-    pub(crate) agent: Option<Agent>,
+    /// An agent from a snapshot, until it has its seat.
+    restored: Option<Box<Agent>>,
+    /// None until its tree can run.
+    pub(crate) seat: Option<Arc<Seat>>,
+    /// What [`Self::agent`] has given since the last tick.
+    copy: OnceLock<Option<Box<Agent>>>,
     /// The group that it is to move to, which may be none.
     new_group: Option<Option<String>>,
-    writes: HashMap<&'static str, Value>,
+    writes: Vec<(&'static str, Value)>,
     requests: Vec<Request>,
     has_logged_failure: bool,
-    /// Whether its agent has been taken out for a tick. If a node replaces the brain in that tick, the new one has
-    /// false here, and so isn't given the old agent.
-    pub(crate) is_ticking: bool,
-    pub(crate) tasks: Vec<RunningTask>,
 }
 
 impl Brain {
@@ -38,13 +38,13 @@ impl Brain {
         Self {
             tree: tree.to_owned(),
             seed: None,
-            agent: None,
+            restored: None,
+            seat: None,
+            copy: OnceLock::new(),
             new_group: None,
-            writes: HashMap::new(),
+            writes: Vec::new(),
             requests: Vec::new(),
             has_logged_failure: false,
-            is_ticking: false,
-            tasks: Vec::new(),
         }
     }
 
@@ -65,23 +65,33 @@ impl Brain {
         self
     }
 
-    /// Its agent, once its tree has loaded. It lacks what was asked since its last tick, so save it just after
+    /// A copy of its agent, once its tree has loaded. It lacks what was asked since its last tick, so save it just after
     /// [`RegraftSystems`](crate::RegraftSystems).
     pub fn agent(&self) -> Option<&Agent> {
-        self.agent.as_ref()
+        let Some(seat) = &self.seat else { return self.restored.as_deref() };
+        let index = seat.index()?;
+        let copy = || {
+            seat.shared.copied().push(seat.npc);
+            seat.shared.write().agent(index).cloned().map(Box::new)
+        };
+        self.copy.get_or_init(copy).as_deref()
     }
 
     /// An actor key's value. None if there is no such key yet, or it has another type.
     pub fn get<T: KeyValue>(&self, key: Key<T>) -> Option<T> {
-        match self.writes.get(key.name()) {
-            Some(written) => T::from_value(written.clone()),
-            None => self.agent()?.get(key),
+        if let Some((_, written)) = self.writes.iter().find(|(name, _)| *name == key.name()) {
+            return T::from_value(written.clone());
+        }
+        match &self.seat {
+            Some(seat) => seat.shared.read().get(seat.index()?, key),
+            None => self.restored.as_ref()?.get(key),
         }
     }
 
     /// Sets an actor key.
     pub fn set<T: KeyValue>(&mut self, key: Key<T>, value: T) {
-        self.writes.insert(key.name(), value.into_value());
+        self.writes.retain(|(name, _)| *name != key.name());
+        self.writes.push((key.name(), value.into_value()));
     }
 
     /// Gives it a tag, or takes one away.
@@ -138,31 +148,48 @@ impl Brain {
         }));
     }
 
-    /// Takes its agent out for a tick, with all that was asked of it done.
-    pub(crate) fn take_agent(&mut self, runtime: &Runtime<Turn<'static>>, npc: Entity) -> Option<Agent> {
-        self.do_requests(runtime, npc)?;
-        self.agent.take()
+    /// Its agent's place in the crowd.
+    pub(crate) fn index(&self) -> Option<usize> {
+        self.seat.as_ref()?.index()
     }
 
-    /// Does all that was asked of it, if its tree can run.
-    pub(crate) fn do_requests(&mut self, runtime: &Runtime<Turn<'static>>, npc: Entity) -> Option<&mut Agent> {
-        let mut agent = self.agent.take().or_else(|| self.spawn_agent(runtime, npc))?;
+    pub(crate) fn leave_seat(&mut self) -> Option<Arc<Seat>> {
+        self.forget_copy();
+        self.seat.take()
+    }
+
+    pub(crate) fn forget_copy(&mut self) {
+        self.copy.take();
+    }
+
+    /// Does all that was asked of it. Its agent sleeps on through writes that change no test's answer.
+    pub(crate) fn do_requests(&mut self, crowd: &mut Crowd, runtime: &Runtime<Turn<'static>>) {
+        let Some((npc, index)) = self.seat.as_ref().and_then(|seat| Some((seat.npc, seat.index()?))) else { return };
+        // Before the writes, since joining a group replaces the values of its keys.
+        if let Some(group) = self.new_group.take()
+            && let Some(agent) = crowd.agent_mut(index)
+        {
+            runtime.set_group(agent, group.as_deref());
+        }
+        let log_error = |error| tracing::warn!("the brain of {npc}: {error}");
+        for (key, value) in self.writes.drain(..) {
+            crowd.set_value(index, key, &value).unwrap_or_else(log_error);
+        }
+        for request in self.requests.drain(..) {
+            if let Some(agent) = crowd.agent_mut(index) {
+                request(runtime, agent).unwrap_or_else(log_error);
+            }
+        }
+    }
+
+    /// The agent that it starts with, if its tree can run.
+    pub(crate) fn first_agent(&mut self, runtime: &Runtime<Turn<'static>>, npc: Entity) -> Option<Agent> {
+        let mut agent = self.restored.take().map(|restored| *restored).or_else(|| self.spawn_agent(runtime, npc))?;
         let entity = Target(Some(npc)).into();
         if agent.entity() != entity {
             runtime.set_entity(&mut agent, entity);
         }
-        // Before the writes, since joining a group replaces the values of its keys.
-        if let Some(group) = self.new_group.take() {
-            runtime.set_group(&mut agent, group.as_deref());
-        }
-        let log_error = |error| tracing::warn!("the brain of {npc}: {error}");
-        for (key, value) in self.writes.drain() {
-            agent.set_value(key, &value).unwrap_or_else(log_error);
-        }
-        for request in self.requests.drain(..) {
-            request(runtime, &mut agent).unwrap_or_else(log_error);
-        }
-        Some(self.agent.insert(agent))
+        Some(agent)
     }
 
     /// It is tried on every tick, since a later save may put the tree right. A failure is logged once.
@@ -183,6 +210,6 @@ impl From<Agent> for Brain {
     fn from(mut agent: Agent) -> Self {
         agent.restart_tasks();
         let brain = Self::new(agent.tree());
-        Self { agent: Some(agent), ..brain }
+        Self { restored: Some(Box::new(agent)), ..brain }
     }
 }

@@ -1,9 +1,9 @@
 //! Entities that trees hold in keys.
 
-use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 
-use crate::{Brain, Regraft, Target};
+use crate::members::Members;
+use crate::{Regraft, Target};
 
 /// Marks an entity that trees may hold in keys, such as the player. The editor shows it by its `Name`. Once it is
 /// despawned, or loses this mark, each key that holds it is cleared before the next tick.
@@ -18,20 +18,10 @@ pub(crate) fn note_gone(event: On<Remove<Known>>, mut gone: ResMut<Gone>) {
     gone.0.push(event.entity);
 }
 
-pub(crate) fn forget_gone(
-    mut regraft: If<ResMut<Regraft>>,
-    mut gone: ResMut<Gone>,
-    mut brains: Query<(Entity, &mut Brain), Allow<Disabled>>,
-) {
-    if gone.0.is_empty() {
-        return;
-    }
-    let runtime = &mut regraft.0.0;
-    // What the game has asked of a brain may name one of them.
-    let mut agents: Vec<_> =
-        brains.iter_mut().filter_map(|(npc, brain)| brain.into_inner().do_requests(runtime, npc)).collect();
+/// What the game has asked of a brain may name one of them, so that is done first.
+pub(crate) fn forget_gone(mut regraft: If<ResMut<Regraft>>, mut gone: ResMut<Gone>, members: Res<Members>) {
     for entity in gone.0.drain(..) {
-        runtime.forget_entity(Target(Some(entity)).into(), agents.iter_mut().map(|agent| &mut **agent));
+        regraft.0.0.forget_entity(Target(Some(entity)).into(), members.shared.write().iter_mut());
     }
 }
 

@@ -1,9 +1,12 @@
 //! One run of an action, as an entity.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use regraft::{Agent, Key, KeyValue, Status, TaskId, Value};
+
+use crate::seat::Seat;
 
 /// Ties an action that a tree has started to the entity that has its [`Task`].
 #[derive(Clone, Copy)]
@@ -16,22 +19,34 @@ pub(crate) struct RunningTask {
 /// several at once. The tree hears what is said here on its next tick.
 #[derive(Component)]
 pub struct Task {
-    npc: Entity,
+    pub(crate) seat: Arc<Seat>,
+    pub(crate) id: TaskId,
     status: Status,
     is_safe: bool,
+    /// What its tree has last heard of `is_safe`.
+    was_safe: bool,
     pub(crate) yield_requested: bool,
     reason: Option<Cow<'static, str>>,
     outputs: Vec<(&'static str, Value)>,
 }
 
 impl Task {
-    pub(crate) fn new(npc: Entity) -> Self {
-        Self { npc, status: Status::Running, is_safe: true, yield_requested: false, reason: None, outputs: Vec::new() }
+    pub(crate) fn new(seat: Arc<Seat>, id: TaskId) -> Self {
+        Self {
+            seat,
+            id,
+            status: Status::Running,
+            is_safe: true,
+            was_safe: true,
+            yield_requested: false,
+            reason: None,
+            outputs: Vec::new(),
+        }
     }
 
     /// The entity whose brain started it.
     pub fn npc(&self) -> Entity {
-        self.npc
+        self.seat.npc
     }
 
     /// Ends it with success.
@@ -70,7 +85,14 @@ impl Task {
         self.outputs.push((param.name(), value.into_value()));
     }
 
-    pub(crate) fn report(&mut self, id: TaskId, agent: &mut Agent) {
+    /// Whether its agent must wake to hear of it.
+    pub(crate) fn has_news(&self) -> bool {
+        !self.is_running() || self.is_safe != self.was_safe || !self.outputs.is_empty()
+    }
+
+    pub(crate) fn report(&mut self, agent: &mut Agent) {
+        let id = self.id;
+        self.was_safe = self.is_safe;
         for (param, value) in self.outputs.drain(..) {
             agent.report_output(id, param, value);
         }

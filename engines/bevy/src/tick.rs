@@ -1,147 +1,134 @@
-//! Ticks every brain, and keeps its actions' entities in step with its tree.
+//! Ticks the brains that have something to do.
 
-use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_tasks::ComputeTaskPool;
 use bevy_time::Time;
-use regraft::{Agent, Event, Runtime, Status, TaskId};
+use regraft::{Agent, Chunk, Event, Runtime};
 
+use crate::members::{Member, Members, abort_discarded};
 use crate::nodes::Registered;
-use crate::task::RunningTask;
-use crate::{Aborted, Args, Brain, BrainMessage, Regraft, Task, Turn, WorldBlackboard};
+use crate::{Brain, Regraft, Turn, WorldBlackboard, actions};
 
-/// An agent that is out of its brain, so that the game's code can have the whole world meanwhile.
-struct DetachedAgent {
-    npc: Entity,
-    agent: Agent,
-    tasks: Vec<RunningTask>,
+/// What is kept between frames only to save making it again.
+#[derive(Default)]
+pub(crate) struct Spares {
+    /// It holds an agent's place in the crowd during that agent's tick.
+    stand_in: Option<Agent>,
+    /// One for each chunk. See [`Turn::beside_others`].
+    empty_worlds: Vec<World>,
 }
 
-/// Agents whose brains are gone, until the runtime is free to abort them.
-#[derive(Resource, Default)]
-struct Discarded(Vec<DetachedAgent>);
-
-pub(crate) fn tick_all(world: &mut World, brains: &mut QueryState<Entity, With<Brain>>, mut npcs: Local<Vec<Entity>>) {
+pub(crate) fn tick_all(world: &mut World, mut spares: Local<Spares>) {
     let dt = world.get_resource::<Time>().map_or(0.0, Time::delta_secs);
-    npcs.extend(brains.iter(world));
     world.try_resource_scope(|world, mut regraft: Mut<Regraft>| {
-        let runtime = &mut regraft.0;
-        #[cfg(feature = "live")]
-        serve_editor(world, runtime);
-        WorldBlackboard::exchange(world.resource_mut(), runtime);
-        for &npc in npcs.iter() {
-            tick(world, runtime, npc, dt);
-        }
+        world.resource_scope(|world, mut members: Mut<Members>| {
+            let runtime = &mut regraft.0;
+            #[cfg(feature = "live")]
+            serve_editor(world, runtime, &members);
+            WorldBlackboard::exchange(world.resource_mut(), runtime);
+            if world.resource::<Registered>().may_tick_in_parallel {
+                tick_in_parallel(world, runtime, &mut members, &mut spares, dt);
+            } else {
+                tick_in_turn(world, runtime, &mut members, &mut spares, dt);
+            }
+            for npc in members.shared.copied().drain(..) {
+                if let Some(mut brain) = world.get_mut::<Brain>(npc) {
+                    brain.bypass_change_detection().forget_copy();
+                }
+            }
+        });
     });
-    npcs.clear();
     abort_discarded(world);
 }
 
 #[cfg(feature = "live")]
-fn serve_editor(world: &mut World, runtime: &mut Runtime<Turn<'static>>) {
-    let mut brains = world.query::<(Entity, Option<&Name>, &mut Brain)>();
-    runtime.serve(brains.iter_mut(world).filter_map(|(npc, name, brain)| {
-        let name = name.map_or_else(|| npc.to_string().into(), |name| std::borrow::Cow::Borrowed(name.as_str()));
-        Some((npc.to_bits(), name, brain.into_inner().agent.as_mut()?))
+fn serve_editor(world: &World, runtime: &mut Runtime<Turn<'static>>, members: &Members) {
+    use std::borrow::Cow;
+    let mut crowd = members.shared.write();
+    let enabled = members.list.iter().zip(crowd.iter_mut()).filter(|(member, _)| !member.is_frozen);
+    runtime.serve(enabled.map(|(member, agent)| {
+        let npc = member.seat.npc;
+        let name = world.get::<Name>(npc).map_or_else(|| npc.to_string().into(), |name| Cow::from(name.as_str()));
+        (npc.to_bits(), name, agent)
     }));
 }
 
-fn tick(world: &mut World, runtime: &Runtime<Turn<'static>>, npc: Entity, dt: f32) {
-    let Some(mut brain) = world.get_mut::<Brain>(npc) else { return };
-    let Some(agent) = brain.take_agent(runtime, npc) else { return };
-    let mut detached = DetachedAgent { npc, agent, tasks: std::mem::take(&mut brain.tasks) };
-    brain.is_ticking = true;
-    detached.collect_reports(world);
-    runtime.tick(&mut detached.agent, &mut Turn { world, npc }, dt);
-    detached.apply_events(world);
-    match world.get_mut::<Brain>(npc) {
-        Some(mut brain) if brain.is_ticking => {
-            brain.agent = Some(detached.agent);
-            brain.tasks = detached.tasks;
-            brain.is_ticking = false;
-        }
-        // The brain was removed or replaced during its own tick.
-        _ => world.get_resource_or_init::<Discarded>().0.push(detached),
-    }
-}
-
-impl DetachedAgent {
-    /// Tells the agent how its actions stand. Those that have ended are despawned before the tick, so that the next
-    /// can take their place at once.
-    fn collect_reports(&mut self, world: &mut World) {
-        self.tasks.retain(|&RunningTask { id, entity }| {
-            let is_running = if let Some(mut task) = world.get_mut::<Task>(entity) {
-                task.bypass_change_detection().report(id, &mut self.agent);
-                task.is_running()
-            } else {
-                // The game has despawned the action, or removed its `Task`.
-                self.agent.report(id, Status::Failure, true);
-                false
-            };
-            if !is_running {
-                world.try_despawn(entity).ok();
-            }
-            is_running
-        });
-    }
-
-    /// Starts and stops actions as the agent has asked, and passes its other events on as messages.
-    fn apply_events(&mut self, world: &mut World) {
-        let npc = self.npc;
-        for event in self.agent.events() {
-            let index_of = |id: TaskId| self.tasks.iter().position(|task| task.id == id);
-            match event {
-                Event::TaskStarted { task, kind, args } => {
-                    if let Some(start) = world.resource::<Registered>().starters.get(&*kind).cloned() {
-                        let entity = start(world, &Args { npc, values: args });
-                        self.tasks.push(RunningTask { id: task, entity });
-                    }
-                }
-                Event::TaskYield { task, requested } => {
-                    if let Some(index) = index_of(task)
-                        && let Some(mut task) = world.get_mut::<Task>(self.tasks[index].entity)
-                    {
-                        task.yield_requested = requested;
-                    }
-                }
-                Event::TaskAborted { task } => {
-                    let Some(index) = index_of(task) else { continue };
-                    let entity = self.tasks.remove(index).entity;
-                    if world.get::<Task>(entity).is_some_and(Task::is_running) {
-                        world.trigger(Aborted { entity, npc });
-                        world.flush();
-                    }
-                    world.try_despawn(entity).ok();
-                }
-                event => {
-                    world.write_message(BrainMessage { npc, event });
-                }
-            }
-        }
-    }
-}
-
-/// Aborts the actions of a brain that is being removed or replaced.
-pub(crate) fn discard_brain(
-    event: On<Discard<Brain>>,
-    mut brains: Query<&mut Brain, Allow<Disabled>>,
-    mut commands: Commands,
+/// Nothing changes the world until all have ticked. Their actions then start in the crowd's order, so the number of
+/// threads makes no difference.
+fn tick_in_parallel(
+    world: &mut World,
+    runtime: &Runtime<Turn<'static>>,
+    members: &mut Members,
+    spares: &mut Spares,
+    dt: f32,
 ) {
-    let Ok(mut brain) = brains.get_mut(event.entity) else { return };
-    let Some(agent) = brain.agent.take() else { return };
-    let detached = DetachedAgent { npc: event.entity, agent, tasks: std::mem::take(&mut brain.tasks) };
-    commands.queue(|world: &mut World| {
-        world.get_resource_or_init::<Discarded>().0.push(detached);
-        abort_discarded(world);
-    });
+    let events_by_chunk = {
+        let mut crowd = members.shared.write();
+        let chunks = crowd.chunks();
+        spares.empty_worlds.resize_with(chunks.len(), World::new);
+        let jobs = chunks.zip(&mut spares.empty_worlds);
+        let tick = |(chunk, empty_world)| tick_chunk(chunk, runtime, &members.list, world, empty_world, dt);
+        match ComputeTaskPool::try_get().filter(|_| jobs.len() > 1) {
+            Some(threads) => threads.scope(|scope| {
+                for job in jobs {
+                    scope.spawn(async move { tick(job) });
+                }
+            }),
+            None => jobs.map(tick).collect(),
+        }
+    };
+    for (index, event) in events_by_chunk.into_iter().flatten() {
+        actions::apply(event, &mut members.list[index], world);
+    }
 }
 
-/// During a tick the runtime is out of the world, so this does nothing until that has ended.
-fn abort_discarded(world: &mut World) {
-    world.try_resource_scope(|world, regraft: Mut<Regraft>| {
-        while let Some(mut detached) = world.get_resource_mut::<Discarded>().and_then(|mut discarded| discarded.0.pop())
-        {
-            regraft.0.abort(&mut detached.agent, &mut Turn { world, npc: detached.npc });
-            detached.apply_events(world);
+/// Gives the events of its agents, each with that agent's index.
+fn tick_chunk(
+    mut chunk: Chunk,
+    runtime: &Runtime<Turn<'static>>,
+    members: &[Member],
+    world: &World,
+    empty_world: &mut World,
+    dt: f32,
+) -> Vec<(usize, Event)> {
+    let mut events = Vec::new();
+    chunk.tick(runtime, dt, |index, turn| {
+        let member = &members[index];
+        if !member.is_frozen {
+            turn.tick(&mut Turn::beside_others(world, empty_world, member.seat.npc));
+            events.extend(turn.events().map(|event| (index, event)));
         }
     });
+    events
+}
+
+/// Each agent is out of the crowd for its tick, so that its nodes can have the whole world, other brains included.
+fn tick_in_turn(
+    world: &mut World,
+    runtime: &Runtime<Turn<'static>>,
+    members: &mut Members,
+    spares: &mut Spares,
+    dt: f32,
+) {
+    let mut awake = Vec::new();
+    members.shared.write().tick(runtime, dt, |index, _| awake.push(index));
+    for index in awake {
+        let member = &mut members.list[index];
+        let npc = member.seat.npc;
+        // An earlier tick may have removed or replaced the brain, or asked something of it.
+        let brain = world.get_mut::<Brain>(npc).filter(|brain| brain.index() == Some(index));
+        let Some(mut brain) = brain.filter(|_| !member.is_frozen) else { continue };
+        let mut crowd = members.shared.write();
+        brain.bypass_change_detection().do_requests(&mut crowd, runtime);
+        let Some(mut agent) = crowd.lend(index, spares.stand_in.take()) else { continue };
+        drop(crowd);
+
+        member.seat.move_to(None);
+        runtime.tick(&mut agent, &mut Turn::alone(world, npc), dt);
+        for event in agent.events() {
+            actions::apply(event, member, world);
+        }
+        member.seat.move_to(Some(index));
+        spares.stand_in = members.shared.write().take_back(index, agent);
+    }
 }

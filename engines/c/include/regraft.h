@@ -179,6 +179,9 @@ typedef struct RegraftFile {
 // A bug in Regraft. The call stopped part of the way.
 #define REGRAFT_INTERNAL 10
 
+// The bytes aren't a bundle, or it is damaged, or an older version has packed it.
+#define REGRAFT_INVALID_BUNDLE 11
+
 // There are no more events.
 #define REGRAFT_EVENT_NONE 0
 
@@ -509,6 +512,13 @@ RegraftResult regraft_load_files(struct RegraftNodes nodes,
                                  const struct RegraftFile *files,
                                  size_t count,
                                  struct RegraftRuntime *runtime);
+
+// Loads a project that `regraft pack` has made into a bundle. The bytes aren't needed afterwards. A tree that has a
+// node which this game lacks doesn't stop the others: see regraft_problems.
+RegraftResult regraft_load_bundle(struct RegraftNodes nodes,
+                                  const uint8_t *bytes,
+                                  size_t size,
+                                  struct RegraftRuntime *runtime);
 
 // Aborts what its agents are doing, and frees it with them.
 RegraftResult regraft_destroy(struct RegraftRuntime runtime);

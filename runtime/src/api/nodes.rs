@@ -41,6 +41,12 @@ impl<C: Context> Nodes<C> {
         Self::default()
     }
 
+    /// How many have been registered.
+    #[doc(hidden)]
+    pub fn count(&self) -> usize {
+        self.registered.len()
+    }
+
     /// An action that needs no memory of its own.
     pub fn action(
         &mut self,

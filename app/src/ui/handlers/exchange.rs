@@ -1,4 +1,4 @@
-//! Bringing other tools' trees in, and taking pictures out.
+//! Bringing other tools' trees in, and taking pictures and bundles out.
 
 use std::path::Path;
 
@@ -76,9 +76,34 @@ fn export_to(editor: &mut Editor, path: &Path) -> Edit {
     let statuses = editor.run().statuses_in(tree);
     let picture = Picture { name: tree.name(), tree: tree.doc, kinds: tree.kinds, statuses };
     let text = picture.write(Format::of(path));
+    write_unless_declined(editor, path, text.into_bytes());
+    Ok(())
+}
+
+pub fn pack(editor: &mut Editor) {
+    let prompt = PathPrompt {
+        title: tr!("Pack the project as one bundle, for a game to ship with"),
+        verb: tr!("Pack"),
+        suggested_name: "ai.regraft".to_owned(),
+        lists_any_file: true,
+    };
+    editor.ask_for_path(prompt, pack_to);
+}
+
+fn pack_to(editor: &mut Editor, path: &Path) -> Edit {
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("regraft")) {
+        return Err(tr!("End the name in .regraft."));
+    }
+    let bundle = regraft::pack(editor.workspace.sources()).map_err(|_| tr!("Fix the errors under Problems first."))?;
+    write_unless_declined(editor, path, bundle);
+    Ok(())
+}
+
+/// Asks before it replaces a file.
+fn write_unless_declined(editor: &mut Editor, path: &Path, bytes: Vec<u8>) {
     let target = path.to_owned();
     let write = move |editor: &mut Editor| {
-        regraft_formats::save(&target, &text).map_err(|error| tr!("Can't write {0}: {1}", target.display(), error))?;
+        regraft_formats::save(&target, &bytes).map_err(|error| tr!("Can't write {0}: {1}", target.display(), error))?;
         editor.inform(tr!("Saved {0}", target.display()));
         Ok(())
     };
@@ -89,5 +114,4 @@ fn export_to(editor: &mut Editor, path: &Path) -> Edit {
         let written = write(editor);
         editor.report(written);
     }
-    Ok(())
 }

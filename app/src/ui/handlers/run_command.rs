@@ -28,6 +28,7 @@ pub fn run_command(editor: &mut Editor, command: Command) -> Edit {
         Command::SaveAs => file::save_as(editor),
         Command::SaveAll => file::save_all(editor)?,
         Command::Import => exchange::import(editor),
+        Command::Pack => exchange::pack(editor),
         Command::Export => exchange::export(editor),
         Command::CloseTab => file::close_active_tab(editor),
         Command::Quit => editor.app_request = Some(AppRequest::Quit),

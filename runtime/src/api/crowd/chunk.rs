@@ -120,6 +120,6 @@ impl Chunk<'_> {
 }
 
 #[cold]
-fn no_such_agent(index: usize) -> Error {
+pub(super) fn no_such_agent(index: usize) -> Error {
     Error::new(ErrorKind::NotFound, format!("there is no agent {index} here"))
 }

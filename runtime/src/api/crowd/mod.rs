@@ -9,7 +9,7 @@ pub use chunk::{Chunk, Turn};
 pub use keys::Keys;
 
 use super::{Context, Runtime};
-use crate::base::{Error, Key, KeyValue};
+use crate::base::{Error, Key, KeyValue, Value};
 use crate::state::Agent;
 
 /// Owns many agents of one runtime, and doesn't touch one that is asleep: in a wait, on an external action, or in an
@@ -103,6 +103,19 @@ impl Crowd {
         self.set_some(key, [(index, value)])
     }
 
+    /// As [`Self::set`], for a key that is only known at run time.
+    ///
+    /// # Errors
+    /// If there is no such agent or key, or the value doesn't fit it.
+    pub fn set_value(&mut self, index: usize, key: &str, value: &Value) -> Result<(), Error> {
+        let agent = self.agents.get_mut(index).ok_or_else(|| chunk::no_such_agent(index))?;
+        let result = agent.set_value(key, value);
+        if agent.core.is_roused() {
+            self.blocks[index / BLOCK].wake(index % BLOCK, agent);
+        }
+        result
+    }
+
     /// Sets a key, or a tuple of keys, of each agent in turn, for as long as there are `values`.
     ///
     /// # Errors
@@ -134,6 +147,24 @@ impl Crowd {
     #[inline(always)]
     pub fn tick<C: Context>(&mut self, runtime: &Runtime<C>, dt: f32, each: impl FnMut(usize, &mut Turn<C>)) {
         self.whole().tick(runtime, dt, each);
+    }
+
+    /// For a binding whose nodes may look at the crowd: takes out an agent that has left its turn unused, to be ticked
+    /// with [`Runtime::tick`]. The `stand_in`, or else a copy, holds its place until [`Self::take_back`].
+    #[doc(hidden)]
+    pub fn lend(&mut self, index: usize, stand_in: Option<Agent>) -> Option<Agent> {
+        let agent = self.agent_mut(index)?;
+        agent.forget_naps();
+        let stand_in = stand_in.unwrap_or_else(|| agent.clone());
+        Some(std::mem::replace(agent, stand_in))
+    }
+
+    /// Takes back an agent that has just been ticked, and gives its stand-in.
+    #[doc(hidden)]
+    pub fn take_back(&mut self, index: usize, agent: Agent) -> Option<Agent> {
+        let stand_in = std::mem::replace(self.agents.get_mut(index)?, agent);
+        self.blocks[index / BLOCK].put_to_sleep_if_idle(index % BLOCK, &self.agents[index]);
+        Some(stand_in)
     }
 
     /// Splits it for the game's own threads. A frame ticks each chunk once.

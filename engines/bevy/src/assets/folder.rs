@@ -1,4 +1,4 @@
-//! A project's files as assets, from which the runtime is made and reloaded.
+//! A project's files as assets, which are reloaded as they change. It needs a folder that can be listed.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -14,10 +14,10 @@ use bevy_tasks::futures::check_ready;
 use bevy_tasks::futures_lite::StreamExt;
 use bevy_tasks::{IoTaskPool, Task};
 use bevy_time::{Real, Time};
+use regraft::Runtime;
 use regraft::formats::{FileKind, SourceFile, Sources, relative_path};
-use regraft::{Problem, Runtime};
 
-use crate::nodes::Registered;
+use crate::nodes::take_nodes;
 use crate::{Regraft, Reloaded};
 
 /// How often the folder is looked through for new files.
@@ -26,7 +26,7 @@ const LISTING_INTERVAL: Duration = Duration::from_millis(500);
 /// A file with errors loads too, so that the runtime can say what they are and keep the last good version.
 /// It holds None for a file outside the project's folder.
 #[derive(Asset, TypePath)]
-pub(crate) struct ProjectFile(Option<Arc<SourceFile>>);
+pub(super) struct ProjectFile(Option<Arc<SourceFile>>);
 
 /// It claims no extension, so the game's other `.json` files stay the game's.
 #[derive(TypePath)]
@@ -53,7 +53,7 @@ impl AssetLoader for Loader {
 }
 
 #[derive(Resource)]
-pub(crate) struct Project {
+pub(super) struct Project {
     folder: PathBuf,
     files: HashMap<PathBuf, Handle<ProjectFile>>,
     listing: Option<Task<Result<Vec<PathBuf>, BevyError>>>,
@@ -61,12 +61,7 @@ pub(crate) struct Project {
     listed_at: Option<Duration>,
 }
 
-/// The options for the link to the editor, until it is opened.
-#[cfg(feature = "live")]
-#[derive(Resource)]
-pub(crate) struct PendingLink(pub Option<regraft::live::LinkOptions>);
-
-pub(crate) fn install(app: &mut App, folder: &str) {
+pub(super) fn install(app: &mut App, folder: &str) {
     app.init_asset::<ProjectFile>().register_asset_loader(Loader { folder: folder.to_owned() });
     app.insert_resource(Project { folder: folder.into(), files: HashMap::new(), listing: None, listed_at: None });
 }
@@ -98,7 +93,7 @@ async fn list(server: AssetServer, root: PathBuf) -> Result<Vec<PathBuf>, BevyEr
 }
 
 /// Loads the project's files, and while Bevy watches for changes, those that are added later.
-pub(crate) fn find_files(mut project: ResMut<Project>, server: Res<AssetServer>, time: Res<Time<Real>>) {
+pub(super) fn find_files(mut project: ResMut<Project>, server: Res<AssetServer>, time: Res<Time<Real>>) {
     if let Some(listed) = project.listing.as_mut().and_then(check_ready) {
         let is_first = project.listed_at.replace(time.elapsed()).is_none();
         match listed {
@@ -120,7 +115,7 @@ pub(crate) fn find_files(mut project: ResMut<Project>, server: Res<AssetServer>,
 }
 
 /// Makes the runtime once every file is there.
-pub(crate) fn start(world: &mut World) {
+pub(super) fn start(world: &mut World) {
     let project = world.resource::<Project>();
     let server = world.resource::<AssetServer>();
     let is_settled = |file| server.is_loaded(file) || server.load_state(file).is_failed();
@@ -131,37 +126,21 @@ pub(crate) fn start(world: &mut World) {
     for file in loaded_files(world.resource()) {
         sources.insert(file);
     }
-    let runtime = Runtime::from_sources(sources, std::mem::take(&mut world.resource_mut::<Registered>().nodes));
-    log_problems(&runtime.problems());
-    world.insert_resource(Regraft(runtime));
-    #[cfg(feature = "live")]
-    if let Some(options) = world.resource_mut::<PendingLink>().0.take() {
-        match world.resource_mut::<Regraft>().0.open_link(options) {
-            Ok(link) => tracing::info!("the editor can connect to {} with the token {}", link.address, link.token),
-            Err(error) => tracing::warn!("{error}"),
-        }
-    }
+    super::put_to_work(Runtime::from_sources(sources, take_nodes(world)), world);
 }
 
 fn loaded_files(assets: &Assets<ProjectFile>) -> impl Iterator<Item = Arc<SourceFile>> {
     assets.iter().filter_map(|(_, file)| file.0.clone())
 }
 
-fn log_problems(problems: &[Problem]) {
-    for problem in problems {
-        tracing::warn!("{problem}");
-    }
-}
-
 /// Hands changed files to the runtime. It compares them instead of trusting events, which a fixed schedule can miss.
-pub(crate) fn reload(
+pub(super) fn reload(
     regraft: Option<ResMut<Regraft>>,
     files: Res<Assets<ProjectFile>>,
     mut known: Local<Option<Sources>>,
     mut reloaded: MessageWriter<Reloaded>,
 ) {
     let Some(mut regraft) = regraft else { return };
-    let mut reports = regraft.0.update();
     let known = known.get_or_insert_with(|| regraft.0.sources().clone());
     if files.is_changed() {
         let is_new = |file: &Arc<SourceFile>| {
@@ -172,14 +151,7 @@ pub(crate) fn reload(
             known.insert(file.clone());
         }
         if !changed.is_empty() {
-            reports.push(regraft.0.reload_sources(changed));
+            super::announce(regraft.0.reload_sources(changed), &mut reloaded);
         }
-    }
-    for report in reports {
-        log_problems(&report.problems);
-        for loss in &report.lost {
-            tracing::warn!("{loss}");
-        }
-        reloaded.write(Reloaded(report));
     }
 }
