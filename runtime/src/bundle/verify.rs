@@ -234,7 +234,11 @@ impl Verifier<'_> {
         } else {
             node.lanes == lanes && self.takes_run(lanes.start, lanes.len() as u32, Owner::Lane)
         };
-        has_its_lanes && child_counts_of(&node.op).contains(&child_count) && self.has_sound_fields(&node.op)
+        let acts = node.op.calls_game().is_some_and(|game| !game.is_condition);
+        has_its_lanes
+            && (node.has_effect || !acts)
+            && child_counts_of(&node.op).contains(&child_count)
+            && self.has_sound_fields(&node.op)
     }
 
     fn has_sound_fields(&mut self, op: &Op) -> bool {

@@ -8,7 +8,7 @@ use super::Host;
 use super::function::prepare_arguments;
 use super::game_call::Occasion;
 use crate::base::{Entity, Event, Key, KeyValue, Listen, Message, Plain, Recipient, Value, hash};
-use crate::program::ops::{Argument, CallSite, Scalar};
+use crate::program::ops::{Argument, CallSite, Scalar, ScalarSort};
 use crate::program::{Encoding, as_narrow};
 use crate::state::{AgentCore, Evaluate, Evaluator, KeysOnly, Scope};
 
@@ -40,24 +40,34 @@ impl<'a> Call<'a> {
     /// Asking for one that wasn't registered gives the type's default, and an [`Event::Fault`](crate::Event::Fault).
     #[inline(always)]
     pub fn get<T: KeyValue>(&mut self, param: Key<T>) -> T {
-        match self.site.scalars.get(param.hash).and_then(|scalar| self.read_scalar(scalar)) {
+        let [first, second] = self.site.scalars.candidates(param.hash);
+        if let Some(value) = self.read_scalar(first, param.hash) {
+            return value;
+        }
+        match self.read_scalar(second, param.hash) {
             Some(value) => value,
             None => self.get_any(param),
         }
     }
 
     /// A shortcut for the commonest arguments: a number, a bool or an entity, as a literal or in an agent's key.
+    /// The compiler keeps only the tests for sorts that a `T` can be read from.
     #[inline(always)]
-    fn read_scalar<T: KeyValue>(&self, scalar: &Scalar) -> Option<T> {
-        match *scalar {
-            Scalar::Narrow(number) => T::from_plain(Plain::Narrow(number)),
-            Scalar::ActorKey(..) if self.scope.outer.instance().is_some() => None,
-            Scalar::ActorKey(encoding, word) => from_word((encoding, self.scope.words.get(word as usize)?.get())),
-            Scalar::Key(key) => self.scope.first_word(key).and_then(from_word),
-            Scalar::Other(encoding, small) => {
-                std::hint::cold_path();
-                from_word((encoding, i64::from(small) as u64))
-            }
+    fn read_scalar<T: KeyValue>(&self, scalar: &Scalar, hash: u64) -> Option<T> {
+        if let Some(number) = T::from_plain(Plain::Narrow(f32::from_bits(scalar.data)))
+            && scalar.is(hash, ScalarSort::Narrow)
+        {
+            return Some(number);
+        }
+        let encoding = plain_encoding::<T>()?;
+        if scalar.is(hash, ScalarSort::ActorKey(encoding)) && self.scope.outer.instance().is_none() {
+            from_word((encoding, self.scope.words.get(scalar.data as usize)?.get()))
+        } else if scalar.is(hash, ScalarSort::Key) {
+            self.scope.first_word(scalar.data).and_then(from_word)
+        } else if encoding != Encoding::Float && scalar.is(hash, ScalarSort::Small(encoding)) {
+            from_word((encoding, i64::from(scalar.data.cast_signed()).cast_unsigned()))
+        } else {
+            None
         }
     }
 
@@ -212,6 +222,13 @@ impl<'a> Call<'a> {
         let node = Some(self.scope.node_ref(self.site.node));
         self.core.fault(node, format!("`{}` {what}", self.site.kind));
     }
+}
+
+/// How the word is stored that a `T` can be read from, if there is one.
+#[inline(always)]
+fn plain_encoding<T: KeyValue>() -> Option<Encoding> {
+    let all = [Encoding::Float, Encoding::Int, Encoding::Bool, Encoding::Entity];
+    all.into_iter().find(|&encoding| from_word::<T>((encoding, 0)).is_some())
 }
 
 #[inline(always)]

@@ -45,8 +45,8 @@ impl Agent {
     /// Starts loading its mounted trees into the cache. A tick that came to them cold would have to wait.
     #[inline(always)]
     pub(crate) fn warm_up(&self) {
-        if let [first, .., last] | [first @ last] = self.main.mounts() {
-            std::hint::black_box(first.instance.is_some() & last.is_chosen());
+        if let Some(first) = self.main.mounts().first() {
+            std::hint::black_box(first.is_chosen());
         }
     }
 

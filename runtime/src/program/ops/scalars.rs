@@ -2,75 +2,114 @@
 
 use super::Argument;
 use crate::base::{Entity, Value};
-use crate::program::{Encoding, Expr, KeyIndex, KeyInfo, KeySource, Word};
+use crate::program::{Encoding, Expr, KeyInfo, KeySource};
 
 const PLACES: usize = 8;
 
-/// A small hash table of the arguments that are a key, or a literal of one word. One that finds no place is left out.
+/// A small hash table of the arguments that are a key, or a literal of one word. Each name has two places where it may
+/// be, which are known when the game is compiled. One that finds neither free is left out.
 #[derive(Clone)]
-pub(crate) struct Scalars {
-    /// Which bits of a name's hash give its place.
-    shift: u32,
-    table: [(u64, Scalar); PLACES],
+pub(crate) struct Scalars([Scalar; PLACES]);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Scalar {
+    /// The hash of its name, with its sort mixed in, so that one comparison tests both.
+    label: u64,
+    pub data: u32,
 }
 
-// Tags that lie far apart are matched by comparing, which is quicker here than a jump through a table.
+/// What a [`Scalar`]'s data is.
 #[derive(Clone, Copy)]
-#[repr(u16)]
-pub(crate) enum Scalar {
-    /// An actor key, and where the tree stores it when it runs as the main tree.
-    ActorKey(Encoding, Word) = 1,
-    Key(KeyIndex) = 1000,
-    /// A float, as a game that asks for an `f32` gets it.
-    Narrow(f32) = 2000,
-    /// A small literal, or with [`Encoding::Object`], anything else.
-    Other(Encoding, i32) = 3000,
+pub(crate) enum ScalarSort {
+    /// The bits of a float, as a game that asks for an `f32` gets it.
+    Narrow,
+    /// A small literal, as an `i32`.
+    Small(Encoding),
+    /// The word in which the tree stores an actor key, when it runs as the main tree.
+    ActorKey(Encoding),
+    /// The index of any other key.
+    Key,
+}
+
+impl ScalarSort {
+    #[inline(always)]
+    fn label(self, hash: u64) -> u64 {
+        let number = match self {
+            Self::Narrow => 0,
+            Self::Key => 1,
+            Self::Small(encoding) => 8 + encoding as u64,
+            Self::ActorKey(encoding) => 16 + encoding as u64,
+        };
+        hash ^ number
+    }
 }
 
 #[inline(always)]
-fn place(hash: u64, shift: u32) -> usize {
-    hash.wrapping_shr(shift) as usize % PLACES
+fn places(hash: u64) -> [usize; 2] {
+    let first = hash as usize % PLACES;
+    let step = 1 + (hash >> 40) as usize % (PLACES - 1);
+    [first, (first + step) % PLACES]
 }
 
 impl Scalars {
-    pub const NONE: Self = Self { shift: 0, table: [(0, Scalar::NONE); PLACES] };
+    pub const NONE: Self = Self([Scalar::NONE; PLACES]);
 
     /// `keys` are the tree's. Without them, reading a key takes a little longer.
     pub fn of(arguments: &[Argument], keys: &[KeyInfo]) -> Self {
-        let places_used =
-            |shift| arguments.iter().fold(0u8, |used, next| used | 1 << place(next.hash, shift)).count_ones();
-        let has_no_clash = |&shift: &u32| places_used(shift) as usize == arguments.len();
-        let shift = (0..60).find(has_no_clash).or_else(|| (0..60).max_by_key(|&shift| places_used(shift))).unwrap_or(0);
-        let mut table = Self::NONE.table;
+        let mut table = Self::NONE.0;
+        let mut hashes = [0; PLACES];
         for argument in arguments {
-            table[place(argument.hash, shift)] = (argument.hash, Scalar::of(&argument.input, keys));
+            let Some((sort, data)) = sort_of(&argument.input, keys) else { continue };
+            let mut hash = argument.hash;
+            let mut scalar = Scalar { label: sort.label(hash), data };
+            let mut place = places(hash)[0];
+            // It takes the place, and whichever was there moves to its own other one.
+            for _ in 0..PLACES {
+                std::mem::swap(&mut table[place], &mut scalar);
+                std::mem::swap(&mut hashes[place], &mut hash);
+                if scalar == Scalar::NONE {
+                    break;
+                }
+                let [first, second] = places(hash);
+                place = if place == first { second } else { first };
+            }
         }
-        Self { shift, table }
+        Self(table)
     }
 
+    /// Where the argument of this name is, if anywhere.
     #[inline(always)]
-    pub fn get(&self, hash: u64) -> Option<&Scalar> {
-        let (found, scalar) = &self.table[place(hash, self.shift)];
-        (*found == hash).then_some(scalar)
+    pub fn candidates(&self, hash: u64) -> [&Scalar; 2] {
+        let [first, second] = places(hash);
+        [&self.0[first], &self.0[second]]
     }
 }
 
 impl Scalar {
-    const NONE: Self = Self::Other(Encoding::Object, 0);
+    const NONE: Self = Self { label: 0, data: 0 };
 
-    fn of(input: &Expr, keys: &[KeyInfo]) -> Self {
-        match *input {
-            Expr::Key(index) => match keys.get(index as usize) {
-                Some(key @ KeyInfo { source: KeySource::Actor | KeySource::Group, .. }) => {
-                    Self::ActorKey(key.encoding, key.offset)
-                }
-                _ => Self::Key(index),
-            },
-            Expr::Const(Value::Float(number)) if number.abs() <= f32::MAX.into() => Self::Narrow(number as f32),
-            Expr::Const(Value::Int(number)) if let Ok(small) = number.try_into() => Self::Other(Encoding::Int, small),
-            Expr::Const(Value::Bool(flag)) => Self::Other(Encoding::Bool, flag.into()),
-            Expr::Const(Value::Entity(Entity::NONE)) => Self::Other(Encoding::Entity, -1),
-            _ => Self::NONE,
-        }
+    /// Whether it is the argument whose name has this `hash`, and of this sort.
+    #[inline(always)]
+    pub fn is(&self, hash: u64, sort: ScalarSort) -> bool {
+        self.label == sort.label(hash)
     }
+}
+
+fn sort_of(input: &Expr, keys: &[KeyInfo]) -> Option<(ScalarSort, u32)> {
+    let small = |encoding, number: i32| (ScalarSort::Small(encoding), number.cast_unsigned());
+    Some(match *input {
+        Expr::Key(index) => match keys.get(index as usize) {
+            Some(key @ KeyInfo { source: KeySource::Actor | KeySource::Group, .. }) => {
+                (ScalarSort::ActorKey(key.encoding), key.offset)
+            }
+            _ => (ScalarSort::Key, index),
+        },
+        Expr::Const(Value::Float(number)) if number.abs() <= f32::MAX.into() => {
+            (ScalarSort::Narrow, (number as f32).to_bits())
+        }
+        Expr::Const(Value::Int(number)) => small(Encoding::Int, number.try_into().ok()?),
+        Expr::Const(Value::Bool(flag)) => small(Encoding::Bool, flag.into()),
+        Expr::Const(Value::Entity(Entity::NONE)) => small(Encoding::Entity, -1),
+        _ => return None,
+    })
 }
