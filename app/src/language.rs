@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use regraft_formats::{NodeDescription, Problem, Role};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,4 +60,38 @@ macro_rules! tr {
 pub fn quoted(message: &str) -> String {
     let marks = ["", "“"].into_iter().chain(["”", "“"].into_iter().cycle());
     marks.zip(message.split('`')).flat_map(|(mark, piece)| [mark, piece]).collect()
+}
+
+/// A message of the checker, in the editor's terms and the current language.
+pub fn reworded(message: &str) -> String {
+    crate::problem_text::reworded(message, &*rust_i18n::locale() != "en")
+}
+
+/// A problem's cause, without the parameter that it may start with.
+pub fn cause_of(problem: &Problem) -> String {
+    let prefix = problem.field.last().map(|name| format!("`{name}`: ")).unwrap_or_default();
+    reworded(problem.message.strip_prefix(&prefix).unwrap_or(&problem.message))
+}
+
+/// A problem's cause, after the title that its parameter has in the Inspector.
+pub fn message_of(problem: &Problem) -> String {
+    match problem.field.last().filter(|name| problem.message.starts_with(&format!("`{name}`: "))) {
+        Some(name) => {
+            tr!("{0}: {1}", translate(&NodeDescription::new(Role::Action).title_for(name)), cause_of(problem))
+        }
+        None => cause_of(problem),
+    }
+}
+
+/// A problem in one line, with its file.
+pub fn summary_of(problem: &Problem) -> String {
+    let line = problem.position.map(|position| format!(":{}", position.line)).unwrap_or_default();
+    format!("{}{line}: {}", problem.file, message_of(problem))
+}
+
+/// What a game or the preview says of a save that it hasn't taken whole.
+pub fn held_files_text(reload: &regraft::Reload) -> Option<String> {
+    let held = reload.held.first()?;
+    let cause = reload.problems.iter().find(|problem| problem.is_error()).map(summary_of).unwrap_or_default();
+    Some(tr!("{0} wasn't taken, and its last good version runs on. {1}", held, cause))
 }

@@ -14,5 +14,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 pub mod language;
 pub mod cli;
 pub mod model;
+pub mod problem_text;
 pub mod samples;
 pub mod ui;

@@ -14,6 +14,7 @@ mod huge_integers;
 mod ids;
 #[cfg(feature = "tools")]
 pub mod import;
+mod intent;
 mod keys;
 mod limits;
 mod listing;
@@ -43,6 +44,7 @@ pub use description::{Category, ChildCount, NodeDescription, NodesDoc, Param, Pa
 pub use disk::{BATCH_MARKER, SaveBatch, delete, save};
 pub use event::{EventDecl, EventSwap};
 pub use ids::new_id;
+pub use intent::{Intent, NodeAddress, Sign};
 pub use keys::{KeyDecl, Keys};
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NODES};
 pub use listing::project_files;
@@ -51,7 +53,7 @@ pub use project::{Archetype, ProjectDoc};
 pub use regraft_terms::*;
 pub use renamed::{OldNames, RenamedInProject, RenamedInTree, old_names, record_rename};
 pub use scenario::{Expectation, FiredEvent, Force, ScenarioDoc, ScenarioEvent, Stub, Swap};
-pub use scene::{Property, Scene, Thing, ThingChange, ThingKind};
+pub use scene::{Noise, Property, Scene, Thing, ThingChange, ThingKind};
 pub use sources::{Document, SourceFile, Sources};
 pub use traits::{ChildOrder, GateTest, Mounting, Traits};
 pub use tree::{Arg, EditorSection, Loose, Node, Note, Tags, TreeDoc};

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Conflict, FORMAT, Json, Outcome, Scene, Status, ThingChange, UnknownFields, is_default};
+use crate::{Conflict, FORMAT, Intent, Json, Noise, Outcome, Scene, Status, ThingChange, UnknownFields, is_default};
 
 /// One simulated run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,9 @@ pub struct ScenarioDoc {
     /// Seeds the NPC's dice.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "crate::read::whole")]
     pub seed: u64,
+    /// How many seeds, from `seed` on, its intents must hold for. One, if it is left out.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "crate::read::whole")]
+    pub seeds: Option<u64>,
     /// How the game's nodes behave, by kind.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub stubs: IndexMap<String, Stub>,
@@ -36,7 +39,10 @@ pub struct ScenarioDoc {
     /// What the game does to the NPC.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<ScenarioEvent>,
-    /// What must happen for the scenario to pass as a test.
+    /// What the designer means to be so, however the trees are tuned.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub intents: Vec<Intent>,
+    /// What must happen at exact ticks, for the scenario to pass as a test.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub expect: Vec<Expectation>,
     /// What a merge has left to be settled. Until it is, the file is refused.
@@ -65,13 +71,33 @@ impl ScenarioDoc {
             dt: default_dt(),
             ticks: default_ticks(),
             seed: 0,
+            seeds: None,
             stubs: IndexMap::new(),
             scene: None,
             events: Vec::new(),
+            intents: Vec::new(),
             expect: Vec::new(),
             conflicts: Vec::new(),
             unknown: UnknownFields::new(),
         }
+    }
+
+    /// Whether it checks anything.
+    pub fn is_test(&self) -> bool {
+        !self.intents.is_empty() || !self.expect.is_empty()
+    }
+
+    /// The same run, with nothing checked.
+    pub fn without_checks(&self) -> Self {
+        Self { seeds: None, intents: Vec::new(), expect: Vec::new(), ..self.clone() }
+    }
+
+    /// The tree and the id of each node that it names.
+    pub fn nodes_mut(&mut self) -> impl Iterator<Item = (&mut String, &str)> {
+        let forced = self.events.iter_mut().filter_map(|event| event.force.as_mut());
+        let watched = self.intents.iter_mut().flat_map(Intent::signs_mut).filter_map(|sign| sign.node_mut());
+        let forced = forced.map(|force| (&mut force.tree, force.node.as_str()));
+        forced.chain(watched.map(|node| (&mut node.tree, node.node.as_str())))
     }
 }
 
@@ -147,6 +173,9 @@ pub struct ScenarioEvent {
     /// Things of the scene that move or change, by name.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub change: IndexMap<String, ThingChange>,
+    /// A noise in the scene, for every NPC that can hear it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<Noise>,
 }
 
 /// A result that is forced on a node.

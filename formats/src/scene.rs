@@ -28,9 +28,15 @@ pub struct Thing {
     pub kind: ThingKind,
     /// Its middle.
     pub at: [f64; 2],
-    /// A building's width and height.
+    /// A building's or a wall's width and height.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub size: Option<[f64; 2]>,
+    /// The way that it faces at first, in degrees clockwise from the right.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub facing: Option<f64>,
+    /// How much damage it can take. A player has 100 without this, and an NPC has its `health` key if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub health: Option<f64>,
     /// What is true of it.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub is: BTreeSet<Property>,
@@ -48,10 +54,20 @@ pub struct Thing {
 impl Thing {
     /// A thing with no properties.
     pub fn new(kind: ThingKind, at: [f64; 2]) -> Self {
-        Self { kind, at, size: None, is: BTreeSet::new(), tree: None, keys: IndexMap::new(), group: None }
+        Self {
+            kind,
+            at,
+            size: None,
+            facing: None,
+            health: None,
+            is: BTreeSet::new(),
+            tree: None,
+            keys: IndexMap::new(),
+            group: None,
+        }
     }
 
-    /// Makes a change to it.
+    /// Makes the part of a change that takes no time: its place, and what is true of it.
     pub fn apply(&mut self, change: &ThingChange) {
         self.at = change.at.unwrap_or(self.at);
         if let Some(properties) = &change.is {
@@ -67,12 +83,16 @@ impl Thing {
 pub enum ThingKind {
     /// Someone who runs a tree.
     Npc,
+    /// Someone hostile, whom the designer steers.
+    Player,
     /// Someone friendly, who only moves when the scenario says so.
     Person,
     /// Someone hostile, who only moves when the scenario says so.
     Enemy,
     /// Four walls that NPCs walk around.
     Building,
+    /// A solid block, which nobody sees or walks through.
+    Wall,
     /// A way into the building that it stands on.
     Door,
     /// Another way in.
@@ -89,11 +109,13 @@ pub enum ThingKind {
 
 impl ThingKind {
     /// Every sort.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::Npc,
+        Self::Player,
         Self::Person,
         Self::Enemy,
         Self::Building,
+        Self::Wall,
         Self::Door,
         Self::Window,
         Self::Desk,
@@ -102,12 +124,27 @@ impl ThingKind {
         Self::Marker,
     ];
 
+    /// Whether it has a body that walks, faces some way and can be hurt.
+    pub fn is_someone(self) -> bool {
+        matches!(self, Self::Npc | Self::Player | Self::Person | Self::Enemy)
+    }
+
+    /// Its width and height when its `size` is left out. Only buildings and walls have one.
+    pub fn default_size(self) -> Option<[f64; 2]> {
+        match self {
+            Self::Building => Some([4.0, 4.0]),
+            Self::Wall => Some([4.0, 0.4]),
+            _ => None,
+        }
+    }
+
     /// The properties that mean something for this sort.
     pub fn properties(self) -> &'static [Property] {
         match self {
             Self::Door | Self::Window => &[Property::Locked, Property::Sturdy, Property::Open],
-            Self::Npc | Self::Person | Self::Enemy | Self::Desk => &[Property::HoldingKey],
-            Self::Building | Self::Horse | Self::Bush | Self::Marker => &[],
+            Self::Npc | Self::Player | Self::Person | Self::Enemy => &[Property::HoldingKey, Property::Down],
+            Self::Desk => &[Property::HoldingKey],
+            Self::Building | Self::Wall | Self::Horse | Self::Bush | Self::Marker => &[],
         }
     }
 }
@@ -127,6 +164,8 @@ pub enum Property {
     Broken,
     /// It has the key.
     HoldingKey,
+    /// It has no health left. It does nothing, and nobody looks for it.
+    Down,
 }
 
 /// What happens to a thing during a run.
@@ -140,4 +179,38 @@ pub struct ThingChange {
     /// All that is true of it from now on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub is: Option<BTreeSet<Property>>,
+    /// Where it walks to from now on, around whatever is in the way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub walk_to: Option<[f64; 2]>,
+    /// How much health it loses.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hurt: Option<f64>,
+}
+
+/// A sound. Each NPC that hears it gets the project's event [`Noise::EVENT`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a noise such as {\"at\": [7, 4]}")]
+pub struct Noise {
+    /// Where it is made.
+    pub at: [f64; 2],
+    /// How far it carries. Through a wall it carries half as far.
+    #[serde(default = "default_radius")]
+    pub radius: f64,
+}
+
+fn default_radius() -> f64 {
+    8.0
+}
+
+impl Noise {
+    /// The event that stands for hearing one.
+    pub const EVENT: &str = "noise";
+    /// The event's value that takes its place, if the project declares that as a vec2.
+    pub const PLACE: &str = "at";
+
+    /// One of the usual loudness.
+    pub fn at(at: [f64; 2]) -> Self {
+        Self { at, radius: default_radius() }
+    }
 }

@@ -105,8 +105,8 @@ fn respell_in_scenario(scenario: &mut ScenarioDoc) {
         if let Some(tree_name) = event.swap.as_mut().and_then(|swap| swap.tree.as_mut()) {
             respell(tree_name);
         }
-        if let Some(force) = &mut event.force {
-            respell(&mut force.tree);
-        }
+    }
+    for (tree_name, _) in scenario.nodes_mut() {
+        respell(tree_name);
     }
 }

@@ -23,6 +23,8 @@ pub struct Traits {
     pub polls: bool,
     /// Set if it has `values` for its [`ParamType::Event`] parameter: `In` if it sends them, `Out` if it writes them.
     pub event_values: Option<Direction>,
+    /// A parameter that is there so that trees from other tools run as they did. The editor tucks it away.
+    pub import_param: Option<&'static str>,
 }
 
 /// Which of a node's children runs when.

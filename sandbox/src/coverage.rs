@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use regraft::Event;
-use regraft_formats::{Node, Sources};
+use regraft_formats::{Node, Sources, TreeDoc};
 
 use crate::Tick;
 
@@ -23,18 +23,22 @@ impl Coverage {
         }
     }
 
-    /// Whether any run started this node.
-    pub fn reached(&self, tree: &str, id: &str) -> bool {
-        self.ids_by_tree.get(tree).is_some_and(|ids| ids.contains(id))
+    /// The ids of the nodes that the runs started in the tree `name`, which may have been renamed since. None if
+    /// they never entered it.
+    pub fn in_tree(&self, name: &str, tree: &TreeDoc) -> Option<&BTreeSet<Arc<str>>> {
+        let mut names = [name].into_iter().chain(tree.renamed.from.iter().rev().map(String::as_str));
+        names.find_map(|name| self.ids_by_tree.get(name))
     }
 
     /// The top node of each enabled branch that no run started, with its tree's name.
     pub fn unreached<'a>(&self, sources: &'a Sources) -> Vec<(&'a str, &'a Node)> {
         let mut unreached = Vec::new();
         for name in sources.tree_names() {
-            let mut stack: Vec<&Node> = sources.tree(name).and_then(|tree| tree.root.as_deref()).into_iter().collect();
+            let Some(tree) = sources.tree(name) else { continue };
+            let reached = self.in_tree(name, tree);
+            let mut stack: Vec<&Node> = tree.root.as_deref().into_iter().collect();
             while let Some(node) = stack.pop() {
-                if node.descendants().any(|node| self.reached(name, &node.id)) {
+                if node.descendants().any(|node| reached.is_some_and(|ids| ids.contains(node.id.as_str()))) {
                     stack.extend(node.children.iter().rev().map(AsRef::as_ref));
                 } else if !node.disabled {
                     unreached.push((name, node));

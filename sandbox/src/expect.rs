@@ -9,7 +9,8 @@ use regraft::{Problem, Value};
 use regraft_formats::{Expectation, Json, SourceFile};
 use serde_json::json;
 
-use crate::{AgentTick, Coverage, Simulation, Simulator, Stage, Tick, slot_summary};
+use crate::intent::Judge;
+use crate::{AgentTick, Breach, Coverage, Simulation, Simulator, Stage, Tick, slot_summary};
 
 /// The longest run that a test may be, so that a slip in `ticks` can't hang it.
 const MAX_TEST_TICKS: u64 = 1_000_000;
@@ -17,13 +18,15 @@ const MAX_TEST_TICKS: u64 = 1_000_000;
 /// How one scenario did as a test.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TestOutcome {
-    /// Every expectation held. There may have been none.
+    /// Every expectation and intent held. There may have been none.
     Passed {
-        /// How many expectations there were.
+        /// How many there were.
         expectations: usize,
     },
     /// A tick differed.
     Failed(Mismatch),
+    /// An intent didn't hold.
+    Unmet(Breach),
     /// It couldn't be run.
     Broken(Vec<Problem>),
 }
@@ -78,7 +81,7 @@ impl<'a> Expected<'a> {
     }
 }
 
-/// Runs the scenario in `file` against its expectations, and adds the nodes that it reaches to `coverage`.
+/// Runs the scenario in `file` against its expectations and intents, and adds the nodes that it reaches to `coverage`.
 pub fn run_test(project: &mut Simulator, file: &SourceFile, coverage: &mut Coverage) -> TestOutcome {
     let mut simulation = match project.start(file) {
         Ok(simulation) => simulation,
@@ -89,6 +92,12 @@ pub fn run_test(project: &mut Simulator, file: &SourceFile, coverage: &mut Cover
     if scenario.ticks > MAX_TEST_TICKS {
         problems.push(Problem::error(file.path(), "a test can have 1,000,000 ticks at most").in_field(&["ticks"]));
     }
+    let seeds = scenario.seeds.unwrap_or(1);
+    if seeds == 0 || (problems.is_empty() && seeds.saturating_mul(scenario.ticks.max(1)) > MAX_TEST_TICKS) {
+        let message = "a test needs at least one seed, and can have 1,000,000 ticks over all of them";
+        problems.push(Problem::error(file.path(), message).in_field(&["seeds"]));
+    }
+    let mut judge = Judge::new(&simulation, file.path(), &mut problems);
     let mut all_expected = Vec::new();
     for (index, expectation) in scenario.expect.iter().enumerate() {
         match Expected::new(expectation, &simulation) {
@@ -107,12 +116,33 @@ pub fn run_test(project: &mut Simulator, file: &SourceFile, coverage: &mut Cover
     for _ in 0..scenario.ticks {
         let tick = simulation.step();
         coverage.add(&tick);
+        judge.watch(&mut simulation, &tick);
         if mismatch.is_none() {
             let mut due = all_expected.iter().filter(|expected| expected.ticks.contains(&tick.number));
             mismatch = due.find_map(|due| compare(due.expectation, &tick.npcs[due.npc], &tick.stage).err());
         }
     }
-    mismatch.map_or(TestOutcome::Passed { expectations: all_expected.len() }, TestOutcome::Failed)
+    if let Some(mismatch) = mismatch {
+        return TestOutcome::Failed(mismatch);
+    }
+    judge.end_run(&simulation);
+    for later in 1..seeds {
+        if judge.has_breach() {
+            break;
+        }
+        let mut simulation = match project.start_with_seed(file, Some(scenario.seed.wrapping_add(later))) {
+            Ok(simulation) => simulation,
+            Err(problems) => return TestOutcome::Broken(problems),
+        };
+        for _ in 0..scenario.ticks {
+            let tick = simulation.step();
+            coverage.add(&tick);
+            judge.watch(&mut simulation, &tick);
+        }
+        judge.end_run(&simulation);
+    }
+    let passed = TestOutcome::Passed { expectations: all_expected.len() + scenario.intents.len() };
+    judge.verdict(&scenario).map_or(passed, TestOutcome::Unmet)
 }
 
 /// Holds one NPC's tick against an expectation, and stops at the first difference.

@@ -1,8 +1,9 @@
 //! A simulation that remembers its ticks, so that it can be rewound and given another future.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use regraft_formats::{FileKind, ScenarioEvent};
+use regraft_formats::{FileKind, ScenarioEvent, SourceFile};
 
 use crate::simulation::Checkpoint;
 use crate::size::SizeEstimator;
@@ -21,8 +22,6 @@ pub struct History {
     sizes: SizeEstimator,
     /// An index into `ticks`.
     position: usize,
-    /// The events that were added by hand, which belong to one future.
-    by_hand: Vec<ScenarioEvent>,
 }
 
 struct Remembered {
@@ -36,14 +35,8 @@ impl History {
     /// Starts at tick 0 of `simulation`.
     pub fn new(simulation: Simulation) -> Self {
         let start = simulation.state_as_tick();
-        let mut history = Self {
-            simulation,
-            ticks: VecDeque::new(),
-            bytes: 0,
-            sizes: SizeEstimator::default(),
-            position: 0,
-            by_hand: Vec::new(),
-        };
+        let mut history =
+            Self { simulation, ticks: VecDeque::new(), bytes: 0, sizes: SizeEstimator::default(), position: 0 };
         history.remember(start);
         history
     }
@@ -112,38 +105,32 @@ impl History {
         self.current()
     }
 
-    /// Makes `event` happen just before the next tick. In the past, that starts a new future.
+    /// Adds `event` to the scenario, for the next tick. In the past, that starts a new future.
     ///
     /// # Errors
     /// What is wrong with the event. Nothing is changed then.
     pub fn intervene(&mut self, event: ScenarioEvent) -> Result<(), String> {
-        let next = self.current().number + 1;
         let newest = self.ticks.len() - 1;
         if self.position < newest {
             self.rewind_to(self.position);
         }
-        if let Err(message) = self.simulation.schedule(event.clone()) {
+        if let Err(message) = self.simulation.schedule(event) {
             self.rewind_to(newest);
             return Err(message);
         }
-        // A value that is being dragged arrives many times, and only the last matters.
-        let is_replaced = |earlier: &ScenarioEvent| earlier.tick == next && differs_only_in_values(earlier, &event);
-        for dropped in self.by_hand.extract_if(.., |earlier| earlier.tick > next || is_replaced(earlier)) {
-            self.simulation.unschedule(&dropped);
-        }
-        self.by_hand.push(ScenarioEvent { tick: next, ..event });
         self.drop_later_ticks();
         Ok(())
     }
 
-    /// The events that were added by hand.
-    pub fn by_hand(&self) -> &[ScenarioEvent] {
-        &self.by_hand
+    /// The events that wait for the next tick.
+    pub fn upcoming(&self) -> impl Iterator<Item = &ScenarioEvent> {
+        self.simulation.scenario().events.iter().filter(|event| event.tick == self.current().number + 1)
     }
 
-    /// The events that were added by hand, and wait for the next tick.
-    pub fn upcoming(&self) -> impl Iterator<Item = &ScenarioEvent> {
-        self.by_hand.iter().filter(|event| event.tick == self.current().number + 1)
+    /// Takes a new version of a file from the position on, as a game takes a save.
+    pub fn reload(&mut self, file: Arc<SourceFile>) -> regraft::Reload {
+        self.forget_future();
+        self.simulation.reload(file)
     }
 
     /// Drops the ticks after the position, so that the next step simulates again.
@@ -174,10 +161,4 @@ impl History {
         }
         debug_assert!(self.position < self.ticks.len(), "the tick at the position is never forgotten");
     }
-}
-
-/// Whether two events set the same keys, and are alike apart from the values that they set and their ticks.
-fn differs_only_in_values(earlier: &ScenarioEvent, later: &ScenarioEvent) -> bool {
-    let with_later_values = ScenarioEvent { tick: later.tick, set: later.set.clone(), ..earlier.clone() };
-    !later.set.is_empty() && earlier.set.keys().eq(later.set.keys()) && with_later_values == *later
 }

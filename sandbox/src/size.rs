@@ -27,6 +27,7 @@ impl SizeEstimator {
             trees.map(|mounted| *self.node_counts.entry(mounted.tree.clone()).or_insert_with_key(count_nodes)).sum();
         nodes * NODE_BYTES
             + tick.npcs.iter().map(npc_bytes).sum::<usize>()
+            + 2 * size_of_val(tick.stage.noises.as_slice())
             + 2 * tick.stage.things.iter().map(actor_bytes).sum::<usize>()
     }
 }
@@ -34,7 +35,7 @@ impl SizeEstimator {
 fn npc_bytes(AgentTick { events, view, .. }: &AgentTick) -> usize {
     let keys = view.actor.iter().chain(&view.world).chain(view.trees.iter().flat_map(|tree| &tree.locals));
     let keys = keys.chain(view.group_keys()).chain(view.in_flight.iter().flat_map(|(_, message)| &message.values));
-    let running: usize = view.trees.iter().map(|tree| tree.running.capacity()).sum();
+    let running: usize = view.trees.iter().map(|tree| tree.running.capacity() + 2 * tree.timers.capacity()).sum();
     1024 * (1 + view.trees.len() + view.slots.len() + view.in_flight.len() + view.group.iter().len())
         + events.capacity() * size_of::<Event>()
         + events.iter().map(event_heap_bytes).sum::<usize>()

@@ -55,6 +55,9 @@ enum Command {
         /// Take the trees from this bundle, not from the project's files
         #[arg(long, value_name = "FILE")]
         bundle: Option<PathBuf>,
+        /// Seed the dice with this, as the run in which a test failed was
+        #[arg(long)]
+        seed: Option<u64>,
     },
     /// Check a project, and write it as one bundle for a game to ship with
     Pack {
@@ -65,7 +68,7 @@ enum Command {
         #[arg(long, short, value_name = "FILE")]
         out: PathBuf,
     },
-    /// Run every scenario against its expectations
+    /// Run every scenario against its intents and expectations
     Test {
         /// A project, or a folder or scenario in one
         #[arg(default_value = ".")]
@@ -176,7 +179,7 @@ pub fn main() -> ExitCode {
         Some(Command::GitSetup { path }) => git_setup::git_setup(&path),
         Some(Command::Schemas { path }) => format::schemas(&path),
         Some(Command::Check { path }) => check::check(&path),
-        Some(Command::Run { scenario, json, bundle }) => run::run(&scenario, json, bundle.as_deref()),
+        Some(Command::Run { scenario, json, bundle, seed }) => run::run(&scenario, json, bundle.as_deref(), seed),
         Some(Command::Pack { path, out }) => pack::pack(&path, &out),
         Some(Command::Test { path, junit }) => test::test(&path, junit.as_deref()),
         Some(Command::Play { scenario, headless, json, wait_for_editor }) => {

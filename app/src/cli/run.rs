@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use regraft::live::LinkOptions;
 use regraft::{Event, Reload};
-use regraft_formats::FileKind;
+use regraft_formats::{FileKind, ScenarioEvent};
 use regraft_sandbox::{Simulation, Simulator, Tick};
 
 use super::{Failure, Project, note, table};
@@ -24,16 +24,21 @@ struct Game {
 }
 
 impl Game {
-    fn load(scenario: &Path, json: bool, bundle: Option<&Path>) -> Result<Self, Failure> {
+    fn load(scenario: &Path, json: bool, bundle: Option<&Path>, seed: Option<u64>) -> Result<Self, Failure> {
         let project = Project::around(scenario)?;
         let file = project.file(FileKind::Scenario)?;
         let mut simulator = Simulator::new(project.sources.clone());
         let simulation = match bundle {
             Some(path) => {
                 let unreadable = |error| Failure::Call(format!("can't open {}: {error}", path.display()));
-                simulator.start_packed(file, &std::fs::read(path).map_err(unreadable)?, &path.display().to_string())
+                simulator.start_packed(
+                    file,
+                    seed,
+                    &std::fs::read(path).map_err(unreadable)?,
+                    &path.display().to_string(),
+                )
             }
-            None => simulator.start(file),
+            None => simulator.start_with_seed(file, seed),
         };
         let simulation = simulation.map_err(Failure::Files)?;
         for warning in simulation.warnings(file) {
@@ -49,6 +54,10 @@ impl Game {
 impl PlayedGame for Game {
     fn simulation(&self) -> &Simulation {
         &self.simulation
+    }
+
+    fn schedule(&mut self, event: ScenarioEvent) -> Result<(), String> {
+        self.simulation.schedule(event)
     }
 
     fn step(&mut self) -> io::Result<Tick> {
@@ -90,8 +99,8 @@ impl PlayedGame for Game {
     }
 }
 
-pub fn run(scenario: &Path, json: bool, bundle: Option<&Path>) -> Result<(), Failure> {
-    let mut game = Game::load(scenario, json, bundle)?;
+pub fn run(scenario: &Path, json: bool, bundle: Option<&Path>, seed: Option<u64>) -> Result<(), Failure> {
+    let mut game = Game::load(scenario, json, bundle, seed)?;
     for _ in 0..game.simulation.scenario().ticks {
         game.step()?;
     }
@@ -99,7 +108,7 @@ pub fn run(scenario: &Path, json: bool, bundle: Option<&Path>) -> Result<(), Fai
 }
 
 pub fn play(scenario: &Path, headless: bool, json: bool, waits_for_editor: bool) -> Result<(), Failure> {
-    let mut game = Game::load(scenario, json, None)?;
+    let mut game = Game::load(scenario, json, None, None)?;
     game.simulation.watch(&game.root, || ()).map_err(|error| Failure::Call(error.to_string()))?;
     let name = scenario.file_name().unwrap_or_default().to_string_lossy();
     let options = LinkOptions::new(name.trim_end_matches(FileKind::Scenario.suffix())).project(&game.root);

@@ -3,10 +3,13 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use regraft_formats::{FileKind, Problem, tree_file};
+use regraft::Value;
+use regraft_formats::{FileKind, Problem, Sources, tree_file};
+use regraft_sandbox::debug::{Sentence, breach_text, intent_text};
 use regraft_sandbox::{Coverage, Simulator, TestOutcome, run_test};
 
 use super::printable::{one_line, printable};
+use super::table::sentence_text;
 use super::{Failure, Project, counted, junit};
 
 pub fn test(path: &Path, junit_file: Option<&Path>) -> Result<(), Failure> {
@@ -24,7 +27,7 @@ pub fn test(path: &Path, junit_file: Option<&Path>) -> Result<(), Failure> {
             failed => writeln!(
                 out,
                 "FAILED  {path}\n  {}",
-                printable(explain(failed).unwrap_or_default()).replace('\n', "\n  ")
+                printable(explain(failed, &project.sources).unwrap_or_default()).replace('\n', "\n  ")
             )?,
         }
         results.push((file.path(), outcome));
@@ -47,20 +50,25 @@ pub fn test(path: &Path, junit_file: Option<&Path>) -> Result<(), Failure> {
         let line = format!("  {}: node {} {name} ({})", tree_file(tree), node.id, counted(size, "node"));
         writeln!(out, "{}", one_line(&line))?;
     }
-    let failed = results.iter().filter(|(_, outcome)| explain(outcome).is_some()).count();
+    let failed = results.iter().filter(|(_, outcome)| !matches!(outcome, TestOutcome::Passed { .. })).count();
     writeln!(out, "\n{} passed, {failed} failed", results.len() - failed)?;
     if let Some(file) = junit_file {
-        let saved = regraft_formats::save(file, &junit::report(&results)?);
+        let saved = regraft_formats::save(file, &junit::report(&results, &project.sources)?);
         saved.map_err(|error| Failure::writing(file, &error))?;
     }
     if failed == 0 { Ok(()) } else { Err(Failure::Files(Vec::new())) }
 }
 
 /// Why a scenario didn't pass, if it didn't.
-pub(super) fn explain(outcome: &TestOutcome) -> Option<String> {
+pub(super) fn explain(outcome: &TestOutcome, sources: &Sources) -> Option<String> {
     match outcome {
         TestOutcome::Passed { .. } => None,
         TestOutcome::Failed(mismatch) => Some(mismatch.to_string()),
+        TestOutcome::Unmet(breach) => {
+            let text = |sentence: &Sentence| sentence_text(sentence, sources, Value::to_string);
+            let intent = intent_text(&breach.intent, &text);
+            Some(format!("seed {}, tick {}: {intent}\n    {}", breach.seed, breach.tick, breach_text(breach, &text)))
+        }
         TestOutcome::Broken(problems) => Some(problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n")),
     }
 }

@@ -1,12 +1,12 @@
 //! The keys that a tree can name, and the keys that a node does name.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use regraft_formats::expression::{self, Expression, Operator, Syntax, is_name};
-use regraft_formats::{Arg, Direction, Json, KeyDecl, Node, ParamType, ProjectDoc, TreeDoc, Type};
+use regraft_formats::{Arg, Direction, Json, KeyDecl, Node, ParamType, ProjectDoc, Sources, TreeDoc, Type};
 
 use super::Edit;
 use super::kinds::Kinds;
@@ -67,6 +67,37 @@ pub fn visible(tree: &TreeDoc, project: &ProjectDoc) -> Vec<KeyEntry> {
         }
     }
     entries
+}
+
+/// The keys that the subtree `name` could have and hasn't: those of the trees that run it, and the world's. Each comes
+/// with the name of the tree that has it. A subtree that nothing runs yet is offered those of every main tree.
+pub fn of_callers(sources: &Sources, kinds: &Kinds, name: &str) -> Vec<(KeyEntry, String)> {
+    let Some(subtree) = sources.tree(name).filter(|tree| !tree.is_main()) else { return Vec::new() };
+    let project = sources.project().cloned().unwrap_or_default();
+    let trees = || sources.tree_names().filter_map(|name| Some((name, sources.tree(name)?)));
+    let mut callers: Vec<&str> = vec![name];
+    let mut next = 0;
+    while let Some(&inner) = callers.get(next) {
+        next += 1;
+        let by_node = trees().filter(|(_, tree)| tree.nodes().any(|node| kinds.named_tree(node) == Some(inner)));
+        let by_archetype =
+            project.archetypes.values().filter(|archetype| archetype.slots.values().any(|tree| tree == inner));
+        let found: BTreeSet<&str> =
+            by_node.map(|(name, _)| name).chain(by_archetype.map(|archetype| archetype.tree.as_str())).collect();
+        let new: Vec<&str> = found.into_iter().filter(|caller| !callers.contains(caller)).collect();
+        callers.extend(new);
+    }
+    if callers.len() == 1 {
+        callers.extend(trees().filter(|(_, tree)| tree.is_main()).map(|(name, _)| name));
+    }
+    let mut known: BTreeSet<String> = visible(subtree, &project).into_iter().map(|key| key.name).collect();
+    let mut offered = Vec::new();
+    for &caller in &callers[1..] {
+        let keys = sources.tree(caller).map(|tree| visible(tree, &project)).unwrap_or_default();
+        offered
+            .extend(keys.into_iter().filter(|key| known.insert(key.name.clone())).map(|key| (key, caller.to_owned())));
+    }
+    offered
 }
 
 /// A key that a branch names.
@@ -229,25 +260,46 @@ fn guess_type_from_use(key: &str, expression: &Expression, expected: Type) -> Op
 }
 
 /// The type that an undeclared key probably has, going by how `node` mentions it.
-fn guess_type(mention: &Mention, node: &Node, kinds: &Kinds) -> Type {
+fn guess_type(mention: &Mention, node: &Node, known: &[KeyEntry], kinds: &Kinds) -> Type {
     let description = kinds.description(node);
     let param = description.and_then(|kind| kind.params.get(&mention.param));
     let condition = match param.map(|param| &param.ty) {
         Some(ParamType::Value(ty)) => return ty.clone(),
         Some(ParamType::ListKey) => return Type::List(Box::new(Type::Entity)),
+        // Beside a list, a key takes its items.
+        Some(ParamType::Key)
+            if let Some(list) = description.and_then(|kind| kind.text_of_type(node, &ParamType::ListKey)) =>
+        {
+            let item_type = known.iter().find(|key| key.name == list).and_then(|key| key.ty.item());
+            return item_type.cloned().unwrap_or(Type::Entity);
+        }
         Some(ParamType::Condition) => node.text_arg(&mention.param).unwrap_or_default().to_owned(),
         // Read `set key = value` as `key == value`, so that the value gives the key its type.
         _ => {
             let value = description.and_then(|kind| node.args.get(kind.param_of_type(&ParamType::Expression)?));
-            format!("{} == ({})", mention.name, value.map(show_arg).unwrap_or_default())
+            let value = value.map(show_arg).unwrap_or_default();
+            let written = description.and_then(|kind| kind.text_of_type(node, &ParamType::Key)).unwrap_or_default();
+            let sides = [written, value.trim()];
+            let other_side = known.iter().find(|key| sides.contains(&key.name.as_str()));
+            if let Some(key) = other_side.filter(|_| sides.contains(&mention.name.as_str())) {
+                return key.ty.clone();
+            }
+            format!("{} == ({value})", mention.name)
         }
     };
     let parsed = expression::parse(&condition).ok();
     parsed.and_then(|parsed| guess_type_from_use(&mention.name, &parsed, Type::Bool)).unwrap_or(Type::Int)
 }
 
-/// The keys that a node names and its tree lacks, each with the type that it probably has.
-pub fn undeclared(node: &Node, tree: &TreeDoc, project: &ProjectDoc, kinds: &Kinds) -> Vec<(Mention, Type)> {
+/// The keys that a node names and its tree lacks, each with the type that it probably has. `outer` is what
+/// [`of_callers`] gives for that tree.
+pub fn undeclared(
+    node: &Node,
+    tree: &TreeDoc,
+    project: &ProjectDoc,
+    kinds: &Kinds,
+    outer: &[(KeyEntry, String)],
+) -> Vec<(Mention, Type)> {
     let known = visible(tree, project);
     let mut found: Vec<(Mention, Type)> = Vec::new();
     for mention in mentions(node, kinds) {
@@ -268,7 +320,8 @@ pub fn undeclared(node: &Node, tree: &TreeDoc, project: &ProjectDoc, kinds: &Kin
         let value = event.filter(|_| mention.section == Section::Values && mention.span.is_none());
         let ty = match project.world.get(name).or(group_key).or_else(|| value?.values.get(&mention.param)) {
             Some(declared) => declared.ty.clone(),
-            None => guess_type(&mention, node, kinds),
+            None if let Some((key, _)) = outer.iter().find(|(key, _)| key.name == *name) => key.ty.clone(),
+            None => guess_type(&mention, node, &known, kinds),
         };
         found.push((mention, ty));
     }

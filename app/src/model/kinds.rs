@@ -1,18 +1,14 @@
-//! The node kinds that a project can use, and finding one by what the designer types.
+//! The node kinds that a project can use, and declaring the game's.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use regraft::Checker;
-use regraft_formats::{
-    Arg, Category, ChildCount, Direction, Json, Node, NodeDescription, NodesDoc, Param, ParamType, Role, Sources,
-    Traits, Type,
-};
+use regraft_formats::{Category, ChildCount, Node, NodeDescription, NodesDoc, ParamType, Role, Sources, Traits};
 
 use super::Edit;
-use super::keys::{KeyEntry, check_new_name};
+use super::keys::check_new_name;
 use super::workspace::edit_nodes;
 use crate::language::translate;
 
@@ -35,69 +31,6 @@ impl Kind {
 
     pub fn title(&self) -> String {
         self.translated(&self.description.title_for(&self.name)).into_owned()
-    }
-
-    /// A new node of this kind. `typed` becomes its first argument, or its name if it takes none.
-    pub fn instantiate(&self, typed: &str, keys: &[KeyEntry]) -> Node {
-        let mut node = Node::new(&self.name);
-        if !typed.is_empty() {
-            self.fill_in_typed(&mut node, typed, keys);
-        }
-        for (name, param) in self.description.params.iter().filter(|(_, param)| param.is_required()) {
-            if let Some(key) = obvious_key(name, param, keys) {
-                node.args.entry(name.clone()).or_insert_with(|| Arg::Key(key.name.clone()));
-            }
-        }
-        node
-    }
-
-    fn fill_in_typed(&self, node: &mut Node, typed: &str, keys: &[KeyEntry]) {
-        // A kind that writes an expression to a key takes both at once: `health = 100`.
-        if let Some(key_param) = self.description.param_of_type(&ParamType::Key)
-            && let Some(value_param) = self.description.param_of_type(&ParamType::Expression)
-            && let Some((key, value)) = typed.split_once('=')
-        {
-            node.args.insert(key_param.to_owned(), Arg::Literal(key.trim().into()));
-            node.args.insert(value_param.to_owned(), Arg::Literal(value.trim().into()));
-            return;
-        }
-        let is_setting = |param: &Param| matches!(param.ty, ParamType::Flag | ParamType::Choice | ParamType::Count);
-        if let Some((name, param)) = self.description.params.iter().find(|(_, param)| !is_setting(param)) {
-            node.args.insert(name.clone(), argument(&param.ty, typed, keys));
-        } else {
-            node.name = typed.to_owned();
-        }
-    }
-}
-
-/// The key that a parameter most likely wants: one with its name and type, or else the only entity key.
-fn obvious_key<'a>(name: &str, param: &Param, keys: &'a [KeyEntry]) -> Option<&'a KeyEntry> {
-    let ParamType::Value(ty) = &param.ty else { return None };
-    let fits = |key: &&KeyEntry| key.ty == *ty && (param.direction == Direction::In || key.is_writable());
-    let candidates: Vec<&KeyEntry> = keys.iter().filter(fits).collect();
-    match candidates[..] {
-        [only] if *ty == Type::Entity => Some(only),
-        _ => candidates.into_iter().find(|key| key.name == name),
-    }
-}
-
-/// A bare name is a key, even one that is yet to be declared.
-fn key_or_expression(typed: &str) -> Arg {
-    let is_formula = typed.contains(|letter| "+-*/%(.[<>=!?".contains(letter));
-    if is_formula { Arg::Expr(typed.to_owned()) } else { Arg::Key(typed.to_owned()) }
-}
-
-/// Reads what the designer has typed as an argument of this type.
-fn argument(ty: &ParamType, typed: &str, keys: &[KeyEntry]) -> Arg {
-    let is_key = keys.iter().any(|key| key.name == typed);
-    match ty {
-        ParamType::Value(_) if is_key => Arg::Key(typed.to_owned()),
-        ParamType::Value(Type::String | Type::Enum(_)) => Arg::Literal(typed.into()),
-        ParamType::Value(_) => {
-            let without_unit = typed.trim_end_matches(['s', '%', ' ']);
-            serde_json::from_str::<Json>(without_unit).map_or_else(|_| key_or_expression(typed), Arg::Literal)
-        }
-        _ => Arg::Literal(typed.into()),
     }
 }
 
@@ -167,72 +100,6 @@ impl Kinds {
 
     pub fn category(&self, node: &Node) -> Category {
         self.get(&node.kind).map_or(Category::Action, |kind| kind.description.listed_under())
-    }
-
-    /// The kinds that `query` could mean, best first. After a whole title may come an argument: `wait 2`.
-    pub fn search<'q>(&self, query: &'q str) -> Vec<(&Kind, &'q str)> {
-        let query = query.trim_start();
-        let mut found = Vec::new();
-        for kind in self.all() {
-            let titles = [kind.title(), kind.description.title_for(&kind.name), kind.name.clone()];
-            if let Some(best) = titles.iter().filter_map(|title| TitleMatch::find(query, title)).min() {
-                found.push((kind, best));
-            }
-        }
-        found.sort_by_key(|(_, best)| best.quality);
-        found.into_iter().map(|(kind, best)| (kind, best.argument)).collect()
-    }
-}
-
-/// How a query matches one of a kind's titles. A better match is less than a worse one.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct TitleMatch<'q> {
-    quality: MatchQuality,
-    /// What follows the title in the query.
-    argument: &'q str,
-}
-
-/// From best to worst. Among whole titles, longer ones come first: "Wait until" before "Wait".
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum MatchQuality {
-    WholeTitle(Reverse<usize>),
-    StartOfTitle,
-    WholeTitleAndArgument(Reverse<usize>),
-    /// With its [`match_rank`].
-    InsideTitle(u8),
-}
-
-impl<'q> TitleMatch<'q> {
-    fn find(query: &'q str, title: &str) -> Option<Self> {
-        if let Some((start, rest)) = query.split_at_checked(title.len())
-            && start.to_lowercase() == title.to_lowercase()
-            && (rest.is_empty() || rest.starts_with(' '))
-        {
-            let argument = rest.trim();
-            let length = Reverse(title.len());
-            let quality = if argument.is_empty() {
-                MatchQuality::WholeTitle(length)
-            } else {
-                MatchQuality::WholeTitleAndArgument(length)
-            };
-            return Some(Self { quality, argument });
-        }
-        let quality = match match_rank(query, title)? {
-            0 => MatchQuality::StartOfTitle,
-            rank => MatchQuality::InsideTitle(rank),
-        };
-        Some(Self { quality, argument: "" })
-    }
-}
-
-/// How well `query` matches `text`: 0 at its start, 1 anywhere, 2 with its words scattered.
-pub fn match_rank(query: &str, text: &str) -> Option<u8> {
-    let query = query.trim().to_lowercase();
-    let text = text.to_lowercase();
-    match text.find(&query) {
-        Some(0) => Some(0),
-        Some(_) => Some(1),
-        None => query.split_whitespace().all(|word| text.contains(word)).then_some(2),
     }
 }
 

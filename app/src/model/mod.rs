@@ -1,6 +1,7 @@
 //! The editor's document model. It knows nothing of egui: panels hand it edits, and draw what it holds.
 
 pub mod aborts;
+pub mod archetypes;
 pub mod calls;
 pub mod changes;
 pub mod clipboard;
@@ -10,6 +11,7 @@ mod finder;
 pub mod game;
 pub mod game_session;
 pub mod keys;
+pub mod kind_search;
 pub mod kinds;
 pub mod label;
 pub mod layout;
@@ -19,14 +21,16 @@ pub mod recording;
 pub mod refactor;
 pub mod references;
 mod renamer;
+pub mod scenario_edit;
 pub mod transitions;
 pub mod tree_edit;
 mod tree_path;
+pub mod typed;
 mod workspace;
 
 use regraft::live::protocol::Files;
 use regraft_formats::{FileKind, Problem, SourceFile, Sources};
-use regraft_sandbox::Simulator;
+use regraft_sandbox::{Simulator, intent_problems};
 pub use workspace::{Edit, Workspace, edit_tree, file_path};
 
 /// Asks for a new frame, from any thread.
@@ -38,7 +42,7 @@ pub fn scenario_problems(project: &mut Simulator, file: &SourceFile) -> Vec<Prob
         return Vec::new();
     }
     match project.start(file) {
-        Ok(simulation) => simulation.warnings(file),
+        Ok(simulation) => [intent_problems(&simulation, file), simulation.warnings(file)].concat(),
         Err(problems) => problems.into_iter().filter(|problem| problem.file == file.path()).collect(),
     }
 }

@@ -50,8 +50,23 @@ pub fn extract(
         tree_edit::drop_stale_layout(tree);
         Ok(subtree)
     })?;
+    redirect_scenarios(sources, &subtree, [path, new_path].map(|path| tree_name(path).unwrap_or_default()));
     sources.insert(SourceFile::unsaved(new_path, Document::Tree(subtree)));
     Ok(site_id)
+}
+
+/// Makes the intents and forced results that name a node of `moved` follow it from one tree to another.
+fn redirect_scenarios(sources: &mut Sources, moved: &TreeDoc, [from, to]: [&str; 2]) {
+    let ids: HashSet<&str> = moved.nodes().map(|node| node.id.as_str()).collect();
+    for file in sources.clone().files() {
+        let Some(mut scenario) = file.scenario().cloned() else { continue };
+        for (tree, _) in scenario.nodes_mut().filter(|(tree, id)| *tree == from && ids.contains(id)) {
+            to.clone_into(tree);
+        }
+        if Some(&scenario) != file.scenario() {
+            sources.insert(SourceFile::unsaved(file.path(), Document::Scenario(scenario)));
+        }
+    }
 }
 
 /// Makes each jump to the node `from` go to the node `to`.
@@ -106,7 +121,7 @@ fn new_mount_site(kinds: &Kinds, mounting: Mounting, tree: &str, root: &Node) ->
 pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edit<String> {
     let before = sources.clone();
     let project = before.project().cloned().unwrap_or_default();
-    edit_tree(sources, path, |tree| {
+    let (top_id, inner_name, has_kept_ids) = edit_tree(sources, path, |tree| {
         let site = tree_edit::node_arc_mut(tree, id)?.clone();
         let no_tree = || tr!("This node has no tree to inline.");
         let inner = kinds.mounted_tree(&site).and_then(|name| before.tree(name)).ok_or_else(no_tree)?;
@@ -122,8 +137,18 @@ pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edi
         *tree_edit::node_arc_mut(tree, id)? = copy;
         redirect_jumps(tree, kinds, id, &top_id);
         tree_edit::drop_stale_layout(tree);
-        Ok(top_id)
-    })
+        Ok((top_id, kinds.mounted_tree(&site).unwrap_or_default().to_owned(), !has_clash))
+    })?;
+    let is_in_use = |file: &SourceFile| {
+        file.tree().is_some_and(|tree| tree.nodes().any(|node| kinds.named_tree(node) == Some(&inner_name)))
+    };
+    if let Some(inner) = before.tree(&inner_name)
+        && has_kept_ids
+        && !sources.files().any(|file| is_in_use(file))
+    {
+        redirect_scenarios(sources, inner, [&inner_name, tree_name(path).unwrap_or_default()]);
+    }
+    Ok(top_id)
 }
 
 /// Declares in `outer` the keys that `inner` needs once it replaces `site`. Gives the name there of each local and

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_formats::{
-    Direction, Document, ParamType, RenamedInTree, ScenarioDoc, SourceFile, Sources, TreeDoc, old_names, tree_name,
+    Direction, Document, ParamType, ProjectDoc, RenamedInTree, ScenarioDoc, SourceFile, Sources, TreeDoc, Type,
+    old_names, tree_name,
 };
 
 use super::Edit;
@@ -31,6 +32,19 @@ pub enum Symbol {
     Slot(String),
     Tag(String),
     Event(String),
+    EventValue {
+        event: String,
+        name: String,
+    },
+    Token(String),
+    /// A key set, or a set of group keys.
+    KeySet(String),
+    Archetype(String),
+    Enum(String),
+    EnumValue {
+        of: String,
+        name: String,
+    },
 }
 
 impl Symbol {
@@ -38,6 +52,8 @@ impl Symbol {
         match self {
             Self::Key(name) | Self::Kind(name) | Self::Tree(name) | Self::Tag(name) | Self::Event(name) => name,
             Self::Slot(name) | Self::Local { name, .. } | Self::Param { name, .. } => name,
+            Self::Token(name) | Self::KeySet(name) | Self::Archetype(name) | Self::Enum(name) => name,
+            Self::EventValue { name, .. } | Self::EnumValue { name, .. } => name,
         }
     }
 }
@@ -111,9 +127,37 @@ fn ensure_name_is_free(sources: &Sources, kinds: &Kinds, symbol: &Symbol, new: &
         }
         Symbol::Tag(_) => check_new_name(new, &project.tags),
         Symbol::Event(_) => check_new_name(new, project.events.keys()),
+        Symbol::EventValue { event, .. } => {
+            check_new_name(new, project.events.get(event).into_iter().flat_map(|event| event.values.keys()))
+        }
+        Symbol::Token(_) => check_new_name(new, project.tokens.keys()),
+        Symbol::KeySet(_) => check_new_name(new, project.key_sets.keys().chain(project.group_keys.keys())),
+        Symbol::Archetype(_) => check_new_name(new, &names_to_spawn(sources)),
+        Symbol::Enum(_) => check_new_name(new, &type_names(&project)),
+        Symbol::EnumValue { of, name } => {
+            // In an expression, only the checker could tell the two apart.
+            if let Some((other, _)) = project.enums.iter().find(|(other, values)| *other != of && values.contains(name))
+            {
+                return Err(tr!("{0} has a value {1} too, so its uses can't be told apart.", other, name));
+            }
+            let trees = sources.files().filter_map(|file| file.tree());
+            let keys: Vec<String> = trees.flat_map(|tree| keys::visible(tree, &project)).map(|key| key.name).collect();
+            check_new_name(new, project.enums.values().flatten().chain(&keys))
+        }
         // A tree's name is its file's path, which `move_file` checks.
         Symbol::Tree(_) => Ok(()),
     }
+}
+
+/// The names of the archetypes and the trees, which a new archetype can't have.
+pub fn names_to_spawn(sources: &Sources) -> Vec<String> {
+    let archetypes = sources.project().into_iter().flat_map(|project| project.archetypes.keys().cloned());
+    archetypes.chain(sources.tree_names().map(str::to_owned)).collect()
+}
+
+/// The names of the built-in types and the enums.
+pub fn type_names(project: &ProjectDoc) -> Vec<String> {
+    Type::BUILT_IN.iter().map(Type::to_string).chain(project.enums.keys().cloned()).collect()
 }
 
 /// Moves or renames a file, and updates every reference to it.

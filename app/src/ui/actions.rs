@@ -12,7 +12,7 @@ use regraft::live::protocol::Listed;
 use regraft_formats::{Node, ProjectDoc, Role, ScenarioDoc, ScenarioEvent, Severity, Sources, TreeDoc};
 
 use super::commands::Command;
-use super::state::{KindPurpose, Pane, Prompt, TabId};
+use super::state::{KindPurpose, Pane, Prompt, ScenarioPart, TabId};
 use crate::model::kinds::Kinds;
 use crate::model::preview::Subject;
 use crate::model::references::Symbol;
@@ -40,14 +40,16 @@ pub enum Action {
 /// A change to a document, and perhaps the reason why it can't be made.
 pub type Change<Document> = Box<dyn FnOnce(&mut Document, &Kinds) -> Edit>;
 
+pub type ScenarioChange = Box<dyn FnOnce(&mut ScenarioDoc, &mut Sources, &Kinds) -> Edit>;
+
 pub enum DocumentEdit {
     Tree {
         path: String,
         change: Change<TreeDoc>,
     },
     Project(Box<dyn FnOnce(&mut ProjectDoc)>),
-    /// The scenario that is being previewed.
-    Scenario(Box<dyn FnOnce(&mut ScenarioDoc)>),
+    /// The scenario that is being previewed, and any other files.
+    Scenario(ScenarioChange),
     /// Any files.
     Sources(Change<Sources>),
 }
@@ -67,8 +69,10 @@ pub enum TreeAction {
 pub struct ChosenKind {
     pub purpose: KindPurpose,
     pub kind: String,
-    /// What was typed after the kind's title. It becomes the node's first argument.
+    /// What was typed after the kind's title. It is read as the node's label.
     pub argument: String,
+    /// The designer's own name for the node, or empty.
+    pub name: String,
     /// Set if the designer has just invented the kind, which is then declared with this role.
     pub new_role: Option<Role>,
 }
@@ -110,6 +114,9 @@ pub enum PreviewAction {
     FollowNpc(usize),
     /// Makes something happen before the next tick.
     Intervene(Box<ScenarioEvent>),
+    SelectPart(Option<ScenarioPart>),
+    /// Shows the run of the test at this path at the tick where it failed.
+    OpenFailure(String),
     ToggleBreakpoint(Breakpoint),
     ShadeUnreached(bool),
 }
@@ -168,9 +175,11 @@ pub enum ViewRequest {
     ListUses(Option<Symbol>),
     /// Opens this kind's form in the Game nodes panel.
     OpenGameNode(String),
-    /// Selects the thing of this name in the Scene panel.
-    SelectThing(String),
+    /// Makes the scene and the canvas change places.
+    SwapSceneAndCanvas,
     Toast(Toast),
+    /// Takes away the toast on this topic, which isn't true any more.
+    Retract(&'static str),
 }
 
 /// A text field that can be given the keyboard.
@@ -258,9 +267,11 @@ impl Actions {
         });
     }
 
-    pub fn edit_node(&mut self, label: String, path: &str, id: &str, change: impl FnOnce(&mut Node) + 'static) {
-        let id = id.to_owned();
-        self.try_edit_tree(label, path, move |doc, _| tree_edit::node_mut(doc, &id).map(change));
+    /// Makes the same change to several nodes.
+    pub fn edit_nodes(&mut self, label: String, path: &str, ids: Vec<String>, change: impl Fn(&mut Node) + 'static) {
+        self.try_edit_tree(label, path, move |doc, _| {
+            ids.iter().try_for_each(|id| tree_edit::node_mut(doc, id).map(&change))
+        });
     }
 
     pub fn edit_project(&mut self, label: String, change: impl FnOnce(&mut ProjectDoc) + 'static) {
@@ -268,7 +279,33 @@ impl Actions {
     }
 
     pub fn edit_scenario(&mut self, label: String, change: impl FnOnce(&mut ScenarioDoc) + 'static) {
+        self.try_edit_scenario(label, |scenario, _, _| {
+            change(scenario);
+            Ok(())
+        });
+    }
+
+    /// Changes the previewed scenario and any other files, or tells the designer why it can't.
+    pub fn try_edit_scenario(
+        &mut self,
+        label: String,
+        change: impl FnOnce(&mut ScenarioDoc, &mut Sources, &Kinds) -> Edit + 'static,
+    ) {
         self.push(Action::Edit { label, edit: DocumentEdit::Scenario(Box::new(change)) });
+    }
+
+    pub fn edit_event(&mut self, label: String, index: usize, change: impl FnOnce(&mut ScenarioEvent) + 'static) {
+        self.edit_scenario(label, move |scenario| {
+            if let Some(event) = scenario.events.get_mut(index) {
+                change(event);
+                // The run must go on for long enough to get to it.
+                scenario.ticks = scenario.ticks.max(event.tick);
+            }
+        });
+    }
+
+    pub fn select_part(&mut self, part: ScenarioPart) {
+        self.push(PreviewAction::SelectPart(Some(part)));
     }
 
     pub fn edit_sources(&mut self, label: String, change: impl FnOnce(&mut Sources, &Kinds) -> Edit + 'static) {

@@ -7,15 +7,16 @@ use std::sync::mpsc::{Receiver, channel};
 use egui::{Context, Ui, ViewportCommand};
 use regraft::FileChange;
 use regraft::live::Watcher;
-use regraft_formats::{FileKind, Sources, find_project, relative_path, tree_file, tree_name};
+use regraft_formats::{FileKind, Severity, Sources, find_project, relative_path, tree_file, tree_name};
 
-use super::actions::{Actions, AppRequest};
-use super::editor::Editor;
+use super::actions::{Actions, AppRequest, Toast, ViewRequest};
+use super::editor::{ABOUT_SAVING, ABOUT_STARTING, Editor};
 use super::handlers;
 use super::look::{fonts, theme};
 use super::recovery::Recovery;
 use super::state::Settings;
 use super::views::{Dock, Views};
+use crate::language::held_files_text;
 use crate::model::{Edit, Workspace};
 use crate::samples;
 
@@ -185,12 +186,16 @@ impl App {
         let reloads = editor.preview.sync(&editor.workspace);
         // A game that is being followed reports on a save itself.
         if editor.preview.feed.is_none() {
-            for reload in reloads {
-                let mut problems = reload.problems.iter();
-                if let Some(problem) = problems.find(|it| FileKind::of(&it.file) != Some(FileKind::Scenario)) {
-                    editor.warn(tr!("The preview keeps the last good version. {0}", problem));
-                }
+            for reload in reloads
+                .iter()
+                .filter(|reload| reload.held.iter().any(|path| FileKind::of(path) != Some(FileKind::Scenario)))
+            {
+                let text = held_files_text(reload).unwrap_or_default();
+                editor.toast(Toast { text, severity: Some(Severity::Warning), topic: Some(ABOUT_SAVING) });
             }
+        }
+        if editor.preview.run().is_ok() {
+            self.views.receive(ViewRequest::Retract(ABOUT_STARTING), 0.0);
         }
         editor.preview.play(&editor.workspace, ctx.input(|input| input.stable_dt).into());
         // A live agent's ticks ask for their own frames.

@@ -28,6 +28,8 @@ enum Needs {
     Tree,
     /// A selected node or note.
     Selection,
+    /// A selected node, note or part of the scenario.
+    Deletable,
     /// A selected node.
     Node,
     /// A selected node with children.
@@ -40,6 +42,8 @@ enum Needs {
     Undo,
     /// A step to redo.
     Redo,
+    /// A previewed scenario.
+    Scenario,
     /// A preview that has ticked.
     Run,
 }
@@ -91,6 +95,8 @@ macro_rules! commands {
 commands! {
     NewMainTree: File 0 "New main tree…" FILE_PLUS [CMD N] needs Nothing;
     NewSubtree: File 0 "New subtree…" FILE_DASHED [CMD_SHIFT N] needs Nothing;
+    NewScenario: File 0 "New scenario…" FILM_SLATE [] needs Tree;
+    DuplicateScenario: File 0 "Duplicate the scenario…" COPY [] needs Scenario;
     NewProject: File 0 "New project…" FOLDER_PLUS [] needs Nothing;
     Open: File 1 "Open…" FOLDER_OPEN [CMD O] needs Nothing;
     OpenSamples: File 1 "Open the samples" BOOK_OPEN [] needs Nothing;
@@ -109,7 +115,7 @@ commands! {
     Copy: Edit 1 "Copy" COPY [CMD C] needs Node;
     Paste: Edit 1 "Paste" CLIPBOARD [CMD V] needs Tree;
     Duplicate: Edit 1 "Duplicate" COPY_SIMPLE [CMD D] needs Node;
-    Delete: Edit 1 "Delete" TRASH [PLAIN Delete, PLAIN Backspace] needs Selection;
+    Delete: Edit 1 "Delete" TRASH [PLAIN Delete, PLAIN Backspace] needs Deletable;
     SelectAll: Edit 2 "Select all" SELECTION_ALL [CMD A] needs Tree;
     Find: Edit 2 "Search the project" MAGNIFYING_GLASS [CMD F] needs Nothing;
     OpenPalette: Edit 2 "Commands and files…" COMMAND [CMD P, CMD_SHIFT P] needs Nothing;
@@ -141,6 +147,7 @@ commands! {
     ZoomIn: View 1 "Zoom in" MAGNIFYING_GLASS_PLUS [PLAIN Equals, PLAIN Plus] needs Tree;
     ZoomOut: View 1 "Zoom out" MAGNIFYING_GLASS_MINUS [PLAIN Minus] needs Tree;
     ToggleChanges: View 1 "Show changes since the last commit" GIT_DIFF [PLAIN G] needs Nothing;
+    SwapSceneAndCanvas: View 1 "Swap the scene and the canvas" SWAP [PLAIN V, CMD M] needs Nothing;
     ToggleTheme: View 2 "Dark or light" CIRCLE_HALF [] needs Nothing;
     ToggleLanguage: View 2 "English or Chinese" TRANSLATE [] needs Nothing;
     LargerInterface: View 2 "Larger interface" TEXT_AA [CMD Equals, CMD Plus] needs Nothing;
@@ -152,18 +159,25 @@ commands! {
     StepNode: Preview 0 "Step one node" STEPS [PLAIN F11] needs Nothing;
     StepBack: Preview 0 "Step back" SKIP_BACK [SHIFT F10, PLAIN Comma] needs Run;
     Reset: Preview 0 "Reset" ARROW_COUNTER_CLOCKWISE [SHIFT F5] needs Nothing;
+    Replay: Preview 0 "Replay up to this tick" ARROWS_CLOCKWISE [PLAIN R, CMD R] needs Scenario;
+    ToggleReplaysEdits: Preview 0 "Replay after every edit" REPEAT [] needs Nothing;
+    ClearEvents: Preview 0 "Clear the scenario's events" ERASER [] needs Scenario;
     BreakOnEntry: Preview 1 "Break on entry" RECORD [PLAIN F9] needs Node;
     BreakOnResult: Preview 1 "Break on result" FLAG_CHECKERED [] needs Node;
     BreakOnAbort: Preview 1 "Break on abort" PROHIBIT [] needs Node;
     ClearBreakpoints: Preview 1 "Clear all breakpoints" ERASER [] needs Nothing;
     ForceSuccess: Preview 2 "Force to succeed" CHECK_CIRCLE [] needs Node;
     ForceFailure: Preview 2 "Force to fail" X_CIRCLE [] needs Node;
-    SaveAsTest: Preview 3 "Save as test…" FLASK [] needs Run;
-    RunTests: Preview 3 "Run all tests" CHECKS [PLAIN F6] needs Nothing;
-    LaunchGame: Preview 4 "Launch the game" ROCKET_LAUNCH [PLAIN F7] needs Nothing;
-    RestartNpc: Preview 4 "Restart this NPC" ARROW_U_UP_LEFT [PLAIN F8] needs Run;
-    RestartAll: Preview 4 "Restart all" USERS_THREE [SHIFT F8] needs Nothing;
-    ConnectByAddress: Preview 4 "Connect by address…" BROADCAST [] needs Nothing;
+    TestWithin: Preview 3 "Test that it starts in time" TIMER [] needs Node;
+    TestNever: Preview 3 "Test that it never runs" PROHIBIT [] needs Node;
+    TestInOrder: Preview 3 "Test that it comes next in an order" LIST_NUMBERS [] needs Node;
+    TestAtMost: Preview 3 "Test how many run it at once" USERS [] needs Node;
+    SaveAsTest: Preview 4 "Save as an exact test…" FLASK [] needs Run;
+    RunTests: Preview 4 "Run all tests" CHECKS [PLAIN F6] needs Nothing;
+    LaunchGame: Preview 5 "Launch the game" ROCKET_LAUNCH [PLAIN F7] needs Nothing;
+    RestartNpc: Preview 5 "Restart this NPC" ARROW_U_UP_LEFT [PLAIN F8] needs Run;
+    RestartAll: Preview 5 "Restart all" USERS_THREE [SHIFT F8] needs Nothing;
+    ConnectByAddress: Preview 5 "Connect by address…" BROADCAST [] needs Nothing;
 
     SelectParent: PaletteOnly 0 "Select the parent" ARROW_UP [PLAIN ArrowUp] needs Tree;
     SelectChild: PaletteOnly 0 "Select the first child" ARROW_DOWN [PLAIN ArrowDown] needs Tree;
@@ -216,12 +230,12 @@ impl Command {
 #[derive(Clone, Copy)]
 pub struct Availability<'a> {
     documents: Documents<'a>,
-    has_ticked: bool,
+    run: Run<'a>,
 }
 
 impl<'a> Availability<'a> {
-    pub fn new(documents: Documents<'a>, run: Run) -> Self {
-        Self { documents, has_ticked: run.has_ticked() }
+    pub fn new(documents: Documents<'a>, run: Run<'a>) -> Self {
+        Self { documents, run }
     }
 
     pub fn has_selected_node(self) -> bool {
@@ -240,8 +254,15 @@ impl<'a> Availability<'a> {
             Needs::Slot => selected.is_some_and(|node| workspace.kinds().slot_name(node).is_some()),
             Needs::Undo => workspace.undo_label().is_some(),
             Needs::Redo => workspace.redo_label().is_some(),
-            Needs::Run => self.has_ticked,
+            Needs::Deletable => !selection.is_empty() || self.run.selected_part.is_some(),
+            Needs::Scenario => self.run.preview.feed.is_none() && self.run.preview.scenario().is_some(),
+            Needs::Run => self.run.has_ticked(),
         }
+    }
+
+    /// Whether the command is a setting, and that is on.
+    pub fn is_on(self, command: Command) -> bool {
+        command == Command::ToggleReplaysEdits && self.run.preview.replays_edits
     }
 
     /// The command's title, with what it would undo or redo.

@@ -6,12 +6,18 @@ use regraft_formats::{FileKind, Node, Severity, TreeDoc, tree_file};
 
 use super::actions::{AppRequest, CameraMove, Field, Toast, ViewRequest};
 use super::state::{
-    Comparison, Dialog, Documents, OpenTree, Pane, PathPrompt, Prompt, Question, Run, Settings, Shown, Tabs, TestRun,
+    Comparison, Dialog, Documents, OpenTree, Pane, PathPrompt, Prompt, Question, Run, ScenarioPart, Settings, Shown,
+    Tabs, TestRun,
 };
+use crate::language::reworded;
 use crate::model::game::Game;
 use crate::model::kinds::Kinds;
 use crate::model::preview::{Preview, Subject};
 use crate::model::{Edit, Wake, Workspace, tree_edit};
+
+/// The topics of toasts that a later one makes untrue.
+pub(super) const ABOUT_STARTING: &str = "whether the preview can start";
+pub(super) const ABOUT_SAVING: &str = "the last save";
 
 pub struct Editor {
     pub workspace: Workspace,
@@ -20,6 +26,7 @@ pub struct Editor {
     pub tabs: Tabs,
     pub settings: Settings,
     pub(super) ctx: egui::Context,
+    pub(super) selected_part: Option<ScenarioPart>,
     pub(super) tests: Option<TestRun>,
     pub(super) shows_changes: bool,
     comparison: Option<Comparison>,
@@ -86,6 +93,7 @@ impl Editor {
             tabs: Tabs::default(),
             settings,
             ctx: ctx.clone(),
+            selected_part: None,
             tests: None,
             shows_changes: false,
             comparison: None,
@@ -113,7 +121,7 @@ impl Editor {
     }
 
     pub(super) fn run(&self) -> Run<'_> {
-        Run::new(&self.preview, &self.workspace)
+        Run::new(&self.preview, self.selected_part.as_ref(), &self.workspace)
     }
 
     pub(super) fn dialog(&self) -> Option<&Dialog> {
@@ -126,6 +134,11 @@ impl Editor {
 
     pub fn selection(&self) -> Vec<String> {
         self.tabs.active().map(|tab| tab.selection.clone()).unwrap_or_default()
+    }
+
+    /// The selection without its notes.
+    pub(super) fn selected_ids(&self) -> Vec<String> {
+        self.documents().selected_nodes().map(|node| node.id.clone()).collect()
     }
 
     /// The selected node that the inspector shows.
@@ -189,6 +202,7 @@ impl Editor {
     /// Selects nodes, and scrolls the last into view.
     pub fn select(&mut self, ids: impl IntoIterator<Item = String>) {
         let Some(tab) = self.tabs.active_mut() else { return };
+        self.selected_part = None;
         tab.selection = ids.into_iter().collect();
         if let Some(last) = tab.selection.last().cloned() {
             self.reveal(last);
@@ -224,6 +238,7 @@ impl Editor {
 
     /// Shows the panel that has `field`, and gives the field the keyboard.
     pub(super) fn focus(&mut self, field: Field) {
+        self.selected_part.take_if(|_| field != Field::Search);
         self.show_pane(if field == Field::Search { Pane::Search } else { Pane::Inspector });
         self.view_requests.push(ViewRequest::Focus(field));
     }
@@ -237,13 +252,24 @@ impl Editor {
                 self.offer_tree_to_preview();
             }
             Some(FileKind::Scenario) => {
-                self.preview.choose(&self.workspace, Subject::Scenario(path.to_owned()));
-                self.show_previewed_tree();
+                self.choose_subject(Subject::Scenario(path.to_owned()), None);
             }
             Some(FileKind::Nodes) => self.show_pane(Pane::GameNodes),
-            Some(FileKind::Project) => self.show_pane(Pane::Keys),
+            Some(FileKind::Project) => self.show_pane(Pane::Definitions),
             _ => {}
         }
+    }
+
+    /// Starts the preview on something else, perhaps with a `seed` in place of its own.
+    pub(super) fn choose_subject(&mut self, subject: Subject, seed: Option<u64>) {
+        self.selected_part = None;
+        self.preview.choose_with_seed(&self.workspace, subject, seed);
+        self.show_previewed_tree();
+    }
+
+    pub(super) fn select_part(&mut self, part: ScenarioPart) {
+        self.selected_part = Some(part);
+        self.show_pane(Pane::Inspector);
     }
 
     pub(super) fn show_node(&mut self, path: &str, id: Option<String>) {
@@ -276,7 +302,7 @@ impl Editor {
     /// Tells the designer why something failed, if it did.
     pub(super) fn report(&mut self, result: Edit) {
         if let Err(text) = result {
-            self.toast(Toast { text, severity: Some(Severity::Error), topic: None });
+            self.toast(Toast { text: reworded(&text), severity: Some(Severity::Error), topic: None });
         }
     }
 

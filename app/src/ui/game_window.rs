@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 use egui::{CentralPanel, Context, Label, Panel, RichText, Sense, Ui};
 use egui_phosphor::regular as icon;
 use regraft::{Reload, SlotState};
-use regraft_formats::ThingKind;
+use regraft_formats::{ScenarioEvent, ThingKind};
 use regraft_sandbox::{Simulation, Tick, slot_summary};
 
-use super::look::stage::{Motion, StagePicture, fit_into};
+use super::look::stage::{Motion, StagePicture, captions, fit_into};
 use super::look::{fonts, theme};
-use crate::language::{Language, quoted};
+use super::widgets::steering::{self, Steering};
+use crate::language::{Language, held_files_text, quoted, reworded};
 
 /// After a stall, no more ticks than this are run to catch up.
 const MAX_TICKS_A_FRAME: f64 = 8.0;
@@ -19,6 +20,9 @@ const MAX_TICKS_A_FRAME: f64 = 8.0;
 /// A scenario that the window runs.
 pub trait PlayedGame {
     fn simulation(&self) -> &Simulation;
+
+    /// Makes something happen before the next tick, or says why it can't.
+    fn schedule(&mut self, event: ScenarioEvent) -> Result<(), String>;
 
     /// Runs a tick. It fails when whoever was reading the ticks has gone, and the window then closes.
     fn step(&mut self) -> io::Result<Tick>;
@@ -35,12 +39,14 @@ pub struct GameWindow<Game> {
     last_frame: Instant,
     /// The index of the NPC that the status bar is about.
     followed: usize,
-    last_save: Option<SaveNews>,
+    steering: Steering,
+    news: Option<News>,
 }
 
-struct SaveNews {
+/// What became of the last save, or why something couldn't be done.
+struct News {
     text: String,
-    is_taken: bool,
+    is_good: bool,
 }
 
 impl<Game: PlayedGame> GameWindow<Game> {
@@ -56,17 +62,15 @@ impl<Game: PlayedGame> GameWindow<Game> {
             seconds_since_tick: 0.0,
             last_frame: Instant::now(),
             followed: 0,
-            last_save: None,
+            steering: Steering::default(),
+            news: None,
         }
     }
 
     fn advance(&mut self, ctx: &Context) {
         for reload in self.game.take_saves() {
-            let text = match reload.problems.first() {
-                Some(problem) => tr!("The game keeps the last good version. {0}", problem),
-                None => tr!("Reloaded {0}", reload.applied.join(", ")),
-            };
-            self.last_save = Some(SaveNews { text, is_taken: reload.problems.is_empty() });
+            let text = held_files_text(&reload).unwrap_or_else(|| tr!("Reloaded {0}", reload.applied.join(", ")));
+            self.news = Some(News { text, is_good: reload.held.is_empty() });
         }
         let dt = self.game.simulation().scenario().dt;
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
@@ -94,11 +98,12 @@ impl<Game: PlayedGame> GameWindow<Game> {
             }
             ui.add(Label::new(RichText::new(npc.did().join(", ")).weak()).truncate());
         });
+        ui.add(Label::new(RichText::new(steering::help(&self.tick.stage)).weak()).truncate());
         let keys: Vec<_> =
             npc.view.actor.iter().map(|(key, value)| format!("{key} = {}", self.tick.stage.show(value))).collect();
         ui.add(Label::new(keys.join("   ")).truncate());
-        if let Some(news) = &self.last_save {
-            ui.colored_label(if news.is_taken { palette.success } else { palette.warning }, quoted(&news.text));
+        if let Some(news) = &self.news {
+            ui.colored_label(if news.is_good { palette.success } else { palette.warning }, quoted(&news.text));
         } else {
             ui.weak(tr!("Save a tree, and the game takes it at the next safe point."));
         }
@@ -112,13 +117,22 @@ impl<Game: PlayedGame> GameWindow<Game> {
             stage,
             motion: Some(Motion { from: &self.previous_tick.stage, progress }),
             followed: names.get(self.followed).and_then(|name| stage.find(name)),
+            captions: &captions(&self.tick, self.game.simulation()),
             to_screen: fit_into(stage, ui.max_rect()),
         };
-        picture.paint(ui.painter(), theme::palette(ui));
+        let ground = ui.interact(ui.max_rect(), ui.id().with("ground"), Sense::CLICK);
+        let mut events = self.steering.by_keys(ui, stage, true);
+        events.extend(steering::by_pointer(&ground, stage, picture.to_screen, true));
+        picture.paint(&ui.painter_at(ui.max_rect()), theme::palette(ui));
         for (index, actor) in stage.things.iter().enumerate() {
             let is_npc = actor.thing.kind == ThingKind::Npc;
             if is_npc && ui.interact(picture.bounds(index), ui.id().with(index), Sense::click()).clicked() {
                 self.followed = names.iter().position(|name| **name == actor.name).unwrap_or_default();
+            }
+        }
+        for event in events {
+            if let Err(cause) = self.game.schedule(event) {
+                self.news = Some(News { text: reworded(&cause), is_good: false });
             }
         }
     }

@@ -36,7 +36,7 @@ pub fn open_editor(location: Option<Location>) -> Result<(), String> {
 
 /// Plays `game` until its window is closed.
 pub fn open_game(game: impl PlayedGame) -> Result<(), String> {
-    let viewport = ViewportBuilder::default().with_inner_size([760.0, 600.0]).with_app_id("regraft-play");
+    let viewport = ViewportBuilder::default().with_inner_size([900.0, 640.0]).with_app_id("regraft-play");
     let create: AppCreator = Box::new(|creation| Ok(Box::new(GameWindow::new(&creation.egui_ctx, game))));
     open("Regraft play", NativeOptions { viewport, persist_window: false, ..Default::default() }, create)
 }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 /// Each layer's module, and the layers that it may use besides itself and `language`. Those come before it here.
 const LAYERS: &[(&str, &[&str])] = &[
-    ("language", &[]),
+    ("problem_text", &[]),
+    ("language", &["problem_text"]),
     ("samples", &[]),
     ("model", &[]),
     ("ui::look", &["model"]),
@@ -22,7 +23,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("ui::handlers", &["model", "ui::look", "ui::export", "ui::state", "ui::commands", "ui::actions", "ui::editor"]),
     ("ui::recovery", &["model", "ui::editor"]),
     ("ui::app", FOR_APP),
-    ("ui::game_window", &["ui::look"]),
+    ("ui::game_window", &["ui::look", "ui::widgets"]),
     ("ui::window", &["ui::app", "ui::game_window"]),
     // Only what `ui/mod.rs` exports.
     ("ui", &["ui::editor", "ui::handlers", "ui::app", "ui::game_window", "ui::window"]),

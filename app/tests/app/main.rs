@@ -20,6 +20,7 @@ mod messy_files;
 mod packing;
 mod panels;
 mod preview;
+mod problem_text;
 mod renames;
 mod states;
 mod translation;

@@ -1,5 +1,7 @@
 //! Merges the fields of one node, or of a document around its nodes.
 
+use std::collections::HashSet;
+
 use super::lists;
 use super::versions::Versions;
 use crate::outline::is_same_value;
@@ -7,6 +9,8 @@ use crate::{Conflict, Json};
 
 /// Fields whose lists are sets of names.
 const SETS: [&str; 7] = ["renamed", "tags", "uses", "enums", "warnings", "conflicts", "$comment"];
+/// A scenario's lists. Their entries have no names, so a changed entry counts as one removed and one added.
+const TRACKS: [&str; 2] = ["events", "intents"];
 /// Fields whose entries are arguments, each of which is one value however it is written.
 const ARGUMENTS: [&str; 4] = ["args", "branch", "remap", "values"];
 
@@ -21,6 +25,16 @@ pub(super) fn merge(
     let Versions { base, ours, theirs } = fields.as_ref().map(|fields| fields.as_ref()?.get("kind"));
     let do_kinds_clash = node.is_some() && ours != base && theirs != base && ours != theirs;
     ValueMerge { node, do_kinds_clash, field: Vec::new(), conflicts }.merge(fields.as_ref().map(Option::as_ref))
+}
+
+/// Whether no entry of a list is in it twice, and none was changed or removed by both sides.
+fn are_edited_apart(lists: Versions<Option<&Json>>) -> bool {
+    let lists = lists.map(|json| json.and_then(Json::as_array).map_or(&[][..], Vec::as_slice));
+    let sets = lists.map(|list| list.iter().collect::<HashSet<&Json>>());
+    let has_no_twins = sets.base.len() == lists.base.len()
+        && sets.ours.len() == lists.ours.len()
+        && sets.theirs.len() == lists.theirs.len();
+    has_no_twins && sets.base.iter().all(|entry| sets.ours.contains(entry) || sets.theirs.contains(entry))
 }
 
 struct ValueMerge<'a> {
@@ -55,7 +69,8 @@ impl ValueMerge<'_> {
         if all_are(Json::is_object) && !is_argument {
             return Some(self.merge_objects(values.map(|json| json?.as_object())).into());
         }
-        if all_are(Json::is_array) && SETS.contains(&section) {
+        let is_track = self.node.is_none() && self.field.len() == 1 && TRACKS.contains(&section);
+        if all_are(Json::is_array) && (SETS.contains(&section) || (is_track && are_edited_apart(values))) {
             let sets = values.map(|json| json.and_then(Json::as_array).into_iter().flatten().collect::<Vec<&Json>>());
             let merged = lists::merge_sets(sets.as_slices());
             // Only an enum's order matters: its first value is its default.

@@ -97,6 +97,9 @@ pub struct TreeView {
     pub locals: Blackboard,
     /// The ids of its nodes that have started and not ended, each branch from its innermost node up.
     pub running: Vec<Arc<str>>,
+    /// The id of each wait, delay, timeout and cooldown whose time is running, and when that ends on the agent's clock.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub timers: Vec<(Arc<str>, f64)>,
 }
 
 /// One slot of an agent.

@@ -26,7 +26,7 @@ impl AgentList {
     pub fn count(&mut self, id: u64, name: &str, agent: &Agent, filter: &str) {
         self.total += 1;
         let matches = |text: &str| text.to_lowercase().contains(filter);
-        if filter.is_empty() || matches(name) || matches(agent.tree()) {
+        if filter.is_empty() || matches(name) || matches(agent.tree()) || agent.archetype().is_some_and(matches) {
             self.matching += 1;
             if self.listed.len() < MAX_LISTED {
                 self.listed.push(listing(id, name, agent));
@@ -40,7 +40,7 @@ impl AgentList {
 }
 
 pub(super) fn listing(id: u64, name: &str, agent: &Agent) -> Listed {
-    Listed { id, name: name.to_owned(), tree: agent.tree().to_owned() }
+    Listed { id, name: name.to_owned(), tree: agent.tree().to_owned(), archetype: agent.archetype().map(str::to_owned) }
 }
 
 /// What the agents have lost since a save.

@@ -93,13 +93,15 @@ pub struct Welcome {
     pub watches_files: bool,
 }
 
-/// One agent: the id and name that the game gave it, and its main tree.
+/// One agent: the id and name that the game gave it, its main tree, and its archetype if it has one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Listed {
     pub id: u64,
     pub name: String,
     pub tree: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub archetype: Option<String>,
 }
 
 /// The followed agent, whether it is paused and by which breakpoint, and whether it runs unsaved trees.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::instance::AnyInstance;
 use super::{Activity, Agent, Group, Letter, Mount, Topic, World};
 use crate::base::{AgentView, Entity, GroupView, KeyValue, Message, NodeRef, Recipient, SlotState, SlotView, TreeView};
-use crate::program::{KeyInfo, KeySource, ProjectLayout};
+use crate::program::{KeyInfo, KeySource, NodeIndex, Op, ProjectLayout};
 
 impl Agent {
     pub(crate) fn inspect(&self, world: &World, layout: &ProjectLayout) -> AgentView {
@@ -42,7 +42,7 @@ impl Agent {
             world: world.declared(layout).map(|(name, value)| (name.clone(), value.clone())).collect(),
             actor: self.main.blackboard(|key| key.source != KeySource::Local && !is_shared(key)),
             tags: layout.tag_names(self.core.tags).map(str::to_owned).collect(),
-            trees: self.main.all_instances().map(tree_view).collect(),
+            trees: self.main.all_instances().map(|instance| tree_view(instance, self.core.clock)).collect(),
             slots,
             ending: self
                 .core
@@ -122,13 +122,33 @@ fn slot_state(mount: &Mount) -> SlotState {
     }
 }
 
-fn tree_view(instance: &AnyInstance) -> TreeView {
+fn tree_view(instance: &AnyInstance, clock: f64) -> TreeView {
     let tree = &instance.bound.tree;
-    let running = instance.running_nodes().into_iter().filter(|&node| !tree.nodes[node as usize].is_hidden);
+    let mut running = instance.running_nodes();
+    running.retain(|&node| !tree.nodes[node as usize].is_hidden);
     TreeView {
         tree: instance.bound.name().clone(),
         mount: instance.bound.mount().clone(),
         locals: instance.blackboard(|key| key.source == KeySource::Local),
-        running: running.map(|node| tree.id(node).clone()).collect(),
+        timers: timers(instance, &running, clock),
+        running: running.into_iter().map(|node| tree.id(node).clone()).collect(),
     }
+}
+
+fn timers(instance: &AnyInstance, running: &[NodeIndex], clock: f64) -> Vec<(Arc<str>, f64)> {
+    let tree = &instance.bound.tree;
+    let mut timers = Vec::new();
+    for (index, node) in (0..).zip(tree.nodes.iter()) {
+        let word = match &node.op {
+            Op::Wait(wait) if running.contains(&index) => wait.timer.deadline,
+            Op::Timeout(timeout) if running.contains(&index) => timeout.deadline,
+            Op::Cooldown(cooldown) => cooldown.ready_at,
+            _ => continue,
+        };
+        let end = f64::from_bits(instance.words()[word as usize]);
+        if end > clock && end.is_finite() {
+            timers.push((tree.id(index).clone(), end));
+        }
+    }
+    timers
 }

@@ -5,38 +5,49 @@ use std::f64::consts::PI;
 use regraft::{Action, Call, Key, Status};
 use serde::{Deserialize, Serialize};
 
-use super::{Elapsed, NpcContext, SECONDS, Sandbox, SandboxNode, TARGET, until_done};
+use super::{Elapsed, NpcContext, SECONDS, Sandbox, SandboxNode, TARGET, optional_number, until_done};
 use crate::stage::{Pose, REACH};
 
 const SAFE_AFTER: Key<f64> = Key::new("safe_after");
+pub(super) const DAMAGE: &str = "damage";
+/// How far a blow reaches.
+const SWING: f64 = 2.0 * REACH;
 
 pub(super) const NODES: &[SandboxNode] = &[
     SandboxNode {
         name: "combo",
         icon: "sword",
         label: "{target}",
-        help: "A run of swings. It can be interrupted only in its recovery, from `safe_after` on.",
+        help: "A run of swings, which hurt a target that is still within reach when they end. It can be interrupted only in its recovery, from `safe_after` on.",
         register: |nodes, name| {
-            nodes.stateful_action::<Combo>(name).input(TARGET).input_or(SECONDS, 1.5).input_or(SAFE_AFTER, 1.0)
+            nodes
+                .stateful_action::<Combo>(name)
+                .input(TARGET)
+                .input_or(SECONDS, 1.5)
+                .input_or(SAFE_AFTER, 1.0)
+                .input_or(Key::new(DAMAGE), 20.0)
         },
     },
     SandboxNode {
         name: "shoot",
         icon: "target",
         label: "{target}",
-        help: "Shoots an arrow. It can be interrupted at any time.",
-        register: |nodes, name| nodes.stateful_action::<Shoot>(name).input(TARGET).input_or(SECONDS, 1.0),
+        help: "Shoots an arrow, which hurts the target unless a wall is between them. It can be interrupted at any time.",
+        register: |nodes, name| {
+            nodes.stateful_action::<Shoot>(name).input(TARGET).input_or(SECONDS, 1.0).input_or(Key::new(DAMAGE), 10.0)
+        },
     },
     SandboxNode {
         name: "leap_slam",
         icon: "lightning",
         label: "{target}",
-        help: "Leaps at the target. It can't be interrupted until it has landed.",
+        help: "Leaps at the target, and hurts it. It can't be interrupted until it has landed.",
         register: |nodes, name| {
             nodes
                 .stateful_action::<Leap>(name)
                 .input(TARGET)
                 .input_or(SECONDS, 1.5)
+                .input_or(Key::new(DAMAGE), 30.0)
                 .on_abort(|turn, _| turn.actor().height = 0.0)
         },
     },
@@ -50,6 +61,13 @@ fn face_target(turn: &mut NpcContext, call: &mut Call) -> Option<usize> {
     Some(target)
 }
 
+/// Hurts `target` if it is within `range`, and no wall is in the way.
+fn hit(turn: &mut NpcContext, call: &Call, target: usize, range: f64) {
+    if turn.stage.distance(turn.npc, target) <= range && turn.stage.is_in_sight(turn.npc, target) {
+        turn.stage.things[target].damage += optional_number(call, DAMAGE).unwrap_or_default();
+    }
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 struct Combo {
@@ -58,10 +76,13 @@ struct Combo {
 
 impl Action<Sandbox> for Combo {
     fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
-        if face_target(turn, call).is_none() {
-            return Status::Failure;
-        }
+        let Some(target) = face_target(turn, call) else { return Status::Failure };
+        let swings_end = call.get(SAFE_AFTER).min(call.get(SECONDS));
+        let has_hit = !call.is_first() && self.elapsed.has_reached(swings_end);
         let progress = self.elapsed.advance(call.get(SECONDS), call);
+        if !has_hit && self.elapsed.has_reached(swings_end) {
+            hit(turn, call, target, SWING);
+        }
         let is_safe = self.elapsed.has_reached(call.get(SAFE_AFTER));
         if !is_safe {
             turn.actor().pose = Pose::Swinging((self.elapsed.seconds * 1.7).fract());
@@ -82,6 +103,9 @@ impl Action<Sandbox> for Shoot {
         let Some(target) = face_target(turn, call) else { return Status::Failure };
         let progress = self.elapsed.advance(call.get(SECONDS), call);
         turn.actor().pose = Pose::Shooting(turn.stage.things[target].thing.at, progress);
+        if progress == 1.0 {
+            hit(turn, call, target, f64::INFINITY);
+        }
         until_done(progress == 1.0)
     }
 }
@@ -107,6 +131,9 @@ impl Action<Sandbox> for Leap {
         turn.stage.place(turn.npc, from.move_towards(to, step));
         turn.actor().height = if progress < 1.0 { 0.2 + 1.6 * (progress * PI).sin() } else { 0.0 };
         self.progress = progress;
+        if progress == 1.0 {
+            hit(turn, call, target, SWING);
+        }
         call.set_safe(false);
         until_done(progress == 1.0)
     }

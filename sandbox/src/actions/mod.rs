@@ -7,7 +7,7 @@ mod things;
 
 use std::sync::LazyLock;
 
-use regraft::{Call, Context, Entity, Key, Nodes, Registration, Status};
+use regraft::{Call, Context, Entity, Key, KeyValue, Nodes, Registration, Status};
 use regraft_formats::{NodeDescription, Param, ScenarioDoc, SourceFile, Sources};
 
 use crate::stage::{Actor, REACH, Stage};
@@ -51,6 +51,15 @@ impl NpcContext<'_> {
 
 const TARGET: Key<Entity> = Key::new("target");
 const SECONDS: Key<f64> = Key::new("seconds");
+const DISTANCE: Key<f64> = Key::new("distance");
+
+/// Parameters that a project's declarations may lack. A node then does no damage, sees all round, and so on.
+const OPTIONAL_PARAMS: [&str; 3] = [fighting::DAMAGE, senses::ANGLE, senses::LAST_SEEN];
+
+/// The argument for one of the [`OPTIONAL_PARAMS`] that is a number.
+fn optional_number(call: &Call, param: &str) -> Option<f64> {
+    f64::from_value(call.value(param)?)
+}
 
 /// How long an action has run.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
@@ -127,7 +136,7 @@ pub(crate) fn is_simulated(sources: &Sources, scenario: &ScenarioDoc, kind: &str
         return false;
     }
     let Some(own) = OWN.nodes().and_then(|doc| doc.nodes.get(kind)) else { return false };
-    declaration_of(sources, kind).is_some_and(|declared| has_same_signature(declared, own))
+    declaration_of(sources, kind).is_some_and(|declared| fits(declared, own))
 }
 
 /// How the project declares a game's `kind`. If several files do, the last one counts.
@@ -135,10 +144,14 @@ pub(crate) fn declaration_of<'a>(sources: &'a Sources, kind: &str) -> Option<&'a
     sources.files().filter_map(|file| file.nodes()?.nodes.get(kind)).last()
 }
 
-/// Whether two kinds have the same role and the same parameters. Their order, defaults and help may differ.
-fn has_same_signature(a: &NodeDescription, b: &NodeDescription) -> bool {
-    let is_in_b = |(name, param): (&String, &Param)| {
-        b.params.get(name).is_some_and(|other| param.ty == other.ty && param.direction == other.direction)
+/// Whether a declaration has the role and the parameters of the sandbox's `own`. Order, defaults and help may differ.
+fn fits(declared: &NodeDescription, own: &NodeDescription) -> bool {
+    let is_own = |(name, param): (&String, &Param)| {
+        own.params.get(name).is_some_and(|other| param.ty == other.ty && param.direction == other.direction)
     };
-    a.role == b.role && a.returns == b.returns && a.params.len() == b.params.len() && a.params.iter().all(is_in_b)
+    let is_covered = |name: &String| declared.params.contains_key(name) || OPTIONAL_PARAMS.contains(&name.as_str());
+    declared.role == own.role
+        && declared.returns == own.returns
+        && declared.params.iter().all(is_own)
+        && own.params.keys().all(is_covered)
 }

@@ -1,16 +1,15 @@
-//! Getting about, and noticing what is near.
+//! Getting about.
 
-use glam::DVec2;
-use regraft::{Action, Call, Entity, Key, Status};
+use glam::{DVec2, Vec2};
+use regraft::{Action, Call, Key, Status};
 use regraft_formats::{Property, ThingKind};
 use serde::{Deserialize, Serialize};
 
-use super::{Elapsed, NpcContext, SECONDS, Sandbox, SandboxNode, TARGET, until_done};
-use crate::stage::{CLEARANCE, Goal, Pose};
+use super::{DISTANCE, Elapsed, NpcContext, SECONDS, Sandbox, SandboxNode, TARGET, until_done};
+use crate::stage::{CLEARANCE, Goal, Pose, Walk};
 
 const SPEED: Key<f64> = Key::new("speed");
-const DISTANCE: Key<f64> = Key::new("distance");
-const FOUND: Key<Entity> = Key::new("found");
+const POINT: Key<[f32; 2]> = Key::new("point");
 
 /// How many times faster a horse is.
 const GALLOP: f64 = 2.0;
@@ -20,8 +19,15 @@ pub(super) const NODES: &[SandboxNode] = &[
         name: "walk_to",
         icon: "person-simple-walk",
         label: "{target}",
-        help: "Walks to something. Fails if there is no target.",
+        help: "Walks to something, around walls. Fails if there is no target, or no way to it.",
         register: |nodes, name| nodes.action(name, walk_to).input(TARGET).input_or(SPEED, 2.0),
+    },
+    SandboxNode {
+        name: "walk_to_point",
+        icon: "map-pin",
+        label: "{point}",
+        help: "Walks to a place, around walls. Fails if there is no way to it.",
+        register: |nodes, name| nodes.action(name, walk_to_point).input(POINT).input_or(SPEED, 2.0),
     },
     SandboxNode {
         name: "flee_from",
@@ -66,13 +72,6 @@ pub(super) const NODES: &[SandboxNode] = &[
             nodes.condition(name, is_near).input(TARGET).input_or(DISTANCE, 1.5)
         },
     },
-    SandboxNode {
-        name: "watch_for_enemies",
-        icon: "binoculars",
-        label: "→ {found}",
-        help: "Writes the nearest enemy within this distance, or none.",
-        register: |nodes, name| nodes.service(name, watch_for_enemies).output(FOUND).input_or(DISTANCE, 5.0),
-    },
 ];
 
 /// How far the NPC can move in this call.
@@ -84,8 +83,25 @@ fn step_length(turn: &mut NpcContext, call: &mut Call) -> f64 {
 fn walk_to(turn: &mut NpcContext, call: &mut Call) -> Status {
     let Some(target) = turn.thing(call, TARGET) else { return call.fail_because("it has no target") };
     let goal = turn.stage.goal_near(turn.npc, target);
+    walk(turn, call, goal)
+}
+
+fn walk_to_point(turn: &mut NpcContext, call: &mut Call) -> Status {
+    let point = Vec2::from(call.get(POINT)).as_dvec2();
+    if !point.is_finite() {
+        return call.fail_because("its point is nowhere");
+    }
+    let goal = turn.stage.goal_at(point);
+    walk(turn, call, goal)
+}
+
+fn walk(turn: &mut NpcContext, call: &mut Call, goal: Goal) -> Status {
     let step = step_length(turn, call);
-    until_done(turn.stage.walk(turn.npc, goal, step))
+    match turn.stage.walk(turn.npc, goal, step) {
+        Walk::OnItsWay => Status::Running,
+        Walk::Arrived => Status::Success,
+        Walk::NoWay => call.fail_because("walls are in the way"),
+    }
 }
 
 fn flee_from(turn: &mut NpcContext, call: &mut Call) -> Status {
@@ -93,18 +109,9 @@ fn flee_from(turn: &mut NpcContext, call: &mut Call) -> Status {
     let from = turn.actor().at();
     let step = step_length(turn, call);
     let away = (from - turn.stage.things[threat].at()).normalize_or(DVec2::X);
-    turn.stage.walk(turn.npc, Goal::exactly(from + away * step), step);
+    turn.stage.run_towards(turn.npc, away, step);
     let is_cornered = step > 0.0 && turn.actor().at().distance(from) < step / 10.0;
     until_done(is_cornered || turn.stage.distance(turn.npc, threat) >= call.get(DISTANCE))
-}
-
-fn watch_for_enemies(turn: &mut NpcContext, call: &mut Call) {
-    let range = call.get(DISTANCE);
-    let distance_to = |thing: usize| turn.stage.distance(turn.npc, thing);
-    let nearest = (0..turn.stage.things.len())
-        .filter(|&thing| turn.stage.things[thing].thing.kind == ThingKind::Enemy && distance_to(thing) <= range)
-        .min_by(|&a, &b| distance_to(a).total_cmp(&distance_to(b)));
-    call.set(FOUND, nearest.map_or(Entity::NONE, |enemy| Entity(enemy as u64)));
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

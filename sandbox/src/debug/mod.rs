@@ -1,7 +1,10 @@
 //! The debugger. It reads only an agent's ticks and its project's files, so it works the same on the sandbox, a live
 //! game and a recording.
 
+mod activity;
 mod answer;
+mod intent_words;
+mod results;
 mod sentence;
 mod statuses;
 mod summary;
@@ -16,8 +19,11 @@ mod why_not_run;
 mod why_rivals;
 mod why_value;
 
+pub use activity::{Activity, inner_mount, running_path, value_in};
+pub use intent_words::{breach_text, intent_text, sign_sentence};
+pub use results::{Progress, Results};
 pub use sentence::{Part, Piece, Sentence};
 pub use statuses::Statuses;
-pub use summary::{Marks, notices};
+pub use summary::{Marks, has_notices, notices, worthwhile_calls};
 pub use why::why;
 pub use why_rivals::last_scores;

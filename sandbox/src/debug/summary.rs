@@ -58,6 +58,28 @@ pub fn notices(tick: &AgentTick) -> Vec<Sentence> {
     tick.events.iter().flat_map(|event| notice(event).into_iter().chain(values_of(event))).collect()
 }
 
+/// Whether `tick` has any [`notices`].
+pub fn has_notices(tick: &AgentTick) -> bool {
+    tick.events.iter().any(|event| notice(event).is_some())
+}
+
+/// Each call to a game node in `tick`, without those to services that changed no key.
+pub fn worthwhile_calls(tick: &AgentTick) -> Vec<(&NodeRef, NodeStatus)> {
+    let mut others = tick.events_without_services().peekable();
+    let has_written =
+        |node| tick.events.iter().any(|event| matches!(event, Event::KeyChanged { by: Some(by), .. } if by == node));
+    let mut calls = Vec::new();
+    for event in &tick.events {
+        let is_service = others.next_if(|&other| std::ptr::eq(other, event)).is_none();
+        if let Event::Called { node, status, .. } = event
+            && (!is_service || has_written(node))
+        {
+            calls.push((node, *status));
+        }
+    }
+    calls
+}
+
 /// The values that an event came with, or was sent with.
 fn values_of(event: &Event) -> impl Iterator<Item = Sentence> {
     let values = match event {

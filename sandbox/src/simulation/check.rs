@@ -21,7 +21,8 @@ impl Simulation {
     pub(super) fn check(&mut self) -> Vec<Problem> {
         let mut problems = self.check_scene();
         problems.extend(self.scenario.conflicts.iter().map(|conflict| conflict.problem(&self.file)));
-        let fields = ["format", "help", "tree", "dt", "ticks", "seed", "stubs", "scene", "events", "expect"];
+        let fields =
+            ["format", "help", "tree", "dt", "ticks", "seed", "seeds", "stubs", "scene", "events", "intents", "expect"];
         // Unlike a tree's, a scenario's stray field would quietly leave a test with nothing to check.
         for name in self.scenario.unknown.keys().filter(|name| !name.starts_with("x-") && !name.starts_with('$')) {
             let fix = did_you_mean(name, fields, "remove it, or start its name with `x-` to keep it as your own");
@@ -31,6 +32,7 @@ impl Simulation {
             let problem = self.problem(&["dt"], "`dt` must be above 0, and an hour at most");
             problems.push(problem.with_fix("write seconds, such as 0.25"));
         }
+        self.settle_health();
         let start = self.checkpoint();
         for (index, event) in self.scenario.events.clone().iter().enumerate() {
             let result = if event.tick == 0 { Err("ticks are counted from 1".to_owned()) } else { self.apply(event) };
@@ -60,7 +62,7 @@ impl Simulation {
             }
             if thing.size.iter().flatten().any(|side| !(0.0..=MAX_METRES).contains(side)) {
                 let field = ["scene", "things", name, "size"];
-                problems.push(self.problem(&field, "a building's sides must be from 0 to 10,000 metres"));
+                problems.push(self.problem(&field, "a building's or a wall's sides must be from 0 to 10,000 metres"));
             }
         }
         problems

@@ -1,30 +1,29 @@
 //! A scenario's events: what the game does to the NPCs and the stage between ticks.
 
 use regraft::{Entity, ErrorKind, Message, Value};
-use regraft_formats::{FiredEvent, Json, Outcome, Role, ScenarioEvent, did_you_mean};
+use regraft_formats::{FiredEvent, Json, Noise, Outcome, Role, ScenarioEvent, ThingChange, Type, did_you_mean};
 
-use super::Simulation;
 use super::check::check_place;
+use super::{Simulation, State};
 use crate::actions::declaration_of;
 
 impl Simulation {
-    /// Adds an event for the next tick, unless it can't be applied.
-    pub(crate) fn schedule(&mut self, event: ScenarioEvent) -> Result<(), String> {
+    /// Adds an event to the scenario for the next tick, in place of those that it overrules.
+    ///
+    /// # Errors
+    /// What is wrong with the event. Nothing is changed then.
+    pub fn schedule(&mut self, event: ScenarioEvent) -> Result<(), String> {
         let event = ScenarioEvent { tick: self.state.tick + 1, ..event };
         let before = self.checkpoint();
         let trial = self.apply(&event);
         self.restore(&before);
         trial?;
-        let last_earlier = self.scenario.events.iter().rposition(|other| other.tick <= event.tick);
-        self.scenario.events.insert(last_earlier.map_or(0, |index| index + 1), event);
+        self.scenario.ticks = self.scenario.ticks.max(event.tick);
+        let events = &mut self.scenario.events;
+        events.retain(|other| !overrules(&event, other));
+        let last_earlier = events.iter().rposition(|other| other.tick <= event.tick);
+        events.insert(last_earlier.map_or(0, |index| index + 1), event);
         Ok(())
-    }
-
-    /// Takes back an event that was scheduled.
-    pub(crate) fn unschedule(&mut self, event: &ScenarioEvent) {
-        if let Some(index) = self.scenario.events.iter().position(|other| other == event) {
-            self.scenario.events.remove(index);
-        }
     }
 
     /// Applies the events of the tick that is about to run.
@@ -53,16 +52,21 @@ impl Simulation {
             }
         }
         for name in &event.forget {
-            let thing = self.state.stage.find(name).ok_or_else(|| self.no_such_thing(name))?;
+            let thing = self.find_thing(name)?;
             self.runtime.forget_entity(Entity(thing as u64), self.state.npcs.iter_mut().map(|npc| &mut npc.agent));
         }
         let fired = event.fire.as_ref().map(|fire| self.message(fire)).transpose()?;
         for (name, change) in &event.change {
-            let thing = self.state.stage.find(name).ok_or_else(|| self.no_such_thing(name))?;
-            if let Some(at) = change.at {
-                check_place(at)?;
+            let thing = self.find_thing(name)?;
+            change.at.into_iter().chain(change.walk_to).try_for_each(check_place)?;
+            let actor = &mut self.state.stage.things[thing];
+            if change.hurt.is_some() && actor.health.is_none() {
+                return Err(format!("`{name}` has no health to lose: give it some, or give its tree a key `health`"));
             }
-            self.state.stage.things[thing].thing.apply(change);
+            actor.apply(change);
+        }
+        if let Some(noise) = event.noise {
+            self.make_noise(noise)?;
         }
         let agent = &mut self.state.npcs[npc].agent;
         let message = |error: regraft::Error| error.message().to_owned();
@@ -87,6 +91,22 @@ impl Simulation {
         if let Some(fired) = &fired {
             self.runtime.fire_message(agent, fired).map_err(message)?;
         }
+        Ok(())
+    }
+
+    fn make_noise(&mut self, noise: Noise) -> Result<(), String> {
+        check_place(noise.at)?;
+        let declared = self.sources().project().and_then(|project| project.events.get(Noise::EVENT));
+        let declared = declared.ok_or("nobody can hear a noise until the project has an event `noise`")?;
+        let mut message = Message::new(Noise::EVENT);
+        if declared.values.get(Noise::PLACE).is_some_and(|value| value.ty == Type::Vec2) {
+            message = message.set_value(Noise::PLACE, Value::Vec2(noise.at.map(|metres| metres as f32)));
+        }
+        let State { npcs, stage, .. } = &mut self.state;
+        for npc in npcs.iter_mut().filter(|npc| stage.hears(npc.thing, noise)) {
+            self.runtime.fire_message(&mut npc.agent, &message).map_err(|error| error.message().to_owned())?;
+        }
+        stage.noises.push((noise, 0.0));
         Ok(())
     }
 
@@ -136,8 +156,36 @@ impl Simulation {
         }
     }
 
+    /// The index on the stage of the thing called `name`.
+    pub(crate) fn find_thing(&self, name: &str) -> Result<usize, String> {
+        self.state.stage.find(name).ok_or_else(|| self.no_such_thing(name))
+    }
+
     fn no_such_thing(&self, name: &str) -> String {
         let known = self.state.stage.things.iter().map(|actor| &*actor.name);
         format!("the scene has no thing `{name}`: {}", did_you_mean(name, known, "add it, or name another"))
     }
+}
+
+/// Whether a `new` event makes an `old` one pointless. A value that is being dragged arrives many times, and only the
+/// last matters. Steering someone again, after going back, replaces the way that they went from there.
+fn overrules(new: &ScenarioEvent, old: &ScenarioEvent) -> bool {
+    let sets_same_keys = !new.set.is_empty() && old.set.keys().eq(new.set.keys());
+    if sets_same_keys && (ScenarioEvent { set: new.set.clone(), ..old.clone() }) == *new {
+        return true;
+    }
+    old.tick >= new.tick && steered(new).is_some() && steered(new) == steered(old)
+}
+
+/// The thing that an event sends somewhere, if that is all it does.
+fn steered(event: &ScenarioEvent) -> Option<&String> {
+    let (name, change) = event.change.first()?;
+    let only_walk = ThingChange { walk_to: Some(change.walk_to?), ..ThingChange::default() };
+    let only_that = ScenarioEvent {
+        tick: event.tick,
+        npc: event.npc.clone(),
+        change: [(name.clone(), only_walk)].into(),
+        ..ScenarioEvent::default()
+    };
+    (*event == only_that).then_some(name)
 }

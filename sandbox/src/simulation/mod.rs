@@ -2,13 +2,16 @@
 
 mod check;
 mod events;
+mod health;
+mod probe;
 mod simulator;
 
 use std::sync::Arc;
 
 use regraft::{Agent, Entity, Event, Listen, NodeStatus, Problem, Reload, Runtime, Value, WorldMark};
-use regraft_formats::{ScenarioDoc, SourceFile, Sources, ThingKind, did_you_mean};
+use regraft_formats::{Property, ScenarioDoc, SourceFile, Sources, ThingKind, did_you_mean};
 
+pub(crate) use self::probe::Probe;
 pub use self::simulator::Simulator;
 use crate::actions::{self, NpcContext, Sandbox};
 use crate::stage::Pose;
@@ -41,6 +44,8 @@ struct Npc {
     thing: usize,
     agent: Agent,
     scripts: ScriptPositions,
+    /// The group that it left when it went down, so that its tokens went to others.
+    left_group: Option<Arc<str>>,
 }
 
 /// All that it takes to go back to a tick.
@@ -73,7 +78,24 @@ impl Simulation {
             problems = simulation.check();
         }
         file.locate(&mut problems);
-        if problems.is_empty() { Ok(simulation) } else { Err(problems) }
+        if !problems.is_empty() {
+            return Err(problems);
+        }
+        simulation.take_first_look();
+        Ok(simulation)
+    }
+
+    /// Gives each NPC the sight that its first tick would, so that a scene shows it before it runs.
+    fn take_first_look(&mut self) {
+        if self.scenario.scene.is_none() {
+            return;
+        }
+        let start = self.checkpoint();
+        let first = self.step();
+        self.restore(&start);
+        for (actor, later) in self.state.stage.things.iter_mut().zip(first.stage.things) {
+            actor.sight = later.sight;
+        }
     }
 
     fn problem(&self, field: &[&str], message: impl Into<String>) -> Problem {
@@ -119,7 +141,7 @@ impl Simulation {
             }
         }
         let npc = self.state.npcs.len();
-        self.state.npcs.push(Npc { thing, agent, scripts: ScriptPositions::new() });
+        self.state.npcs.push(Npc { thing, agent, scripts: ScriptPositions::new(), left_group: None });
         let mut problems = Vec::new();
         for (key, json) in &actor.thing.keys {
             if let Err(message) = self.set_key(npc, key, json) {
@@ -200,6 +222,11 @@ impl Simulation {
         self.runtime.has_editor()
     }
 
+    /// Takes a new version of a file, as a game takes a save.
+    pub fn reload(&mut self, file: Arc<SourceFile>) -> Reload {
+        self.runtime.reload_sources([file])
+    }
+
     /// Takes in the saves that the watcher has seen.
     pub fn take_saves(&mut self) -> Vec<Reload> {
         self.runtime.update()
@@ -223,21 +250,29 @@ impl Simulation {
     /// Applies the next tick's events, and ticks every NPC.
     pub fn step(&mut self) -> Tick {
         self.state.tick += 1;
+        self.state.stage.fade_noises(self.scenario.dt);
         self.apply_due_events();
+        self.state.stage.walk_to_destinations(self.scenario.dt);
+        self.settle_health();
         self.runtime.update_groups();
         let npcs = (0..self.state.npcs.len()).map(|npc| self.tick_npc(npc)).collect();
+        self.settle_health();
         Tick { number: self.state.tick, npcs, stage: self.state.stage.clone() }
     }
 
     fn tick_npc(&mut self, npc: usize) -> AgentTick {
         let stage = &mut self.state.stage;
-        let Npc { thing, agent, scripts } = &mut self.state.npcs[npc];
+        let Npc { thing, agent, scripts, .. } = &mut self.state.npcs[npc];
         #[cfg(feature = "live")]
         let keeps_pose = agent.is_paused();
         #[cfg(not(feature = "live"))]
         let keeps_pose = false;
         if !keeps_pose {
             stage.things[*thing].pose = Pose::Standing;
+        }
+        if stage.things[*thing].is(Property::Down) {
+            let events = agent.events().collect();
+            return AgentTick { number: self.state.tick, status: None, events, view: self.runtime.inspect(agent) };
         }
         let was_riding = stage.things[*thing].riding.is_some();
         let mut turn = NpcContext {

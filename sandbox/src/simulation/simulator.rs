@@ -27,7 +27,15 @@ impl Simulator {
     /// # Errors
     /// Every problem that stops it from running.
     pub fn start(&mut self, file: &SourceFile) -> Result<Simulation, Vec<Problem>> {
-        let scenario = scenario_in(file)?;
+        self.start_with_seed(file, None)
+    }
+
+    /// As [`Self::start`], with a `seed` in place of the scenario's own.
+    ///
+    /// # Errors
+    /// Every problem that stops it from running.
+    pub fn start_with_seed(&mut self, file: &SourceFile, seed: Option<u64>) -> Result<Simulation, Vec<Problem>> {
+        let scenario = scenario_in(file, seed)?;
         let simulated = actions::simulated_kinds(&self.sources, &scenario);
         let first = self.runtimes.entry(simulated.clone());
         let first =
@@ -35,17 +43,18 @@ impl Simulator {
         Simulation::in_runtime(first.with_same_trees(nodes(&self.sources, &simulated)), None, file, scenario)
     }
 
-    /// As [`Self::start`], with the trees of a `bundle`. Problems call it `bundle_name`.
+    /// As [`Self::start_with_seed`], with the trees of a `bundle`. Problems call it `bundle_name`.
     ///
     /// # Errors
     /// Every problem that stops it from running.
     pub fn start_packed(
         &self,
         file: &SourceFile,
+        seed: Option<u64>,
         bundle: &[u8],
         bundle_name: &str,
     ) -> Result<Simulation, Vec<Problem>> {
-        let scenario = scenario_in(file)?;
+        let scenario = scenario_in(file, seed)?;
         let nodes = nodes(&self.sources, &actions::simulated_kinds(&self.sources, &scenario));
         let runtime =
             Runtime::from_bundle(bundle, nodes).map_err(|error| vec![Problem::error(bundle_name, error.message())])?;
@@ -53,16 +62,16 @@ impl Simulator {
     }
 }
 
-fn scenario_in(file: &SourceFile) -> Result<ScenarioDoc, Vec<Problem>> {
+fn scenario_in(file: &SourceFile, seed: Option<u64>) -> Result<ScenarioDoc, Vec<Problem>> {
     let Document::Scenario(scenario) = file.document().map_err(|problem| vec![problem.clone()])? else {
         let problem = Problem::error(file.path(), "this isn't a scenario");
         return Err(vec![problem.with_fix("name a *.scenario.json file")]);
     };
-    Ok(scenario.clone())
+    Ok(ScenarioDoc { seed: seed.unwrap_or(scenario.seed), ..scenario.clone() })
 }
 
 /// The sandbox's code for the kinds that are `simulated`, and stubs for all others.
-fn nodes(sources: &Sources, simulated: &[&str]) -> Nodes<Sandbox> {
+pub(super) fn nodes(sources: &Sources, simulated: &[&str]) -> Nodes<Sandbox> {
     let mut nodes = Nodes::new();
     stubs::register(&mut nodes);
     actions::register_as_declared(&mut nodes, sources, simulated);

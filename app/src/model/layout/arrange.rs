@@ -14,6 +14,10 @@ const LIST_GAP: f32 = 7.0;
 /// What is added to [`LIST_GAP`] between a node and the first row of its own list.
 const LIST_HEAD_GAP: f32 = 2.0;
 const MAX_LIST_ROWS: usize = 12;
+/// Children that are wider than this side by side, about three screens, are spread over several rows.
+const MAX_ROW_WIDTH: f32 = 3600.0;
+/// The width over the height that those rows aim for.
+const PAGE_SHAPE: f32 = 1.7;
 /// How near a move by hand can take a node to its parent's bottom edge.
 const MIN_LEVEL_GAP: f32 = 4.0;
 /// How near a move by hand can take a node's anchor to that of the sibling before it.
@@ -81,11 +85,16 @@ impl Layout {
         // Pack the children from left to right, with the first at 0.
         let mut row = Outline::default();
         let mut x = 0.0_f32;
+        let mut boxes = Vec::new();
         for &child in children {
             let child_outline = self.arrange(child, listing);
             x = x.max(row.clearance(&child_outline, SIBLING_GAP));
             row.add_beside(&child_outline, x);
+            boxes.push(child_outline.bounds());
             self.nodes[child].tidy_place = vec2(x, 0.0);
+        }
+        if row.bounds().width() > MAX_ROW_WIDTH && self.wrap_into_rows(children, &boxes, parent_size, outline) {
+            return;
         }
         // Centre the row below the parent.
         let middle = (x / 2.0).round();
@@ -97,6 +106,35 @@ impl Layout {
         outline.add_below(&row, shift);
         let wires = Rect::from_min_max(pos2(-middle, parent_size.y + 8.0), pos2(middle, top));
         outline.add_rect(wires);
+    }
+
+    /// Sets children in rows to the right of their parent's wire, unless one row has the best shape. `boxes` has the
+    /// bounds of each one's branch, relative to the middle of its top edge.
+    fn wrap_into_rows(&mut self, children: &[usize], boxes: &[Rect], parent_size: Vec2, outline: &mut Outline) -> bool {
+        let width = boxes.iter().map(|bounds| bounds.width() + SIBLING_GAP).sum::<f32>();
+        let height = boxes.iter().map(|bounds| bounds.height() + LEVEL_GAP).fold(0.0, f32::max);
+        let area =
+            boxes.iter().map(|bounds| (bounds.width() + SIBLING_GAP) * (bounds.height() + LEVEL_GAP)).sum::<f32>();
+        if children.len() < 2 || width < 2.0 * PAGE_SHAPE * height {
+            return false;
+        }
+        let row_width = (area * PAGE_SHAPE).sqrt();
+        let mut corner = pos2(LIST_INDENT, parent_size.y + LEVEL_GAP);
+        let mut page = Rect::from_min_size(pos2(0.0, parent_size.y), Vec2::ZERO);
+        for (&child, bounds) in children.iter().zip(boxes) {
+            // A branch stays in the row if half of it fits.
+            if corner.x > LIST_INDENT && corner.x + bounds.width() / 2.0 > row_width {
+                corner = pos2(LIST_INDENT, page.bottom() + LEVEL_GAP);
+            }
+            self.nodes[child].tidy_place = (corner - bounds.min).round();
+            page |= Rect::from_min_size(corner, bounds.size());
+            corner.x += bounds.width() + SIBLING_GAP;
+        }
+        if let Some(parent) = self.nodes[children[0]].parent {
+            self.nodes[parent].wraps_children = true;
+        }
+        outline.add_rect(page);
+        true
     }
 
     /// Gives a branch its places on the canvas, with the moves made by hand. None can take a node past a sibling.
@@ -116,6 +154,7 @@ impl Layout {
                 anchor.y = anchor.y.max(self.nodes[parent].rect.bottom() + MIN_LEVEL_GAP);
                 match last_anchors[parent - top] {
                     Some(sibling) if self.is_listed(index) => anchor.y = anchor.y.max(sibling.y + MIN_SIBLING_STEP),
+                    Some(sibling) if self.nodes[parent].wraps_children && anchor.y > sibling.y + LEVEL_GAP => {}
                     Some(sibling) => anchor.x = anchor.x.max(sibling.x + MIN_SIBLING_STEP),
                     None => {}
                 }

@@ -41,6 +41,8 @@ pub struct Placed {
     pub depth: usize,
     /// Whether its children are listed downwards instead of spread sideways.
     pub lists_children: bool,
+    /// Whether its children are spread over several rows, like the words of a page.
+    pub wraps_children: bool,
     pub is_folded: bool,
     /// Whether it never runs: it is unconnected, or it or a node above is disabled.
     pub is_off: bool,
@@ -231,7 +233,9 @@ impl Layout {
         } else {
             let start = from.center_bottom();
             let end = to.center_top();
-            let crossbar_y = start.y + ((end.y - start.y) / 2.0).clamp(4.0, LEVEL_GAP / 2.0);
+            let drop = ((end.y - start.y) / 2.0).clamp(4.0, LEVEL_GAP / 2.0);
+            let is_in_rows = placed.parent.is_some_and(|parent| self.nodes[parent].wraps_children);
+            let crossbar_y = if is_in_rows { end.y - drop } else { start.y + drop };
             [start, pos2(start.x, crossbar_y), pos2(end.x, crossbar_y), end]
         })
     }
@@ -261,6 +265,7 @@ impl Layout {
             rank,
             end: 0,
             lists_children: false,
+            wraps_children: false,
             is_folded,
             is_loose,
             in_machine: InMachine::No,

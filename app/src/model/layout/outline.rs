@@ -34,6 +34,14 @@ impl Outline {
         }
     }
 
+    pub fn bounds(&self) -> Rect {
+        let sides = self
+            .bands
+            .iter()
+            .fold(Rangef::NOTHING, |all, edges| Rangef::new(all.min.min(edges.min), all.max.max(edges.max)));
+        Rect::from_x_y_ranges(sides, 0.0..=self.bands.len() as f32 * BAND)
+    }
+
     /// Adds `other`, moved sideways by `x`.
     pub fn add_beside(&mut self, other: &Self, x: f32) {
         for (band, &edges) in other.bands.iter().enumerate() {

@@ -1,38 +1,70 @@
 //! What a designer does to a run by hand, and keeping that in its scenario.
 
 use regraft::Problem;
-use regraft_formats::{Document, Outcome, ScenarioDoc, ScenarioEvent, SourceFile};
+use regraft_formats::{Document, Outcome, ScenarioDoc, ScenarioEvent, SourceFile, Sources};
 use regraft_sandbox::{History, Simulation, expectations};
 
 use super::{Preview, Subject};
-use crate::model::workspace::ensure_free;
+use crate::model::scenario_edit::{free_path, stem};
 use crate::model::{Edit, Workspace};
 
+fn not_running() -> String {
+    tr!("The preview isn't running.")
+}
+
 impl Preview {
-    /// Makes something happen before the next tick: to the followed NPC, unless the event names another.
-    pub fn intervene(&mut self, event: ScenarioEvent) -> Edit {
+    /// Makes something happen before the next tick, and keeps it as an event of the scenario. It happens to the
+    /// followed NPC, unless it names another.
+    ///
+    /// Any event would break a test of exact ticks. The run then goes on as a copy, and this gives the copy's path.
+    pub fn intervene(&mut self, workspace: &mut Workspace, event: ScenarioEvent) -> Edit<Option<String>> {
         if let Some(feed) = &mut self.feed {
-            return feed.intervene(event);
+            return feed.intervene(event).map(|()| None);
         }
-        self.finish_restart();
-        let npc = event.npc.clone().or(self.npc_name());
-        let run = self.run.as_mut().map_err(|_| tr!("The preview isn't running."))?;
-        run.intervene(ScenarioEvent { npc, ..event })
+        let is_for_scene = event.noise.is_some() || !event.change.is_empty();
+        let npc = event.npc.clone().or(self.npc_name().filter(|_| !is_for_scene));
+        self.add_events(workspace, vec![ScenarioEvent { npc, ..event }])
     }
 
-    /// Restarts every NPC of the scenario before the next tick.
-    pub fn restart_all(&mut self) -> Edit {
-        self.finish_restart();
-        let run = self.run.as_mut().ok().filter(|_| self.feed.is_none());
-        let run = run.ok_or_else(|| tr!("The preview isn't running."))?;
-        let others: Vec<_> = run.simulation().npc_names().skip(1).map(|name| Some(name.to_string())).collect();
-        for npc in [None].into_iter().chain(others) {
-            run.intervene(ScenarioEvent { npc, restart: true, ..ScenarioEvent::default() })?;
-        }
-        Ok(())
+    /// Restarts every NPC of the scenario before the next tick. See [`Self::intervene`].
+    pub fn restart_all(&mut self, workspace: &mut Workspace) -> Edit<Option<String>> {
+        let run = self.run().ok().filter(|_| self.feed.is_none()).ok_or_else(not_running)?;
+        let others = run.simulation().npc_names().skip(1).map(|name| Some(name.to_string()));
+        let restart = |npc| ScenarioEvent { npc, restart: true, ..ScenarioEvent::default() };
+        self.add_events(workspace, [None].into_iter().chain(others).map(restart).collect())
     }
 
-    /// What has been done by hand to the followed NPC, and happens before the next tick.
+    fn add_events(&mut self, workspace: &mut Workspace, events: Vec<ScenarioEvent>) -> Edit<Option<String>> {
+        self.finish_restart();
+        if self.edited_scenario(workspace).as_ref() != self.scenario() {
+            self.replay(workspace);
+        }
+        let file = self.scenario_file(workspace.sources()).ok_or_else(not_running)?;
+        let (Some(before), Ok(run)) = (file.scenario(), &mut self.run) else { return Err(not_running()) };
+        for event in events {
+            run.intervene(event)?;
+        }
+        let is_exact_test = !before.expect.is_empty();
+        let copy = is_exact_test.then(|| free_path(workspace.sources(), stem(file.path())));
+        let path = copy.as_deref().unwrap_or(file.path());
+        let played = run.simulation().scenario();
+        let before = if is_exact_test { before.without_checks() } else { before.clone() };
+        let scenario = ScenarioDoc { events: played.events.clone(), ticks: played.ticks, ..before };
+        let was_current = self.revision == workspace.revision();
+        workspace.edit(&tr!("Add an event"), |sources| {
+            sources.insert(SourceFile::unsaved(path, Document::Scenario(scenario)));
+            Ok(())
+        })?;
+        // The run has the event already, and needn't start again for it.
+        self.subject = Some(Subject::Scenario(path.to_owned()));
+        self.file = self.scenario_file(workspace.sources());
+        if was_current {
+            self.revision = workspace.revision();
+        }
+        Ok(copy)
+    }
+
+    /// What happens to the followed NPC before the next tick.
     pub fn upcoming(&self) -> impl Iterator<Item = &ScenarioEvent> {
         let own = self.run().ok().filter(|_| self.feed.is_none()).into_iter().flat_map(History::upcoming);
         own.filter(|event| event.npc == self.npc_name()).chain(self.feed.iter().flat_map(|feed| &feed.upcoming))
@@ -56,23 +88,20 @@ impl Preview {
         due.filter_map(|event| event.force.as_ref()).rfind(|force| force.tree == tree && force.node == id)?.result
     }
 
-    /// Changes the scenario. A tree that has none gets a scenario file now.
+    /// Changes the scenario, and perhaps other files with it. A tree that has none gets a scenario file now.
     pub fn edit_scenario(
         &mut self,
         workspace: &mut Workspace,
         label: &str,
-        edit: impl FnOnce(&mut ScenarioDoc),
+        edit: impl FnOnce(&mut ScenarioDoc, &mut Sources) -> Edit,
     ) -> Edit {
-        let file = self.scenario_file(workspace.sources()).ok_or_else(|| tr!("The preview isn't running."))?;
+        let file = self.scenario_file(workspace.sources()).ok_or_else(not_running)?;
         let mut scenario = file
             .scenario()
             .cloned()
             .ok_or_else(|| tr!("{0} can't be read. Repair it in a text editor first.", file.path()))?;
-        edit(&mut scenario);
         workspace.edit(label, |sources| {
-            if matches!(self.subject, Some(Subject::Tree(_))) {
-                ensure_free(sources, file.path())?;
-            }
+            edit(&mut scenario, sources)?;
             sources.insert(SourceFile::unsaved(file.path(), Document::Scenario(scenario)));
             Ok(())
         })?;
@@ -87,6 +116,9 @@ impl Preview {
         let run = run.ok_or_else(|| tr!("Step or play the preview first."))?;
         let mut scenario =
             ScenarioDoc { ticks: self.tick_number(), expect: Vec::new(), ..run.simulation().scenario().clone() };
+        if self.subject != Some(Subject::Scenario(path.to_owned())) {
+            scenario = scenario.without_checks();
+        }
         scenario.events.retain(|event| event.tick <= scenario.ticks);
         let file = SourceFile::unsaved(path, Document::Scenario(scenario.clone()));
         let first_cause =

@@ -2,6 +2,7 @@
 
 mod by_hand;
 mod restart;
+mod sync;
 mod transport;
 mod why;
 
@@ -10,25 +11,28 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use regraft::debug::{AgentTick, Breakpoint, is_step};
-use regraft::{Checker, NodeRef, Problem, Reload};
-use regraft_formats::{Document, FileKind, ScenarioDoc, ScenarioEvent, SourceFile, Sources};
-use regraft_sandbox::debug::Statuses;
-use regraft_sandbox::{History, Simulation, Stage};
+use regraft::{Checker, NodeRef, Problem};
+use regraft_formats::{Document, ScenarioDoc, SourceFile, Sources};
+use regraft_sandbox::debug::{Results, Statuses};
+use regraft_sandbox::{History, Stage};
 
-use self::restart::{Restart, Started, is_slow_to_start};
+use self::restart::Restart;
 use super::feed::Feed;
 use super::references::trees_of;
+use super::scenario_edit::free_path;
 use super::{Wake, Workspace};
 
 /// How many versions of the files are kept, to name the nodes in past ticks.
 pub(super) const MAX_VERSIONS: usize = 32;
+/// After a jump in time, the results of finished steps are gathered from this many ticks.
+const RESULT_TICKS: u64 = 600;
 
 /// What is being previewed.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Subject {
     /// The scenario at this path.
     Scenario(String),
-    /// This tree alone, with default stubs.
+    /// This tree or archetype alone, with default stubs.
     Tree(String),
 }
 
@@ -47,8 +51,14 @@ pub struct Preview {
     revision: u64,
     /// The workspace's revision that the run started from.
     started_from: u64,
-    /// What had been done by hand to a run that an error has stopped. It is done again when the run starts.
-    by_hand: Vec<ScenarioEvent>,
+    /// The tick that a run had reached when an error stopped it. It goes there again once it can start.
+    resume_at: u64,
+    /// The seed that it runs with in place of the scenario's, as when a failed test is opened.
+    seed: Option<u64>,
+    /// What is wrong with the scenario's intents.
+    intent_problems: Vec<Problem>,
+    /// Whether an edit to a tree runs a paused preview again up to its tick. Otherwise the edit waits for a save.
+    pub replays_edits: bool,
     /// Whether the run reloads saves. It starts to with its first tick.
     is_watching: bool,
     wake: Wake,
@@ -61,6 +71,13 @@ pub struct Preview {
     /// While stepping node by node: how many of the tick's events have happened.
     events_shown: Option<usize>,
     statuses: Statuses,
+    /// The sum of the ticks up to `results_through`.
+    results: Results,
+    results_through: Option<u64>,
+    /// While stepping node by node: `results`, with a part of the next tick.
+    partial_results: Option<Results>,
+    /// The tick at which playing stops by itself.
+    pause_at: Option<u64>,
     /// Seconds played since the last tick.
     since_tick: f64,
     pub is_playing: bool,
@@ -82,7 +99,10 @@ impl Preview {
             running_project: RefCell::new(None),
             revision: 0,
             started_from: 0,
-            by_hand: Vec::new(),
+            resume_at: 0,
+            seed: None,
+            intent_problems: Vec::new(),
+            replays_edits: true,
             is_watching: false,
             wake,
             feed: None,
@@ -90,6 +110,10 @@ impl Preview {
             npc: 0,
             events_shown: None,
             statuses: Statuses::default(),
+            results: Results::default(),
+            results_through: None,
+            partial_results: None,
+            pause_at: None,
             since_tick: 0.0,
             is_playing: false,
             speed: 1.0,
@@ -146,6 +170,7 @@ impl Preview {
     pub fn show_feed(&mut self, feed: Feed) {
         self.leave_feed();
         self.feed = Some(feed);
+        self.results_through = None;
         self.is_playing = false;
         self.show_whole_tick();
     }
@@ -155,6 +180,7 @@ impl Preview {
             if feed.record_from.is_some() {
                 self.cut_short = Some(feed);
             }
+            self.results_through = None;
             self.is_playing = false;
             self.show_whole_tick();
         }
@@ -192,6 +218,25 @@ impl Preview {
         &self.statuses
     }
 
+    /// What the ticks up to the one that is showing have left to see.
+    pub fn results(&self) -> &Results {
+        self.partial_results.as_ref().unwrap_or(&self.results)
+    }
+
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    /// What stops the run from starting, or else what is wrong with its intents.
+    pub fn problems(&self) -> &[Problem] {
+        self.run().err().unwrap_or(&self.intent_problems)
+    }
+
+    /// The name of the followed NPC in its scene.
+    pub fn followed_name(&self) -> Option<&str> {
+        Some(self.run().ok().filter(|_| self.feed.is_none())?.simulation().npc_names().nth(self.npc)?)
+    }
+
     /// While stepping node by node: the node that has just done something.
     pub fn cursor(&self) -> Option<&NodeRef> {
         let last_shown = self.events_shown?.checked_sub(1)?;
@@ -203,13 +248,18 @@ impl Preview {
         self.scenario().filter(|_| self.is_playing).map_or(1.0, |scenario| (self.since_tick / scenario.dt).min(1.0))
     }
 
-    /// Whether the run has had a tick, or something done to it by hand.
+    /// Whether the run has had a tick.
     fn has_started(&self) -> bool {
-        self.run().is_ok_and(|run| *run.span().end() > 0 || run.upcoming().next().is_some())
+        self.resume_at > 0 || self.run().is_ok_and(|run| *run.span().end() > 0)
     }
 
     pub fn choose(&mut self, workspace: &Workspace, subject: Subject) {
+        self.choose_with_seed(workspace, subject, None);
+    }
+
+    pub fn choose_with_seed(&mut self, workspace: &Workspace, subject: Subject, seed: Option<u64>) {
         self.leave_feed();
+        self.seed = seed;
         self.subject = Some(subject);
         self.npc = 0;
         self.reset(workspace);
@@ -246,99 +296,10 @@ impl Preview {
         match self.subject.as_ref()? {
             Subject::Scenario(path) => sources.get(path).cloned(),
             Subject::Tree(tree) => {
-                let path = format!("scenarios/{tree}{}", FileKind::Scenario.suffix());
+                let path = free_path(sources, &format!("scenarios/{tree}"));
                 Some(Arc::new(SourceFile::unsaved(&path, Document::Scenario(ScenarioDoc::new(tree)))))
             }
         }
-    }
-
-    /// Starts again from tick 0, with the files as they are being edited.
-    pub fn reset(&mut self, workspace: &Workspace) {
-        self.file = self.scenario_file(workspace.sources());
-        let simulation =
-            self.file.as_ref().map_or(Err(Vec::new()), |file| Simulation::new(workspace.sources().clone(), file));
-        self.revision = workspace.revision();
-        self.started_from = self.revision;
-        self.by_hand.clear();
-        self.install(simulation, workspace.sources().clone());
-    }
-
-    /// As [`Self::reset`], for the same scenario. Large trees take some frames, in which the last start still shows.
-    fn reset_soon(&mut self, workspace: &Workspace) {
-        self.started_from = workspace.revision();
-        let sources = workspace.sources();
-        let is_slow = |file: &&Arc<SourceFile>| {
-            file.scenario().is_some_and(|scenario| is_slow_to_start(sources, workspace.kinds(), scenario))
-        };
-        if let Some(restart) = &mut self.restart {
-            restart.renew(sources.clone());
-        } else if let Some(file) = self.file.as_ref().filter(is_slow) {
-            self.restart = Some(Restart::begin(sources.clone(), file.clone(), &self.wake));
-            self.is_playing = false;
-        } else {
-            self.reset(workspace);
-        }
-    }
-
-    /// Whether the run that shows is about to be replaced by one of newer files.
-    pub fn is_restarting(&self) -> bool {
-        self.restart.is_some()
-    }
-
-    /// Waits for a restart that is under way. Call it before doing anything to the run.
-    pub fn finish_restart(&mut self) {
-        if self.feed.is_none()
-            && let Some(restart) = self.restart.take()
-        {
-            self.install(restart.wait(), restart.sources);
-        }
-    }
-
-    /// Replaces the run by one that has just been set up from `sources`.
-    fn install(&mut self, simulation: Started, sources: Sources) {
-        self.run = simulation.map(History::new);
-        self.versions = vec![sources];
-        self.restart = None;
-        self.is_watching = false;
-        self.is_playing = false;
-        let npc_count = self.run().map_or(0, |run| run.current().npcs.len());
-        self.npc = self.npc.min(npc_count.saturating_sub(1));
-        self.show_whole_tick();
-    }
-
-    /// Keeps up with the workspace. At tick 0 it shows edits at once. After it, trees change only when
-    /// they are saved, as in a game, and a change to the scenario runs it again up to the same tick.
-    pub fn sync(&mut self, workspace: &Workspace) -> Vec<Reload> {
-        let is_at_start = self.tick_number() == 0;
-        let seen = if is_at_start { self.started_from } else { self.revision };
-        if seen != workspace.revision() && !workspace.is_in_gesture() && self.feed.is_none() {
-            let scenario = self.scenario_file(workspace.sources());
-            let is_same_scenario = scenario.as_ref().and_then(|file| file.scenario()) == self.scenario();
-            match (self.has_started() || !self.by_hand.is_empty(), is_same_scenario) {
-                (false, true) => {
-                    self.file = scenario;
-                    self.reset_soon(workspace);
-                }
-                (false, false) => self.reset(workspace),
-                (true, true) if !is_at_start => {}
-                (true, _) => self.replay(workspace),
-            }
-            self.revision = workspace.revision();
-        }
-        if self.feed.is_none()
-            && let Some(restart) = &mut self.restart
-            && let Some(simulation) = restart.poll(&self.wake)
-        {
-            let sources = restart.sources.clone();
-            self.install(simulation, sources);
-        }
-        let Ok(run) = &mut self.run else { return Vec::new() };
-        let reloads = run.take_saves();
-        if reloads.iter().any(|reload| !reload.applied.is_empty()) {
-            self.versions.insert(0, run.simulation().sources().clone());
-            self.versions.truncate(MAX_VERSIONS);
-        }
-        reloads
     }
 
     /// The files as this run has had them, newest first.
@@ -347,27 +308,6 @@ impl Preview {
             .iter()
             .flat_map(|feed| [&feed.sources].into_iter().chain(&feed.earlier))
             .chain(self.versions.iter().filter(|_| self.feed.is_none()))
-    }
-
-    /// Runs the scenario again up to the same tick, with what was done by hand.
-    fn replay(&mut self, workspace: &Workspace) {
-        let tick = self.tick_number();
-        let by_hand = self.run().map(|run| run.by_hand().to_vec()).unwrap_or_else(|_| self.by_hand.clone());
-        self.reset(workspace);
-        if self.run.is_err() {
-            self.by_hand = by_hand;
-            return;
-        }
-        for next in 1..=tick + 1 {
-            for event in by_hand.iter().filter(|event| event.tick == next) {
-                // One that no longer makes sense in the changed scenario is left out.
-                self.intervene(event.clone()).ok();
-            }
-            if next <= tick {
-                self.advance(workspace);
-            }
-        }
-        self.show_whole_tick();
     }
 
     /// Whether a tree has edits that the run hasn't got.
@@ -391,5 +331,25 @@ impl Preview {
         self.events_shown = events;
         self.hit = None;
         self.statuses = self.agent().map(|tick| Statuses::new(self.agent_before(), tick, events)).unwrap_or_default();
+        let now = self.tick_number();
+        self.gather_results(if events.is_some() { now.saturating_sub(1) } else { now });
+        self.partial_results = events.zip(self.agent()).map(|(events, tick)| {
+            let mut results = self.results.clone();
+            results.add(tick, Some(events));
+            results
+        });
+    }
+
+    fn gather_results(&mut self, through: u64) {
+        let earliest = through.saturating_sub(RESULT_TICKS);
+        let gathered = self.results_through.filter(|gathered| (earliest..=through).contains(gathered));
+        let mut results = gathered.map(|_| std::mem::take(&mut self.results)).unwrap_or_default();
+        for tick in
+            (gathered.map_or(earliest, |gathered| gathered + 1)..=through).filter_map(|number| self.tick(number))
+        {
+            results.add(tick, None);
+        }
+        self.results = results;
+        self.results_through = Some(through);
     }
 }

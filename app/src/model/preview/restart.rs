@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use regraft::Problem;
 use regraft_formats::{ScenarioDoc, SourceFile, Sources, TreeDoc};
-use regraft_sandbox::Simulation;
+use regraft_sandbox::{Simulation, Simulator};
 
 use crate::model::Wake;
 use crate::model::kinds::Kinds;
@@ -30,26 +30,27 @@ pub(super) fn is_slow_to_start(sources: &Sources, kinds: &Kinds, scenario: &Scen
 pub(super) struct Restart {
     pub sources: Sources,
     file: Arc<SourceFile>,
+    seed: Option<u64>,
     result: Receiver<Started>,
     /// Whether the thread has older files than `sources`. It is left to end first, so that threads don't pile up.
     is_outdated: bool,
 }
 
 impl Restart {
-    pub fn begin(sources: Sources, file: Arc<SourceFile>, wake: &Wake) -> Self {
+    pub fn begin(sources: Sources, file: Arc<SourceFile>, seed: Option<u64>, wake: &Wake) -> Self {
         let (sender, result) = channel();
         let work = {
             let sources = sources.clone();
             let file = file.clone();
             let wake = wake.clone();
             move || {
-                sender.send(Simulation::new(sources, &file)).ok();
+                sender.send(Simulator::new(sources).start_with_seed(&file, seed)).ok();
                 wake();
             }
         };
         // If the thread can't start, the channel closes, and `wait` does the work itself.
         std::thread::Builder::new().name("regraft preview".into()).stack_size(STACK_BYTES).spawn(work).ok();
-        Self { sources, file, result, is_outdated: false }
+        Self { sources, file, seed, result, is_outdated: false }
     }
 
     /// Asks for a run of newer files instead.
@@ -62,7 +63,7 @@ impl Restart {
     pub fn poll(&mut self, wake: &Wake) -> Option<Started> {
         match self.result.try_recv() {
             Ok(_) if self.is_outdated => {
-                *self = Self::begin(self.sources.clone(), self.file.clone(), wake);
+                *self = Self::begin(self.sources.clone(), self.file.clone(), self.seed, wake);
                 None
             }
             Ok(started) => Some(started),
@@ -74,6 +75,6 @@ impl Restart {
     /// The run, from the thread if that has the newest files, and otherwise set up here.
     pub fn wait(&self) -> Started {
         let result = if self.is_outdated { None } else { self.result.recv().ok() };
-        result.unwrap_or_else(|| Simulation::new(self.sources.clone(), &self.file))
+        result.unwrap_or_else(|| Simulator::new(self.sources.clone()).start_with_seed(&self.file, self.seed))
     }
 }

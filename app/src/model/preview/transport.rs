@@ -80,6 +80,7 @@ impl Preview {
 
     pub fn follow_npc(&mut self, npc: usize) {
         self.npc = npc;
+        self.results_through = None;
         self.show_whole_tick();
     }
 
@@ -90,6 +91,7 @@ impl Preview {
         }
         self.finish_restart();
         self.is_playing = is_playing && self.pace().is_some();
+        self.pause_at = self.pace().and_then(|pace| pace.last_tick).filter(|&last| last > self.tick_number());
         // The first tick is due at once.
         self.since_tick = self.pace().map_or(0.0, |pace| pace.seconds_per_tick);
     }
@@ -110,7 +112,7 @@ impl Preview {
 
     /// Plays `seconds` of real time. It pauses at a breakpoint, and at the scenario's last tick.
     pub fn play(&mut self, workspace: &Workspace, seconds: f64) {
-        let Some(Pace { seconds_per_tick, last_tick }) = self.pace().filter(|_| self.is_playing) else { return };
+        let Some(Pace { seconds_per_tick, .. }) = self.pace().filter(|_| self.is_playing) else { return };
         self.since_tick = (self.since_tick + seconds * self.speed).min(seconds_per_tick * MAX_TICKS_A_FRAME as f64);
         while self.is_playing && self.since_tick >= seconds_per_tick {
             self.since_tick -= seconds_per_tick;
@@ -119,7 +121,7 @@ impl Preview {
             // A node's breakpoint stops in the middle of the tick, and a key's at its end.
             let is_at_node = matches!(hit, Some(Breakpoint::Node { .. }));
             self.show_tick_up_to(events_before_hit.filter(|_| is_at_node));
-            self.is_playing = hit.is_none() && Some(self.tick_number()) != last_tick;
+            self.is_playing = hit.is_none() && Some(self.tick_number()) != self.pause_at;
             self.hit = hit;
         }
     }

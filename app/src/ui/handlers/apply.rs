@@ -1,7 +1,7 @@
 //! The one place where the views' actions change the editor.
 
 use super::run_command::run_command;
-use super::{edit, file, game, node, preview};
+use super::{edit, file, game, node, preview, scenario};
 use crate::model::Edit;
 use crate::ui::actions::{
     Action, Actions, DialogAction, DocumentEdit, FileAction, GameAction, PreviewAction, TreeAction,
@@ -42,7 +42,9 @@ fn apply_edit(editor: &mut Editor, label: &str, edit: DocumentEdit) -> Edit {
     match edit {
         DocumentEdit::Tree { path, change } => workspace.edit_tree(label, &path, |tree| change(tree, &kinds)),
         DocumentEdit::Project(change) => workspace.edit_project(label, change),
-        DocumentEdit::Scenario(change) => editor.preview.edit_scenario(workspace, label, change),
+        DocumentEdit::Scenario(change) => {
+            editor.preview.edit_scenario(workspace, label, |scenario, sources| change(scenario, sources, &kinds))
+        }
         DocumentEdit::Sources(change) => workspace.edit(label, |sources| change(sources, &kinds)),
     }
 }
@@ -50,7 +52,10 @@ fn apply_edit(editor: &mut Editor, label: &str, edit: DocumentEdit) -> Edit {
 fn apply_to_tree(editor: &mut Editor, action: TreeAction) -> Edit {
     let Some(tab) = editor.tabs.active_mut() else { return Ok(()) };
     match action {
-        TreeAction::Select(ids) => tab.selection = ids,
+        TreeAction::Select(ids) => {
+            tab.selection = ids;
+            editor.selected_part = None;
+        }
         TreeAction::SelectAndReveal(ids) => editor.select(ids),
         TreeAction::PointAt(at) => tab.pointer = at,
         TreeAction::AddNode(kind) => node::add_near_selection(editor, kind)?,
@@ -75,10 +80,7 @@ fn apply_to_files(editor: &mut Editor, action: FileAction) -> Edit {
 
 fn apply_to_preview(editor: &mut Editor, action: PreviewAction) -> Edit {
     match action {
-        PreviewAction::Choose(subject) => {
-            editor.preview.choose(&editor.workspace, subject);
-            editor.show_previewed_tree();
-        }
+        PreviewAction::Choose(subject) => editor.choose_subject(subject, None),
         PreviewAction::Seek(tick) => editor.preview.seek(tick),
         PreviewAction::RunTo(tick) => editor.preview.run_to(&editor.workspace, tick),
         PreviewAction::SetSpeed(speed) => editor.preview.speed = speed,
@@ -86,7 +88,10 @@ fn apply_to_preview(editor: &mut Editor, action: PreviewAction) -> Edit {
             editor.preview.follow_npc(index);
             editor.show_previewed_tree();
         }
-        PreviewAction::Intervene(event) => editor.preview.intervene(*event)?,
+        PreviewAction::Intervene(event) => scenario::intervene(editor, *event)?,
+        PreviewAction::SelectPart(Some(part)) => editor.select_part(part),
+        PreviewAction::SelectPart(None) => editor.selected_part = None,
+        PreviewAction::OpenFailure(path) => scenario::open_failure(editor, path),
         PreviewAction::ToggleBreakpoint(breakpoint) => preview::toggle_breakpoint(editor, breakpoint),
         PreviewAction::ShadeUnreached(shades) => {
             if let Some(tests) = &mut editor.tests {

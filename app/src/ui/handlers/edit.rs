@@ -73,7 +73,10 @@ pub fn duplicate(editor: &mut Editor) -> Edit {
 }
 
 pub fn delete(editor: &mut Editor) -> Edit {
-    remove_selection(editor, &tr!("Delete"))
+    match editor.selected_part.take() {
+        Some(part) => super::scenario::delete_part(editor, &part),
+        None => remove_selection(editor, &tr!("Delete")),
+    }
 }
 
 /// Afterwards a neighbour is selected, so that work by keyboard can go on.

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use regraft_formats::{Document, FileKind, Keys, PROJECT_FILE, ProjectDoc, TreeDoc, to_text, tree_name};
+use regraft_formats::{Document, FileKind, Keys, PROJECT_FILE, ProjectDoc, Severity, TreeDoc, to_text, tree_name};
 
 use crate::model::references::{self, Symbol};
 use crate::model::{Edit, file_path};
-use crate::ui::actions::{AppRequest, FileMove};
-use crate::ui::editor::{Choice, Editor};
+use crate::ui::actions::{AppRequest, FileMove, Toast};
+use crate::ui::editor::{ABOUT_SAVING, Choice, Editor};
 use crate::ui::state::{PathPrompt, Prompt};
 
 /// The folder of the active tab, to start a new name in. It is empty, or ends in `/`.
@@ -87,9 +87,10 @@ pub fn save_all(editor: &mut Editor) -> Edit {
 fn save_files(editor: &mut Editor, paths: &[String]) -> Edit {
     editor.workspace.save(paths.to_vec())?;
     if editor.workspace.problems().iter().any(|problem| problem.is_error() && paths.contains(&problem.file)) {
-        editor.warn(tr!("Saved, with errors. A running game keeps the last good version."));
+        let text = tr!("Saved, with errors. A running game keeps the last good version.");
+        editor.toast(Toast { text, severity: Some(Severity::Warning), topic: Some(ABOUT_SAVING) });
     } else if !paths.is_empty() {
-        editor.inform(tr!("Saved {0}", paths.join(", ")));
+        editor.toast(Toast { text: tr!("Saved {0}", paths.join(", ")), severity: None, topic: Some(ABOUT_SAVING) });
     }
     Ok(())
 }

@@ -7,11 +7,13 @@ use regraft::live::Announcement;
 use regraft_formats::{ScenarioEvent, Severity, SourceFile, Sources};
 use regraft_sandbox::Simulation;
 
+use super::{file, scenario};
+use crate::language::{reworded, summary_of};
 use crate::model::game::News;
 use crate::model::preview::Subject;
 use crate::model::{Edit, kinds, recording, texts};
 use crate::ui::actions::Toast;
-use crate::ui::editor::Editor;
+use crate::ui::editor::{ABOUT_SAVING, Choice, Editor};
 use crate::ui::state::{Pane, Prompt, has_lost_data, save_lines};
 
 /// The Game panel has the rest of a save's report.
@@ -29,7 +31,7 @@ pub fn sync(editor: &mut Editor) {
             }
             News::Lost(game) => editor.inform(tr!("The connection to {0} has ended.", game)),
             News::Following => editor.show_previewed_tree(),
-            News::Refused(reason) => editor.warn(tr!("The game refused: {0}", reason)),
+            News::Refused(reason) => editor.warn(tr!("The game refused: {0}", reworded(&reason))),
             News::Saved => report_save(editor),
         }
     }
@@ -52,7 +54,7 @@ fn report_save(editor: &mut Editor) {
         text: save_lines(editor.run(), report).into_iter().take(TOAST_LINES).collect::<Vec<_>>().join("\n"),
         severity: is_refused.then_some(Severity::Warning),
         // One save has one line, however often its counts change.
-        topic: Some("the game's last save"),
+        topic: Some(ABOUT_SAVING),
     });
 }
 
@@ -91,20 +93,39 @@ pub fn save_nodes(editor: &mut Editor) -> Edit {
     Ok(())
 }
 
+/// A game plays the saved files, so this offers to save a scenario that it would otherwise miss.
 pub fn launch(editor: &mut Editor) -> Edit {
+    let is_saved =
+        matches!(editor.preview.subject(), Some(Subject::Scenario(path)) if !editor.workspace.dirty().contains(path));
+    if is_saved || editor.preview.scenario().is_none() {
+        return launch_saved(editor);
+    }
+    let save_and_launch = |editor: &mut Editor| {
+        // A tree that has no scenario gets one.
+        editor.preview.edit_scenario(&mut editor.workspace, &tr!("New scenario"), |_, _| Ok(()))?;
+        file::save_all(editor)?;
+        launch_saved(editor)
+    };
+    let question =
+        Choice::new(tr!("Save your changes?"), tr!("The game plays the scenario and the trees as they are saved."));
+    editor.ask_to_choose(question.option(tr!("Save and launch"), save_and_launch));
+    Ok(())
+}
+
+fn launch_saved(editor: &mut Editor) -> Edit {
     let saved = editor.workspace.saved();
     let scenario = match editor.preview.subject() {
         Some(Subject::Scenario(path)) => saved.get(path),
         _ => None,
     };
     let Some(scenario) = scenario else {
-        editor.warn(tr!("The game plays a saved scenario. Pick one, or use Save as test."));
+        editor.warn(tr!("Open a tree first."));
         return Ok(());
     };
     if let Err(problems) = Simulation::new(saved.clone(), scenario)
         && let Some(problem) = problems.first()
     {
-        editor.warn(tr!("The game can't start: {0}", problem));
+        editor.warn(tr!("The game can't start: {0}", summary_of(problem)));
         return Ok(());
     }
     let path = editor.workspace.root().join(scenario.path());
@@ -149,7 +170,7 @@ pub fn try_edits(editor: &mut Editor) -> Edit {
 }
 
 pub fn restart_npc(editor: &mut Editor) -> Edit {
-    editor.preview.intervene(ScenarioEvent { restart: true, ..ScenarioEvent::default() })?;
+    scenario::intervene(editor, ScenarioEvent { restart: true, ..ScenarioEvent::default() })?;
     editor.inform(tr!("It restarts at its next safe point."));
     Ok(())
 }
@@ -157,7 +178,8 @@ pub fn restart_npc(editor: &mut Editor) -> Edit {
 /// Restarts the NPCs of the connected game, or with none, those of the preview.
 pub fn restart_all(editor: &mut Editor) -> Edit {
     if !editor.game.restart_all() {
-        editor.preview.restart_all()?;
+        let copy = editor.preview.restart_all(&mut editor.workspace)?;
+        scenario::tell_of_copy(editor, copy);
     }
     editor.inform(tr!("They restart at their next safe points."));
     Ok(())

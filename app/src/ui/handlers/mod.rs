@@ -8,6 +8,7 @@ pub mod game;
 mod node;
 mod preview;
 mod run_command;
+mod scenario;
 mod shortcuts;
 mod view;
 

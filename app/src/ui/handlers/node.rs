@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regraft_formats::{FileKind, Mounting, Node, Note, TreeDoc, new_id};
+use regraft_formats::{FileKind, Mounting, Node, Note, TreeDoc, Type, new_id};
 
 use super::file::current_folder;
 use crate::model::kinds::{self, Kinds};
@@ -10,7 +10,7 @@ use crate::model::tree_edit::{self, Place};
 use crate::model::{Edit, edit_tree, file_path, keys, refactor};
 use crate::ui::actions::{ChosenKind, Field};
 use crate::ui::editor::{Editor, OnAnswer};
-use crate::ui::state::{KindPurpose, Prompt, Question};
+use crate::ui::state::{Documents, KindPurpose, Prompt, Question};
 
 /// What a new node should be to the selected one, if that has room for it.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,45 +46,67 @@ pub fn wrap(editor: &mut Editor) {
 }
 
 pub fn change_kind(editor: &mut Editor) {
-    if let Some(node) = editor.selected() {
-        ask_for_kind(editor, KindPurpose::Change(node.id.clone()));
-    }
+    ask_for_kind(editor, KindPurpose::Change(editor.selected_ids()));
 }
 
 pub fn add_near_selection(editor: &mut Editor, kind: String) -> Edit {
     let purpose = KindPurpose::Add(default_place(editor, Relation::Child));
-    use_kind(editor, ChosenKind { purpose, kind, argument: String::new(), new_role: None })
+    use_kind(editor, ChosenKind { purpose, kind, argument: String::new(), name: String::new(), new_role: None })
 }
 
 pub fn use_kind(editor: &mut Editor, chosen: ChosenKind) -> Edit {
     let Some(tree) = editor.open_tree() else { return Ok(()) };
     let path = tree.path().to_owned();
     let kinds = editor.workspace.kinds().clone();
-    let node = match kinds.get(&chosen.kind) {
+    let mut node = match kinds.get(&chosen.kind) {
         Some(kind) => kind.instantiate(&chosen.argument, &keys::visible(tree.doc, &editor.workspace.project())),
         None => Node::new(&chosen.kind),
     };
+    if !chosen.name.is_empty() {
+        node.name.clone_from(&chosen.name);
+    }
+    let taken_over = callers_keys_in(&node, editor.documents());
     let label = match chosen.purpose {
         KindPurpose::Add(_) => tr!("Add {0}", kinds.title(&node)),
         KindPurpose::Wrap(_) => tr!("Wrap in {0}", kinds.title(&node)),
         KindPurpose::Change(_) => tr!("Change to {0}", kinds.title(&node)),
     };
-    let id = editor.workspace.edit(&label, |sources| {
+    let ids = editor.workspace.edit(&label, |sources| {
         if let Some(role) = chosen.new_role {
             kinds::declare(sources, &kinds, &chosen.kind, role)?;
         }
-        edit_tree(sources, &path, |tree| place_node(tree, &kinds, &chosen.purpose, node))
+        edit_tree(sources, &path, |tree| {
+            for (name, ty, is_written) in taken_over {
+                keys::declare(tree, &name, ty, is_written);
+            }
+            place_node(tree, &kinds, &chosen.purpose, node)
+        })
     })?;
-    editor.select([id]);
+    editor.select(ids);
     Ok(())
 }
 
-/// Returns the id that the node has in the tree.
-fn place_node(tree: &mut TreeDoc, kinds: &Kinds, purpose: &KindPurpose, node: Node) -> Edit<String> {
+/// The keys of the open subtree's callers that `node` names, each with its type and whether it is written.
+fn callers_keys_in(node: &Node, documents: Documents) -> Vec<(String, Type, bool)> {
+    let Some(tree) = documents.tree else { return Vec::new() };
+    let project = documents.workspace.project();
+    if keys::undeclared(node, tree.doc, &project, tree.kinds, &[]).is_empty() {
+        return Vec::new();
+    }
+    let outer = documents.callers_keys();
+    let mut missing = keys::undeclared(node, tree.doc, &project, tree.kinds, &outer);
+    missing.retain(|(mention, _)| outer.iter().any(|(key, _)| key.name == mention.name));
+    missing.into_iter().map(|(mention, ty)| (mention.name, ty, mention.writes)).collect()
+}
+
+/// Returns the ids of the nodes that are new or changed.
+fn place_node(tree: &mut TreeDoc, kinds: &Kinds, purpose: &KindPurpose, node: Node) -> Edit<Vec<String>> {
     let id = node.id.clone();
     match purpose {
         KindPurpose::Change(changed) => {
-            tree_edit::change_kind(tree, kinds, changed, node)?;
+            for id in changed {
+                tree_edit::change_kind(tree, kinds, id, node.clone())?;
+            }
             return Ok(changed.clone());
         }
         KindPurpose::Add(place) => tree_edit::insert(tree, kinds, Arc::new(node), place)?,
@@ -95,7 +117,7 @@ fn place_node(tree: &mut TreeDoc, kinds: &Kinds, purpose: &KindPurpose, node: No
             }
         }
     }
-    Ok(id)
+    Ok(vec![id])
 }
 
 fn outermost_ids(tree: &TreeDoc, ids: &[String]) -> Vec<String> {
@@ -130,14 +152,30 @@ pub fn toggle_disabled(editor: &mut Editor) -> Edit {
 }
 
 pub fn move_among_siblings(editor: &mut Editor, by: isize) -> Edit {
-    let Some(node) = editor.selected() else { return Ok(()) };
-    editor.edit_tree(&tr!("Reorder"), |tree, _| tree_edit::shift(tree, &node.id, by))
+    let selection = editor.selection();
+    editor.edit_tree(&tr!("Reorder"), |tree, _| {
+        let mut ids = outermost_ids(tree, &selection);
+        if by > 0 {
+            ids.reverse();
+        }
+        for id in &ids {
+            // One that is at the end of its row holds up those behind it.
+            let passed = tree_edit::parent_of(tree, id)
+                .and_then(|(parent, index)| parent.children.get(index.checked_add_signed(by)?));
+            if passed.is_none_or(|sibling| !ids.contains(&sibling.id)) {
+                tree_edit::shift(tree, id, by)?;
+            }
+        }
+        Ok(())
+    })
 }
 
 pub fn unwrap(editor: &mut Editor) -> Edit {
-    let Some(node) = editor.selected() else { return Ok(()) };
-    let children = editor.edit_tree(&tr!("Unwrap"), |tree, kinds| tree_edit::unwrap(tree, kinds, &node.id))?;
-    editor.select(children);
+    let branches = editor.documents().selected_nodes().filter(|node| !node.children.is_empty());
+    let ids: Vec<String> = branches.map(|node| node.id.clone()).collect();
+    let unwrap_all = |tree: &mut _, kinds: &_| ids.iter().map(|id| tree_edit::unwrap(tree, kinds, id)).collect();
+    let children: Vec<Vec<String>> = editor.edit_tree(&tr!("Unwrap"), unwrap_all)?;
+    editor.select(children.concat().into_iter().filter(|id| !ids.contains(id)));
     Ok(())
 }
 

@@ -1,12 +1,13 @@
-//! Driving the preview, and running tests.
+//! Driving the preview.
 
 use regraft::debug::{Breakpoint, Moment};
-use regraft_formats::{Document, FileKind, Force, Outcome, ScenarioEvent, SourceFile, tree_file};
+use regraft_formats::{Force, Outcome, ScenarioEvent, Severity, tree_file};
 
-use crate::model::preview::Subject;
-use crate::model::{Edit, file_path};
-use crate::ui::editor::Editor;
-use crate::ui::state::{Pane, Prompt, TestRun};
+use super::scenario;
+use crate::language::summary_of;
+use crate::model::Edit;
+use crate::ui::actions::Toast;
+use crate::ui::editor::{ABOUT_STARTING, Editor};
 
 /// Makes the preview ready to run the open tree. If it can't, this tells the designer why and returns false.
 fn get_ready(editor: &mut Editor) -> bool {
@@ -18,10 +19,11 @@ fn get_ready(editor: &mut Editor) -> bool {
     editor.preview.finish_restart();
     let Err(problems) = editor.preview.run() else { return true };
     let cause = match problems.first() {
-        Some(problem) => format!("{}: {}", problem.file, problem.message),
+        Some(problem) => summary_of(problem),
         None => tr!("Open a tree first."),
     };
-    editor.warn(tr!("The preview can't start: {0}", cause));
+    let text = tr!("The preview can't start: {0}", cause);
+    editor.toast(Toast { text, severity: Some(Severity::Warning), topic: Some(ABOUT_STARTING) });
     false
 }
 
@@ -70,7 +72,16 @@ pub fn toggle_breakpoint(editor: &mut Editor, breakpoint: Breakpoint) {
 
 pub fn break_on(editor: &mut Editor, on: Moment) {
     let (Some(tree), Some(node)) = (editor.open_tree(), editor.selected()) else { return };
-    toggle_breakpoint(editor, Breakpoint::Node { tree: tree.name().to_owned(), id: node.id.clone(), on });
+    let tree = tree.name().to_owned();
+    let at = |id| Breakpoint::Node { tree: tree.clone(), id, on };
+    let had_it = editor.preview.breakpoints.contains(&at(node.id.clone()));
+    for breakpoint in editor.selected_ids().into_iter().map(at) {
+        if had_it {
+            editor.preview.breakpoints.remove(&breakpoint);
+        } else {
+            editor.preview.breakpoints.insert(breakpoint);
+        }
+    }
 }
 
 /// Forcing the result that is forced already lets the node run again.
@@ -81,43 +92,9 @@ pub fn toggle_forced(editor: &mut Editor, result: Outcome) -> Edit {
         return Ok(());
     }
     let is_forced = editor.preview.forced(&tree, &node.id) == Some(result);
-    let force = Force { tree, node: node.id.clone(), result: (!is_forced).then_some(result) };
-    editor.preview.intervene(ScenarioEvent { force: Some(force), ..Default::default() })
-}
-
-pub fn save_as_test(editor: &mut Editor) {
-    let name = match editor.preview.subject() {
-        Some(Subject::Scenario(path)) => path.trim_end_matches(FileKind::Scenario.suffix()).to_owned(),
-        Some(Subject::Tree(tree)) => format!("scenarios/{tree}"),
-        None => return,
-    };
-    let help =
-        tr!("The run up to this tick becomes a scenario that expects it. Keep the name to update this scenario.");
-    editor.ask_for_text(Prompt::new(tr!("Save as test"), help).suggesting(name), write_test);
-}
-
-fn write_test(editor: &mut Editor, name: &str) -> Edit {
-    let path = file_path(name, FileKind::Scenario)?;
-    let subject = Subject::Scenario(path.clone());
-    let scenario = Document::Scenario(editor.preview.as_test(&editor.workspace, &path)?);
-    if editor.preview.subject() == Some(&subject) {
-        editor.workspace.edit(&tr!("Save as test"), |sources| {
-            sources.insert(SourceFile::unsaved(&path, scenario));
-            Ok(())
-        })?;
-        editor.workspace.save([path.clone()])?;
-    } else {
-        editor.workspace.create(&tr!("Save as test"), &path, &scenario)?;
+    for node in editor.selected_ids() {
+        let force = Force { tree: tree.clone(), node, result: (!is_forced).then_some(result) };
+        scenario::intervene(editor, ScenarioEvent { force: Some(force), ..Default::default() })?;
     }
-    // What was done by hand is in the scenario now. Running that afresh keeps it from being done twice.
-    let tick = editor.preview.tick_number();
-    editor.preview.choose(&editor.workspace, subject);
-    editor.preview.run_to(&editor.workspace, tick);
-    editor.inform(tr!("Saved {0}", path));
     Ok(())
-}
-
-pub fn run_tests(editor: &mut Editor) {
-    editor.tests = Some(TestRun::of(&editor.workspace));
-    editor.show_pane(Pane::Tests);
 }

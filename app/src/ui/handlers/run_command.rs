@@ -4,7 +4,8 @@ use regraft::debug::Moment;
 use regraft_formats::{Mounting, Outcome};
 
 use super::node::Relation;
-use super::{edit, exchange, file, game, node, preview, view};
+use super::scenario::Rule;
+use super::{edit, exchange, file, game, node, preview, scenario, view};
 use crate::model::Edit;
 use crate::ui::actions::{AppRequest, CameraMove, Field, ViewRequest};
 use crate::ui::commands::{Availability, Command};
@@ -21,6 +22,8 @@ pub fn run_command(editor: &mut Editor, command: Command) -> Edit {
     match command {
         Command::NewMainTree => file::new_tree(editor, String::new(), true),
         Command::NewSubtree => file::new_tree(editor, file::current_folder(editor), false),
+        Command::NewScenario => scenario::new(editor),
+        Command::DuplicateScenario => scenario::duplicate(editor),
         Command::NewProject => file::new_project(editor),
         Command::Open => file::open(editor),
         Command::OpenSamples => editor.app_request = Some(AppRequest::OpenSamples),
@@ -72,6 +75,7 @@ pub fn run_command(editor: &mut Editor, command: Command) -> Edit {
         Command::ZoomIn => editor.move_camera(CameraMove::Zoom(1.25)),
         Command::ZoomOut => editor.move_camera(CameraMove::Zoom(0.8)),
         Command::ToggleChanges => view::toggle_changes(editor),
+        Command::SwapSceneAndCanvas => editor.view_requests.push(ViewRequest::SwapSceneAndCanvas),
         Command::ToggleTheme => view::toggle_theme(editor),
         Command::ToggleLanguage => view::toggle_language(editor),
         Command::LargerInterface => egui::gui_zoom::zoom_in(&editor.ctx),
@@ -83,14 +87,21 @@ pub fn run_command(editor: &mut Editor, command: Command) -> Edit {
         Command::StepNode => preview::step_node(editor),
         Command::StepBack => preview::step_back(editor),
         Command::Reset => preview::reset(editor),
+        Command::Replay => editor.preview.replay(&editor.workspace),
+        Command::ToggleReplaysEdits => editor.preview.replays_edits = !editor.preview.replays_edits,
+        Command::ClearEvents => scenario::clear_events(editor)?,
         Command::BreakOnEntry => preview::break_on(editor, Moment::Entry),
         Command::BreakOnResult => preview::break_on(editor, Moment::Result),
         Command::BreakOnAbort => preview::break_on(editor, Moment::Abort),
         Command::ClearBreakpoints => editor.preview.breakpoints.clear(),
         Command::ForceSuccess => preview::toggle_forced(editor, Outcome::Success)?,
         Command::ForceFailure => preview::toggle_forced(editor, Outcome::Failure)?,
-        Command::SaveAsTest => preview::save_as_test(editor),
-        Command::RunTests => preview::run_tests(editor),
+        Command::TestWithin => scenario::add_intent(editor, Rule::Within)?,
+        Command::TestNever => scenario::add_intent(editor, Rule::Never)?,
+        Command::TestInOrder => scenario::add_intent(editor, Rule::InOrder)?,
+        Command::TestAtMost => scenario::add_intent(editor, Rule::AtMost)?,
+        Command::SaveAsTest => scenario::save_as_test(editor),
+        Command::RunTests => scenario::run_tests(editor),
         Command::RestartNpc => game::restart_npc(editor)?,
         Command::RestartAll => game::restart_all(editor)?,
         Command::LaunchGame => game::launch(editor)?,

@@ -52,8 +52,13 @@ pub fn cycle_tabs(editor: &mut Editor, by: isize) {
 
 pub fn toggle_folded(editor: &mut Editor) -> Edit {
     let Some(node) = editor.selected() else { return Ok(()) };
+    let branches = editor.documents().selected_nodes().filter(|node| !node.children.is_empty());
+    let ids: Vec<String> = branches.map(|node| node.id.clone()).collect();
     editor.edit_tree(&tr!("Fold or unfold"), |tree, _| {
-        tree_edit::set_folded(tree, &node.id, !tree.editor.folded.contains(&node.id));
+        let is_folded = !tree.editor.folded.contains(&node.id);
+        for id in &ids {
+            tree_edit::set_folded(tree, id, is_folded);
+        }
         Ok(())
     })
 }

@@ -11,7 +11,7 @@ use regraft::NodeStatus;
 use regraft_formats::{Note, Severity};
 
 use super::fonts;
-use super::theme::{self, Icon, Palette};
+use super::theme::{Icon, Palette};
 use crate::model::label::Label;
 use crate::model::layout::Placed;
 
@@ -105,6 +105,8 @@ pub struct Appearance {
     pub icon: Icon,
     /// None until the preview has run.
     pub status: Option<NodeStatus>,
+    /// Whether that status is a result which it has kept from an earlier tick.
+    pub is_earlier: bool,
     pub is_selected: bool,
     pub is_hovered: bool,
     pub is_faint: bool,
@@ -117,6 +119,8 @@ pub fn paint(painter: &Painter, rect: Rect, scale: f32, placed: &Placed, appeara
     let status_color = appearance.status.filter(|status| *status != NodeStatus::Ready).map(|it| palette.status(it));
     let problem = appearance.problem.map(|severity| palette.severity_icon(severity));
     let plain_edge = if appearance.is_hovered { palette.dim } else { palette.line };
+    let status_color =
+        status_color.map(|color| if appearance.is_earlier { color.lerp_to_gamma(palette.line, 0.55) } else { color });
     let edge_color = status_color.or(problem.map(|problem| problem.color)).unwrap_or(plain_edge);
     let edge_width = if appearance.status == Some(NodeStatus::Running) { 1.8 } else { 1.0 };
     let radius = 6.0 * scale;
@@ -133,7 +137,7 @@ pub fn paint(painter: &Painter, rect: Rect, scale: f32, placed: &Placed, appeara
         let card_behind = rect.translate(Vec2::splat(3.0 * scale));
         painter.rect(card_behind, radius, palette.raised, Stroke::new(1.0, palette.wire), StrokeKind::Inside);
     }
-    let fill = status_color.map_or(palette.raised, |color| palette.tint(color));
+    let fill = status_color.filter(|_| !appearance.is_earlier).map_or(palette.raised, |color| palette.tint(color));
     painter.rect(rect, radius, fill, Stroke::new(edge_width, edge_color), StrokeKind::Inside);
     let Icon { glyph, color } = appearance.icon;
     let icon_font = FontId::proportional(font_size(15.0, scale));
@@ -143,13 +147,9 @@ pub fn paint(painter: &Painter, rect: Rect, scale: f32, placed: &Placed, appeara
     painter.galley(detail.at, detail.galley, palette.text);
 
     let corner = rect.right_top() + vec2(-2.0, 1.0) * scale;
-    match appearance.status {
-        Some(NodeStatus::Ready) => {
-            let hollow = Icon::new(theme::status_glyph(NodeStatus::Ready), palette.canvas);
-            badge(&painter, corner, scale * 0.85, hollow, palette.dim);
-        }
-        Some(status) => badge(&painter, corner, scale, palette.status_icon(status), palette.on_figure),
-        None => {}
+    if let Some(status) = appearance.status.filter(|status| *status != NodeStatus::Ready) {
+        let size = if appearance.is_earlier { 0.8 } else { 1.0 };
+        badge(&painter, corner, scale * size, palette.status_icon(status), palette.on_figure);
     }
     for (index, mark) in problem.iter().chain(&appearance.marks).enumerate() {
         let at = rect.right_bottom() + vec2(-2.0 - 15.0 * index as f32, -1.0) * scale;

@@ -150,6 +150,11 @@ impl Palette {
         self.categories[category as usize]
     }
 
+    /// One of a few distinct colours, for any number.
+    pub fn hue(&self, number: u64) -> Color32 {
+        self.categories[(number % self.categories.len() as u64) as usize]
+    }
+
     pub fn status(&self, status: NodeStatus) -> Color32 {
         match status {
             NodeStatus::Ready => self.dim,
@@ -208,8 +213,8 @@ impl Palette {
     }
 }
 
-pub const STATUSES: [NodeStatus; 5] =
-    [NodeStatus::Ready, NodeStatus::Running, NodeStatus::Success, NodeStatus::Failure, NodeStatus::Aborted];
+pub const STATUSES: [NodeStatus; 4] =
+    [NodeStatus::Running, NodeStatus::Success, NodeStatus::Failure, NodeStatus::Aborted];
 
 /// Every status has a glyph and a word, so that it never depends on colour alone.
 pub fn status_glyph(status: NodeStatus) -> &'static str {

@@ -70,6 +70,6 @@ pub enum KindPurpose {
     Add(Place),
     /// For a new node above these siblings.
     Wrap(Vec<String>),
-    /// To change the kind of this node.
-    Change(String),
+    /// To change the kind of these nodes.
+    Change(Vec<String>),
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use regraft_formats::{Node, Problem, SourceFile, TreeDoc, tree_name};
 
 use super::tabs::{Tab, Tabs};
+use crate::model::keys::{self, KeyEntry};
 use crate::model::kinds::Kinds;
 use crate::model::{Workspace, tree_edit};
 
@@ -33,6 +34,15 @@ impl<'a> Documents<'a> {
         Self { selection, selected, ..self }
     }
 
+    /// The selection without its notes.
+    pub fn selected_nodes(self) -> impl Iterator<Item = &'a Node> {
+        let layout = self.tree.map(|tree| &tree.tab.layout);
+        self.selection.iter().filter_map(move |id| {
+            // The layout finds a node at once, but lacks those that are folded away.
+            Some(&**layout?.get(id).map(|placed| &placed.node).or_else(|| tree_edit::find(self.tree?.doc, id))?)
+        })
+    }
+
     /// The names of the project's trees that can be called or mounted.
     pub fn subtree_names(self) -> impl Iterator<Item = &'a str> {
         let sources = self.workspace.sources();
@@ -42,6 +52,17 @@ impl<'a> Documents<'a> {
     pub fn main_tree_names(self) -> impl Iterator<Item = &'a str> {
         let sources = self.workspace.sources();
         sources.tree_names().filter(|name| sources.tree(name).is_some_and(|tree| tree.is_main()))
+    }
+
+    /// What an NPC can run: the main trees, and then the archetypes.
+    pub fn names_to_spawn(self) -> impl Iterator<Item = &'a str> {
+        let archetypes = self.workspace.sources().project().into_iter().flat_map(|project| project.archetypes.keys());
+        self.main_tree_names().chain(archetypes.map(String::as_str))
+    }
+
+    /// The keys that the open subtree could take from the trees that run it. It walks all the trees.
+    pub fn callers_keys(self) -> Vec<(KeyEntry, String)> {
+        self.tree.map(|tree| keys::of_callers(self.workspace.sources(), tree.kinds, tree.name())).unwrap_or_default()
     }
 
     /// The name of every slot node in the project. It walks all the trees, and may repeat a name.

@@ -14,7 +14,7 @@ pub use comparison::Comparison;
 pub use dialog::{Dialog, KindPurpose, PathPrompt, Prompt, Question};
 pub use documents::{Documents, OpenTree};
 pub use pane::Pane;
-pub use run::{NodeStatuses, Run};
+pub use run::{NodeStatuses, Run, ScenarioPart};
 pub use save_report::{has_lost_data, save_lines};
 pub use settings::Settings;
 pub use tabs::{Tab, TabId, Tabs, TrailStep};

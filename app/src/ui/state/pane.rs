@@ -12,7 +12,10 @@ pub enum Pane {
     Game,
     Inspector,
     Keys,
+    Archetypes,
+    Definitions,
     GameNodes,
+    Scenario,
     Stubs,
     Timeline,
     Problems,
@@ -24,7 +27,7 @@ pub enum Pane {
 }
 
 impl Pane {
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 20] = [
         Self::Canvas,
         Self::Palette,
         Self::Outline,
@@ -33,7 +36,10 @@ impl Pane {
         Self::Game,
         Self::Inspector,
         Self::Keys,
+        Self::Archetypes,
+        Self::Definitions,
         Self::GameNodes,
+        Self::Scenario,
         Self::Stubs,
         Self::Timeline,
         Self::Problems,
@@ -54,6 +60,9 @@ impl Pane {
             Self::Game => tr!("Game"),
             Self::Inspector => tr!("Inspector"),
             Self::Keys => tr!("Keys"),
+            Self::Archetypes => tr!("Archetypes"),
+            Self::Definitions => tr!("Definitions"),
+            Self::Scenario => tr!("Scenario"),
             Self::GameNodes => tr!("Game nodes"),
             Self::Stubs => tr!("Stubs"),
             Self::Timeline => tr!("Timeline"),

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use regraft::debug::AgentTick;
-use regraft::{Event, NodeRef, NodeStatus, Value};
+use regraft::{Event, NodeRef, NodeStatus, Problem, Value};
+use regraft_formats::FileKind;
 
 use super::documents::OpenTree;
 use crate::model::label::Label;
@@ -14,16 +15,39 @@ use crate::model::{Workspace, tree_edit};
 /// The statuses of one tree's nodes, by id.
 pub type NodeStatuses = HashMap<Arc<str>, NodeStatus>;
 
+/// Something in the previewed scenario that the designer can select.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ScenarioPart {
+    Thing(String),
+    /// With its index among the scenario's events.
+    Event(usize),
+    Intent(usize),
+}
+
+impl ScenarioPart {
+    /// The part that a problem in a scenario's file is about.
+    pub fn of(problem: &Problem) -> Option<Self> {
+        match problem.field.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["scene", "things", name, ..] => Some(Self::Thing(name.to_owned())),
+            ["events", index, ..] => index.parse().ok().map(Self::Event),
+            ["intents", index, ..] => index.parse().ok().map(Self::Intent),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
     pub preview: &'a Preview,
+    /// While one is selected, the inspector shows it.
+    pub selected_part: Option<&'a ScenarioPart>,
     /// For naming nodes.
     workspace: &'a Workspace,
 }
 
 impl<'a> Run<'a> {
-    pub fn new(preview: &'a Preview, workspace: &'a Workspace) -> Self {
-        Self { preview, workspace }
+    pub fn new(preview: &'a Preview, selected_part: Option<&'a ScenarioPart>, workspace: &'a Workspace) -> Self {
+        Self { preview, selected_part, workspace }
     }
 
     pub fn has_ticked(self) -> bool {
@@ -45,6 +69,20 @@ impl<'a> Run<'a> {
             return None;
         }
         self.preview.statuses().in_tree(self.mount_of(tree)?, &tree.name().into())
+    }
+
+    /// What is wrong with the previewed scenario itself.
+    pub fn scenario_problems(self) -> impl Iterator<Item = &'a Problem> {
+        self.preview.problems().iter().filter(|problem| FileKind::of(&problem.file) == Some(FileKind::Scenario))
+    }
+
+    pub fn problems_of(self, part: &ScenarioPart) -> impl Iterator<Item = &'a Problem> {
+        self.scenario_problems().filter(move |problem| ScenarioPart::of(problem).as_ref() == Some(part))
+    }
+
+    /// The node of `tree` with this `id`, in words.
+    pub fn text_of_id(self, tree: &str, id: &str) -> String {
+        self.node_text_of_kind(&NodeRef { tree: tree.into(), mount: "".into(), id: id.into() }, None)
     }
 
     /// A value for people to read, with entities by name.

@@ -4,6 +4,7 @@ use regraft::live::protocol::{SaveReport, Waiting};
 use regraft::{Loss, LossCause, LossKind, NodeRef};
 
 use super::Run;
+use crate::language::{held_files_text, reworded};
 
 /// The counts, such as "37 NPCs kept their place, 2 waiting for Leap Slam", and then a line for each cause.
 pub fn save_lines(run: Run, report: &SaveReport) -> Vec<String> {
@@ -12,13 +13,9 @@ pub fn save_lines(run: Run, report: &SaveReport) -> Vec<String> {
     if !counts.is_empty() {
         lines.push(counts.join(", "));
     }
-    if let Some(problem) = report.reload.problems.first() {
-        let line = problem.position.map(|position| format!(":{}", position.line)).unwrap_or_default();
-        let cause = format!("{}{line}: {}", problem.file, problem.message);
-        lines.push(tr!("The game keeps the last good version. {0}", cause));
-    }
+    lines.extend(held_files_text(&report.reload));
     if let Some((count, cause)) = &report.kept {
-        lines.push(tr!("{0} kept the old tree: {1}", count, cause));
+        lines.push(tr!("{0} kept the old tree: {1}", count, reworded(cause)));
     }
     lines.extend(report.reload.lost.iter().map(|loss| loss_line(run, &tr!("The world"), loss)));
     for counted in &report.losses {
@@ -45,7 +42,7 @@ fn counts(run: Run, report: &SaveReport) -> Vec<String> {
         1 => counts.push(tr!("1 NPC restarted")),
         count => counts.push(tr!("{0} NPCs restarted", count)),
     }
-    if counts.is_empty() && !report.reload.applied.is_empty() {
+    if counts.is_empty() && !report.reload.applied.is_empty() && report.reload.held.is_empty() {
         let concerns_nobody = report.waiting.is_empty() && report.kept.is_none();
         counts.push(if concerns_nobody {
             tr!("The game took the save. No NPC runs it now.")

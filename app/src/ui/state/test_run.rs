@@ -1,7 +1,7 @@
 //! The results of running the project's scenarios as tests.
 
 use regraft_formats::FileKind;
-use regraft_sandbox::{Coverage, Simulator, TestOutcome, run_test};
+use regraft_sandbox::{Breach, Coverage, Simulator, TestOutcome, run_test};
 
 use crate::model::Workspace;
 
@@ -28,6 +28,14 @@ impl TestResult {
 }
 
 impl TestRun {
+    /// The intent that didn't hold in the scenario at `path`.
+    pub fn breach_in(&self, path: &str) -> Option<&Breach> {
+        match &self.results.iter().find(|result| result.path == path)?.outcome {
+            TestOutcome::Unmet(breach) => Some(breach),
+            _ => None,
+        }
+    }
+
     /// Runs every scenario, on the files as they are being edited.
     pub fn of(workspace: &Workspace) -> Self {
         let sources = workspace.sources();

@@ -23,9 +23,9 @@ impl Default for Dock {
         };
         let library = tabs(&[Pane::Palette, Pane::Outline]);
         let project = tabs(&[Pane::Project]);
-        let canvas = tabs(&[Pane::Canvas]);
+        let canvas = tabs(&[Pane::Canvas, Pane::Archetypes, Pane::Definitions, Pane::GameNodes]);
         let scene = tabs(&[Pane::Scene, Pane::Game]);
-        let details = tabs(&[Pane::Inspector, Pane::Keys, Pane::GameNodes, Pane::Stubs]);
+        let details = tabs(&[Pane::Inspector, Pane::Keys, Pane::Scenario, Pane::Stubs]);
         let log = tabs(&[Pane::Timeline, Pane::Problems, Pane::Search, Pane::Tests, Pane::Changes]);
         let why = tabs(&[Pane::Why]);
         let blackboards = tabs(&[Pane::Blackboards]);
@@ -40,8 +40,8 @@ impl Default for Dock {
         let left = split(Vertical, &[(library, 0.62), (project, 0.38)]);
         let right = split(Vertical, &[(scene, 0.42), (details, 0.58)]);
         let top = split(Horizontal, &[(canvas, 0.72), (right, 0.28)]);
-        let bottom = split(Horizontal, &[(log, 0.38), (why, 0.22), (blackboards, 0.4)]);
-        let rest = split(Vertical, &[(top, 0.735), (bottom, 0.265)]);
+        let bottom = split(Horizontal, &[(log, 0.5), (why, 0.2), (blackboards, 0.3)]);
+        let rest = split(Vertical, &[(top, 0.725), (bottom, 0.275)]);
         let root = split(Horizontal, &[(left, 0.15), (rest, 0.85)]);
         Self(Tree::new("panels", root, tiles))
     }
@@ -55,6 +55,17 @@ impl Dock {
 
     pub(super) fn bring_to_front(&mut self, wanted: Pane) {
         self.0.make_active(|_, tile| matches!(tile, Tile::Pane(pane) if *pane == wanted));
+    }
+
+    /// Makes two panels change places, and shows both.
+    pub(super) fn swap(&mut self, a: Pane, b: Pane) {
+        let tiles = &mut self.0.tiles;
+        if let (Some(place_of_a), Some(place_of_b)) = (tiles.find_pane(&a), tiles.find_pane(&b)) {
+            tiles.insert(place_of_a, Tile::Pane(b));
+            tiles.insert(place_of_b, Tile::Pane(a));
+        }
+        self.bring_to_front(a);
+        self.bring_to_front(b);
     }
 
     /// `problems` are counted in the title of their panel.

@@ -93,9 +93,13 @@ fn subject_picker(ui: &mut Ui, documents: Documents, preview: &Preview, actions:
     };
     let picker = ComboBox::from_id_salt("subject").width(200.0).height(420.0).selected_text(text).show_ui(ui, |ui| {
         let open_tree = documents.tree.map(|tree| Subject::Tree(tree.name().to_owned()));
+        let project = workspace.project();
+        let is_open = |tree: &str| documents.tree.is_some_and(|open| open.name() == tree);
+        let archetypes = project.archetypes.iter().filter(|(_, archetype)| is_open(&archetype.tree));
+        let alone = open_tree.into_iter().chain(archetypes.map(|(name, _)| Subject::Tree(name.clone())));
         let paths = workspace.sources().files().map(|file| file.path());
         let scenarios = paths.filter(|path| FileKind::of(path) == Some(FileKind::Scenario));
-        for subject in open_tree.into_iter().chain(scenarios.map(|path| Subject::Scenario(path.to_owned()))) {
+        for subject in alone.chain(scenarios.map(|path| Subject::Scenario(path.to_owned()))) {
             if ui.selectable_label(Some(&subject) == current, title(&subject)).clicked() {
                 actions.push(PreviewAction::Choose(subject));
             }
@@ -152,6 +156,9 @@ fn run_status(ui: &mut Ui, preview: &Preview) {
         if let Some(status) = agent.status {
             ui.colored_label(palette.status(status.into()), theme::status_text(status.into()));
         }
+    }
+    if let Some(seed) = preview.seed().filter(|_| preview.feed.is_none()) {
+        ui.colored_label(palette.accent, format!("{} {}", icon::DICE_FIVE, tr!("Seed {0}", seed)));
     }
     if preview.hit.is_some() {
         ui.colored_label(palette.accent, format!("{} {}", icon::RECORD, tr!("Paused at a breakpoint")));

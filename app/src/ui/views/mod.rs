@@ -16,7 +16,7 @@ use panes::Panes;
 use super::actions::{Actions, ViewRequest};
 use super::commands::Availability;
 use super::look::theme;
-use super::state::{Dialog, Shown};
+use super::state::{Dialog, Pane, Shown};
 
 /// What the views remember from frame to frame, which nothing else needs: scrolling, typed queries, the camera.
 pub struct Views {
@@ -48,7 +48,8 @@ impl Views {
             ViewRequest::MoveCamera { tab, to } => self.panes.canvas.move_camera(tab, to),
             ViewRequest::ListUses(symbol) => self.panes.search.uses_of = symbol,
             ViewRequest::OpenGameNode(kind) => self.panes.game_nodes.open_kind = Some(kind),
-            ViewRequest::SelectThing(name) => self.panes.scene.selected_thing = Some(name),
+            ViewRequest::SwapSceneAndCanvas => self.dock.swap(Pane::Scene, Pane::Canvas),
+            ViewRequest::Retract(topic) => self.toasts.retract(topic),
             ViewRequest::Toast(toast) => self.toasts.add(toast, now),
         }
     }

@@ -10,7 +10,9 @@ use super::panels::project::ProjectPanel;
 use super::panels::scene::ScenePanel;
 use super::panels::search::SearchPanel;
 use super::panels::timeline::TimelinePanel;
-use super::panels::{blackboards, changes, game, inspector, keys, problems, stubs, tests, why};
+use super::panels::{
+    archetypes, blackboards, changes, definitions, game, inspector, keys, problems, scenario, stubs, tests, why,
+};
 use crate::ui::actions::{Actions, Field};
 use crate::ui::commands::Availability;
 use crate::ui::state::{Pane, Shown};
@@ -21,7 +23,7 @@ pub struct Panes {
     pub focus: Option<Field>,
     pub canvas: Canvas,
     pub game_nodes: GameNodesPanel,
-    pub scene: ScenePanel,
+    scene: ScenePanel,
     pub search: SearchPanel,
     outline: OutlinePanel,
     palette: PalettePanel,
@@ -42,16 +44,22 @@ impl Panes {
             Pane::Palette => self.palette.show(ui, workspace.kinds(), actions),
             Pane::Outline => self.outline.show(ui, documents, run, actions),
             Pane::Project => self.project.show(ui, documents, available, actions),
-            Pane::Scene => self.scene.show(ui, documents, run.preview, actions),
+            Pane::Scene => self.scene.show(ui, documents, run, actions),
             Pane::Game => game::show(ui, shown.game, run, workspace, actions),
+            Pane::Inspector if run.selected_part.is_some() => {
+                scenario::show(ui, run.selected_part, documents, run, tests, actions)
+            }
             Pane::Inspector => inspector::show(ui, documents, available, &mut self.focus, actions),
-            Pane::Keys => keys::show(ui, documents, actions),
+            Pane::Keys => keys::show(ui, documents, run, actions),
+            Pane::Archetypes => archetypes::show(ui, documents, actions),
+            Pane::Definitions => definitions::show(ui, documents, actions),
+            Pane::Scenario => scenario::show(ui, None, documents, run, tests, actions),
             Pane::GameNodes => self.game_nodes.show(ui, workspace, actions),
             Pane::Stubs => stubs::show(ui, workspace, run.preview, actions),
-            Pane::Timeline => self.timeline.show(ui, run, actions),
+            Pane::Timeline => self.timeline.show(ui, workspace, run, actions),
             Pane::Problems => problems::show(ui, documents, run.preview, actions),
             Pane::Search => self.search.show(ui, workspace, &mut self.focus, actions),
-            Pane::Tests => tests::show(ui, workspace, tests, actions),
+            Pane::Tests => tests::show(ui, workspace, run, tests, actions),
             Pane::Changes => changes::show(ui, workspace, shown.shows_changes, comparison, actions),
             Pane::Why => why::show(ui, documents, run, actions),
             Pane::Blackboards => blackboards::show(ui, documents, run, actions),

@@ -4,7 +4,7 @@ use egui::{Area, Frame, Key, Modifiers, Order, TextEdit, TextStyle, Ui};
 use egui_phosphor::regular as icon;
 use regraft_formats::{ProjectDoc, Type};
 
-use super::{Row, named, put_cursor};
+use super::{Row, cancelled, named, put_cursor};
 use crate::model::keys::KeyEntry;
 use crate::model::kinds::Kinds;
 use crate::ui::look::theme::{self, Icon};
@@ -71,7 +71,8 @@ fn suggest(text: &str, cursor: usize, words: Vocabulary) -> Completion {
     Completion { word: start..before.len(), suggestions, highlighted: 0 }
 }
 
-/// Returns the new text when it changes. Tab or Enter takes the highlighted suggestion.
+/// Returns the new text when it changes. Tab or Enter takes the highlighted suggestion, and Escape puts the
+/// old text back.
 pub fn edit(ui: &mut Ui, name: &str, text: &str, words: Vocabulary) -> Option<String> {
     let id = ui.make_persistent_id(name);
     let mut edited = text.to_owned();
@@ -132,5 +133,5 @@ pub fn edit(ui: &mut Ui, name: &str, text: &str, words: Vocabulary) -> Option<St
         ui.ctx().request_repaint();
     }
     ui.data_mut(|data| data.insert_temp(id.with("completion"), completion));
-    (edited != text).then_some(edited)
+    cancelled(&response, text).or((edited != text).then_some(edited))
 }

@@ -2,6 +2,7 @@
 
 pub mod expression;
 mod row;
+pub mod steering;
 pub mod value;
 
 use std::ops::Range;
@@ -116,13 +117,28 @@ pub fn field<T>(ui: &mut Ui, title: &str, help: &str, content: impl FnOnce(&mut 
 }
 
 /// A one-line text field that fills its width. Returns the new text when it changes.
-pub fn text_field(ui: &mut Ui, name: &str, text: &str, hint: &str) -> Option<String> {
-    let mut text = text.to_owned();
+pub fn text_field(ui: &mut Ui, name: &str, before: &str, hint: &str) -> Option<String> {
+    let mut text = before.to_owned();
     let field = TextEdit::singleline(&mut text)
         .id(ui.make_persistent_id(name))
         .hint_text(hint.to_owned())
         .desired_width(ui.available_width());
-    named(ui.add(field), name).changed().then_some(text)
+    let response = named(ui.add(field), name);
+    cancelled(&response, before).or(response.changed().then_some(text))
+}
+
+/// If Escape has just left a text field, what that held when it got the keyboard. `text` is what it was given to show.
+fn cancelled(response: &Response, text: &str) -> Option<String> {
+    let id = response.id.with("text at first");
+    let is_escaped = response.lost_focus() && response.ctx.input(|input| input.key_pressed(egui::Key::Escape));
+    let has_focus = response.ctx.memory(|memory| memory.has_focus(response.id));
+    response.ctx.data_mut(|data| {
+        if has_focus {
+            data.get_temp_mut_or_insert_with(id, || text.to_owned());
+            return None;
+        }
+        data.remove_temp::<String>(id).filter(|at_first| is_escaped && at_first != text)
+    })
 }
 
 /// A text field for a sentence or more.
@@ -168,6 +184,20 @@ pub fn picker<T>(ui: &mut Ui, name: &str, current: &str, options: impl FnOnce() 
     shown.inner.flatten()
 }
 
+/// A [`picker`] among names, or none of them, which has the title `none`.
+pub fn optional_name_picker<'a>(
+    ui: &mut Ui,
+    name: &str,
+    current: Option<&str>,
+    none: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Option<Option<String>> {
+    picker(ui, name, current.unwrap_or(none), || {
+        let names = names.into_iter().map(|name| (Some(name.to_owned()), name.to_owned()));
+        [(None, none.to_owned())].into_iter().chain(names).collect()
+    })
+}
+
 /// A [`picker`] among names.
 pub fn name_picker<'a>(
     ui: &mut Ui,
@@ -176,6 +206,14 @@ pub fn name_picker<'a>(
     names: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
     picker(ui, name, current, || names.into_iter().map(|name| (name.to_owned(), name.to_owned())).collect())
+}
+
+/// A line of a form with a button that removes it. Returns whether that was pressed.
+pub fn removable(ui: &mut Ui, title: &str, content: impl FnOnce(&mut Ui)) -> bool {
+    let mut is_removed = false;
+    let button = |ui: &mut Ui| is_removed = icon_button(ui, icon::MINUS, &tr!("Remove {0}", title)).clicked();
+    field(ui, title, "", |ui| line(ui, button, content));
+    is_removed
 }
 
 /// Gives `content` a share of the width that is left.

@@ -1,11 +1,12 @@
 //! A fitting widget for a value of each type, and one for choosing a type.
 
-use egui::{DragValue, Ui};
+use egui::{Button, DragValue, RichText, Ui};
 use egui_phosphor::regular as icon;
+use indexmap::IndexMap;
 use regraft_formats::{Json, ProjectDoc, Type};
 use serde_json::json;
 
-use super::{icon_button, line, name_picker, named, picker, text_field};
+use super::{icon_button, line, name_picker, named, picker, removable, text_field};
 
 /// What values can name besides themselves.
 #[derive(Clone, Copy)]
@@ -37,6 +38,12 @@ fn tidy_number(value: f64) -> Json {
 pub fn number(ui: &mut Ui, name: &str, mut value: f64) -> Option<f64> {
     let field = DragValue::new(&mut value).speed(0.05).custom_formatter(|value, _| tidy_number(value).to_string());
     named(ui.add(field), name).changed().then(|| tidy_number(value).as_f64().unwrap_or_default())
+}
+
+/// An angle in degrees. Returns the new one when it changes.
+pub fn angle(ui: &mut Ui, name: &str, mut degrees: f64) -> Option<f64> {
+    let field = DragValue::new(&mut degrees).max_decimals(0).suffix("°");
+    named(ui.add(field), name).changed().then(|| degrees.rem_euclid(360.0))
 }
 
 /// Returns the new value when it changes.
@@ -81,6 +88,9 @@ pub fn edit(ui: &mut Ui, name: &str, ty: &Type, value: &Json, names: Names) -> O
             });
             has_changed.then(|| parts.into())
         }
+        Type::List(item) if **item == Type::Entity && !names.things.is_empty() => {
+            ui.vertical(|ui| thing_list(ui, name, items(), names.things)).inner
+        }
         Type::List(item) => ui.vertical(|ui| list(ui, name, item, items(), names)).inner,
         _ => text_field(ui, name, value.as_str().unwrap_or_default(), "").map(Json::from),
     }
@@ -101,6 +111,80 @@ fn list(ui: &mut Ui, name: &str, ty: &Type, before: Vec<Json>, names: Names) -> 
         items.push(zero(ty, names.project));
     }
     (items != before).then(|| items.into())
+}
+
+/// A list of things, with a button for each that can be added. It opens no popup, and so works inside one.
+fn thing_list(ui: &mut Ui, name: &str, mut items: Vec<Json>, things: &[&str]) -> Option<Json> {
+    let id = ui.make_persistent_id((name, "is adding"));
+    let mut is_adding = ui.data(|data| data.get_temp(id).unwrap_or(false));
+    let count = items.len();
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = [3.0, 3.0].into();
+        items.retain(|item| {
+            let thing = item.as_str().unwrap_or("none");
+            let chip = ui.add(Button::new((thing, RichText::new(icon::X).weak().small())).small());
+            !named(chip, &tr!("Remove {0}", thing)).clicked()
+        });
+        let glyph = if is_adding { icon::CARET_UP } else { icon::PLUS };
+        is_adding ^= named(ui.add(Button::new(glyph).small()), &tr!("Add to {0}", name)).clicked();
+    });
+    if is_adding {
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing = [3.0, 3.0].into();
+            for &thing in things {
+                let button = Button::new(RichText::new(format!("{} {thing}", icon::PLUS)).weak()).small();
+                if named(ui.add(button.frame_when_inactive(false)), &tr!("Add {0}", thing)).clicked() {
+                    items.push(thing.into());
+                }
+            }
+        });
+    }
+    ui.data_mut(|data| data.insert_temp(id, is_adding));
+    (items.len() != count).then(|| items.into())
+}
+
+/// A line for each of `values`, and a picker with the title `add` that adds one of the `keys` which it lacks.
+pub fn edit_values(ui: &mut Ui, values: &mut IndexMap<String, Json>, keys: &[(String, Type)], add: &str, names: Names) {
+    values.retain(|name, value| {
+        !removable(ui, name, |ui| match keys.iter().find(|(key, _)| key == name) {
+            Some((_, ty)) => *value = edit(ui, name, ty, value, names).unwrap_or(value.take()),
+            None => {
+                ui.weak(value.to_string());
+            }
+        })
+    });
+    let lacking: Vec<_> =
+        keys.iter().filter(|(name, _)| !values.contains_key(name)).map(|key| (key, key.0.clone())).collect();
+    if !lacking.is_empty()
+        && let Some((name, ty)) = picker(ui, add, add, || lacking)
+    {
+        values.insert(name.clone(), zero(ty, names.project));
+    }
+}
+
+/// A button for each of `all` the tags, which puts it into `chosen` or takes it out.
+pub fn toggle_tags(ui: &mut Ui, all: &[String], chosen: &mut Vec<String>) {
+    for tag in all {
+        let is_on = chosen.contains(tag);
+        if ui.add(Button::new(format!("#{tag}")).selected(is_on).small()).clicked() {
+            *chosen = all
+                .iter()
+                .filter(|&other| if other == tag { !is_on } else { chosen.contains(other) })
+                .cloned()
+                .collect();
+        }
+    }
+}
+
+/// Two numbers side by side, such as a place or a size. Returns whether they have changed.
+pub fn edit_pair(ui: &mut Ui, name: &str, pair: &mut [f64; 2]) -> bool {
+    let before = *pair;
+    ui.horizontal(|ui| {
+        for (part, axis) in pair.iter_mut().zip(["x", "y"]) {
+            *part = number(ui, &format!("{name} {axis}"), *part).unwrap_or(*part);
+        }
+    });
+    *pair != before
 }
 
 pub fn type_picker(ui: &mut Ui, name: &str, current: &Type, project: &ProjectDoc) -> Option<Type> {

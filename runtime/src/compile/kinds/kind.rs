@@ -110,6 +110,12 @@ impl Kind {
         self.description.branch_params.insert(name.to_owned(), Param { help: help.to_owned(), ..param });
         self
     }
+
+    /// Adds a parameter that only trees from other tools need.
+    pub fn import_param(mut self, name: &'static str, param: Param, help: &str) -> Self {
+        self.description.traits.import_param = Some(name);
+        self.param(name, param, help)
+    }
 }
 
 pub(super) fn required(ty: impl Into<ParamType>) -> Param {

@@ -17,7 +17,7 @@ pub(super) fn kinds() -> Vec<Kind> {
                  aborted as soon as the result is certain.",
             )
             .param("successes", or_default(ParamType::Count, 0), "How many must succeed. 0 means all.")
-            .param(
+            .import_param(
                 "failures",
                 or_default(ParamType::Count, 0),
                 "How many failures make it fail. At 0 it fails only when it can't succeed any more.",

@@ -11,7 +11,11 @@ use crate::program::{Expr, Op, Outcome, Outcomes};
 pub(super) fn kinds() -> Vec<Kind> {
     let looping = |name, icon, compile| {
         let help = "Start each round in the tick in which the last ended, as a counted loop does.";
-        Kind::new(name, Role::Decorator, icon, compile).param("same_tick", or_default(ParamType::Flag, false), help)
+        Kind::new(name, Role::Decorator, icon, compile).import_param(
+            "same_tick",
+            or_default(ParamType::Flag, false),
+            help,
+        )
     };
     vec![
         Kind::new("repeat", Role::Decorator, "repeat", |builder| counted(builder, "times", Outcome::Success))

@@ -17,7 +17,11 @@ pub(super) fn kinds() -> Vec<Kind> {
                 or_default(ParamType::Flag, false),
                 "After a failure or an abort, go on from that child instead of from the first.",
             )
-            .param("restart_on_abort", or_default(ParamType::Flag, false), "Keep progress only after a failure."),
+            .import_param(
+                "restart_on_abort",
+                or_default(ParamType::Flag, false),
+                "Keep progress only after a failure.",
+            ),
     ]
 }
 

@@ -23,7 +23,11 @@ pub(super) fn kinds() -> Vec<Kind> {
                  names, unless remapped.",
             )
             .param("tree", required(ParamType::Tree), "The tree to run.")
-            .param("keep_locals", or_default(ParamType::Flag, false), "Keep its locals from one call to the next.")
+            .import_param(
+                "keep_locals",
+                or_default(ParamType::Flag, false),
+                "Keep its locals from one call to the next.",
+            )
             .param("results", results(), RESULTS),
         Kind::new("slot", Role::Action, "plug", slot)
             .mounts(Mounting::Slot)

@@ -9,6 +9,7 @@ use super::frame::CanvasFrame;
 use crate::language::quoted;
 use crate::model::Workspace;
 use crate::model::layout::arrowhead;
+use crate::ui::look::node_card::MIN_TEXT_ZOOM;
 use crate::ui::look::theme::{self, Palette};
 use crate::ui::state::Run;
 
@@ -70,8 +71,14 @@ pub fn paint_hints(painter: &Painter, frame: &CanvasFrame, workspace: &Workspace
         at.x = painter.text(at, Align2::LEFT_CENTER, text, FontId::proportional(12.0), color).right() + gap;
     };
     if run.preview.is_behind(workspace, frame.tree.path()) {
-        let text = format!("{} {}", icon::FLOPPY_DISK, tr!("The preview takes these edits when you save or reset."));
+        let text = format!(
+            "{} {}",
+            icon::FLOPPY_DISK,
+            tr!("Save to hand these edits to the run, or press R to replay it with them.")
+        );
         write(text, palette.warning, 0.0);
+    } else if frame.to_screen.scaling < MIN_TEXT_ZOOM {
+        write(tr!("Double-click to go there · F fit · right-drag pan · Ctrl+wheel zoom"), palette.dim, 0.0);
     } else if run.has_ticked() {
         for status in theme::STATUSES {
             write(theme::status_text(status), palette.status(status), 12.0);

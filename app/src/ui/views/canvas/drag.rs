@@ -189,6 +189,7 @@ impl Pointer<'_> {
                 purpose: KindPurpose::Add(landing.place),
                 kind: kind.clone(),
                 argument: argument.to_owned(),
+                name: String::new(),
                 new_role: None,
             }));
         } else {

@@ -1,6 +1,6 @@
 //! Tells what the pointer is doing on the canvas: clicking, panning, or one of the drags.
 
-use egui::{DragAndDrop, Key, PointerButton, Pos2, Response, Vec2};
+use egui::{DragAndDrop, Key, PointerButton, Pos2, Rect, Response, Vec2};
 use regraft_formats::Mounting;
 
 use super::camera::Camera;
@@ -11,11 +11,14 @@ use super::minimap::Minimap;
 use crate::model::layout::START;
 use crate::ui::actions::{Actions, TreeAction};
 use crate::ui::commands::Command;
+use crate::ui::look::node_card::MIN_TEXT_ZOOM;
 use crate::ui::views::parts::Dragged;
 
 /// How near to a node's handle a drag must start to pull a wire.
 const OUTLET_REACH: f32 = 7.0;
 const INLET_REACH: f32 = 6.0;
+/// The zoom that a double click on a distant tree goes to.
+const CLOSE_ZOOM: f32 = 0.8;
 
 #[derive(Clone)]
 pub enum Gesture {
@@ -64,6 +67,9 @@ impl PointerInput<'_> {
                 pointer.drag(drag, response.drag_stopped());
             }
             None if response.clicked() && self.is_on_minimap(on_screen) => self.jump_by_minimap(camera, on_screen),
+            None if response.double_clicked() && frame.to_screen.scaling < MIN_TEXT_ZOOM => {
+                camera.look_at(Rect::from_center_size(at, frame.screen.size() / CLOSE_ZOOM));
+            }
             None if response.clicked() || response.secondary_clicked() => self.click(&mut pointer),
             None => {}
         }

@@ -8,6 +8,8 @@ use crate::model::tree_edit::{self, Place};
 
 /// How near to the start marker a branch must be dropped to become the root.
 const ROOT_REACH: f32 = 70.0;
+/// How far above or below a row of siblings something still counts as in it.
+const ROW_REACH: f32 = 25.0;
 
 /// Whether the node with this index is being dragged. Nothing lands on such a node.
 type IsMoving<'a> = &'a dyn Fn(usize) -> bool;
@@ -70,7 +72,15 @@ impl Landing {
     pub fn among_children(layout: &Layout, parent: usize, at: Pos2, is_moving: IsMoving) -> Self {
         let axis = usize::from(layout.nodes[parent].lists_children);
         let mut staying = layout.children(parent).filter(|&child| !is_moving(child) && !layout.is_transition(child));
-        let found = match staying.find(|&child| layout.nodes[child].rect.center()[axis] > at[axis]) {
+        let top = |child: usize| layout.nodes[child].rect.top();
+        // Among children in rows, only those of the pointer's row are told apart from left to right.
+        let row = layout.children(parent).map(top).filter(|&top| top <= at.y + ROW_REACH).reduce(f32::max);
+        let row = row.or(layout.children(parent).next().map(top)).filter(|_| layout.nodes[parent].wraps_children);
+        let comes_after = |&child: &usize| match row {
+            Some(row) if (top(child) - row).abs() > ROW_REACH => top(child) > row,
+            _ => layout.nodes[child].rect.center()[axis] > at[axis],
+        };
+        let found = match staying.find(comes_after) {
             Some(next) => Self::beside(layout, next, false),
             None => Self::after_last_child(layout, parent, is_moving),
         };
@@ -120,7 +130,7 @@ impl Landing {
         }
 
         let is_in_gap = |index: usize| {
-            let gap = if layout.is_listed(index) { vec2(0.0, 12.0) } else { vec2(36.0, 6.0) };
+            let gap = if layout.is_listed(index) { vec2(20.0, 14.0) } else { vec2(36.0, 6.0) };
             can_have_siblings(frame, index) && layout.nodes[index].rect.expand2(gap).contains(at)
         };
         let distance = |index: usize| layout.nodes[index].rect.distance_to_pos(at);
@@ -166,11 +176,14 @@ fn can_have_siblings(frame: &CanvasFrame, index: usize) -> bool {
     nodes[index].parent.is_some_and(|parent| frame.tree.kinds.child_count(&nodes[parent].node).max != Some(1))
 }
 
-/// A node without the edges that count as the gap to its siblings.
+/// The part of a node that takes a child. The rest of it, or all of a node that is full, stands for a gap beside it.
 fn node_core(frame: &CanvasFrame, index: usize) -> Rect {
     let rect = frame.layout.nodes[index].rect;
     if !can_have_siblings(frame, index) {
         return rect;
     }
-    rect.shrink2(if frame.layout.is_listed(index) { vec2(0.0, 4.0) } else { vec2(6.0, 0.0) })
+    if !frame.tree.has_room_for_child(&frame.layout.nodes[index].node) {
+        return Rect::NOTHING;
+    }
+    rect.shrink2(if frame.layout.is_listed(index) { vec2(0.0, rect.height() * 0.3) } else { vec2(6.0, 0.0) })
 }

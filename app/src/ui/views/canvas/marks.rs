@@ -28,7 +28,9 @@ pub struct Mark {
 
 impl Annotations<'_> {
     pub fn is_unreached(self, tree: OpenTree, node: &Node) -> bool {
-        self.shaded_coverage.is_some_and(|coverage| !coverage.reached(tree.name(), &node.id))
+        // Dimming all of a tree that no test enters would say nothing.
+        let reached = self.shaded_coverage.and_then(|coverage| coverage.in_tree(tree.name(), tree.doc));
+        reached.is_some_and(|ids| !ids.contains(node.id.as_str()))
     }
 
     pub fn marks(self, tree: OpenTree, node: &Node, palette: &Palette) -> Vec<Mark> {

@@ -6,11 +6,13 @@ mod camera;
 mod captions;
 mod drag;
 mod frame;
+mod gauges;
 mod gestures;
 mod landing;
 mod marks;
 mod minimap;
 mod paint_tree;
+mod regions;
 mod tabs;
 mod transition_drag;
 

@@ -7,13 +7,15 @@ use egui::{
     WidgetType, vec2,
 };
 use egui_phosphor::regular as icon;
-use regraft::{NodeRef, NodeStatus, Value};
+use regraft::{NodeStatus, Value};
 use regraft_formats::{ChildOrder, Problem};
 
 use super::captions::paint_tooltip;
 use super::drag::Feedback;
 use super::frame::CanvasFrame;
+use super::gauges::{Gauge, RunningCopy};
 use super::marks::{Annotations, Mark};
+use crate::language::{message_of, reworded};
 use crate::model::layout::{InMachine, START, arrowhead};
 use crate::ui::look::node_card::{self, Appearance, MIN_TEXT_ZOOM};
 use crate::ui::look::theme::{self, Palette};
@@ -28,6 +30,7 @@ struct TreePainter<'a> {
     feedback: &'a Feedback,
     selection: HashSet<&'a str>,
     statuses: Option<&'a NodeStatuses>,
+    running: Option<RunningCopy<'a>>,
     /// For each node of the layout, whether it is being dragged.
     is_moving: Vec<bool>,
 }
@@ -56,6 +59,7 @@ pub fn paint(
         feedback,
         selection: documents.selection.iter().map(String::as_str).collect(),
         statuses: annotations.run.statuses_in(frame.tree),
+        running: RunningCopy::of(frame, annotations.run),
         is_moving,
     };
     painter.add(grid(frame, ui.visuals().noninteractive().bg_stroke.color));
@@ -67,6 +71,7 @@ pub fn paint(
     }
     if tree.scale < MIN_TEXT_ZOOM {
         tree.paint_from_afar();
+        super::regions::paint(painter, frame, tree.palette);
     } else {
         tree.paint_machines();
         tree.paint_wires();
@@ -213,7 +218,7 @@ impl TreePainter<'_> {
     /// The latest score of each child of a utility selector.
     fn paint_scores(&self) {
         let Self { frame, annotations, scale, .. } = *self;
-        let Some(mount) = annotations.run.mount_of(frame.tree) else { return };
+        let Some(running) = &self.running else { return };
         for selector in
             self.nearby_nodes().filter(|&index| self.status(index).is_some_and(|it| it != NodeStatus::Ready))
         {
@@ -221,9 +226,8 @@ impl TreePainter<'_> {
             if frame.tree.kinds.traits(node).child_order != ChildOrder::Picked {
                 continue;
             }
-            let selector =
-                NodeRef { tree: frame.tree.name().into(), mount: mount.clone(), id: node.id.as_str().into() };
-            for (id, score) in annotations.run.preview.scores(&selector) {
+
+            for (id, score) in annotations.run.preview.scores(&running.node(selector)) {
                 let Some(child) = frame.layout.index_of(id) else { continue };
                 let font = FontId::proportional((11.5 * scale).round().max(7.0));
                 let text = self.painter.layout_no_wrap(Value::Float(*score).to_string(), font, self.palette.strong);
@@ -269,13 +273,18 @@ impl TreePainter<'_> {
         let placed = &self.frame.layout.nodes[index];
         let id = placed.node.id.as_str();
         let rect = self.on_screen(index);
-        let status = self.status(index);
+        let running = self.running.as_ref().filter(|_| !placed.is_off);
+        let is_idle = self.status(index).is_none_or(|status| status == NodeStatus::Ready);
+        let kept_result = running.filter(|_| is_idle).and_then(|running| running.kept_result(index));
+        let status = kept_result.or(self.status(index));
+        let gauge = running.and_then(|running| running.gauge(index));
         let marks = annotations.marks(tree, &placed.node, palette);
         let has_news = !problems.is_empty() || status.is_some_and(|status| status != NodeStatus::Ready);
         let is_shaded = annotations.is_unreached(tree, &placed.node) && !has_news;
         let appearance = Appearance {
             icon: palette.kind_icon(tree.kinds.get(&placed.node.kind)),
             status,
+            is_earlier: kept_result.is_some(),
             is_selected: self.selection.contains(id),
             is_hovered: self.feedback.hovered == Some(index),
             is_faint: placed.is_off || self.is_moving[index] || is_shaded,
@@ -287,11 +296,14 @@ impl TreePainter<'_> {
             painter.rect_filled(rect.expand(4.0 * scale), 9.0 * scale, color.gamma_multiply(0.45));
         }
         node_card::paint(painter, rect, scale, placed, &appearance, palette);
+        if let Some(gauge) = &gauge {
+            gauge.paint(painter, rect, marks.len() + problems.len().min(1), scale, palette);
+        }
         if let Some(Mark { icon, meaning }) = annotations.swap_mark(tree, &placed.node, palette) {
             let font = FontId::proportional((12.0 * scale).round());
             // No wider than its node, so that it can't run into a neighbour's branch.
             let caption = painter.layout(tr!("Now: {0}", meaning), font, icon.color, rect.width());
-            painter.galley(rect.center_bottom() + vec2(-caption.size().x / 2.0, 7.0 * scale), caption, icon.color);
+            painter.galley(rect.center_bottom() + vec2(-caption.size().x / 2.0, 11.0 * scale), caption, icon.color);
         }
         if annotations.run.preview.cursor().is_some_and(|cursor| *cursor.id == *id && *cursor.tree == *tree.name()) {
             painter.rect_stroke(rect.expand(5.0), 10.0 * scale, (2.0, palette.strong), StrokeKind::Outside);
@@ -301,12 +313,18 @@ impl TreePainter<'_> {
         // For screen readers.
         ui.interact(rect, ui.id().with(id), Sense::hover()).widget_info(|| {
             let status = status.map(|status| format!(", {}", theme::status_word(status))).unwrap_or_default();
-            let name = tr!("Node: {0}", placed.label.text() + &status);
+            let earlier = if kept_result.is_some() { format!(" {}", tr!("earlier")) } else { String::new() };
+            let name = tr!("Node: {0}", placed.label.text() + &status + &earlier);
             WidgetInfo::selected(WidgetType::Other, true, appearance.is_selected, name)
         });
+        if let Some(gauge) = &gauge {
+            let name = || tr!("Live: {0}: {1}", placed.label.short(), gauge.text);
+            ui.interact(rect, ui.id().with((id, "live")), Sense::hover())
+                .widget_info(|| WidgetInfo::labeled(WidgetType::Label, true, name()));
+        }
         if appearance.is_hovered && !ui.input(|input| input.pointer.any_down()) {
             let at = rect.left_bottom() + vec2(0.0, 12.0);
-            paint_tooltip(painter, at, &tooltip_text(problems, &marks), palette.line, palette);
+            paint_tooltip(painter, at, &tooltip_text(problems, &marks, gauge), palette.line, palette);
         }
     }
 
@@ -357,12 +375,12 @@ impl TreePainter<'_> {
     }
 }
 
-fn tooltip_text(problems: &[&Problem], marks: &[Mark]) -> String {
-    let mut lines = Vec::new();
+fn tooltip_text(problems: &[&Problem], marks: &[Mark], gauge: Option<Gauge>) -> String {
+    let mut lines = Vec::from_iter(gauge.map(|gauge| gauge.text));
     for problem in problems {
-        lines.push(problem.message.clone());
+        lines.push(message_of(problem));
         if let Some(fix) = &problem.fix {
-            lines.push(format!("{} {fix}", icon::LIGHTBULB));
+            lines.push(format!("{} {}", icon::LIGHTBULB, reworded(fix)));
         }
     }
     lines.extend(marks.iter().map(|mark| format!("{} {}", mark.icon.glyph, mark.meaning)));

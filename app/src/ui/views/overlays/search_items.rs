@@ -4,8 +4,10 @@ use egui::Ui;
 use egui_phosphor::regular as icon;
 use regraft_formats::{FileKind, Role, Sources};
 
-use crate::model::kinds::{Kinds, kind_name, match_rank};
+use crate::model::kind_search::match_rank;
+use crate::model::kinds::{Kinds, kind_name};
 use crate::model::tree_edit::Place;
+use crate::model::typed::split_name;
 use crate::ui::actions::{Action, ChosenKind, FileAction, TreeAction, ViewRequest};
 use crate::ui::commands::{Availability, Command};
 use crate::ui::look::theme::{self, Icon, Palette};
@@ -24,17 +26,27 @@ pub struct Item {
 /// The kinds that match, and then offers to invent one of that name.
 pub fn kinds(query: &str, purpose: &KindPurpose, kinds: &Kinds, palette: &Palette) -> Vec<Item> {
     let needs_children = matches!(purpose, KindPurpose::Wrap(_) | KindPurpose::Add(Place::Above(_)));
+    // `Flee (guard health < 25)` names its node, unless it starts with a kind, as `wait (delay * 2)` does.
+    let starts_with_kind = |name: &str| kinds.all().any(|kind| kind.title().eq_ignore_ascii_case(name));
+    let is_named = |&(name, rest): &(&str, &str)| !starts_with_kind(name) && !kinds.search(rest).is_empty();
+    let (name, query) = split_name(query).filter(is_named).unwrap_or(("", query));
     let choose = |kind: &str, argument: &str, new_role| {
-        let chosen =
-            ChosenKind { purpose: purpose.clone(), kind: kind.to_owned(), argument: argument.to_owned(), new_role };
+        let chosen = ChosenKind {
+            purpose: purpose.clone(),
+            kind: kind.to_owned(),
+            argument: argument.to_owned(),
+            name: name.to_owned(),
+            new_role,
+        };
         Action::Tree(TreeAction::UseKind(chosen))
     };
     let mut items = Vec::new();
     for (kind, argument) in kinds.search(query) {
         if !needs_children || kind.description.child_count().has_room(0) {
+            let label = format!("{} {argument}", kind.title()).trim().to_owned();
             items.push(Item {
                 icon: palette.kind_icon(Some(kind)),
-                title: format!("{} {argument}", kind.title()).trim().to_owned(),
+                title: if name.is_empty() { label } else { format!("{name} ({label})") },
                 detail: theme::category_title(kind.description.listed_under()),
                 help: kind.translated(&kind.description.help).into_owned(),
                 action: choose(&kind.name, argument, None),

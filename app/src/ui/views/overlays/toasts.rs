@@ -33,6 +33,10 @@ impl Toasts {
         self.0.drain(..self.0.len().saturating_sub(MAX_SHOWN));
     }
 
+    pub fn retract(&mut self, topic: &str) {
+        self.0.retain(|shown| shown.toast.topic != Some(topic));
+    }
+
     pub fn show(&mut self, ui: &Ui) {
         let now = ui.input(|input| input.time);
         self.0.retain(|shown| shown.until > now);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use egui::Ui;
+use egui::{Popup, Ui};
 use egui_phosphor::regular as icon;
 use regraft_formats::{Arg, Direction, Json, Node, Param, ParamType, Type};
 
@@ -18,6 +18,8 @@ use crate::ui::widgets::{expression, focus_field, icon_button, line, name_picker
 pub enum ArgumentChange {
     Set(Arg),
     Clear,
+    /// Add a caller's key to the subtree's contract, and use it.
+    TakeKey(KeyEntry),
     /// Ask for a new key of this type, and use it.
     NewKey(Type),
 }
@@ -54,13 +56,7 @@ impl ArgumentField<'_> {
         }
         match &param.ty {
             ParamType::Value(ty) => self.value_or_key(ui, ty, &keys, names),
-            ParamType::Condition | ParamType::Expression => expression::edit(
-                ui,
-                title,
-                &text,
-                Vocabulary { keys: &keys, project: &project, kinds: self.tree.kinds },
-            )
-            .map(text_or_clear),
+            ParamType::Condition | ParamType::Expression => self.edit_expression(ui, &text, &keys).map(text_or_clear),
             ParamType::Flag => value::edit(ui, title, &Type::Bool, json, names).map(literal),
             ParamType::Count => {
                 value::edit(ui, title, &Type::Int, json, names).map(|count| literal(count.as_u64().unwrap_or_default()))
@@ -88,6 +84,33 @@ impl ArgumentField<'_> {
             ParamType::Node => self.node_picker(ui, &text),
             _ => text_field(ui, title, &text, "").map(text_or_clear),
         }
+    }
+
+    /// While it is typed in, it completes the keys of the tree's callers too.
+    fn edit_expression(&self, ui: &mut Ui, text: &str, keys: &[KeyEntry]) -> Option<String> {
+        let mut keys = keys.to_vec();
+        if ui.memory(|memory| memory.has_focus(ui.make_persistent_id(self.title))) {
+            keys.extend(self.documents.callers_keys().into_iter().map(|(key, _)| key));
+        }
+        let words = Vocabulary { keys: &keys, project: &self.documents.workspace.project(), kinds: self.tree.kinds };
+        expression::edit(ui, self.title, text, words)
+    }
+
+    /// The keys that `fit`: the tree's own, then its callers', then a new one.
+    fn key_options(
+        &self,
+        keys: &[KeyEntry],
+        fits: impl Fn(&&KeyEntry) -> bool,
+        use_key: impl Fn(&str) -> ArgumentChange,
+        new_type: Type,
+    ) -> Vec<(ArgumentChange, String)> {
+        let mut options: Vec<_> = keys.iter().filter(&fits).map(|key| (use_key(&key.name), key.name.clone())).collect();
+        for (key, caller) in self.documents.callers_keys().into_iter().filter(|(key, _)| fits(&key)) {
+            let title = tr!("{0}, from {1}", key.name, caller);
+            options.push((ArgumentChange::TakeKey(key), title));
+        }
+        options.push((ArgumentChange::NewKey(new_type), tr!("New key…")));
+        options
     }
 
     fn literal_value(&self) -> Option<&Json> {
@@ -119,9 +142,14 @@ impl ArgumentField<'_> {
                 )));
             }
             let can_be_key = value.is_some() || formula.is_some();
-            if can_be_key && icon_button(ui, icon::DATABASE, &tr!("Use a key for {0}", title)).clicked() {
-                let first = keys.iter().find(fits);
-                switched = Some(first.map_or_else(|| ArgumentChange::NewKey(ty.clone()), |key| use_key(&key.name)));
+            if can_be_key {
+                Popup::menu(&icon_button(ui, icon::DATABASE, &tr!("Use a key for {0}", title))).show(|ui| {
+                    for (change, title) in self.key_options(keys, fits, use_key, ty.clone()) {
+                        if ui.button(title).clicked() {
+                            switched = Some(change);
+                        }
+                    }
+                });
             }
             if can_be_literal
                 && value.is_none()
@@ -132,12 +160,7 @@ impl ArgumentField<'_> {
         };
         let edited = line(ui, switch_button, |ui| {
             if let Some(text) = formula {
-                let edited = expression::edit(
-                    ui,
-                    title,
-                    text,
-                    Vocabulary { keys, project: names.project, kinds: self.tree.kinds },
-                )?;
+                let edited = self.edit_expression(ui, text, keys)?;
                 return Some(if edited.is_empty() {
                     ArgumentChange::Clear
                 } else {
@@ -150,7 +173,7 @@ impl ArgumentField<'_> {
             let none = if self.section == Section::Remap { tr!("(the key of that name)") } else { tr!("(none)") };
             let none = (!param.is_required()).then_some(none);
             let current = self.arg.as_ref().map(show_arg).or(none.clone()).unwrap_or_default();
-            picker(ui, title, &current, || key_options(none, keys.iter().filter(fits), use_key, ty.clone()))
+            picker(ui, title, &current, || after_none(none, self.key_options(keys, fits, use_key, ty.clone())))
         });
         switched.or(edited)
     }
@@ -171,7 +194,9 @@ impl ArgumentField<'_> {
         let new_type =
             if wants_list { Type::List(Box::new(Type::Entity)) } else { item_type.cloned().unwrap_or(Type::Int) };
         let none = self.param.optional.then(|| tr!("(none)"));
-        picker(ui, self.title, current, || key_options(none, keys.iter().filter(fits), |name| literal(name), new_type))
+        picker(ui, self.title, current, || {
+            after_none(none, self.key_options(keys, fits, |name| literal(name), new_type))
+        })
     }
 
     /// Offers a transition its machine's states. Any other node gets the tree's nodes, except itself and those above it.
@@ -198,15 +223,7 @@ impl ArgumentField<'_> {
     }
 }
 
-/// A picker's options: no key if `none` has a title for that, then `keys`, then a new one.
-fn key_options<'a>(
-    none: Option<String>,
-    keys: impl Iterator<Item = &'a KeyEntry>,
-    use_key: impl Fn(&str) -> ArgumentChange,
-    new_type: Type,
-) -> Vec<(ArgumentChange, String)> {
-    let mut options = Vec::from_iter(none.map(|title| (ArgumentChange::Clear, title)));
-    options.extend(keys.map(|key| (use_key(&key.name), key.name.clone())));
-    options.push((ArgumentChange::NewKey(new_type), tr!("New key…")));
-    options
+/// Puts no key before the other `options`, if `none` has a title for that.
+fn after_none(none: Option<String>, options: Vec<(ArgumentChange, String)>) -> Vec<(ArgumentChange, String)> {
+    none.map(|title| (ArgumentChange::Clear, title)).into_iter().chain(options).collect()
 }

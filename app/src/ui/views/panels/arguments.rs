@@ -1,16 +1,17 @@
 //! The inspector's form for a node's arguments, built from its kind's description.
 
-use egui::{Id, Ui};
+use egui::{CollapsingHeader, Id, RichText, Ui};
 use egui_phosphor::regular as icon;
 use regraft_formats::{Arg, Direction, KeyDecl, Node, Param, ParamType, Preemption, Problem, Type};
 
 use super::argument_fields::{ArgumentChange, ArgumentField};
-use super::set_entry;
+use super::{definitions, set_entry};
 use crate::model::aborts::Aborts;
 use crate::model::calls::polls;
 use crate::model::keys::{self, KeyEntry, Section, Tier};
 use crate::model::kinds::Kind;
 use crate::model::label::{choice_title, param_title, show_arg};
+use crate::model::references::Symbol;
 use crate::model::tree_edit;
 use crate::ui::actions::{Actions, Field};
 use crate::ui::state::{Documents, OpenTree, Prompt};
@@ -54,6 +55,9 @@ impl ArgumentForm<'_> {
         self.show_leftovers(ui, kind);
         self.show_remap(ui);
         self.show_event_values(ui, kind);
+        if let Some(kind) = kind {
+            self.show_import_param(ui, kind);
+        }
         for problem in self.problems {
             explain(ui, problem);
         }
@@ -62,7 +66,8 @@ impl ArgumentForm<'_> {
     fn show_params(&mut self, ui: &mut Ui, kind: &Kind, section: Section) {
         let params = if section == Section::Args { &kind.description.params } else { &kind.description.branch_params };
         let aborts = Aborts::of(self.node, self.tree.doc, self.tree.kinds).filter(|_| section == Section::Args);
-        for (name, param) in params {
+        let for_imports = kind.description.traits.import_param.filter(|_| section == Section::Args);
+        for (name, param) in params.iter().filter(|(name, _)| Some(name.as_str()) != for_imports) {
             let is_poll = kind.description.traits.polls && name == "poll" && !self.node.args.contains_key(name);
             if is_poll && !polls(self.node, self.tree.kinds) {
                 continue;
@@ -85,6 +90,20 @@ impl ArgumentForm<'_> {
                 field(ui, "", "", |ui| ui.weak(tr!("Where a priority list runs this tree, it is Both.")));
             }
         }
+    }
+
+    /// A setting that makes a tree run as it did in another tool. It is folded away unless the node has it.
+    fn show_import_param(&mut self, ui: &mut Ui, kind: &Kind) {
+        let name = kind.description.traits.import_param;
+        let Some((name, param)) = name.and_then(|name| kind.description.params.get_key_value(name)) else { return };
+        let header = CollapsingHeader::new(RichText::new(tr!("For imported trees")).weak());
+        header.default_open(self.node.args.contains_key(name)).show_unindented(ui, |ui| {
+            let title = param_title(kind, name);
+            self.show_argument(
+                ui,
+                Argument { section: Section::Args, name, title: &title, help: &kind.translated(&param.help), param },
+            );
+        });
     }
 
     /// Arguments that the kind has no parameter for. They are kept until the designer removes them.
@@ -183,6 +202,7 @@ impl ArgumentForm<'_> {
         match ui.push_id((section, name), |ui| field(ui, title, help, control)).inner {
             Some(ArgumentChange::Set(arg)) => self.set(section, name, title, Some(arg)),
             Some(ArgumentChange::Clear) => self.set(section, name, title, None),
+            Some(ArgumentChange::TakeKey(key)) => self.use_of_new_key(argument).apply(key.name, key.ty, self.actions),
             Some(ArgumentChange::NewKey(ty)) => self.ask_for_new_key(argument, ty),
             None => {}
         }
@@ -194,43 +214,80 @@ impl ArgumentForm<'_> {
         }
         if !problems.is_empty() {
             self.offer_missing_keys(ui, argument);
+            self.offer_missing_definition(ui, argument);
         }
     }
 
+    /// The ids of the selected nodes for which this argument means the same as for the one that shows.
+    fn nodes_with(&self, section: Section, name: &str) -> Vec<String> {
+        let OpenTree { doc, kinds, .. } = self.tree;
+        let param_type = |node: &Node| Some(&kinds.description(node)?.params.get(name)?.ty);
+        let parent_kind = |node: &Node| tree_edit::parent_of(doc, &node.id).map(|(parent, _)| &parent.kind);
+        let event = |node: &Node| Some(kinds.description(node)?.text_of_type(node, &ParamType::Event)?.to_owned());
+        let has_it = |node: &&Node| match section {
+            Section::Args => param_type(node) == param_type(self.node),
+            Section::Branch => parent_kind(node) == parent_kind(self.node),
+            Section::Remap => kinds.mounted_tree(node) == kinds.mounted_tree(self.node),
+            Section::Values => node.kind == self.node.kind && event(node) == event(self.node),
+        };
+        self.documents.selected_nodes().filter(has_it).map(|node| node.id.clone()).collect()
+    }
+
     fn set(&mut self, section: Section, name: &str, title: &str, arg: Option<Arg>) {
+        let ids = self.nodes_with(section, name);
         let name = name.to_owned();
-        self.actions.edit_node(tr!("Change {0}", title), self.tree.path(), &self.node.id, move |node| {
-            set_entry(section.of_mut(node), &name, arg);
+        self.actions.edit_nodes(tr!("Change {0}", title), self.tree.path(), ids, move |node| {
+            set_entry(section.of_mut(node), &name, arg.clone());
         });
     }
 
-    fn ask_for_new_key(&mut self, Argument { section, name, param, .. }: Argument, ty: Type) {
-        let takes_bare_name = matches!(param.ty, ParamType::Key | ParamType::ListKey);
-        let is_written = takes_bare_name || param.direction != Direction::In;
+    fn use_of_new_key(&self, Argument { section, name, param, .. }: Argument) -> KeyUse {
+        let path = self.tree.path().to_owned();
+        KeyUse { path, ids: self.nodes_with(section, name), section, name: name.to_owned(), param: param.clone() }
+    }
+
+    fn ask_for_new_key(&mut self, argument: Argument, ty: Type) {
         let visible = keys::visible(self.tree.doc, &self.documents.workspace.project());
         let taken: Vec<String> = visible.into_iter().map(|key| key.name).collect();
-        let prompt =
-            Prompt::new(tr!("New key"), tr!("Its type is {0}. Change that in the Keys panel.", ty)).suggesting(name);
-        let path = self.tree.path().to_owned();
-        let id = self.node.id.clone();
-        let name = name.to_owned();
-        self.actions.ask(prompt, move |key, actions| {
+        let help = tr!("Its type is {0}. Change that in the Keys panel.", ty);
+        let key_use = self.use_of_new_key(argument);
+        self.actions.ask(Prompt::new(tr!("New key"), help).suggesting(argument.name), move |key, actions| {
             keys::check_new_name(&key, &taken)?;
-            let arg = if takes_bare_name { Arg::Literal(key.as_str().into()) } else { Arg::Key(key.clone()) };
-            let (id, name, ty) = (id.clone(), name.clone(), ty.clone());
-            actions.try_edit_tree(tr!("New key"), &path, move |doc, _| {
-                keys::declare(doc, &key, ty, is_written);
-                section.of_mut(tree_edit::node_mut(doc, &id)?).insert(name, arg);
-                Ok(())
-            });
+            key_use.clone().apply(key, ty.clone(), actions);
             Ok(())
         });
+    }
+
+    /// A button that declares the event or the token which an argument names and the project lacks.
+    fn offer_missing_definition(&mut self, ui: &mut Ui, argument: Argument) {
+        let project = self.documents.workspace.project();
+        let Some(name) = self.node.text_arg(argument.name).filter(|name| keys::check_new_name(name, []).is_ok()) else {
+            return;
+        };
+        let (title, symbol) = match argument.param.ty {
+            ParamType::Event if !project.events.contains_key(name) => {
+                (tr!("Add the event {0}", name), Symbol::Event(name.to_owned()))
+            }
+            ParamType::Token if !project.tokens.contains_key(name) => {
+                (tr!("Add the token {0}", name), Symbol::Token(name.to_owned()))
+            }
+            _ => return,
+        };
+        if ui.button(title).clicked() {
+            definitions::declare_for_node(symbol, self.actions);
+        }
     }
 
     /// Buttons that declare the keys which an argument names and the tree lacks.
     fn offer_missing_keys(&mut self, ui: &mut Ui, argument: Argument) {
         let tree = self.tree;
-        for (mention, ty) in keys::undeclared(self.node, tree.doc, &self.documents.workspace.project(), tree.kinds) {
+        for (mention, ty) in keys::undeclared(
+            self.node,
+            tree.doc,
+            &self.documents.workspace.project(),
+            tree.kinds,
+            &self.documents.callers_keys(),
+        ) {
             if mention.section != argument.section || mention.param != argument.name {
                 continue;
             }
@@ -249,6 +306,33 @@ impl ArgumentForm<'_> {
                 }
             });
         }
+    }
+}
+
+/// The argument of some nodes that is to be a key which their tree doesn't have yet.
+#[derive(Clone)]
+struct KeyUse {
+    path: String,
+    ids: Vec<String>,
+    section: Section,
+    name: String,
+    param: Param,
+}
+
+impl KeyUse {
+    /// Declares the key, and puts it into the argument.
+    fn apply(self, key: String, ty: Type, actions: &mut Actions) {
+        let Self { path, ids, section, name, param } = self;
+        let is_written = param.ty == ParamType::Key || param.direction != Direction::In;
+        let takes_bare_name = matches!(param.ty, ParamType::Key | ParamType::ListKey);
+        let arg = if takes_bare_name { Arg::Literal(key.as_str().into()) } else { Arg::Key(key.clone()) };
+        actions.try_edit_tree(tr!("New key"), &path, move |doc, _| {
+            keys::declare(doc, &key, ty, is_written);
+            for id in &ids {
+                section.of_mut(tree_edit::node_mut(doc, id)?).insert(name.clone(), arg.clone());
+            }
+            Ok(())
+        });
     }
 }
 

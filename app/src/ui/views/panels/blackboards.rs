@@ -1,19 +1,20 @@
 //! The followed NPC's blackboards, slots, tags and tokens. Changing anything here happens before the next tick.
 
-use egui::{Button, Label, Popup, PopupCloseBehavior, Response, RichText, Sense, Ui, vec2};
+use egui::{Label, Popup, PopupCloseBehavior, Ui};
 use egui_phosphor::regular as icon;
 use regraft::debug::Breakpoint;
-use regraft::{AgentView, Blackboard, Entity, Recipient, SlotState, Value};
+use regraft::{AgentView, Entity, Recipient, SlotState, Value};
 use regraft_formats::{Json, ProjectDoc, ScenarioEvent, Swap, Type};
 use regraft_sandbox::Stage;
 
+use super::board_columns::{self, KeyLine};
 use super::event_menu;
 use crate::model::keys;
 use crate::ui::actions::{Actions, PreviewAction};
 use crate::ui::look::theme;
 use crate::ui::state::{Documents, Run};
 use crate::ui::widgets::value::{self, Names};
-use crate::ui::widgets::{empty, field, heading, named, picker, scrolled, truncated_text};
+use crate::ui::widgets::{empty, field, picker, scrolled};
 
 pub fn show(ui: &mut Ui, documents: Documents, run: Run, actions: &mut Actions) {
     let Some(tick) = run.preview.agent() else {
@@ -38,8 +39,7 @@ pub fn show(ui: &mut Ui, documents: Documents, run: Run, actions: &mut Actions) 
         });
         panel.show_slots(ui);
         panel.show_dealings(ui);
-        ui.spacing_mut().item_spacing = [10.0, 0.0].into();
-        ui.columns_const(|columns| panel.show_columns(columns));
+        board_columns::show(ui, run, |ui, key| panel.show_key(ui, key));
     });
 }
 
@@ -56,14 +56,11 @@ struct BlackboardsPanel<'a> {
 
 impl BlackboardsPanel<'_> {
     fn show_tags(&mut self, ui: &mut Ui) {
-        let tags = self.upcoming.iter().rev().find_map(|event| event.tags.as_ref()).unwrap_or(&self.agent.tags);
-        for tag in &self.project.tags {
-            if ui.add(Button::new(format!("#{tag}")).selected(tags.contains(tag)).small()).clicked() {
-                let is_on_now =
-                    |other: &&String| if *other == tag { !tags.contains(tag) } else { tags.contains(other) };
-                let toggled = self.project.tags.iter().filter(is_on_now).cloned().collect();
-                self.actions.intervene(ScenarioEvent { tags: Some(toggled), ..Default::default() });
-            }
+        let before = self.upcoming.iter().rev().find_map(|event| event.tags.as_ref()).unwrap_or(&self.agent.tags);
+        let mut tags = before.clone();
+        value::toggle_tags(ui, &self.project.tags, &mut tags);
+        if tags != *before {
+            self.actions.intervene(ScenarioEvent { tags: Some(tags), ..Default::default() });
         }
     }
 
@@ -127,61 +124,21 @@ impl BlackboardsPanel<'_> {
         }
     }
 
-    fn show_columns(&mut self, [world, actor, locals]: &mut [Ui; 3]) {
-        let agent = self.agent;
-        let before = self.run.preview.agent_before().map(|tick| &tick.view);
-        heading(world, &tr!("World"), &tr!("One copy for every NPC. Trees can only read it."), |_| ());
-        self.show_keys(world, &agent.world, before.map(|view| &view.world), true);
-        if let Some(group) = &agent.group {
-            heading(
-                world,
-                &tr!("Group {0}", group.name),
-                &tr!("One copy for each group. Its members read and write it."),
-                |_| (),
-            );
-            self.show_keys(world, &group.keys, before.and_then(|view| Some(&view.group.as_ref()?.keys)), true);
-        }
-        heading(actor, &tr!("Actor"), &tr!("Lives as long as the NPC. No swap or reload clears it."), |_| ());
-        self.show_keys(actor, &agent.actor, before.map(|view| &view.actor), true);
-        heading(locals, &tr!("Locals"), &tr!("Lives for one mounting in a slot, or one call."), |_| ());
-        if agent.trees.iter().all(|tree| tree.locals.is_empty()) {
-            locals.weak(tr!("(none)"));
-        }
-        for tree in agent.trees.iter().filter(|tree| !tree.locals.is_empty()) {
-            locals.add(Label::new(RichText::new(&*tree.tree).weak().small()).truncate());
-            let earlier =
-                before.and_then(|view| view.trees.iter().find(|old| old.mount == tree.mount && old.tree == tree.tree));
-            locals.push_id(&tree.mount, |ui| self.show_keys(ui, &tree.locals, earlier.map(|old| &old.locals), false));
-        }
-    }
-
-    fn show_keys(&mut self, ui: &mut Ui, keys: &Blackboard, before: Option<&Blackboard>, can_edit: bool) {
-        if keys.is_empty() {
-            ui.weak(tr!("(none)"));
-        }
-        for (name, value) in keys {
-            let breakpoint = Breakpoint::Key(name.to_string());
-            let next_value = self.upcoming.iter().rev().find_map(|event| event.set.get(&**name));
-            let row = KeyRow {
-                name,
-                text: next_value.map_or_else(|| self.run.value_text(value), |next| format!("→ {next}")),
-                has_changed: before.is_some_and(|before| !before.iter().any(|(key, old)| key == name && old == value)),
-                will_change: next_value.is_some(),
-                has_breakpoint: self.run.preview.breakpoints.contains(&breakpoint),
-            };
-            let mut has_breakpoint = row.has_breakpoint;
-            let response = row.show(ui);
-            let popup = Popup::from_toggle_button_response(&response);
-            popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).width(190.0).show(|ui| {
-                if can_edit && let Some(edited) = self.edit_value(ui, name, value, next_value) {
-                    self.actions
-                        .intervene(ScenarioEvent { set: [(name.to_string(), edited)].into(), ..Default::default() });
-                }
-                if ui.checkbox(&mut has_breakpoint, tr!("Break when it changes")).changed() {
-                    self.actions.push(PreviewAction::ToggleBreakpoint(breakpoint));
-                }
-            });
-        }
+    fn show_key(&mut self, ui: &mut Ui, key: &KeyLine) {
+        let KeyLine { name, value, can_edit, .. } = *key;
+        let breakpoint = Breakpoint::Key(name.to_owned());
+        let mut has_breakpoint = self.run.preview.breakpoints.contains(&breakpoint);
+        let next_value = self.upcoming.iter().rev().find_map(|event| event.set.get(name)).filter(|_| can_edit);
+        let response = key.show(ui, next_value, has_breakpoint, self.run);
+        let popup = Popup::from_toggle_button_response(&response);
+        popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).width(220.0).show(|ui| {
+            if can_edit && let Some(edited) = self.edit_value(ui, name, value, next_value) {
+                self.actions.intervene(ScenarioEvent { set: [(name.to_owned(), edited)].into(), ..Default::default() });
+            }
+            if ui.checkbox(&mut has_breakpoint, tr!("Break when it changes")).changed() {
+                self.actions.push(PreviewAction::ToggleBreakpoint(breakpoint));
+            }
+        });
     }
 
     fn key_type(&self, name: &str) -> Option<Type> {
@@ -229,40 +186,4 @@ fn choose_in_place(ui: &mut Ui, choices: impl IntoIterator<Item = Json>, current
         }
     }
     picked
-}
-
-struct KeyRow<'a> {
-    name: &'a str,
-    text: String,
-    has_changed: bool,
-    will_change: bool,
-    has_breakpoint: bool,
-}
-
-impl KeyRow<'_> {
-    fn show(self, ui: &mut Ui) -> Response {
-        let palette = theme::palette(ui);
-        let (rect, response) = ui.allocate_exact_size([ui.available_width(), 19.0].into(), Sense::click());
-        let summary = format!("{} = {}", self.name, self.text);
-        let response = named(response, &summary).on_hover_text(summary);
-        let painter = ui.painter();
-        if self.has_changed || response.hovered() {
-            let fill = if self.has_changed { palette.tint(palette.running) } else { palette.hovered };
-            painter.rect_filled(rect.expand2(vec2(2.0, 0.0)), 3.0, fill);
-        }
-        let (glyph, name_color) = if self.has_breakpoint { (icon::RECORD, palette.accent) } else { ("", palette.dim) };
-        let value_color = if self.will_change {
-            palette.accent
-        } else if self.has_changed {
-            palette.running
-        } else {
-            palette.text
-        };
-        let name = truncated_text(painter, format!("{glyph}{}", self.name), 12.5, name_color, rect.width() * 0.7);
-        let indent = name.size().x + 6.0;
-        let value = truncated_text(painter, self.text, 12.5, value_color, rect.width() - indent);
-        painter.galley(rect.left_top() + vec2(indent, 0.0), value, value_color);
-        painter.galley(rect.left_top(), name, name_color);
-        response
-    }
 }

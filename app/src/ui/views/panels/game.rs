@@ -135,8 +135,13 @@ fn agent_list(ui: &mut Ui, game: &Game, feed: Option<&Feed>, actions: &mut Actio
         let agent = &session.agents[index];
         let followed = live.filter(|live| live.agent.id == agent.id);
         let is_paused = followed.is_some_and(|live| live.is_paused);
+        let kind = match &agent.archetype {
+            Some(archetype) => format!("{archetype} ({})", agent.tree),
+            None if agent.tree == agent.name => String::new(),
+            None => agent.tree.clone(),
+        };
         let row = Row::new(Icon::new(icon::PERSON, palette.accent), &agent.name)
-            .detail(if agent.tree == agent.name { "" } else { &agent.tree })
+            .detail(&kind)
             .mark(is_paused.then(|| Icon::new(icon::PAUSE, palette.running)))
             .selected(followed.is_some());
         if row.show(ui).clicked() {

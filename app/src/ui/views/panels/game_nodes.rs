@@ -8,11 +8,11 @@ use crate::model::Workspace;
 use crate::model::keys::check_new_name;
 use crate::model::kinds::{self, Kind};
 use crate::model::references::Symbol;
+use crate::model::typed;
 use crate::ui::actions::{Actions, ViewRequest};
 use crate::ui::look::theme;
 use crate::ui::state::Prompt;
 use crate::ui::views::parts::buttons::symbol_items;
-use crate::ui::views::parts::names::name_and_type;
 use crate::ui::views::parts::problems::explain;
 use crate::ui::widgets::value::{self, Names};
 use crate::ui::widgets::{Row, empty, field, heading_with_add, line, more_menu, picker, scrolled, share, text_area};
@@ -154,16 +154,17 @@ fn show_form(ui: &mut Ui, kind: &Kind, workspace: &Workspace, actions: &mut Acti
 fn ask_for_new_param(kind: &Kind, actions: &mut Actions) {
     let kind_name = kind.name.clone();
     let label = tr!("Change {0}", kind.title());
-    let prompt = Prompt::new(tr!("New parameter"), tr!("Its name, and perhaps its type: speed: float"));
+    let prompt = Prompt::new(tr!("New parameter"), tr!("Its name, and perhaps its type and default: speed: float = 2"));
     actions.ask(prompt, move |typed, actions| {
         let kind_name = kind_name.clone();
         actions.edit_sources(label.clone(), move |sources, known| {
             let Some(kind) = known.get(&kind_name) else { return Ok(()) };
-            let (name, ty) = name_and_type(&typed, Type::Float);
+            let project = sources.project().cloned().unwrap_or_default();
+            let (name, key) = typed::declaration(&typed, Type::Float, &project)?;
             check_new_name(name, kind.description.params.keys())?;
             kinds::edit_declaration(sources, kind, |doc| {
                 if let Some(declared) = doc.nodes.get_mut(&kind_name) {
-                    declared.params.insert(name.to_owned(), Param::new(ty));
+                    declared.params.insert(name.to_owned(), Param { default: key.default, ..Param::new(key.ty) });
                 }
             })
         });

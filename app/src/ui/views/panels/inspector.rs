@@ -47,6 +47,13 @@ impl Inspector<'_> {
     fn show_node(&mut self, ui: &mut Ui, node: &Node) {
         let Self { documents, tree, .. } = *self;
         self.show_header(ui, node);
+        let count = documents.selected_nodes().count();
+        if count > 1 {
+            ui.colored_label(
+                theme::palette(ui).accent,
+                tr!("{0} nodes are selected. A change goes to each that has the field.", count),
+            );
+        }
         conflicts::show(ui, tree.file, Some(&node.id), tree.kinds, self.actions);
         field(ui, &tr!("Title"), "", |ui| self.show_title(ui, node));
 
@@ -57,7 +64,7 @@ impl Inspector<'_> {
         ArgumentForm { documents, tree, node, problems, focus: self.focus, actions: self.actions }.show(ui);
         let dismiss = tr!("Dismiss the import's warnings");
         if !node.warnings.is_empty() && ui.button(&dismiss).clicked() {
-            self.actions.edit_node(dismiss, tree.path(), &node.id, |node| node.warnings.clear());
+            self.edit_selected(dismiss, |node| node.warnings.clear());
         }
 
         self.show_tags(ui, node);
@@ -67,12 +74,17 @@ impl Inspector<'_> {
             }
         });
         if let Some(comment) = field(ui, &tr!("Comment"), "", |ui| text_area(ui, &tr!("Comment"), &node.comment, "")) {
-            self.actions.edit_node(tr!("Edit a comment"), tree.path(), &node.id, |node| node.comment = comment);
+            self.edit_selected(tr!("Edit a comment"), move |node| node.comment.clone_from(&comment));
         }
         if let Some(kind) = tree.kinds.get(&node.kind).filter(|kind| !kind.description.help.is_empty()) {
             ui.separator();
             ui.weak(quoted(&kind.translated(&kind.description.help)));
         }
+    }
+
+    fn edit_selected(&mut self, label: String, change: impl Fn(&mut Node) + 'static) {
+        let ids = self.documents.selected_nodes().map(|node| node.id.clone()).collect();
+        self.actions.edit_nodes(label, self.tree.path(), ids, change);
     }
 
     fn show_header(&mut self, ui: &mut Ui, node: &Node) {
@@ -102,7 +114,7 @@ impl Inspector<'_> {
             focus_field(ui, &tr!("Title"), &node.name);
         }
         if let Some(name) = text_field(ui, &tr!("Title"), &node.name, &kinds.title(node)) {
-            self.actions.edit_node(tr!("Rename"), self.tree.path(), &node.id, |node| node.name = name);
+            self.edit_selected(tr!("Rename"), move |node| node.name.clone_from(&name));
         }
     }
 
@@ -136,12 +148,12 @@ impl Inspector<'_> {
             RichText::new(&tag).color(palette.dim)
         };
         if ui.button(text).on_hover_text(help).clicked() {
-            self.actions.edit_node(tr!("Change tags"), self.tree.path(), &node.id, move |node| {
+            self.edit_selected(tr!("Change tags"), move |node| {
                 node.tags.require.retain(|other| *other != tag);
                 node.tags.forbid.retain(|other| *other != tag);
                 match (is_required, is_forbidden) {
-                    (false, false) => node.tags.require.push(tag),
-                    (true, false) => node.tags.forbid.push(tag),
+                    (false, false) => node.tags.require.push(tag.clone()),
+                    (true, false) => node.tags.forbid.push(tag.clone()),
                     (_, true) => {}
                 }
             });

@@ -8,13 +8,13 @@ use super::set_entry;
 use crate::model::Workspace;
 use crate::model::keys::{self, check_new_name};
 use crate::model::references::Symbol;
+use crate::model::typed;
 use crate::ui::actions::Actions;
 use crate::ui::state::{Documents, Prompt};
 use crate::ui::views::parts::buttons::symbol_items;
-use crate::ui::views::parts::names::name_and_type;
 use crate::ui::views::parts::problems::explain;
 use crate::ui::widgets::value::{self, Names};
-use crate::ui::widgets::{heading_with_add, hint, line, more_menu, share};
+use crate::ui::widgets::{heading_with_add, hint, line, more_menu, named, share};
 
 /// Where a list of keys is declared.
 #[derive(Clone)]
@@ -157,15 +157,24 @@ impl KeyHome {
 }
 
 pub fn show(ui: &mut Ui, home: &KeyHome, documents: Documents, actions: &mut Actions) {
+    if heading_with_add(ui, &home.title(), &home.help()) {
+        ask_for_new_key(home.clone(), documents, actions);
+    }
+    show_rows(ui, home, documents, actions);
+}
+
+/// A button that adds to the list, for where it has no heading of its own.
+pub fn add_button(ui: &mut Ui, home: &KeyHome, title: &str, documents: Documents, actions: &mut Actions) {
+    if named(ui.small_button(title), &tr!("Add to {0}", home.title())).on_hover_text(home.help()).clicked() {
+        ask_for_new_key(home.clone(), documents, actions);
+    }
+}
+
+pub fn show_rows(ui: &mut Ui, home: &KeyHome, documents: Documents, actions: &mut Actions) {
     let workspace = documents.workspace;
     let project = workspace.project();
     let declared = home.keys(workspace);
     let title = home.title();
-    if heading_with_add(ui, &title, &home.help()) {
-        let visible = documents.tree.iter().flat_map(|tree| keys::visible(tree.doc, &project)).map(|key| key.name);
-        let visible = visible.filter(|_| !home.is_event());
-        ask_for_new_key(home.clone(), visible.chain(declared.keys().cloned()).collect(), actions);
-    }
     for (name, key) in &declared {
         let menu = |ui: &mut Ui| more_menu(ui, name, |ui| key_menu(ui, home, name, key, workspace, actions));
         let row = ui.push_id((&title, name), |ui| line(ui, menu, |ui| edit_key(ui, home, name, key, &project)));
@@ -181,12 +190,15 @@ pub fn show(ui: &mut Ui, home: &KeyHome, documents: Documents, actions: &mut Act
     }
 }
 
-fn ask_for_new_key(home: KeyHome, taken: Vec<String>, actions: &mut Actions) {
-    let prompt = Prompt::new(tr!("New key"), tr!("Its name, and perhaps its type: health: int"));
+fn ask_for_new_key(home: KeyHome, documents: Documents, actions: &mut Actions) {
+    let project = documents.workspace.project().into_owned();
+    let visible = documents.tree.iter().filter(|_| !home.is_event()).flat_map(|tree| keys::visible(tree.doc, &project));
+    let taken: Vec<String> = visible.map(|key| key.name).chain(home.keys(documents.workspace).into_keys()).collect();
+    let prompt = Prompt::new(tr!("New key"), tr!("Its name, and perhaps its type and value: health: int = 100"));
     actions.ask(prompt, move |typed, actions| {
-        let (name, ty) = name_and_type(&typed, Type::Int);
+        let (name, key) = typed::declaration(&typed, Type::Int, &project)?;
         check_new_name(name, &taken)?;
-        home.set(tr!("New key"), name, Some(ty.into()), actions);
+        home.set(tr!("New key"), name, Some(key), actions);
         Ok(())
     });
 }
@@ -209,11 +221,12 @@ fn edit_key(ui: &mut Ui, home: &KeyHome, name: &str, key: &KeyDecl, project: &Pr
 fn key_menu(ui: &mut Ui, home: &KeyHome, name: &str, key: &KeyDecl, workspace: &Workspace, actions: &mut Actions) {
     let symbol = match home {
         KeyHome::Tree { path, list: TreeKeys::Locals } => Symbol::Local { file: path.clone(), name: name.to_owned() },
+        KeyHome::Project(ProjectKeys::EventValues(event)) => {
+            Symbol::EventValue { event: event.clone(), name: name.to_owned() }
+        }
         _ => Symbol::Key(name.to_owned()),
     };
-    if !home.is_event() {
-        symbol_items(ui, symbol, actions);
-    }
+    symbol_items(ui, symbol, actions);
     if let &KeyHome::Tree { ref path, list } = home
         && let Some(tree) = workspace.tree(path)
     {

@@ -1,9 +1,12 @@
 //! The panels around the canvas. Each is a `show` function, on a struct if it remembers something between frames.
 
+pub mod archetypes;
 mod argument_fields;
 mod arguments;
 pub mod blackboards;
+mod board_columns;
 pub mod changes;
+pub mod definitions;
 mod event_menu;
 pub mod game;
 pub mod game_nodes;
@@ -14,7 +17,7 @@ pub mod outline;
 pub mod palette;
 pub mod problems;
 pub mod project;
-mod project_settings;
+pub mod scenario;
 pub mod scene;
 pub mod search;
 pub mod stubs;

@@ -4,13 +4,13 @@ use egui::Ui;
 use egui_phosphor::regular as icon;
 use regraft_formats::{FileKind, Problem, tree_name};
 
-use crate::language::quoted;
+use crate::language::{message_of, quoted, reworded};
 use crate::model::label::Label;
 use crate::model::preview::Preview;
 use crate::model::{Workspace, tree_edit};
 use crate::ui::actions::{Actions, ViewRequest};
 use crate::ui::look::theme;
-use crate::ui::state::{Documents, Pane};
+use crate::ui::state::{Documents, Pane, ScenarioPart};
 use crate::ui::views::parts::problems::missing_keys_button;
 use crate::ui::widgets::{Row, empty, hint, rows};
 
@@ -19,7 +19,7 @@ pub fn show(ui: &mut Ui, documents: Documents, preview: &Preview, actions: &mut 
     let is_only_in_preview =
         |problem: &&Problem| FileKind::of(&problem.file) == Some(FileKind::Scenario) && !checked.contains(problem);
     let mut problems: Vec<&Problem> = checked.iter().collect();
-    problems.extend(preview.run().err().unwrap_or_default().iter().filter(is_only_in_preview));
+    problems.extend(preview.problems().iter().filter(is_only_in_preview));
     problems
         .sort_by_key(|problem| (!documents.tabs.is_active(&problem.file), problem.node.is_none(), problem.severity));
     if problems.is_empty() {
@@ -29,10 +29,14 @@ pub fn show(ui: &mut Ui, documents: Documents, preview: &Preview, actions: &mut 
     rows(ui, problems.len(), None, |ui, index| {
         let problem = problems[index];
         let icon = theme::palette(ui).severity_icon(problem.severity);
-        let row = Row::new(icon, &place_of(problem, documents.workspace)).detail(&quoted(&problem.message)).show(ui);
-        if hint(row, problem.fix.as_deref().unwrap_or_default()).clicked() {
+        let row =
+            Row::new(icon, &place_of(problem, documents.workspace)).detail(&quoted(&message_of(problem))).show(ui);
+        if hint(row, &reworded(problem.fix.as_deref().unwrap_or_default())).clicked() {
             actions.show_node(&problem.file, problem.node.as_deref());
-            actions.push(ViewRequest::ShowPane(pane_to_fix(problem)));
+            match ScenarioPart::of(problem).filter(|_| FileKind::of(&problem.file) == Some(FileKind::Scenario)) {
+                Some(part) => actions.select_part(part),
+                None => actions.push(ViewRequest::ShowPane(pane_to_fix(problem))),
+            }
         }
     });
 }
@@ -54,7 +58,12 @@ fn pane_to_fix(problem: &Problem) -> Pane {
     match FileKind::of(&problem.file) {
         _ if problem.field == ["conflicts"] => Pane::Changes,
         Some(FileKind::Nodes) => Pane::GameNodes,
-        Some(FileKind::Project) => Pane::Keys,
+        Some(FileKind::Project) => match problem.field.first().map(String::as_str) {
+            Some("world") => Pane::Keys,
+            Some("archetypes") => Pane::Archetypes,
+            _ => Pane::Definitions,
+        },
+        Some(FileKind::Scenario) => Pane::Scenario,
         // Outside the nodes, a nested field such as `locals.count` is a key.
         _ if problem.node.is_none() && problem.field.len() >= 2 => Pane::Keys,
         _ => Pane::Inspector,

@@ -4,7 +4,7 @@ use egui::Ui;
 use egui_phosphor::regular as icon;
 use regraft_formats::tree_name;
 
-use crate::model::kinds::match_rank;
+use crate::model::kind_search::match_rank;
 use crate::model::label::Label;
 use crate::model::references::{self, Symbol};
 use crate::model::{Workspace, tree_edit};

@@ -1,8 +1,8 @@
-//! How the game's nodes behave in the preview, and the scenario's own settings.
+//! How the game's nodes behave in the preview.
 
 use std::collections::BTreeSet;
 
-use egui::{CollapsingHeader, DragValue, Label, RichText, Ui};
+use egui::{CollapsingHeader, Label, RichText, Ui};
 use egui_phosphor::regular as icon;
 use regraft_formats::{Direction, Outcome, ParamType, Role, ScenarioDoc, Status, Stub, Type};
 use regraft_sandbox::{DEFAULT_SECONDS, StandIn};
@@ -10,10 +10,11 @@ use regraft_sandbox::{DEFAULT_SECONDS, StandIn};
 use super::set_entry;
 use crate::model::Workspace;
 use crate::model::calls::calls;
-use crate::model::keys::{self, KeyEntry, Tier};
+use crate::model::keys::KeyEntry;
 use crate::model::kinds::{Kind, Kinds};
 use crate::model::preview::Preview;
 use crate::model::references::trees_of;
+use crate::model::scenario_edit::keys_of;
 use crate::ui::actions::Actions;
 use crate::ui::look::theme;
 use crate::ui::widgets::value::{self, Names};
@@ -24,7 +25,7 @@ pub fn show(ui: &mut Ui, workspace: &Workspace, preview: &Preview, actions: &mut
     let project = workspace.project();
     let things: Vec<&str> = scenario.scene.iter().flat_map(|scene| scene.things.keys()).map(String::as_str).collect();
     let names = Names { project: &project, things: &things };
-    let keys = outer_keys(&scenario, workspace);
+    let keys = keys_of(&scenario, workspace.sources(), None);
     let game_kinds = game_kinds_in(&scenario, workspace);
     scrolled(ui, |ui| {
         heading(ui, &tr!("Stubs"), &tr!("Stand-ins for the game's nodes, kept in the scenario."), |_| ());
@@ -41,7 +42,6 @@ pub fn show(ui: &mut Ui, workspace: &Workspace, preview: &Preview, actions: &mut
             });
             named(section.header_response, &tr!("Stub for {0}", kind.title()));
         }
-        scenario_settings(ui, &scenario, actions);
     });
 }
 
@@ -57,38 +57,6 @@ fn game_kinds_in<'a>(scenario: &ScenarioDoc, workspace: &'a Workspace) -> Vec<&'
         used.extend(called.iter().filter_map(|call| Some(kinds.get(&call.function)?.name.as_str())));
     }
     used.into_iter().filter_map(|name| kinds.get(name)).filter(|kind| kind.file.is_some()).collect()
-}
-
-/// The keys of the scenario's main tree, without its locals.
-fn outer_keys(scenario: &ScenarioDoc, workspace: &Workspace) -> Vec<KeyEntry> {
-    let project = workspace.project();
-    let name = project.archetypes.get(&scenario.tree).map_or(&scenario.tree, |archetype| &archetype.tree);
-    let mut keys = workspace.sources().tree(name).map(|tree| keys::visible(tree, &project)).unwrap_or_default();
-    keys.retain(|key| key.tier != Tier::Local);
-    keys
-}
-
-fn scenario_settings(ui: &mut Ui, scenario: &ScenarioDoc, actions: &mut Actions) {
-    heading(ui, &tr!("Scenario"), "", |_| ());
-    let ScenarioDoc { mut dt, mut ticks, mut seed, .. } = *scenario;
-    let mut has_changed = false;
-    for (title, value) in [
-        (
-            tr!("Seconds a tick"),
-            DragValue::new(&mut dt).speed(0.005).range(0.001..=60.0).clamp_existing_to_range(false),
-        ),
-        (tr!("Ticks"), DragValue::new(&mut ticks).range(1..=u32::MAX).clamp_existing_to_range(false)),
-        (tr!("Seed"), DragValue::new(&mut seed)),
-    ] {
-        has_changed |= field(ui, &title, "", |ui| named(ui.add(value), &title).changed());
-    }
-    if has_changed {
-        actions.edit_scenario(tr!("Change the scenario"), move |scenario| {
-            scenario.dt = dt;
-            scenario.ticks = ticks;
-            scenario.seed = seed;
-        });
-    }
 }
 
 struct StubForm<'a> {
@@ -155,30 +123,20 @@ impl StubForm<'_> {
 
     fn edit_writes(&self, ui: &mut Ui, stub: &mut Stub) {
         let params = &self.kind.description.params;
-        let mut targets: Vec<(&String, &Type)> = Vec::new();
+        let mut targets: Vec<(String, Type)> = Vec::new();
         for (name, param) in params.iter().filter(|(_, param)| param.direction != Direction::In) {
             if let ParamType::Value(ty) = &param.ty {
-                targets.push((name, ty));
+                targets.push((name.clone(), ty.clone()));
             }
         }
-        targets.extend(self.keys.iter().filter(|key| !params.contains_key(&key.name)).map(|key| (&key.name, &key.ty)));
+        targets.extend(
+            self.keys
+                .iter()
+                .filter(|key| !params.contains_key(&key.name))
+                .map(|key| (key.name.clone(), key.ty.clone())),
+        );
 
-        stub.writes.retain(|name, written| {
-            let ty = targets.iter().find(|(target, _)| *target == name).map(|(_, ty)| *ty);
-            let mut is_removed = false;
-            let remove_button =
-                |ui: &mut Ui| is_removed = icon_button(ui, icon::MINUS, &tr!("Remove {0}", name)).clicked();
-            let value_field = |ui: &mut Ui| value::edit(ui, name, ty?, written, self.names);
-            if let Some(edited) = field(ui, name, "", |ui| line(ui, remove_button, value_field)) {
-                *written = edited;
-            }
-            !is_removed
-        });
-        targets.retain(|(name, _)| !stub.writes.contains_key(*name));
-        let options = || targets.iter().map(|&(name, ty)| ((name, ty), name.clone())).collect();
-        if let Some((name, ty)) = picker(ui, &tr!("Write a key…"), &tr!("Write a key…"), options) {
-            stub.writes.insert(name.clone(), value::zero(ty, self.names.project));
-        }
+        value::edit_values(ui, &mut stub.writes, &targets, &tr!("Write a key…"), self.names);
     }
 }
 

@@ -4,18 +4,20 @@ use egui::Ui;
 use egui_phosphor::regular as icon;
 use regraft_formats::{Node, tree_file};
 use regraft_sandbox::TestOutcome;
+use regraft_sandbox::debug::{breach_text, intent_text};
 
-use crate::language::quoted;
+use crate::language::{message_of, quoted};
 use crate::model::Workspace;
 use crate::model::label::Label;
 use crate::ui::actions::{Actions, FileAction, PreviewAction};
 use crate::ui::commands::Command;
 use crate::ui::look::theme::{self, Icon};
-use crate::ui::state::{TestResult, TestRun};
+use crate::ui::state::{Run, TestResult, TestRun};
 use crate::ui::views::parts::names::scenario_title;
+use crate::ui::views::parts::sentence;
 use crate::ui::widgets::{Row, empty, rows};
 
-pub fn show(ui: &mut Ui, workspace: &Workspace, tests: Option<&TestRun>, actions: &mut Actions) {
+pub fn show(ui: &mut Ui, workspace: &Workspace, run: Run, tests: Option<&TestRun>, actions: &mut Actions) {
     ui.horizontal(|ui| {
         if ui.button(Command::RunTests.title()).clicked() {
             actions.push(Command::RunTests);
@@ -26,11 +28,11 @@ pub fn show(ui: &mut Ui, workspace: &Workspace, tests: Option<&TestRun>, actions
     });
     let Some(tests) = tests else {
         let count = workspace.sources().files().filter(|file| file.scenario().is_some()).count();
-        return empty(ui, &tr!("Scenarios to run: {0}. Preview > Save as test adds one.", count));
+        return empty(ui, &tr!("Scenarios to run: {0}. To add a test, right-click a node and choose Test.", count));
     };
     let unreached = tests.coverage.unreached(workspace.sources());
     rows(ui, tests.results.len() + unreached.len(), None, |ui, index| match tests.results.get(index) {
-        Some(result) => show_result(ui, result, actions),
+        Some(result) => show_result(ui, result, run, actions),
         None => {
             let (tree, node) = unreached[index - tests.results.len()];
             show_unreached(ui, tree, node, workspace, actions);
@@ -56,7 +58,7 @@ fn show_summary(ui: &mut Ui, tests: &TestRun, workspace: &Workspace, actions: &m
     ui.colored_label(color, tr!("{0} passed, {1} failed", passed, failed));
 }
 
-fn show_result(ui: &mut Ui, result: &TestResult, actions: &mut Actions) {
+fn show_result(ui: &mut Ui, result: &TestResult, run: Run, actions: &mut Actions) {
     let palette = theme::palette(ui);
     let (icon, detail) = match &result.outcome {
         TestOutcome::Passed { .. } => (Icon::new(icon::CHECK_CIRCLE, palette.success), String::new()),
@@ -64,15 +66,20 @@ fn show_result(ui: &mut Ui, result: &TestResult, actions: &mut Actions) {
             Icon::new(icon::X_CIRCLE, palette.error),
             tr!("tick {0}, {1}: expected {2}, got {3}", mismatch.tick, mismatch.what, mismatch.expected, mismatch.seen),
         ),
-        TestOutcome::Broken(problems) => (
-            Icon::new(icon::WARNING_OCTAGON, palette.error),
-            problems.first().map(|problem| problem.message.clone()).unwrap_or_default(),
-        ),
+        TestOutcome::Unmet(breach) => {
+            let render = |sentence: &_| sentence::plain_text(sentence, run);
+            let cause = tr!("Seed {0}, tick {1}: {2}", breach.seed, breach.tick, breach_text(breach, &render));
+            (Icon::new(icon::X_CIRCLE, palette.error), format!("{} · {cause}", intent_text(&breach.intent, &render)))
+        }
+        TestOutcome::Broken(problems) => {
+            (Icon::new(icon::WARNING_OCTAGON, palette.error), problems.first().map(message_of).unwrap_or_default())
+        }
     };
     if Row::new(icon, scenario_title(&result.path)).detail(&quoted(&detail)).show(ui).clicked() {
-        actions.push(FileAction::Show(result.path.clone()));
-        if let TestOutcome::Failed(mismatch) = &result.outcome {
-            actions.push(PreviewAction::RunTo(mismatch.tick));
+        if result.has_passed() {
+            actions.push(FileAction::Show(result.path.clone()));
+        } else {
+            actions.push(PreviewAction::OpenFailure(result.path.clone()));
         }
     }
 }

@@ -17,7 +17,8 @@ pub fn command_button(ui: &mut Ui, command: Command, available: Availability, ac
 
 pub fn menu_item(ui: &mut Ui, command: Command, available: Availability, actions: &mut Actions) {
     let title = available.menu_title(command);
-    let button = Button::new((command.glyph(), title.as_str()))
+    let glyph = if available.is_on(command) { icon::CHECK } else { command.glyph() };
+    let button = Button::new((glyph, title.as_str()))
         .shortcut_text(command.shortcut_text(ui.ctx()))
         .wrap_mode(TextWrapMode::Extend);
     if named(ui.add_enabled(available.allows(command), button), &title).clicked() {
@@ -45,6 +46,7 @@ pub fn node_menu(ui: &mut Ui, available: Availability, actions: &mut Actions) {
     let submenus = [
         (icon::TREE_VIEW, tr!("Restructure"), Menu::Node, 2..=3),
         (icon::RECORD, tr!("Preview"), Menu::Preview, 1..=2),
+        (icon::FLASK, tr!("Test"), Menu::Preview, 3..=3),
     ];
     for (glyph, title, menu, groups) in submenus {
         ui.menu_button((glyph, title), |ui| {

@@ -2,6 +2,7 @@
 
 pub mod buttons;
 pub mod conflicts;
+pub mod events;
 pub mod names;
 pub mod problems;
 pub mod sentence;

@@ -1,6 +1,6 @@
 //! Short names of files, and names as the designer types them.
 
-use regraft_formats::{FileKind, Type};
+use regraft_formats::FileKind;
 
 /// The last part of a path.
 pub fn file_name(path: &str) -> &str {
@@ -17,12 +17,4 @@ pub fn file_title(path: &str) -> &str {
 pub fn scenario_title(path: &str) -> &str {
     let name = path.strip_suffix(FileKind::Scenario.suffix()).unwrap_or(path);
     name.strip_prefix("scenarios/").unwrap_or(name)
-}
-
-/// Reads `health: int`, or a name alone.
-pub fn name_and_type(typed: &str, default: Type) -> (&str, Type) {
-    match typed.split_once([':', '：']) {
-        Some((name, ty)) => (name.trim(), Type::from(ty.trim().to_owned())),
-        None => (typed, default),
-    }
 }

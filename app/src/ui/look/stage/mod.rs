@@ -1,6 +1,9 @@
 //! Paints the sandbox world, for the Scene panel and for the game's window.
 
-use std::f32::consts::{FRAC_PI_2, PI};
+mod signs;
+mod words;
+
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use egui::emath::TSTransform;
 use egui::{Align2, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
@@ -8,6 +11,7 @@ use egui_phosphor::regular as icon;
 use regraft_formats::{Property, ThingKind};
 use regraft_sandbox::{Pose, Stage};
 
+pub use self::words::{captions, property_title, thing_title};
 use super::node_card::badge;
 use super::theme::{Icon, Palette};
 
@@ -22,6 +26,8 @@ pub struct StagePicture<'a> {
     pub motion: Option<Motion<'a>>,
     /// The thing that has a ring around it.
     pub followed: Option<usize>,
+    /// What to write over some of the things, by index.
+    pub captions: &'a [(usize, String)],
     pub to_screen: TSTransform,
 }
 
@@ -39,6 +45,8 @@ struct Position {
     ground: Pos2,
     /// In metres.
     height: f32,
+    /// In radians.
+    facing: f32,
 }
 
 /// The transform that shows all of `stage` in the middle of `area`.
@@ -51,6 +59,8 @@ pub fn fit_into(stage: &Stage, area: Rect) -> TSTransform {
 pub fn thing_icon(kind: ThingKind, palette: &Palette) -> Icon {
     match kind {
         ThingKind::Npc => Icon::new(icon::PERSON, palette.accent),
+        ThingKind::Player => Icon::new(icon::DETECTIVE, palette.aborted),
+        ThingKind::Wall => Icon::new(icon::WALL, palette.wall),
         ThingKind::Person => Icon::new(icon::USER, palette.success),
         ThingKind::Enemy => Icon::new(icon::SKULL, palette.error),
         ThingKind::Building => Icon::new(icon::HOUSE, palette.wall),
@@ -68,7 +78,9 @@ impl StagePicture<'_> {
         let now = &self.stage.things[index];
         let earlier = self.motion.and_then(|motion| Some((motion.from.things.get(index)?, motion.progress)));
         let (before, progress) = earlier.unwrap_or((now, 1.0));
+        let shorter_turn = ((now.facing - before.facing) as f32 + PI).rem_euclid(TAU) - PI;
         Position {
+            facing: before.facing as f32 + shorter_turn * progress,
             ground: self.to_screen * point(before.thing.at).lerp(point(now.thing.at), progress),
             height: egui::lerp(before.height as f32..=now.height as f32, progress),
         }
@@ -82,7 +94,7 @@ impl StagePicture<'_> {
     /// The part of the screen in which a thing can be grabbed.
     pub fn bounds(&self, index: usize) -> Rect {
         let actor = &self.stage.things[index];
-        if actor.thing.kind == ThingKind::Building {
+        if actor.thing.kind.default_size().is_some() {
             self.to_screen * Rect::from_points(&actor.corners().map(point))
         } else {
             Rect::from_center_size(self.position(index).ground, Vec2::splat(self.radius() * 2.4))
@@ -93,9 +105,9 @@ impl StagePicture<'_> {
     pub fn drawing_order(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.stage.things.len()).collect();
         order.sort_by_key(|&index| match self.stage.things[index].thing.kind {
-            ThingKind::Building => 0,
+            ThingKind::Building | ThingKind::Wall => 0,
             ThingKind::Npc => 3,
-            ThingKind::Person | ThingKind::Enemy => 2,
+            ThingKind::Player | ThingKind::Person | ThingKind::Enemy => 2,
             _ => 1,
         });
         order
@@ -108,15 +120,18 @@ impl StagePicture<'_> {
     pub fn paint(&self, painter: &Painter, palette: &Palette) {
         self.paint_grass(painter, palette);
         let order = self.drawing_order();
-        for &index in &order {
+        let (blocks, others) = order
+            .split_at(order.partition_point(|&index| self.stage.things[index].thing.kind.default_size().is_some()));
+        for &index in blocks {
             self.paint_thing(painter, index, palette);
         }
-        // People's names are placed first, and no name covers a figure or another name.
-        let figures = order.iter().filter(|&&index| self.stage.things[index].thing.kind != ThingKind::Building);
-        let mut occupied: Vec<Rect> = figures.map(|&index| self.bounds(index).shrink(self.radius() * 0.4)).collect();
-        for &index in order.iter().rev() {
-            self.paint_words(painter, index, &mut occupied, palette);
+        self.paint_cones(&painter.with_clip_rect(self.ground()), palette);
+        self.paint_routes(painter, palette);
+        for &index in others {
+            self.paint_thing(painter, index, palette);
         }
+        self.paint_noises(painter, palette);
+        self.paint_words(painter, palette);
     }
 
     fn paint_grass(&self, painter: &Painter, palette: &Palette) {
@@ -143,6 +158,10 @@ impl StagePicture<'_> {
                 painter.rect_filled(rect.translate(Vec2::splat(radius * 0.5)), 2.0, palette.shadow);
                 painter.rect(rect, 1.0, palette.floor, (radius * 0.45, palette.wall), StrokeKind::Middle);
             }
+            ThingKind::Wall => {
+                painter.rect_filled(self.bounds(index).translate(Vec2::splat(radius * 0.25)), 2.0, palette.shadow);
+                painter.rect_filled(self.bounds(index), 2.0, color);
+            }
             ThingKind::Door | ThingKind::Window => self.paint_opening(painter, index, palette),
             ThingKind::Bush => {
                 for (offset, size) in [(vec2(-0.6, 0.3), 0.9), (vec2(0.6, 0.3), 0.85), (vec2(0.0, -0.4), 1.0)] {
@@ -153,7 +172,10 @@ impl StagePicture<'_> {
                 let size = if actor.thing.kind == ThingKind::Marker { 1.6 } else { 3.0 };
                 painter.text(at, Align2::CENTER_CENTER, glyph, FontId::proportional((radius * size).round()), color);
             }
-            ThingKind::Npc | ThingKind::Person | ThingKind::Enemy => self.paint_figure(painter, index, palette),
+            ThingKind::Npc | ThingKind::Player | ThingKind::Person | ThingKind::Enemy => {
+                self.paint_figure(painter, index, palette);
+                self.paint_health(painter, index, palette);
+            }
         }
         if actor.is(Property::HoldingKey) {
             let key = Icon::new(icon::KEY, palette.running);
@@ -188,14 +210,14 @@ impl StagePicture<'_> {
     fn paint_figure(&self, painter: &Painter, index: usize, palette: &Palette) {
         let actor = &self.stage.things[index];
         let Icon { glyph, color } = thing_icon(actor.thing.kind, palette);
-        let Position { ground, height } = self.position(index);
-        let facing = actor.facing as f32;
+        let (glyph, color) = if actor.is(Property::Down) { (icon::X, palette.wire) } else { (glyph, color) };
+        let Position { ground, height, facing } = self.position(index);
         let saddle = if actor.riding.is_some() { self.radius() } else { 0.0 };
         let at = ground - vec2(0.0, height * self.radius() * 1.9 + saddle);
         let radius = self.radius() * (1.0 + 0.16 * height);
 
         let mut painter = painter.clone();
-        if actor.pose == Pose::Hiding {
+        if actor.pose == Pose::Hiding || self.stage.is_hidden(index) {
             painter.multiply_opacity(0.45);
         }
         let shadow_size = vec2(1.0, 0.45) * self.radius() / (1.0 + 0.2 * height);
@@ -230,37 +252,5 @@ impl StagePicture<'_> {
         painter.circle(at, radius, color, ring);
         let font = FontId::proportional((radius * 1.45).round());
         painter.text(at, Align2::CENTER_CENTER, glyph, font, palette.on_figure);
-    }
-
-    /// A thing's name and what it says, kept inside the picture. Adds the room that they take to `occupied`.
-    fn paint_words(&self, painter: &Painter, index: usize, occupied: &mut Vec<Rect>, palette: &Palette) {
-        let actor = &self.stage.things[index];
-        let at = self.position(index).ground;
-        let radius = self.radius();
-        let ground = self.ground();
-        let font = FontId::proportional((radius * 0.9).round().clamp(10.0, 14.0));
-        let moved_inside = |rect: Rect| {
-            rect.translate((ground.max - rect.max).min(Vec2::ZERO) + (ground.min - rect.min).max(Vec2::ZERO))
-        };
-        if let Pose::Speaking(text) = &actor.pose {
-            let galley = painter.layout(text.to_string(), font.clone(), palette.strong, 150.0);
-            let above = at - vec2(0.0, radius * 1.6);
-            let bubble = moved_inside(Align2::CENTER_BOTTOM.anchor_size(above, galley.size() + vec2(10.0, 4.0)));
-            painter.rect(bubble, 6.0, palette.raised, (1.0, palette.wire), StrokeKind::Inside);
-            painter.galley(bubble.min + vec2(5.0, 2.0), galley, palette.strong);
-            occupied.push(bubble);
-        }
-        if actor.thing.kind == ThingKind::Building {
-            return;
-        }
-        let name = painter.layout_no_wrap(actor.name.to_string(), font, palette.text);
-        let distance = Vec2::splat(radius * 1.2) + name.size() / 2.0;
-        let inward = self.stage.outward(index).map(|outward| -point(outward).to_vec2());
-        let sides = inward.into_iter().chain([Vec2::DOWN, Vec2::UP, Vec2::RIGHT, Vec2::LEFT]);
-        let mut places = sides.map(|side| moved_inside(Rect::from_center_size(at + side * distance, name.size())));
-        if let Some(free) = places.find(|rect| !occupied.iter().any(|other| other.intersects(rect.shrink(1.0)))) {
-            occupied.push(free);
-            painter.galley(free.min, name, palette.text);
-        }
     }
 }

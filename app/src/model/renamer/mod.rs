@@ -1,19 +1,18 @@
 //! Renames one symbol in each kind of file.
 
+mod enums;
+mod scenario;
+
 use indexmap::IndexMap;
 use regraft_formats::{
-    Arg, Document, FileKind, Json, Node, NodesDoc, ParamType, ProjectDoc, ScenarioDoc, SourceFile, Sources, ThingKind,
-    TreeDoc, Type, record_rename,
+    Arg, Document, FileKind, Json, Node, NodesDoc, ParamType, ProjectDoc, SourceFile, Sources, TreeDoc, record_rename,
 };
 
 use super::calls::rename_calls;
-use super::keys::{self, KeyEntry, Tier};
+use super::keys;
 use super::kinds::Kinds;
 use super::references::Symbol;
 use super::tree_edit::map_nodes;
-
-/// Between the present and the next tree in a slot's summary.
-const SWAP_ARROW: &str = " → ";
 
 pub(super) struct Renamer<'a> {
     sources: &'a Sources,
@@ -38,6 +37,7 @@ impl<'a> Renamer<'a> {
             Document::Nodes(nodes) => self.rename_in_declarations(nodes),
             Document::Scenario(scenario) => self.rename_in_scenario(scenario),
         }
+        self.rename_in_types(&mut document);
         let has_changed = document != *original && FileKind::of(file.path()).is_some();
         has_changed.then(|| SourceFile::unsaved(file.path(), document))
     }
@@ -58,11 +58,24 @@ impl<'a> Renamer<'a> {
             Symbol::Kind(_) if self.is_function() => rename_calls(&mut changed, self.kinds, self.old, self.new),
             Symbol::Kind(_) => self.rename_texts([&mut changed.kind]),
             Symbol::Param { kind, .. } if *kind == node.kind => self.rename_entry(&mut changed.args),
-            Symbol::Param { .. } => {}
+            Symbol::Token(_) => self.rename_arguments(&mut changed, &ParamType::Token),
+            Symbol::EventValue { event, .. } if self.event_of(node) == Some(event) => {
+                self.rename_entry(&mut changed.values)
+            }
+            Symbol::EnumValue { of, .. } => self.rename_enum_value_in_node(of, tree, &mut changed),
+            Symbol::Param { .. }
+            | Symbol::EventValue { .. }
+            | Symbol::KeySet(_)
+            | Symbol::Archetype(_)
+            | Symbol::Enum(_) => {}
             Symbol::Tag(_) => self.rename_texts(changed.tags.require.iter_mut().chain(&mut changed.tags.forbid)),
             Symbol::Key(_) | Symbol::Local { .. } => self.update_remap(path, tree, &mut changed),
         }
         (changed != original).then(|| Node { children: node.children.clone(), ..changed })
+    }
+
+    fn event_of<'n>(&self, node: &'n Node) -> Option<&'n str> {
+        self.kinds.description(node)?.text_of_type(node, &ParamType::Event)
     }
 
     fn is_function(&self) -> bool {
@@ -130,6 +143,9 @@ impl<'a> Renamer<'a> {
             && before.nodes().any(|node| self.kinds.slot_name(node) == Some(self.old))
         {
             record_rename(&mut tree.renamed.slots, self.old, self.new);
+        }
+        if matches!(self.symbol, Symbol::KeySet(_)) {
+            self.rename_texts(&mut tree.uses);
         }
         if self.is_key_in(path, &before) {
             let own_keys = before.actor.iter().flatten().chain(&before.locals).map(|(name, _)| name);
@@ -204,6 +220,24 @@ impl<'a> Renamer<'a> {
                 }
             }
             Symbol::Event(_) => self.rename_entry(&mut project.events),
+            Symbol::EventValue { event, .. } => {
+                if let Some(event) = project.events.get_mut(event) {
+                    self.rename_entry(&mut event.values);
+                }
+            }
+            Symbol::Token(_) => self.rename_entry(&mut project.tokens),
+            Symbol::KeySet(_) => {
+                self.rename_entry(&mut project.key_sets);
+                self.rename_entry(&mut project.group_keys);
+            }
+            Symbol::Archetype(_) => self.rename_entry(&mut project.archetypes),
+            Symbol::Enum(_) => self.rename_entry(&mut project.enums),
+            Symbol::EnumValue { of, .. } => {
+                self.rename_texts(project.enums.get_mut(of).into_iter().flatten());
+                for archetype in project.archetypes.values_mut() {
+                    self.rename_enum_value_in_keys(of, &mut archetype.keys);
+                }
+            }
             Symbol::Local { .. } | Symbol::Kind(_) | Symbol::Param { .. } => {}
         }
     }
@@ -219,99 +253,5 @@ impl<'a> Renamer<'a> {
             }
             _ => {}
         }
-    }
-
-    fn rename_in_scenario(&self, scenario: &mut ScenarioDoc) {
-        match self.symbol {
-            Symbol::Key(_) => self.rename_key_in_scenario(scenario),
-            Symbol::Tree(_) => self.rename_tree_in_scenario(scenario),
-            Symbol::Kind(_) => {
-                self.rename_entry(&mut scenario.stubs);
-                for event in scenario.events.iter_mut().filter(|_| self.is_function()) {
-                    self.rename_entry(&mut event.set);
-                }
-                // Each call reads like `walk_to: running`.
-                for call in scenario.expect.iter_mut().flat_map(|expectation| expectation.did.iter_mut().flatten()) {
-                    if call.rsplit_once(": ").is_some_and(|(kind, _)| kind == self.old) {
-                        call.replace_range(..self.old.len(), self.new);
-                    }
-                }
-            }
-            Symbol::Param { kind, .. } => {
-                if let Some(stub) = scenario.stubs.get_mut(kind) {
-                    self.rename_entry(&mut stub.writes);
-                }
-            }
-            Symbol::Tag(_) => {
-                self.rename_texts(scenario.events.iter_mut().flat_map(|event| event.tags.iter_mut().flatten()));
-            }
-            Symbol::Event(_) => {
-                let firings = scenario.events.iter_mut().filter_map(|event| event.fire.as_mut());
-                self.rename_texts(firings.map(|fire| &mut fire.event));
-            }
-            Symbol::Slot(_) => {
-                for swap in scenario.events.iter_mut().filter_map(|event| event.swap.as_mut()) {
-                    swap.slot = self.renamed_path(&swap.slot);
-                }
-                for expectation in &mut scenario.expect {
-                    self.rename_paths(&mut expectation.slots);
-                }
-            }
-            Symbol::Local { .. } => {}
-        }
-    }
-
-    fn rename_key_in_scenario(&self, scenario: &mut ScenarioDoc) {
-        if let Some(scene) = &mut scenario.scene {
-            let has_thing_of_old_name = scene.things.contains_key(self.old);
-            for npc in scene.things.values_mut().filter(|thing| thing.kind == ThingKind::Npc) {
-                // The key started out as the thing that shared its name, and must go on doing so.
-                if has_thing_of_old_name && self.is_entity_key_of(npc.tree.as_ref().unwrap_or(&scenario.tree)) {
-                    npc.keys.entry(self.old.to_owned()).or_insert(self.old.into());
-                }
-                self.rename_entry(&mut npc.keys);
-            }
-        }
-        for (kind, stub) in &mut scenario.stubs {
-            // A stub writes to its parameter of a name, if it has one, rather than to the key.
-            let is_param = self.kinds.get(kind).is_some_and(|kind| kind.description.params.contains_key(self.old));
-            if !is_param {
-                self.rename_entry(&mut stub.writes);
-            }
-        }
-        for event in &mut scenario.events {
-            self.rename_entry(&mut event.set);
-        }
-        for expectation in &mut scenario.expect {
-            self.rename_entry(&mut expectation.keys);
-        }
-    }
-
-    fn rename_tree_in_scenario(&self, scenario: &mut ScenarioDoc) {
-        self.rename_texts([&mut scenario.tree]);
-        if let Some(scene) = &mut scenario.scene {
-            self.rename_texts(scene.things.values_mut().filter_map(|thing| thing.tree.as_mut()));
-        }
-        for event in &mut scenario.events {
-            if let Some(swap) = &mut event.swap {
-                self.rename_texts(&mut swap.tree);
-            }
-            if let Some(force) = &mut event.force {
-                self.rename_texts([&mut force.tree]);
-            }
-        }
-        for summary in scenario.expect.iter_mut().flat_map(|expectation| expectation.slots.values_mut()) {
-            let mut trees: Vec<String> = summary.split(SWAP_ARROW).map(str::to_owned).collect();
-            self.rename_texts(&mut trees);
-            *summary = trees.join(SWAP_ARROW);
-        }
-    }
-
-    /// Whether the old name is an entity key, and not a local, of this tree or archetype.
-    fn is_entity_key_of(&self, tree_or_archetype: &str) -> bool {
-        let project = self.sources.project().cloned().unwrap_or_default();
-        let tree = project.archetypes.get(tree_or_archetype).map_or(tree_or_archetype, |archetype| &archetype.tree);
-        let is_match = |key: &KeyEntry| key.name == self.old && key.ty == Type::Entity && key.tier != Tier::Local;
-        self.sources.tree(tree).is_some_and(|tree| keys::visible(tree, &project).iter().any(is_match))
     }
 }

@@ -1,15 +1,23 @@
-//! The sandbox world while it runs: where things are, and how they can move.
+//! The sandbox world while it runs: where things are, and what state they are in.
+
+mod paths;
+mod senses;
+mod walls;
 
 use std::sync::Arc;
 
 use glam::DVec2;
 use regraft::{Entity, Value};
-use regraft_formats::{Json, Property, Scene, Thing, ThingKind, Type};
+use regraft_formats::{Json, Noise, Property, Scene, Thing, ThingChange, ThingKind, Type};
+
+pub(crate) use self::paths::Walk;
+pub use self::senses::Sight;
 
 /// How close counts as being at something.
 pub(crate) const REACH: f64 = 0.9;
 /// How far from a wall people keep.
 pub(crate) const CLEARANCE: f64 = 0.6;
+const PLAYER_HEALTH: f64 = 100.0;
 
 /// The world at one moment.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,6 +26,8 @@ pub struct Stage {
     pub size: [f64; 2],
     /// Everything in it. A thing's index is its entity.
     pub things: Vec<Actor>,
+    /// The noises of the last moments, each with its age in seconds.
+    pub noises: Vec<(Noise, f64)>,
 }
 
 /// One thing, with what it is visibly doing.
@@ -35,6 +45,23 @@ pub struct Actor {
     pub pose: Pose,
     /// The horse that it rides.
     pub riding: Option<usize>,
+    /// What it can see, once it has looked out for enemies.
+    pub sight: Option<Sight>,
+    /// Set if it can be hurt.
+    pub health: Option<Health>,
+    /// Where an event has sent it, until it is there.
+    pub destination: Option<[f64; 2]>,
+    /// What it has suffered and its health doesn't show yet.
+    pub(crate) damage: f64,
+}
+
+/// How well someone is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Health {
+    /// What is left.
+    pub now: f64,
+    /// The most that it has had.
+    pub full: f64,
 }
 
 /// What someone is visibly doing.
@@ -67,9 +94,29 @@ impl Goal {
     pub fn exactly(point: DVec2) -> Self {
         Self { point, within: 0.0 }
     }
+
+    pub fn beside(point: DVec2) -> Self {
+        Self { point, within: REACH }
+    }
 }
 
 impl Actor {
+    fn new(name: &str, thing: Thing) -> Self {
+        let health = thing.health.or((thing.kind == ThingKind::Player).then_some(PLAYER_HEALTH));
+        Self {
+            name: name.into(),
+            facing: thing.facing.unwrap_or_default().to_radians(),
+            thing,
+            height: 0.0,
+            pose: Pose::Standing,
+            riding: None,
+            sight: None,
+            health: health.map(|health| Health { now: health, full: health }),
+            destination: None,
+            damage: 0.0,
+        }
+    }
+
     pub(crate) fn at(&self) -> DVec2 {
         self.thing.at.into()
     }
@@ -85,10 +132,23 @@ impl Actor {
         }
     }
 
-    /// A building's top left and bottom right corners.
+    /// A building's or a wall's top left and bottom right corners.
     pub fn corners(&self) -> [[f64; 2]; 2] {
-        let half = DVec2::from(self.thing.size.unwrap_or([4.0, 4.0])).abs() / 2.0;
+        let half = DVec2::from(self.thing.size.or(self.thing.kind.default_size()).unwrap_or_default()).abs() / 2.0;
         [(self.at() - half).into(), (self.at() + half).into()]
+    }
+
+    pub(crate) fn set_health(&mut self, now: f64) {
+        self.health = Some(Health { now, full: self.health.map_or(now, |health| health.full.max(now)) });
+    }
+
+    /// Does what an event says of it.
+    pub fn apply(&mut self, change: &ThingChange) {
+        self.thing.apply(change);
+        if change.at.is_some() || change.walk_to.is_some() {
+            self.destination = change.walk_to;
+        }
+        self.damage += change.hurt.unwrap_or_default();
     }
 
     fn contains(&self, point: DVec2, margin: f64) -> bool {
@@ -99,21 +159,29 @@ impl Actor {
 
 impl Stage {
     /// The stage of a scene. Without a scene, or without an NPC for the scenario's own tree, it gets one.
-    pub(crate) fn new(scene: Option<&Scene>) -> Self {
+    pub fn new(scene: Option<&Scene>) -> Self {
         let size = scene.map_or([16.0, 10.0], |scene| scene.size);
         let mut things: Vec<_> = scene.iter().flat_map(|scene| scene.things.clone()).collect();
         if !things.iter().any(|(_, thing)| thing.kind == ThingKind::Npc && thing.tree.is_none()) {
             things.push(("npc".to_owned(), Thing::new(ThingKind::Npc, size.map(|side| side / 2.0))));
         }
-        let actor = |(name, thing): (String, Thing)| Actor {
-            name: name.into(),
-            thing,
-            facing: 0.0,
-            height: 0.0,
-            pose: Pose::Standing,
-            riding: None,
-        };
-        Self { size, things: things.into_iter().map(actor).collect() }
+        Self {
+            size,
+            things: things.into_iter().map(|(name, thing)| Actor::new(&name, thing)).collect(),
+            noises: Vec::new(),
+        }
+    }
+
+    /// The index of the thing that the designer steers: the first player, or else the first enemy.
+    pub fn player(&self) -> Option<usize> {
+        let first = |kind| self.things.iter().position(|actor| actor.thing.kind == kind);
+        first(ThingKind::Player).or_else(|| first(ThingKind::Enemy))
+    }
+
+    /// The things along each list that an NPC starts out with, such as the posts of its patrol.
+    pub fn routes(&self, npc: usize) -> impl Iterator<Item = Vec<usize>> {
+        let lists = self.things[npc].thing.keys.values().filter_map(Json::as_array);
+        lists.map(|names| names.iter().filter_map(|name| self.find(name.as_str()?)).collect())
     }
 
     /// The index of the thing called `name`.
@@ -186,39 +254,20 @@ impl Stage {
     pub(crate) fn goal_near(&self, who: usize, target: usize) -> Goal {
         let at = self.things[target].at();
         if let Some(outward) = self.outward(target).map(DVec2::from) {
-            let is_indoors = self.buildings().any(|building| building.contains(self.things[who].at(), 0.0));
+            let is_indoors = self
+                .buildings()
+                .any(|building| building.contains(at, CLEARANCE) && building.contains(self.things[who].at(), 0.0));
             let own_side = if is_indoors { -outward } else { outward };
             return Goal::exactly(at + own_side * CLEARANCE);
         }
         match self.things[target].thing.kind {
             ThingKind::Marker | ThingKind::Bush => Goal::exactly(at),
-            _ => Goal { point: at, within: REACH },
+            _ => Goal::beside(at),
         }
     }
 
     pub(crate) fn distance(&self, a: usize, b: usize) -> f64 {
         self.things[a].at().distance(self.things[b].at())
-    }
-
-    /// Whether no building stands between two things. One that they are both in doesn't.
-    pub(crate) fn is_in_sight(&self, a: usize, b: usize) -> bool {
-        let [from, to] = [a, b].map(|thing| self.things[thing].at());
-        let holds_both = |building: &Actor| building.contains(from, 0.0) && building.contains(to, 0.0);
-        self.buildings().all(|building| holds_both(building) || !crosses(building, from, to))
-    }
-
-    /// Moves `who` up to `step` towards `goal`, around buildings, and says whether it has arrived.
-    pub(crate) fn walk(&mut self, who: usize, goal: Goal, mut step: f64) -> bool {
-        // A long step can pass all four corners of a building, which makes five straight legs.
-        for _ in 0..5 {
-            let from = self.things[who].at();
-            let leg = self.detour(from, goal.point).map_or(goal, Goal::exactly);
-            let length = (from.distance(leg.point) - leg.within).clamp(0.0, step.max(0.0));
-            self.things[who].face(leg.point);
-            self.place(who, from.move_towards(leg.point, length));
-            step -= length;
-        }
-        self.things[who].at().distance(goal.point) <= goal.within + 1e-4
     }
 
     /// Puts `who` at a point, or as near to it as the stage goes. Its horse comes along.
@@ -230,39 +279,4 @@ impl Stage {
             self.things[horse].facing = self.things[who].facing;
         }
     }
-
-    /// The corner to head for, if a building is in the way.
-    fn detour(&self, from: DVec2, goal: DVec2) -> Option<DVec2> {
-        let is_outside = |building: &&Actor| !building.contains(from, 0.0) && !building.contains(goal, 0.0);
-        let building = self.buildings().filter(is_outside).find(|building| crosses(building, from, goal))?;
-        let [min, max] = building.corners().map(DVec2::from);
-        let min = min - CLEARANCE;
-        let max = max + CLEARANCE;
-        let corners = [min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)];
-        // The distance from a corner to the goal: straight, or else by way of one more corner.
-        let onward = |corner: DVec2| {
-            if !crosses(building, corner, goal) {
-                return corner.distance(goal);
-            }
-            corners
-                .into_iter()
-                .filter(|&next| !crosses(building, corner, next) && !crosses(building, next, goal))
-                .map(|next| corner.distance(next) + next.distance(goal))
-                .fold(f64::INFINITY, f64::min)
-        };
-        let reachable =
-            corners.into_iter().filter(|&corner| from.distance(corner) > 1e-6 && !crosses(building, from, corner));
-        reachable.min_by(|&a, &b| (from.distance(a) + onward(a)).total_cmp(&(from.distance(b) + onward(b))))
-    }
-}
-
-/// Whether the straight line between two points goes through a building.
-fn crosses(building: &Actor, from: DVec2, to: DVec2) -> bool {
-    let [min, max] = building.corners().map(DVec2::from);
-    // How far along the line, from 0 to 1, it meets the building's two sides on each axis.
-    let meets_min = (min - from) / (to - from);
-    let meets_max = (max - from) / (to - from);
-    let enters = meets_min.min(meets_max).max_element().max(0.0);
-    let leaves = meets_min.max(meets_max).min_element().min(1.0);
-    enters < leaves
 }

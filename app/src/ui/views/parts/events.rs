@@ -1,0 +1,79 @@
+//! A scenario's event, as an icon and in words.
+
+use egui_phosphor::regular as icon;
+use regraft_formats::{Arg, Json, Outcome, ScenarioEvent, ThingChange};
+
+use crate::model::label::show_arg;
+use crate::ui::look::stage::property_title;
+use crate::ui::look::theme::{Icon, Palette};
+use crate::ui::state::Run;
+
+pub fn event_icon(event: &ScenarioEvent, palette: &Palette) -> Icon {
+    let change = event.change.values().next();
+    if event.noise.is_some() {
+        Icon::new(icon::SPEAKER_HIGH, palette.glass)
+    } else if change.is_some_and(|change| change.hurt.is_some()) {
+        Icon::new(icon::HEART_BREAK, palette.error)
+    } else if change.is_some_and(|change| change.walk_to.is_some()) {
+        Icon::new(icon::FOOTPRINTS, palette.aborted)
+    } else if change.is_some() {
+        Icon::new(icon::ARROWS_OUT_CARDINAL, palette.aborted)
+    } else if event.fire.is_some() {
+        Icon::new(icon::BELL_RINGING, palette.running)
+    } else if event.swap.is_some() {
+        Icon::new(icon::PLUG, palette.success)
+    } else if !event.set.is_empty() {
+        Icon::new(icon::DATABASE, palette.accent)
+    } else {
+        Icon::new(icon::HAND, palette.accent)
+    }
+}
+
+pub fn forced_text(result: Option<Outcome>) -> String {
+    match result {
+        Some(Outcome::Success) => tr!("succeeds"),
+        Some(Outcome::Failure) => tr!("fails"),
+        None => tr!("runs as usual"),
+    }
+}
+
+pub fn event_text(event: &ScenarioEvent, run: Run) -> String {
+    let show = |json: &Json| show_arg(&Arg::Literal(json.clone()));
+    let or_none = |text: String| if text.is_empty() { tr!("(none)") } else { text };
+    let mut parts = Vec::new();
+    parts.extend(event.noise.map(|noise| tr!("Noise at {0}", place_text(noise.at))));
+    parts.extend(event.change.iter().flat_map(|(name, change)| change_texts(name, change)));
+    parts.extend(event.set.iter().map(|(key, value)| format!("{key} = {}", show(value))));
+    parts.extend(event.fire.iter().map(|fired| tr!("Fire {0}", fired.event)));
+    parts.extend(event.tags.iter().map(|tags| tr!("Tags: {0}", or_none(tags.join(", ")))));
+    parts.extend(
+        event.swap.iter().map(|swap| format!("{} → {}", swap.slot, or_none(swap.tree.clone().unwrap_or_default()))),
+    );
+    parts.extend(event.group.iter().map(|group| tr!("Group {0}", or_none(group.clone()))));
+    parts.extend(event.forget.iter().map(|name| tr!("{0} is gone", name)));
+    parts.extend(
+        event
+            .force
+            .iter()
+            .map(|force| format!("{} {}", run.text_of_id(&force.tree, &force.node), forced_text(force.result))),
+    );
+    parts.extend(event.restart.then(|| tr!("Restarts")));
+    let text = or_none(parts.join(", "));
+    event.npc.as_ref().map_or_else(|| text.clone(), |npc| format!("{npc}: {text}"))
+}
+
+fn place_text([x, y]: [f64; 2]) -> String {
+    format!("({x}, {y})")
+}
+
+fn change_texts(name: &str, change: &ThingChange) -> Vec<String> {
+    let mut parts = Vec::new();
+    parts.extend(change.at.map(|at| tr!("{0} is put at {1}", name, place_text(at))));
+    parts.extend(change.walk_to.map(|to| tr!("{0} walks to {1}", name, place_text(to))));
+    parts.extend(change.hurt.map(|damage| tr!("{0} is hurt by {1}", name, damage)));
+    if let Some(properties) = &change.is {
+        let titles: Vec<_> = properties.iter().map(|&property| property_title(property)).collect();
+        parts.push(format!("{name}: {}", if titles.is_empty() { tr!("(none)") } else { titles.join(", ") }));
+    }
+    parts
+}
