@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 #[expect(missing_docs, reason = "each variant's text covers its fields")]
 pub enum Intent {
     /// Each time that `of` begins, `then` is so within `seconds`. Without `of`, the time counts from the start.
+    /// If `of` is seeing something, losing sight of that stops the clock.
     Within {
         seconds: f64,
         #[serde(default, skip_serializing_if = "Option::is_none")]

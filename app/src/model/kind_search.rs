@@ -20,7 +20,7 @@ impl Kinds {
             let can_be_shortened = is_composite || (kind.file.is_some() && !kind.description.params.is_empty());
             let find = |title: &String| {
                 let shortened = || TitleMatch::shortened(query, title).filter(|_| can_be_shortened);
-                TitleMatch::find(query, title).or_else(shortened).or_else(|| TitleMatch::misspelt(query, title))
+                TitleMatch::find(query, title).or_else(|| TitleMatch::misspelt(query, title)).or_else(shortened)
             };
             if let Some(best) = titles.iter().filter_map(find).min() {
                 found.push((kind, best));

@@ -15,7 +15,8 @@ impl Kind {
     pub fn instantiate(&self, typed: &str, keys: &[KeyEntry]) -> Node {
         let mut typing = Typing { kind: self, keys, node: Node::new(&self.name) };
         let typed = typed.replace("->", "→");
-        let subject = typing.take_settings(&typed);
+        let untagged = typing.take_tags(&typed);
+        let subject = typing.take_settings(untagged);
         if !subject.is_empty() && !typing.take_label(subject) && !typing.take_first_argument(subject) {
             typing.node.name = subject.to_owned();
         }
@@ -25,6 +26,7 @@ impl Kind {
                 node.args.entry(name.clone()).or_insert_with(|| Arg::Key(key.name.clone()));
             }
         }
+        node.values.reverse();
         node.args.sort_by_key(|name, _| self.description.params.get_index_of(name));
         node
     }
@@ -50,10 +52,41 @@ impl Typing<'_> {
         arg.map(|arg| self.node.args.insert(name.to_owned(), arg)).is_some()
     }
 
+    /// Takes `#archer` and `!#archer` off the end, and gives what is left.
+    fn take_tags<'t>(&mut self, typed: &'t str) -> &'t str {
+        let (rest, last) = typed.trim_end().rsplit_once(' ').unwrap_or(("", typed.trim_end()));
+        let Some((sign @ ("" | "!"), tag)) = last.split_once('#').filter(|(_, tag)| expression::is_name(tag)) else {
+            return typed;
+        };
+        let rest = self.take_tags(rest);
+        let tags = if sign.is_empty() { &mut self.node.tags.require } else { &mut self.node.tags.forbid };
+        tags.push(tag.to_owned());
+        rest
+    }
+
+    /// Takes `at = last_seen` for a node that sends an event, or `at → heard_at` for one that gets it.
+    fn take_event_value(&mut self, typed: &str) -> bool {
+        let Some(direction) = self.kind.description.traits.event_values else { return false };
+        let sign = if direction == Direction::In { '=' } else { '→' };
+        let Some((name, value)) = typed.split_once(sign).map(|(name, value)| (name.trim(), value.trim())) else {
+            return false;
+        };
+        let arg = match serde_json::from_str(value) {
+            Ok(json) => Arg::Literal(json),
+            Err(_) if expression::is_name(value) => Arg::Key(value.to_owned()),
+            Err(_) if expression::parse(value).is_ok() => Arg::Expr(value.to_owned()),
+            Err(_) => return false,
+        };
+        if expression::is_name(name) {
+            self.node.values.insert(name.to_owned(), arg);
+        }
+        expression::is_name(name)
+    }
+
     /// Takes arguments such as `, speed 3` off the end, and gives what is left.
     fn take_settings<'t>(&mut self, mut typed: &'t str) -> &'t str {
         while let Some((rest, setting)) = typed.rsplit_once(',')
-            && self.take_setting(setting.trim(), true)
+            && (self.take_event_value(setting) || self.take_setting(setting.trim(), true))
         {
             typed = rest;
         }

@@ -24,7 +24,7 @@ fn a_drop_on_a_node_adds_a_child_between_siblings_inserts_and_on_a_wire_wraps() 
 #[test]
 fn a_link_that_cannot_be_made_says_why() {
     let mut it = Designer::with_guard();
-    it.drag_from_palette("Succeed", it.node("Wait").center());
+    it.drag(it.node("Log").center_top(), it.node("Wait").center());
     it.must_see("Wait takes no children.");
     it.drag(it.node("Fight").center_bottom(), it.node("Selector").center());
     it.must_see("A node can't go inside its own branch.");

@@ -161,7 +161,7 @@ fn the_order_of_fields_changes_no_run() {
         reverse_fields(&mut json);
         // A scene lists its NPCs in the order of their turns, which is how a group settles its ties.
         if let Some(Value::Object(things)) = json.pointer_mut("/scene/things")
-            && things.values().any(|thing| thing.get("group").is_some())
+            && things.values().filter(|thing| thing.get("tree").is_some()).count() > 1
         {
             *things = std::mem::take(things).into_iter().rev().collect();
         }

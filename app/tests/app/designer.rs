@@ -128,8 +128,23 @@ impl Designer {
 
     #[track_caller]
     pub fn node(&self, label: &str) -> Rect {
-        let name = format!("Node: {label}");
-        self.rect(self.labels().iter().find(|it| it.starts_with(&name)).unwrap_or(&name))
+        self.rect_starting(&format!("Node: {label}"))
+    }
+
+    #[track_caller]
+    pub fn rect_starting(&self, start: &str) -> Rect {
+        self.rect(self.labels().iter().find(|it| it.starts_with(start)).map_or(start, String::as_str))
+    }
+
+    #[track_caller]
+    pub fn rect_ending(&self, end: &str) -> Rect {
+        self.rect(self.labels().iter().find(|it| it.ends_with(end)).map_or(end, String::as_str))
+    }
+
+    pub fn step(&mut self, ticks: usize) {
+        for _ in 0..ticks {
+            self.press(Key::F10);
+        }
     }
 
     fn button(&mut self, at: Pos2, button: PointerButton, pressed: bool, modifiers: Modifiers) {

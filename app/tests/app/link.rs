@@ -104,9 +104,9 @@ fn a_peer_that_stops_reading_is_cut_off_and_its_pause_released() {
     let (_folder, game) = start();
     let mut socket = admitted(&game);
     writeln!(socket, "{}\n{}", json!({ "follow": 0 }), json!({ "pause": true })).unwrap();
-    // Each refusal quotes the name, which soon fills the socket.
+    // Each refusal quotes the name, which soon fills the socket, however large the system lets that grow.
     let request = json!({ "save": { "x".repeat(2000): "" } }).to_string();
-    eventually("the game hung up", || writeln!(socket, "{request}").err());
+    eventually("the game hung up", || (0..100).find_map(|_| writeln!(socket, "{request}").err()));
     game.must_do("leap");
     connect(&game);
 }

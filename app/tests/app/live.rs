@@ -83,7 +83,7 @@ fn a_save_says_who_waits_and_then_that_it_landed_and_the_breakpoint_outlasts_it(
     assert!(it.editor().preview.agent().unwrap().did().contains(&"roar: running".to_owned()));
 
     regraft_formats::save(&it.path("combat.tree.json"), &combat("fly").to_string()).unwrap();
-    wait_to_see(&mut it, "The game keeps the last good version. combat.tree.json:1");
+    wait_to_see(&mut it, "its last good version runs on. combat.tree.json:1");
     drop(it);
     game.must_do("roar");
 }

@@ -22,6 +22,8 @@ mod panels;
 mod preview;
 mod problem_text;
 mod renames;
+mod scene;
 mod states;
 mod translation;
+mod typing;
 mod undo;

@@ -21,7 +21,7 @@ fn a_problem_or_a_search_result_leads_to_its_node() {
     let other = json!({ "format": 1, "root": { "id": "bad", "kind": "condition", "comment": "needle", "args": { "when": "tired" } } });
     let mut it = Designer::with(&[("guard.tree.json", guard()), ("other.tree.json", other)]);
     it.panel("Problems");
-    it.click("other › Condition “when”: there is no key “tired”");
+    it.click("other › Condition When: there is no key “tired”");
     assert_eq!(it.editor().selection(), ["bad"]);
     it.click("Add the key tired: bool");
     it.must_see("No problems in the project.");
@@ -41,6 +41,7 @@ fn keys_tags_and_event_mappings_are_declared_in_the_editor() {
         ("idle.tree.json", json!({ "format": 1, "root": { "kind": "wait" } })),
     ]);
     it.panel("Keys");
+    it.panel("Definitions");
     for (section, name) in [("World", "alarm: bool"), ("Tags", "mounted"), ("Events", "rest")] {
         it.click(&format!("Add to {section}"));
         it.answer(name);
@@ -49,6 +50,7 @@ fn keys_tags_and_event_mappings_are_declared_in_the_editor() {
     it.click("Tree");
     it.click("idle");
     it.panel("Inspector");
+    it.panel("Canvas");
     it.select("Fight");
     it.click("mounted");
     it.ctrl(Key::S);
@@ -88,6 +90,12 @@ fn a_game_node_and_its_parameter_are_renamed_in_every_tree() {
 
 #[test]
 fn renaming_any_name_of_the_samples_keeps_them_valid_and_their_tests_passing() {
+    rename_the_samples(&[], |scenario| !scenario.expect.is_empty());
+    // The sandbox knows these two by their names, and the tests of intent need them.
+    rename_the_samples(&["health", "noise"], |scenario| !scenario.intents.is_empty());
+}
+
+fn rename_the_samples(kept_names: &[&str], must_pass: fn(&regraft_formats::ScenarioDoc) -> bool) {
     use regraft_app::model::references::{Symbol, move_file, rename};
     let it = Designer::with_samples();
     let (mut sources, kinds) = (it.editor().workspace.sources().clone(), it.editor().workspace.kinds());
@@ -101,14 +109,23 @@ fn renaming_any_name_of_the_samples_keeps_them_valid_and_their_tests_passing() {
             symbols.insert(format!("{symbol:?}"), symbol);
         }
     }
-    for symbol in symbols.into_values().chain(project.events.keys().cloned().map(Symbol::Event)) {
+    let events = project.events.keys().cloned().map(Symbol::Event);
+    let mut definitions = vec![Symbol::EventValue { event: "spotted".to_owned(), name: "at".to_owned() }];
+    definitions.extend(
+        project.enums["Phase"].iter().map(|name| Symbol::EnumValue { of: "Phase".to_owned(), name: name.clone() }),
+    );
+    definitions.extend(events.chain(project.enums.keys().cloned().map(Symbol::Enum)));
+    definitions.extend(project.tokens.keys().cloned().map(Symbol::Token));
+    definitions.extend(project.archetypes.keys().cloned().map(Symbol::Archetype));
+    definitions.extend(project.key_sets.keys().chain(project.group_keys.keys()).cloned().map(Symbol::KeySet));
+    for symbol in symbols.into_values().chain(definitions).filter(|symbol| !kept_names.contains(&symbol.name())) {
         rename(&mut sources, kinds, &symbol, &format!("new_{}", symbol.name())).unwrap();
     }
     for path in sources.tree_names().map(regraft_formats::tree_file).collect::<Vec<_>>() {
         move_file(&mut sources, kinds, &path, &format!("moved/{path}")).unwrap();
     }
     assert_eq!(regraft::Checker::new(sources.clone()).problems(), []);
-    for file in sources.files().filter(|file| file.scenario().is_some_and(|it| !it.expect.is_empty())) {
+    for file in sources.files().filter(|file| file.scenario().is_some_and(must_pass)) {
         let outcome = run_test(&mut Simulator::new(sources.clone()), file, &mut Coverage::default());
         assert!(matches!(outcome, TestOutcome::Passed { .. }), "{}: {outcome:?}", file.path());
     }
@@ -125,7 +142,9 @@ fn every_built_in_icon_exists_and_every_control_has_a_name() {
     }
     it.click("boss");
     it.select("Slot");
-    for panel in ["Inspector", "Keys", "Game nodes", "Stubs", "Search", "Tests"] {
+    for panel in
+        ["Inspector", "Keys", "Game nodes", "Stubs", "Archetypes", "Definitions", "Scenario", "Search", "Tests"]
+    {
         it.panel(panel);
         for control in it.harness.query_all_by(|node| {
             matches!(node.role(), Button | CheckBox | ComboBox | MultilineTextInput | SpinButton | TextInput)

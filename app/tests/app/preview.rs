@@ -5,10 +5,6 @@ use regraft_formats::{Property, SourceFile};
 
 use crate::designer::Designer;
 
-fn step(it: &mut Designer, ticks: usize) {
-    (0..ticks).for_each(|_| it.press(Key::F10));
-}
-
 fn did(it: &Designer) -> String {
     it.editor().preview.agent().unwrap().did().join(", ")
 }
@@ -39,7 +35,7 @@ fn a_first_start_steps_to_the_window_at_tick_three() {
 #[test]
 fn a_link_in_an_answer_goes_to_its_node() {
     let mut it = Designer::with_samples();
-    step(&mut it, 4);
+    it.step(4);
     it.select("By the window");
     it.click("By the door ");
     assert_eq!(it.editor().selected().unwrap().name, "By the door");
@@ -71,14 +67,14 @@ fn play_pauses_at_a_breakpoint() {
 #[test]
 fn forcing_a_result_in_the_past_starts_a_new_future_that_saves_as_a_test() {
     let mut it = Designer::with_samples();
-    step(&mut it, 5);
+    it.step(5);
     (0..3).for_each(|_| it.chord(Modifiers::SHIFT, Key::F10));
     it.select("Unlock");
     it.command("Force to succeed");
     assert_eq!(*it.editor().preview.run().unwrap().span().end(), 2);
-    step(&mut it, 1);
+    it.step(1);
     it.must_see("Node: Open the door (Selector), Success");
-    it.command("Save as test");
+    it.command("Save as an exact test");
     it.answer("forced");
     let file = SourceFile::read(it.editor().workspace.root(), "scenarios/forced.scenario.json").unwrap();
     assert_eq!((file.scenario().unwrap().ticks, file.scenario().unwrap().events.len()), (3, 1));
@@ -97,20 +93,20 @@ fn the_scene_is_edited_by_toggling_and_dragging_and_decides_the_results() {
     it.click("locked");
     let things = |it: &Designer| it.editor().preview.scenario().unwrap().scene.clone().unwrap().things;
     assert!(!things(&it)["door"].is.contains(&Property::Locked));
-    step(&mut it, 3);
+    it.step(3);
     assert!(did(&it).starts_with("walk_to: success, open: success"));
     it.chord(Modifiers::SHIFT, Key::F5);
     let (before, visitor) = (things(&it)["visitor"].at, it.rect("Thing: visitor").center());
     it.drag(visitor, visitor - vec2(60.0, 0.0));
     assert!(things(&it)["visitor"].at[0] < before[0] - 1.0);
-    step(&mut it, 3);
+    it.step(3);
     assert_eq!(did(&it), "walk_to: running");
 }
 
 #[test]
 fn a_tree_with_no_scenario_previews_with_stubs_that_can_be_edited() {
     let mut it = Designer::with_guard();
-    step(&mut it, 2);
+    it.step(2);
     assert_eq!(did(&it), "walk_to: running");
     it.panel("Stubs");
     it.click("Stub for Walk to");
@@ -121,7 +117,7 @@ fn a_tree_with_no_scenario_previews_with_stubs_that_can_be_edited() {
     it.fill("Value of health", "7");
     it.press(Key::Enter);
     it.press(Key::Escape);
-    step(&mut it, 1);
+    it.step(1);
     it.must_see("health = 7");
 }
 
@@ -129,7 +125,8 @@ fn a_tree_with_no_scenario_previews_with_stubs_that_can_be_edited() {
 fn the_preview_takes_a_save_through_the_watcher_at_the_safe_point() {
     let mut it = Designer::with_samples();
     it.command("boss_duel");
-    it.wait_until("the combo starts", |it| (step(it, 1), did(it).ends_with("combo: running")).1);
+    it.wait_until("the combo starts", |it| (it.step(1), did(it).ends_with("combo: running")).1);
+    it.command("Replay after every edit");
     it.command("combat/sword");
     it.select("Combo");
     it.press(Key::K);
@@ -149,9 +146,9 @@ fn the_preview_takes_a_save_through_the_watcher_at_the_safe_point() {
     assert!(!running(&it));
     it.ctrl(Key::S);
     it.wait_until("the watcher has seen the save", |it| running(it));
-    step(&mut it, 1);
+    it.step(1);
     it.must_see("Switch pending: combat/sword waits for Combo");
-    it.wait_until("the combo is aborted", |it| (step(it, 1), did(it).contains("combo: aborted")).1);
+    it.wait_until("the combo is aborted", |it| (it.step(1), did(it).contains("combo: aborted")).1);
     assert!(did(&it).ends_with("shoot: running"));
 }
 
@@ -164,7 +161,7 @@ fn a_click_on_an_npc_follows_it_and_a_slot_is_swapped_by_hand() {
     it.command("boss_duel");
     it.click("Slot Combat");
     it.click("combat/bow");
-    step(&mut it, 1);
+    it.step(1);
     assert_eq!(it.editor().preview.agent().unwrap().view.slots[0].tree.as_deref(), Some("combat/bow"));
 }
 
@@ -172,8 +169,8 @@ fn a_click_on_an_npc_follows_it_and_a_slot_is_swapped_by_hand() {
 fn a_tick_that_only_waits_names_the_wait() {
     let wait = serde_json::json!({ "format": 1, "root": { "kind": "sequence", "children": [{ "kind": "wait" }] } });
     let mut it = Designer::with(&[("idle.tree.json", wait)]);
-    step(&mut it, 2);
-    assert!(it.labels().iter().any(|row| row.starts_with("2  ") && row.ends_with("Wait 1 s")), "{:?}", it.labels());
+    it.step(2);
+    assert!(it.labels().iter().any(|row| row.starts_with("1–2") && row.ends_with("Wait 1 s")), "{:?}", it.labels());
 }
 
 /// A tree that is large enough for the preview to restart on another thread.

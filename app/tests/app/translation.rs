@@ -14,7 +14,7 @@ fn literals_after(marker: &str, folder: &Path, found: &mut BTreeSet<String>) {
             literals_after(marker, &path, found);
             continue;
         }
-        let text = std::fs::read_to_string(path).unwrap();
+        let text = std::fs::read_to_string(path).unwrap().replace("include_str!(", "");
         let literal = |rest: &str| serde_json::Deserializer::from_str(rest).into_iter::<String>().next()?.ok();
         found.extend(text.split(marker).skip(1).filter_map(literal));
     }

@@ -55,22 +55,34 @@ impl Members {
 
 type Touched<'w, 's> = Query<'w, 's, (Entity, &'static mut Brain), (Changed<Brain>, Allow<Disabled>)>;
 type Enabled<'w, 's> = Query<'w, 's, (Entity, &'static mut Brain)>;
+type All<'w, 's> = Query<'w, 's, &'static Brain, Allow<Disabled>>;
 
 /// Looks only at the brains that the game has touched, unless some are disabled or have trees that can't run yet.
 pub(crate) fn take_requests(
     regraft: If<Res<Regraft>>,
     mut members: ResMut<Members>,
-    mut brains: ParamSet<(Touched, Enabled)>,
-    all: Query<(), (With<Brain>, Allow<Disabled>)>,
+    mut brains: ParamSet<(Touched, Enabled, All)>,
+    mut discarded: ResMut<Discarded>,
+    mut commands: Commands,
 ) {
     let runtime = &regraft.0.0;
     let shared = members.shared.clone();
     let crowd = &mut *shared.write();
+    let mut may_be_overwritten = false;
     for (npc, mut brain) in &mut brains.p0() {
+        may_be_overwritten |= brain.seat.is_none() && !brain.is_added();
         members.serve(npc, brain.bypass_change_detection(), crowd, runtime);
     }
+    // Assigning to a brain in place triggers no observer.
+    if may_be_overwritten {
+        let all = brains.p2();
+        let is_left = |seat: &&Arc<Seat>| all.get(seat.npc).is_ok_and(|brain| brain.index() != seat.index());
+        discarded.0.extend(members.list.iter().map(|member| &member.seat).filter(is_left).cloned());
+        commands.queue(abort_discarded);
+    }
+    let count = brains.p2().count();
     let mut enabled = brains.p1();
-    if !members.has_frozen && enabled.count() == members.list.len() && all.count() == members.list.len() {
+    if !members.has_frozen && enabled.count() == members.list.len() && count == members.list.len() {
         return;
     }
     for member in &mut members.list {

@@ -78,7 +78,11 @@ fn tick_in_parallel(
         }
     };
     for (index, event) in events_by_chunk.into_iter().flatten() {
-        actions::apply(event, &mut members.list[index], world);
+        // The start or the abort of an earlier action may have despawned this NPC.
+        let is_gone = world.get_entity(members.list[index].seat.npc).is_err();
+        if !(is_gone && matches!(event, Event::TaskStarted { .. })) {
+            actions::apply(event, &mut members.list[index], world);
+        }
     }
 }
 
@@ -115,20 +119,20 @@ fn tick_in_turn(
     for index in awake {
         let member = &mut members.list[index];
         let npc = member.seat.npc;
-        // An earlier tick may have removed or replaced the brain, or asked something of it.
-        let brain = world.get_mut::<Brain>(npc).filter(|brain| brain.index() == Some(index));
-        let Some(mut brain) = brain.filter(|_| !member.is_frozen) else { continue };
-        let mut crowd = members.shared.write();
-        brain.bypass_change_detection().do_requests(&mut crowd, runtime);
-        let Some(mut agent) = crowd.lend(index, spares.stand_in.take()) else { continue };
-        drop(crowd);
-
+        // An earlier tick may have removed or replaced the brain.
+        if member.is_frozen || world.get::<Brain>(npc).is_none_or(|brain| brain.index() != Some(index)) {
+            continue;
+        }
+        let Some(mut agent) = members.shared.write().lend(index, spares.stand_in.take()) else { continue };
         member.seat.move_to(None);
         runtime.tick(&mut agent, &mut Turn::alone(world, npc), dt);
-        for event in agent.events() {
-            actions::apply(event, member, world);
-        }
+        let events: Vec<Event> = agent.events().collect();
         member.seat.move_to(Some(index));
         spares.stand_in = members.shared.write().take_back(index, agent);
+
+        // The agent is back in its place, so that observers can read its brain.
+        for event in events {
+            actions::apply(event, member, world);
+        }
     }
 }

@@ -190,3 +190,29 @@ fn a_condition_can_read_another_brain() {
     game.run(7);
     assert_eq!(game.finish_work(), [1]);
 }
+
+#[test]
+fn a_brain_that_is_overwritten_in_place_ends_its_action() {
+    let mut game = Game::plain(plugin());
+    let npcs = game.spawn(1);
+    game.run(7);
+    *game.brain(npcs[0]) = Brain::new("worker").with(DANGER, 9.0);
+    game.run(1);
+    assert_eq!(game.finish_work(), [0; 0]);
+    assert_eq!(game.clock(npcs[0]), 1.0);
+}
+
+#[test]
+fn an_observer_of_an_abort_can_read_the_npcs_own_brain() {
+    #[derive(Resource)]
+    struct Seen(Option<i32>);
+    let mut game = Game::plain(plugin());
+    game.app.add_observer(|event: On<regraft_bevy::Aborted>, brains: Query<&Brain>, mut commands: Commands| {
+        commands.insert_resource(Seen(brains.get(event.npc).unwrap().get(ROUNDS)));
+    });
+    let npcs = game.spawn(1);
+    game.run(7);
+    game.brain(npcs[0]).set(DANGER, 9.0);
+    game.run(1);
+    assert_eq!(game.app.world().resource::<Seen>().0, Some(1));
+}

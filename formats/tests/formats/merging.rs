@@ -364,3 +364,13 @@ fn one_side_can_give_an_event_values_while_the_other_gives_it_swaps() {
     let both = project(json!({ "values": values, "swaps": swaps }));
     assert_eq!(merge_files(Some(&base), &ours, &theirs, &mut Lenient).as_ref(), both.document().ok());
 }
+
+#[test]
+fn events_that_each_side_adds_to_a_scenario_are_all_kept() {
+    let scenario = |ticks: &[u64]| {
+        let events: Vec<_> = ticks.iter().map(|tick| json!({ "tick": tick, "restart": true })).collect();
+        Document::Scenario(serde_json::from_value(json!({ "format": 1, "tree": "a", "events": events })).unwrap())
+    };
+    let merged = merge(Some(&scenario(&[2, 5])), &scenario(&[1, 2, 5]), &scenario(&[2, 9]));
+    assert_eq!(merged, Some(scenario(&[1, 2, 9])));
+}

@@ -8,8 +8,8 @@ use regraft_terms::{Problem, Role, Type, tree_file};
 use crate::base::ValueType;
 use crate::program::ops::Scalars;
 use crate::program::{
-    ANY_DECLARED, GameKind, GameKindIndex, GameTraits, NodeIndex, Parameter, Registered, Signature, TreeParts,
-    implementation,
+    ANY_DECLARED, GameKind, GameKindIndex, GameTraits, NodeIndex, Parameter, ROOT, Registered, Signature, TreeParts,
+    functions, implementation,
 };
 
 const EXPORT_AGAIN: &str = "export the game's nodes to the project, and pack it again";
@@ -19,6 +19,8 @@ pub(super) struct Fitting {
     kinds: Vec<Result<GameTraits, Misfit>>,
     /// The game's nodes that the project doesn't declare. One may have been meant to hide a built-in.
     undeclared: Vec<String>,
+    /// A function of the game's that the project doesn't declare, and that has a built-in's name.
+    hiding_function: Option<String>,
 }
 
 struct Misfit {
@@ -31,20 +33,30 @@ impl Fitting {
     pub fn new(kinds: &[GameKind], signatures: &[Signature], registered: &[Registered]) -> Self {
         let nodes = registered.iter().filter(|node| node.signature.role != Role::Function && node.name != ANY_DECLARED);
         let undeclared = nodes.map(|node| &*node.name).filter(|&name| kinds.iter().all(|kind| kind.name != name));
+        let hides_built_in = |own: &&Registered| {
+            let is_declared = kinds.iter().any(|kind| kind.role == Role::Function && kind.name == own.name);
+            own.signature.role == Role::Function && !is_declared && functions().iter().any(|it| it.name == own.name)
+        };
         Self {
+            hiding_function: registered.iter().find(hides_built_in).map(|own| own.name.to_string()),
             kinds: kinds.iter().zip(signatures).map(|(kind, declared)| code_for(kind, declared, registered)).collect(),
             undeclared: undeclared.map(str::to_owned).collect(),
         }
     }
 
-    /// Tells each game node of its code, and gives the errors of those that have none. `functions` are the game's that
-    /// the tree calls, each with the node that does.
-    pub fn fit(&self, tree: &mut TreeParts, functions: &[(NodeIndex, GameKindIndex)]) -> Vec<Problem> {
+    /// Tells each game node of its code, and gives the errors of those that have none. `calls` has the game's
+    /// functions that the tree calls, each with the node that does.
+    pub fn fit(&self, tree: &mut TreeParts, calls: &[(NodeIndex, GameKindIndex)]) -> Vec<Problem> {
         let mut errors = Vec::new();
         let mut refuse = |node: NodeIndex, Misfit { message, fix }: &Misfit| {
             let problem = Problem::error(&tree_file(&tree.interface.name), message);
             errors.push(problem.on_node(&tree.layout.node(node).id).with_fix(*fix));
         };
+        // Compiled code doesn't say which built-ins it calls, so every tree is refused.
+        if let Some(name) = &self.hiding_function {
+            let message = format!("this game has its own `{name}`, and the bundle has the built-in");
+            refuse(ROOT, &Misfit { message, fix: EXPORT_AGAIN });
+        }
         for (index, node) in (0..).zip(&mut tree.nodes) {
             let kind = &tree.layout.node(index).kind;
             let Some(game) = node.op.calls_game_mut() else {
@@ -63,7 +75,7 @@ impl Fitting {
                 Err(misfit) => refuse(index, misfit),
             }
         }
-        for &(node, kind) in functions {
+        for &(node, kind) in calls {
             if let Err(misfit) = &self.kinds[kind as usize] {
                 refuse(node, misfit);
             }

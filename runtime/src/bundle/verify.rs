@@ -389,9 +389,9 @@ fn lanes_of(op: &Op, child_count: u32) -> Range<Word> {
 fn child_counts_of(op: &Op) -> std::ops::RangeInclusive<u32> {
     match op {
         Op::InOrder(_) | Op::ResumingSequence(_) | Op::Selector(_) | Op::Reactive(_) | Op::Picked(_) => 1..=u32::MAX,
-        Op::Reconsidering(_) | Op::Parallel(_) | Op::Switch(_) | Op::StateMachine(_) | Op::GameControl(_) => {
-            1..=u32::MAX
-        }
+        Op::Reconsidering(_) | Op::Parallel(_) | Op::Switch(_) | Op::StateMachine(_) => 1..=u32::MAX,
+        // The game says how many children its own kinds take.
+        Op::GameControl(_) => 0..=u32::MAX,
         Op::IfElse(_) | Op::ReactiveIfElse(_) => 2..=3,
         Op::Background(_) => 2..=2,
         Op::Gate(_) | Op::Chance(_) | Op::MapResult(_) | Op::CountedLoop(_) | Op::EndlessLoop(_) | Op::Every(_) => {

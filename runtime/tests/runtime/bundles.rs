@@ -149,6 +149,25 @@ fn a_tree_whose_node_differs_in_this_game_does_not_run_and_the_others_do() {
 }
 
 #[test]
+fn a_games_function_that_hides_a_built_in_is_never_passed_over() {
+    let bundle = Project::new("succeed").pack_for(&walker(|_| ())).unwrap();
+    let runtime = Runtime::from_bundle(&bundle, walker(|nodes| _ = nodes.function("distance", |_, _| 1.0))).unwrap();
+    let refusal = runtime.spawn("main", 0).unwrap_err();
+    assert_eq!(refusal.problems()[0].message, "this game has its own `distance`, and the bundle has the built-in");
+}
+
+#[test]
+fn a_games_composite_may_have_no_children() {
+    let kinds = json!({ "format": 1, "nodes": { "pick": { "role": "composite", "children": { "min": 0 } } } });
+    let tree = json!({ "format": 1, "root": { "kind": "pick" } });
+    let files = [("game.nodes.json", kinds), ("main.tree.json", tree)];
+    let sources = files.iter().map(|(path, json)| SourceFile::parse(path, json.to_string().as_bytes())).collect();
+    let runtime = Runtime::<Game>::from_bundle(&regraft::pack(&sources).unwrap(), Nodes::new()).unwrap();
+    let messages: Vec<_> = runtime.problems().into_iter().map(|problem| problem.message).collect();
+    assert_eq!(messages, ["this game doesn't implement `pick`"]);
+}
+
+#[test]
 fn what_is_not_a_whole_bundle_is_refused_with_its_cause() {
     let bundle = Project::new("sequence[walk:R, wait(seconds: 2)]").pack();
     let invalid = |message: &str| (ErrorKind::InvalidBundle, message.to_owned());

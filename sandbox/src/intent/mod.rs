@@ -168,6 +168,10 @@ impl Watched {
                     } else if of.is_some() && watch.has_begun(&before) {
                         watch.since.get_or_insert(tick.number);
                     }
+                    // No NPC looks in every tick, so a glimpse that is over before the time is up asks for nothing.
+                    if matches!(of, Some(Sign::Sees(_))) && watch.readings == [false, false] {
+                        watch.since = None;
+                    }
                     let was_due = watch.since.is_some();
                     let shortfall = watch.count_down(tick.number, seconds / simulation.scenario().dt);
                     self.is_tried |= was_due && watch.since.is_none();

@@ -24,6 +24,7 @@ fn outcome(fields: Json) -> String {
         TestOutcome::Failed(Mismatch { tick, what, expected, seen }) => {
             format!("tick {tick}, {what}: {expected} but {seen}")
         }
+        TestOutcome::Unmet(breach) => format!("{breach:?}"),
         TestOutcome::Broken(problems) => problems[0].message.clone(),
     }
 }

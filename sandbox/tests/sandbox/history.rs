@@ -74,7 +74,7 @@ fn intervening_in_the_past_starts_a_new_future() {
 }
 
 #[test]
-fn a_new_future_drops_the_old_ones_interventions_and_keeps_the_scenarios_events() {
+fn a_new_future_keeps_what_was_done_by_hand_later_and_the_scenarios_events() {
     let mut history = Project::new("work").events(json!([{ "tick": 6, "set": { "alarm": 1 } }])).at(4);
     history.intervene(event(json!({ "set": { "scared": true } }))).unwrap();
     history.step();
@@ -82,8 +82,8 @@ fn a_new_future_drops_the_old_ones_interventions_and_keeps_the_scenarios_events(
     history.intervene(event(json!({ "set": { "stamina": 1 } }))).unwrap();
     step_by(&mut history, 5);
     let keys = ["scared", "stamina", "alarm"].map(|key| history.current().npcs[0].key(key).unwrap().clone());
-    assert_eq!(keys, [Value::Bool(false), Value::Int(1), Value::Int(1)]);
-    assert_eq!(history.by_hand().len(), 1);
+    assert_eq!(keys, [Value::Bool(true), Value::Int(1), Value::Int(1)]);
+    assert_eq!(history.simulation().scenario().events.len(), 3);
 
     let saved = Project::new("work").scenario(json!(history.simulation().scenario()));
     assert_eq!(recorded(&saved.at(6)), recorded(&history));

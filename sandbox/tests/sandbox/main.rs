@@ -5,11 +5,13 @@ mod debugger;
 mod expectations;
 mod harness;
 mod history;
+mod intents;
 mod kind_names;
 mod mistakes;
 #[path = "../../../runtime/tests/runtime/notation.rs"]
 mod notation;
 mod samples;
+mod senses;
 mod squads;
 mod stubs;
 mod why;

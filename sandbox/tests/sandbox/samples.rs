@@ -11,10 +11,9 @@ use regraft_formats::{Document, Json, ScenarioDoc, SourceFile, Sources, save, to
 use regraft_sandbox::{Coverage, Simulation, Simulator, TestOutcome, Tick, expectations, run_test, sandbox_nodes};
 
 const NODES_FILE: &str = "sandbox.nodes.json";
-/// It is for playing, and too long to write down.
-/// These two are for playing, and expect nothing.
-const PATROL: &str = "scenarios/guard_patrol.scenario.json";
-const DUEL: &str = "scenarios/boss_duel.scenario.json";
+/// These are for playing, and check nothing.
+const FOR_PLAYING: [&str; 3] =
+    ["scenarios/guard_patrol.scenario.json", "scenarios/boss_duel.scenario.json", "scenarios/stealth.scenario.json"];
 
 pub static SAMPLES: LazyLock<Sources> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../sample_trees");
@@ -30,7 +29,7 @@ fn rewrite(folder: &Path) {
     for file in sources.files() {
         let mut document = file.document().unwrap().clone();
         if let Document::Scenario(scenario) = &mut document
-            && file.path() != DUEL
+            && !scenario.expect.is_empty()
         {
             let mut simulation = Simulation::new(sources.clone(), file).unwrap();
             let ticks = run(&mut simulation);
@@ -84,10 +83,10 @@ fn every_scenario_passes_and_together_they_reach_every_node() {
     let mut coverage = Coverage::default();
     let mut simulator = Simulator::new(SAMPLES.clone());
     for (file, scenario) in scenarios() {
-        let passed = TestOutcome::Passed { expectations: scenario.expect.len() };
+        let passed = TestOutcome::Passed { expectations: scenario.expect.len() + scenario.intents.len() };
         assert_eq!(run_test(&mut simulator, file, &mut coverage), passed, "{}", file.path());
         assert!(
-            scenario.scene.is_some() && ([DUEL, PATROL].contains(&file.path()) || !scenario.expect.is_empty()),
+            scenario.scene.is_some() && (FOR_PLAYING.contains(&file.path()) || scenario.is_test()),
             "{}",
             file.path()
         );
@@ -135,4 +134,22 @@ fn the_example_in_the_docs_passes() {
     let file = SourceFile::parse("example.scenario.json", example.as_bytes());
     let mut simulator = Simulator::new(SAMPLES.clone());
     assert_eq!(run_test(&mut simulator, &file, &mut Coverage::default()), TestOutcome::Passed { expectations: 1 });
+}
+
+#[test]
+fn the_stealth_guards_tests_survive_tuning_and_catch_mistakes() {
+    let failures_after = |old: &str, new: &str| {
+        let tree = SAMPLES.get("watchman.tree.json").unwrap().text().unwrap();
+        assert!(tree.contains(old), "{old}");
+        let mut sources = SAMPLES.clone();
+        sources.insert(SourceFile::parse("watchman.tree.json", tree.replace(old, new).as_bytes()));
+        let mut simulator = Simulator::new(sources);
+        let tests = scenarios().filter(|(_, scenario)| !scenario.intents.is_empty());
+        let outcomes = tests.map(|(file, _)| run_test(&mut simulator, file, &mut Coverage::default()));
+        outcomes.filter(|outcome| !matches!(outcome, TestOutcome::Passed { .. })).count()
+    };
+    assert_eq!(failures_after(r#""seconds": 1, "jitter""#, r#""seconds": 1.7, "jitter""#), 0);
+    assert_eq!(failures_after(r#""speed": 3"#, r#""speed": 3.6"#), 0);
+    assert_eq!(failures_after("health <= 25", "health <= 45"), 1);
+    assert_eq!(failures_after(r#""interval": 0.2"#, r#""interval": 5"#), 1);
 }

@@ -75,7 +75,7 @@ pub fn run_command(editor: &mut Editor, command: Command) -> Edit {
         Command::ZoomIn => editor.move_camera(CameraMove::Zoom(1.25)),
         Command::ZoomOut => editor.move_camera(CameraMove::Zoom(0.8)),
         Command::ToggleChanges => view::toggle_changes(editor),
-        Command::SwapSceneAndCanvas => editor.view_requests.push(ViewRequest::SwapSceneAndCanvas),
+        Command::SwapSceneAndCanvas => view::swap_scene_and_canvas(editor),
         Command::ToggleTheme => view::toggle_theme(editor),
         Command::ToggleLanguage => view::toggle_language(editor),
         Command::LargerInterface => egui::gui_zoom::zoom_in(&editor.ctx),

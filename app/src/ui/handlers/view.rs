@@ -7,7 +7,7 @@ use regraft_formats::{Node, TreeDoc, tree_file};
 
 use crate::language::Language;
 use crate::model::{Edit, tree_edit};
-use crate::ui::actions::CameraMove;
+use crate::ui::actions::{CameraMove, ViewRequest};
 use crate::ui::editor::Editor;
 use crate::ui::look::fonts;
 use crate::ui::state::{OpenTree, Pane, Run, TrailStep};
@@ -69,6 +69,11 @@ pub fn tidy(editor: &mut Editor) -> Edit {
         tree.editor.offsets = Arc::default();
         Ok(())
     })
+}
+
+pub fn swap_scene_and_canvas(editor: &mut Editor) {
+    editor.view_requests.push(ViewRequest::SwapSceneAndCanvas);
+    editor.move_camera(CameraMove::Fit);
 }
 
 pub fn toggle_changes(editor: &mut Editor) {

@@ -151,8 +151,8 @@ impl Palette {
     }
 
     /// One of a few distinct colours, for any number.
-    pub fn hue(&self, number: u64) -> Color32 {
-        self.categories[(number % self.categories.len() as u64) as usize]
+    pub fn hue(&self, number: usize) -> Color32 {
+        self.categories[number % self.categories.len()]
     }
 
     pub fn status(&self, status: NodeStatus) -> Color32 {

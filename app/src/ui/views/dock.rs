@@ -38,8 +38,8 @@ impl Default for Dock {
             tiles.insert_container(linear)
         };
         let left = split(Vertical, &[(library, 0.62), (project, 0.38)]);
-        let right = split(Vertical, &[(scene, 0.42), (details, 0.58)]);
-        let top = split(Horizontal, &[(canvas, 0.72), (right, 0.28)]);
+        let right = split(Vertical, &[(scene, 0.47), (details, 0.53)]);
+        let top = split(Horizontal, &[(canvas, 0.7), (right, 0.3)]);
         let bottom = split(Horizontal, &[(log, 0.5), (why, 0.2), (blackboards, 0.3)]);
         let rest = split(Vertical, &[(top, 0.725), (bottom, 0.275)]);
         let root = split(Horizontal, &[(left, 0.15), (rest, 0.85)]);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use egui::text::{CCursor, CCursorRange, LayoutJob, TextWrapping};
 use egui::{
     Align, Button, Color32, ComboBox, FontId, Galley, Id, Label, Layout, Painter, Rect, Response, RichText, ScrollArea,
-    TextEdit, Ui, vec2,
+    TextEdit, Ui, WidgetInfo, WidgetType, vec2,
 };
 use egui_phosphor::regular as icon;
 pub use row::Row;
@@ -22,6 +22,10 @@ use crate::language::quoted;
 
 /// Gives a widget the name that a screen reader says, where its own text is an icon or a value.
 pub fn named(response: Response, name: &str) -> Response {
+    // Only a widget that can take the keyboard is described by itself.
+    if !response.sense.is_focusable() {
+        response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, response.enabled(), name));
+    }
     response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
     response
 }

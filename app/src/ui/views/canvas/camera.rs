@@ -22,6 +22,8 @@ pub struct Camera {
     /// A little further out than it takes to see the whole tree.
     min_zoom: f32,
     framing: Framing,
+    /// Whether the view has been fitted to the size that the canvas has in this frame.
+    is_fitted: bool,
     /// A node to scroll into view when the canvas is next drawn.
     node_to_reveal: Option<String>,
 }
@@ -73,7 +75,8 @@ impl Camera {
         let bounds = bounds.expand2(vec2(18.0, 12.0));
         let fitting_scale = ((size - vec2(0.0, LEGEND_HEIGHT)) / bounds.size()).min_elem().clamp(ZOOM_RANGE.min, 1.0);
         self.min_zoom = (fitting_scale * 0.7).min(0.4);
-        if self.framing != Framing::ByHand && (!is_dragging || !self.area().is_positive()) {
+        self.is_fitted = self.framing != Framing::ByHand && (!is_dragging || !self.area().is_positive());
+        if self.is_fitted {
             self.fit(bounds, fitting_scale);
         }
         if let Some(placed) = self.node_to_reveal.take().and_then(|id| layout.get(&id)) {
@@ -109,10 +112,7 @@ impl Camera {
 
     /// Lets the wheel pan and zoom. Returns the canvas's response, and the transform from the tree to the screen.
     pub fn show(&mut self, ui: &mut Ui, id: &str) -> (Response, TSTransform) {
-        let on_resize = match self.framing {
-            Framing::ByHand => ResizeBehavior::MaintainZoom,
-            Framing::Automatic | Framing::Whole => ResizeBehavior::MaintainView,
-        };
+        let on_resize = if self.is_fitted { ResizeBehavior::MaintainView } else { ResizeBehavior::MaintainZoom };
         let graph = Graph::new(id)
             .background(false)
             .dot_grid(false)

@@ -1,6 +1,6 @@
 //! What is painted on top of the tree: the gesture in progress, hints and the legend.
 
-use egui::{Align2, Color32, FontId, LayerId, Order, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
+use egui::{Color32, FontId, LayerId, Order, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
 use egui_graph::edge::EdgeShape;
 use egui_phosphor::regular as icon;
 
@@ -12,6 +12,7 @@ use crate::model::layout::arrowhead;
 use crate::ui::look::node_card::MIN_TEXT_ZOOM;
 use crate::ui::look::theme::{self, Palette};
 use crate::ui::state::Run;
+use crate::ui::widgets::truncated_text;
 
 pub fn paint_gesture(painter: &Painter, frame: &CanvasFrame, feedback: &Feedback, palette: &Palette) {
     if let Some(area) = feedback.selection_box {
@@ -61,14 +62,18 @@ pub fn paint_tooltip(painter: &Painter, at: Pos2, text: &str, edge: Color32, pal
 pub fn paint_hints(painter: &Painter, frame: &CanvasFrame, workspace: &Workspace, run: Run, palette: &Palette) {
     if frame.layout.nodes.is_empty() {
         let text = tr!("Drag a node here from the palette, or press A and type its name.");
-        painter.text(frame.screen.center(), Align2::CENTER_CENTER, text, FontId::proportional(14.0), palette.dim);
+        let text = painter.layout(text, FontId::proportional(14.0), palette.dim, frame.screen.width() - 24.0);
+        painter.galley(frame.screen.center() - vec2(text.size().x / 2.0, 0.0), text, palette.dim);
     }
     let strip = Rect::from_min_max(frame.screen.left_bottom() - vec2(0.0, 22.0), frame.screen.max);
     // The backdrop goes under the text, but its width is known only afterwards.
     let backdrop = painter.add(Shape::Noop);
     let mut at = strip.left_center() + vec2(10.0, 0.0);
     let mut write = |text: String, color, gap: f32| {
-        at.x = painter.text(at, Align2::LEFT_CENTER, text, FontId::proportional(12.0), color).right() + gap;
+        let text = truncated_text(painter, text, 12.0, color, strip.right() - at.x);
+        let size = text.size();
+        painter.galley(at - vec2(0.0, size.y / 2.0), text, color);
+        at.x += size.x + gap;
     };
     if run.preview.is_behind(workspace, frame.tree.path()) {
         let text = format!(

@@ -134,7 +134,7 @@ impl Gauge {
         let room = (right - card.left() - 12.0 * scale).max(30.0);
         let text = truncated_text(painter, self.text.clone(), size, Color32::PLACEHOLDER, room);
         let top = card.bottom() - 2.5 * scale;
-        let pill = Rect::from_min_max(pos2(right - text.size().x - 8.0 * scale, top), pos2(right, top + size + 2.0));
+        let pill = Rect::from_min_max(pos2(right - text.size().x - 8.0 * scale, top), pos2(right, top + size + 3.5));
         painter.rect(pill, 5.0 * scale, palette.field, (1.0, color), StrokeKind::Inside);
         painter.galley(pill.center() - text.size() / 2.0, text, palette.text);
     }

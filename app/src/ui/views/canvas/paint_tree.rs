@@ -322,7 +322,7 @@ impl TreePainter<'_> {
             ui.interact(rect, ui.id().with((id, "live")), Sense::hover())
                 .widget_info(|| WidgetInfo::labeled(WidgetType::Label, true, name()));
         }
-        if appearance.is_hovered && !ui.input(|input| input.pointer.any_down()) {
+        if appearance.is_hovered && !ui.input(|input| input.pointer.any_down()) && !egui::Popup::is_any_open(ui.ctx()) {
             let at = rect.left_bottom() + vec2(0.0, 12.0);
             paint_tooltip(painter, at, &tooltip_text(problems, &marks, gauge), palette.line, palette);
         }

@@ -5,13 +5,12 @@ use egui_phosphor::regular as icon;
 use regraft_formats::{Arg, Direction, KeyDecl, Node, Param, ParamType, Preemption, Problem, Type};
 
 use super::argument_fields::{ArgumentChange, ArgumentField};
-use super::{definitions, set_entry};
+use super::set_entry;
 use crate::model::aborts::Aborts;
 use crate::model::calls::polls;
 use crate::model::keys::{self, KeyEntry, Section, Tier};
 use crate::model::kinds::Kind;
 use crate::model::label::{choice_title, param_title, show_arg};
-use crate::model::references::Symbol;
 use crate::model::tree_edit;
 use crate::ui::actions::{Actions, Field};
 use crate::ui::state::{Documents, OpenTree, Prompt};
@@ -264,17 +263,26 @@ impl ArgumentForm<'_> {
         let Some(name) = self.node.text_arg(argument.name).filter(|name| keys::check_new_name(name, []).is_ok()) else {
             return;
         };
-        let (title, symbol) = match argument.param.ty {
-            ParamType::Event if !project.events.contains_key(name) => {
-                (tr!("Add the event {0}", name), Symbol::Event(name.to_owned()))
-            }
-            ParamType::Token if !project.tokens.contains_key(name) => {
-                (tr!("Add the token {0}", name), Symbol::Token(name.to_owned()))
-            }
-            _ => return,
-        };
-        if ui.button(title).clicked() {
-            definitions::declare_for_node(symbol, self.actions);
+        let name = name.to_owned();
+        let add_event = tr!("Add the event {0}", name);
+        let add_token = tr!("Add the token {0}", name);
+        if argument.param.ty == ParamType::Event
+            && !project.events.contains_key(&name)
+            && ui.button(&add_event).clicked()
+        {
+            // Each value takes the type of the key that the node has for it.
+            let keys = keys::visible(self.tree.doc, &project);
+            let declare = |(value, arg): (&String, &Arg)| {
+                let key = keys.iter().find(|key| key.name == show_arg(arg))?;
+                Some((value.clone(), KeyDecl::from(key.ty.clone())))
+            };
+            let values = self.node.values.iter().filter_map(declare).collect();
+            self.actions.edit_project(add_event, |project| project.events.entry(name).or_default().values = values);
+        } else if argument.param.ty == ParamType::Token
+            && !project.tokens.contains_key(&name)
+            && ui.button(&add_token).clicked()
+        {
+            self.actions.edit_project(add_token, move |project| set_entry(&mut project.tokens, &name, Some(1)));
         }
     }
 

@@ -11,6 +11,8 @@ use crate::ui::state::Run;
 use crate::ui::widgets::{hint, named, truncated_text};
 
 const MIN_COLUMN_WIDTH: f32 = 165.0;
+/// A few keys stay together in one column.
+const MIN_LINES: usize = 4;
 const LINE_HEIGHT: f32 = 18.0;
 /// A change shows for this long, or for so many ticks if those are over sooner. It always shows in its own tick.
 const CHANGE_SECONDS: f64 = 1.0;
@@ -85,11 +87,8 @@ pub fn show(ui: &mut Ui, run: Run, mut show_key: impl FnMut(&mut Ui, &KeyLine)) 
         ui.weak(tr!("This NPC has no keys."));
         return;
     }
-    // Lines fill the height that is in view before they start another column.
-    let lines_in_view = (ui.available_height() / LINE_HEIGHT).max(1.0) as usize;
-    let count =
-        lines.len().div_ceil(lines_in_view).clamp(1, ((ui.available_width() / MIN_COLUMN_WIDTH) as usize).max(1));
-    let per_column = lines.len().div_ceil(count);
+    let count = ((ui.available_width() / MIN_COLUMN_WIDTH) as usize).max(1);
+    let per_column = lines.len().div_ceil(count).max(MIN_LINES);
     ui.spacing_mut().item_spacing = [12.0, 0.0].into();
     ui.columns(count, |columns| {
         for (index, line) in lines.iter().enumerate() {
@@ -98,7 +97,10 @@ pub fn show(ui: &mut Ui, run: Run, mut show_key: impl FnMut(&mut Ui, &KeyLine)) 
                     // It goes with its first key.
                     let ui = &mut columns[(index + 1) / per_column];
                     let title = RichText::new(title).font(fonts::bold(12.5)).color(theme::palette(ui).strong);
-                    ui.vertical(|ui| hint(ui.add(Label::new(title).truncate()), help));
+                    ui.vertical(|ui| {
+                        ui.set_min_height(LINE_HEIGHT);
+                        hint(ui.add(Label::new(title).truncate()), help)
+                    });
                 }
                 Line::Key(key) => {
                     columns[index / per_column].push_id(index, |ui| show_key(ui, key));

@@ -70,11 +70,6 @@ fn declare(project: &mut ProjectDoc, symbol: &Symbol, exists: bool) {
     }
 }
 
-/// Declares an event or a token that a node names.
-pub fn declare_for_node(symbol: Symbol, actions: &mut Actions) {
-    actions.edit_project(tr!("Add {0}", symbol.name()), move |project| declare(project, &symbol, true));
-}
-
 struct Definitions<'a> {
     project: &'a ProjectDoc,
     documents: Documents<'a>,

@@ -11,7 +11,7 @@ use crate::ui::look::{fonts, theme};
 use crate::ui::state::{Documents, OpenTree};
 use crate::ui::views::parts::buttons::command_button;
 use crate::ui::views::parts::conflicts;
-use crate::ui::views::parts::problems::explain;
+use crate::ui::views::parts::problems::{explain, missing_keys_button};
 use crate::ui::widgets::{empty, field, focus_field, heading, line, named, picker, scrolled, text_area, text_field};
 
 pub fn show(
@@ -62,6 +62,9 @@ impl Inspector<'_> {
             .filter(|problem| problem.node.as_ref() == Some(&node.id) && problem.field != ["conflicts"])
             .collect();
         ArgumentForm { documents, tree, node, problems, focus: self.focus, actions: self.actions }.show(ui);
+        if documents.problems_in(tree.path()).any(|problem| problem.node.as_ref().is_some_and(|id| *id != node.id)) {
+            missing_keys_button(ui, documents, self.actions);
+        }
         let dismiss = tr!("Dismiss the import's warnings");
         if !node.warnings.is_empty() && ui.button(&dismiss).clicked() {
             self.edit_selected(dismiss, |node| node.warnings.clear());
@@ -192,6 +195,7 @@ impl Inspector<'_> {
                 explain(ui, problem);
             }
         }
+        missing_keys_button(ui, self.documents, self.actions);
         ui.add_space(6.0);
         ui.weak(tr!("Select a node to edit it. This tree's keys are in the Keys panel."));
     }

@@ -11,14 +11,14 @@ use self::handles::Handles;
 use self::tools::Tool;
 use crate::language::{message_of, quoted};
 use crate::model::scenario_edit::{add_scene, equip_project};
-use crate::ui::actions::{Actions, PreviewAction};
+use crate::ui::actions::{Actions, PreviewAction, ViewRequest};
 use crate::ui::commands::Availability;
 use crate::ui::look::stage::{Motion, StagePicture, captions, fit_into};
 use crate::ui::look::theme;
-use crate::ui::state::{Documents, Run, ScenarioPart};
+use crate::ui::state::{Documents, Pane, Run, ScenarioPart};
 use crate::ui::views::parts::problems::missing_keys_button;
 use crate::ui::widgets::steering::{self, Steering};
-use crate::ui::widgets::{empty, line, named};
+use crate::ui::widgets::{empty, named};
 
 const BAR_HEIGHT: f32 = 24.0;
 
@@ -93,8 +93,14 @@ impl ScenePanel {
         }
         self.tool.use_on(ui, &ground, &picture, run, actions);
 
-        let hint = if is_steering { steering::help(&stage) } else { self.tool.hint(preview.is_playing) };
-        show_footer(&mut ui.new_child(UiBuilder::new().max_rect(bottom)), hint, documents, run, actions);
+        let mut footer = ui.new_child(UiBuilder::new().max_rect(bottom));
+        match obstacle(run).filter(|_| self.tool == Tool::Select) {
+            Some(obstacle) => show_obstacle(&mut footer, &obstacle, actions),
+            None => {
+                let hint = if is_steering { steering::help(&stage) } else { self.tool.hint(preview.is_playing) };
+                footer.add(Label::new(RichText::new(hint).weak().size(12.0)).truncate());
+            }
+        }
     }
 
     /// While the preview plays and the pointer is over the scene, the keys are the player's. Returns whether they are.
@@ -123,13 +129,11 @@ fn obstacle(run: Run) -> Option<String> {
     Some(tr!("The preview can't start: {0}", message_of(run.preview.run().err()?.first()?)))
 }
 
-fn show_footer(ui: &mut Ui, hint: String, documents: Documents, run: Run, actions: &mut Actions) {
-    let Some(obstacle) = obstacle(run) else {
-        ui.add(Label::new(RichText::new(hint).weak().size(12.0)).truncate());
-        return;
-    };
-    let text = RichText::new(quoted(&obstacle)).color(theme::palette(ui).warning).size(12.0);
-    line(ui, |ui| missing_keys_button(ui, documents, actions), |ui| ui.add(Label::new(text).truncate()));
+fn show_obstacle(ui: &mut Ui, obstacle: &str, actions: &mut Actions) {
+    let text = RichText::new(quoted(obstacle)).color(theme::palette(ui).warning).size(12.0);
+    if ui.add(Label::new(text).truncate().sense(Sense::CLICK)).clicked() {
+        actions.push(ViewRequest::ShowPane(Pane::Problems));
+    }
 }
 
 fn offer_scene(ui: &mut Ui, documents: Documents, run: Run, actions: &mut Actions) {

@@ -1,7 +1,5 @@
 //! Paints the timeline's ruler, and its lanes of branches and actions.
 
-use std::hash::BuildHasher;
-
 use egui::{Align2, Color32, FontId, Painter, Rangef, Rect, pos2, vec2};
 use egui_phosphor::regular as icon;
 use regraft::debug::AgentTick;
@@ -21,6 +19,8 @@ pub const EVENTS: Rangef = Rangef { min: 14.0, max: 33.0 };
 const BRANCHES: Rangef = Rangef { min: 35.0, max: 53.0 };
 const ACTIONS: Rangef = Rangef { min: 55.0, max: 73.0 };
 const MARKS: Rangef = Rangef { min: 74.0, max: 86.0 };
+/// A large tree is searched only this far for a colour.
+const MAX_COLOURED_NAMES: usize = 50;
 
 pub struct Lanes<'a> {
     pub painter: Painter,
@@ -89,12 +89,12 @@ impl<'a> Lanes<'a> {
         let moments: Vec<_> = self.axis.ticks().filter_map(|number| self.moment(number)).collect();
         for bar in moments.chunk_by(|moment, next| moment.branch == next.branch) {
             if let Some(name) = bar[0].branch {
-                self.paint_bar(bar, BRANCHES, self.color_of(name), 0.4, || name.to_owned());
+                self.paint_bar(bar, BRANCHES, self.color_of(&bar[0]), 0.4, || name.to_owned());
             }
         }
         for bar in moments.chunk_by(|moment, next| moment.action == next.action && !next.starts_action()) {
             if bar[0].action.is_some() {
-                let color = bar[0].branch.map_or(self.palette.accent, |name| self.color_of(name));
+                let color = if bar[0].branch.is_some() { self.color_of(&bar[0]) } else { self.palette.accent };
                 self.paint_bar(bar, ACTIONS, color, 0.22, || self.action_text(&bar[0]).unwrap_or_default());
             }
         }
@@ -108,9 +108,12 @@ impl<'a> Lanes<'a> {
         self.paint_cursor();
     }
 
-    /// A branch keeps its colour for as long as it keeps its name.
-    fn color_of(&self, name: &str) -> Color32 {
-        self.palette.hue(foldhash::fast::FixedState::default().hash_one(name))
+    /// The main tree's named nodes take the colours in turn, so that neighbouring branches differ.
+    fn color_of(&self, moment: &Moment) -> Color32 {
+        let main = moment.tick.view.trees.first().and_then(|copy| self.run.preview.sources()?.tree(&copy.tree));
+        let named = main.into_iter().flat_map(|tree| tree.nodes()).filter(|node| !node.name.is_empty());
+        let place = named.take(MAX_COLOURED_NAMES).position(|node| Some(&*node.name) == moment.branch);
+        self.palette.hue(place.or(moment.branch.map(str::len)).unwrap_or_default())
     }
 
     fn band(&self, x_range: Rangef, lane: Rangef) -> Rect {
