@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::designer::Designer;
 
 fn scenario(it: &Designer) -> ScenarioDoc {
-    it.editor().preview.edited_scenario(&it.editor().workspace).unwrap()
+    it.editor().preview.edited_scenario(&it.editor().workspace).unwrap().into_owned()
 }
 
 /// The point of the screen that is this far across and down the scene's ground, from its middle.
@@ -112,6 +112,21 @@ fn the_keys_steer_the_player_and_a_click_makes_a_noise_while_it_plays() {
     assert_eq!(scenario(&it).events.len(), 3);
     assert_eq!(it.shape(), shape);
     it.must_see("Node: Walk to point heard_at, Running");
+
+    // Neither a key that is held through a reset, nor a right click while paused, replaces that walk.
+    it.press(Key::F5);
+    it.harness.event(Event::Key {
+        key: Key::W,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    });
+    it.settle();
+    let events = scenario(&it).events;
+    it.chord(Modifiers::SHIFT, Key::F5);
+    it.click_with(ground(&it, 0.0, 40.0), PointerButton::Secondary, Modifiers::NONE, 1);
+    assert_eq!(scenario(&it).events, events);
 }
 
 #[test]
@@ -174,6 +189,8 @@ fn what_is_done_by_hand_never_changes_an_exact_test() {
     it.ctrl(Key::S);
     assert_eq!(std::fs::read_to_string(it.path(path)).unwrap(), before.text().unwrap());
     assert_eq!(scenario(&it).events.len(), 1);
+    it.ctrl(Key::Z);
+    assert_eq!(Some(&scenario(&it)), before.scenario());
 }
 
 #[test]

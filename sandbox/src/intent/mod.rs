@@ -41,7 +41,7 @@ pub enum Shortfall {
 }
 
 /// One intent, as it stands for one NPC in the present run.
-struct Watch {
+struct NpcWatch {
     npc: usize,
     /// One for each of the intent's signs.
     sensors: Vec<Sensor>,
@@ -53,16 +53,16 @@ struct Watch {
     steps_done: usize,
 }
 
-struct Watched {
+struct IntentWatch {
     intent: Intent,
-    watches: Vec<Watch>,
+    watches: Vec<NpcWatch>,
     /// Whether any run so far could have broken it.
     is_tried: bool,
 }
 
 /// Watches all the runs of one scenario.
 pub(crate) struct Judge {
-    intents: Vec<Watched>,
+    intents: Vec<IntentWatch>,
     breach: Option<Breach>,
 }
 
@@ -74,7 +74,7 @@ pub fn intent_problems(simulation: &Simulation, file: &SourceFile) -> Vec<Proble
     problems
 }
 
-fn watches(intent: &Intent, simulation: &Simulation) -> Result<Vec<Watch>, Box<Problem>> {
+fn npc_watches(intent: &Intent, simulation: &Simulation) -> Result<Vec<NpcWatch>, Box<Problem>> {
     let refuse = |message: &str| Box::new(Problem::error("", message));
     match intent {
         Intent::Within { seconds, .. } if *seconds < 0.0 => return Err(refuse("a time can't be negative")),
@@ -87,7 +87,13 @@ fn watches(intent: &Intent, simulation: &Simulation) -> Result<Vec<Watch>, Box<P
     };
     let watch = |npc| {
         let sensors = intent.signs().into_iter().map(|sign| Sensor::new(sign, npc, simulation));
-        Ok(Watch { npc, sensors: sensors.collect::<Result<_, _>>()?, readings: Vec::new(), since: None, steps_done: 0 })
+        Ok(NpcWatch {
+            npc,
+            sensors: sensors.collect::<Result<_, _>>()?,
+            readings: Vec::new(),
+            since: None,
+            steps_done: 0,
+        })
     };
     npcs.into_iter().map(watch).collect()
 }
@@ -97,8 +103,8 @@ impl Judge {
     pub fn new(simulation: &Simulation, file: &str, problems: &mut Vec<Problem>) -> Self {
         let mut intents = Vec::new();
         for (index, intent) in simulation.scenario().intents.iter().enumerate() {
-            match watches(intent, simulation) {
-                Ok(watches) => intents.push(Watched { intent: intent.clone(), watches, is_tried: false }),
+            match npc_watches(intent, simulation) {
+                Ok(watches) => intents.push(IntentWatch { intent: intent.clone(), watches, is_tried: false }),
                 Err(cause) => {
                     let mut problem = Problem::error(file, cause.message).in_field(&["intents", &index.to_string()]);
                     problem.fix = cause.fix;
@@ -116,7 +122,7 @@ impl Judge {
     /// Takes in the tick that `simulation` has just run.
     pub fn watch(&mut self, simulation: &mut Simulation, tick: &Tick) {
         for index in 0..self.intents.len() {
-            if let Some((npc, shortfall)) = self.intents[index].watch(simulation, tick) {
+            if let Some((npc, shortfall)) = self.intents[index].breach_in(simulation, tick) {
                 self.note(index, simulation.scenario().seed, tick.number, npc, shortfall);
             }
         }
@@ -154,9 +160,9 @@ impl Judge {
     }
 }
 
-impl Watched {
+impl IntentWatch {
     /// The NPC that broke the intent in this tick, and how.
-    fn watch(&mut self, simulation: &mut Simulation, tick: &Tick) -> Option<(usize, Shortfall)> {
+    fn breach_in(&mut self, simulation: &mut Simulation, tick: &Tick) -> Option<(usize, Shortfall)> {
         let mut breach = None;
         for watch in &mut self.watches {
             let readings = watch.sensors.iter_mut().map(|sensor| sensor.read(simulation, tick, watch.npc)).collect();
@@ -169,7 +175,7 @@ impl Watched {
                         watch.since.get_or_insert(tick.number);
                     }
                     // No NPC looks in every tick, so a glimpse that is over before the time is up asks for nothing.
-                    if matches!(of, Some(Sign::Sees(_))) && watch.readings == [false, false] {
+                    if matches!(of, Some(Sign::Sees(_))) && !watch.readings.contains(&true) {
                         watch.since = None;
                     }
                     let was_due = watch.since.is_some();
@@ -179,7 +185,8 @@ impl Watched {
                 }
                 Intent::Never { .. } => {
                     let is_during = watch.readings.get(1).is_none_or(|&reading| reading);
-                    self.is_tried |= is_during;
+                    self.is_tried =
+                        self.is_tried || is_during && watch.sensors[0].could_be_so(simulation, tick, watch.npc);
                     (is_during && watch.readings[0]).then_some(Shortfall::Happened)
                 }
                 Intent::InOrder { steps, .. } => {
@@ -197,7 +204,7 @@ impl Watched {
     fn count_npcs(&mut self, simulation: &Simulation) -> Option<(usize, Shortfall)> {
         let Intent::AtMost { count, .. } = self.intent else { return None };
         let npcs: Vec<usize> = self.watches.iter().filter(|watch| watch.readings[0]).map(|watch| watch.npc).collect();
-        self.is_tried |= count == 0 || !npcs.is_empty();
+        self.is_tried |= self.watches.len() > count as usize && (count == 0 || !npcs.is_empty());
         let one_too_many = *npcs.get(count as usize)?;
         let names = npcs.iter().filter_map(|&npc| simulation.npc_names().nth(npc));
         Some((one_too_many, Shortfall::TooMany(names.map(ToString::to_string).collect())))
@@ -218,7 +225,7 @@ impl Watched {
     }
 }
 
-impl Watch {
+impl NpcWatch {
     /// Whether the first sign has just come to be so, given the readings of the tick `before`.
     fn has_begun(&self, before: &[bool]) -> bool {
         self.readings[0] && (self.sensors[0].is_momentary() || before.first() != Some(&true))

@@ -1,7 +1,7 @@
 //! Tells whether one sign is so for one NPC.
 
 use regraft::{Event, NodeRef, NodeStatus, Problem};
-use regraft_formats::{NodeAddress, Sign, did_you_mean};
+use regraft_formats::{NodeAddress, Sign, Sources, did_you_mean};
 
 use crate::simulation::Probe;
 use crate::{AgentTick, Simulation, Tick};
@@ -64,10 +64,31 @@ impl Sensor {
         }
     }
 
+    /// False for a node of a tree that this NPC doesn't have, and for the sight of an NPC that has no vision cone.
+    pub fn could_be_so(&self, simulation: &Simulation, tick: &Tick, npc: usize) -> bool {
+        match self {
+            Self::Runs(node) | Self::Ends(node, _) => can_run(&tick.npcs[npc], &node.tree, simulation.sources()),
+            Self::Sees(_) => simulation
+                .npc_names()
+                .nth(npc)
+                .and_then(|name| tick.stage.find(name))
+                .is_some_and(|thing| tick.stage.things[thing].sight.is_some()),
+            Self::When(_) | Self::Event(_) => true,
+        }
+    }
+
     /// Whether it tells of a moment, so that two ticks in a row are two happenings.
     pub fn is_momentary(&self) -> bool {
         matches!(self, Self::Ends(..) | Self::Event(_))
     }
+}
+
+/// Whether the NPC has `tree` mounted, or has a tree with an argument that names it, as a call or a swap does.
+fn can_run(tick: &AgentTick, tree: &str, sources: &Sources) -> bool {
+    let mounted = || tick.view.trees.iter().map(|copy| &*copy.tree);
+    let mut nodes = mounted().filter_map(|name| sources.tree(name)).flat_map(|doc| doc.nodes());
+    mounted().any(|name| name == tree)
+        || nodes.any(|node| node.args.keys().any(|param| node.text_arg(param) == Some(tree)))
 }
 
 fn is_at(node: &NodeRef, address: &NodeAddress) -> bool {

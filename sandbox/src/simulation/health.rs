@@ -24,9 +24,11 @@ impl Simulation {
             if damage == 0.0 {
                 continue;
             }
-            let left = (before - damage).clamp(0.0, f64::MAX);
             let is_int = matches!(key, Some(Value::Int(_)));
-            let left = if is_int { left.round() } else { left };
+            // An int loses whole points, and the rest waits for more.
+            let dealt = if is_int { damage.trunc() } else { damage };
+            actor.damage = if dealt.is_finite() { damage - dealt } else { 0.0 };
+            let left = (before - dealt).clamp(0.0, f64::MAX);
             actor.set_health(left);
             if let Some(agent) = agent {
                 // This fails only for an NPC whose health is the scene's, and no key.

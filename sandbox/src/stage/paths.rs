@@ -1,12 +1,14 @@
 //! Walking around walls.
 
+use std::cell::{OnceCell, RefCell};
 use std::f64::consts::FRAC_PI_4;
+use std::rc::Rc;
 
 use glam::DVec2;
 use pathfinding::directed::astar::astar;
 use regraft_formats::{Property, ThingKind};
 
-use super::walls::{Passer, corners_around};
+use super::walls::{Passer, Walls, corners_around};
 use super::{CLEARANCE, Goal, Stage};
 
 /// Metres a second, for whoever an event sends somewhere.
@@ -20,6 +22,43 @@ pub(crate) enum Walk {
     OnItsWay,
     Arrived,
     NoWay,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Step {
+    Start,
+    /// With its index in [`Map::points`].
+    Turn(usize),
+    End,
+}
+
+/// The places at which a way may turn, and which of them can be walked between.
+struct Map {
+    walls: Walls,
+    points: Vec<DVec2>,
+    /// One for each point, worked out when a search first gets there.
+    neighbours: Vec<OnceCell<Vec<usize>>>,
+}
+
+impl Map {
+    /// Walls seldom change from one walk to the next, so the last map is kept.
+    fn of(walls: Walls, points: Vec<DVec2>) -> Rc<Self> {
+        thread_local!(static LAST: RefCell<Option<Rc<Map>>> = const { RefCell::new(None) });
+        LAST.with_borrow_mut(|last| {
+            last.take_if(|map| map.walls != walls || map.points != points);
+            last.get_or_insert_with(|| Rc::new(Self { neighbours: vec![OnceCell::new(); points.len()], walls, points }))
+                .clone()
+        })
+    }
+
+    fn in_view_of(&self, from: DVec2) -> Vec<usize> {
+        let is_in_view = |point: DVec2| self.walls.is_clear(from, point) && !self.walls.touch(point);
+        (0..self.points.len()).filter(|&index| is_in_view(self.points[index])).collect()
+    }
+
+    fn neighbours(&self, index: usize) -> &[usize] {
+        self.neighbours[index].get_or_init(|| self.in_view_of(self.points[index]))
+    }
 }
 
 /// The search needs whole numbers.
@@ -56,19 +95,28 @@ impl Stage {
 
     /// The turns of the shortest way between two points. None if walls bar every way.
     fn find_turns(&self, from: DVec2, to: DVec2) -> Option<Vec<DVec2>> {
-        const START: usize = 0;
-        const END: usize = 1;
         let walls = self.walls(Passer::Walker, from);
         if walls.is_clear(from, to) {
             return Some(Vec::new());
         }
-        let points = [vec![from, to], self.turning_points()].concat();
-        let onward = |&here: &usize| {
-            let in_view = (END..points.len()).filter(|&next| walls.is_clear(points[here], points[next]));
-            in_view.map(|next| (next, micrometres(points[here], points[next]))).collect::<Vec<_>>()
+        let map = Map::of(walls, self.turning_points());
+        let place = |step: Step| match step {
+            Step::Start => from,
+            Step::Turn(index) => map.points[index],
+            Step::End => to,
         };
-        let (path, _length) = astar(&START, onward, |&here| micrometres(points[here], to), |&here| here == END)?;
-        Some(path[1..path.len() - 1].iter().map(|&turn| points[turn]).collect())
+        let onward = |&here: &Step| {
+            let turns = match here {
+                Step::Turn(index) => map.neighbours(index).to_vec(),
+                Step::Start | Step::End => map.in_view_of(place(here)),
+            };
+            let end = map.walls.is_clear(place(here), to).then_some(Step::End);
+            let steps = end.into_iter().chain(turns.into_iter().map(Step::Turn));
+            steps.map(move |next| (next, micrometres(place(here), place(next))))
+        };
+        let (path, _length) =
+            astar(&Step::Start, onward, |&here| micrometres(place(here), to), |&here| here == Step::End)?;
+        Some(path[1..path.len() - 1].iter().map(|&turn| place(turn)).collect())
     }
 
     /// Moves `who` up to `step` along the shortest way to `goal`.

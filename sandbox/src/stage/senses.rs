@@ -28,7 +28,7 @@ pub struct Sight {
 
 impl Stage {
     /// Whether no wall stands between two things.
-    pub(crate) fn is_in_sight(&self, a: usize, b: usize) -> bool {
+    pub fn is_in_sight(&self, a: usize, b: usize) -> bool {
         let [from, to] = [a, b].map(|thing| self.things[thing].at());
         self.walls(Passer::Sight, from).is_clear(from, to)
     }

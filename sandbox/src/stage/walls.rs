@@ -22,6 +22,7 @@ pub(super) enum Passer {
 /// The two ends of one straight piece of wall.
 type Line = [DVec2; 2];
 
+#[derive(Clone, PartialEq)]
 pub(super) struct Walls(Vec<Line>);
 
 impl Walls {
@@ -32,6 +33,12 @@ impl Walls {
 
     pub fn is_clear(&self, from: DVec2, to: DVec2) -> bool {
         self.0.iter().all(|&wall| crossing(from, to, wall).is_none())
+    }
+
+    /// A way that turned on a wall could go on through it.
+    pub fn touch(&self, point: DVec2) -> bool {
+        // Each wall is level or upright.
+        self.0.iter().any(|&[start, end]| point.distance(point.clamp(start.min(end), start.max(end))) < 1e-6)
     }
 
     pub fn ends(&self) -> impl Iterator<Item = DVec2> {

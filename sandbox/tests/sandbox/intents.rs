@@ -63,6 +63,12 @@ fn at_most_counts_the_npcs_of_one_tick() {
 fn an_intent_that_no_run_puts_to_the_test_fails() {
     let never = json!({ "never": { "what": runs("work"), "while": { "when": "stamina < 0" } } });
     assert_eq!(verdict(worker(), never), "seed 0, tick 16: Untried");
+    let elsewhere = json!({ "never": { "what": { "runs": { "tree": "other", "node": "nap" } } } });
+    assert_eq!(verdict(worker().subtree("other", json!({}), "rest#nap"), elsewhere), "seed 0, tick 16: Untried");
+    let blind = worker().things(json!({ "you": { "kind": "player", "at": [9, 5] } }));
+    assert_eq!(verdict(blind, json!({ "never": { "what": { "sees": "you" } } })), "seed 0, tick 16: Untried");
+    let alone = json!({ "at_most": { "count": 2, "what": runs("rest") } });
+    assert_eq!(verdict(worker(), alone), "seed 0, tick 16: Untried");
 }
 
 #[test]

@@ -47,6 +47,10 @@ fn a_walk_to_a_point_goes_round_a_wall_and_fails_when_there_is_no_way() {
 
     let across = json!({ "wall": { "kind": "wall", "at": [5, 5], "size": [0.4, 10] } });
     assert_eq!(yard("walk_to_point(point: [8, 5])", across).did(1), ["walk_to_point: failure"]);
+    // The turning point off this wall's corner lies on the house's side.
+    let house = json!({ "house": { "kind": "building", "at": [12, 7], "size": [4, 4] },
+        "wall": { "kind": "wall", "at": [8.4, 6], "size": [2, 0.4] } });
+    assert_eq!(yard("walk_to_point(point: [12, 7])", house).did(1), ["walk_to_point: failure"]);
 }
 
 #[test]
@@ -83,4 +87,7 @@ fn damage_to_an_npc_comes_off_its_health_key() {
     let project = project.events(json!([hurt(2), hurt(3)]));
     assert_eq!(key(&project.at(2), "health"), 20);
     assert_eq!(project.did(4)[2..], ["", ""]);
+    let scratches: Vec<_> =
+        (1..=6).map(|tick| json!({ "tick": tick, "change": { "guard": { "hurt": 0.5 } } })).collect();
+    assert_eq!(key(&project.events(json!(scratches)).at(6), "health"), 47);
 }

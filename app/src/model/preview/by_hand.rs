@@ -36,7 +36,7 @@ impl Preview {
 
     fn add_events(&mut self, workspace: &mut Workspace, events: Vec<ScenarioEvent>) -> Edit<Option<String>> {
         self.finish_restart();
-        if self.edited_scenario(workspace).as_ref() != self.scenario() {
+        if self.edited_scenario(workspace).as_deref() != self.scenario() {
             self.replay(workspace);
         }
         let file = self.scenario_file(workspace.sources()).ok_or_else(not_running)?;
@@ -56,7 +56,7 @@ impl Preview {
             Ok(())
         })?;
         // The run has the event already, and needn't start again for it.
-        self.subject = Some(Subject::Scenario(path.to_owned()));
+        self.go_on_as(path);
         self.file = self.scenario_file(workspace.sources());
         if was_current {
             self.revision = workspace.revision();
@@ -105,7 +105,7 @@ impl Preview {
             sources.insert(SourceFile::unsaved(file.path(), Document::Scenario(scenario)));
             Ok(())
         })?;
-        self.subject = Some(Subject::Scenario(file.path().to_owned()));
+        self.go_on_as(file.path());
         Ok(())
     }
 
@@ -118,6 +118,10 @@ impl Preview {
             ScenarioDoc { ticks: self.tick_number(), expect: Vec::new(), ..run.simulation().scenario().clone() };
         if self.subject != Some(Subject::Scenario(path.to_owned())) {
             scenario = scenario.without_checks();
+        } else if let Some(stored) = self.scenario().filter(|stored| !stored.intents.is_empty()) {
+            // Its intents need the run that they were written for.
+            scenario.seed = stored.seed;
+            scenario.ticks = scenario.ticks.max(stored.ticks);
         }
         scenario.events.retain(|event| event.tick <= scenario.ticks);
         let file = SourceFile::unsaved(path, Document::Scenario(scenario.clone()));
@@ -125,7 +129,7 @@ impl Preview {
             |problems: Vec<Problem>| problems.first().map(|problem| problem.message.clone()).unwrap_or_default();
         let mut rerun = Simulation::new(workspace.sources().clone(), &file).map_err(first_cause)?;
         let mut ticks = vec![rerun.state_as_tick()];
-        ticks.extend((0..scenario.ticks).map(|_| rerun.step()));
+        ticks.extend((0..self.tick_number()).map(|_| rerun.step()));
         scenario.expect = expectations(ticks.iter(), self.npc, self.npc_name().as_deref());
         Ok(scenario)
     }

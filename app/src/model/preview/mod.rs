@@ -6,6 +6,7 @@ mod sync;
 mod transport;
 mod why;
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -38,6 +39,8 @@ pub enum Subject {
 
 pub struct Preview {
     subject: Option<Subject>,
+    /// What was previewed before an edit made the present scenario. Undoing that edit goes back to it.
+    made_from: Option<Subject>,
     /// The scenario as it was when the run started.
     file: Option<Arc<SourceFile>>,
     run: Result<History, Vec<Problem>>,
@@ -92,6 +95,7 @@ impl Preview {
     pub fn new(wake: Wake) -> Self {
         Self {
             subject: None,
+            made_from: None,
             file: None,
             run: Err(Vec::new()),
             restart: None,
@@ -136,8 +140,11 @@ impl Preview {
     }
 
     /// The scenario as it is being edited, which during a drag is ahead of the run's.
-    pub fn edited_scenario(&self, workspace: &Workspace) -> Option<ScenarioDoc> {
-        self.scenario_file(workspace.sources())?.scenario().cloned()
+    pub fn edited_scenario<'a>(&self, workspace: &'a Workspace) -> Option<Cow<'a, ScenarioDoc>> {
+        match self.subject.as_ref()? {
+            Subject::Scenario(path) => workspace.sources().get(path)?.scenario().map(Cow::Borrowed),
+            Subject::Tree(tree) => Some(Cow::Owned(ScenarioDoc::new(tree))),
+        }
     }
 
     pub fn tick_number(&self) -> u64 {
@@ -260,9 +267,17 @@ impl Preview {
     pub fn choose_with_seed(&mut self, workspace: &Workspace, subject: Subject, seed: Option<u64>) {
         self.leave_feed();
         self.seed = seed;
-        self.subject = Some(subject);
+        self.made_from = self.subject.replace(subject);
         self.npc = 0;
         self.reset(workspace);
+    }
+
+    /// Goes on with the same run, as the scenario at `path`.
+    fn go_on_as(&mut self, path: &str) {
+        let subject = Some(Subject::Scenario(path.to_owned()));
+        if self.subject != subject {
+            self.made_from = std::mem::replace(&mut self.subject, subject);
+        }
     }
 
     /// Makes sure that the preview is of something that runs `tree`. A run that has started is only left if `insists`.

@@ -111,6 +111,9 @@ impl Preview {
     /// At tick 0 edits show at once, and later by a replay. A run that is playing goes on as a game does: it takes
     /// trees when they are saved, but archetypes and the rest of the project file at once.
     fn take_edits(&mut self, workspace: &Workspace) -> Option<Reload> {
+        if self.scenario_file(workspace.sources()).is_none() && self.made_from.is_some() {
+            self.subject = self.made_from.take();
+        }
         let scenario = self.scenario_file(workspace.sources());
         let is_same_scenario = scenario.as_ref().and_then(|file| file.scenario()) == self.scenario();
         if !self.has_started() && is_same_scenario {

@@ -1,5 +1,7 @@
 //! Making scenarios and tests, and changing their events and intents.
 
+use std::borrow::Cow;
+
 use regraft_formats::{Document, FileKind, Intent, NodeAddress, ScenarioDoc, ScenarioEvent, Sign, SourceFile};
 use regraft_sandbox::{Stage, TestOutcome};
 
@@ -70,7 +72,7 @@ pub fn new(editor: &mut Editor) {
 }
 
 pub fn duplicate(editor: &mut Editor) {
-    let Some(scenario) = editor.preview.edited_scenario(&editor.workspace) else { return };
+    let Some(scenario) = editor.preview.edited_scenario(&editor.workspace).map(Cow::into_owned) else { return };
     let title = tr!("Duplicate the scenario");
     editor.ask_for_text(
         Prompt::for_file(title.clone()).suggesting(name_after_subject(editor, "")),
@@ -110,8 +112,11 @@ pub fn add_intent(editor: &mut Editor, rule: Rule) -> Edit {
     let runs = Sign::Runs(NodeAddress { tree: tree.name().to_owned(), node: node.id.clone() });
     editor.preview.leave_feed();
     editor.preview_open_tree();
-    let mut test =
-        editor.preview.edited_scenario(&editor.workspace).ok_or_else(|| tr!("The preview isn't running."))?;
+    let mut test = editor
+        .preview
+        .edited_scenario(&editor.workspace)
+        .ok_or_else(|| tr!("The preview isn't running."))?
+        .into_owned();
     let was_test = test.is_test();
     let npc = editor.preview.followed_name().filter(|_| editor.preview.npc() > 0).map(str::to_owned);
     let part = ScenarioPart::Intent(put_intent(&mut test, rule, runs, npc));

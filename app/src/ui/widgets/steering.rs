@@ -62,7 +62,9 @@ pub struct Steering {
 impl Steering {
     /// While it isn't `listening`, no key counts as held.
     pub fn by_keys(&mut self, ui: &Ui, stage: &Stage, is_listening: bool) -> Vec<ScenarioEvent> {
-        let Some(player) = stage.player() else { return Vec::new() };
+        let Some(player) = stage.player().filter(|&player| !stage.things[player].is(Property::Down)) else {
+            return Vec::new();
+        };
         let is_listening = is_listening && !ui.input(|input| input.modifiers.command);
         let is_held = |keys: &[Key; 2]| is_listening && ui.input(|input| keys.iter().any(|&key| input.key_down(key)));
         let direction = WAYS.iter().filter(|(keys, _)| is_held(keys)).fold(Vec2::ZERO, |sum, (_, way)| sum + *way);
@@ -87,6 +89,7 @@ impl Steering {
 fn strike(stage: &Stage, player: usize) -> Option<ScenarioEvent> {
     let distance = |at: [f64; 2]| point(at).distance(point(stage.things[player].thing.at));
     let npcs = stage.things.iter().filter(|actor| actor.thing.kind == ThingKind::Npc);
+    let npcs = npcs.filter(|npc| stage.find(&npc.name).is_some_and(|npc| stage.is_in_sight(player, npc)));
     let targets =
         npcs.filter(|npc| npc.health.is_some() && !npc.is(Property::Down) && distance(npc.thing.at) <= STRIKE_METRES);
     let nearest = targets.min_by(|a, b| distance(a.thing.at).total_cmp(&distance(b.thing.at)))?;

@@ -55,7 +55,9 @@ impl Handles<'_> {
 
     fn take_click(&mut self, response: &Response, stage: &Stage, index: usize) {
         let name = stage.things[index].name.to_string();
-        if let Some(event) = steering::by_pointer(response, stage, self.to_screen, false) {
+        if let Some(event) =
+            steering::by_pointer(response, stage, self.to_screen, false).filter(|_| self.run.preview.is_playing)
+        {
             self.actions.intervene(event);
         }
         if !response.clicked() {

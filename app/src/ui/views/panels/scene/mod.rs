@@ -26,6 +26,8 @@ const BAR_HEIGHT: f32 = 24.0;
 pub struct ScenePanel {
     tool: Tool,
     steering: Steering,
+    /// The tick that was showing in the last frame.
+    last_tick: u64,
 }
 
 impl ScenePanel {
@@ -64,6 +66,10 @@ impl ScenePanel {
         let mut stage = history.map_or_else(|| Stage::new(scenario.scene.as_ref()), stage_with_upcoming_changes);
         let to_screen = fit_into(&stage, world);
         let ground = named(ui.interact(world, ui.id().with("ground"), Sense::click_and_drag()), &tr!("Ground"));
+        // A key that is still held after a reset must not end the walk that the scenario has from there.
+        if std::mem::replace(&mut self.last_tick, preview.tick_number()) > preview.tick_number() {
+            self.steering = Steering::default();
+        }
         let is_steering = self.steer(ui, &ground, &stage, preview.is_playing, actions);
         Handles { to_screen, tool: self.tool, run, actions }.show(ui, &mut stage);
 
@@ -83,12 +89,12 @@ impl ScenePanel {
         if self.tool == Tool::Select && !preview.is_playing && ground.clicked() {
             actions.push(PreviewAction::SelectPart(None));
         }
-        let makes_noise = self.tool == Tool::Noise || (self.tool == Tool::Select && preview.is_playing);
+        let is_in_play = self.tool == Tool::Noise || (self.tool == Tool::Select && preview.is_playing);
         if self.tool != Tool::Select
             && (ground.secondary_clicked() || ui.input(|input| input.key_pressed(egui::Key::Escape)))
         {
             self.tool = Tool::Select;
-        } else if let Some(event) = steering::by_pointer(&ground, &stage, to_screen, makes_noise) {
+        } else if let Some(event) = steering::by_pointer(&ground, &stage, to_screen, true).filter(|_| is_in_play) {
             actions.intervene(event);
         }
         self.tool.use_on(ui, &ground, &picture, run, actions);
