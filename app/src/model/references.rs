@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_formats::{
-    Direction, Document, ParamType, ProjectDoc, RenamedInTree, ScenarioDoc, SourceFile, Sources, TreeDoc, Type,
-    old_names, tree_name,
+    Direction, Document, Noise, ParamType, ProjectDoc, RenamedInTree, ScenarioDoc, ScenarioEvent, SourceFile, Sources,
+    TreeDoc, Type, old_names, tree_name,
 };
 
 use super::Edit;
@@ -82,12 +82,27 @@ pub fn rename(sources: &mut Sources, kinds: &Kinds, symbol: &Symbol, new: &str) 
         return Ok(());
     }
     ensure_name_is_free(sources, kinds, symbol, new)?;
+    ensure_no_scene_needs(sources, symbol)?;
     let renamer = Renamer::new(sources, kinds, symbol, new);
     let changed: Vec<SourceFile> = sources.files().filter_map(|file| renamer.renamed_file(file)).collect();
     for file in changed {
         sources.insert(file);
     }
     Ok(())
+}
+
+/// The sandbox knows a noise, its place and an NPC's health by their names.
+fn ensure_no_scene_needs(sources: &Sources, symbol: &Symbol) -> Edit {
+    let needs_it = |event: &ScenarioEvent| match symbol {
+        Symbol::Event(name) => event.noise.is_some() && name == Noise::EVENT,
+        Symbol::EventValue { event: of, name } => event.noise.is_some() && of == Noise::EVENT && name == Noise::PLACE,
+        Symbol::Key(name) => name == "health" && event.change.values().any(|change| change.hurt.is_some()),
+        _ => false,
+    };
+    match sources.files().find(|file| file.scenario().is_some_and(|scenario| scenario.events.iter().any(needs_it))) {
+        Some(file) => Err(tr!("The scene of {0} knows {1} by that name.", file.path(), symbol.name())),
+        None => Ok(()),
+    }
 }
 
 /// Refuses a `new` name that isn't valid, or that something else has where `symbol` is visible.

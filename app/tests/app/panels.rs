@@ -100,6 +100,15 @@ fn rename_the_samples(kept_names: &[&str], must_pass: fn(&regraft_formats::Scena
     let it = Designer::with_samples();
     let (mut sources, kinds) = (it.editor().workspace.sources().clone(), it.editor().workspace.kinds());
     let project = sources.project().unwrap().clone();
+    let refusal = rename(&mut sources, kinds, &Symbol::Event("noise".to_owned()), "sound").unwrap_err();
+    assert_eq!(refusal, "The scene of scenarios/stealth_chase.scenario.json knows noise by that name.");
+    for file in sources
+        .clone()
+        .files()
+        .filter(|file| file.scenario().is_some_and(|it| !it.intents.is_empty() && !must_pass(it)))
+    {
+        sources.remove(file.path());
+    }
     let mut symbols = std::collections::BTreeMap::new();
     for (file, tree) in sources.files().filter_map(|file| Some((file.path().to_owned(), file.tree()?))) {
         for key in regraft_app::model::keys::visible(tree, &project) {

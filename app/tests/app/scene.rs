@@ -149,6 +149,7 @@ fn an_event_outlasts_a_reset_replays_after_an_edit_and_can_be_dragged_and_delete
     assert_eq!(scenario(&it).events[0].tick, 10);
     it.must_see("Node: Walk to post, Running");
     it.press(Key::Delete);
+    it.press(Key::Delete);
     assert_eq!(scenario(&it).events, []);
     assert!(it.shape().contains("Look around"));
 }

@@ -148,13 +148,15 @@ fn a_very_large_tree_is_laid_out_as_a_page() {
 }
 
 #[test]
-fn coverage_follows_a_renamed_tree() {
+fn coverage_follows_a_renamed_tree_and_says_nothing_of_newer_nodes() {
     let mut it =
         Designer::with(&[("guard.tree.json", guard()), ("a.scenario.json", json!({ "format": 1, "tree": "guard" }))]);
     it.press(Key::F6);
     it.click_with(it.rect("guard").center(), PointerButton::Secondary, Modifiers::NONE, 1);
     it.click("Rename or move…");
     it.answer("sentry");
+    it.select("Log");
+    it.add("wait 9");
     let unreached: Vec<_> = it.labels().into_iter().filter(|label| label.starts_with("Never reached")).collect();
     assert_eq!(unreached, ["Never reached: Log sentry"]);
 }

@@ -74,7 +74,11 @@ pub fn duplicate(editor: &mut Editor) -> Edit {
 
 pub fn delete(editor: &mut Editor) -> Edit {
     match editor.selected_part.take() {
-        Some(part) => super::scenario::delete_part(editor, &part),
+        Some(part) => {
+            // A second press must not go on to the nodes that were selected before.
+            editor.select([]);
+            super::scenario::delete_part(editor, &part)
+        }
         None => remove_selection(editor, &tr!("Delete")),
     }
 }

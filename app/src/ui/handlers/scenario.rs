@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use regraft_formats::{Document, FileKind, Intent, NodeAddress, ScenarioDoc, ScenarioEvent, Sign, SourceFile};
-use regraft_sandbox::{Stage, TestOutcome};
+use regraft_formats::{
+    Document, FileKind, Intent, NodeAddress, ScenarioDoc, ScenarioEvent, Sign, SourceFile, tree_file,
+};
+use regraft_sandbox::{Shortfall, Stage, TestOutcome};
 
 use crate::model::preview::Subject;
 use crate::model::scenario_edit::{self, free_path, stem};
@@ -209,6 +211,15 @@ pub fn open_failure(editor: &mut Editor, path: String) {
             editor.preview.follow_npc(breach.npc);
             editor.preview.run_to(&editor.workspace, breach.tick);
             editor.show_previewed_tree();
+            let signs = breach.intent.signs();
+            let at_fault = match (&breach.shortfall, &*breach.intent) {
+                (Shortfall::Missing(step), _) => signs.get(*step),
+                (_, Intent::Within { .. }) => signs.last(),
+                _ => signs.first(),
+            };
+            if let Some(NodeAddress { tree, node }) = at_fault.and_then(|sign| sign.node()) {
+                editor.show_node(&tree_file(tree), Some(node.clone()));
+            }
             editor.select_part(ScenarioPart::Intent(breach.index));
         }
         Some(TestOutcome::Failed(mismatch)) => {

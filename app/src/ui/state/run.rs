@@ -71,6 +71,12 @@ impl<'a> Run<'a> {
         self.preview.statuses().in_tree(self.mount_of(tree)?, &tree.name().into())
     }
 
+    /// The project's problems, and then those that only the preview has found.
+    pub fn all_problems(self) -> Vec<&'a Problem> {
+        let checked = self.workspace.problems();
+        checked.iter().chain(self.scenario_problems().filter(|problem| !checked.contains(problem))).collect()
+    }
+
     /// What is wrong with the previewed scenario itself.
     pub fn scenario_problems(self) -> impl Iterator<Item = &'a Problem> {
         self.preview.problems().iter().filter(|problem| FileKind::of(&problem.file) == Some(FileKind::Scenario))

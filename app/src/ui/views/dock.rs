@@ -69,7 +69,7 @@ impl Dock {
     }
 
     /// `problems` are counted in the title of their panel.
-    pub(super) fn show(&mut self, ui: &mut Ui, problems: &[Problem], show_pane: impl FnMut(&mut Ui, Pane)) {
+    pub(super) fn show(&mut self, ui: &mut Ui, problems: &[&Problem], show_pane: impl FnMut(&mut Ui, Pane)) {
         self.give_panes_tabs();
         self.0.ui(&mut DockBehavior { palette: theme::palette(ui), problems, show_pane }, ui);
     }
@@ -97,7 +97,7 @@ impl Dock {
 
 struct DockBehavior<'a, ShowPane> {
     palette: &'a Palette,
-    problems: &'a [Problem],
+    problems: &'a [&'a Problem],
     show_pane: ShowPane,
 }
 

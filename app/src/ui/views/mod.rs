@@ -59,7 +59,7 @@ impl Views {
         let bar = Frame::new().fill(theme::palette(ui).bar).inner_margin(Margin::symmetric(8, 4));
         Panel::top("menu").frame(bar).show(ui, |ui| menu_bar::show(ui, documents, run, game, settings, actions));
         CentralPanel::no_frame().show(ui, |ui| {
-            self.dock.show(ui, documents.workspace.problems(), |ui, pane| self.panes.show(ui, pane, shown, actions));
+            self.dock.show(ui, &run.all_problems(), |ui, pane| self.panes.show(ui, pane, shown, actions));
         });
         // A field that was asked for and wasn't drawn must not take the keyboard later.
         self.panes.focus = None;

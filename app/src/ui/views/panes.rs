@@ -38,8 +38,8 @@ impl Panes {
         let available = Availability::new(documents, run);
         match pane {
             Pane::Canvas => {
-                let shaded_coverage = tests.filter(|tests| tests.shades_unreached).map(|tests| &tests.coverage);
-                self.canvas.show(ui, documents, Annotations { run, comparison, shaded_coverage }, actions);
+                let shaded_tests = tests.filter(|tests| tests.shades_unreached);
+                self.canvas.show(ui, documents, Annotations { run, comparison, shaded_tests }, actions);
             }
             Pane::Palette => self.palette.show(ui, workspace.kinds(), actions),
             Pane::Outline => self.outline.show(ui, documents, run, actions),
@@ -57,7 +57,7 @@ impl Panes {
             Pane::GameNodes => self.game_nodes.show(ui, workspace, actions),
             Pane::Stubs => stubs::show(ui, workspace, run.preview, actions),
             Pane::Timeline => self.timeline.show(ui, workspace, run, actions),
-            Pane::Problems => problems::show(ui, documents, run.preview, actions),
+            Pane::Problems => problems::show(ui, documents, run, actions),
             Pane::Search => self.search.show(ui, workspace, &mut self.focus, actions),
             Pane::Tests => tests::show(ui, workspace, run, tests, actions),
             Pane::Changes => changes::show(ui, workspace, shown.shows_changes, comparison, actions),

@@ -3,7 +3,7 @@
 use egui::emath::TSTransform;
 use egui::{Key, Pos2, Response, Ui, Vec2};
 use regraft_formats::{Noise, Property, ScenarioEvent, ThingChange, ThingKind};
-use regraft_sandbox::Stage;
+use regraft_sandbox::{Actor, Stage};
 
 use crate::ui::look::stage::point;
 
@@ -21,6 +21,9 @@ const WAYS: [([Key; 2], Vec2); 4] = [
 /// What the keys and the mouse do on this stage.
 pub fn help(stage: &Stage) -> String {
     match stage.player() {
+        Some(player) if stage.things[player].is(Property::Down) => {
+            tr!("The player is down. Space: get up · Click: noise")
+        }
         Some(_) => tr!("WASD or right-click: walk · Click: noise · Space: strike"),
         None => tr!("Click: noise"),
     }
@@ -62,7 +65,7 @@ pub struct Steering {
 impl Steering {
     /// While it isn't `listening`, no key counts as held.
     pub fn by_keys(&mut self, ui: &Ui, stage: &Stage, is_listening: bool) -> Vec<ScenarioEvent> {
-        let Some(player) = stage.player().filter(|&player| !stage.things[player].is(Property::Down)) else {
+        let Some(player) = stage.player() else {
             return Vec::new();
         };
         let is_listening = is_listening && !ui.input(|input| input.modifiers.command);
@@ -79,10 +82,18 @@ impl Steering {
             matches!(event, egui::Event::Key { key: Key::Space, pressed: true, repeat: false, .. })
         };
         if is_listening && ui.input(|input| input.events.iter().any(is_strike)) {
-            events.extend(strike(stage, player));
+            let player_now = &stage.things[player];
+            events.extend(if player_now.is(Property::Down) { Some(get_up(player_now)) } else { strike(stage, player) });
         }
         events
     }
+}
+
+/// Gives someone who is down all their health back.
+fn get_up(actor: &Actor) -> ScenarioEvent {
+    let is = actor.thing.is.iter().copied().filter(|&property| property != Property::Down).collect();
+    let hurt = actor.health.map(|health| health.now - health.full);
+    change_event(&actor.name, ThingChange { is: Some(is), hurt, ..Default::default() })
 }
 
 /// Hurts the nearest NPC that is within reach.

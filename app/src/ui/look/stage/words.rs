@@ -99,7 +99,8 @@ impl StagePicture<'_> {
         let mut places = [0.0, -step, under, -2.0 * step, under + step]
             .into_iter()
             .map(|down| self.moved_inside(over.translate(vec2(0.0, down))));
-        let is_free = |rect: &Rect| !boxes.iter().any(|other| other.intersects(rect.shrink(0.5)));
+        let figure = self.bounds(index).shrink(self.radius() * 0.3);
+        let is_free = |rect: &Rect| !boxes.iter().chain([&figure]).any(|other| other.intersects(rect.shrink(0.5)));
         let rect = places.find(is_free).unwrap_or(self.moved_inside(over));
         painter.rect(rect, 5.0, fill, egui::Stroke::NONE, StrokeKind::Inside);
         painter.galley(rect.min + vec2(5.0, 1.5), galley, fill);

@@ -4,11 +4,11 @@ use egui_phosphor::regular as icon;
 use regraft::debug::Breakpoint;
 use regraft::{Event, NodeRef, NodeStatus, SlotState};
 use regraft_formats::{Node, Outcome, Role};
-use regraft_sandbox::{Coverage, StandIn, slot_summary};
+use regraft_sandbox::{StandIn, slot_summary};
 
 use crate::model::kinds::Kind;
 use crate::ui::look::theme::{Icon, Palette};
-use crate::ui::state::{Comparison, OpenTree, Run};
+use crate::ui::state::{Comparison, OpenTree, Run, TestRun};
 
 const MAX_CHANGES_MARKED: usize = 4;
 
@@ -18,7 +18,7 @@ pub struct Annotations<'a> {
     pub run: Run<'a>,
     pub comparison: Option<&'a Comparison>,
     /// Set if the nodes that no test reached are to be dimmed.
-    pub shaded_coverage: Option<&'a Coverage>,
+    pub shaded_tests: Option<&'a TestRun>,
 }
 
 pub struct Mark {
@@ -29,8 +29,10 @@ pub struct Mark {
 impl Annotations<'_> {
     pub fn is_unreached(self, tree: OpenTree, node: &Node) -> bool {
         // Dimming all of a tree that no test enters would say nothing.
-        let reached = self.shaded_coverage.and_then(|coverage| coverage.in_tree(tree.name(), tree.doc));
-        reached.is_some_and(|ids| !ids.contains(node.id.as_str()))
+        let Some(tests) = self.shaded_tests.filter(|tests| tests.had(tree.name(), tree.doc, &node.id)) else {
+            return false;
+        };
+        tests.coverage.in_tree(tree.name(), tree.doc).is_some_and(|reached| !reached.contains(node.id.as_str()))
     }
 
     pub fn marks(self, tree: OpenTree, node: &Node, palette: &Palette) -> Vec<Mark> {

@@ -206,6 +206,13 @@ impl ArgumentForm<'_> {
             None => {}
         }
 
+        if documents.selection.len() > 1 {
+            let ids = self.nodes_with(section, name);
+            let mut others = documents.selected_nodes().filter(|other| ids.contains(&other.id));
+            if others.any(|other| section.of(other).get(name) != section.of(node).get(name)) {
+                field(ui, "", "", |ui| ui.weak(tr!("The selected nodes differ in this.")));
+            }
+        }
         let problems: Vec<_> =
             self.problems.extract_if(.., |problem| problem.field == [section.field(), name]).collect();
         for problem in &problems {

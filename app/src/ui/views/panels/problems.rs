@@ -6,20 +6,15 @@ use regraft_formats::{FileKind, Problem, tree_name};
 
 use crate::language::{message_of, quoted, reworded};
 use crate::model::label::Label;
-use crate::model::preview::Preview;
 use crate::model::{Workspace, tree_edit};
 use crate::ui::actions::{Actions, ViewRequest};
 use crate::ui::look::theme;
-use crate::ui::state::{Documents, Pane, ScenarioPart};
+use crate::ui::state::{Documents, Pane, Run, ScenarioPart};
 use crate::ui::views::parts::problems::missing_keys_button;
 use crate::ui::widgets::{Row, empty, hint, rows};
 
-pub fn show(ui: &mut Ui, documents: Documents, preview: &Preview, actions: &mut Actions) {
-    let checked = documents.workspace.problems();
-    let is_only_in_preview =
-        |problem: &&Problem| FileKind::of(&problem.file) == Some(FileKind::Scenario) && !checked.contains(problem);
-    let mut problems: Vec<&Problem> = checked.iter().collect();
-    problems.extend(preview.problems().iter().filter(is_only_in_preview));
+pub fn show(ui: &mut Ui, documents: Documents, run: Run, actions: &mut Actions) {
+    let mut problems = run.all_problems();
     problems
         .sort_by_key(|problem| (!documents.tabs.is_active(&problem.file), problem.node.is_none(), problem.severity));
     if problems.is_empty() {

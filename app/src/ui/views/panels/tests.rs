@@ -12,7 +12,7 @@ use crate::model::label::Label;
 use crate::ui::actions::{Actions, FileAction, PreviewAction};
 use crate::ui::commands::Command;
 use crate::ui::look::theme::{self, Icon};
-use crate::ui::state::{Run, TestResult, TestRun};
+use crate::ui::state::{Run, ScenarioPart, TestResult, TestRun};
 use crate::ui::views::parts::names::scenario_title;
 use crate::ui::views::parts::sentence;
 use crate::ui::widgets::{Row, empty, rows};
@@ -30,7 +30,8 @@ pub fn show(ui: &mut Ui, workspace: &Workspace, run: Run, tests: Option<&TestRun
         let count = workspace.sources().files().filter(|file| file.scenario().is_some()).count();
         return empty(ui, &tr!("Scenarios to run: {0}. To add a test, right-click a node and choose Test.", count));
     };
-    let unreached = tests.coverage.unreached(workspace.sources());
+    let mut unreached = tests.coverage.unreached(workspace.sources());
+    unreached.retain(|(name, node)| workspace.sources().tree(name).is_some_and(|tree| tests.had(name, tree, &node.id)));
     rows(ui, tests.results.len() + unreached.len(), None, |ui, index| match tests.results.get(index) {
         Some(result) => show_result(ui, result, run, actions),
         None => {
@@ -71,9 +72,16 @@ fn show_result(ui: &mut Ui, result: &TestResult, run: Run, actions: &mut Actions
             let cause = tr!("Seed {0}, tick {1}: {2}", breach.seed, breach.tick, breach_text(breach, &render));
             (Icon::new(icon::X_CIRCLE, palette.error), format!("{} · {cause}", intent_text(&breach.intent, &render)))
         }
-        TestOutcome::Broken(problems) => {
-            (Icon::new(icon::WARNING_OCTAGON, palette.error), problems.first().map(message_of).unwrap_or_default())
-        }
+        TestOutcome::Broken(problems) => (
+            Icon::new(icon::WARNING_OCTAGON, palette.error),
+            problems
+                .first()
+                .map(|problem| match ScenarioPart::of(problem) {
+                    Some(ScenarioPart::Intent(index)) => tr!("Intent {0}: {1}", index + 1, message_of(problem)),
+                    _ => message_of(problem),
+                })
+                .unwrap_or_default(),
+        ),
     };
     if Row::new(icon, scenario_title(&result.path)).detail(&quoted(&detail)).show(ui).clicked() {
         if result.has_passed() {

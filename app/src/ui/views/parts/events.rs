@@ -70,7 +70,9 @@ fn change_texts(name: &str, change: &ThingChange) -> Vec<String> {
     let mut parts = Vec::new();
     parts.extend(change.at.map(|at| tr!("{0} is put at {1}", name, place_text(at))));
     parts.extend(change.walk_to.map(|to| tr!("{0} walks to {1}", name, place_text(to))));
-    parts.extend(change.hurt.map(|damage| tr!("{0} is hurt by {1}", name, damage)));
+    parts.extend(change.hurt.map(|damage| {
+        if damage < 0.0 { tr!("{0} is healed by {1}", name, -damage) } else { tr!("{0} is hurt by {1}", name, damage) }
+    }));
     if let Some(properties) = &change.is {
         let titles: Vec<_> = properties.iter().map(|&property| property_title(property)).collect();
         parts.push(format!("{name}: {}", if titles.is_empty() { tr!("(none)") } else { titles.join(", ") }));

@@ -154,6 +154,6 @@ fn edit_noise(ui: &mut Ui, noise: &mut Noise) {
     value::edit_pair(ui, &tr!("Place"), &mut noise.at);
     ui.horizontal(|ui| {
         noise.radius = value::number(ui, &tr!("Radius"), noise.radius).map_or(noise.radius, |radius| radius.max(0.0));
-        ui.weak(tr!("metres far"));
+        ui.weak(tr!("m of reach"));
     });
 }

@@ -89,7 +89,7 @@ impl ScenarioView<'_> {
                 field(ui, &tr!("At most"), &tr!("How many NPCs at once."), |ui| {
                     named(ui.add(DragValue::new(count).speed(0.05)), &tr!("At most"))
                 });
-                required(ui, &tr!("At once"), what);
+                required(ui, &tr!("NPCs where"), what);
             }
         }
     }

@@ -26,8 +26,8 @@ pub struct TimelinePanel {
     first_shown: f64,
     /// How many ticks the designer has zoomed to.
     zoom: Option<f64>,
-    /// The tick that it last scrolled to.
-    scrolled_to: u64,
+    /// The tick that it last scrolled to, and the workspace's revision then.
+    scrolled_to: (u64, u64),
 }
 
 /// Which ticks are in view, and where on screen.
@@ -70,7 +70,8 @@ impl TimelinePanel {
         // Tick 0 is the state before anything has run. Past the last event there is room to drag it into.
         let last = events.iter().map(|event| event.tick.saturating_add(event.tick / 8 + 2)).fold(newest, u64::max);
         let now = preview.tick_number();
-        let has_moved = std::mem::replace(&mut self.scrolled_to, now) != now;
+        let (last_tick, last_revision) = std::mem::replace(&mut self.scrolled_to, (now, workspace.revision()));
+        let has_moved = last_tick != now;
         let axis = self.place(&response, oldest.max(1)..=last, has_moved.then_some(now));
 
         let lanes = Lanes { painter: ui.painter_at(area), palette: theme::palette(ui), axis, run };
@@ -83,7 +84,7 @@ impl TimelinePanel {
             response.on_hover_text_at_pointer(text);
         }
         track::show(ui, events, axis, run, actions);
-        table::show(ui, axis.ticks(), has_moved, run, actions);
+        table::show(ui, axis.ticks(), has_moved || last_revision != workspace.revision(), run, actions);
     }
 
     /// Lets the wheel scroll and zoom within `all`, and brings the tick `to_reveal` into view.

@@ -63,7 +63,8 @@ fn show_row(ui: &mut Ui, stretch: &Stretch, run: Run, actions: &mut Actions) {
     } else {
         format!("{}–{}", tick.number, stretch.last)
     };
-    let title = format!("{numbers:<3} ·  {}", calls.join("  "));
+    let idle = tick.status.map(|status| theme::status_word(status.into())).unwrap_or_default();
+    let title = format!("{numbers:<3} ·  {}", if calls.is_empty() { idle } else { calls.join("  ") });
     let notices: Vec<String> =
         notices(tick).iter().take(MAX_ITEMS_IN_ROW).map(|notice| sentence::plain_text(notice, run)).collect();
     let icon = theme::palette(ui).status_icon(tick.status.map(Into::into).unwrap_or_default());
