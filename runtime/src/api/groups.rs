@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{Context, Runtime};
-use crate::base::{Entity, Error, ErrorKind, Key, KeyValue, Message, Recipient, Value, log_fault};
+use crate::base::{Entity, Error, ErrorKind, Gone, Key, KeyValue, Message, Recipient, Value, log_fault};
 use crate::program::ValueDecl;
 use crate::state::{Agent, Group, Letter, Outbox, OuterScope, SavedGroups, Topic};
 
@@ -95,12 +97,23 @@ impl<C: Context> Runtime<C> {
     /// Says that an entity is gone. Each key that holds it becomes `none`, and each list loses it: in the world, in
     /// groups, in events that wait, and in these `agents`.
     pub fn forget_entity<'a>(&mut self, entity: Entity, agents: impl IntoIterator<Item = &'a mut Agent>) {
-        if !entity.is_set() {
+        self.forget_entities([entity], agents);
+    }
+
+    /// As [`Self::forget_entity`] for each of them, in one pass over the agents.
+    pub fn forget_entities<'a>(
+        &mut self,
+        entities: impl IntoIterator<Item = Entity>,
+        agents: impl IntoIterator<Item = &'a mut Agent>,
+    ) {
+        let mut entities: SmallVec<[Entity; 4]> = entities.into_iter().filter(|entity| entity.is_set()).collect();
+        if entities.is_empty() {
             return;
         }
-        self.world.forget_entity(entity);
+        entities.sort_unstable_by_key(|entity| entity.0);
+        self.world.forget_entities(Gone(&entities));
         for agent in agents {
-            agent.forget_entity(entity, OuterScope::world(&self.world.values));
+            agent.forget_entities(Gone(&entities), OuterScope::world(&self.world.values));
         }
     }
 

@@ -30,5 +30,6 @@ pub use loss::{Loss, LossCause, LossKind};
 pub use message::{Message, Recipient};
 pub(crate) use regraft_terms::Dice;
 pub use reload::Reload;
+pub(crate) use value::Gone;
 pub use value::{Entity, Value};
 pub(crate) use value_type::{Literal, ValueType};

@@ -21,9 +21,25 @@ impl Entity {
     pub fn is_set(self) -> bool {
         self != Self::NONE
     }
+}
 
-    /// Takes it out of each of these values, and says whether any held it.
-    pub(crate) fn clear_in<'a>(self, values: impl IntoIterator<Item = &'a mut (Arc<str>, Value)>) -> bool {
+impl Default for Entity {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+/// Entities that are gone, in the order of their numbers. None of them is [`Entity::NONE`].
+#[derive(Clone, Copy)]
+pub(crate) struct Gone<'a>(pub &'a [Entity]);
+
+impl Gone<'_> {
+    fn has(self, value: &Value) -> bool {
+        matches!(value, Value::Entity(entity) if self.0.binary_search_by_key(&entity.0, |gone| gone.0).is_ok())
+    }
+
+    /// Takes them out of each of these values, and says whether any held one.
+    pub fn clear_in<'a>(self, values: impl IntoIterator<Item = &'a mut (Arc<str>, Value)>) -> bool {
         let mut has_cleared = false;
         for (_, value) in values {
             if let Some(cleared) = value.without(self) {
@@ -32,12 +48,6 @@ impl Entity {
             }
         }
         has_cleared
-    }
-}
-
-impl Default for Entity {
-    fn default() -> Self {
-        Self::NONE
     }
 }
 
@@ -158,13 +168,26 @@ impl Value {
         }
     }
 
-    /// What it becomes when `entity` is gone. None if it doesn't hold that.
-    pub(crate) fn without(&self, entity: Entity) -> Option<Self> {
-        let gone = Self::Entity(entity);
-        if self.items().contains(&gone) {
-            return Some(Self::List(Arc::new(self.items().iter().filter(|item| **item != gone).cloned().collect())));
+    /// What it becomes without the entities that are `gone`. None if it holds none of them.
+    pub(crate) fn without(&self, gone: Gone) -> Option<Self> {
+        if self.items().iter().any(|item| gone.has(item)) {
+            return Some(Self::List(Arc::new(self.items().iter().filter(|item| !gone.has(item)).cloned().collect())));
         }
-        (*self == gone).then_some(Self::Entity(Entity::NONE))
+        gone.has(self).then_some(Self::Entity(Entity::NONE))
+    }
+
+    /// Replaces each entity in it. A list loses those that become none.
+    pub fn map_entities(&mut self, replace: &mut dyn FnMut(Entity) -> Entity) {
+        match self {
+            Self::Entity(entity) if entity.is_set() => *entity = replace(*entity),
+            Self::List(items) => Arc::make_mut(items).retain_mut(|item| {
+                let none = Self::Entity(Entity::NONE);
+                let was_none = *item == none;
+                item.map_entities(replace);
+                was_none || *item != none
+            }),
+            _ => {}
+        }
     }
 
     /// A list's items. Any other value has none.

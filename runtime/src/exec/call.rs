@@ -102,6 +102,12 @@ impl<'a> Call<'a> {
         self.site.arguments.iter().map(|argument| (&argument.name, self.read(argument)))
     }
 
+    /// As [`Agent::value`](crate::Agent::value), for a binding whose game asks while the agent is being ticked.
+    #[doc(hidden)]
+    pub fn actor_value(&self, key: &str) -> Option<Value> {
+        self.scope.actor_value(key)
+    }
+
     /// The kind of node being called.
     pub fn kind(&self) -> &str {
         &self.site.kind

@@ -11,6 +11,7 @@ use crate::state::{AgentCore, Aside, Dependencies, Evaluate, Evaluator, Scope};
 pub struct Arguments<'a> {
     function: &'a GameFunction,
     values: &'a [Value],
+    scope: &'a Scope<'a>,
 }
 
 impl Arguments<'_> {
@@ -37,6 +38,12 @@ impl Arguments<'_> {
         self.function.params.iter().map(|param| &*param.name).zip(self.values)
     }
 
+    /// See [`Call::actor_value`](crate::Call::actor_value).
+    #[doc(hidden)]
+    pub fn actor_value(&self, key: &str) -> Option<Value> {
+        self.scope.actor_value(key)
+    }
+
     /// The name of the function.
     pub fn function(&self) -> &str {
         &self.function.name
@@ -44,9 +51,11 @@ impl Arguments<'_> {
 }
 
 /// Gives a value of the function's type, whatever the game answers.
-fn ask(host: &mut impl Host, function: &GameFunction, values: &[Value]) -> Value {
+fn ask(host: &mut impl Host, function: &GameFunction, values: &[Value], scope: &Scope) -> Value {
     let GameFunction { name, kind, returns, .. } = function;
-    let Some(answer) = host.function(*kind, &Arguments { function, values }) else { return returns.empty_value() };
+    let Some(answer) = host.function(*kind, &Arguments { function, values, scope }) else {
+        return returns.empty_value();
+    };
     if answer.has_nan() {
         log_fault(None, &format!("`{name}` gave a NaN"));
     }
@@ -80,8 +89,8 @@ impl<H: Host> Evaluator for Run<'_, H> {
         *alarm = Some(alarm.map_or(time, |earlier| earlier.min(time)));
     }
 
-    fn ask_game(&mut self, function: &GameFunction, arguments: &[Value]) -> Value {
-        ask(&mut self.host, function, arguments)
+    fn ask_game(&mut self, function: &GameFunction, arguments: &[Value], scope: &Scope) -> Value {
+        ask(&mut self.host, function, arguments, scope)
     }
 }
 
@@ -94,7 +103,9 @@ impl<H: Host> Run<'_, H> {
 
     /// As [`Self::eval_aside`], rolling these `dice`.
     pub(super) fn eval_with_dice(&mut self, scope: &Scope, expr: &Expr, dice: &mut Dice) -> Value {
-        let mut game = |function: &GameFunction, arguments: &[Value]| ask(&mut self.host, function, arguments);
+        let mut game = |function: &GameFunction, arguments: &[Value], scope: &Scope| {
+            ask(&mut self.host, function, arguments, scope)
+        };
         let mut aside = Aside::new(self.core).asking(&mut game);
         aside.dice = *dice;
         let value = expr.eval(scope, &mut aside);
@@ -118,7 +129,7 @@ pub(super) fn prepare_arguments(
     if let Some(seed) = seed.filter(|seed| is_first || prepared.rolls_in_each_call || seed.get() == 0) {
         seed.set(core.dice.fraction().to_bits());
     }
-    let mut game = |function: &GameFunction, arguments: &[Value]| ask(host, function, arguments);
+    let mut game = |function: &GameFunction, arguments: &[Value], scope: &Scope| ask(host, function, arguments, scope);
     let mut aside = Aside::new(core).asking(&mut game);
     aside.dice = Dice::new(seed.map_or(0, |seed| seed.get()));
     for (source, first_word, encoding) in &prepared.arguments {

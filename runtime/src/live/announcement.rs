@@ -4,11 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crossbeam_channel::{RecvTimeoutError, Sender};
 use serde::{Deserialize, Serialize};
+
+use super::thread::Thread;
 
 const FOLDER: &str = ".regraft";
 /// How often a game looks whether its announcement is still there.
@@ -28,8 +29,8 @@ pub struct Announcement {
 
 /// An announcement that is kept on disk until this is dropped, even if `git clean` or a build removes it.
 pub(super) struct Posted {
-    stop: Sender<()>,
-    keeper: Option<JoinHandle<()>>,
+    _stop: Sender<()>,
+    _keeper: Thread,
 }
 
 /// An announcement's file. Its lock tells a game that runs from one that was killed.
@@ -80,8 +81,7 @@ impl Announcement {
                 file.take_if(|file| !file.is_in_place());
             }
         };
-        let keeper = std::thread::Builder::new().name("regraft announcer".to_owned()).spawn(keep)?;
-        Ok(Posted { stop, keeper: Some(keeper) })
+        Ok(Posted { _stop: stop, _keeper: Thread::spawn("announcer", keep)? })
     }
 
     fn write(&self, project: &Path) -> io::Result<LockedFile> {
@@ -100,13 +100,6 @@ impl Announcement {
         file.lock_shared()?;
         fs::rename(draft, &path)?;
         Ok(LockedFile { path, _lock: file })
-    }
-}
-
-impl Drop for Posted {
-    fn drop(&mut self) {
-        self.stop.send(()).ok();
-        self.keeper.take().map(JoinHandle::join);
     }
 }
 

@@ -7,6 +7,7 @@ use crossbeam_channel::{Receiver, TryRecvError};
 
 use super::Announcement;
 use super::protocol::{Hello, MAX_MESSAGE, ToEditor, ToGame, VERSION, Welcome};
+use super::thread::Thread;
 use super::wire::{self, Wire};
 
 /// How many messages may wait for [`Connection::receive`] before the game has to hold the rest.
@@ -17,6 +18,7 @@ pub struct Connection {
     wire: Wire<ToGame>,
     incoming: Receiver<ToEditor>,
     welcome: Welcome,
+    _reader: Thread,
 }
 
 impl Connection {
@@ -34,7 +36,7 @@ impl Connection {
         };
         let wire = Wire::new(&socket)?;
         let (sender, incoming) = crossbeam_channel::bounded(BACKLOG);
-        super::spawn("link reader", move || {
+        let reader = Thread::spawn("link reader", move || {
             wire::read_all(&socket, |line| {
                 // A newer game may say things that this version doesn't know.
                 let is_heard = serde_json::from_slice(line).map_or(true, |message| sender.send(message).is_ok());
@@ -44,7 +46,7 @@ impl Connection {
             drop(sender);
             wake();
         })?;
-        Ok(Self { wire, incoming, welcome })
+        Ok(Self { wire, incoming, welcome, _reader: reader })
     }
 
     /// How the game introduced itself.

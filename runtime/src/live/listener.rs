@@ -1,7 +1,7 @@
 //! The link's threads in a game: they let an editor in, and turn its lines into work that is ready for a frame.
 
 use std::io;
-use std::net::{TcpListener, TcpStream};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -10,6 +10,7 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::protocol::{Hello, MAX_REQUEST, ToEditor, ToGame, VERSION, Welcome};
 use super::reloader::{Reloader, Trial};
+use super::thread::Thread;
 use super::wire::{self, Wire};
 use crate::project::PreparedReload;
 
@@ -46,24 +47,34 @@ pub struct Admission {
     pub has_editor: Arc<AtomicBool>,
 }
 
-pub fn listen(listener: TcpListener, admission: Weak<Admission>) -> io::Result<()> {
+/// One connection. Dropping it cuts that off, and waits for its thread.
+struct Reader {
+    socket: Arc<TcpStream>,
+    thread: Thread,
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.socket.shutdown(Shutdown::Both).ok();
+    }
+}
+
+pub fn listen(listener: TcpListener, admission: Weak<Admission>) -> io::Result<Thread> {
     listener.set_nonblocking(true)?;
-    // Each connection holds a clone, so its count is the number of connections.
-    let count = Arc::new(());
-    super::spawn("link", move || {
+    Thread::spawn("link", move || {
+        let mut readers: Vec<Reader> = Vec::new();
         while admission.strong_count() > 0 {
+            readers.retain(|reader| !reader.thread.has_ended());
             match listener.accept() {
-                Ok((socket, _)) if Arc::strong_count(&count) <= MAX_CONNECTIONS => {
+                Ok((socket, _)) if readers.len() < MAX_CONNECTIONS => {
+                    let socket = Arc::new(socket);
                     let admission = admission.clone();
-                    let counted = count.clone();
-                    let serve = move || {
-                        greet(&socket, &admission).ok();
-                        drop(counted);
-                    };
-                    super::spawn("link reader", serve).ok();
+                    let own_socket = socket.clone();
+                    let thread = Thread::spawn("link reader", move || drop(greet(&own_socket, &admission)));
+                    readers.extend(thread.map(|thread| Reader { socket, thread }));
                 }
                 Ok(_) => {}
-                Err(_) => std::thread::sleep(POLL),
+                Err(_) => std::thread::park_timeout(POLL),
             }
         }
     })
@@ -107,6 +118,8 @@ fn read_requests(socket: &TcpStream, admission: Arc<Admission>) -> io::Result<()
     let peers = admission.peers.clone();
     drop(admission);
     peers.send(peer).map_err(|_| io::ErrorKind::NotConnected)?;
+    // A peer that the game never takes must go with the server, or this thread would wait for it.
+    drop(peers);
     wire::read_all(socket, |line| {
         let work = match serde_json::from_slice(line) {
             Ok(ToGame::Save(files)) => reloader.prepare_sent(&files, Vec::new()).map_or_else(Work::Refuse, Work::Save),

@@ -15,6 +15,7 @@ mod reloader;
 mod server;
 mod session;
 mod survey;
+mod thread;
 mod watcher;
 mod wire;
 
@@ -24,10 +25,3 @@ pub use connection::Connection;
 pub use server::LinkOptions;
 #[doc(hidden)]
 pub use watcher::Watcher;
-
-/// Parsing the deepest file takes more than a thread's usual stack in a debug build.
-const STACK: usize = 16 << 20;
-
-fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
-    std::thread::Builder::new().name(format!("regraft {name}")).stack_size(STACK).spawn(work).map(drop)
-}

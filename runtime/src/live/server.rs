@@ -15,6 +15,7 @@ use super::feed::LiveFeed;
 use super::listener::{self, Admission, BACKLOG, Peer, Work};
 use super::protocol::{Following, Listed, SaveReport, ToEditor, ToGame, Welcome};
 use super::session::Session;
+use super::thread::Thread;
 use crate::api::{Context, Runtime, export};
 use crate::base::{Error, ErrorKind};
 use crate::state::{Agent, Probe};
@@ -50,6 +51,7 @@ pub(super) struct EditorServer {
     peers: Receiver<Peer>,
     pub session: Option<Session>,
     _posted: Option<Posted>,
+    _listener: Thread,
 }
 
 impl EditorServer {
@@ -69,9 +71,9 @@ impl EditorServer {
             peers: sender,
             has_editor: Arc::default(),
         });
-        listener::listen(socket, Arc::downgrade(&admission))?;
         let posted = options.project.as_ref().map(|folder| announcement.post(folder)).transpose()?;
-        Ok((Self { admission, peers, session: None, _posted: posted }, announcement))
+        let listener = listener::listen(socket, Arc::downgrade(&admission))?;
+        Ok((Self { admission, peers, session: None, _posted: posted, _listener: listener }, announcement))
     }
 
     pub fn has_editor(&self) -> bool {

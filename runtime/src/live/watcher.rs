@@ -11,6 +11,7 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use regraft_formats::{BATCH_MARKER, FileKind, PROJECT_FILE, SourceFile, Sources, project_files, relative_path};
 
 use super::survey::Survey;
+use super::thread::Thread;
 use crate::base::{Error, ErrorKind};
 use crate::project::FileChange;
 
@@ -24,6 +25,7 @@ const LONGEST_BATCH: Duration = Duration::from_secs(2);
 /// Watches a project's folder until it is dropped. A game wants [`Runtime::watch`](crate::Runtime::watch) instead.
 pub struct Watcher {
     _watcher: Arc<Mutex<RecommendedWatcher>>,
+    _thread: Thread,
 }
 
 impl Watcher {
@@ -61,8 +63,8 @@ impl Watcher {
                     folder.known.insert(saved);
                 }
             }
-            super::spawn("watcher", move || folder.watch(&events, on_change))?;
-            Ok(Self { _watcher: watcher })
+            let thread = Thread::spawn("watcher", move || folder.watch(&events, on_change))?;
+            Ok(Self { _watcher: watcher, _thread: thread })
         };
         start().map_err(|error| Error::new(ErrorKind::Io, format!("can't watch {}: {error}", folder.display())))
     }

@@ -8,6 +8,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use serde::Serialize;
 
 use super::protocol::MAX_MESSAGE;
+use super::thread::Thread;
 
 /// How often an idle side sends an empty line, to show that it lives.
 const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -22,6 +23,7 @@ const BACKLOG: usize = 1024;
 pub struct Wire<Out> {
     outgoing: Sender<Out>,
     socket: TcpStream,
+    _writer: Thread,
 }
 
 impl<Out: Serialize + Send + 'static> Wire<Out> {
@@ -29,11 +31,12 @@ impl<Out: Serialize + Send + 'static> Wire<Out> {
         socket.set_nodelay(true)?;
         let (outgoing, queue) = crossbeam_channel::bounded(BACKLOG);
         let writer = socket.try_clone()?;
-        super::spawn("link writer", move || {
+        let socket = socket.try_clone()?;
+        let thread = Thread::spawn("link writer", move || {
             write_all(&writer, &queue).ok();
             writer.shutdown(Shutdown::Both).ok();
         })?;
-        Ok(Self { outgoing, socket: socket.try_clone()? })
+        Ok(Self { outgoing, socket, _writer: thread })
     }
 
     /// Never waits. A side that has fallen too far behind is cut off.

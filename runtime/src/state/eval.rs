@@ -159,7 +159,7 @@ fn eval_beyond_keys(expr: &Expr, scope: &Scope, by: &mut impl Evaluator) -> Valu
         }
         Expr::Game(function, arguments) => {
             let values: [_; MAX_ARGUMENTS] = eval_all(arguments, scope, by);
-            by.ask_game(function, &values[..arguments.len()])
+            by.ask_game(function, &values[..arguments.len()], scope)
         }
         Expr::Due(operator, closing_speed, both) => {
             let [left, right] = eval_all(&both[..], scope, by);

@@ -1,6 +1,6 @@
 //! What an expression can ask of the agent and the game, besides keys.
 
-use super::{AgentCore, Dependencies};
+use super::{AgentCore, Dependencies, Scope};
 use crate::base::{Dice, Entity, Value};
 use crate::program::GameFunction;
 
@@ -14,10 +14,10 @@ pub(crate) trait Evaluator {
     fn roll(&mut self) -> f64;
     /// The expression may give another answer at this time, with no key changed.
     fn wake_at(&mut self, _time: f64) {}
-    fn ask_game(&mut self, function: &GameFunction, arguments: &[Value]) -> Value;
+    fn ask_game(&mut self, function: &GameFunction, arguments: &[Value], scope: &Scope) -> Value;
 }
 
-type Game<'a> = &'a mut dyn FnMut(&GameFunction, &[Value]) -> Value;
+type Game<'a> = &'a mut dyn FnMut(&GameFunction, &[Value], &Scope) -> Value;
 
 /// Evaluates without changing the agent: it has a copy of the dice, and wakes nothing.
 pub(crate) struct Aside<'a> {
@@ -55,8 +55,8 @@ impl Evaluator for Aside<'_> {
         self.dice.fraction()
     }
 
-    fn ask_game(&mut self, function: &GameFunction, arguments: &[Value]) -> Value {
-        self.game.as_mut().map_or_else(|| function.returns.empty_value(), |game| game(function, arguments))
+    fn ask_game(&mut self, function: &GameFunction, arguments: &[Value], scope: &Scope) -> Value {
+        self.game.as_mut().map_or_else(|| function.returns.empty_value(), |game| game(function, arguments, scope))
     }
 }
 
@@ -82,7 +82,7 @@ impl Evaluator for KeysOnly {
         0.0
     }
 
-    fn ask_game(&mut self, function: &GameFunction, _: &[Value]) -> Value {
+    fn ask_game(&mut self, function: &GameFunction, _: &[Value], _: &Scope) -> Value {
         function.returns.empty_value()
     }
 }

@@ -11,7 +11,7 @@ use super::firings::MAX_FIRINGS;
 use super::group::Group;
 use super::membership::Card;
 use super::outbox::{Letter, Mail, Topic};
-use crate::base::{Blackboard, Entity, Message, Value};
+use crate::base::{Blackboard, Entity, Gone, Message, Value};
 use crate::program::ProjectLayout;
 
 #[derive(Clone, Default)]
@@ -159,23 +159,25 @@ impl Exchange {
         all
     }
 
-    /// Takes an entity out of all that is stored here, or is on its way.
-    pub fn forget_entity(&mut self, entity: Entity, mail: &mut Mail) {
+    /// Takes entities out of all that is stored here, or is on its way.
+    pub fn forget_entities(&mut self, gone: Gone, mail: &mut Mail) {
         let version = self.advance();
-        self.entity_names.remove(&entity);
-        self.inboxes.remove(&entity);
+        for entity in gone.0 {
+            self.entity_names.remove(entity);
+            self.inboxes.remove(entity);
+        }
         for group in self.groups.values_mut() {
-            if entity.clear_in(&mut group.values) {
+            if gone.clear_in(&mut group.values) {
                 group.values_version = version;
             }
-            entity.clear_in(group.deliveries.values_mut());
+            gone.clear_in(group.deliveries.values_mut());
         }
-        entity.clear_in(self.inboxes.values_mut().flat_map(|inbox| inbox.deliveries.values_mut()));
+        gone.clear_in(self.inboxes.values_mut().flat_map(|inbox| inbox.deliveries.values_mut()));
         for letter in &mut mail.letters {
             match &mut letter.topic {
-                Topic::Write { value, .. } => *value = value.without(entity).unwrap_or_else(|| value.clone()),
+                Topic::Write { value, .. } => *value = value.without(gone).unwrap_or_else(|| value.clone()),
                 Topic::ToGroup(_, message) | Topic::ToEntity(_, message) => {
-                    entity.clear_in(&mut message.values);
+                    gone.clear_in(&mut message.values);
                 }
             }
         }
@@ -208,6 +210,25 @@ impl Exchange {
 
 impl SavedGroups {
     const FORMAT: u32 = 1;
+
+    /// As [`Snapshot::map_entities`](crate::Snapshot::map_entities).
+    pub fn map_entities(&mut self, mut replace: impl FnMut(Entity) -> Entity) {
+        let mut values: Vec<_> = self.groups.iter_mut().flat_map(|(_, keys)| keys).map(|(_, value)| value).collect();
+        for letter in &mut self.letters {
+            if let Topic::ToEntity(entity, _) = &mut letter.topic {
+                *entity = replace(*entity);
+            }
+            match &mut letter.topic {
+                Topic::Write { value, .. } => values.push(value),
+                Topic::ToGroup(_, message) | Topic::ToEntity(_, message) => {
+                    values.extend(message.values.iter_mut().map(|(_, value)| value));
+                }
+            }
+        }
+        for value in values {
+            value.map_entities(&mut replace);
+        }
+    }
 
     pub(crate) fn is_newer(&self) -> bool {
         self.format > Self::FORMAT

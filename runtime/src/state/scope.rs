@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{AgentCore, WorldValues};
 use crate::base::changes::Changes;
-use crate::base::{Event, Listen, NodeRef, Value, float};
+use crate::base::{Event, Listen, NodeRef, Value, float, hash};
 use crate::bind::{Address, BoundTree};
 use crate::program::{Encoding, KeyIndex, KeySource, NodeIndex, as_narrow, decode, encode, written_bit};
 
@@ -86,6 +86,14 @@ impl Scope<'_> {
         let value = owner.objects[offset].take();
         owner.objects[offset].set(value.clone());
         value
+    }
+
+    /// The value of the main tree's actor or group key of this name.
+    pub fn actor_value(&self, name: &str) -> Option<Value> {
+        match self.outer.instance {
+            Some(outer) => outer.actor_value(name),
+            None => Some(self.read(self.bound.host_keys.find(hash(name))?.index, &mut 0)),
+        }
     }
 
     /// As [`Self::read`], for a bool, an int or an entity.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::outbox::Mail;
 use super::{Exchange, Letter, Outbox};
 use crate::base::changes::{Changes, WORLD_BITS, world_key_bit};
-use crate::base::{Entity, Error, Loss, LossCause, LossKind, Value, log_fault};
+use crate::base::{Error, Gone, Loss, LossCause, LossKind, Value, log_fault};
 use crate::bind::Library;
 use crate::program::{ProjectLayout, WorldKey};
 
@@ -191,13 +191,13 @@ impl World {
     }
 
     /// Takes an entity out of the world's keys, and out of all that groups hold.
-    pub fn forget_entity(&mut self, entity: Entity) {
+    pub fn forget_entities(&mut self, gone: Gone) {
         for index in 0..self.values.keys.len() {
-            if let Some(value) = self.values.keys[index].without(entity) {
+            if let Some(value) = self.values.keys[index].without(gone) {
                 self.store(index, value, true);
             }
         }
-        self.exchange.forget_entity(entity, &mut self.outbox.lock());
+        self.exchange.forget_entities(gone, &mut self.outbox.lock());
     }
 
     pub fn mark(&self, library: &Library) -> WorldMark {

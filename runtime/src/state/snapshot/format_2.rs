@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::changes::Changes;
-use crate::base::{Blackboard, Listen, NodeRef, Value};
+use crate::base::{Blackboard, Entity, Listen, NodeRef, Value};
 use crate::bind::{KnownTree, Version};
 use crate::program::{Lifetime, NodeIndex, NodeName};
 use crate::state::Firing;
@@ -121,6 +121,40 @@ pub(super) struct SavedSite {
 }
 
 impl SavedAgent {
+    pub fn map_entities(&mut self, replace: &mut dyn FnMut(Entity) -> Entity) {
+        let mut values: Vec<&mut Value> = Vec::new();
+        let mut calls: Vec<_> = self.orphans.iter_mut().map(|orphan| &mut orphan.call).collect();
+        for tree in &mut self.trees {
+            values.extend(tree.keys.iter_mut().map(|key| &mut key.value));
+            calls.extend(tree.calls.iter_mut().map(|saved| &mut saved.call));
+        }
+        values.extend(calls.into_iter().flat_map(|call| &mut call.arguments).map(|argument| &mut argument.value));
+        let mut boards = vec![&mut self.shelf.keys, &mut self.agreed_keys];
+        boards.extend(self.firings.iter_mut().map(|firing| &mut firing.values));
+        for task in &mut self.tasks {
+            boards.push(&mut task.args);
+            values.extend(task.outputs.iter_mut().map(|(_, value)| value));
+        }
+        values.extend(boards.into_iter().flatten().map(|(_, value)| value));
+
+        let mut has_lost_one = false;
+        let mut replace = |entity| {
+            let new = replace(entity);
+            has_lost_one |= !new.is_set();
+            new
+        };
+        for value in values {
+            value.map_entities(&mut replace);
+        }
+        if let Some(card) = self.card.as_mut().filter(|card| card.entity.is_set()) {
+            card.entity = replace(card.entity);
+        }
+        if has_lost_one {
+            // Guards that read it must look again.
+            self.changed = Changes::MAX;
+        }
+    }
+
     pub fn actor_keys(&self) -> impl Iterator<Item = &SavedKey> {
         self.trees.iter().take(1).flat_map(|main| &main.keys).filter(|key| !key.is_local)
     }

@@ -12,7 +12,7 @@ use format_2::{SavedAgent, SavedKey};
 
 use super::standing::Phase;
 use super::{Agent, ReadState, StateText};
-use crate::base::{Error, ErrorKind, Loss, LossCause, LossKind, NodeRef, Value};
+use crate::base::{Entity, Error, ErrorKind, Loss, LossCause, LossKind, NodeRef, Value};
 use crate::bind::Library;
 use crate::program::GameKindIndex;
 
@@ -108,6 +108,20 @@ impl Snapshot {
             Content::Newer(_) => {}
         }
         value
+    }
+
+    /// Replaces each entity that it holds, for a game whose entities have other numbers after a load. One that is gone
+    /// can become [`Entity::NONE`]. An action's own state is left as it is.
+    pub fn map_entities(&mut self, mut replace: impl FnMut(Entity) -> Entity) {
+        match &mut self.0 {
+            Content::Format1(saved) => {
+                for (_, value) in &mut saved.actor {
+                    value.map_entities(&mut replace);
+                }
+            }
+            Content::Format2(saved) => saved.map_entities(&mut replace),
+            Content::Newer(_) => {}
+        }
     }
 
     /// The actions and waits that were running, each with its kind. A snapshot of format 1 doesn't say.
