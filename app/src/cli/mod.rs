@@ -33,6 +33,9 @@ use regraft_formats::{Problem, Side};
 struct Arguments {
     /// A project, a file in one, or an empty folder to start one in. Without it: the last project, or the samples.
     path: Option<PathBuf>,
+    /// If a window has that project open, show the file there
+    #[arg(long, requires = "path")]
+    reuse_window: bool,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -167,7 +170,7 @@ impl From<io::Error> for Failure {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let result = match arguments.command {
-        None => edit::open_editor(arguments.path.as_deref()),
+        None => edit::open_editor(arguments.path.as_deref(), arguments.reuse_window),
         Some(Command::Import { path, out }) => import::import(&path, &out),
         Some(Command::Export(arguments)) => export::export(&arguments),
         Some(Command::Fmt { paths, check }) => format::format(&paths, check),

@@ -13,6 +13,7 @@ use super::actions::{Actions, AppRequest, Toast, ViewRequest};
 use super::editor::{ABOUT_SAVING, ABOUT_STARTING, Editor};
 use super::handlers;
 use super::look::{fonts, theme};
+use super::mailbox::Mailbox;
 use super::recovery::Recovery;
 use super::state::Settings;
 use super::views::{Dock, Views};
@@ -48,6 +49,7 @@ pub struct App {
     /// Where the samples and the recovery files are kept.
     data_folder: PathBuf,
     watch: Option<Watch>,
+    mailbox: Option<Mailbox>,
     /// The workspace's revision at the start of the last frame. None for a project that has just been opened.
     seen_revision: Option<u64>,
     recovery: Recovery,
@@ -93,6 +95,7 @@ impl App {
             views: Views::new(dock.unwrap_or_default()),
             data_folder: data_folder.to_owned(),
             watch: None,
+            mailbox: None,
             seen_revision: None,
             recovery: Recovery::new(data_folder.join("recovery")),
             window_title: String::new(),
@@ -108,6 +111,7 @@ impl App {
         self.watch = None;
         let watching = self.watch_files();
         let editor = &mut self.editor;
+        self.mailbox = Mailbox::open(&self.data_folder, editor.workspace.root(), editor.ctx.clone());
         editor.report(watching);
         editor.settings.remember_project(editor.workspace.root());
 
@@ -304,6 +308,13 @@ impl eframe::App for App {
     fn logic(&mut self, ctx: &Context, _frame: &mut eframe::Frame) {
         if let Some(watch) = &self.watch {
             self.editor.workspace.take_changes(watch.changes.try_iter().flatten());
+        }
+        for path in self.mailbox.iter().flat_map(|mailbox| mailbox.requests.try_iter()) {
+            if self.editor.workspace.sources().get(&path).is_some() {
+                self.editor.show_file(&path);
+            }
+            ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
+            ctx.send_viewport_cmd(ViewportCommand::Focus);
         }
         handlers::game::sync(&mut self.editor);
         // A pending focus must still hold the shortcuts back, and so waits for `ui`.

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
@@ -10,6 +11,7 @@ use egui::ViewportBuilder;
 
 use super::app::{App, Location};
 use super::game_window::{GameWindow, PlayedGame};
+use super::mailbox::Mailbox;
 
 const APP_ID: &str = "regraft";
 
@@ -22,9 +24,18 @@ const REQUIREMENTS: &str = if cfg!(target_os = "linux") {
 
 static IS_OPEN: AtomicBool = AtomicBool::new(false);
 
+fn data_folder() -> PathBuf {
+    eframe::storage_dir(APP_ID).unwrap_or_else(|| std::env::temp_dir().join(APP_ID))
+}
+
+/// Has the window in which the project is open show `location`. It says whether there is one.
+pub fn show_in_open_window(location: &Location) -> bool {
+    Mailbox::post(&data_folder(), location)
+}
+
 /// Runs the editor until its window is closed.
 pub fn open_editor(location: Option<Location>) -> Result<(), String> {
-    let data_folder = eframe::storage_dir(APP_ID).unwrap_or_else(|| std::env::temp_dir().join(APP_ID));
+    let data_folder = data_folder();
     let viewport = ViewportBuilder::default()
         .with_inner_size([1440.0, 860.0])
         .with_min_inner_size([900.0, 560.0])

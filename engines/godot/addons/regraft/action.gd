@@ -1,0 +1,117 @@
+class_name RegraftAction
+extends RegraftKind
+## Something that an NPC does. Each run of it is a new instance, whose variables are in a saved game.
+##
+## Override [method _run], which can await, or [method _tick].
+
+## For [method _run] to await. It comes with each of the brain's ticks after the first.
+signal ticked(delta: float)
+
+enum Status { SUCCESS = 1, FAILURE = 2, RUNNING = 3 }
+
+const SUCCESS := Status.SUCCESS
+const FAILURE := Status.FAILURE
+const RUNNING := Status.RUNNING
+const SavedVariables := preload("saved_variables.gd")
+## A float of 32 bits can't hold a sixtieth exactly, and a wait mustn't take a tick more for that.
+const _TIME_SLACK := 0.0001
+
+## While this is false, the action isn't interrupted by a guard, a swap or a reload.
+var safe := true
+## For how long [method _run] has been running, in the brain's time.
+var elapsed := 0.0
+## Whether it comes from a saved game. [method _run] then starts from its top, with the variables as they were.
+var is_resumed := false
+
+var _reason := ""
+## What [method _run] has returned.
+var _result: int = RUNNING
+## Refers to the coroutine of [method _run], which Godot drops when nothing can resume it.
+var _coroutine: WeakRef
+var _alarms: Array[Alarm] = []
+var _kept_to_the_end := []
+
+
+## One wait of [method until].
+class Alarm:
+	signal rang
+	var due := 0.0
+
+
+## Does the whole action, and gives [constant SUCCESS] or [constant FAILURE]. An abort cancels whatever it awaits.
+func _run() -> Status:
+	return fail("its script has neither `_run` nor `_tick`")
+
+
+## Does one tick of the action, and gives [constant RUNNING] to get another.
+func _tick(delta: float) -> Status:
+	if _result == RUNNING and not _coroutine:
+		_begin()
+	elif _result == RUNNING:
+		elapsed += delta
+		ticked.emit(delta)
+		for alarm: Alarm in _alarms.duplicate():
+			if elapsed >= alarm.due:
+				_alarms.erase(alarm)
+				alarm.rang.emit()
+	if _result == RUNNING and not _coroutine.get_ref():
+		_abort()
+		return fail("what it awaited has been freed")
+	return _result as Status
+
+
+## Called if the action ends in any way other than by returning a result.
+func _abort() -> void:
+	pass
+
+
+## Gives [constant FAILURE], and a reason that Regraft shows under "Why?".
+func fail(reason: String) -> Status:
+	_reason = reason
+	return FAILURE
+
+
+## Await it to let some of the brain's time pass.
+func wait(seconds: float) -> Variant:
+	return until(elapsed + seconds)
+
+
+## Await it to go on when [member elapsed] has reached [param seconds]. After a load, only the rest is waited for.
+func until(seconds: float) -> Variant:
+	var alarm := Alarm.new()
+	alarm.due = seconds - _TIME_SLACK
+	if elapsed >= alarm.due:
+		return null
+	_alarms.append(alarm)
+	return alarm.rang
+
+
+func _begin() -> void:
+	# GDScript gives a coroutine itself only to a native caller, such as `map`.
+	var started: Variant = [null].map(_run.unbind(1))[0]
+	if started is Object:
+		_coroutine = weakref(started)
+		started.completed.connect(_finish)
+	else:
+		_finish(started)
+
+
+func _finish(result: Variant) -> void:
+	# A script error gives 0 or null, and nothing would end a run that says it is still running.
+	_result = result if result in [SUCCESS, FAILURE] else 0
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE and _coroutine:
+		# Godot frees the local variables of a cancelled coroutine only if something else still refers to it.
+		for awaited: Signal in _alarms.map(func(alarm: Alarm) -> Signal: return alarm.rang) + [ticked]:
+			_kept_to_the_end.append(awaited.get_connections())
+
+
+func _save_variables() -> String:
+	return SavedVariables.write(self, [&"npc", &"brain", &"is_resumed", &"_coroutine", &"_alarms"])
+
+
+func _load_variables(saved: String) -> void:
+	SavedVariables.read(self, saved, npc)
+	is_resumed = true

@@ -1,0 +1,11 @@
+extends "_navigation.gd"
+## Moves to a point with the NPC's NavigationAgent3D. Fails if there is no way.
+
+const LABEL := "{point}"
+const ICON := "map-pin"
+
+@export var point := Vector3.ZERO
+
+
+func _destination() -> Variant:
+	return point

@@ -1,0 +1,6 @@
+extends RegraftAction
+
+
+func _tick(_delta: float) -> Status:
+	npc.deeds += 1
+	return SUCCESS

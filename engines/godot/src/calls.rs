@@ -1,0 +1,270 @@
+//! What happens when a tree calls one of the game's scripts.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use godot::prelude::*;
+use regraft::{Arguments, Call, Status, Value};
+
+use crate::kinds::{Kind, Parameter};
+use crate::level::Level;
+use crate::npc::Npc;
+use crate::report;
+use crate::values::{is_alive, to_variant};
+
+/// What a node is handed in a tick.
+pub struct Turn<'a> {
+    pub level: &'a Level,
+    pub npc: &'a Npc,
+}
+
+impl regraft::Context for Turn<'static> {
+    type Of<'a> = Turn<'a>;
+}
+
+/// Tells one run of an action from the NPC's others. The script's own variables are saved under it.
+pub type RunId = u32;
+
+/// The numbers of `RegraftAction.Status`. A function that stops at a script error gives 0, so that is none of them.
+pub const STATUSES: [(i64, Status); 3] = [(1, Status::Success), (2, Status::Failure), (3, Status::Running)];
+
+/// The names in the add-on's base scripts that are used in every tick.
+pub struct Members {
+    npc: StringName,
+    brain: StringName,
+    safe: StringName,
+    tick: StringName,
+    test: StringName,
+    value: StringName,
+}
+
+impl Default for Members {
+    fn default() -> Self {
+        Self {
+            npc: "npc".into(),
+            brain: "brain".into(),
+            safe: "safe".into(),
+            tick: "_tick".into(),
+            test: "_test".into(),
+            value: "_value".into(),
+        }
+    }
+}
+
+/// An object with one of the game's scripts. Dropping this frees it, which also cancels whatever it awaits.
+pub struct Instance {
+    object: Gd<Object>,
+    /// What each parameter's property holds, as far as is known, so that only changes are set.
+    arguments: RefCell<Vec<Option<Value>>>,
+}
+
+/// An action between its start and its end.
+pub struct Run {
+    pub id: RunId,
+    pub instance: Instance,
+    has_ended: Cell<bool>,
+}
+
+impl Instance {
+    fn new(kind: &Kind) -> Option<Self> {
+        let made = kind.script.try_to::<Gd<Object>>().ok()?.try_call("new", &[]);
+        let handle = report::checked(made.map_err(|_| format!("the script of `{}` can't be instantiated", kind.name)))?;
+        Some(Self { object: handle.try_to().ok()?, arguments: RefCell::new(vec![None; kind.params.len()]) })
+    }
+
+    /// A script may free itself. All that is done to it then does nothing.
+    fn object(&self) -> Option<Gd<Object>> {
+        self.object.is_instance_valid().then(|| self.object.clone())
+    }
+
+    pub fn call(&self, method: &StringName, arguments: &[Variant]) -> Variant {
+        let answer = self.object().and_then(|mut object| report::checked(object.try_call(method, arguments)));
+        answer.unwrap_or_default()
+    }
+
+    fn get(&self, property: &StringName) -> Variant {
+        if self.object.is_instance_valid() { self.object.get(property) } else { Variant::nil() }
+    }
+
+    fn set(&self, property: &StringName, value: &Variant) {
+        if let Some(mut object) = self.object() {
+            object.set(property, value);
+        }
+    }
+
+    fn introduce(&self, turn: &Turn) {
+        self.set(&turn.level.members.npc, &turn.npc.body());
+        self.set(&turn.level.members.brain, &turn.npc.brain());
+    }
+
+    /// Sets its exports. It says why it can't run if a node that it needs is gone, or is of another class.
+    fn take_arguments<'a>(&self, kind: &Kind, arguments: impl Iterator<Item = (&'a str, Value)>) -> Result<(), String> {
+        let mut result = Ok(());
+        for (name, mut value) in arguments {
+            let Some(index) = kind.params.iter().position(|param| *param.name == *name) else { continue };
+            let param = &kind.params[index];
+            if matches!(value, Value::Entity(entity) if !is_alive(entity)) {
+                value = Value::Entity(regraft::Entity::NONE);
+                if param.needs_node {
+                    result = Err(format!("its `{name}` is none"));
+                }
+            }
+            if self.arguments.borrow()[index].as_ref() != Some(&value) {
+                let is_taken = self.assign(param, &value);
+                if !is_taken {
+                    let misfit = format!("the `{name}` of `{}` can't hold {}", kind.name, to_variant(&value));
+                    report::error(&misfit);
+                    result = Err(misfit);
+                }
+                self.arguments.borrow_mut()[index] = is_taken.then_some(value);
+            }
+        }
+        result
+    }
+
+    fn assign(&self, param: &Parameter, value: &Value) -> bool {
+        let variant = to_variant(value);
+        if let Value::List(_) = value {
+            return self.call(&"_take_list".into(), &[param.property.to_variant(), variant]).booleanize();
+        }
+        self.set(&param.property, &variant);
+        !matches!(value, Value::Entity(_)) || self.get(&param.property) == variant
+    }
+
+    /// Writes each output that the script has changed to its key.
+    fn give_outputs(&self, turn: &Turn, kind: &Kind, call: &mut Call) {
+        for (index, param) in kind.params.iter().enumerate().filter(|(_, param)| param.is_output) {
+            let value = report::checked(turn.level.entities.value_of(&self.get(&param.property)));
+            if let Some(value) = value.filter(|value| self.arguments.borrow()[index].as_ref() != Some(value)) {
+                call.set_value(&param.name, &value);
+                self.arguments.borrow_mut()[index] = Some(value);
+            }
+        }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        if let Some(object) = self.object() {
+            object.free();
+        }
+    }
+}
+
+impl Run {
+    /// Calls its script's `_abort`, unless it has ended already.
+    pub fn abort(&self) {
+        if !self.has_ended.replace(true) {
+            self.instance.call(&"_abort".into(), &[]);
+        }
+    }
+}
+
+fn arguments_of<'a>(call: &'a Call) -> impl Iterator<Item = (&'a str, Value)> {
+    call.args().map(|(name, value)| (&**name, value))
+}
+
+/// Starts an action, or takes it up again from a saved game.
+fn start(turn: &Turn, kind: &Kind, id: RunId) -> Option<Rc<Run>> {
+    let instance = Instance::new(kind)?;
+    instance.introduce(turn);
+    if let Some(variables) = turn.npc.take_saved_run(id) {
+        instance.call(&"_load_variables".into(), &[variables.to_variant()]);
+    }
+    let run = Rc::new(Run { id, instance, has_ended: Cell::new(false) });
+    turn.npc.add_run(run.clone());
+    Some(run)
+}
+
+pub fn tick(turn: &Turn, kind: usize, id: &mut RunId, call: &mut Call) -> Status {
+    let Turn { level, npc } = *turn;
+    let kind = &level.kinds[kind];
+    if !npc.is_in_tree() {
+        return Status::Failure;
+    }
+    if call.is_first() {
+        *id = npc.next_run_id();
+    }
+    let Some(run) = npc.run(*id).or_else(|| start(turn, kind, *id)) else {
+        return call.fail_because("its script is broken");
+    };
+    if let Err(reason) = run.instance.take_arguments(kind, arguments_of(call)) {
+        if !call.is_first() {
+            npc.while_reading(&|key| call.actor_value(key), || run.abort());
+        }
+        npc.remove_run(*id);
+        return call.fail_because(reason);
+    }
+
+    let delta = [call.dt().to_variant()];
+    let answer = npc.while_reading(&|key| call.actor_value(key), || run.instance.call(&level.members.tick, &delta));
+    run.instance.give_outputs(turn, kind, call);
+    let number = answer.try_to::<i64>().unwrap_or_default();
+    let status = STATUSES.iter().find(|(known, _)| *known == number).map(|&(_, status)| status);
+    match status {
+        Some(Status::Running) => {
+            call.set_safe(run.instance.get(&level.members.safe).booleanize());
+            return Status::Running;
+        }
+        Some(Status::Success) => {}
+        Some(Status::Failure) => {
+            let reason = run.instance.get(&"_reason".into());
+            if reason.booleanize() {
+                call.fail_because(reason);
+            }
+        }
+        None => {
+            report::error(format_args!("`{}` has stopped at an error, or has returned no Status", kind.name));
+            npc.while_reading(&|key| call.actor_value(key), || run.abort());
+            call.fail_because("its script has stopped at an error");
+        }
+    }
+    npc.remove_run(*id);
+    status.unwrap_or(Status::Failure)
+}
+
+pub fn abort(turn: &Turn, kind: usize, id: RunId, call: &mut Call) {
+    let Turn { level, npc } = *turn;
+    let kind = &level.kinds[kind];
+    // One that a saved game has brought may be aborted before its first tick here.
+    let is_saved = || npc.has_saved_run(id) && npc.is_in_tree();
+    let Some(run) = npc.run(id).or_else(|| start(turn, kind, is_saved().then_some(id)?)) else { return };
+    // It gets its end whatever has become of its arguments.
+    run.instance.take_arguments(kind, arguments_of(call)).ok();
+    npc.while_reading(&|key| call.actor_value(key), || run.abort());
+    run.instance.give_outputs(turn, kind, call);
+    npc.remove_run(id);
+}
+
+/// The kind's one instance, ready for a call. None if it can't be called.
+fn shared<'a, 'b>(
+    turn: &Turn,
+    kind: &'a Kind,
+    arguments: impl Iterator<Item = (&'b str, Value)>,
+) -> Option<&'a Instance> {
+    let instance = kind.shared.get_or_init(|| Instance::new(kind)).as_ref().filter(|_| turn.npc.is_in_tree())?;
+    instance.introduce(turn);
+    // The last NPC's call may have changed an export.
+    instance.arguments.borrow_mut().fill(None);
+    instance.take_arguments(kind, arguments).ok()?;
+    Some(instance)
+}
+
+pub fn test(turn: &Turn, kind: usize, call: &mut Call) -> bool {
+    let Some(instance) = shared(turn, &turn.level.kinds[kind], arguments_of(call)) else { return false };
+    turn.npc.while_reading(&|key| call.actor_value(key), || instance.call(&turn.level.members.test, &[])).booleanize()
+}
+
+pub fn serve(turn: &Turn, kind: usize, call: &mut Call) {
+    let kind = &turn.level.kinds[kind];
+    let Some(instance) = shared(turn, kind, arguments_of(call)) else { return };
+    turn.npc.while_reading(&|key| call.actor_value(key), || instance.call(&turn.level.members.tick, &[]));
+    instance.give_outputs(turn, kind, call);
+}
+
+pub fn evaluate(turn: &Turn, kind: usize, arguments: &Arguments) -> Option<Value> {
+    let instance = shared(turn, &turn.level.kinds[kind], arguments.named().map(|(name, value)| (name, value.clone())))?;
+    let answer =
+        turn.npc.while_reading(&|key| arguments.actor_value(key), || instance.call(&turn.level.members.value, &[]));
+    report::checked(turn.level.entities.value_of(&answer))
+}

@@ -1,0 +1,251 @@
+//! The game's one runtime, and the frame in which every brain is ticked.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use godot::classes::{Engine, FileAccess, Os};
+use godot::prelude::*;
+use regraft::live::LinkOptions;
+use regraft::{Agent, Runtime, SavedGroups, Value};
+
+use crate::calls::{Members, Run, Turn};
+use crate::kinds::{self, Kind};
+use crate::npc::Npc;
+use crate::project_class::{Folder, setting};
+use crate::report;
+use crate::values::{Entities, node_of};
+
+pub type GameRuntime = Runtime<Turn<'static>>;
+type Chore = Box<dyn FnOnce(&Level)>;
+
+/// Which of Godot's frames a brain is ticked in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Clock {
+    Physics,
+    Process,
+}
+
+pub struct Level {
+    /// It is borrowed for as long as one NPC is being ticked.
+    pub runtime: RefCell<GameRuntime>,
+    pub kinds: Vec<Kind>,
+    pub members: Members,
+    pub entities: Entities,
+    /// Whether the game runs from the project's files, rather than from an export.
+    pub is_in_development: bool,
+    /// The world's keys and the groups before anything was written.
+    pub fresh: (Vec<(Arc<str>, Value)>, SavedGroups),
+    folder: Folder,
+    /// In the order in which they first entered the tree.
+    npcs: RefCell<Vec<Rc<Npc>>>,
+    chores: RefCell<VecDeque<Chore>>,
+    /// Actions that have ended, and whose scripts may still be on the stack.
+    buried: RefCell<Vec<Rc<Run>>>,
+    /// The names of keys that the game has used. Turning one into text anew would take most of a call's time.
+    key_names: RefCell<Vec<(StringName, Rc<str>)>>,
+    last_seed: Cell<u64>,
+}
+
+#[derive(Clone, Default)]
+enum Life {
+    #[default]
+    NotStarted,
+    Running(Rc<Level>),
+    /// It is starting, or the game is ending.
+    Unavailable,
+}
+
+thread_local! {
+    static LEVEL: RefCell<Life> = RefCell::default();
+}
+
+impl Level {
+    /// Loads the project if that hasn't been done. None in Godot's editor, and once the game is ending.
+    #[inline]
+    pub fn get() -> Option<Rc<Self>> {
+        match LEVEL.with_borrow(Life::clone) {
+            Life::Running(level) => Some(level),
+            Life::Unavailable => None,
+            Life::NotStarted if Engine::singleton().is_editor_hint() => None,
+            Life::NotStarted => {
+                LEVEL.set(Life::Unavailable);
+                let level = Rc::new(Self::start());
+                LEVEL.set(Life::Running(level.clone()));
+                Some(level)
+            }
+        }
+    }
+
+    /// Frees every script, and waits for the runtime's threads.
+    pub fn shut_down() {
+        drop(LEVEL.replace(Life::Unavailable));
+    }
+
+    fn start() -> Self {
+        let folder = Folder::of_project();
+        let kinds = kinds::find_all(&folder.in_godot);
+        let is_in_development = Os::singleton().has_feature("editor");
+        let loaded = if is_in_development { load_files(&folder, &kinds) } else { load_bundle(&folder, &kinds) };
+        let runtime = report::checked(loaded)
+            .unwrap_or_else(|| Runtime::from_sources(Default::default(), kinds::register(&kinds)));
+        report::problems(&folder.in_godot, &runtime.problems());
+        let world = runtime.world_values().map(|(key, value)| (key.clone(), value.clone())).collect();
+        Self {
+            fresh: (world, runtime.save_groups()),
+            runtime: RefCell::new(runtime),
+            kinds,
+            members: Members::default(),
+            entities: Entities::default(),
+            is_in_development,
+            folder,
+            npcs: RefCell::default(),
+            chores: RefCell::default(),
+            buried: RefCell::default(),
+            key_names: RefCell::default(),
+            last_seed: Cell::default(),
+        }
+    }
+
+    pub fn key_name(&self, name: &StringName) -> Rc<str> {
+        let mut names = self.key_names.borrow_mut();
+        match names.binary_search_by(|(other, _)| other.transient_ord().cmp(&name.transient_ord())) {
+            Ok(index) => names[index].1.clone(),
+            Err(index) => names.insert_mut(index, (name.clone(), name.to_string().into())).1.clone(),
+        }
+    }
+
+    pub fn next_seed(&self) -> u64 {
+        self.last_seed.update(|seed| seed + 1);
+        self.last_seed.get()
+    }
+
+    pub fn add_npc(&self, npc: Rc<Npc>) {
+        self.npcs.borrow_mut().push(npc);
+    }
+
+    pub fn npcs(&self) -> Vec<Rc<Npc>> {
+        self.npcs.borrow().clone()
+    }
+
+    /// Frees an action's script once no script is running.
+    pub fn bury(&self, run: Rc<Run>) {
+        if self.buried.borrow().is_empty() {
+            let free_all = |_: &[&Variant]| drop(Self::get().map(|level| level.buried.take()));
+            Callable::from_fn("free ended actions", free_all).call_deferred(&[]);
+        }
+        self.buried.borrow_mut().push(run);
+    }
+
+    /// Whether an NPC is being ticked.
+    pub fn is_busy(&self) -> bool {
+        self.runtime.try_borrow_mut().is_err()
+    }
+
+    /// Does `chore` now, or if an NPC is being ticked, when that tick ends.
+    pub fn when_free(&self, chore: impl FnOnce(&Self) + 'static) {
+        self.chores.borrow_mut().push_back(Box::new(chore));
+        self.do_chores();
+    }
+
+    #[inline]
+    pub fn do_chores(&self) {
+        let next = || self.chores.borrow_mut().pop_front();
+        while !self.is_busy()
+            && let Some(chore) = next()
+        {
+            chore(self);
+        }
+    }
+
+    pub fn frame(&self, clock: Clock, dt: f32) {
+        if self.is_busy() {
+            return;
+        }
+        self.update();
+        // A tick may add NPCs, which wait for the next frame.
+        let count = self.npcs.borrow().len();
+        for index in 0..count {
+            let due = self.npcs.borrow().get(index).filter(|npc| npc.clock.get() == Some(clock)).cloned();
+            if let Some(npc) = due {
+                npc.tick(self, dt);
+                self.do_chores();
+            }
+        }
+        if clock == Clock::Process {
+            self.serve_editor();
+            self.npcs.borrow_mut().retain(|npc| !npc.is_freed());
+        }
+        report::write_the_log();
+    }
+
+    /// Takes in saved files, what groups have done, and which nodes are gone. No NPC may be being ticked.
+    pub fn update(&self) {
+        let freed = self.entities.take_freed();
+        if !freed.is_empty() {
+            let npcs = self.npcs.borrow();
+            let mut agents = agents_of(&npcs);
+            self.runtime.borrow_mut().forget_entities(freed, agents.iter_mut().map(|(_, agent)| &mut **agent));
+        }
+        let reloads = self.runtime.borrow_mut().update();
+        for reload in &reloads {
+            report::forget_written();
+            report::problems(&self.folder.in_godot, &reload.problems);
+            if !reload.applied.is_empty() {
+                godot_print!("Regraft: reloaded {}", reload.applied.join(", "));
+                // A tree that had errors may run now.
+                for npc in self.npcs() {
+                    npc.spawn(self);
+                }
+            }
+        }
+    }
+
+    fn serve_editor(&self) {
+        let unnamed = self.entities.take_unnamed();
+        if !self.is_in_development {
+            return;
+        }
+        let mut runtime = self.runtime.borrow_mut();
+        let npcs = self.npcs.borrow();
+        let mut agents = if runtime.has_editor() { agents_of(&npcs) } else { Vec::new() };
+        agents.retain(|(npc, _)| npc.is_in_tree());
+        let name_of = |entity| node_of(entity).map(|node| node.get_name().to_string()).unwrap_or_default();
+        for entity in unnamed {
+            runtime.name_entity(entity, &name_of(entity));
+        }
+        let names: Vec<_> = agents.iter().map(|(npc, _)| name_of(npc.entity())).collect();
+        for ((npc, _), name) in agents.iter().zip(&names) {
+            runtime.name_entity(npc.entity(), name);
+        }
+        runtime.serve(agents.iter_mut().zip(names).map(|((npc, agent), name)| (npc.id(), name, &mut **agent)));
+    }
+}
+
+fn agents_of(npcs: &[Rc<Npc>]) -> Vec<(&Npc, RefMut<'_, Agent>)> {
+    npcs.iter()
+        .filter_map(|npc| Some((&**npc, RefMut::filter_map(npc.agent.borrow_mut(), Option::as_mut).ok()?)))
+        .collect()
+}
+
+/// A game that runs from Godot's editor takes saves, and shows itself to Regraft.
+fn load_files(folder: &Folder, kinds: &[Kind]) -> Result<GameRuntime, String> {
+    report::checked(folder.declare(kinds));
+    let mut runtime = Runtime::load(&folder.on_disk, kinds::register(kinds)).map_err(|error| error.to_string())?;
+    report::checked(runtime.watch(&folder.on_disk));
+    let name = setting("application/config/name", "Godot");
+    report::checked(runtime.open_link(LinkOptions::new(&name).project(&folder.on_disk)));
+    Ok(runtime)
+}
+
+fn load_bundle(folder: &Folder, kinds: &[Kind]) -> Result<GameRuntime, String> {
+    let path = folder.bundle();
+    if !FileAccess::file_exists(&path) {
+        return Err(format!(
+            "this export has no {path}: turn on the Regraft plugin, fix the trees' errors, and export again"
+        ));
+    }
+    Runtime::from_bundle(FileAccess::get_file_as_bytes(&path).as_slice(), kinds::register(kinds))
+        .map_err(|error| format!("{path}: {error}"))
+}

@@ -1,0 +1,49 @@
+//! Regraft in Godot 4: the native half of the add-on in `addons/regraft`.
+//!
+//! Games call the add-on's GDScript classes, which call the three classes here. It all runs on Godot's main thread.
+//!
+//! | file | job |
+//! |---|---|
+//! | `report` | problems, into Godot's output |
+//! | `values` | Godot's variants as a key's values, and nodes as entities |
+//! | `kinds` | the game's scripts, as kinds of node |
+//! | `calls` | what happens when a tree calls one |
+//! | `npc` | one brain's agent, and its running actions |
+//! | `level` | the runtime, and the frame in which every brain is ticked |
+//! | `saving` | saved games |
+//! | `agent_class`, `server_class`, `project_class` | what GDScript sees of a brain, of the level, and of the project's files |
+
+mod agent_class;
+mod calls;
+mod kinds;
+mod level;
+mod npc;
+mod project_class;
+mod report;
+mod saving;
+mod server_class;
+mod values;
+
+#[expect(unsafe_code, reason = "Godot finds the library by this function")]
+mod entry {
+    use godot::init::InitStage;
+    use godot::prelude::*;
+
+    struct Extension;
+
+    // SAFETY: nothing here calls Godot from another thread, or keeps an object past `on_stage_deinit`.
+    #[gdextension(entry_symbol = regraft_godot_init)]
+    unsafe impl ExtensionLibrary for Extension {
+        fn on_stage_init(stage: InitStage) {
+            if stage == InitStage::Scene {
+                crate::report::take_the_log();
+            }
+        }
+
+        fn on_stage_deinit(stage: InitStage) {
+            if stage == InitStage::Scene {
+                crate::level::Level::shut_down();
+            }
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! One brain: its agent, its running actions, and what the game has asked of it.
+//!
+//! A script can call any brain in the middle of a tick, this one included. So all of it is in cells, and what can't be
+//! done at once is left to [`Level::when_free`].
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use godot::prelude::*;
+use regraft::{Agent, Entity, Error, Event, Listen, Recipient, Status, Value};
+
+use crate::calls::{Run, RunId, Turn};
+use crate::level::{Clock, GameRuntime, Level};
+use crate::report;
+use crate::values::{entity_of, is_alive, node_of, to_variant};
+
+type Request = Box<dyn FnOnce(&GameRuntime, &mut Agent) -> Result<(), Error>>;
+type KeyReader<'a> = dyn Fn(&str) -> Option<Value> + 'a;
+
+#[derive(Default)]
+pub struct Npc {
+    /// This and its parent are none until it has entered the tree.
+    brain: Cell<Entity>,
+    body: Cell<Entity>,
+    /// The name of its tree or archetype.
+    pub tree: RefCell<String>,
+    /// None leaves the choice to the level.
+    pub seed: Cell<Option<u64>>,
+    /// None while it is paused, switched off or ticked by hand.
+    pub clock: Cell<Option<Clock>>,
+    is_in_tree: Cell<bool>,
+    /// None until it has entered the tree, and while its tree has errors.
+    pub agent: RefCell<Option<Agent>>,
+    /// What has been set while there was no agent, or while that was being ticked.
+    unwritten: RefCell<Vec<(Rc<str>, Value)>>,
+    /// What has been asked before it first entered the tree.
+    early_requests: RefCell<Vec<Request>>,
+    /// Reads its keys while a script of its own runs. See [`Self::while_reading`].
+    reader: Cell<Option<*const KeyReader<'static>>>,
+    runs: RefCell<Vec<Rc<Run>>>,
+    /// The variables of actions that a saved game has brought, until those are next called.
+    saved_runs: RefCell<BTreeMap<RunId, String>>,
+    last_run_id: Cell<RunId>,
+}
+
+impl Npc {
+    pub fn entity(&self) -> Entity {
+        self.body.get()
+    }
+
+    pub fn body(&self) -> Variant {
+        to_variant(&Value::Entity(self.body.get()))
+    }
+
+    pub fn brain(&self) -> Variant {
+        to_variant(&Value::Entity(self.brain.get()))
+    }
+
+    pub fn brain_node(&self) -> Option<Gd<Node>> {
+        node_of(self.brain.get())
+    }
+
+    pub fn id(&self) -> u64 {
+        self.brain.get().0
+    }
+
+    pub fn is_in_tree(&self) -> bool {
+        self.is_in_tree.get()
+    }
+
+    pub fn is_freed(&self) -> bool {
+        !self.is_in_tree() && !is_alive(self.brain.get())
+    }
+
+    pub fn enter(self: &Rc<Self>, level: &Level, brain: InstanceId, body: InstanceId) {
+        self.brain.set(entity_of(brain));
+        if !self.body.replace(entity_of(body)).is_set() {
+            level.add_npc(self.clone());
+        }
+        self.is_in_tree.set(true);
+        self.spawn(level);
+        let entity = self.entity();
+        self.ask(level, move |runtime, agent| {
+            runtime.set_entity(agent, entity);
+            Ok(())
+        });
+    }
+
+    /// Its actions end at once, even in the middle of its tick, since its body may be about to be freed.
+    pub fn leave(self: &Rc<Self>, level: &Level) {
+        self.is_in_tree.set(false);
+        level.entities.add(self.entity());
+        for run in self.runs.take() {
+            run.abort();
+            level.bury(run);
+        }
+        self.abort(level);
+    }
+
+    /// Gives it an agent if it has none and its tree can run.
+    pub fn spawn(&self, level: &Level) {
+        let Ok(mut agent) = self.agent.try_borrow_mut() else { return };
+        if agent.is_some() || !self.is_in_tree() || self.tree.borrow().is_empty() {
+            return;
+        }
+        let runtime = level.runtime.borrow();
+        let spawned = runtime.spawn(&self.tree.borrow(), self.seed.get().unwrap_or_else(|| level.next_seed()));
+        let Some(spawned) = report::checked(spawned) else { return };
+        let agent = self.adopt(level, agent.insert(spawned));
+        for request in self.early_requests.take() {
+            report::checked(request(&runtime, agent));
+        }
+        self.write_keys(agent);
+    }
+
+    pub fn adopt<'a>(&self, level: &Level, agent: &'a mut Agent) -> &'a mut Agent {
+        level.runtime.borrow().set_entity(agent, self.entity());
+        agent.listen(if level.is_in_development { Listen::Notices } else { Listen::Off });
+        agent
+    }
+
+    /// Does something to its agent, as soon as no NPC is being ticked.
+    pub fn ask(
+        self: &Rc<Self>,
+        level: &Level,
+        request: impl FnOnce(&GameRuntime, &mut Agent) -> Result<(), Error> + 'static,
+    ) {
+        if !self.entity().is_set() {
+            return self.early_requests.borrow_mut().push(Box::new(request));
+        }
+        let npc = self.clone();
+        level.when_free(move |level| {
+            if let Some(agent) = &mut *npc.agent.borrow_mut() {
+                report::checked(request(&level.runtime.borrow(), agent));
+            }
+        });
+    }
+
+    pub fn set_key(&self, key: &Rc<str>, value: Value) {
+        if let Ok(Some(agent)) = self.agent.try_borrow_mut().as_deref_mut() {
+            report::checked(agent.set_value(key, &value));
+            return;
+        }
+        let mut unwritten = self.unwritten.borrow_mut();
+        unwritten.retain(|(other, _)| other != key);
+        unwritten.push((key.clone(), value));
+    }
+
+    fn write_keys(&self, agent: &mut Agent) {
+        for (key, value) in self.unwritten.borrow_mut().drain(..) {
+            report::checked(agent.set_value(&key, &value));
+        }
+    }
+
+    #[expect(unsafe_code, reason = "a script reads its own keys while the tick has the agent")]
+    pub fn key(&self, key: &str) -> Option<Value> {
+        if let Some((_, value)) = self.unwritten.borrow().iter().find(|(other, _)| **other == *key) {
+            return Some(value.clone());
+        }
+        let value = match self.reader.get() {
+            // SAFETY: it is only set while `while_reading` has the reference.
+            Some(read) => (unsafe { &*read })(key),
+            None => self.agent.try_borrow().ok()?.as_ref()?.value(key),
+        };
+        if value.is_none() {
+            report::error(format_args!("`{}` has no actor key `{key}`", self.tree.borrow()));
+        }
+        value
+    }
+
+    /// Runs a script, which can `read` the agent's keys meanwhile.
+    #[expect(unsafe_code, reason = "Godot can't carry a reference through a script's calls")]
+    pub fn while_reading<T>(&self, read: &KeyReader, run_script: impl FnOnce() -> T) -> T {
+        struct Reset<'a>(&'a Npc);
+        impl Drop for Reset<'_> {
+            fn drop(&mut self) {
+                self.0.reader.set(None);
+            }
+        }
+        // SAFETY: only its lifetime changes, and `Reset` takes it away before that ends, even in a panic.
+        self.reader.set(Some(unsafe { std::mem::transmute::<&KeyReader, *const KeyReader<'static>>(read) }));
+        let _reset = Reset(self);
+        run_script()
+    }
+
+    /// None if it has no agent. No NPC may be being ticked.
+    pub fn tick(&self, level: &Level, dt: f32) -> Option<Status> {
+        self.take_turn(level, |runtime, agent, turn| runtime.tick(agent, turn, dt))
+    }
+
+    pub fn abort(self: &Rc<Self>, level: &Level) {
+        let npc = self.clone();
+        level.when_free(move |level| npc.abort_now(level));
+    }
+
+    /// No NPC may be being ticked.
+    pub fn abort_now(&self, level: &Level) {
+        // This may have been called by one of these actions, on its way back from an await.
+        for run in self.runs.borrow().iter() {
+            level.bury(run.clone());
+        }
+        self.take_turn(level, |runtime, agent, turn| runtime.abort(agent, turn));
+        self.saved_runs.borrow_mut().clear();
+    }
+
+    #[inline]
+    fn take_turn<T>(&self, level: &Level, work: impl FnOnce(&GameRuntime, &mut Agent, &mut Turn) -> T) -> Option<T> {
+        let mut place = self.agent.borrow_mut();
+        let agent = place.as_mut()?;
+        let result = work(&level.runtime.borrow(), agent, &mut Turn { level, npc: self });
+        self.write_keys(agent);
+        let events: Vec<Event> = agent.events().collect();
+        drop(place);
+        for event in events {
+            self.pass_on(event);
+        }
+        Some(result)
+    }
+
+    fn pass_on(&self, event: Event) {
+        let name = || node_of(self.entity()).map(|body| body.get_name().to_string()).unwrap_or_default();
+        match event {
+            Event::Sent { to: Recipient::Game, message, .. } => {
+                let values: VarDictionary =
+                    message.values.iter().map(|(name, value)| ((&**name).to_variant(), to_variant(value))).collect();
+                if let Some(mut brain) = self.brain_node() {
+                    brain.emit_signal(
+                        "event_sent",
+                        &[StringName::from(&*message.event).to_variant(), values.to_variant()],
+                    );
+                }
+            }
+            Event::Log { message, .. } => godot_print!("{}: {message}", name()),
+            Event::Lost { loss } => report::warning(loss),
+            Event::Swap { slot, stage: regraft::Stage::Rejected(reason), .. } => {
+                report::error(format_args!("the slot `{slot}` has refused a tree: {reason}"));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Its running actions.
+impl Npc {
+    pub fn next_run_id(&self) -> RunId {
+        self.last_run_id.update(|id| id.wrapping_add(1));
+        self.last_run_id.get()
+    }
+
+    pub fn run(&self, id: RunId) -> Option<Rc<Run>> {
+        self.runs.borrow().iter().find(|run| run.id == id).cloned()
+    }
+
+    pub fn add_run(&self, run: Rc<Run>) {
+        self.runs.borrow_mut().push(run);
+    }
+
+    /// The caller must still hold the run, so that its script isn't freed while the list is borrowed.
+    pub fn remove_run(&self, id: RunId) {
+        self.runs.borrow_mut().retain(|run| run.id != id);
+    }
+
+    pub fn has_saved_run(&self, id: RunId) -> bool {
+        self.saved_runs.borrow().contains_key(&id)
+    }
+
+    pub fn take_saved_run(&self, id: RunId) -> Option<String> {
+        self.saved_runs.borrow_mut().remove(&id)
+    }
+
+    /// Each running action's variables, as its script writes them.
+    pub fn save_runs(&self) -> BTreeMap<RunId, String> {
+        let mut saved = self.saved_runs.borrow().clone();
+        let runs = self.runs.borrow().clone();
+        saved.extend(runs.iter().map(|run| (run.id, run.instance.call(&"_save_variables".into(), &[]).to_string())));
+        saved
+    }
+
+    pub fn load_runs(&self, saved: BTreeMap<RunId, String>) {
+        self.last_run_id.set(saved.keys().next_back().copied().unwrap_or_default());
+        self.saved_runs.replace(saved);
+    }
+}
