@@ -209,17 +209,18 @@ impl Level {
         }
         let mut runtime = self.runtime.borrow_mut();
         let npcs = self.npcs.borrow();
-        let mut agents = if runtime.has_editor() { agents_of(&npcs) } else { Vec::new() };
-        agents.retain(|(npc, _)| npc.is_in_tree());
         let name_of = |entity| node_of(entity).map(|node| node.get_name().to_string()).unwrap_or_default();
-        for entity in unnamed {
+        let watched = if runtime.has_editor() { &npcs[..] } else { &[] };
+        for entity in watched.iter().map(|npc| npc.entity()).chain(unnamed) {
             runtime.name_entity(entity, &name_of(entity));
         }
-        let names: Vec<_> = agents.iter().map(|(npc, _)| name_of(npc.entity())).collect();
-        for ((npc, _), name) in agents.iter().zip(&names) {
-            runtime.name_entity(npc.entity(), name);
-        }
-        runtime.serve(agents.iter_mut().zip(names).map(|((npc, agent), name)| (npc.id(), name, &mut **agent)));
+        // With no editor, nothing asks for the list.
+        let mut agents = Vec::new();
+        let list = std::iter::once(&mut agents).flat_map(|agents| {
+            *agents = agents_of(&npcs);
+            agents.iter_mut().filter(|(npc, _)| npc.is_in_tree())
+        });
+        runtime.serve(list.map(|(npc, agent)| (npc.id(), name_of(npc.entity()), &mut **agent)));
     }
 }
 
