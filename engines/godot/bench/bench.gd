@@ -27,10 +27,6 @@ func _compare(title: String, count: int, period: int, spacing: int) -> void:
 	var work := sides.map(func(side: Node) -> Array: return side.get_children().map(Body.work_of))
 	if work[0] != work[1]:
 		push_error("The two sides have done different work.")
-		for i in count:
-			if work[0][i] != work[1][i]:
-				print(i, work[0][i], work[1][i])
-				break
 		get_tree().quit(1)
 	for side in 2:
 		times[side].sort()

@@ -1,6 +1,6 @@
 //! `RegraftAgent`, the native base of the add-on's `RegraftBrain`.
 //!
-//! A script that runs in a tick may free the brain. So a method that can run one takes `this`, and holds no borrow of it.
+//! The level has its state, since a script that runs in a tick may free the brain, and borrowing it takes a lock.
 
 use std::rc::Rc;
 
@@ -16,13 +16,14 @@ use crate::{report, saving};
 #[derive(GodotClass)]
 #[class(base = Node, init)]
 pub struct RegraftAgent {
-    npc: Rc<Npc>,
     base: Base<Node>,
 }
 
+#[inline]
 fn parts(this: &Gd<RegraftAgent>) -> Option<(Rc<Level>, Rc<Npc>)> {
-    let npc = this.bind().npc.clone();
-    Some((Level::get()?, npc))
+    let level = Level::get()?;
+    let npc = level.npc(this.instance_id_unchecked());
+    Some((level, npc))
 }
 
 fn ask(this: &Gd<RegraftAgent>, request: impl FnOnce(&GameRuntime, &mut Agent) -> Result<(), Error> + 'static) {
@@ -41,18 +42,22 @@ impl RegraftAgent {
     fn event_sent(event: StringName, values: VarDictionary);
 
     /// A game calls these two most, so they have no GDScript in front of them.
-    #[func]
-    fn set_key(&self, key: StringName, value: Variant) {
-        let Some(level) = Level::get() else { return };
+    #[func(gd_self)]
+    fn set_key(this: Gd<Self>, key: StringName, value: Variant) {
+        let Some((level, npc)) = parts(&this) else { return };
         match level.entities.value_of(&value) {
-            Ok(value) => self.npc.set_key(&level.key_name(&key), value),
+            Ok(value) => npc.set_key(&level.key_name(&key), value),
             Err(cause) => report::error(format_args!("`{key}`: {cause}")),
         }
     }
 
-    #[func]
-    fn get_key(&self, key: StringName) -> Variant {
-        Level::get().and_then(|level| self.npc.key(&level.key_name(&key))).as_ref().map(to_variant).unwrap_or_default()
+    #[func(gd_self)]
+    fn get_key(this: Gd<Self>, key: StringName) -> Variant {
+        parts(&this)
+            .and_then(|(level, npc)| npc.key(&level.key_name(&key)))
+            .as_ref()
+            .map(to_variant)
+            .unwrap_or_default()
     }
 
     #[func(gd_self)]
@@ -69,9 +74,11 @@ impl RegraftAgent {
     }
 
     /// `mode` is one of `RegraftBrain.TickMode`.
-    #[func]
-    fn _set_clock(&self, mode: i64) {
-        self.npc.clock.set(match mode {
+    #[func(gd_self)]
+    fn _set_clock(this: Gd<Self>, mode: i64) {
+        let Some((level, npc)) = parts(&this) else { return };
+        level.forget_roster();
+        npc.clock.set(match mode {
             0 => Some(Clock::Physics),
             1 => Some(Clock::Process),
             _ => None,
@@ -81,7 +88,7 @@ impl RegraftAgent {
     #[func(gd_self)]
     fn _enter(this: Gd<Self>, body: Gd<Node>) {
         if let Some((level, npc)) = parts(&this) {
-            npc.enter(&level, this.instance_id(), body.instance_id());
+            npc.enter(&level, body.instance_id());
         }
     }
 

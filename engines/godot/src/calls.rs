@@ -54,6 +54,8 @@ impl Default for Members {
 /// An object with one of the game's scripts. Dropping this frees it, which also cancels whatever it awaits.
 pub struct Instance {
     object: Gd<Object>,
+    /// The same object. A call through a variant is quicker.
+    handle: Variant,
     /// What each parameter's property holds, as far as is known, so that only changes are set.
     arguments: RefCell<Vec<Option<Value>>>,
 }
@@ -69,7 +71,7 @@ impl Instance {
     fn new(kind: &Kind) -> Option<Self> {
         let made = kind.script.try_to::<Gd<Object>>().ok()?.try_call("new", &[]);
         let handle = report::checked(made.map_err(|_| format!("the script of `{}` can't be instantiated", kind.name)))?;
-        Some(Self { object: handle.try_to().ok()?, arguments: RefCell::new(vec![None; kind.params.len()]) })
+        Some(Self { object: handle.try_to().ok()?, handle, arguments: RefCell::new(vec![None; kind.params.len()]) })
     }
 
     /// A script may free itself. All that is done to it then does nothing.
@@ -77,9 +79,9 @@ impl Instance {
         self.object.is_instance_valid().then(|| self.object.clone())
     }
 
+    /// `method` must be one that the script's base has.
     pub fn call(&self, method: &StringName, arguments: &[Variant]) -> Variant {
-        let answer = self.object().and_then(|mut object| report::checked(object.try_call(method, arguments)));
-        answer.unwrap_or_default()
+        if self.object.is_instance_valid() { self.handle.call(method, arguments) } else { Variant::nil() }
     }
 
     fn get(&self, property: &StringName) -> Variant {

@@ -20,6 +20,8 @@ use crate::values::{Entities, node_of};
 pub type GameRuntime = Runtime<Turn<'static>>;
 type Chore = Box<dyn FnOnce(&Level)>;
 
+const PREFETCH_AHEAD: usize = 8;
+
 /// Which of Godot's frames a brain is ticked in.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Clock {
@@ -38,14 +40,24 @@ pub struct Level {
     /// The world's keys and the groups before anything was written.
     pub fresh: (Vec<(Arc<str>, Value)>, SavedGroups),
     folder: Folder,
-    /// In the order in which they first entered the tree.
+    /// In the order in which they were first used.
     npcs: RefCell<Vec<Rc<Npc>>>,
+    by_brain: RefCell<foldhash::HashMap<InstanceId, Rc<Npc>>>,
+    /// Made again after a change, so that a frame looks at no NPC that it doesn't tick.
+    roster: RefCell<Option<Rc<Roster>>>,
     chores: RefCell<VecDeque<Chore>>,
     /// Actions that have ended, and whose scripts may still be on the stack.
     buried: RefCell<Vec<Rc<Run>>>,
     /// The names of keys that the game has used. Turning one into text anew would take most of a call's time.
     key_names: RefCell<Vec<(StringName, Rc<str>)>>,
     last_seed: Cell<u64>,
+}
+
+struct Roster {
+    /// The NPCs of each [`Clock`].
+    due: [Vec<Rc<Npc>>; 2],
+    /// Those that have left the scene tree, and may be freed without a word.
+    away: Vec<Rc<Npc>>,
 }
 
 #[derive(Clone, Default)]
@@ -68,6 +80,10 @@ impl Level {
         match LEVEL.with_borrow(Life::clone) {
             Life::Running(level) => Some(level),
             Life::Unavailable => None,
+            Life::NotStarted if !godot::init::is_main_thread() => {
+                report::error("a brain can only be called from the main thread");
+                None
+            }
             Life::NotStarted if Engine::singleton().is_editor_hint() => None,
             Life::NotStarted => {
                 LEVEL.set(Life::Unavailable);
@@ -101,6 +117,8 @@ impl Level {
             is_in_development,
             folder,
             npcs: RefCell::default(),
+            by_brain: RefCell::default(),
+            roster: RefCell::default(),
             chores: RefCell::default(),
             buried: RefCell::default(),
             key_names: RefCell::default(),
@@ -121,8 +139,31 @@ impl Level {
         self.last_seed.get()
     }
 
-    pub fn add_npc(&self, npc: Rc<Npc>) {
-        self.npcs.borrow_mut().push(npc);
+    /// The NPC of this brain, which is made if it is new.
+    #[inline]
+    pub fn npc(&self, brain: InstanceId) -> Rc<Npc> {
+        let make = || {
+            let npc = Rc::new(Npc::new(brain));
+            self.npcs.borrow_mut().push(npc.clone());
+            self.forget_roster();
+            npc
+        };
+        self.by_brain.borrow_mut().entry(brain).or_insert_with(make).clone()
+    }
+
+    /// To be called when an NPC has changed its clock, or has entered or left the scene tree.
+    pub fn forget_roster(&self) {
+        self.roster.take();
+    }
+
+    fn roster(&self) -> Rc<Roster> {
+        let make = || {
+            let npcs = self.npcs.borrow();
+            let those = |is_one: &dyn Fn(&Npc) -> bool| npcs.iter().filter(|npc| is_one(npc)).cloned().collect();
+            let due = [Clock::Physics, Clock::Process].map(|clock| those(&|npc| npc.clock.get() == Some(clock)));
+            Rc::new(Roster { due, away: those(&|npc| !npc.is_in_tree()) })
+        };
+        self.roster.borrow_mut().get_or_insert_with(make).clone()
     }
 
     pub fn npcs(&self) -> Vec<Rc<Npc>> {
@@ -164,18 +205,25 @@ impl Level {
             return;
         }
         self.update();
-        // A tick may add NPCs, which wait for the next frame.
-        let count = self.npcs.borrow().len();
-        for index in 0..count {
-            let due = self.npcs.borrow().get(index).filter(|npc| npc.clock.get() == Some(clock)).cloned();
-            if let Some(npc) = due {
+        // A tick may stop an NPC, or add one, which waits for the next frame.
+        let roster = self.roster();
+        let due = &roster.due[clock as usize];
+        for (index, npc) in due.iter().enumerate() {
+            if let Some(later) = due.get(index + PREFETCH_AHEAD) {
+                later.prefetch();
+            }
+            if npc.clock.get() == Some(clock) {
                 npc.tick(self, dt);
                 self.do_chores();
             }
         }
         if clock == Clock::Process {
             self.serve_editor();
-            self.npcs.borrow_mut().retain(|npc| !npc.is_freed());
+            if roster.away.iter().any(|npc| npc.is_freed()) {
+                self.npcs.borrow_mut().retain(|npc| !npc.is_freed());
+                self.by_brain.borrow_mut().retain(|_, npc| !npc.is_freed());
+                self.forget_roster();
+            }
         }
         report::write_the_log();
     }

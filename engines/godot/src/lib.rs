@@ -31,7 +31,7 @@ mod entry {
 
     struct Extension;
 
-    // SAFETY: nothing here calls Godot from another thread, or keeps an object past `on_stage_deinit`.
+    // SAFETY: only the main thread gets a level, and no object is kept past `on_stage_deinit`.
     #[gdextension(entry_symbol = regraft_godot_init)]
     unsafe impl ExtensionLibrary for Extension {
         fn on_stage_init(stage: InitStage) {

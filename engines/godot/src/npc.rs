@@ -20,8 +20,8 @@ type KeyReader<'a> = dyn Fn(&str) -> Option<Value> + 'a;
 
 #[derive(Default)]
 pub struct Npc {
-    /// This and its parent are none until it has entered the tree.
-    brain: Cell<Entity>,
+    brain: Entity,
+    /// The brain's parent, once it has entered the tree.
     body: Cell<Entity>,
     /// The name of its tree or archetype.
     pub tree: RefCell<String>,
@@ -45,6 +45,10 @@ pub struct Npc {
 }
 
 impl Npc {
+    pub fn new(brain: InstanceId) -> Self {
+        Self { brain: entity_of(brain), ..Self::default() }
+    }
+
     pub fn entity(&self) -> Entity {
         self.body.get()
     }
@@ -54,15 +58,15 @@ impl Npc {
     }
 
     pub fn brain(&self) -> Variant {
-        to_variant(&Value::Entity(self.brain.get()))
+        to_variant(&Value::Entity(self.brain))
     }
 
     pub fn brain_node(&self) -> Option<Gd<Node>> {
-        node_of(self.brain.get())
+        node_of(self.brain)
     }
 
     pub fn id(&self) -> u64 {
-        self.brain.get().0
+        self.brain.0
     }
 
     pub fn is_in_tree(&self) -> bool {
@@ -70,15 +74,13 @@ impl Npc {
     }
 
     pub fn is_freed(&self) -> bool {
-        !self.is_in_tree() && !is_alive(self.brain.get())
+        !self.is_in_tree() && !is_alive(self.brain)
     }
 
-    pub fn enter(self: &Rc<Self>, level: &Level, brain: InstanceId, body: InstanceId) {
-        self.brain.set(entity_of(brain));
-        if !self.body.replace(entity_of(body)).is_set() {
-            level.add_npc(self.clone());
-        }
+    pub fn enter(self: &Rc<Self>, level: &Level, body: InstanceId) {
+        self.body.set(entity_of(body));
         self.is_in_tree.set(true);
+        level.forget_roster();
         self.spawn(level);
         let entity = self.entity();
         self.ask(level, move |runtime, agent| {
@@ -90,6 +92,7 @@ impl Npc {
     /// Its actions end at once, even in the middle of its tick, since its body may be about to be freed.
     pub fn leave(self: &Rc<Self>, level: &Level) {
         self.is_in_tree.set(false);
+        level.forget_roster();
         level.entities.add(self.entity());
         for run in self.runs.take() {
             run.abort();
@@ -148,7 +151,10 @@ impl Npc {
     }
 
     fn write_keys(&self, agent: &mut Agent) {
-        for (key, value) in self.unwritten.borrow_mut().drain(..) {
+        if self.unwritten.borrow().is_empty() {
+            return;
+        }
+        for (key, value) in self.unwritten.take() {
             report::checked(agent.set_value(&key, &value));
         }
     }
@@ -182,6 +188,18 @@ impl Npc {
         self.reader.set(Some(unsafe { std::mem::transmute::<&KeyReader, *const KeyReader<'static>>(read) }));
         let _reset = Reset(self);
         run_script()
+    }
+
+    /// Has the processor fetch it from memory. In a large level, a tick otherwise spends most of its time on that.
+    #[inline]
+    #[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "the benchmark justifies it"))]
+    pub fn prefetch(&self) {
+        #[cfg(target_arch = "x86_64")]
+        for offset in (0..size_of::<Self>()).step_by(64) {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(self).cast::<i8>().wrapping_add(offset)) };
+        }
     }
 
     /// None if it has no agent. No NPC may be being ticked.

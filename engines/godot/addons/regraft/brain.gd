@@ -28,7 +28,8 @@ const Catalog := preload("editor/catalog.gd")
 @export var group := "":
 	set(value):
 		group = value
-		_set_group(group)
+		if _has_entered:
+			_set_group(group)
 ## Seeds its dice. With 0, brains are numbered in the order in which they start.
 @export var random_seed := 0
 
@@ -123,6 +124,8 @@ func _enter_game() -> void:
 	if not _has_entered:
 		_has_entered = true
 		_set_tree(tree, random_seed)
+		if group:
+			_set_group(group)
 		for key: String in _starting_keys:
 			set_key(key, _with_nodes(_starting_keys[key]))
 	_enter(get_parent())
@@ -130,7 +133,8 @@ func _enter_game() -> void:
 
 
 func _update_clock() -> void:
-	_set_clock(tick_mode if active and is_inside_tree() and can_process() else TickMode.BY_HAND)
+	if is_inside_tree():
+		_set_clock(tick_mode if active and can_process() else TickMode.BY_HAND)
 
 
 ## The value, with a node for each path.

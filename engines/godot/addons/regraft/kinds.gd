@@ -113,7 +113,9 @@ static func _params(sample: Object, comments: Dictionary) -> Array:
 			type = _list_of(_type_name(default.get_typed_builtin(), default.get_typed_class_name()))
 		if type.is_empty():
 			var place: String = sample.get_script().resource_path
-			push_warning("Regraft: %s: `%s` has a type that no key can hold, so it is no parameter." % [place, property.name])
+			push_warning(
+				"Regraft: %s: `%s` has a type that no key can hold, so it is no parameter." % [place, property.name]
+			)
 			continue
 		var param := {name = property.name, type = type, default = default, is_output = is_output}
 		param.is_optional = property.name in _constant(sample, "OPTIONAL", [])

@@ -25,7 +25,9 @@ static func read(action: Object, saved: String, in_tree: Node) -> void:
 		var current: Variant = action.get(name)
 		# These may be typed, and then they take only their own kind.
 		if value is Array and current is Array:
-			value = Array(value, current.get_typed_builtin(), current.get_typed_class_name(), current.get_typed_script())
+			value = Array(
+				value, current.get_typed_builtin(), current.get_typed_class_name(), current.get_typed_script()
+			)
 		elif value is Dictionary and current is Dictionary:
 			current = current.duplicate()
 			current.clear()

@@ -77,3 +77,11 @@ func test_an_aborted_await_leaves_nothing_behind() -> void:
 		await frames(2)
 		counts.append(Performance.get_monitor(Performance.OBJECT_COUNT))
 	expect(counts[2], counts[1])
+
+
+func test_a_scene_can_be_instantiated_on_another_thread() -> void:
+	var thread := Thread.new()
+	thread.start(load("res://npc.tscn").instantiate)
+	var npc: Node = thread.wait_to_finish()
+	add_child(npc)
+	expect(npc.get_node("Brain").get_key("count"), 40)

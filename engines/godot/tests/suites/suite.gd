@@ -11,7 +11,9 @@ class Output:
 	extends Logger
 	var errors: Array[String] = []
 
-	func _log_error(_f: String, _file: String, _l: int, code: String, why: String, _n: bool, _t: int, _s: Array) -> void:
+	func _log_error(
+		_f: String, _file: String, _l: int, code: String, why: String, _n: bool, _t: int, _s: Array
+	) -> void:
 		errors.append(code + why)
 
 
