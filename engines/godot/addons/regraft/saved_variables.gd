@@ -1,5 +1,5 @@
 extends RefCounted
-## An action's variables as text. A node is saved as its path, and a resource as its file. Reading makes no other object.
+## An action's variables as text. A node is saved as its path, and a resource as its file.
 
 enum Kind { PLAIN, NODE, RESOURCE, ARRAY, DICTIONARY, UNSAVED }
 

@@ -81,7 +81,8 @@ func test_an_aborted_await_leaves_nothing_behind() -> void:
 
 func test_a_scene_can_be_instantiated_on_another_thread() -> void:
 	var thread := Thread.new()
-	thread.start(load("res://npc.tscn").instantiate)
+	var scene: PackedScene = load("res://npc.tscn")
+	thread.start(scene.instantiate)
 	var npc: Node = thread.wait_to_finish()
 	add_child(npc)
 	expect(npc.get_node("Brain").get_key("count"), 40)
