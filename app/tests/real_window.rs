@@ -108,4 +108,9 @@ fn a_node_dragged_into_a_subtree_and_saved_runs_in_a_separate_game() {
     let tick = ticks.find(|tick| tick["leaves"].as_array().unwrap().iter().any(|leaf| leaf[0] == "taunt")).unwrap();
     assert_eq!(tick["leaves"], json!([["combo", "success"], ["taunt", "running"]]));
     assert_eq!(tick["actor"]["health"], 42);
+
+    let mut again = Command::new(REGRAFT);
+    again.arg("--reuse-window").arg(root.join("boss.tree.json")).env("XDG_DATA_HOME", data.path());
+    assert!(again.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").status().unwrap().success());
+    assert_eq!(xdotool("search --sync --name ^boss"), window);
 }

@@ -65,7 +65,9 @@ pub mod live;
 
 #[cfg(feature = "files")]
 pub use api::pack;
-pub use api::{Action, Chunk, Context, Control, Crowd, EventSender, Keys, Nodes, Registration, Runtime, Swapper, Turn};
+pub use api::{
+    Action, Chunk, Context, Control, Crowd, EventSender, Keys, Nodes, Registration, Runtime, Sleep, Swapper, Turn,
+};
 pub use base::{
     AgentView, Blackboard, Comeback, Entity, Error, ErrorKind, Event, GroupView, Key, KeyValue, Listen, Loss,
     LossCause, LossKind, Message, NodeRef, NodeStatus, Recipient, Refusal, Reload, SlotState, SlotView, Stage, TaskId,

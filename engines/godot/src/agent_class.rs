@@ -67,7 +67,7 @@ impl RegraftAgent {
         if npc.tree.replace(tree.clone()) != tree {
             level.when_free(move |level| {
                 npc.abort_now(level);
-                npc.agent.take();
+                npc.agent().and_then(|mut agent| agent.take());
                 npc.spawn(level);
             });
         }

@@ -157,7 +157,7 @@ impl Run {
     /// Calls its script's `_abort`, unless it has ended already.
     pub fn abort(&self) {
         if !self.has_ended.replace(true) {
-            self.instance.call(&"_abort".into(), &[]);
+            self.instance.call(&"_cancel".into(), &[]);
         }
     }
 }

@@ -20,8 +20,6 @@ use crate::values::{Entities, node_of};
 pub type GameRuntime = Runtime<Turn<'static>>;
 type Chore = Box<dyn FnOnce(&Level)>;
 
-const PREFETCH_AHEAD: usize = 8;
-
 /// Which of Godot's frames a brain is ticked in.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Clock {
@@ -207,13 +205,9 @@ impl Level {
         self.update();
         // A tick may stop an NPC, or add one, which waits for the next frame.
         let roster = self.roster();
-        let due = &roster.due[clock as usize];
-        for (index, npc) in due.iter().enumerate() {
-            if let Some(later) = due.get(index + PREFETCH_AHEAD) {
-                later.prefetch();
-            }
+        for npc in &roster.due[clock as usize] {
             if npc.clock.get() == Some(clock) {
-                npc.tick(self, dt);
+                npc.tick_if_awake(self, dt);
                 self.do_chores();
             }
         }
@@ -273,9 +267,7 @@ impl Level {
 }
 
 fn agents_of(npcs: &[Rc<Npc>]) -> Vec<(&Npc, RefMut<'_, Agent>)> {
-    npcs.iter()
-        .filter_map(|npc| Some((&**npc, RefMut::filter_map(npc.agent.borrow_mut(), Option::as_mut).ok()?)))
-        .collect()
+    npcs.iter().filter_map(|npc| Some((&**npc, RefMut::filter_map(npc.agent()?, Option::as_mut).ok()?))).collect()
 }
 
 /// A game that runs from Godot's editor takes saves, and shows itself to Regraft.

@@ -3,12 +3,12 @@
 //! A script can call any brain in the middle of a tick, this one included. So all of it is in cells, and what can't be
 //! done at once is left to [`Level::when_free`].
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, RefMut};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use godot::prelude::*;
-use regraft::{Agent, Entity, Error, Event, Listen, Recipient, Status, Value};
+use regraft::{Agent, Entity, Error, Event, Listen, Recipient, Sleep, Status, Value};
 
 use crate::calls::{Run, RunId, Turn};
 use crate::level::{Clock, GameRuntime, Level};
@@ -19,7 +19,12 @@ type Request = Box<dyn FnOnce(&GameRuntime, &mut Agent) -> Result<(), Error>>;
 type KeyReader<'a> = dyn Fn(&str) -> Option<Value> + 'a;
 
 #[derive(Default)]
+#[repr(C)]
 pub struct Npc {
+    /// None while it is paused, switched off or ticked by hand.
+    pub clock: Cell<Option<Clock>>,
+    /// A frame reads only these two of an NPC that is asleep, so they come first.
+    sleep: Cell<Option<Sleep>>,
     brain: Entity,
     /// The brain's parent, once it has entered the tree.
     body: Cell<Entity>,
@@ -27,11 +32,9 @@ pub struct Npc {
     pub tree: RefCell<String>,
     /// None leaves the choice to the level.
     pub seed: Cell<Option<u64>>,
-    /// None while it is paused, switched off or ticked by hand.
-    pub clock: Cell<Option<Clock>>,
     is_in_tree: Cell<bool>,
     /// None until it has entered the tree, and while its tree has errors.
-    pub agent: RefCell<Option<Agent>>,
+    agent: RefCell<Option<Agent>>,
     /// What has been set while there was no agent, or while that was being ticked.
     unwritten: RefCell<Vec<(Rc<str>, Value)>>,
     /// What has been asked before it first entered the tree.
@@ -101,9 +104,19 @@ impl Npc {
         self.abort(level);
     }
 
+    /// Wakes its agent, and gives the place of that. None while it is being ticked.
+    #[inline]
+    pub fn agent(&self) -> Option<RefMut<'_, Option<Agent>>> {
+        let mut place = self.agent.try_borrow_mut().ok()?;
+        if let (Some(sleep), Some(agent)) = (self.sleep.take(), &mut *place) {
+            sleep.end(agent);
+        }
+        Some(place)
+    }
+
     /// Gives it an agent if it has none and its tree can run.
     pub fn spawn(&self, level: &Level) {
-        let Ok(mut agent) = self.agent.try_borrow_mut() else { return };
+        let Some(mut agent) = self.agent() else { return };
         if agent.is_some() || !self.is_in_tree() || self.tree.borrow().is_empty() {
             return;
         }
@@ -134,14 +147,14 @@ impl Npc {
         }
         let npc = self.clone();
         level.when_free(move |level| {
-            if let Some(agent) = &mut *npc.agent.borrow_mut() {
+            if let Some(Some(agent)) = npc.agent().as_deref_mut() {
                 report::checked(request(&level.runtime.borrow(), agent));
             }
         });
     }
 
     pub fn set_key(&self, key: &Rc<str>, value: Value) {
-        if let Ok(Some(agent)) = self.agent.try_borrow_mut().as_deref_mut() {
+        if let Some(Some(agent)) = self.agent().as_deref_mut() {
             report::checked(agent.set_value(key, &value));
             return;
         }
@@ -190,21 +203,25 @@ impl Npc {
         run_script()
     }
 
-    /// Has the processor fetch it from memory. In a large level, a tick otherwise spends most of its time on that.
+    /// Ticks it, unless that would do nothing.
     #[inline]
-    #[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "the benchmark justifies it"))]
-    pub fn prefetch(&self) {
-        #[cfg(target_arch = "x86_64")]
-        for offset in (0..size_of::<Self>()).step_by(64) {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(self).cast::<i8>().wrapping_add(offset)) };
+    pub fn tick_if_awake(&self, level: &Level, dt: f32) {
+        if let Some(sleep) = self.sleep.get().and_then(|sleep| level.runtime.borrow().sleep_through(sleep, dt)) {
+            return self.sleep.set(Some(sleep));
         }
+        self.tick(level, dt);
     }
 
     /// None if it has no agent. No NPC may be being ticked.
     pub fn tick(&self, level: &Level, dt: f32) -> Option<Status> {
-        self.take_turn(level, |runtime, agent, turn| runtime.tick(agent, turn, dt))
+        self.take_turn(level, |runtime, agent, turn| {
+            let status = runtime.tick(agent, turn, dt);
+            // A key that is about to be written may give it something to do.
+            if self.unwritten.borrow().is_empty() {
+                self.sleep.set(runtime.begin_sleep(agent));
+            }
+            status
+        })
     }
 
     pub fn abort(self: &Rc<Self>, level: &Level) {
@@ -224,7 +241,7 @@ impl Npc {
 
     #[inline]
     fn take_turn<T>(&self, level: &Level, work: impl FnOnce(&GameRuntime, &mut Agent, &mut Turn) -> T) -> Option<T> {
-        let mut place = self.agent.borrow_mut();
+        let mut place = self.agent()?;
         let agent = place.as_mut()?;
         let result = work(&level.runtime.borrow(), agent, &mut Turn { level, npc: self });
         self.write_keys(agent);

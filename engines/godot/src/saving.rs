@@ -78,7 +78,7 @@ pub fn save(level: &Level, npcs: &[Rc<Npc>], is_whole_game: bool) -> Result<Stri
     let mut table = NodeTable::default();
     let mut brains = Vec::new();
     for npc in npcs {
-        let snapshot = npc.agent.borrow().as_ref().map(|agent| level.runtime.borrow().save(agent));
+        let snapshot = npc.agent().and_then(|agent| Some(level.runtime.borrow().save(agent.as_ref()?)));
         let (Some(mut agent), Some(brain)) = (snapshot, npc.brain_node().filter(|_| npc.is_in_tree())) else {
             continue;
         };
@@ -215,6 +215,8 @@ fn restore(level: &Level, brain: &SavedBrain) -> Result<Agent, String> {
 }
 
 fn install(level: &Level, npc: &Npc, agent: Agent, brain: SavedBrain) {
-    npc.adopt(level, npc.agent.borrow_mut().insert(agent));
+    if let Some(mut place) = npc.agent() {
+        npc.adopt(level, place.insert(agent));
+    }
     npc.load_runs(brain.actions);
 }

@@ -22,7 +22,7 @@ mod world;
 
 #[cfg(feature = "files")]
 pub use checker::{Checker, NodeKind};
-pub use crowd::{Chunk, Crowd, Keys, Turn};
+pub use crowd::{Chunk, Crowd, Keys, Sleep, Turn};
 #[cfg(feature = "files")]
 pub use files::{fit, pack};
 pub use game::{Action, Context, Control};

@@ -29,7 +29,6 @@ var _result: int = RUNNING
 ## Refers to the coroutine of [method _run], which Godot drops when nothing can resume it.
 var _coroutine: WeakRef
 var _alarms: Array[Alarm] = []
-var _kept_to_the_end := []
 
 
 ## One wait of [method until].
@@ -101,11 +100,13 @@ func _finish(result: Variant) -> void:
 	_result = result if result in [SUCCESS, FAILURE] else 0
 
 
-func _notification(what: int) -> void:
-	if what == NOTIFICATION_PREDELETE and _coroutine:
-		# Godot frees the local variables of a cancelled coroutine only if something else still refers to it.
-		for awaited: Signal in _alarms.map(func(alarm: Alarm) -> Signal: return alarm.rang) + [ticked]:
-			_kept_to_the_end.append(awaited.get_connections())
+func _cancel() -> void:
+	# Godot frees the local variables of a cancelled coroutine only if something else still refers to it.
+	var awaiting := ticked.get_connections()
+	for alarm in _alarms:
+		awaiting.append_array(alarm.rang.get_connections())
+	set_meta("awaiting", awaiting)
+	_abort()
 
 
 func _save_variables() -> String:

@@ -133,3 +133,17 @@ func test_a_bad_save_is_refused_and_the_brain_goes_on() -> void:
 	expect(Regraft.load_game(brain.save_state()), false)
 	expect_error("the save of one brain")
 	expect(tick(brain, 4), RegraftAction.SUCCESS)
+
+
+func test_a_waiting_brain_keeps_time_and_wakes_for_a_key() -> void:
+	var waits := [spawn_with("nap", {tick_mode = 0}), spawn_with("nap", {tick_mode = 0})]
+	await frames(20)
+	waits[1].set_key("is_scared", true)
+	await frames(1)
+	expect_journal(["flee"])
+	waits[1].active = false
+	waits[0].load_state(waits[0].save_state())
+	await frames(38)
+	expect_journal([])
+	await frames(3)
+	expect_journal(["woken"])

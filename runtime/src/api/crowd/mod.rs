@@ -3,10 +3,12 @@
 mod block;
 mod chunk;
 mod keys;
+mod sleep;
 
 use block::{BLOCK, Block};
 pub use chunk::{Chunk, Turn};
 pub use keys::Keys;
+pub use sleep::Sleep;
 
 use super::{Context, Runtime};
 use crate::base::{Error, Key, KeyValue, Value};
