@@ -64,13 +64,7 @@ impl RegraftAgent {
     fn _set_tree(this: Gd<Self>, tree: String, seed: i64) {
         let Some((level, npc)) = parts(&this) else { return };
         npc.seed.set((seed != 0).then_some(seed.cast_unsigned()));
-        if npc.tree.replace(tree.clone()) != tree {
-            level.when_free(move |level| {
-                npc.abort_now(level);
-                npc.agent().and_then(|mut agent| agent.take());
-                npc.spawn(level);
-            });
-        }
+        npc.set_tree(&level, tree);
     }
 
     /// `mode` is one of `RegraftBrain.TickMode`.
@@ -109,6 +103,7 @@ impl RegraftAgent {
                 );
                 return None;
             }
+            npc.bury_runs(&level);
             let status = npc.tick(&level, delta);
             level.do_chores();
             status

@@ -167,10 +167,12 @@ fn arguments_of<'a>(call: &'a Call) -> impl Iterator<Item = (&'a str, Value)> {
 }
 
 /// Starts an action, or takes it up again from a saved game.
-fn start(turn: &Turn, kind: &Kind, id: RunId) -> Option<Rc<Run>> {
+fn start(turn: &Turn, kind: &Kind, id: RunId, call: &Call) -> Option<Rc<Run>> {
     let instance = Instance::new(kind)?;
     instance.introduce(turn);
     if let Some(variables) = turn.npc.take_saved_run(id) {
+        // Its saved outputs go over what the keys hold, since it may have set them after its last tick.
+        instance.take_arguments(kind, arguments_of(call)).ok();
         instance.call(&"_load_variables".into(), &[variables.to_variant()]);
     }
     let run = Rc::new(Run { id, instance, has_ended: Cell::new(false) });
@@ -187,7 +189,7 @@ pub fn tick(turn: &Turn, kind: usize, id: &mut RunId, call: &mut Call) -> Status
     if call.is_first() {
         *id = npc.next_run_id();
     }
-    let Some(run) = npc.run(*id).or_else(|| start(turn, kind, *id)) else {
+    let Some(run) = npc.run(*id).or_else(|| start(turn, kind, *id, call)) else {
         return call.fail_because("its script is broken");
     };
     if let Err(reason) = run.instance.take_arguments(kind, arguments_of(call)) {
@@ -216,9 +218,14 @@ pub fn tick(turn: &Turn, kind: usize, id: &mut RunId, call: &mut Call) -> Status
             }
         }
         None => {
-            report::error(format_args!("`{}` has stopped at an error, or has returned no Status", kind.name));
+            let reason = run.instance.get(&"_reason".into());
+            if reason.booleanize() {
+                call.fail_because(reason);
+            } else {
+                report::error(format_args!("`{}` has stopped at an error, or has returned no Status", kind.name));
+                call.fail_because("its script has stopped at an error");
+            }
             npc.while_reading(&|key| call.actor_value(key), || run.abort());
-            call.fail_because("its script has stopped at an error");
         }
     }
     npc.remove_run(*id);
@@ -230,7 +237,7 @@ pub fn abort(turn: &Turn, kind: usize, id: RunId, call: &mut Call) {
     let kind = &level.kinds[kind];
     // One that a saved game has brought may be aborted before its first tick here.
     let is_saved = || npc.has_saved_run(id) && npc.is_in_tree();
-    let Some(run) = npc.run(id).or_else(|| start(turn, kind, is_saved().then_some(id)?)) else { return };
+    let Some(run) = npc.run(id).or_else(|| start(turn, kind, is_saved().then_some(id)?, call)) else { return };
     // It gets its end whatever has become of its arguments.
     run.instance.take_arguments(kind, arguments_of(call)).ok();
     npc.while_reading(&|key| call.actor_value(key), || run.abort());

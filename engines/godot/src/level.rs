@@ -37,6 +37,8 @@ pub struct Level {
     pub is_in_development: bool,
     /// The world's keys and the groups before anything was written.
     pub fresh: (Vec<(Arc<str>, Value)>, SavedGroups),
+    /// The group, key and value of each write that waits for a tick to end. The world is the group with no name.
+    pub unwritten: RefCell<VecDeque<(String, String, Value)>>,
     folder: Folder,
     /// In the order in which they were first used.
     npcs: RefCell<Vec<Rc<Npc>>>,
@@ -113,6 +115,7 @@ impl Level {
             members: Members::default(),
             entities: Entities::default(),
             is_in_development,
+            unwritten: RefCell::default(),
             folder,
             npcs: RefCell::default(),
             by_brain: RefCell::default(),

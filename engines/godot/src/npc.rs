@@ -18,6 +18,9 @@ use crate::values::{entity_of, is_alive, node_of, to_variant};
 type Request = Box<dyn FnOnce(&GameRuntime, &mut Agent) -> Result<(), Error>>;
 type KeyReader<'a> = dyn Fn(&str) -> Option<Value> + 'a;
 
+/// A game may go on calling a brain whose tree has errors.
+const MAX_EARLY_REQUESTS: usize = 1000;
+
 #[derive(Default)]
 #[repr(C)]
 pub struct Npc {
@@ -33,11 +36,12 @@ pub struct Npc {
     /// None leaves the choice to the level.
     pub seed: Cell<Option<u64>>,
     is_in_tree: Cell<bool>,
+    is_changing_tree: Cell<bool>,
     /// None until it has entered the tree, and while its tree has errors.
     agent: RefCell<Option<Agent>>,
     /// What has been set while there was no agent, or while that was being ticked.
     unwritten: RefCell<Vec<(Rc<str>, Value)>>,
-    /// What has been asked before it first entered the tree.
+    /// What has been asked while it had no agent.
     early_requests: RefCell<Vec<Request>>,
     /// Reads its keys while a script of its own runs. See [`Self::while_reading`].
     reader: Cell<Option<*const KeyReader<'static>>>,
@@ -104,6 +108,21 @@ impl Npc {
         self.abort(level);
     }
 
+    /// Another tree gets a new agent. Keys that are set from now on are for that one.
+    pub fn set_tree(self: &Rc<Self>, level: &Level, tree: String) {
+        if self.tree.replace(tree.clone()) == tree || !self.entity().is_set() {
+            return;
+        }
+        self.is_changing_tree.set(true);
+        let npc = self.clone();
+        level.when_free(move |level| {
+            npc.abort_now(level);
+            npc.agent().and_then(|mut agent| agent.take());
+            npc.is_changing_tree.set(false);
+            npc.spawn(level);
+        });
+    }
+
     /// Wakes its agent, and gives the place of that. None while it is being ticked.
     #[inline]
     pub fn agent(&self) -> Option<RefMut<'_, Option<Agent>>> {
@@ -143,18 +162,34 @@ impl Npc {
         request: impl FnOnce(&GameRuntime, &mut Agent) -> Result<(), Error> + 'static,
     ) {
         if !self.entity().is_set() {
-            return self.early_requests.borrow_mut().push(Box::new(request));
+            return self.keep_for_later(Box::new(request));
         }
         let npc = self.clone();
         level.when_free(move |level| {
             if let Some(Some(agent)) = npc.agent().as_deref_mut() {
                 report::checked(request(&level.runtime.borrow(), agent));
+            } else {
+                npc.keep_for_later(Box::new(request));
             }
         });
     }
 
+    fn keep_for_later(&self, request: Request) {
+        let mut requests = self.early_requests.borrow_mut();
+        if requests.len() < MAX_EARLY_REQUESTS {
+            requests.push(request);
+        } else {
+            report::error(format_args!(
+                "a brain whose tree `{}` doesn't run is dropping its calls",
+                self.tree.borrow()
+            ));
+        }
+    }
+
     pub fn set_key(&self, key: &Rc<str>, value: Value) {
-        if let Some(Some(agent)) = self.agent().as_deref_mut() {
+        if !self.is_changing_tree.get()
+            && let Some(Some(agent)) = self.agent().as_deref_mut()
+        {
             report::checked(agent.set_value(key, &value));
             return;
         }
@@ -164,7 +199,7 @@ impl Npc {
     }
 
     fn write_keys(&self, agent: &mut Agent) {
-        if self.unwritten.borrow().is_empty() {
+        if self.unwritten.borrow().is_empty() || self.is_changing_tree.get() {
             return;
         }
         for (key, value) in self.unwritten.take() {
@@ -231,10 +266,7 @@ impl Npc {
 
     /// No NPC may be being ticked.
     pub fn abort_now(&self, level: &Level) {
-        // This may have been called by one of these actions, on its way back from an await.
-        for run in self.runs.borrow().iter() {
-            level.bury(run.clone());
-        }
+        self.bury_runs(level);
         self.take_turn(level, |runtime, agent, turn| runtime.abort(agent, turn));
         self.saved_runs.borrow_mut().clear();
     }
@@ -294,6 +326,13 @@ impl Npc {
     /// The caller must still hold the run, so that its script isn't freed while the list is borrowed.
     pub fn remove_run(&self, id: RunId) {
         self.runs.borrow_mut().retain(|run| run.id != id);
+    }
+
+    /// Comes before whatever may end them at a script's call. The caller may be one of them, back from an await.
+    pub fn bury_runs(&self, level: &Level) {
+        for run in self.runs.borrow().iter() {
+            level.bury(run.clone());
+        }
     }
 
     pub fn has_saved_run(&self, id: RunId) -> bool {

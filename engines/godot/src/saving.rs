@@ -32,6 +32,8 @@ struct Save {
 #[derive(Serialize, Deserialize)]
 struct SavedBrain {
     path: String,
+    /// Its tree or archetype.
+    tree: String,
     agent: Snapshot,
     actions: BTreeMap<RunId, String>,
 }
@@ -83,7 +85,8 @@ pub fn save(level: &Level, npcs: &[Rc<Npc>], is_whole_game: bool) -> Result<Stri
             continue;
         };
         agent.map_entities(|entity| table.number(entity));
-        brains.push(SavedBrain { path: brain.get_path().to_string(), agent, actions: npc.save_runs() });
+        let tree = npc.tree.borrow().clone();
+        brains.push(SavedBrain { path: brain.get_path().to_string(), tree, agent, actions: npc.save_runs() });
     }
     if !is_whole_game && brains.is_empty() {
         return Err("only a brain that is in the scene tree, and whose tree runs, can be saved".to_owned());
@@ -153,6 +156,7 @@ pub fn load_brain(level: &Level, npc: &Npc, text: &str) -> Result<(), String> {
     }
     let agent = restore(level, &brain)?;
     npc.abort_now(level);
+    level.do_chores();
     install(level, npc, agent, brain);
     Ok(())
 }
@@ -178,6 +182,7 @@ pub fn load_game(level: &Level, text: &str) -> Result<(), String> {
     for (npc, _) in &loaded {
         npc.abort_now(level);
     }
+    level.do_chores();
     level.update();
     load_shared(level, &world, &groups)?;
     let mut result = Ok(());
@@ -215,8 +220,14 @@ fn restore(level: &Level, brain: &SavedBrain) -> Result<Agent, String> {
 }
 
 fn install(level: &Level, npc: &Npc, agent: Agent, brain: SavedBrain) {
+    let group = agent.group().unwrap_or_default().to_variant();
     if let Some(mut place) = npc.agent() {
         npc.adopt(level, place.insert(agent));
     }
     npc.load_runs(brain.actions);
+    npc.tree.replace(brain.tree.clone());
+    if let Some(mut node) = npc.brain_node() {
+        node.set("group", &group);
+        node.set("tree", &brain.tree.to_variant());
+    }
 }

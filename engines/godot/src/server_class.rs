@@ -39,10 +39,11 @@ impl RegraftServer {
     /// An empty `group` stands for the world.
     #[func]
     fn set_shared_key(group: String, key: String, value: Variant) {
-        let Some(value) = Level::get().and_then(|level| report::checked(level.entities.value_of(&value))) else {
-            return;
-        };
-        when_free(move |level| {
+        let Some(level) = Level::get() else { return };
+        let Some(value) = report::checked(level.entities.value_of(&value)) else { return };
+        level.unwritten.borrow_mut().push_back((group, key, value));
+        level.when_free(|level| {
+            let Some((group, key, value)) = level.unwritten.borrow_mut().pop_front() else { return };
             let mut runtime = level.runtime.borrow_mut();
             report::checked(if group.is_empty() {
                 runtime.set_world_value(&key, &value)
@@ -55,6 +56,9 @@ impl RegraftServer {
     #[func]
     fn get_shared_key(group: String, key: String) -> Variant {
         let Some(level) = Level::get() else { return Variant::nil() };
+        if let Some((.., value)) = level.unwritten.borrow().iter().rfind(|write| write.0 == group && write.1 == key) {
+            return to_variant(value);
+        }
         let runtime = level.runtime.borrow();
         let (value, tier) = if group.is_empty() {
             (runtime.world_values().find(|(name, _)| ***name == key).map(|(_, value)| value.clone()), "world")

@@ -15,8 +15,10 @@ const RUNNING := Status.RUNNING
 const SavedVariables := preload("saved_variables.gd")
 ## A float of 32 bits can't hold a sixtieth exactly, and a wait mustn't take a tick more for that.
 const _TIME_SLACK := 0.0001
+## What a script error gives in place of a status. The action is then aborted, and fails.
+const _BROKEN := 0
 
-## While this is false, the action isn't interrupted by a guard, a swap or a reload.
+## While this is false, the action isn't interrupted by a guard, a swap or a reload. It is read after each tick.
 var safe := true
 ## For how long [method _run] has been running, in the brain's time.
 var elapsed := 0.0
@@ -54,8 +56,8 @@ func _tick(delta: float) -> Status:
 				_alarms.erase(alarm)
 				alarm.rang.emit()
 	if _result == RUNNING and not _coroutine.get_ref():
-		_abort()
-		return fail("what it awaited has been freed")
+		fail("what it awaited has been freed")
+		_result = _BROKEN
 	return _result as Status
 
 
@@ -70,9 +72,9 @@ func fail(reason: String) -> Status:
 	return FAILURE
 
 
-## Await it to let some of the brain's time pass.
+## Await it to let some of the brain's time pass, and at least one tick.
 func wait(seconds: float) -> Variant:
-	return until(elapsed + seconds)
+	return until(elapsed + seconds) if seconds > _TIME_SLACK * 2.0 else ticked
 
 
 ## Await it to go on when [member elapsed] has reached [param seconds]. After a load, only the rest is waited for.
@@ -97,7 +99,7 @@ func _begin() -> void:
 
 func _finish(result: Variant) -> void:
 	# A script error gives 0 or null, and nothing would end a run that says it is still running.
-	_result = result if result in [SUCCESS, FAILURE] else 0
+	_result = result if result in [SUCCESS, FAILURE] else _BROKEN
 
 
 func _cancel() -> void:
@@ -105,8 +107,18 @@ func _cancel() -> void:
 	var awaiting := ticked.get_connections()
 	for alarm in _alarms:
 		awaiting.append_array(alarm.rang.get_connections())
-	set_meta("awaiting", awaiting)
+	var coroutine: Object = _coroutine.get_ref() if _coroutine else null
+	set_meta("awaiting", [awaiting, coroutine])
+	# It may not be freed at once, and mustn't hear of anything meanwhile.
+	if coroutine:
+		_deafen(coroutine)
 	_abort()
+	_deafen(self)
+
+
+func _deafen(listener: Object) -> void:
+	for connection in listener.get_incoming_connections():
+		connection["signal"].disconnect(connection.callable)
 
 
 func _save_variables() -> String:

@@ -4,14 +4,17 @@ extends RefCounted
 enum Kind { PLAIN, NODE, RESOURCE, ARRAY, DICTIONARY, UNSAVED }
 
 
-## Exports are left out too, since the tree gives those.
+## Exports other than outputs are left out too, since the tree gives those.
 static func write(action: Object, left_out: Array[StringName]) -> String:
 	var variables := {}
+	var is_output := false
 	for property in action.get_property_list():
+		if property.usage & (PROPERTY_USAGE_GROUP | PROPERTY_USAGE_CATEGORY):
+			is_output = property.name == "Outputs"
 		var is_variable: bool = property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE != 0
 		var is_export: bool = property.usage & PROPERTY_USAGE_EDITOR != 0
-		if is_variable and not is_export and StringName(property.name) not in left_out:
-			variables[property.name] = _pack(action.get(property.name))
+		if is_variable and (is_output or not is_export) and StringName(property.name) not in left_out:
+			variables[property.name] = _pack(action.get(property.name), [])
 	return Marshalls.variant_to_base64(variables)
 
 
@@ -36,12 +39,16 @@ static func read(action: Object, saved: String, in_tree: Node) -> void:
 		action.set(name, value)
 
 
-static func _pack(value: Variant) -> Array:
+## `holders` are the arrays and dictionaries that it is in. It may be one of them.
+static func _pack(value: Variant, holders: Array) -> Array:
+	if holders.any(func(holder: Variant) -> bool: return is_same(holder, value)):
+		return [Kind.UNSAVED]
+	var inner := holders + [value]
 	match typeof(value):
 		TYPE_ARRAY:
-			return [Kind.ARRAY, _pack_each(value)]
+			return [Kind.ARRAY, _pack_each(value, inner)]
 		TYPE_DICTIONARY:
-			return [Kind.DICTIONARY, _pack_each(value.keys()), _pack_each(value.values())]
+			return [Kind.DICTIONARY, _pack_each(value.keys(), inner), _pack_each(value.values(), inner)]
 		TYPE_OBJECT:
 			return _pack_object(value) if is_instance_valid(value) else [Kind.PLAIN, null]
 		TYPE_CALLABLE, TYPE_SIGNAL, TYPE_RID:
@@ -49,10 +56,10 @@ static func _pack(value: Variant) -> Array:
 	return [Kind.PLAIN, value]
 
 
-static func _pack_each(items: Array) -> Array:
+static func _pack_each(items: Array, holders: Array) -> Array:
 	var packed := []
 	for item: Variant in items:
-		packed.append(_pack(item))
+		packed.append(_pack(item, holders))
 	return packed
 
 
