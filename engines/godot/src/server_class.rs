@@ -32,6 +32,11 @@ impl RegraftServer {
     }
 
     #[func]
+    fn warn(text: String) {
+        report::warning(text);
+    }
+
+    #[func]
     fn shut_down() {
         Level::shut_down();
     }

@@ -1,5 +1,5 @@
 class_name RegraftAction
-extends RegraftKind
+extends "kind.gd"
 ## Something that an NPC does. Each run of it is a new instance, whose variables are in a saved game.
 ##
 ## Override [method _run], which can await, or [method _tick].
@@ -41,7 +41,7 @@ class Alarm:
 
 ## Does the whole action, and gives [constant SUCCESS] or [constant FAILURE]. An abort cancels whatever it awaits.
 func _run() -> Status:
-	return fail("its script has neither `_run` nor `_tick`")
+	return fail_and_warn("its script has neither `_run` nor `_tick`")
 
 
 ## Does one tick of the action, and gives [constant RUNNING] to get another.
@@ -70,6 +70,12 @@ func _abort() -> void:
 func fail(reason: String) -> Status:
 	_reason = reason
 	return FAILURE
+
+
+## The same, for a mistake in how the game is set up. The reason also goes to Godot's output, once.
+func fail_and_warn(reason: String) -> Status:
+	RegraftServer.warn("`%s` fails: %s" % [get_script().resource_path.get_file().get_basename(), reason])
+	return fail(reason)
 
 
 ## Await it to let some of the brain's time pass, and at least one tick.

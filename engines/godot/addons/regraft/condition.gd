@@ -1,5 +1,5 @@
 class_name RegraftCondition
-extends RegraftKind
+extends "kind.gd"
 ## A question that a tree asks the game. One instance answers for every NPC, so keep nothing in its variables.
 
 

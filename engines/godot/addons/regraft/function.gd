@@ -1,5 +1,5 @@
 class_name RegraftFunction
-extends RegraftKind
+extends "kind.gd"
 ## A function for expressions. Its exports are its arguments, in their order. One instance serves every NPC.
 
 

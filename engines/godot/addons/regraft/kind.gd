@@ -1,4 +1,3 @@
-class_name RegraftKind
 extends Node
 ## What actions, conditions, services and functions have in common. Extend one of those.
 ##

@@ -120,8 +120,19 @@ static func _params(sample: Object, comments: Dictionary) -> Array:
 		var param := {name = property.name, type = type, default = default, is_output = is_output}
 		param.is_optional = property.name in _constant(sample, "OPTIONAL", [])
 		param.help = comments.get(property.name, "")
+		if property.hint == PROPERTY_HINT_ENUM:
+			param.help = ("%s One of: %s." % [param.help, _choices(property)]).strip_edges()
 		params.append(param)
 	return params
+
+
+## Such as "Calm:0, Angry:1".
+static func _choices(property: Dictionary) -> String:
+	var choices: PackedStringArray = property.hint_string.split(",")
+	if property.type == TYPE_INT and ":" not in property.hint_string:
+		for index in choices.size():
+			choices[index] += ":%d" % index
+	return ", ".join(choices)
 
 
 static func _return_type(script: Script) -> String:

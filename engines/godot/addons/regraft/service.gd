@@ -1,5 +1,5 @@
 class_name RegraftService
-extends RegraftKind
+extends "kind.gd"
 ## Work that repeats while its branch runs. One instance serves every NPC, so keep what lasts in its outputs.
 
 

@@ -92,3 +92,8 @@ func test_a_method_is_awaited_and_a_signal_is_waited_for() -> void:
 	body.hit.emit(self, 1)
 	expect(tick(brain), RegraftAction.FAILURE)
 	expect_journal(["signalled"])
+
+
+func test_a_missing_navigation_agent_is_reported() -> void:
+	expect(tick(spawn_with("go_3d")), RegraftAction.FAILURE)
+	expect_error("`navigate_to_3d` fails: the NPC has no NavigationAgent")

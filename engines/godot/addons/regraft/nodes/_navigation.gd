@@ -31,10 +31,10 @@ func _tick(delta: float) -> Status:
 	if not is_instance_valid(_agent):
 		_agent = _find_agent()
 		if not _agent:
-			return fail("the NPC has no NavigationAgent2D or NavigationAgent3D as a child")
+			return fail_and_warn("the NPC has no NavigationAgent2D or NavigationAgent3D as a child")
 	var destination: Variant = _destination()
 	if typeof(destination) != typeof(_agent.target_position):
-		return fail("its destination and its NavigationAgent aren't both in 2D or both in 3D")
+		return fail_and_warn("its destination and its NavigationAgent aren't both in 2D or both in 3D")
 
 	var status := _follow_path(destination, delta)
 	if status != RUNNING:
@@ -70,7 +70,11 @@ func _follow_path(destination: Variant, delta: float) -> Status:
 	if _agent.get_current_navigation_path().is_empty():
 		_has_asked = false
 		_seconds_without_path += delta
-		return RUNNING if _seconds_without_path < SECONDS_TO_WAIT_FOR_A_MAP else fail("there is no navigation mesh")
+		return (
+			RUNNING
+			if _seconds_without_path < SECONDS_TO_WAIT_FOR_A_MAP
+			else fail_and_warn("there is no navigation mesh")
+		)
 	if _agent.is_navigation_finished():
 		if _agent.target_position == destination:
 			return fail("there is no way to it")

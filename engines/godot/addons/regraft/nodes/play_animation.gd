@@ -19,9 +19,9 @@ var _has_finished := false
 func _run() -> Status:
 	var animator := _find_player()
 	if not animator:
-		return fail("the NPC has no such AnimationPlayer")
+		return fail_and_warn("the NPC has no such AnimationPlayer")
 	if not animator.has_animation(animation):
-		return fail("there is no animation `%s`" % animation)
+		return fail_and_warn("there is no animation `%s`" % animation)
 	var playing := animation
 	animator.animation_finished.connect(_on_finished)
 	animator.play(playing, -1.0, speed, speed < 0.0)

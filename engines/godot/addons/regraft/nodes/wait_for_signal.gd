@@ -17,8 +17,8 @@ func _run() -> Status:
 	if on:
 		node = node.get_node_or_null(on)
 	if not node:
-		return fail("there is no node at `%s`" % on)
+		return fail_and_warn("there is no node at `%s`" % on)
 	if not node.has_signal(signal_name):
-		return fail("%s has no signal `%s`" % [node.name, signal_name])
+		return fail_and_warn("%s has no signal `%s`" % [node.name, signal_name])
 	await Signal(node, signal_name)
 	return SUCCESS
