@@ -3,6 +3,7 @@ extends Node
 
 const Body := preload("body.gd")
 const StateMachine := preload("state_machine.gd")
+const TREES := {guard = "Moving with a ready-made node", scripted_guard = "Moving with a script"}
 const ROUNDS := 9
 const FRAMES_IN_A_ROUND := 32
 ## For each case: in every how many frames a guard's senses are written, and one in how many guards is near the player.
@@ -12,14 +13,16 @@ const CASES := {"every frame, all near": [1, 1], "every 8th frame, all near": [8
 func _ready() -> void:
 	# A power of two, so that both sides' timers end in the same frame.
 	Engine.physics_ticks_per_second = 64
-	for count: int in [1000, 10_000]:
-		for title: String in CASES:
-			await _compare(title, count, CASES[title][0], CASES[title][1])
+	for tree: String in TREES:
+		print(TREES[tree])
+		for count: int in [1000, 10_000]:
+			for title: String in CASES:
+				await _compare(tree, title, count, CASES[title][0], CASES[title][1])
 	get_tree().quit()
 
 
-func _compare(title: String, count: int, period: int, spacing: int) -> void:
-	var sides: Array[Node] = [_crowd(count, spacing, true), _crowd(count, spacing, false)]
+func _compare(tree: String, title: String, count: int, period: int, spacing: int) -> void:
+	var sides: Array[Node] = [_crowd(count, spacing, tree), _crowd(count, spacing, "")]
 	var times := [[], []]
 	for turn in ROUNDS:
 		for side in 2:
@@ -36,14 +39,15 @@ func _compare(title: String, count: int, period: int, spacing: int) -> void:
 	print("%6d  %-26s  Regraft %6.2f ms  machine %6.2f ms  ratio %.2f" % [count, title, ours, theirs, ours / theirs])
 
 
-func _crowd(count: int, spacing: int, has_brains: bool) -> Node:
+## With no tree, they are state machines.
+func _crowd(count: int, spacing: int, tree: String) -> Node:
 	var crowd := Node.new()
 	for index in count:
-		var body: Body = Body.new() if has_brains else StateMachine.new()
+		var body: Body = Body.new() if tree else StateMachine.new()
 		body.rest = 1.0 if index % spacing == 0 else 64.0
-		if has_brains:
+		if tree:
 			body.brain = RegraftBrain.new()
-			body.brain.tree = "guard"
+			body.brain.tree = tree
 			body.brain.set_key("rest", body.rest)
 			body.add_child(body.brain)
 		crowd.add_child(body)

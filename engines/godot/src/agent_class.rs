@@ -41,23 +41,25 @@ impl RegraftAgent {
     #[signal]
     fn event_sent(event: StringName, values: VarDictionary);
 
-    /// A game calls these two most, so they have no GDScript in front of them.
-    #[func(gd_self)]
-    fn set_key(this: Gd<Self>, key: StringName, value: Variant) {
-        let Some((level, npc)) = parts(&this) else { return };
-        match level.entities.value_of(&value) {
-            Ok(value) => npc.set_key(&level.key_name(&key), value),
-            Err(cause) => report::error(format_args!("`{key}`: {cause}")),
-        }
-    }
-
+    /// A game calls this often, so it has no GDScript in front of it.
     #[func(gd_self)]
     fn get_key(this: Gd<Self>, key: StringName) -> Variant {
-        parts(&this)
-            .and_then(|(level, npc)| npc.key(&level.key_name(&key)))
-            .as_ref()
-            .map(to_variant)
-            .unwrap_or_default()
+        let value = parts(&this).and_then(|(level, npc)| npc.key(level.key(&key).name()));
+        value.as_ref().map(to_variant).unwrap_or_default()
+    }
+
+    /// Its time, in seconds.
+    #[func(gd_self)]
+    fn _now(this: Gd<Self>) -> f64 {
+        parts(&this).map_or(0.0, |(_, npc)| npc.now())
+    }
+
+    /// One of its actions has something to tell the tree in the next tick.
+    #[func(gd_self)]
+    fn _rouse(this: Gd<Self>) {
+        if let Some((_, npc)) = parts(&this) {
+            npc.rouse();
+        }
     }
 
     #[func(gd_self)]

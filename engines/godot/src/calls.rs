@@ -33,7 +33,9 @@ pub struct Members {
     npc: StringName,
     brain: StringName,
     safe: StringName,
+    new: StringName,
     tick: StringName,
+    tick_or_sleep: StringName,
     test: StringName,
     value: StringName,
 }
@@ -44,7 +46,9 @@ impl Default for Members {
             npc: "npc".into(),
             brain: "brain".into(),
             safe: "safe".into(),
+            new: "new".into(),
             tick: "_tick".into(),
+            tick_or_sleep: "_tick_or_sleep".into(),
             test: "_test".into(),
             value: "_value".into(),
         }
@@ -64,12 +68,16 @@ pub struct Instance {
 pub struct Run {
     pub id: RunId,
     pub instance: Instance,
+    /// What its script's `safe` was when last read. None if that may have changed.
+    pub is_safe: Cell<Option<bool>>,
+    /// Whether its exports have been set, and can't change.
+    has_its_arguments: Cell<bool>,
     has_ended: Cell<bool>,
 }
 
 impl Instance {
-    fn new(kind: &Kind) -> Option<Self> {
-        let made = kind.script.try_to::<Gd<Object>>().ok()?.try_call("new", &[]);
+    fn new(level: &Level, kind: &Kind) -> Option<Self> {
+        let made = kind.script.try_to::<Gd<Object>>().ok()?.try_call(&level.members.new, &[]);
         let handle = report::checked(made.map_err(|_| format!("the script of `{}` can't be instantiated", kind.name)))?;
         Some(Self { object: handle.try_to().ok()?, handle, arguments: RefCell::new(vec![None; kind.params.len()]) })
     }
@@ -168,14 +176,20 @@ fn arguments_of<'a>(call: &'a Call) -> impl Iterator<Item = (&'a str, Value)> {
 
 /// Starts an action, or takes it up again from a saved game.
 fn start(turn: &Turn, kind: &Kind, id: RunId, call: &Call) -> Option<Rc<Run>> {
-    let instance = Instance::new(kind)?;
+    let instance = Instance::new(turn.level, kind)?;
     instance.introduce(turn);
     if let Some(variables) = turn.npc.take_saved_run(id) {
         // Its saved outputs go over what the keys hold, since it may have set them after its last tick.
         instance.take_arguments(kind, arguments_of(call)).ok();
         instance.call(&"_load_variables".into(), &[variables.to_variant()]);
     }
-    let run = Rc::new(Run { id, instance, has_ended: Cell::new(false) });
+    let run = Rc::new(Run {
+        id,
+        instance,
+        is_safe: Cell::new(None),
+        has_its_arguments: Cell::new(false),
+        has_ended: Cell::new(false),
+    });
     turn.npc.add_run(run.clone());
     Some(run)
 }
@@ -186,13 +200,16 @@ pub fn tick(turn: &Turn, kind: usize, id: &mut RunId, call: &mut Call) -> Status
     if !npc.is_in_tree() {
         return Status::Failure;
     }
+    npc.last_call.set(call.now());
     if call.is_first() {
         *id = npc.next_run_id();
     }
     let Some(run) = npc.run(*id).or_else(|| start(turn, kind, *id, call)) else {
         return call.fail_because("its script is broken");
     };
-    if let Err(reason) = run.instance.take_arguments(kind, arguments_of(call)) {
+    if !run.has_its_arguments.get()
+        && let Err(reason) = run.instance.take_arguments(kind, arguments_of(call))
+    {
         if !call.is_first() {
             npc.while_reading(&|key| call.actor_value(key), || run.abort());
         }
@@ -200,14 +217,23 @@ pub fn tick(turn: &Turn, kind: usize, id: &mut RunId, call: &mut Call) -> Status
         return call.fail_because(reason);
     }
 
+    if !run.has_its_arguments.get() {
+        run.has_its_arguments.set(call.has_fixed_arguments());
+    }
+
     let delta = [call.dt().to_variant()];
-    let answer = npc.while_reading(&|key| call.actor_value(key), || run.instance.call(&level.members.tick, &delta));
+    let method = if kind.can_sleep { &level.members.tick_or_sleep } else { &level.members.tick };
+    let answer = npc.while_reading(&|key| call.actor_value(key), || run.instance.call(method, &delta));
     run.instance.give_outputs(turn, kind, call);
-    let number = answer.try_to::<i64>().unwrap_or_default();
-    let status = STATUSES.iter().find(|(known, _)| *known == number).map(|&(_, status)| status);
+    let status = match answer.try_to::<i64>() {
+        Ok(number) => STATUSES.iter().find(|(known, _)| *known == number).map(|&(_, status)| status),
+        Err(_) => answer.try_to().ok().filter(|_| kind.can_sleep).map(|time| call.sleep_until(time)),
+    };
     match status {
         Some(Status::Running) => {
-            call.set_safe(run.instance.get(&level.members.safe).booleanize());
+            let is_safe = run.is_safe.get().unwrap_or_else(|| run.instance.get(&level.members.safe).booleanize());
+            run.is_safe.set(Some(is_safe));
+            call.set_safe(is_safe);
             return Status::Running;
         }
         Some(Status::Success) => {}
@@ -235,6 +261,7 @@ pub fn tick(turn: &Turn, kind: usize, id: &mut RunId, call: &mut Call) -> Status
 pub fn abort(turn: &Turn, kind: usize, id: RunId, call: &mut Call) {
     let Turn { level, npc } = *turn;
     let kind = &level.kinds[kind];
+    npc.last_call.set(call.now());
     // One that a saved game has brought may be aborted before its first tick here.
     let is_saved = || npc.has_saved_run(id) && npc.is_in_tree();
     let Some(run) = npc.run(id).or_else(|| start(turn, kind, is_saved().then_some(id)?, call)) else { return };
@@ -251,7 +278,8 @@ fn shared<'a, 'b>(
     kind: &'a Kind,
     arguments: impl Iterator<Item = (&'b str, Value)>,
 ) -> Option<&'a Instance> {
-    let instance = kind.shared.get_or_init(|| Instance::new(kind)).as_ref().filter(|_| turn.npc.is_in_tree())?;
+    let instance =
+        kind.shared.get_or_init(|| Instance::new(turn.level, kind)).as_ref().filter(|_| turn.npc.is_in_tree())?;
     instance.introduce(turn);
     // The last NPC's call may have changed an export.
     instance.arguments.borrow_mut().fill(None);

@@ -9,8 +9,8 @@ use regraft::Nodes;
 use regraft::formats::{Direction, Json, NodeDescription, Param, Role};
 
 use crate::calls::{self, Instance, RunId, Turn};
-use crate::report;
 use crate::values::Entities;
+use crate::{moving, report};
 
 const DESCRIBER: &str = "res://addons/regraft/kinds.gd";
 
@@ -18,6 +18,8 @@ pub struct Kind {
     pub name: String,
     pub script: Variant,
     pub params: Vec<Parameter>,
+    /// Whether it is an action that awaits and has no output, so that the tree can leave it alone while it waits.
+    pub can_sleep: bool,
     description: NodeDescription,
     /// A condition, a service and a function keep no state, so one instance serves every NPC.
     pub shared: OnceCell<Option<Instance>>,
@@ -71,6 +73,8 @@ impl Kind {
         Some(Self {
             name: text(described, "name"),
             script: described.get("script")?,
+            can_sleep: described.get("awaits").is_some_and(|flag| flag.booleanize())
+                && !params.iter().any(|param| param.is_output),
             params,
             description,
             shared: OnceCell::new(),
@@ -100,6 +104,7 @@ fn read_param(export: &VarDictionary) -> Param {
 /// Each kind is known to its calls by its index in `kinds`.
 pub fn register(kinds: &[Kind]) -> Nodes<Turn<'static>> {
     let mut nodes = Nodes::<Turn<'static>>::new();
+    moving::register(&mut nodes, |name| kinds.iter().all(|kind| kind.name != name));
     for (index, Kind { name, description, .. }) in kinds.iter().enumerate() {
         let registration = match (description.role, description.returns.clone()) {
             (Role::Condition, _) => nodes.condition(name, move |turn, call| calls::test(turn, index, call)),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use godot::classes::{Engine, FileAccess, Os};
 use godot::prelude::*;
 use regraft::live::LinkOptions;
-use regraft::{Agent, Runtime, SavedGroups, Value};
+use regraft::{Agent, Key, Runtime, SavedGroups, Value};
 
 use crate::calls::{Members, Run, Turn};
 use crate::kinds::{self, Kind};
@@ -49,7 +49,7 @@ pub struct Level {
     /// Actions that have ended, and whose scripts may still be on the stack.
     buried: RefCell<Vec<Rc<Run>>>,
     /// The names of keys that the game has used. Turning one into text anew would take most of a call's time.
-    key_names: RefCell<Vec<(StringName, Rc<str>)>>,
+    keys: RefCell<Vec<(StringName, Key<()>)>>,
     last_seed: Cell<u64>,
 }
 
@@ -122,16 +122,18 @@ impl Level {
             roster: RefCell::default(),
             chores: RefCell::default(),
             buried: RefCell::default(),
-            key_names: RefCell::default(),
+            keys: RefCell::default(),
             last_seed: Cell::default(),
         }
     }
 
-    pub fn key_name(&self, name: &StringName) -> Rc<str> {
-        let mut names = self.key_names.borrow_mut();
-        match names.binary_search_by(|(other, _)| other.transient_ord().cmp(&name.transient_ord())) {
-            Ok(index) => names[index].1.clone(),
-            Err(index) => names.insert_mut(index, (name.clone(), name.to_string().into())).1.clone(),
+    #[inline]
+    pub fn key(&self, name: &StringName) -> Key<()> {
+        let mut keys = self.keys.borrow_mut();
+        match keys.binary_search_by(|(other, _)| other.transient_ord().cmp(&name.transient_ord())) {
+            Ok(index) => keys[index].1,
+            // A game has few keys, and uses them until it ends.
+            Err(index) => keys.insert_mut(index, (name.clone(), Key::new(name.to_string().leak()))).1,
         }
     }
 

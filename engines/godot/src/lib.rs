@@ -8,20 +8,24 @@
 //! | `values` | Godot's variants as a key's values, and nodes as entities |
 //! | `kinds` | the game's scripts, as kinds of node |
 //! | `calls` | what happens when a tree calls one |
+//! | `moving` | the ready-made nodes that need no script |
 //! | `npc` | one brain's agent, and its running actions |
 //! | `level` | the runtime, and the frame in which every brain is ticked |
 //! | `saving` | saved games |
 //! | `agent_class`, `server_class`, `project_class` | what GDScript sees of a brain, of the level, and of the project's files |
+//! | `set_key` | the one method of a brain that is registered by hand |
 
 mod agent_class;
 mod calls;
 mod kinds;
 mod level;
+mod moving;
 mod npc;
 mod project_class;
 mod report;
 mod saving;
 mod server_class;
+mod set_key;
 mod values;
 
 #[expect(unsafe_code, reason = "Godot finds the library by this function")]
@@ -37,6 +41,7 @@ mod entry {
         fn on_stage_init(stage: InitStage) {
             if stage == InitStage::Scene {
                 crate::report::take_the_log();
+                crate::set_key::register();
             }
         }
 

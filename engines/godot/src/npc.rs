@@ -8,10 +8,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use godot::prelude::*;
-use regraft::{Agent, Entity, Error, Event, Listen, Recipient, Sleep, Status, Value};
+use regraft::{Agent, Entity, Error, Event, Key, Listen, Recipient, Sleep, Status, Value};
 
 use crate::calls::{Run, RunId, Turn};
 use crate::level::{Clock, GameRuntime, Level};
+use crate::moving::Body;
 use crate::report;
 use crate::values::{entity_of, is_alive, node_of, to_variant};
 
@@ -28,6 +29,21 @@ pub struct Npc {
     pub clock: Cell<Option<Clock>>,
     /// A frame reads only these two of an NPC that is asleep, so they come first.
     sleep: Cell<Option<Sleep>>,
+    /// Its body while it is in the scene tree, if that has a place.
+    pub movable: Cell<Option<Body>>,
+    /// Its agent's clock when a script of its own was last called.
+    pub last_call: Cell<f64>,
+    /// Whether an action has changed since its tick began, which then mustn't end in a sleep.
+    is_roused: Cell<bool>,
+    is_in_tree: Cell<bool>,
+    is_changing_tree: Cell<bool>,
+    /// What has been set while there was no agent, or while that was being ticked.
+    unwritten: RefCell<Vec<(&'static str, Value)>>,
+    runs: RefCell<Vec<Rc<Run>>>,
+    /// Reads its keys while a script of its own runs. See [`Self::while_reading`].
+    reader: Cell<Option<*const KeyReader<'static>>>,
+    /// None until it has entered the tree, and while its tree has errors.
+    agent: RefCell<Option<Agent>>,
     brain: Entity,
     /// The brain's parent, once it has entered the tree.
     body: Cell<Entity>,
@@ -35,17 +51,8 @@ pub struct Npc {
     pub tree: RefCell<String>,
     /// None leaves the choice to the level.
     pub seed: Cell<Option<u64>>,
-    is_in_tree: Cell<bool>,
-    is_changing_tree: Cell<bool>,
-    /// None until it has entered the tree, and while its tree has errors.
-    agent: RefCell<Option<Agent>>,
-    /// What has been set while there was no agent, or while that was being ticked.
-    unwritten: RefCell<Vec<(Rc<str>, Value)>>,
     /// What has been asked while it had no agent.
     early_requests: RefCell<Vec<Request>>,
-    /// Reads its keys while a script of its own runs. See [`Self::while_reading`].
-    reader: Cell<Option<*const KeyReader<'static>>>,
-    runs: RefCell<Vec<Rc<Run>>>,
     /// The variables of actions that a saved game has brought, until those are next called.
     saved_runs: RefCell<BTreeMap<RunId, String>>,
     last_run_id: Cell<RunId>,
@@ -87,6 +94,7 @@ impl Npc {
     pub fn enter(self: &Rc<Self>, level: &Level, body: InstanceId) {
         self.body.set(entity_of(body));
         self.is_in_tree.set(true);
+        self.movable.set(node_of(self.entity()).and_then(Body::of));
         level.forget_roster();
         self.spawn(level);
         let entity = self.entity();
@@ -106,6 +114,7 @@ impl Npc {
             level.bury(run);
         }
         self.abort(level);
+        self.movable.take();
     }
 
     /// Another tree gets a new agent. Keys that are set from now on are for that one.
@@ -186,30 +195,52 @@ impl Npc {
         }
     }
 
-    pub fn set_key(&self, key: &Rc<str>, value: Value) {
+    #[inline]
+    pub fn set_key(&self, level: &Level, key: Key<()>, value: &Variant) {
         if !self.is_changing_tree.get()
-            && let Some(Some(agent)) = self.agent().as_deref_mut()
+            && let Ok(mut place) = self.agent.try_borrow_mut()
+            && let Some(agent) = &mut *place
         {
-            report::checked(agent.set_value(key, &value));
-            return;
+            level.entities.write(agent, key, value);
+            if Sleep::must_end(agent)
+                && let Some(sleep) = self.sleep.take()
+            {
+                sleep.end(agent);
+            }
+        } else if let Some(value) = level.entities.value_for(key, value) {
+            let mut unwritten = self.unwritten.borrow_mut();
+            unwritten.retain(|(other, _)| *other != key.name());
+            unwritten.push((key.name(), value));
         }
-        let mut unwritten = self.unwritten.borrow_mut();
-        unwritten.retain(|(other, _)| other != key);
-        unwritten.push((key.clone(), value));
     }
 
+    /// Its agent's clock.
+    pub fn now(&self) -> f64 {
+        let awake = || self.agent.try_borrow().ok()?.as_ref().map(Agent::clock);
+        self.sleep.get().map(Sleep::clock).or_else(awake).unwrap_or(self.last_call.get())
+    }
+
+    pub fn rouse(&self) {
+        self.is_roused.set(true);
+        for run in self.runs.borrow().iter() {
+            run.is_safe.set(None);
+        }
+        self.agent();
+    }
+
+    #[inline]
     fn write_keys(&self, agent: &mut Agent) {
         if self.unwritten.borrow().is_empty() || self.is_changing_tree.get() {
             return;
         }
         for (key, value) in self.unwritten.take() {
-            report::checked(agent.set_value(&key, &value));
+            report::checked(agent.set_value(key, &value));
         }
     }
 
     #[expect(unsafe_code, reason = "a script reads its own keys while the tick has the agent")]
     pub fn key(&self, key: &str) -> Option<Value> {
-        if let Some((_, value)) = self.unwritten.borrow().iter().find(|(other, _)| **other == *key) {
+        if let Some((_, value)) = self.unwritten.borrow().iter().find(|(other, _)| *other == key) {
             return Some(value.clone());
         }
         let value = match self.reader.get() {
@@ -250,10 +281,11 @@ impl Npc {
     /// None if it has no agent. No NPC may be being ticked.
     pub fn tick(&self, level: &Level, dt: f32) -> Option<Status> {
         self.take_turn(level, |runtime, agent, turn| {
-            let status = runtime.tick(agent, turn, dt);
+            self.is_roused.set(false);
+            let (status, sleep) = runtime.tick_and_sleep(agent, turn, dt);
             // A key that is about to be written may give it something to do.
-            if self.unwritten.borrow().is_empty() {
-                self.sleep.set(runtime.begin_sleep(agent));
+            if sleep.is_some() && !self.is_roused.get() && self.unwritten.borrow().is_empty() {
+                self.sleep.set(sleep);
             }
             status
         })
@@ -277,7 +309,8 @@ impl Npc {
         let agent = place.as_mut()?;
         let result = work(&level.runtime.borrow(), agent, &mut Turn { level, npc: self });
         self.write_keys(agent);
-        let events: Vec<Event> = agent.events().collect();
+        let mut events = Vec::new();
+        events.extend(agent.events());
         drop(place);
         for event in events {
             self.pass_on(event);

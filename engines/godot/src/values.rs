@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use godot::prelude::*;
-use regraft::{Entity, Message, Value};
+use regraft::{Agent, Entity, Key, Message, Value};
+
+use crate::report;
 
 pub fn entity_of(id: InstanceId) -> Entity {
     Entity(id.to_i64().cast_unsigned())
@@ -63,6 +65,35 @@ impl Entities {
 
     pub fn take_freed(&self) -> Vec<Entity> {
         self.known.borrow_mut().extract_if(.., |&number| !is_alive(Entity(number))).map(Entity).collect()
+    }
+
+    /// Sets one of an agent's keys, or says why it can't.
+    #[inline]
+    pub fn write(&self, agent: &mut Agent, key: Key<()>, variant: &Variant) {
+        // The commonest values need no `Value`, unless the key has another type.
+        let is_written = match variant.get_type() {
+            VariantType::FLOAT => variant.try_to().is_ok_and(|number: f64| {
+                let narrow = number as f32;
+                if f64::from(narrow) == number { agent.set(key.cast(), narrow) } else { agent.set(key.cast(), number) }
+                    .is_ok()
+            }),
+            VariantType::NIL => agent.set(key.cast(), Entity::NONE).is_ok(),
+            VariantType::OBJECT => self.known_node(variant).is_some_and(|node| agent.set(key.cast(), node).is_ok()),
+            _ => false,
+        };
+        if !is_written && let Some(value) = self.value_for(key, variant) {
+            report::checked(agent.set_value(key.name(), &value));
+        }
+    }
+
+    /// One that is known is a node, which saves asking Godot for its class.
+    fn known_node(&self, variant: &Variant) -> Option<Entity> {
+        let entity = entity_of(variant.try_to::<Gd<Object>>().ok()?.instance_id_unchecked());
+        self.known.borrow().contains(&entity.0).then_some(entity)
+    }
+
+    pub fn value_for(&self, key: Key<()>, variant: &Variant) -> Option<Value> {
+        report::checked(self.value_of(variant).map_err(|cause| format!("`{}`: {cause}", key.name())))
     }
 
     /// The key's own type decides later whether the value fits.

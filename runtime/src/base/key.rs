@@ -32,6 +32,13 @@ impl<T> Key<T> {
     pub const fn name(self) -> &'static str {
         self.name
     }
+
+    /// The same name, read as another type. This is for a binding, which learns of a value's type at run time.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn cast<U>(self) -> Key<U> {
+        Key { name: self.name, hash: self.hash, ty: PhantomData }
+    }
 }
 
 impl<T> Clone for Key<T> {

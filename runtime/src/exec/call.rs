@@ -9,7 +9,7 @@ use super::function::prepare_arguments;
 use super::game_call::Occasion;
 use crate::base::{Entity, Event, Key, KeyValue, Listen, Message, Plain, Recipient, Value, hash};
 use crate::program::ops::{Argument, CallSite, Scalar, ScalarSort};
-use crate::program::{Encoding, as_narrow};
+use crate::program::{Encoding, Expr, as_narrow};
 use crate::state::{AgentCore, Evaluate, Evaluator, KeysOnly, Scope};
 
 /// One call to a game node: its arguments, the time, and its part in safe points.
@@ -100,6 +100,12 @@ impl<'a> Call<'a> {
     /// Every parameter's name, with its argument.
     pub fn args(&self) -> impl Iterator<Item = (&Arc<str>, Value)> {
         self.site.arguments.iter().map(|argument| (&argument.name, self.read(argument)))
+    }
+
+    /// Whether every input is a literal, and so stays as it is until the node ends.
+    #[doc(hidden)]
+    pub fn has_fixed_arguments(&self) -> bool {
+        self.site.arguments.iter().all(|argument| matches!(argument.input, Expr::Const(_)))
     }
 
     /// As [`Agent::value`](crate::Agent::value), for a binding whose game asks while the agent is being ticked.

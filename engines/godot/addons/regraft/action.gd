@@ -4,8 +4,7 @@ extends "kind.gd"
 ##
 ## Override [method _run], which can await, or [method _tick].
 
-## For [method _run] to await. It comes with each of the brain's ticks after the first.
-signal ticked(delta: float)
+signal _ticked(delta: float)
 
 enum Status { SUCCESS = 1, FAILURE = 2, RUNNING = 3 }
 
@@ -17,11 +16,25 @@ const SavedVariables := preload("saved_variables.gd")
 const _TIME_SLACK := 0.0001
 ## What a script error gives in place of a status. The action is then aborted, and fails.
 const _BROKEN := 0
+## Godot gives no word when an object is freed, so an action that awaits one looks this often.
+const _SECONDS_BETWEEN_LOOKS := 0.1
 
 ## While this is false, the action isn't interrupted by a guard, a swap or a reload. It is read after each tick.
-var safe := true
+var safe := true:
+	set(value):
+		if value != safe and is_instance_valid(brain):
+			brain._rouse()
+		safe = value
 ## For how long [method _run] has been running, in the brain's time.
-var elapsed := 0.0
+var elapsed: float:
+	get:
+		return brain._now() - _started_at if _started_at >= 0.0 else 0.0
+## For [method _run] to await. It comes with each of the brain's ticks after the first, and gives their delta.
+var ticked: Signal:
+	get:
+		_wants_ticks = true
+		_wake()
+		return _ticked
 ## Whether it comes from a saved game. [method _run] then starts from its top, with the variables as they were.
 var is_resumed := false
 
@@ -31,6 +44,12 @@ var _result: int = RUNNING
 ## Refers to the coroutine of [method _run], which Godot drops when nothing can resume it.
 var _coroutine: WeakRef
 var _alarms: Array[Alarm] = []
+## The brain's time when [method _run] began.
+var _started_at := -1.0
+## Whether the brain may be leaving out its ticks.
+var _is_asleep := false
+## Whether [member ticked] has been used since the last tick began.
+var _wants_ticks := false
 
 
 ## One wait of [method until].
@@ -49,12 +68,9 @@ func _tick(delta: float) -> Status:
 	if _result == RUNNING and not _coroutine:
 		_begin()
 	elif _result == RUNNING:
-		elapsed += delta
-		ticked.emit(delta)
-		for alarm: Alarm in _alarms.duplicate():
-			if elapsed >= alarm.due:
-				_alarms.erase(alarm)
-				alarm.rang.emit()
+		_ticked.emit(delta)
+		if _alarms:
+			_ring_alarms()
 	if _result == RUNNING and not _coroutine.get_ref():
 		fail("what it awaited has been freed")
 		_result = _BROKEN
@@ -90,10 +106,41 @@ func until(seconds: float) -> Variant:
 	if elapsed >= alarm.due:
 		return null
 	_alarms.append(alarm)
+	_wake()
 	return alarm.rang
 
 
+## As [method _tick]. In place of [constant RUNNING] it may give the brain's time until which it needs no tick.
+func _tick_or_sleep(delta: float) -> Variant:
+	_is_asleep = false
+	_wants_ticks = false
+	var status := _tick(delta)
+	if status != RUNNING or _wants_ticks or _ticked.get_connections():
+		return status
+	_is_asleep = true
+	var due := INF if _alarms else elapsed + _SECONDS_BETWEEN_LOOKS
+	for alarm in _alarms:
+		due = minf(due, alarm.due)
+	return _started_at + due - _TIME_SLACK
+
+
+func _wake() -> void:
+	if _is_asleep and is_instance_valid(brain):
+		_is_asleep = false
+		brain._rouse()
+
+
+func _ring_alarms() -> void:
+	var now := elapsed
+	for alarm: Alarm in _alarms.duplicate():
+		if now >= alarm.due:
+			_alarms.erase(alarm)
+			alarm.rang.emit()
+
+
 func _begin() -> void:
+	if _started_at < 0.0:
+		_started_at = brain._now()
 	# GDScript gives a coroutine itself only to a native caller, such as `map`.
 	var started: Variant = [null].map(_run.unbind(1))[0]
 	if started is Object:
@@ -106,11 +153,12 @@ func _begin() -> void:
 func _finish(result: Variant) -> void:
 	# A script error gives 0 or null, and nothing would end a run that says it is still running.
 	_result = result if result in [SUCCESS, FAILURE] else _BROKEN
+	_wake()
 
 
 func _cancel() -> void:
 	# Godot frees the local variables of a cancelled coroutine only if something else still refers to it.
-	var awaiting := ticked.get_connections()
+	var awaiting := _ticked.get_connections()
 	for alarm in _alarms:
 		awaiting.append_array(alarm.rang.get_connections())
 	var coroutine: Object = _coroutine.get_ref() if _coroutine else null
@@ -128,7 +176,7 @@ func _deafen(listener: Object) -> void:
 
 
 func _save_variables() -> String:
-	return SavedVariables.write(self, [&"npc", &"brain", &"is_resumed", &"_coroutine", &"_alarms"])
+	return SavedVariables.write(self, [&"npc", &"brain", &"is_resumed", &"elapsed", &"ticked", &"_coroutine", &"_alarms", &"_is_asleep"])
 
 
 func _load_variables(saved: String) -> void:

@@ -79,6 +79,7 @@ static func _describe(path: String) -> Dictionary:
 		label = _constant(sample, "LABEL", ""),
 		icon = _constant(sample, "ICON", ""),
 		params = _params(sample, comments),
+		awaits = role == "action" and not _overrides(script, "_tick"),
 	}
 	sample.free()
 	if role == "function":
@@ -93,6 +94,10 @@ static func _role_of(script: Script) -> String:
 	while script and script.resource_path not in ROLES:
 		script = script.get_base_script()
 	return ROLES[script.resource_path] if script else ""
+
+
+static func _overrides(script: Script, method: String) -> bool:
+	return script.get_script_method_list().filter(func(one: Dictionary) -> bool: return one.name == method).size() > 1
 
 
 static func _constant(sample: Object, name: String, default: Variant) -> Variant:

@@ -97,3 +97,43 @@ func test_a_method_is_awaited_and_a_signal_is_waited_for() -> void:
 func test_a_missing_navigation_agent_is_reported() -> void:
 	expect(tick(spawn_with("go_3d")), RegraftAction.FAILURE)
 	expect_error("`navigate_to_3d` fails: the NPC has no NavigationAgent")
+
+
+func test_a_straight_move_follows_its_target_and_fails_when_that_is_freed() -> void:
+	var brain := spawn_with("approach", {"keys/target": marker("Goal", Vector2(25, 0))})
+	expect(tick(brain), RegraftAction.RUNNING)
+	expect(brain.get_parent().position, Vector2(10, 0))
+	$Goal.position = Vector2(10, 20)
+	expect(tick(brain, 2), RegraftAction.SUCCESS)
+	expect(brain.get_parent().position, Vector2(10, 15))
+	$Goal.free()
+	expect(tick(brain), RegraftAction.FAILURE)
+
+
+func test_a_straight_move_in_3d_goes_on_from_a_save() -> void:
+	var brain := spawn_with("dash", {}, Node3D.new())
+	tick(brain, 2)
+	brain.load_state(brain.save_state())
+	expect(tick(brain, 3), RegraftAction.SUCCESS)
+	expect(brain.get_parent().position, Vector3(2, 0, 3))
+	expect(tick(spawn_with("dash")), RegraftAction.FAILURE)
+	expect_error("aren't both in 2D or both in 3D")
+
+
+func test_a_wall_stops_a_character_that_moves_straight() -> void:
+	var wall := StaticBody2D.new()
+	wall.position = Vector2(30, 0)
+	var body := CharacterBody2D.new()
+	for solid: Node in [wall, body]:
+		var shape := CollisionShape2D.new()
+		shape.shape = RectangleShape2D.new()
+		solid.add_child(shape)
+	add_child(wall)
+	var brain := spawn_with("approach", {"keys/target": marker("Goal", Vector2(90, 0)), "tick_mode": 0}, body)
+	await frames(60)
+	expect(roundi(body.position.x), 10)
+	wall.free()
+	await frames(5)
+	expect(body.velocity.x > 39.0, true)
+	brain.abort()
+	expect(body.velocity, Vector2.ZERO)

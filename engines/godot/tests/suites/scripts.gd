@@ -147,3 +147,31 @@ func test_a_waiting_brain_keeps_time_and_wakes_for_a_key() -> void:
 	expect_journal([])
 	await frames(3)
 	expect_journal(["woken"])
+
+
+func test_an_awaiting_action_goes_on_in_the_same_frame_whether_or_not_it_is_skipped() -> void:
+	var stories := []
+	for mode: int in [RegraftBrain.TickMode.PHYSICS, RegraftBrain.TickMode.BY_HAND]:
+		await frames(1)
+		var brain := spawn_with("doze", {tick_mode = mode})
+		for frame in 70:
+			await frames(1)
+			if mode == RegraftBrain.TickMode.BY_HAND:
+				brain.tick(get_physics_process_delta_time())
+			if frame == 42:
+				brain.get_parent().hit.emit(self, 1)
+		brain.get_parent().free()
+		stories.append(journal.duplicate())
+		journal.clear()
+	expect(stories, [["30", "42", "43", "58"], ["30", "42", "43", "58"]])
+
+
+func test_a_skipped_action_can_become_safe_between_ticks() -> void:
+	var brain := spawn_with("doze", {tick_mode = 0})
+	await frames(35)
+	brain.set_key("is_scared", true)
+	await frames(8)
+	expect_journal(["30"])
+	brain.get_parent().hit.emit(self, 1)
+	await frames(2)
+	expect("flee" in journal, true)

@@ -1,9 +1,12 @@
 //! Sleep for one agent, for a binding that can't keep its agents in a [`Crowd`](super::Crowd).
 
+use regraft_terms::Status;
+
 use crate::api::{Context, Runtime};
 use crate::state::Agent;
 
-/// Stands in for an agent whose ticks would only move its clock on. End it before anything touches that agent.
+/// Stands in for an agent whose ticks would only move its clock on. End it before anything touches that agent,
+/// other than a write to a key.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct Sleep {
@@ -14,6 +17,17 @@ pub struct Sleep {
 }
 
 impl Sleep {
+    /// The agent's clock, as it would be by now.
+    pub fn clock(self) -> f64 {
+        self.clock
+    }
+
+    /// Whether a write to one of its keys has given a sleeping agent something to do.
+    #[inline]
+    pub fn must_end(agent: &Agent) -> bool {
+        agent.core.is_roused()
+    }
+
     /// Gives the agent the time that has passed.
     pub fn end(self, agent: &mut Agent) {
         agent.core.clock = self.clock;
@@ -22,11 +36,16 @@ impl Sleep {
 }
 
 impl<C: Context> Runtime<C> {
-    /// For an agent that has just been ticked. None if it has something to do.
+    /// As [`Self::tick`]. It also gives the sleep that begins, unless the agent has something to do.
     #[doc(hidden)]
-    pub fn begin_sleep(&self, agent: &Agent) -> Option<Sleep> {
+    #[inline]
+    pub fn tick_and_sleep(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> (Status, Option<Sleep>) {
+        let (status, is_acting) = self.tick_in_crowd(agent, game, dt);
+        if is_acting {
+            return (status, None);
+        }
         let sleep = Sleep { clock: agent.core.clock, until: agent.idle_until(), seen: self.world_version() };
-        (sleep.until > sleep.clock).then_some(sleep)
+        (status, (sleep.until > sleep.clock).then_some(sleep))
     }
 
     /// The sleep after a frame of `dt` seconds. None if the agent must be ticked in that frame.
