@@ -79,6 +79,8 @@ pub use regraft_terms::{Problem, Status, Type};
 pub use state::{Agent, Restored, SavedGroups, Snapshot, State, WorldMark};
 // Hidden items are for Regraft's own tools, and may change in any release.
 #[doc(hidden)]
+pub use base::log_fault;
+#[doc(hidden)]
 #[cfg(feature = "files")]
 pub use {
     api::{Checker, NodeKind, fit},

@@ -9,8 +9,6 @@ use std::{io, thread};
 
 use egui::Context;
 
-use super::app::Location;
-
 const CHECK_EVERY: Duration = Duration::from_millis(200);
 
 /// A window's claim to a project's requests. It lasts until this is dropped.
@@ -49,11 +47,10 @@ impl Mailbox {
         Some(Self { requests, _lock: lock, _stop: stop })
     }
 
-    /// Asks the project's window to show `location`, and says whether there is one.
-    pub fn post(data_folder: &Path, location: &Location) -> bool {
-        files(data_folder, &location.root).is_ok_and(|(lock, request)| {
-            matches!(lock.try_lock(), Err(TryLockError::WouldBlock))
-                && regraft_formats::save(&request, &location.path).is_ok()
+    /// Asks the project's window to show the file at `path`, and says whether there is one.
+    pub fn post(data_folder: &Path, root: &Path, path: &str) -> bool {
+        files(data_folder, root).is_ok_and(|(lock, request)| {
+            matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) && regraft_formats::save(&request, path).is_ok()
         })
     }
 }

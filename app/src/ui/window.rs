@@ -30,7 +30,7 @@ fn data_folder() -> PathBuf {
 
 /// Has the window in which the project is open show `location`. It says whether there is one.
 pub fn show_in_open_window(location: &Location) -> bool {
-    Mailbox::post(&data_folder(), location)
+    Mailbox::post(&data_folder(), &location.root, &location.path)
 }
 
 /// Runs the editor until its window is closed.

@@ -22,9 +22,10 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("ui::editor", &["model", "ui::state", "ui::actions"]),
     ("ui::handlers", &["model", "ui::look", "ui::export", "ui::state", "ui::commands", "ui::actions", "ui::editor"]),
     ("ui::recovery", &["model", "ui::editor"]),
+    ("ui::mailbox", &[]),
     ("ui::app", FOR_APP),
     ("ui::game_window", &["ui::look", "ui::widgets"]),
-    ("ui::window", &["ui::app", "ui::game_window"]),
+    ("ui::window", &["ui::mailbox", "ui::app", "ui::game_window"]),
     // Only what `ui/mod.rs` exports.
     ("ui", &["ui::editor", "ui::handlers", "ui::app", "ui::game_window", "ui::window"]),
     ("cli", &["model", "ui::export", "ui"]),
@@ -47,6 +48,7 @@ const FOR_WHOLE_WINDOW: &[&str] = &[
 ];
 
 const FOR_APP: &[&str] = &[
+    "ui::mailbox",
     "samples",
     "model",
     "ui::look",

@@ -10,6 +10,25 @@ const FRAMES_IN_A_ROUND := 32
 const CASES := {"every frame, all near": [1, 1], "every 8th frame, all near": [8, 1], "every 8th, 5% near": [8, 20]}
 
 
+## What all guards sense. Where every brain is written in each frame, that is done through a crowd.
+class Senses:
+	var distances := PackedFloat32Array()
+	var noises := PackedFloat32Array()
+	var targets: Array[Node] = []
+	var _crowd: RegraftCrowd
+
+	func _init(bodies: Array[Body]) -> void:
+		_crowd = RegraftCrowd.of(bodies.map(func(body: Body) -> RegraftBrain: return body.brain))
+		distances.resize(bodies.size())
+		noises.resize(bodies.size())
+		targets.resize(bodies.size())
+
+	func write() -> void:
+		_crowd.set_key(&"distance", distances)
+		_crowd.set_key(&"noise", noises)
+		_crowd.set_key(&"target", targets)
+
+
 func _ready() -> void:
 	# A power of two, so that both sides' timers end in the same frame.
 	Engine.physics_ticks_per_second = 64
@@ -68,6 +87,7 @@ func _switch(crowd: Node, is_on: bool) -> void:
 func _time(crowd: Node, first_frame: int, period: int, spacing: int) -> float:
 	var bodies: Array[Body] = []
 	bodies.assign(crowd.get_children())
+	var senses := Senses.new(bodies) if period == 1 and bodies[0].brain else null
 	await get_tree().process_frame
 	_switch(crowd, true)
 	var start := Time.get_ticks_usec()
@@ -75,7 +95,15 @@ func _time(crowd: Node, first_frame: int, period: int, spacing: int) -> float:
 		for index in range(frame % period * spacing, bodies.size(), period * spacing):
 			var distance := absf((frame * 4 + index * 997) % 4096 - 2048.0) * 50.0 / 2048.0
 			var noise := (frame + index * 389) % 1024 / 1024.0
-			bodies[index].sense(distance, noise, self if distance < 30.0 else null)
+			var target := self if distance < 30.0 else null
+			if senses:
+				senses.distances[index] = distance
+				senses.noises[index] = noise
+				senses.targets[index] = target
+			else:
+				bodies[index].sense(distance, noise, target)
+		if senses:
+			senses.write()
 		await get_tree().process_frame
 	var time := Time.get_ticks_usec() - start
 	_switch(crowd, false)

@@ -44,7 +44,8 @@ func _physics_process(delta: float) -> void:
 	if mode != _mode:
 		_mode = mode
 		_start(0)
-		return
+		if _speed == 0.0:
+			return
 	_left -= delta
 	if _speed > 0.0:
 		position.x += _speed * delta

@@ -145,13 +145,23 @@ impl Level {
     /// The NPC of this brain, which is made if it is new.
     #[inline]
     pub fn npc(&self, brain: InstanceId) -> Rc<Npc> {
-        let make = || {
-            let npc = Rc::new(Npc::new(brain));
-            self.npcs.borrow_mut().push(npc.clone());
-            self.forget_roster();
-            npc
-        };
-        self.by_brain.borrow_mut().entry(brain).or_insert_with(make).clone()
+        let known = self.by_brain.borrow().get(&brain).cloned();
+        known.unwrap_or_else(|| self.add_npc(brain))
+    }
+
+    #[inline]
+    pub fn npc_if_alive(&self, brain: InstanceId) -> Option<Rc<Npc>> {
+        let known = self.by_brain.borrow().get(&brain).cloned();
+        known.or_else(|| brain.lookup_validity().then(|| self.add_npc(brain)))
+    }
+
+    #[cold]
+    fn add_npc(&self, brain: InstanceId) -> Rc<Npc> {
+        let npc = Rc::new(Npc::new(brain));
+        self.npcs.borrow_mut().push(npc.clone());
+        self.by_brain.borrow_mut().insert(brain, npc.clone());
+        self.forget_roster();
+        npc
     }
 
     /// To be called when an NPC has changed its clock, or has entered or left the scene tree.

@@ -1,6 +1,6 @@
 //! Regraft in Godot 4: the native half of the add-on in `addons/regraft`.
 //!
-//! Games call the add-on's GDScript classes, which call the three classes here. It all runs on Godot's main thread.
+//! Games call the add-on's GDScript classes, which call the classes here. It all runs on Godot's main thread.
 //!
 //! | file | job |
 //! |---|---|
@@ -12,11 +12,12 @@
 //! | `npc` | one brain's agent, and its running actions |
 //! | `level` | the runtime, and the frame in which every brain is ticked |
 //! | `saving` | saved games |
-//! | `agent_class`, `server_class`, `project_class` | what GDScript sees of a brain, of the level, and of the project's files |
+//! | `agent_class`, `crowd_class`, `server_class`, `project_class` | what GDScript sees of brains, of the level, and of the project's files |
 //! | `set_key` | the one method of a brain that is registered by hand |
 
 mod agent_class;
 mod calls;
+mod crowd_class;
 mod kinds;
 mod level;
 mod moving;

@@ -1,7 +1,8 @@
 //! The ready-made nodes that move an NPC in a straight line. They run no script, so a crowd can afford them.
 
 use godot::prelude::*;
-use regraft::{Call, Entity, Key, KeyValue, Next, Nodes, Registration, Role, Status};
+use regraft::formats::Role;
+use regraft::{Call, Entity, Key, KeyValue, Next, Nodes, Registration, Status};
 
 use crate::calls::Turn;
 use crate::report;

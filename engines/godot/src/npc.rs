@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use godot::prelude::*;
-use regraft::{Agent, Entity, Error, Event, Key, Listen, Recipient, Sleep, Status, Value};
+use regraft::{Agent, Entity, Error, Event, Key, KeyValue, Listen, Recipient, Sleep, Status, Value};
 
 use crate::calls::{Run, RunId, Turn};
 use crate::level::{Clock, GameRuntime, Level};
 use crate::moving::Body;
 use crate::report;
-use crate::values::{entity_of, is_alive, node_of, to_variant};
+use crate::values::{Plain, entity_of, is_alive, node_of, to_variant};
 
 type Request = Box<dyn FnOnce(&GameRuntime, &mut Agent) -> Result<(), Error>>;
 type KeyReader<'a> = dyn Fn(&str) -> Option<Value> + 'a;
@@ -197,21 +197,46 @@ impl Npc {
 
     #[inline]
     pub fn set_key(&self, level: &Level, key: Key<()>, value: &Variant) {
+        match level.entities.plain(value) {
+            Some(Plain::Narrow(number)) => self.set_plain_key(key, number),
+            Some(Plain::Wide(number)) => self.set_plain_key(key, number),
+            Some(Plain::Node(node)) => self.set_plain_key(key, node),
+            None => match level.entities.value_of(value) {
+                Ok(value) => self.write_key(key, |agent| agent.set_value(key.name(), &value), || value.clone()),
+                Err(cause) => report::error(format_args!("`{}`: {cause}", key.name())),
+            },
+        }
+    }
+
+    #[inline]
+    pub fn set_plain_key(&self, key: Key<()>, value: impl KeyValue + Copy) {
+        self.write_key(key, |agent| agent.set(key.cast(), value), || value.into_value());
+    }
+
+    /// It wakes only if the write matters. If that can't be made now, the `value` is kept until it can.
+    #[inline]
+    fn write_key(
+        &self,
+        key: Key<()>,
+        write: impl FnOnce(&mut Agent) -> Result<(), Error>,
+        value: impl FnOnce() -> Value,
+    ) {
         if !self.is_changing_tree.get()
             && let Ok(mut place) = self.agent.try_borrow_mut()
             && let Some(agent) = &mut *place
         {
-            level.entities.write(agent, key, value);
-            if Sleep::must_end(agent)
+            report::checked(write(agent));
+            if self.sleep.get().is_some()
+                && Sleep::must_end(agent)
                 && let Some(sleep) = self.sleep.take()
             {
                 sleep.end(agent);
             }
-        } else if let Some(value) = level.entities.value_for(key, value) {
-            let mut unwritten = self.unwritten.borrow_mut();
-            unwritten.retain(|(other, _)| *other != key.name());
-            unwritten.push((key.name(), value));
+            return;
         }
+        let mut unwritten = self.unwritten.borrow_mut();
+        unwritten.retain(|(other, _)| *other != key.name());
+        unwritten.push((key.name(), value()));
     }
 
     /// Its agent's clock.

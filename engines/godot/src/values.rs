@@ -5,9 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use godot::prelude::*;
-use regraft::{Agent, Entity, Key, Message, Value};
-
-use crate::report;
+use regraft::{Entity, Message, Value};
 
 pub fn entity_of(id: InstanceId) -> Entity {
     Entity(id.to_i64().cast_unsigned())
@@ -43,12 +41,21 @@ pub fn to_variant(value: &Value) -> Variant {
     }
 }
 
+/// The values that games write in every frame.
+pub enum Plain {
+    /// A float that fits in 32 bits, and so is taken as one that a game in any other language gives.
+    Narrow(f32),
+    Wide(f64),
+    Node(Entity),
+}
+
 /// The nodes that keys may hold, so that those which are freed can be taken out again.
 #[derive(Default)]
 pub struct Entities {
     known: RefCell<BTreeSet<u64>>,
     /// Those whose names the editor hasn't been given.
     unnamed: RefCell<Vec<Entity>>,
+    last_node: RefCell<Option<(Variant, Entity)>>,
 }
 
 impl Entities {
@@ -67,33 +74,27 @@ impl Entities {
         self.known.borrow_mut().extract_if(.., |&number| !is_alive(Entity(number))).map(Entity).collect()
     }
 
-    /// Sets one of an agent's keys, or says why it can't.
+    /// A shortcut past [`Self::value_of`].
     #[inline]
-    pub fn write(&self, agent: &mut Agent, key: Key<()>, variant: &Variant) {
-        // The commonest values need no `Value`, unless the key has another type.
-        let is_written = match variant.get_type() {
-            VariantType::FLOAT => variant.try_to().is_ok_and(|number: f64| {
+    pub fn plain(&self, variant: &Variant) -> Option<Plain> {
+        match variant.get_type() {
+            VariantType::FLOAT => {
+                let number: f64 = variant.try_to().ok()?;
                 let narrow = number as f32;
-                if f64::from(narrow) == number { agent.set(key.cast(), narrow) } else { agent.set(key.cast(), number) }
-                    .is_ok()
-            }),
-            VariantType::NIL => agent.set(key.cast(), Entity::NONE).is_ok(),
-            VariantType::OBJECT => self.known_node(variant).is_some_and(|node| agent.set(key.cast(), node).is_ok()),
-            _ => false,
-        };
-        if !is_written && let Some(value) = self.value_for(key, variant) {
-            report::checked(agent.set_value(key.name(), &value));
+                Some(if f64::from(narrow) == number { Plain::Narrow(narrow) } else { Plain::Wide(number) })
+            }
+            VariantType::NIL => Some(Plain::Node(Entity::NONE)),
+            // Many NPCs in a row are given the same node, and asking Godot about one is slow.
+            VariantType::OBJECT if variant.booleanize() => {
+                let mut last = self.last_node.borrow_mut();
+                if last.as_ref().is_none_or(|(other, entity)| other != variant || !is_alive(*entity)) {
+                    let node: Gd<Node> = variant.try_to().ok()?;
+                    *last = Some((variant.clone(), self.add(entity_of(node.instance_id()))));
+                }
+                last.as_ref().map(|&(_, entity)| Plain::Node(entity))
+            }
+            _ => None,
         }
-    }
-
-    /// One that is known is a node, which saves asking Godot for its class.
-    fn known_node(&self, variant: &Variant) -> Option<Entity> {
-        let entity = entity_of(variant.try_to::<Gd<Object>>().ok()?.instance_id_unchecked());
-        self.known.borrow().contains(&entity.0).then_some(entity)
-    }
-
-    pub fn value_for(&self, key: Key<()>, variant: &Variant) -> Option<Value> {
-        report::checked(self.value_of(variant).map_err(|cause| format!("`{}`: {cause}", key.name())))
     }
 
     /// The key's own type decides later whether the value fits.

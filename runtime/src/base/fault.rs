@@ -10,7 +10,7 @@ const MAX_DISTINCT: usize = 1024;
 
 /// Logs a fault the first time that it happens, and again the tenth, the hundredth and so on.
 #[cold]
-pub(crate) fn log_fault(node: Option<&NodeRef>, message: &str) {
+pub fn log_fault(node: Option<&NodeRef>, message: &str) {
     static COUNTS: Mutex<BTreeMap<u64, u64>> = Mutex::new(BTreeMap::new());
     if !log::log_enabled!(target: "regraft", log::Level::Warn) {
         return;

@@ -22,7 +22,7 @@ pub use breakpoint::{Breakpoint, Moment};
 pub(crate) use error::Complaint;
 pub use error::{Error, ErrorKind};
 pub use event::{Comeback, Event, Listen, NodeRef, NodeStatus, Refusal, Stage, TaskId};
-pub(crate) use fault::log_fault;
+pub use fault::log_fault;
 pub(crate) use hash::{TextHash, hash};
 pub(crate) use key::Plain;
 pub use key::{Key, KeyValue};

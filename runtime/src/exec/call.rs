@@ -102,6 +102,12 @@ impl<'a> Call<'a> {
         self.site.arguments.iter().map(|argument| (&argument.name, self.read(argument)))
     }
 
+    /// Whether this is an output that the tree has bound to no key.
+    #[doc(hidden)]
+    pub fn is_unbound_output(&self, param: &str) -> bool {
+        self.argument(hash(param)).is_some_and(|found| found.direction == Direction::Out && found.output.is_none())
+    }
+
     /// Whether every input is a literal, and so stays as it is until the node ends.
     #[doc(hidden)]
     pub fn has_fixed_arguments(&self) -> bool {

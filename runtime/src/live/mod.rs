@@ -24,4 +24,4 @@ pub use announcement::Announcement;
 pub use connection::Connection;
 pub use server::LinkOptions;
 #[doc(hidden)]
-pub use watcher::Watcher;
+pub use watcher::{AS_SYSTEM_WATCHER_ENDS, Watcher};

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, RecvTimeoutError};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use notify::event::{AccessKind, AccessMode};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use regraft_formats::{BATCH_MARKER, FileKind, PROJECT_FILE, SourceFile, Sources, project_files, relative_path};
@@ -21,6 +21,30 @@ const SETTLE: Duration = Duration::from_millis(50);
 
 /// How long a batch of saves is waited for. An editor that crashes never ends its batch.
 const LONGEST_BATCH: Duration = Duration::from_secs(2);
+
+/// Is called on the `notify` crate's thread as that ends, which is before a [`Watcher`]'s drop returns. The crate gives
+/// no way to join it, and a library that is unloaded must outlast it.
+#[doc(hidden)]
+pub static AS_SYSTEM_WATCHER_ENDS: OnceLock<fn()> = OnceLock::new();
+
+/// Passes the system's notices to our own thread, which ends when this is dropped.
+struct Relay(Sender<Notice>);
+
+impl notify::EventHandler for Relay {
+    fn handle_event(&mut self, notice: Notice) {
+        self.0.send(notice).ok();
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        if std::thread::current().name().is_some_and(|name| name.starts_with("notify-rs"))
+            && let Some(call) = AS_SYSTEM_WATCHER_ENDS.get()
+        {
+            call();
+        }
+    }
+}
 
 /// Watches a project's folder until it is dropped. A game wants [`Runtime::watch`](crate::Runtime::watch) instead.
 pub struct Watcher {
@@ -44,7 +68,7 @@ impl Watcher {
             let (sender, events) = crossbeam_channel::unbounded();
             // A link to one of the project's own folders would take that folder's watch. Surveys cover links.
             let config = notify::Config::default().with_follow_symlinks(false);
-            let mut watcher = RecommendedWatcher::new(move |event| drop(sender.send(event)), config)?;
+            let mut watcher = RecommendedWatcher::new(Relay(sender), config)?;
             // A watch on a file would die at the first save by rename.
             watcher.watch(&root, RecursiveMode::Recursive)?;
             let watcher = Arc::new(Mutex::new(watcher));

@@ -4,7 +4,8 @@ extends "kind.gd"
 ##
 ## Override [method _run], which can await, or [method _tick].
 
-signal _ticked(delta: float)
+## What [member ticked] gives. Use that, so that the brain knows to tick the action.
+signal tick_came(delta: float)
 
 enum Status { SUCCESS = 1, FAILURE = 2, RUNNING = 3 }
 
@@ -16,6 +17,9 @@ const SavedVariables := preload("saved_variables.gd")
 const _TIME_SLACK := 0.0001
 ## What a script error gives in place of a status. The action is then aborted, and fails.
 const _BROKEN := 0
+const _UNSAVED: Array[StringName] = [
+	&"npc", &"brain", &"is_resumed", &"elapsed", &"ticked", &"_coroutine", &"_alarms", &"_is_asleep"
+]
 ## Godot gives no word when an object is freed, so an action that awaits one looks this often.
 const _SECONDS_BETWEEN_LOOKS := 0.1
 
@@ -34,7 +38,7 @@ var ticked: Signal:
 	get:
 		_wants_ticks = true
 		_wake()
-		return _ticked
+		return tick_came
 ## Whether it comes from a saved game. [method _run] then starts from its top, with the variables as they were.
 var is_resumed := false
 
@@ -68,7 +72,7 @@ func _tick(delta: float) -> Status:
 	if _result == RUNNING and not _coroutine:
 		_begin()
 	elif _result == RUNNING:
-		_ticked.emit(delta)
+		tick_came.emit(delta)
 		if _alarms:
 			_ring_alarms()
 	if _result == RUNNING and not _coroutine.get_ref():
@@ -115,7 +119,7 @@ func _tick_or_sleep(delta: float) -> Variant:
 	_is_asleep = false
 	_wants_ticks = false
 	var status := _tick(delta)
-	if status != RUNNING or _wants_ticks or _ticked.get_connections():
+	if status != RUNNING or _wants_ticks or tick_came.get_connections():
 		return status
 	_is_asleep = true
 	var due := INF if _alarms else elapsed + _SECONDS_BETWEEN_LOOKS
@@ -158,7 +162,7 @@ func _finish(result: Variant) -> void:
 
 func _cancel() -> void:
 	# Godot frees the local variables of a cancelled coroutine only if something else still refers to it.
-	var awaiting := _ticked.get_connections()
+	var awaiting := tick_came.get_connections()
 	for alarm in _alarms:
 		awaiting.append_array(alarm.rang.get_connections())
 	var coroutine: Object = _coroutine.get_ref() if _coroutine else null
@@ -176,7 +180,7 @@ func _deafen(listener: Object) -> void:
 
 
 func _save_variables() -> String:
-	return SavedVariables.write(self, [&"npc", &"brain", &"is_resumed", &"elapsed", &"ticked", &"_coroutine", &"_alarms", &"_is_asleep"])
+	return SavedVariables.write(self, _UNSAVED)
 
 
 func _load_variables(saved: String) -> void:

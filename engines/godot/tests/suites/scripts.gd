@@ -120,7 +120,7 @@ func test_a_brain_is_saved_in_the_middle_of_an_action() -> void:
 	var twin := spawn("host")
 	journal.clear()
 	expect(twin.load_state(brain.save_state()), true)
-	expect(tick(twin, 2), RegraftAction.SUCCESS)
+	expect(tick(twin), RegraftAction.SUCCESS)
 	expect_journal(["resume cut at Foe"])
 	expect(twin.get_key("target"), $Foe)
 
@@ -175,3 +175,17 @@ func test_a_skipped_action_can_become_safe_between_ticks() -> void:
 	brain.get_parent().hit.emit(self, 1)
 	await frames(2)
 	expect("flee" in journal, true)
+
+
+func test_a_crowd_sets_a_key_of_each_of_its_brains() -> void:
+	var brains := [spawn("host"), spawn("host"), spawn("host")]
+	var crowd := RegraftCrowd.of(brains)
+	brains[1].get_parent().free()
+	await frames(2)
+	crowd.set_key("range", PackedFloat32Array([0.3, 1, 2]))
+	crowd.set_key("target", [self, null, marker("Post")])
+	crowd.set_key("count", PackedInt32Array([4, 5, 6]))
+	crowd.set_key("count", [1, 2])
+	expect_error("2 values for 3 brains")
+	expect(["range", "target", "count"].map(brains[0].get_key), [0.3, self, 4])
+	expect(["range", "target", "count"].map(brains[2].get_key), [2.0, $Post, 6])
