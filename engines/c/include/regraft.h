@@ -1,10 +1,13 @@
 // Regraft's C API. This file is generated from the Rust source in engines/c.
 //
-// - Every function but regraft_last_error gives a RegraftResult, and writes its answer through its last pointer.
+// - A function that can fail gives a RegraftResult, and writes its answer through its last pointer.
 // - Handles are checked. One that is zero, destroyed, or another runtime's gives REGRAFT_BAD_HANDLE.
 // - Text is UTF-8 and ends in a zero. A pointer must be null or valid. Null is an error unless a comment allows it.
 // - Text and lists that Regraft gives stay valid until the thread's next call that gives any. Copy what you keep.
-// - A runtime serves one call at a time. Another, from a callback or a second thread, gives REGRAFT_BUSY.
+// - Any thread may make any call. Calls on different agents run at once, and other calls wait their turn.
+// - A callback can spawn, read keys and change agents. A change to an agent that is being ticked is made when that tick
+//   ends, and one to the world or a group in the next regraft_update. If it fails then, that is logged.
+// - A callback can't despawn, update, reload or destroy, nor tick or save its own agent. That gives REGRAFT_BUSY.
 // - Structs never change. Later versions add functions, result codes and event kinds, so expect unknown ones.
 // - Flags are int32_t, and true when they aren't zero. No callback may throw or jump out.
 
@@ -12,6 +15,9 @@
 
 #include <stddef.h>
 #include <stdint.h>
+
+// Goes up with each release that adds to this header. A library with a lower one lacks some of it.
+#define REGRAFT_API_VERSION 2
 
 // REGRAFT_OK, or what went wrong. Later versions may add to these.
 typedef int32_t RegraftResult;
@@ -129,12 +135,49 @@ typedef void (*RegraftFunction)(const struct RegraftValue *arguments,
                                 void *agent_data,
                                 struct RegraftValue *answer);
 
+// A key's name, ready for use. It suits every runtime and agent, outlasts reloads, and is never freed.
+typedef struct RegraftKey {
+  // Zero is no handle.
+  uint64_t id;
+} RegraftKey;
+
 // Takes one line about a mistake of the game's. `message` is valid during the call.
 typedef void (*RegraftLog)(void *user, const char *message);
 
 // A node's code. `user_data` is its registration's, and `agent_data` its agent's. `state` is its memory: zeroed
 // when it starts, aligned to 8, and saved with the agent, so keep no pointer in it.
 typedef RegraftStatus (*RegraftCallback)(struct RegraftCall call, void *user_data, void *agent_data, void *state);
+
+// One call of a RegraftDirectCallback. All of it is valid until that returns.
+typedef struct RegraftCallData {
+  // For the `regraft_call_` functions.
+  struct RegraftCall call;
+  // The agent that it is for.
+  struct RegraftAgent agent;
+  // As for a RegraftCallback.
+  void *user_data;
+  // As for a RegraftCallback.
+  void *agent_data;
+  // As for a RegraftCallback.
+  void *state;
+  // What regraft_call_info would give.
+  struct RegraftCallInfo info;
+  // What regraft_call_get would give for each parameter, in the order of the node's description. An output
+  // that the tree has bound to no key has the `kind` 0.
+  const struct RegraftValue *arguments;
+  // The parameters' names.
+  const char *const *names;
+  // How many there are.
+  size_t count;
+  // It starts as 0. Setting it to a time on the clock `info.now` promises that calls would do nothing until then,
+  // or until an argument changes. They may then be left out, so go by `now`, and don't add up `dt`.
+  double sleep_until;
+  // It starts as 1. Setting it to 0 is as regraft_call_set_safe with 0.
+  int32_t is_safe;
+} RegraftCallData;
+
+// A node's code, which gets its time and its arguments with the call.
+typedef RegraftStatus (*RegraftDirectCallback)(struct RegraftCallData *data);
 
 // A project's file, in memory.
 typedef struct RegraftFile {
@@ -167,7 +210,7 @@ typedef struct RegraftFile {
 // A folder can't be read or watched, or the link can't be opened.
 #define REGRAFT_IO 6
 
-// The runtime is in another call.
+// A callback can't do this, or another thread has been in a call on the agent for five seconds.
 #define REGRAFT_BUSY 7
 
 // The data comes from a newer version, or this build lacks the `live` feature.
@@ -303,8 +346,11 @@ RegraftResult regraft_spawn(struct RegraftRuntime runtime,
                             void *agent_data,
                             struct RegraftAgent *agent);
 
-// Aborts what an agent is doing, and frees it.
+// Aborts what an agent is doing, and frees it. A callback can't: see regraft_discard_agent.
 RegraftResult regraft_despawn(struct RegraftRuntime runtime, struct RegraftAgent agent);
+
+// Frees an agent, and starts no more of its callbacks, not even `abort`. It never waits, and a callback can call it.
+RegraftResult regraft_discard_agent(struct RegraftRuntime runtime, struct RegraftAgent agent);
 
 // Aborts what an agent is doing, safe point or not. Its next tick starts from the root.
 RegraftResult regraft_abort(struct RegraftRuntime runtime, struct RegraftAgent agent);
@@ -319,17 +365,9 @@ RegraftResult regraft_tick_many(struct RegraftRuntime runtime,
                                 float dt,
                                 RegraftStatus *statuses);
 
-// Gives an actor key's value.
-RegraftResult regraft_get(struct RegraftRuntime runtime,
-                          struct RegraftAgent agent,
-                          const char *key,
-                          struct RegraftValue *value);
-
-// Sets an actor key. Guards that read it look again on the next tick.
-RegraftResult regraft_set(struct RegraftRuntime runtime,
-                          struct RegraftAgent agent,
-                          const char *key,
-                          const struct RegraftValue *value);
+// Ticks all of a runtime's agents, or one of several shares of them. With one thread, pass 0 and 1. With four, each
+// passes its own `share`, from 0 to 3, and 4. An agent that a callback spawns may get its first tick in this frame.
+RegraftResult regraft_tick_crowd(struct RegraftRuntime runtime, float dt, size_t share, size_t shares);
 
 // Gives an agent one of the project's tags, or takes it away.
 RegraftResult regraft_set_tag(struct RegraftRuntime runtime,
@@ -464,6 +502,42 @@ RegraftResult regraft_groups_save(struct RegraftRuntime runtime, const char **sa
 // Puts back what regraft_groups_save gave. Do it before agents, each of which has its own group and tokens.
 RegraftResult regraft_groups_restore(struct RegraftRuntime runtime, const char *saved);
 
+// Gives an actor key's value.
+RegraftResult regraft_get(struct RegraftRuntime runtime,
+                          struct RegraftAgent agent,
+                          const char *key,
+                          struct RegraftValue *value);
+
+// Sets an actor key. Guards that read it look again on the next tick.
+RegraftResult regraft_set(struct RegraftRuntime runtime,
+                          struct RegraftAgent agent,
+                          const char *key,
+                          const struct RegraftValue *value);
+
+// Gives the handle for a key's name. The same name always gives the same one.
+RegraftResult regraft_key(const char *name, struct RegraftKey *key);
+
+// As regraft_get.
+RegraftResult regraft_key_get(struct RegraftRuntime runtime,
+                              struct RegraftAgent agent,
+                              struct RegraftKey key,
+                              struct RegraftValue *value);
+
+// As regraft_set, and quicker.
+RegraftResult regraft_key_set(struct RegraftRuntime runtime,
+                              struct RegraftAgent agent,
+                              struct RegraftKey key,
+                              const struct RegraftValue *value);
+
+// Sets one key of `count` agents, each to its item of `values`. By `kind`, an item is a uint8_t flag, an int32_t, a
+// float, two or three floats, or an entity's uint64_t. It gives the first failure, and sets all the others.
+RegraftResult regraft_key_set_many(struct RegraftRuntime runtime,
+                                   const struct RegraftAgent *agents,
+                                   size_t count,
+                                   struct RegraftKey key,
+                                   RegraftType kind,
+                                   const void *values);
+
 // Chooses where the whole process's faults go, such as a callback reading a parameter that it didn't declare. At first,
 // and with a null `callback`, they go to standard error. Each is reported the first time, the tenth, the hundredth and
 // so on, on the thread that made the mistake.
@@ -474,7 +548,7 @@ RegraftResult regraft_fire_message(struct RegraftRuntime runtime,
                                    struct RegraftAgent agent,
                                    const struct RegraftMessage *message);
 
-// Sends an event to an entity or a group, from any thread or callback. It is never REGRAFT_BUSY. The event arrives
+// Sends an event to an entity or a group, from any thread or callback. It never waits. The event arrives
 // in their first tick after the next regraft_update, and a mistake in it is a fault then.
 RegraftResult regraft_send(struct RegraftRuntime runtime,
                            struct RegraftRecipient to,
@@ -501,6 +575,16 @@ RegraftResult regraft_nodes_add(struct RegraftNodes nodes,
                                 RegraftCallback abort,
                                 void *user_data);
 
+// As regraft_nodes_add, for callbacks that get their time and their arguments with the call. That is quicker, above
+// all from another language.
+RegraftResult regraft_nodes_add_direct(struct RegraftNodes nodes,
+                                       const char *name,
+                                       const char *description,
+                                       size_t state_size,
+                                       RegraftDirectCallback tick,
+                                       RegraftDirectCallback abort,
+                                       void *user_data);
+
 // Gives the text of a `*.nodes.json` file that declares these nodes to the editor.
 RegraftResult regraft_nodes_export(struct RegraftNodes nodes, const char **json);
 
@@ -520,8 +604,15 @@ RegraftResult regraft_load_bundle(struct RegraftNodes nodes,
                                   size_t size,
                                   struct RegraftRuntime *runtime);
 
-// Aborts what its agents are doing, and frees it with them.
+// Checks the project in `folder`, and gives it as a bundle, as `regraft pack` does. The answer's `path` is null.
+RegraftResult regraft_pack(const char *folder, struct RegraftFile *bundle);
+
+// Aborts what its agents are doing, and frees it with them. When this returns, its threads have ended. Windows lets
+// none end during `DllMain`, so call it before that.
 RegraftResult regraft_destroy(struct RegraftRuntime runtime);
+
+// As regraft_destroy, but it calls nothing back. That is for a host whose own code or objects are gone.
+RegraftResult regraft_discard(struct RegraftRuntime runtime);
 
 // Gives everything that is wrong with the loaded files, as text for a log. It is empty if nothing is.
 RegraftResult regraft_problems(struct RegraftRuntime runtime, const char **report);
@@ -546,7 +637,7 @@ RegraftResult regraft_open_link(struct RegraftRuntime runtime,
                                 const char **how_to_connect);
 
 // Passes on what agents have sent and written to their groups, takes in saved files, and answers the editor. Call it
-// once a frame. It never waits.
+// once a frame. It waits only for the ticks that other threads are in.
 RegraftResult regraft_update(struct RegraftRuntime runtime);
 
 // Gives a world key's value.
@@ -588,6 +679,12 @@ RegraftResult regraft_saved_set(const char *saved,
 
 // Gives the kinds of the actions and waits that a saved agent was running, a line each.
 RegraftResult regraft_saved_running(const char *saved, const char **kinds);
+
+// Gives the REGRAFT_API_VERSION that the library was built with.
+int32_t regraft_api_version(void);
+
+// Gives the library's release, such as `1.2.0`.
+const char *regraft_version(void);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,8 +1,21 @@
 // A thin C++17 layer over regraft.h. Objects free their handles, and a failed call throws regraft::Error.
-// A game that is built without exceptions uses regraft.h itself.
+// Without exceptions, a failed call goes to regraft::on_error instead, and gives an empty value.
 #pragma once
 
+// Xlib's macro would take the place of regraft::Status. As a type's name, it serves Xlib's users just the same.
+#if defined(_X11_XLIB_H_) && defined(Status)
+#undef Status
+typedef int Status;
+#endif
+
+// Unreal has a macro of this name. Beside it, call ours as `(regraft::check)(result)`.
+#pragma push_macro("check")
+#undef check
+
 #include <array>
+#include <cstdio>
+#include <cstring>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -14,7 +27,17 @@
 
 #include "regraft.h"
 
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define REGRAFT_THROWS 1
+#else
+#define REGRAFT_THROWS 0
+#endif
+
 namespace regraft {
+#if !REGRAFT_THROWS
+// So that the linker keeps the two sorts of code apart, in a program that has both.
+inline namespace without_exceptions {
+#endif
 
 enum class Status : RegraftStatus { running = REGRAFT_RUNNING, success = REGRAFT_SUCCESS, failure = REGRAFT_FAILURE };
 
@@ -30,8 +53,27 @@ struct Error : std::runtime_error {
     Error(RegraftResult why, const char* message) : std::runtime_error(message), result(why) {}
 };
 
-inline void check(RegraftResult result) {
-    if (result != REGRAFT_OK) throw Error(result, regraft_last_error());
+#if !REGRAFT_THROWS
+// Hears of each failed call, on the thread that made it. Replace it to use the game's own log.
+inline void (*on_error)(const Error&) = [](const Error& error) { std::fprintf(stderr, "regraft: %s\n", error.what()); };
+#endif
+
+namespace detail {
+
+inline void fail(RegraftResult result, const char* message) {
+#if REGRAFT_THROWS
+    throw Error(result, message);
+#else
+    on_error(Error(result, message));
+#endif
+}
+
+}  // namespace detail
+
+// Says whether a call of regraft.h has worked, if it doesn't throw.
+inline bool check(RegraftResult result) {
+    if (result != REGRAFT_OK) detail::fail(result, regraft_last_error());
+    return result == REGRAFT_OK;
 }
 
 namespace detail {
@@ -42,6 +84,13 @@ Answer ask(Function function, Arguments... arguments) {
     Answer answer{};
     check(function(arguments..., &answer));
     return answer;
+}
+
+// As `ask`, for an answer that is text.
+template <class Function, class... Arguments>
+std::string ask_text(Function function, Arguments... arguments) {
+    const char* text = ask<const char*>(function, arguments...);
+    return text ? text : "";
 }
 
 // Makes a RegraftValue, which points into `from` if that is text. A RegraftValue, such as a list, passes as it is.
@@ -76,11 +125,14 @@ RegraftValue wrap(const T& from) {
     return value;
 }
 
-// Reads a RegraftValue as a `T`, and throws if it holds another type.
+// Reads a RegraftValue as a `T`, and fails if it holds another type.
 template <class T>
 T unwrap(const RegraftValue& value) {
     if (!std::is_same_v<T, RegraftValue> && value.kind != wrap(T{}).kind) {
-        throw Error(REGRAFT_WRONG_TYPE, "the value has another type");
+        // With no kind, it is the answer of a call that has failed already.
+        if (value.kind != 0 || REGRAFT_THROWS) fail(REGRAFT_WRONG_TYPE, "the value has another type");
+        if constexpr (std::is_same_v<T, const char*>) return "";
+        else return T{};
     }
     if constexpr (std::is_same_v<T, RegraftValue>) return value;
     else if constexpr (std::is_integral_v<T>) return static_cast<T>(value.integer);
@@ -91,67 +143,58 @@ T unwrap(const RegraftValue& value) {
     else return value.text;
 }
 
+template <class T, class... Others>
+constexpr bool is_one_of = (std::is_same_v<T, Others> || ...);
+
+#if REGRAFT_THROWS
 // An exception can't cross Regraft, so it waits here for the call that ran the callback to throw it again.
 inline thread_local std::exception_ptr thrown;
+#endif
 
-// Agents that a callback has destroyed. They get no more callbacks, and are despawned once the runtime is free.
-struct Doomed {
-    RegraftRuntime runtime;
-    RegraftAgent agent;
-    void* npc;
-};
-inline thread_local std::vector<Doomed> doomed;
-
-inline void despawn_doomed() {
-    for (size_t index = doomed.size(); index-- > 0;) {
-        if (regraft_despawn(doomed[index].runtime, doomed[index].agent) == REGRAFT_BUSY) continue;
-        doomed.erase(doomed.begin() + static_cast<std::ptrdiff_t>(index));
+// Runs the game's part of a callback.
+template <class Work>
+void catching(Work work) noexcept {
+#if REGRAFT_THROWS
+    try {
+        work();
+    } catch (...) {
+        if (!thrown) thrown = std::current_exception();
     }
+#else
+    work();
+#endif
 }
 
 // Runs a destructor's call. A destructor can't throw, so an exception from a callback is dropped.
 template <class Work>
 void quietly(Work work) noexcept {
+#if REGRAFT_THROWS
     const auto earlier = thrown;
     work();
-    despawn_doomed();
     thrown = earlier;
-}
-
-inline bool is_doomed(void* npc) {
-    for (const Doomed& gone : doomed) {
-        if (gone.npc == npc) return true;
-    }
-    return false;
+#else
+    work();
+#endif
 }
 
 // One node's callbacks, or a function's.
 struct Code {
-    std::function<Status(RegraftCall, void* agent_data, void* state)> tick;
-    std::function<Status(RegraftCall, void* agent_data, void* state)> abort;
+    std::function<Status(RegraftCallData&)> tick;
+    std::function<Status(RegraftCallData&)> abort;
     std::function<RegraftValue(const RegraftValue* arguments, size_t count, void* agent_data)> function;
 
-    // The C callback for `tick`, or if `aborts`, for `abort`. `self` is the Code.
+    // The C callback for `tick`, or if `aborts`, for `abort`.
     template <bool aborts>
-    static RegraftStatus run(RegraftCall call, void* self, void* agent_data, void* state) noexcept {
-        auto& code = *static_cast<Code*>(self);
-        if (is_doomed(agent_data)) return REGRAFT_FAILURE;
-        try {
-            return static_cast<RegraftStatus>((aborts ? code.abort : code.tick)(call, agent_data, state));
-        } catch (...) {
-            if (!thrown) thrown = std::current_exception();
-            return REGRAFT_FAILURE;
-        }
+    static RegraftStatus run(RegraftCallData* data) noexcept {
+        auto& code = *static_cast<Code*>(data->user_data);
+        Status status = Status::failure;
+        catching([&] { status = (aborts ? code.abort : code.tick)(*data); });
+        return static_cast<RegraftStatus>(status);
     }
 
     // The C callback for `function`.
     static void answer(const RegraftValue* arguments, size_t count, void* self, void* npc, RegraftValue* out) noexcept {
-        if (is_doomed(npc)) return;
-        try {
-            *out = static_cast<Code*>(self)->function(arguments, count, npc);
-        } catch (...) {
-            if (!thrown) thrown = std::current_exception();
-        }
+        catching([&] { *out = static_cast<Code*>(self)->function(arguments, count, npc); });
     }
 };
 
@@ -199,8 +242,8 @@ struct Arguments {
 
     template <class T>
     T get(size_t index) const {
-        if (index >= count) throw Error(REGRAFT_NOT_FOUND, "the function has no such parameter");
-        return detail::unwrap<T>(values[index]);
+        if (index >= count) detail::fail(REGRAFT_NOT_FOUND, "the function has no such parameter");
+        return detail::unwrap<T>(index < count ? values[index] : RegraftValue{});
     }
 };
 
@@ -208,10 +251,17 @@ struct Arguments {
 class Call {
 public:
     explicit Call(RegraftCall call) : handle(call) {}
-    RegraftCallInfo info() const { return detail::ask<RegraftCallInfo>(regraft_call_info, handle); }
+    explicit Call(RegraftCallData& given) : handle(given.call), data(&given) {}
+    RegraftCallInfo info() const { return data ? data->info : detail::ask<RegraftCallInfo>(regraft_call_info, handle); }
     float dt() const { return info().dt; }
     double random() const { return detail::ask<double>(regraft_call_random, handle); }
     void set_safe(bool is_safe) const { check(regraft_call_set_safe(handle, is_safe)); }
+
+    // Answer with this to promise that calls would do nothing until `info().now` is `time`, or an argument changes.
+    Status sleep_until(double time) const {
+        if (data) data->sleep_until = time;
+        return Status::running;
+    }
 
     Status fail_because(const char* reason) const {
         check(regraft_call_fail_because(handle, reason));
@@ -225,6 +275,10 @@ public:
 
     template <class T>
     T get(const char* param) const {
+        for (size_t index = 0; data && param && index < data->count; ++index) {
+            const RegraftValue& given = data->arguments[index];
+            if (given.kind != 0 && std::strcmp(data->names[index], param) == 0) return detail::unwrap<T>(given);
+        }
         return detail::unwrap<T>(detail::ask<RegraftValue>(regraft_call_get, handle, param));
     }
 
@@ -232,9 +286,14 @@ public:
     void set(const char* param, const T& to) const {
         const RegraftValue value = detail::wrap(to);
         check(regraft_call_set(handle, param, &value));
+        // The arguments that came with the call may be out of date now.
+        if (data) data->count = 0;
     }
 
     const RegraftCall handle;
+
+private:
+    RegraftCallData* data = nullptr;
 };
 
 // The nodes that a game implements. `Npc` is what each agent's code is handed.
@@ -247,7 +306,7 @@ public:
 
     // A node with no memory. `description` is as for regraft_nodes_add.
     void add(const char* name, const char* description, std::function<Status(Npc&, Call)> tick) {
-        auto run = [tick](RegraftCall call, void* npc, void*) { return tick(*static_cast<Npc*>(npc), Call(call)); };
+        auto run = [tick](RegraftCallData& data) { return tick(*static_cast<Npc*>(data.agent_data), Call(data)); };
         add(name, description, 0, {run, nullptr, nullptr});
     }
 
@@ -256,11 +315,11 @@ public:
     template <class Action>
     void add(const char* name, const char* description) {
         static_assert(std::is_trivial_v<Action> && alignof(Action) <= 8, "an action's memory must be plain data");
-        auto tick = [](RegraftCall call, void* npc, void* state) {
-            return static_cast<Action*>(state)->tick(*static_cast<Npc*>(npc), Call(call));
+        auto tick = [](RegraftCallData& data) {
+            return static_cast<Action*>(data.state)->tick(*static_cast<Npc*>(data.agent_data), Call(data));
         };
-        auto abort = [](RegraftCall call, void* npc, void* state) {
-            static_cast<Action*>(state)->abort(*static_cast<Npc*>(npc), Call(call));
+        auto abort = [](RegraftCallData& data) {
+            static_cast<Action*>(data.state)->abort(*static_cast<Npc*>(data.agent_data), Call(data));
             return Status::failure;  // An abort's answer is ignored.
         };
         add(name, description, sizeof(Action), {tick, abort, nullptr});
@@ -279,7 +338,7 @@ public:
         check(regraft_nodes_add_function(handle, name, description, &detail::Code::answer, code));
     }
 
-    std::string export_json() const { return detail::ask<const char*>(regraft_nodes_export, handle); }
+    std::string export_json() const { return detail::ask_text(regraft_nodes_export, handle); }
 
     const RegraftNodes handle;
 
@@ -289,11 +348,19 @@ private:
 
     void add(const char* name, const char* description, size_t state_size, detail::Code own) {
         auto* code = codes.emplace_back(std::make_shared<detail::Code>(std::move(own))).get();
-        const RegraftCallback abort = code->abort ? &detail::Code::run<true> : nullptr;
-        check(regraft_nodes_add(handle, name, description, state_size, &detail::Code::run<false>, abort, code));
+        const RegraftDirectCallback abort = code->abort ? &detail::Code::run<true> : nullptr;
+        check(regraft_nodes_add_direct(handle, name, description, state_size, &detail::Code::run<false>, abort, code));
     }
 
     std::vector<std::shared_ptr<detail::Code>> codes;
+};
+
+// A key's name and type. Making one is slow, and using one is quick.
+template <class T>
+struct Key {
+    using Type = T;
+    explicit Key(const char* name) : handle(detail::ask<RegraftKey>(regraft_key, name)) {}
+    RegraftKey handle;
 };
 
 // One NPC's running tree. Destroying it aborts its actions, so declare it after all that they use.
@@ -301,19 +368,18 @@ private:
 class Agent {
 public:
     Agent() = default;
-    Agent(RegraftRuntime of, RegraftAgent agent, void* data) : runtime(of), own(agent), npc(data) {}
+    Agent(RegraftRuntime of, RegraftAgent agent) : runtime(of), own(agent) {}
     Agent(Agent&& other) noexcept { *this = std::move(other); }
     ~Agent() {
         detail::quietly([this] {
             if (own.id == 0) return;
-            if (regraft_despawn(runtime, own) == REGRAFT_BUSY) detail::doomed.push_back({runtime, own, npc});
+            if (regraft_despawn(runtime, own) == REGRAFT_BUSY) regraft_discard_agent(runtime, own);
         });
     }
 
     Agent& operator=(Agent&& other) noexcept {
         std::swap(runtime, other.runtime);
         std::swap(own, other.own);
-        std::swap(npc, other.npc);
         return *this;
     }
 
@@ -326,6 +392,17 @@ public:
     void set(const char* key, const T& to) {
         const RegraftValue value = detail::wrap(to);
         check(regraft_set(runtime, own, key, &value));
+    }
+
+    template <class T>
+    T get(Key<T> key) const {
+        return detail::unwrap<T>(detail::ask<RegraftValue>(regraft_key_get, runtime, own, key.handle));
+    }
+
+    template <class T>
+    void set(Key<T> key, const typename Key<T>::Type& to) {
+        const RegraftValue value = detail::wrap(to);
+        check(regraft_key_set(runtime, own, key.handle, &value));
     }
 
     void fire(const Message& message) {
@@ -343,14 +420,14 @@ public:
     void reset_limits() { check(regraft_reset_limits(runtime, own)); }
     void restart_tasks() { check(regraft_restart_tasks(runtime, own)); }
     bool is_paused() const { return detail::ask<int32_t>(regraft_is_paused, runtime, own) != 0; }
-    std::string mounted(const char* slot) const { return detail::ask<const char*>(regraft_mounted, runtime, own, slot); }
-    std::string save() const { return detail::ask<const char*>(regraft_save, runtime, own); }
+    std::string mounted(const char* slot) const { return detail::ask_text(regraft_mounted, runtime, own, slot); }
+    std::string save() const { return detail::ask_text(regraft_save, runtime, own); }
     RegraftAgent handle() const { return own; }
+    explicit operator bool() const { return own.id != 0; }
 
 private:
     RegraftRuntime runtime{};
     RegraftAgent own{};
-    void* npc = nullptr;
 };
 
 // What Agent::save gave, to look into or change before it is restored.
@@ -365,10 +442,11 @@ struct Saved {
     template <class T>
     void set(const char* key, const T& to) {
         const RegraftValue value = detail::wrap(to);
-        text = detail::ask<const char*>(regraft_saved_set, text.c_str(), key, &value);
+        const char* changed = nullptr;
+        if (check(regraft_saved_set(text.c_str(), key, &value, &changed))) text = changed;
     }
 
-    std::string running() const { return detail::ask<const char*>(regraft_saved_running, text.c_str()); }
+    std::string running() const { return detail::ask_text(regraft_saved_running, text.c_str()); }
 };
 
 // What `regraft pack` has written, in memory. It is only needed while a runtime is being made from it.
@@ -394,24 +472,42 @@ public:
         detail::quietly([this] { regraft_destroy(handle); });
     }
 
+    // Whether it has been loaded. Only a game without exceptions needs to ask.
+    explicit operator bool() const { return handle.id != 0; }
+
+    // Frees it now, with its agents, and calls nothing back.
+    void discard() { check(regraft_discard(handle)); }
+
     Agent spawn(const char* tree, const char* name, uint64_t seed, Npc& npc) {
         void* data = &npc;
-        return {handle, detail::ask<RegraftAgent>(regraft_spawn, handle, tree, name, seed, data), data};
+        return {handle, detail::ask<RegraftAgent>(regraft_spawn, handle, tree, name, seed, data)};
     }
 
     Agent restore(const std::string& saved, const char* name, Npc& npc) {
         void* data = &npc;
-        return {handle, detail::ask<RegraftAgent>(regraft_restore, handle, saved.c_str(), name, data), data};
+        return {handle, detail::ask<RegraftAgent>(regraft_restore, handle, saved.c_str(), name, data)};
     }
 
     Status tick(const Agent& agent, float dt) {
-        RegraftStatus status{};
+        RegraftStatus status = REGRAFT_FAILURE;
         finish(regraft_tick(handle, agent.handle(), dt, &status));
         return static_cast<Status>(status);
     }
 
     void tick(const std::vector<RegraftAgent>& agents, float dt) {
         finish(regraft_tick_many(handle, agents.data(), agents.size(), dt, nullptr));
+    }
+
+    // Ticks all its agents, or this thread's share of them.
+    void tick_crowd(float dt, size_t share = 0, size_t shares = 1) {
+        finish(regraft_tick_crowd(handle, dt, share, shares));
+    }
+
+    // Sets a key of `count` agents, each to its item of `values`.
+    template <class T>
+    void set_many(const RegraftAgent* agents, size_t count, Key<T> key, const T* values) {
+        static_assert(detail::is_one_of<T, bool, int32_t, float, Vec2, Vec3, Entity>, "set these one at a time");
+        check(regraft_key_set_many(handle, agents, count, key.handle, detail::wrap(T{}).kind, values));
     }
 
     std::optional<RegraftEvent> poll() {
@@ -454,7 +550,7 @@ public:
     }
 
     void clear_group(const char* name) { check(regraft_group_clear(handle, name)); }
-    std::string save_groups() const { return detail::ask<const char*>(regraft_groups_save, handle); }
+    std::string save_groups() const { return detail::ask_text(regraft_groups_save, handle); }
     void restore_groups(const std::string& saved) { check(regraft_groups_restore(handle, saved.c_str())); }
     void name_entity(Entity entity, const char* name) { check(regraft_name_entity(handle, entity.id, name)); }
     void forget_entity(Entity entity) { check(regraft_forget_entity(handle, entity.id)); }
@@ -463,17 +559,18 @@ public:
     void open_link(const char* game, const char* project) { check(regraft_open_link(handle, game, project, nullptr, nullptr)); }
     void remove_file(const char* path) { check(regraft_remove_file(handle, path)); }
     void update() { check(regraft_update(handle)); }
-    std::string problems() const { return detail::ask<const char*>(regraft_problems, handle); }
+    std::string problems() const { return detail::ask_text(regraft_problems, handle); }
 
     const RegraftRuntime handle;
 
 private:
     Runtime(const Nodes<Npc>& nodes, RegraftRuntime loaded) : handle(loaded), codes(nodes.codes) {}
 
-    // Ends a call that may have run callbacks: despawns the agents that they destroyed, and throws what they threw.
+    // Ends a call that may have run callbacks: it throws what they threw.
     void finish(RegraftResult result) {
-        if (result == REGRAFT_OK) detail::despawn_doomed();
+#if REGRAFT_THROWS
         if (detail::thrown) std::rethrow_exception(std::exchange(detail::thrown, nullptr));
+#endif
         check(result);
     }
 
@@ -481,4 +578,9 @@ private:
     std::vector<std::shared_ptr<detail::Code>> codes;
 };
 
+#if !REGRAFT_THROWS
+}  // namespace without_exceptions
+#endif
 }  // namespace regraft
+
+#pragma pop_macro("check")

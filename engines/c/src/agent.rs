@@ -1,81 +1,51 @@
-//! Agents: spawning, ticking, keys and slots.
+//! Agents: spawning, ticking, tags, events and slots.
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use regraft::{Agent, Listen, Runtime, TaskId};
+use regraft::{Agent, Listen, Status, TaskId};
 
+use crate::level::GameRuntime;
+use crate::visit::Errand;
 use crate::{
-    CallResult, Failure, REGRAFT_NOT_FOUND, RegraftResult, RegraftRuntime, RegraftStatus, RegraftValue, RuntimeEntry,
-    UserData, guarded, guarded_with_answer, guarded_with_optional_answer, optional_text, slice, status_from_c,
-    status_to_c, text, text_answer, value_answer,
+    CallResult, Failure, RegraftResult, RegraftRuntime, RegraftStatus, RegraftValue, UserData, guarded,
+    guarded_with_answer, guarded_with_optional_answer, optional_text, slice, status_from_c, status_to_c, text,
+    text_answer,
 };
 
 /// One NPC of one runtime.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(C)]
 pub struct RegraftAgent {
     /// Zero is no handle.
     pub id: u64,
 }
 
-pub(crate) struct Npc {
-    pub agent: Agent,
-    #[cfg_attr(not(feature = "live"), expect(dead_code, reason = "only the editor shows it"))]
-    pub name: String,
-    pub data: UserData,
-}
-
-impl RuntimeEntry {
-    /// Does something to an agent, and collects what that made it report.
-    fn with_npc<T>(
-        &mut self,
-        handle: RegraftAgent,
-        work: impl FnOnce(&Runtime<UserData>, &mut Npc) -> CallResult<T>,
-    ) -> CallResult<T> {
-        let npc = self.npcs.get(handle.id)?;
-        let answer = work(&self.runtime, npc);
-        for event in npc.agent.events() {
-            self.events.add(handle, event);
-        }
-        answer
-    }
-
-    pub(crate) fn add_npc(&mut self, agent: Agent, name: Option<&str>, data: *mut c_void) -> CallResult<RegraftAgent> {
-        let name = name.unwrap_or(agent.tree()).to_owned();
-        self.npcs.insert(Npc { agent, name, data: UserData::new(data) }).map(|id| RegraftAgent { id })
-    }
-}
-
-pub(crate) fn with_agent<T>(
+pub(crate) fn read_agent<T>(
     runtime: RegraftRuntime,
     agent: RegraftAgent,
-    work: impl FnOnce(&Runtime<UserData>, &mut Agent) -> CallResult<T>,
+    read: impl FnOnce(&GameRuntime, &Agent) -> T,
 ) -> CallResult<T> {
-    runtime.with(|level| level.with_npc(agent, |runtime, npc| work(runtime, &mut npc.agent)))
+    runtime.with(|level| level.visit(agent, |_, npc| Ok(read(&level.runtime, npc.wake()))))
 }
 
-/// The body of a C function that changes an agent, and can't fail once its handles are good.
-pub(crate) fn change_agent(
+/// A callback's change may have to wait until the agent's tick has ended.
+pub(crate) fn try_to_change(
     runtime: RegraftRuntime,
     agent: RegraftAgent,
-    change: impl FnOnce(&mut Agent),
-) -> RegraftResult {
-    guarded(|| {
-        with_agent(runtime, agent, |_, agent| {
-            change(agent);
-            Ok(())
-        })
-    })
+    change: impl FnOnce(&GameRuntime, &mut Agent) -> Result<(), regraft::Error> + Send + 'static,
+) -> CallResult {
+    runtime.with(|level| level.ask(agent, Errand::Change(Box::new(|runtime, agent| Ok(change(runtime, agent)?)))))
 }
 
-fn tick(level: &mut RuntimeEntry, agent: RegraftAgent, dt: f32) -> CallResult<RegraftStatus> {
-    level.with_npc(agent, |runtime, npc| Ok(status_to_c(runtime.tick(&mut npc.agent, &mut npc.data, dt))))
-}
-
-fn abort(level: &mut RuntimeEntry, agent: RegraftAgent) -> CallResult {
-    level.with_npc(agent, |runtime, npc| {
-        runtime.abort(&mut npc.agent, &mut npc.data);
+/// As [`try_to_change`], for a change that can't fail.
+pub(crate) fn change(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    change: impl FnOnce(&GameRuntime, &mut Agent) + Send + 'static,
+) -> CallResult {
+    try_to_change(runtime, agent, |runtime, agent| {
+        change(runtime, agent);
         Ok(())
     })
 }
@@ -92,28 +62,28 @@ pub unsafe extern "C" fn regraft_spawn(
     agent: Option<&mut MaybeUninit<RegraftAgent>>,
 ) -> RegraftResult {
     guarded_with_answer(agent, || {
-        runtime.with(|level| {
-            let agent = level.runtime.spawn(unsafe { text(tree) }?, seed)?;
-            level.add_npc(agent, unsafe { optional_text(name) }?, agent_data)
-        })
+        let tree = unsafe { text(tree) }?;
+        let name = unsafe { optional_text(name) }?;
+        runtime.with(|level| level.npcs.add(level.runtime.spawn(tree, seed)?, name, UserData::new(agent_data)))
     })
 }
 
-/// Aborts what an agent is doing, and frees it.
+/// Aborts what an agent is doing, and frees it. A callback can't: see regraft_discard_agent.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_despawn(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
-    guarded(|| {
-        runtime.with(|level| {
-            abort(level, agent)?;
-            level.npcs.remove(agent.id)
-        })
-    })
+    guarded(|| runtime.outside_callbacks(|level| level.despawn(agent)))
+}
+
+/// Frees an agent, and starts no more of its callbacks, not even `abort`. It never waits, and a callback can call it.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_discard_agent(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
+    guarded(|| runtime.with(|level| level.discard(agent)))
 }
 
 /// Aborts what an agent is doing, safe point or not. Its next tick starts from the root.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_abort(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
-    guarded(|| runtime.with(|level| abort(level, agent)))
+    guarded(|| runtime.with(|level| level.ask(agent, Errand::Abort)))
 }
 
 /// Moves an agent on by `dt` seconds. `status` may be null, and gets its root's.
@@ -124,7 +94,7 @@ pub extern "C" fn regraft_tick(
     dt: f32,
     status: Option<&mut MaybeUninit<RegraftStatus>>,
 ) -> RegraftResult {
-    guarded_with_optional_answer(status, || runtime.with(|level| tick(level, agent, dt)))
+    guarded_with_optional_answer(status, || runtime.with(|level| level.tick(agent, dt).map(status_to_c)))
 }
 
 /// Ticks `count` agents in order, or none if a handle is bad. `statuses` is null, or has room for as many.
@@ -138,14 +108,14 @@ pub unsafe extern "C" fn regraft_tick_many(
 ) -> RegraftResult {
     guarded(|| {
         runtime.with(|level| {
-            for agent in unsafe { slice(agents, count) }? {
-                level.npcs.get(agent.id)?;
+            for &agent in unsafe { slice(agents, count) }? {
+                level.npcs.slot(agent)?;
             }
             // A callback may write to these arrays, so no reference to them is held across one.
             for index in 0..count {
-                let status = tick(level, unsafe { agents.add(index).read() }, dt)?;
+                let status = level.tick_if_there(unsafe { agents.add(index).read() }, dt)?;
                 if !statuses.is_null() {
-                    unsafe { statuses.add(index).write(status) };
+                    unsafe { statuses.add(index).write(status_to_c(status.unwrap_or(Status::Failure))) };
                 }
             }
             Ok(())
@@ -153,32 +123,27 @@ pub unsafe extern "C" fn regraft_tick_many(
     })
 }
 
-/// Gives an actor key's value.
+/// Ticks all of a runtime's agents, or one of several shares of them. With one thread, pass 0 and 1. With four, each
+/// passes its own `share`, from 0 to 3, and 4. An agent that a callback spawns may get its first tick in this frame.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn regraft_get(
-    runtime: RegraftRuntime,
-    agent: RegraftAgent,
-    key: *const c_char,
-    value: Option<&mut MaybeUninit<RegraftValue>>,
-) -> RegraftResult {
-    guarded_with_answer(value, || {
-        let key = unsafe { text(key) }?;
-        let missing = || Failure::new(REGRAFT_NOT_FOUND, format!("there is no actor key `{key}`"));
-        let value = with_agent(runtime, agent, |_, agent| agent.value(key).ok_or_else(missing))?;
-        Ok(value_answer(&value))
-    })
-}
-
-/// Sets an actor key. Guards that read it look again on the next tick.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn regraft_set(
-    runtime: RegraftRuntime,
-    agent: RegraftAgent,
-    key: *const c_char,
-    value: Option<&RegraftValue>,
-) -> RegraftResult {
+pub extern "C" fn regraft_tick_crowd(runtime: RegraftRuntime, dt: f32, share: usize, shares: usize) -> RegraftResult {
+    /// Shares take turns at this many neighbours, so that spawns can't move an agent from one share to another.
+    const STRIPE: usize = 64;
     guarded(|| {
-        with_agent(runtime, agent, |_, agent| Ok(unsafe { agent.set_value(text(key)?, &RegraftValue::read(value)?) }?))
+        if share >= shares {
+            return Err(Failure::argument(format!("there is no share {share} of {shares}: they count from 0")));
+        }
+        runtime.outside_callbacks(|level| {
+            let end = level.npcs.places();
+            for stripe in (share..end.div_ceil(STRIPE)).step_by(shares) {
+                for place in stripe * STRIPE..end.min((stripe + 1) * STRIPE) {
+                    if let Some(agent) = level.npcs.at(place).and_then(|slot| slot.agent()) {
+                        level.tick_if_there(agent, dt)?;
+                    }
+                }
+            }
+            Ok(())
+        })
     })
 }
 
@@ -191,7 +156,8 @@ pub unsafe extern "C" fn regraft_set_tag(
     has_it: i32,
 ) -> RegraftResult {
     guarded(|| {
-        with_agent(runtime, agent, |runtime, agent| Ok(runtime.set_tag(agent, unsafe { text(tag) }?, has_it != 0)?))
+        let tag = unsafe { text(tag) }?.to_owned();
+        try_to_change(runtime, agent, move |runtime, agent| runtime.set_tag(agent, &tag, has_it != 0))
     })
 }
 
@@ -204,9 +170,9 @@ pub unsafe extern "C" fn regraft_fire(
     detail: *const c_char,
 ) -> RegraftResult {
     guarded(|| {
-        with_agent(runtime, agent, |runtime, agent| {
-            Ok(unsafe { runtime.fire(agent, text(event)?, optional_text(detail)?) }?)
-        })
+        let event = unsafe { text(event) }?.to_owned();
+        let detail = unsafe { optional_text(detail) }?.map(str::to_owned);
+        try_to_change(runtime, agent, move |runtime, agent| runtime.fire(agent, &event, detail.as_deref()))
     })
 }
 
@@ -219,9 +185,9 @@ pub unsafe extern "C" fn regraft_swap(
     tree: *const c_char,
 ) -> RegraftResult {
     guarded(|| {
-        with_agent(runtime, agent, |runtime, agent| {
-            Ok(unsafe { runtime.swap(agent, text(slot)?, optional_text(tree)?) }?)
-        })
+        let slot = unsafe { text(slot) }?.to_owned();
+        let tree = unsafe { optional_text(tree) }?.map(str::to_owned);
+        try_to_change(runtime, agent, move |runtime, agent| runtime.swap(agent, &slot, tree.as_deref()))
     })
 }
 
@@ -234,15 +200,16 @@ pub unsafe extern "C" fn regraft_mounted(
     tree: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RegraftResult {
     guarded_with_answer(tree, || {
-        let name = with_agent(runtime, agent, |_, agent| Ok(agent.mounted(unsafe { text(slot) }?)))?;
-        Ok(text_answer(&name.unwrap_or_default()))
+        let slot = unsafe { text(slot) }?;
+        Ok(text_answer(&read_agent(runtime, agent, |_, agent| agent.mounted(slot))?.unwrap_or_default()))
     })
 }
 
 /// Chooses whether an agent reports its swaps, reloads, losses, `log` nodes, long waits and faults. At first it doesn't.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_listen(runtime: RegraftRuntime, agent: RegraftAgent, reports: i32) -> RegraftResult {
-    change_agent(runtime, agent, |agent| agent.listen(if reports == 0 { Listen::Off } else { Listen::Notices }))
+    let level = if reports == 0 { Listen::Off } else { Listen::Notices };
+    guarded(|| change(runtime, agent, move |_, agent| agent.listen(level)))
 }
 
 /// Says whether the editor has paused an agent, so that the game can hold its body still too.
@@ -252,7 +219,9 @@ pub extern "C" fn regraft_is_paused(
     agent: RegraftAgent,
     is_paused: Option<&mut MaybeUninit<i32>>,
 ) -> RegraftResult {
-    guarded_with_answer(is_paused, || with_agent(runtime, agent, |_, agent| Ok(agent.is_paused().into())))
+    guarded_with_answer(is_paused, || {
+        runtime.with(|level| level.visit(agent, |_, npc| Ok(npc.agent.is_paused().into())))
+    })
 }
 
 /// Says how an action that runs elsewhere stands, for the next tick. A report for a task that has ended is ignored.
@@ -264,7 +233,7 @@ pub extern "C" fn regraft_report(
     status: RegraftStatus,
     is_safe: i32,
 ) -> RegraftResult {
-    change_agent(runtime, agent, |agent| agent.report(TaskId(task), status_from_c(status), is_safe != 0))
+    guarded(|| change(runtime, agent, move |_, agent| agent.report(TaskId(task), status_from_c(status), is_safe != 0)))
 }
 
 /// Gives such an action's output a value, which the next tick writes to its key.
@@ -277,11 +246,9 @@ pub unsafe extern "C" fn regraft_report_output(
     value: Option<&RegraftValue>,
 ) -> RegraftResult {
     guarded(|| {
-        with_agent(runtime, agent, |_, agent| {
-            let param = unsafe { text(param) }?;
-            agent.report_output(TaskId(task), param, unsafe { RegraftValue::read(value) }?);
-            Ok(())
-        })
+        let param = unsafe { text(param) }?.to_owned();
+        let value = unsafe { RegraftValue::read(value) }?;
+        change(runtime, agent, move |_, agent| agent.report_output(TaskId(task), &param, value))
     })
 }
 
@@ -294,10 +261,8 @@ pub unsafe extern "C" fn regraft_report_reason(
     reason: *const c_char,
 ) -> RegraftResult {
     guarded(|| {
-        with_agent(runtime, agent, |_, agent| {
-            agent.report_reason(TaskId(task), unsafe { text(reason) }?);
-            Ok(())
-        })
+        let reason = unsafe { text(reason) }?.to_owned();
+        change(runtime, agent, move |_, agent| agent.report_reason(TaskId(task), reason))
     })
 }
 
@@ -305,16 +270,11 @@ pub unsafe extern "C" fn regraft_report_reason(
 /// mounts, and unless you call regraft_reset_limits next, its cooldowns and use limits.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_restart(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
-    guarded(|| {
-        with_agent(runtime, agent, |runtime, agent| {
-            runtime.restart(agent);
-            Ok(())
-        })
-    })
+    guarded(|| change(runtime, agent, GameRuntime::restart))
 }
 
 /// Makes all of an agent's cooldowns and use limits as new.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_reset_limits(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
-    change_agent(runtime, agent, Agent::reset_limits)
+    guarded(|| change(runtime, agent, |_, agent| agent.reset_limits()))
 }

@@ -26,7 +26,7 @@ pub const REGRAFT_WRONG_TYPE: RegraftResult = 4;
 pub const REGRAFT_INVALID_TREE: RegraftResult = 5;
 /// A folder can't be read or watched, or the link can't be opened.
 pub const REGRAFT_IO: RegraftResult = 6;
-/// The runtime is in another call.
+/// A callback can't do this, or another thread has been in a call on the agent for five seconds.
 pub const REGRAFT_BUSY: RegraftResult = 7;
 /// The data comes from a newer version, or this build lacks the `live` feature.
 pub const REGRAFT_UNSUPPORTED: RegraftResult = 8;
@@ -52,6 +52,11 @@ impl Failure {
 
     pub fn argument(message: impl Display) -> Self {
         Self::new(REGRAFT_BAD_ARGUMENT, message.to_string())
+    }
+
+    /// For a call that was queued, and so has nobody to answer.
+    pub fn log(self) {
+        regraft::log_fault(None, &format!("a callback's call has failed: {}", self.message));
     }
 }
 
@@ -86,6 +91,7 @@ pub extern "C" fn regraft_last_error() -> *const c_char {
 }
 
 /// Runs the body of a C function. A failure or a panic becomes its result, and this thread's last error.
+#[inline]
 pub(crate) fn guarded(work: impl FnOnce() -> CallResult) -> RegraftResult {
     let Failure { result, message } = match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(())) => return REGRAFT_OK,
@@ -126,6 +132,7 @@ pub(crate) fn c_text(text: &str) -> CString {
 pub(crate) struct AnswerStorage {
     texts: Vec<CString>,
     pub lists: Vec<Vec<RegraftValue>>,
+    pub bytes: Vec<u8>,
 }
 
 impl AnswerStorage {
@@ -138,7 +145,7 @@ impl AnswerStorage {
 pub(crate) fn with_answer_storage<T>(make: impl FnOnce(&mut AnswerStorage) -> T) -> T {
     let mut storage = AnswerStorage::default();
     let answer = make(&mut storage);
-    if !storage.texts.is_empty() || !storage.lists.is_empty() {
+    if !storage.texts.is_empty() || !storage.lists.is_empty() || !storage.bytes.is_empty() {
         let mut storage = Some(storage);
         LAST_ANSWER.try_with(|last| last.replace(storage.take().unwrap_or_default())).ok();
         // With this thread's storage gone, leaking is the only way to keep the answer valid.

@@ -1,14 +1,14 @@
 //! What a callback can ask and do.
 
-use std::cell::Cell;
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use regraft::Call;
 
+use crate::callback::with_call;
 use crate::{
-    CallResult, Failure, REGRAFT_BAD_HANDLE, REGRAFT_NOT_FOUND, REGRAFT_RUNNING, RegraftMessage, RegraftRecipient,
-    RegraftResult, RegraftStatus, RegraftValue, guarded, guarded_with_answer, status_to_c, text, value_answer,
+    Failure, REGRAFT_NOT_FOUND, REGRAFT_RUNNING, RegraftMessage, RegraftRecipient, RegraftResult, RegraftStatus,
+    RegraftValue, guarded, guarded_with_answer, status_to_c, text, value_answer,
 };
 
 /// One call of a callback. It is valid on that thread until the callback returns.
@@ -39,35 +39,20 @@ pub struct RegraftCallInfo {
     pub child_status: RegraftStatus,
 }
 
-/// The innermost callback that is running on this thread.
-#[derive(Clone, Copy)]
-struct CurrentCall {
-    id: u64,
-    /// Points to its [`Call`], whose lifetime a static can't name.
-    call: *mut (),
-}
-
-thread_local! {
-    static CURRENT: Cell<CurrentCall> = const { Cell::new(CurrentCall { id: 0, call: std::ptr::null_mut() }) };
-}
-
-/// Runs `callback` with a handle to `call`, which is valid until it returns.
-pub(crate) fn with_call_handle<T>(call: &mut Call, callback: impl FnOnce(RegraftCall) -> T) -> T {
-    // The top bit keeps it apart from the handles of tables.
-    let id = crate::handle::generation() | 1 << 63;
-    let outer = CURRENT.replace(CurrentCall { id, call: std::ptr::from_mut(call).cast() });
-    let answer = callback(RegraftCall { id });
-    CURRENT.set(outer);
-    answer
-}
-
-fn with_call<T>(handle: RegraftCall, work: impl FnOnce(&mut Call) -> CallResult<T>) -> CallResult<T> {
-    let CurrentCall { id, call } = CURRENT.get();
-    // SAFETY: while `CURRENT` has this id, `with_call_handle` holds the only other borrow of the call and doesn't use
-    // it. `work` never runs a callback, so no second reference is made meanwhile.
-    match unsafe { call.cast::<Call>().as_mut() }.filter(|_| id == handle.id) {
-        Some(call) => work(call),
-        None => Err(Failure::new(REGRAFT_BAD_HANDLE, "this call isn't the one that is going on, on this thread")),
+impl RegraftCallInfo {
+    #[inline]
+    pub(crate) fn of(call: &Call) -> Self {
+        let (finished_child, child_status) =
+            call.finished_child().map_or((-1, REGRAFT_RUNNING), |(child, status)| (child as i32, status_to_c(status)));
+        Self {
+            now: call.now(),
+            dt: call.dt(),
+            is_first: call.is_first().into(),
+            yield_requested: call.yield_requested().into(),
+            child_count: call.child_count() as i32,
+            finished_child,
+            child_status,
+        }
     }
 }
 
@@ -81,20 +66,7 @@ pub extern "C" fn regraft_call_info(
     call: RegraftCall,
     info: Option<&mut MaybeUninit<RegraftCallInfo>>,
 ) -> RegraftResult {
-    let describe = |call: &mut Call| {
-        let (finished_child, child_status) =
-            call.finished_child().map_or((-1, REGRAFT_RUNNING), |(child, status)| (child as i32, status_to_c(status)));
-        Ok(RegraftCallInfo {
-            now: call.now(),
-            dt: call.dt(),
-            is_first: call.is_first().into(),
-            yield_requested: call.yield_requested().into(),
-            child_count: call.child_count() as i32,
-            finished_child,
-            child_status,
-        })
-    };
-    guarded_with_answer(info, || with_call(call, describe))
+    guarded_with_answer(info, || with_call(call, |call| Ok(RegraftCallInfo::of(call))))
 }
 
 /// Gives a parameter's argument: its literal, or what its key holds now.

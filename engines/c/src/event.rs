@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use regraft::{Event, Loss, Recipient, Reload, Stage, Value};
 
+use crate::handle::index;
 use crate::{
     Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, guarded_with_answer, text,
     value_answer, with_answer_storage,
@@ -168,10 +169,12 @@ pub extern "C" fn regraft_poll(
 ) -> RegraftResult {
     guarded_with_answer(event, || {
         runtime.with(|level| {
-            level.events.last_polled = level.events.queue.pop_front().unwrap_or_default();
-            let QueuedEvent { kind, agent, task, ref name, ref text, .. } = level.events.last_polled;
+            let mut events = level.events();
+            events.last_polled = events.queue.pop_front().unwrap_or_default();
+            let QueuedEvent { kind, agent, task, ref name, ref text, .. } = events.last_polled;
             let agent = agent.unwrap_or(RegraftAgent { id: 0 });
-            let agent_data = level.npcs.get(agent.id).map_or(std::ptr::null_mut(), |npc| npc.data.pointer());
+            let slot = level.npcs.at(index(agent.id)).filter(|slot| slot.holds(agent));
+            let agent_data = slot.map_or(std::ptr::null_mut(), |slot| slot.data().pointer());
             Ok(with_answer_storage(|storage| RegraftEvent {
                 kind,
                 agent,
@@ -194,7 +197,7 @@ pub unsafe extern "C" fn regraft_event_arg(
 ) -> RegraftResult {
     guarded_with_answer(value, || {
         let param = unsafe { text(param) }?;
-        runtime.with(|level| match level.events.last_polled.args.iter().find(|(name, _)| **name == *param) {
+        runtime.with(|level| match level.events().last_polled.args.iter().find(|(name, _)| **name == *param) {
             Some((_, value)) => Ok(value_answer(value)),
             None => Err(Failure::new(REGRAFT_NOT_FOUND, format!("the last event has no argument `{param}`"))),
         })

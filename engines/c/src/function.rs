@@ -6,7 +6,7 @@ use regraft::formats::Role;
 use regraft::{Arguments, Value};
 
 use crate::nodes::{Code, add_node, read_description};
-use crate::{AnswerStorage, Failure, RegraftNodes, RegraftResult, RegraftValue, UserData, guarded, text};
+use crate::{AnswerStorage, Caller, Failure, RegraftNodes, RegraftResult, RegraftValue, UserData, guarded, text};
 
 /// A function's code. `arguments` are in the order of its parameters, and valid until it returns. It must change
 /// nothing in the game. Text or a list in its answer must outlive the call, and is then copied at once. An answer
@@ -29,16 +29,16 @@ pub(crate) struct Function {
 }
 
 impl Function {
-    pub fn call(self, agent: UserData, arguments: &Arguments) -> Option<Value> {
+    pub fn call(self, caller: Caller, arguments: &Arguments) -> Option<Value> {
         let mut storage = AnswerStorage::default();
         let values: Vec<_> = arguments.values().iter().map(|value| RegraftValue::of(value, &mut storage)).collect();
         let mut answer = RegraftValue::blank(0);
         // SAFETY: the game gave this function with this pointer, and `storage` keeps what `values` point to alive.
         // The answer's pointers are valid by the contract of `RegraftFunction`.
-        unsafe {
-            self.code?(values.as_ptr(), values.len(), self.user_data.pointer(), agent.pointer(), &raw mut answer);
+        caller.call_function(arguments, || unsafe {
+            self.code?(values.as_ptr(), values.len(), self.user_data.pointer(), caller.data.pointer(), &raw mut answer);
             RegraftValue::read(Some(&answer)).ok()
-        }
+        })?
     }
 }
 

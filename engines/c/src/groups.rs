@@ -5,7 +5,9 @@ use std::mem::MaybeUninit;
 
 use regraft::{Entity, SavedGroups};
 
-use crate::agent::with_agent;
+use crate::agent::change;
+use crate::level::Chore;
+use crate::npcs::Npc;
 use crate::{
     Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, guarded,
     guarded_with_answer, optional_text, text, text_answer, value_answer,
@@ -14,12 +16,7 @@ use crate::{
 /// Says which entity an agent stands for. Events can then be sent to it, and `me()` gives it.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_set_entity(runtime: RegraftRuntime, agent: RegraftAgent, entity: u64) -> RegraftResult {
-    guarded(|| {
-        with_agent(runtime, agent, |runtime, agent| {
-            runtime.set_entity(agent, Entity(entity));
-            Ok(())
-        })
-    })
+    guarded(|| change(runtime, agent, move |runtime, agent| runtime.set_entity(agent, Entity(entity))))
 }
 
 /// Gives an entity the name that the editor shows for it.
@@ -30,10 +27,8 @@ pub unsafe extern "C" fn regraft_name_entity(
     name: *const c_char,
 ) -> RegraftResult {
     guarded(|| {
-        runtime.with(|level| {
-            level.runtime.name_entity(Entity(entity), unsafe { text(name) }?);
-            Ok(())
-        })
+        let name = unsafe { text(name) }?.to_owned();
+        runtime.change(Chore::Other(Box::new(move |level| level.runtime.name_entity(Entity(entity), &name))))
     })
 }
 
@@ -41,10 +36,9 @@ pub unsafe extern "C" fn regraft_name_entity(
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_forget_entity(runtime: RegraftRuntime, entity: u64) -> RegraftResult {
     guarded(|| {
-        runtime.with(|level| {
-            level.runtime.forget_entity(Entity(entity), level.npcs.iter_mut().map(|(_, npc)| &mut npc.agent));
-            Ok(())
-        })
+        runtime.change(Chore::Other(Box::new(move |level| {
+            level.runtime.forget_entity(Entity(entity), level.npcs.iter_mut().map(Npc::wake));
+        })))
     })
 }
 
@@ -57,10 +51,8 @@ pub unsafe extern "C" fn regraft_set_group(
     group: *const c_char,
 ) -> RegraftResult {
     guarded(|| {
-        with_agent(runtime, agent, |runtime, agent| {
-            runtime.set_group(agent, unsafe { optional_text(group) }?);
-            Ok(())
-        })
+        let group = unsafe { optional_text(group) }?.map(str::to_owned);
+        change(runtime, agent, move |runtime, agent| runtime.set_group(agent, group.as_deref()))
     })
 }
 
@@ -75,9 +67,11 @@ pub unsafe extern "C" fn regraft_group_get(
     guarded_with_answer(value, || {
         let group = unsafe { text(group) }?;
         let key = unsafe { text(key) }?;
-        runtime.with(|level| match level.runtime.group_value(group, key) {
-            Some(value) => Ok(value_answer(&value)),
-            None => Err(Failure::new(REGRAFT_NOT_FOUND, format!("there is no group key `{key}`"))),
+        runtime.with(|level| {
+            match level.queued_value(Some(group), key).or_else(|| level.runtime.group_value(group, key)) {
+                Some(value) => Ok(value_answer(&value)),
+                None => Err(Failure::new(REGRAFT_NOT_FOUND, format!("there is no group key `{key}`"))),
+            }
         })
     })
 }
@@ -92,7 +86,8 @@ pub unsafe extern "C" fn regraft_group_set(
 ) -> RegraftResult {
     guarded(|| {
         let value = unsafe { RegraftValue::read(value) }?;
-        runtime.with(|level| Ok(unsafe { level.runtime.set_group_value(text(group)?, text(key)?, &value) }?))
+        let group = Some(unsafe { text(group) }?.to_owned());
+        runtime.change(Chore::Set { group, key: unsafe { text(key) }?.to_owned(), value })
     })
 }
 
@@ -100,10 +95,8 @@ pub unsafe extern "C" fn regraft_group_set(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn regraft_group_clear(runtime: RegraftRuntime, group: *const c_char) -> RegraftResult {
     guarded(|| {
-        runtime.with(|level| {
-            level.runtime.clear_group(unsafe { text(group) }?);
-            Ok(())
-        })
+        let group = unsafe { text(group) }?.to_owned();
+        runtime.change(Chore::Other(Box::new(move |level| level.runtime.clear_group(&group))))
     })
 }
 
@@ -114,7 +107,7 @@ pub extern "C" fn regraft_groups_save(
     saved: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RegraftResult {
     guarded_with_answer(saved, || {
-        let groups = runtime.with(|level| Ok(level.runtime.save_groups()))?;
+        let groups = runtime.alone(|level| Ok(level.runtime.save_groups()))?;
         Ok(text_answer(&serde_json::to_string(&groups).map_err(Failure::argument)?))
     })
 }
@@ -125,6 +118,6 @@ pub unsafe extern "C" fn regraft_groups_restore(runtime: RegraftRuntime, saved: 
     guarded(|| {
         let groups: SavedGroups = serde_json::from_str(unsafe { text(saved) }?)
             .map_err(|error| Failure::argument(format!("these aren't saved groups: {error}")))?;
-        runtime.with(|level| Ok(level.runtime.restore_groups(&groups)?))
+        runtime.alone(|level| Ok(level.runtime.restore_groups(&groups)?))
     })
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::{Failure, REGRAFT_BAD_HANDLE, REGRAFT_LIMIT};
 
-const INDEX_BITS: u32 = 24;
+pub(crate) const INDEX_BITS: u32 = 24;
 
 /// A number that no other handle in this process has had, whatever its table.
 pub(crate) fn generation() -> u64 {
@@ -60,12 +60,9 @@ impl<T> HandleTable<T> {
         self.free.push(index(handle));
         Ok(())
     }
-
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (u64, &mut T)> {
-        self.slots.iter_mut().flatten().map(|slot| (slot.handle, &mut slot.value))
-    }
 }
 
-fn index(handle: u64) -> usize {
+#[inline]
+pub(crate) fn index(handle: u64) -> usize {
     (handle % (1 << INDEX_BITS)) as usize
 }

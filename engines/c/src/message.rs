@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use regraft::{Entity, Message, Recipient};
 
-use crate::agent::with_agent;
+use crate::agent::try_to_change;
 use crate::{
     CallResult, Failure, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, guarded, optional_text, slice, text,
 };
@@ -93,11 +93,11 @@ pub unsafe extern "C" fn regraft_fire_message(
 ) -> RegraftResult {
     guarded(|| {
         let message = unsafe { RegraftMessage::read(message) }?;
-        with_agent(runtime, agent, |runtime, agent| Ok(runtime.fire_message(agent, &message)?))
+        try_to_change(runtime, agent, move |runtime, agent| runtime.fire_message(agent, &message))
     })
 }
 
-/// Sends an event to an entity or a group, from any thread or callback. It is never REGRAFT_BUSY. The event arrives
+/// Sends an event to an entity or a group, from any thread or callback. It never waits. The event arrives
 /// in their first tick after the next regraft_update, and a mistake in it is a fault then.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn regraft_send(

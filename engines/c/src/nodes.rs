@@ -2,15 +2,16 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use regraft::formats::{NodeDescription, Role};
-use regraft::{Call, Next, Nodes, Status, Type};
+use regraft::{Call, Next, Nodes, Registration, Status, Type};
 
 use crate::handle::HandleTable;
+use crate::level::locked;
 use crate::{
-    CallResult, Failure, Function, RegraftCall, RegraftResult, guarded, guarded_with_answer, text, text_answer,
-    with_call_handle,
+    CallResult, Caller, Failure, Function, Parameters, RegraftCall, RegraftDirectCallback, RegraftResult, guarded,
+    guarded_with_answer, text, text_answer,
 };
 
 /// The nodes that a game implements.
@@ -57,7 +58,7 @@ pub type RegraftCallback = Option<
 
 /// A pointer that we only hand back. It is kept as a number, so that the tables that hold it can be shared.
 #[derive(Clone, Copy)]
-pub(crate) struct UserData(usize);
+pub(crate) struct UserData(pub usize);
 
 impl UserData {
     pub fn new(pointer: *mut c_void) -> Self {
@@ -69,9 +70,7 @@ impl UserData {
     }
 }
 
-impl regraft::Context for UserData {
-    type Of<'a> = Self;
-}
+type GameNodes = Nodes<Caller<'static>>;
 
 /// A node as the game added it.
 struct GameNode {
@@ -86,10 +85,22 @@ pub(crate) enum Code {
     Function(Function, Type),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
+enum Callback {
+    Plain(RegraftCallback),
+    Direct(RegraftDirectCallback, Arc<Parameters>),
+}
+
+impl Callback {
+    fn is_null(&self) -> bool {
+        matches!(self, Self::Plain(None) | Self::Direct(None, _))
+    }
+}
+
+#[derive(Clone)]
 pub(crate) struct Callbacks {
-    tick: RegraftCallback,
-    abort: RegraftCallback,
+    tick: Callback,
+    abort: Callback,
     user_data: UserData,
     /// The size of the node's state, in words of 8 bytes.
     state_words: usize,
@@ -101,7 +112,7 @@ const INLINE_STATE_WORDS: usize = 2;
 
 fn node_sets() -> MutexGuard<'static, HandleTable<Vec<GameNode>>> {
     static NODE_SETS: Mutex<HandleTable<Vec<GameNode>>> = Mutex::new(HandleTable::new("set of nodes"));
-    NODE_SETS.lock().unwrap_or_else(PoisonError::into_inner)
+    locked(&NODE_SETS)
 }
 
 /// The bytes of a node's state, in a type that the runtime can save.
@@ -125,26 +136,28 @@ impl StateWords for Vec<u64> {
 }
 
 impl Callbacks {
-    fn run(self, callback: RegraftCallback, state: &mut [u64], agent: UserData, call: &mut Call) -> RegraftStatus {
-        let Some(callback) = callback else { return REGRAFT_FAILURE };
+    #[inline]
+    fn run(&self, callback: &Callback, state: &mut [u64], caller: Caller, call: &mut Call) -> RegraftStatus {
         let state = if self.state_words == 0 { std::ptr::null_mut() } else { state.as_mut_ptr().cast() };
         // SAFETY: the game gave this function with this pointer, and `state` has the size that it asked for.
-        with_call_handle(call, |call| unsafe { callback(call, self.user_data.pointer(), agent.pointer(), state) })
+        match *callback {
+            Callback::Plain(None) => REGRAFT_FAILURE,
+            Callback::Plain(Some(code)) => caller
+                .call_node(call, |call| unsafe { code(call, self.user_data.pointer(), caller.data.pointer(), state) })
+                .unwrap_or(REGRAFT_FAILURE),
+            Callback::Direct(code, ref parameters) => unsafe {
+                parameters.call(code, (self.user_data, state), caller, call)
+            },
+        }
     }
 
-    fn register<'n>(
-        self,
-        nodes: &'n mut Nodes<UserData>,
-        name: &str,
-        role: Role,
-    ) -> regraft::Registration<'n, UserData> {
+    fn register<'n>(self, nodes: &'n mut GameNodes, name: &str, role: Role) -> Registration<'n, Caller<'static>> {
         match role {
-            Role::Action if self.tick.is_none() => nodes.external_action(name),
-            Role::Condition => {
-                nodes.condition(name, move |agent, call| self.run(self.tick, &mut [], *agent, call) == REGRAFT_SUCCESS)
-            }
-            Role::Service => nodes.service(name, move |agent, call| {
-                self.run(self.tick, &mut [], *agent, call);
+            Role::Action if self.tick.is_null() => nodes.external_action(name),
+            Role::Condition => nodes
+                .condition(name, move |caller, call| self.run(&self.tick, &mut [], *caller, call) == REGRAFT_SUCCESS),
+            Role::Service => nodes.service(name, move |caller, call| {
+                self.run(&self.tick, &mut [], *caller, call);
             }),
             _ if self.state_words <= INLINE_STATE_WORDS => {
                 self.register_with_state::<[u64; INLINE_STATE_WORDS]>(nodes, name, role)
@@ -155,33 +168,35 @@ impl Callbacks {
 
     fn register_with_state<'n, S: StateWords>(
         self,
-        nodes: &'n mut Nodes<UserData>,
+        nodes: &'n mut GameNodes,
         name: &str,
         role: Role,
-    ) -> regraft::Registration<'n, UserData> {
-        let next = move |state: &mut S, agent: &mut UserData, call: &mut Call| {
-            let answer = self.run(self.tick, state.words(self.state_words), *agent, call);
+    ) -> Registration<'n, Caller<'static>> {
+        let copy = self.clone();
+        let next = move |state: &mut S, caller: &mut Caller, call: &mut Call| {
+            let answer = self.run(&self.tick, state.words(self.state_words), *caller, call);
             if answer >= REGRAFT_RUN_CHILD && role != Role::Action {
                 Next::Child((answer - REGRAFT_RUN_CHILD).unsigned_abs())
             } else {
                 status_from_c(answer).into()
             }
         };
-        let abort = move |state: &mut S, agent: &mut UserData, call: &mut Call| {
-            self.run(self.abort, state.words(self.state_words), *agent, call);
+        let abort = move |state: &mut S, caller: &mut Caller, call: &mut Call| {
+            copy.run(&copy.abort, state.words(copy.state_words), *caller, call);
         };
         nodes.with_state(name, role, next, abort)
     }
 }
 
 /// The game's nodes, as the runtime takes them.
-pub(crate) fn build_nodes(handle: RegraftNodes) -> CallResult<Nodes<UserData>> {
-    let mut nodes = Nodes::<UserData>::new();
+pub(crate) fn build_nodes(handle: RegraftNodes) -> CallResult<GameNodes> {
+    let mut nodes = GameNodes::new();
     for GameNode { name, description, code } in node_sets().get(handle.id)?.iter() {
-        let registration = match *code {
-            Code::Node(callbacks) => callbacks.register(&mut nodes, name, description.role),
-            Code::Function(function, ref returns) => {
-                nodes.function_of_type(name, returns.clone(), move |agent, arguments| function.call(*agent, arguments))
+        let registration = match code {
+            Code::Node(callbacks) => callbacks.clone().register(&mut nodes, name, description.role),
+            &Code::Function(function, ref returns) => {
+                nodes
+                    .function_of_type(name, returns.clone(), move |caller, arguments| function.call(*caller, arguments))
             }
         };
         registration.describe(|own| own.clone_from(description));
@@ -227,24 +242,49 @@ pub unsafe extern "C" fn regraft_nodes_add(
     abort: RegraftCallback,
     user_data: *mut c_void,
 ) -> RegraftResult {
-    guarded(|| {
-        let name = unsafe { text(name) }?;
-        let description = read_description(name, unsafe { text(description) }?)?;
-        let refuse = |cause: &str| Failure::argument(format!("the node `{name}`: {cause}"));
-        if description.role == Role::Function {
-            return Err(refuse("a function is added with regraft_nodes_add_function"));
-        }
-        let room = if matches!(description.role, Role::Condition | Role::Service) { 0 } else { MAX_STATE_BYTES };
-        if state_size > room {
-            return Err(refuse(&format!("it can have {room} bytes of state at most")));
-        }
-        if tick.is_none() && description.role != Role::Action {
-            return Err(refuse("only an action can do without `tick`"));
-        }
-        let callbacks =
-            Callbacks { tick, abort, user_data: UserData::new(user_data), state_words: state_size.div_ceil(8) };
-        add_node(nodes, name, description, Code::Node(callbacks))
-    })
+    let callbacks = |_: &NodeDescription| [tick, abort].map(Callback::Plain);
+    guarded(|| unsafe { add_callbacks(nodes, text(name)?, text(description)?, state_size, user_data, callbacks) })
+}
+
+/// As regraft_nodes_add, for callbacks that get their time and their arguments with the call. That is quicker, above
+/// all from another language.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_nodes_add_direct(
+    nodes: RegraftNodes,
+    name: *const c_char,
+    description: *const c_char,
+    state_size: usize,
+    tick: RegraftDirectCallback,
+    abort: RegraftDirectCallback,
+    user_data: *mut c_void,
+) -> RegraftResult {
+    let callbacks = |node: &NodeDescription| [tick, abort].map(|code| Callback::Direct(code, Parameters::of(node)));
+    guarded(|| unsafe { add_callbacks(nodes, text(name)?, text(description)?, state_size, user_data, callbacks) })
+}
+
+fn add_callbacks(
+    nodes: RegraftNodes,
+    name: &str,
+    description: &str,
+    state_size: usize,
+    user_data: *mut c_void,
+    callbacks: impl FnOnce(&NodeDescription) -> [Callback; 2],
+) -> CallResult {
+    let description = read_description(name, description)?;
+    let [tick, abort] = callbacks(&description);
+    let refuse = |cause: &str| Failure::argument(format!("the node `{name}`: {cause}"));
+    if description.role == Role::Function {
+        return Err(refuse("a function is added with regraft_nodes_add_function"));
+    }
+    let room = if matches!(description.role, Role::Condition | Role::Service) { 0 } else { MAX_STATE_BYTES };
+    if state_size > room {
+        return Err(refuse(&format!("it can have {room} bytes of state at most")));
+    }
+    if tick.is_null() && description.role != Role::Action {
+        return Err(refuse("only an action can do without `tick`"));
+    }
+    let callbacks = Callbacks { tick, abort, user_data: UserData::new(user_data), state_words: state_size.div_ceil(8) };
+    add_node(nodes, name, description, Code::Node(callbacks))
 }
 
 /// Gives the text of a `*.nodes.json` file that declares these nodes to the editor.

@@ -2,15 +2,16 @@
 
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::path::Path;
 
-use regraft::{EventSender, Runtime, Value};
+use regraft::formats::Sources;
+use regraft::{Runtime, Value};
 
-use crate::handle::HandleTable;
+use crate::level::Chore;
 use crate::{
-    CallResult, Events, Failure, Npc, REGRAFT_BUSY, REGRAFT_NOT_FOUND, RegraftNodes, RegraftResult, RegraftValue,
-    UserData, build_nodes, guarded, guarded_with_answer, guarded_with_optional_answer, optional_text, slice, text,
-    text_answer, value_answer,
+    CallResult, Failure, REGRAFT_INVALID_TREE, REGRAFT_IO, REGRAFT_NOT_FOUND, RegraftNodes, RegraftResult,
+    RegraftValue, build_nodes, guarded, guarded_with_answer, guarded_with_optional_answer, optional_text, slice, text,
+    text_answer, value_answer, with_answer_storage,
 };
 
 /// One level's trees, world keys and agents.
@@ -31,49 +32,6 @@ pub struct RegraftFile {
     pub bytes: *const u8,
     /// How many there are.
     pub size: usize,
-}
-
-/// What a `RegraftRuntime` is the handle of.
-pub(crate) struct RuntimeEntry {
-    pub runtime: Runtime<UserData>,
-    pub npcs: HandleTable<Npc>,
-    pub events: Events,
-}
-
-/// A runtime, and the way to send to its agents while it is in another call.
-struct Level {
-    entry: Arc<Mutex<RuntimeEntry>>,
-    sender: EventSender,
-}
-
-fn levels() -> MutexGuard<'static, HandleTable<Level>> {
-    static LEVELS: Mutex<HandleTable<Level>> = Mutex::new(HandleTable::new("runtime"));
-    LEVELS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl RegraftRuntime {
-    fn new(runtime: Runtime<UserData>) -> CallResult<Self> {
-        crate::start_logging();
-        let sender = runtime.event_sender();
-        let entry =
-            RuntimeEntry { runtime, npcs: HandleTable::new("agent of this runtime"), events: Events::default() };
-        levels().insert(Level { entry: Arc::new(Mutex::new(entry)), sender }).map(|id| Self { id })
-    }
-
-    pub(crate) fn event_sender(self) -> CallResult<EventSender> {
-        Ok(levels().get(self.id)?.sender.clone())
-    }
-
-    /// It never waits: a callback that calls back into its own runtime would wait for ever.
-    pub(crate) fn with<T>(self, work: impl FnOnce(&mut RuntimeEntry) -> CallResult<T>) -> CallResult<T> {
-        let level = levels().get(self.id)?.entry.clone();
-        let mut level = match level.try_lock() {
-            Ok(level) => level,
-            Err(TryLockError::Poisoned(level)) => level.into_inner(),
-            Err(TryLockError::WouldBlock) => return Err(Failure::new(REGRAFT_BUSY, "the runtime is in another call")),
-        };
-        work(&mut level)
-    }
 }
 
 unsafe fn read_files<'a>(files: *const RegraftFile, count: usize) -> CallResult<Vec<(&'a str, &'a [u8])>> {
@@ -117,17 +75,49 @@ pub unsafe extern "C" fn regraft_load_bundle(
     })
 }
 
-/// Aborts what its agents are doing, and frees it with them.
+/// Checks the project in `folder`, and gives it as a bundle, as `regraft pack` does. The answer's `path` is null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn regraft_pack(
+    folder: *const c_char,
+    bundle: Option<&mut MaybeUninit<RegraftFile>>,
+) -> RegraftResult {
+    guarded_with_answer(bundle, || {
+        let folder = unsafe { text(folder) }?;
+        let sources = Sources::read(Path::new(folder));
+        let sources = sources.map_err(|error| Failure::new(REGRAFT_IO, format!("can't read {folder}: {error}")))?;
+        let bytes =
+            regraft::pack(&sources).map_err(|error| Failure::new(REGRAFT_INVALID_TREE, lines(error.problems())))?;
+        Ok(with_answer_storage(|storage| {
+            storage.bytes = bytes;
+            RegraftFile { path: std::ptr::null(), bytes: storage.bytes.as_ptr(), size: storage.bytes.len() }
+        }))
+    })
+}
+
+fn lines(problems: &[regraft::Problem]) -> String {
+    problems.iter().map(|problem| format!("{problem}\n")).collect()
+}
+
+/// Aborts what its agents are doing, and frees it with them. When this returns, its threads have ended. Windows lets
+/// none end during `DllMain`, so call it before that.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_destroy(runtime: RegraftRuntime) -> RegraftResult {
     guarded(|| {
-        runtime.with(|level| {
-            for (_, npc) in level.npcs.iter_mut() {
-                level.runtime.abort(&mut npc.agent, &mut npc.data);
+        runtime.outside_callbacks(|level| {
+            for agent in (0..level.npcs.places()).filter_map(|place| level.npcs.at(place)?.agent()) {
+                // Another agent's abort may have discarded it.
+                level.despawn(agent).ok();
             }
-            levels().remove(runtime.id)
-        })
+            Ok(())
+        })?;
+        runtime.free()
     })
+}
+
+/// As regraft_destroy, but it calls nothing back. That is for a host whose own code or objects are gone.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_discard(runtime: RegraftRuntime) -> RegraftResult {
+    guarded(|| runtime.free())
 }
 
 /// Gives everything that is wrong with the loaded files, as text for a log. It is empty if nothing is.
@@ -138,7 +128,7 @@ pub extern "C" fn regraft_problems(
 ) -> RegraftResult {
     guarded_with_answer(report, || {
         let problems = runtime.with(|level| Ok(level.runtime.problems()))?;
-        Ok(text_answer(&problems.iter().map(|problem| format!("{problem}\n")).collect::<String>()))
+        Ok(text_answer(&lines(&problems)))
     })
 }
 
@@ -150,9 +140,9 @@ pub unsafe extern "C" fn regraft_reload_files(
     count: usize,
 ) -> RegraftResult {
     guarded(|| {
-        runtime.with(|level| {
+        runtime.alone(|level| {
             let reload = level.runtime.reload(unsafe { read_files(files, count) }?);
-            level.events.add_reload(reload);
+            level.events().add_reload(reload);
             Ok(())
         })
     })
@@ -162,9 +152,9 @@ pub unsafe extern "C" fn regraft_reload_files(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn regraft_remove_file(runtime: RegraftRuntime, path: *const c_char) -> RegraftResult {
     guarded(|| {
-        runtime.with(|level| {
+        runtime.alone(|level| {
             let reload = level.runtime.remove_files([unsafe { text(path) }?]);
-            level.events.add_reload(reload);
+            level.events().add_reload(reload);
             Ok(())
         })
     })
@@ -181,7 +171,10 @@ pub unsafe extern "C" fn regraft_watch(runtime: RegraftRuntime, folder: *const c
     guarded(|| {
         let folder = unsafe { text(folder) }?;
         #[cfg(feature = "live")]
-        return runtime.with(|level| Ok(level.runtime.watch(folder)?));
+        {
+            crate::ending_threads::start_noting();
+            runtime.alone(|level| Ok(level.runtime.watch(folder)?))
+        }
         #[cfg(not(feature = "live"))]
         not_live((runtime, folder))
     })
@@ -212,7 +205,7 @@ pub unsafe extern "C" fn regraft_open_link(
             if let Some(address) = address {
                 options = options.address(address.parse().map_err(Failure::argument)?);
             }
-            let link = runtime.with(|level| Ok(level.runtime.open_link(options)?))?;
+            let link = runtime.alone(|level| Ok(level.runtime.open_link(options)?))?;
             Ok(text_answer(&format!("{} {}", link.address, link.token)))
         }
         #[cfg(not(feature = "live"))]
@@ -221,16 +214,19 @@ pub unsafe extern "C" fn regraft_open_link(
 }
 
 /// Passes on what agents have sent and written to their groups, takes in saved files, and answers the editor. Call it
-/// once a frame. It never waits.
+/// once a frame. It waits only for the ticks that other threads are in.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_update(runtime: RegraftRuntime) -> RegraftResult {
     guarded(|| {
-        runtime.with(|level| {
+        runtime.alone(|level| {
             for reload in level.runtime.update() {
-                level.events.add_reload(reload);
+                level.events().add_reload(reload);
             }
             #[cfg(feature = "live")]
-            level.runtime.serve(level.npcs.iter_mut().map(|(id, npc)| (id, &npc.name, &mut npc.agent)));
+            level.runtime.serve(level.npcs.iter_mut().map(|npc| {
+                npc.wake();
+                (npc.handle.id, &npc.name, &mut npc.agent)
+            }));
             Ok(())
         })
     })
@@ -246,7 +242,7 @@ pub unsafe extern "C" fn regraft_world_get(
     guarded_with_answer(value, || {
         let key = unsafe { text(key) }?;
         runtime.with(|level| match level.runtime.world_values().find(|(name, _)| ***name == *key) {
-            Some((_, value)) => Ok(value_answer(value)),
+            Some((_, value)) => Ok(value_answer(level.queued_value(None, key).as_ref().unwrap_or(value))),
             None => Err(Failure::new(REGRAFT_NOT_FOUND, format!("there is no world key `{key}`"))),
         })
     })
@@ -260,7 +256,8 @@ pub unsafe extern "C" fn regraft_world_set(
     value: Option<&RegraftValue>,
 ) -> RegraftResult {
     guarded(|| {
-        runtime.with(|level| Ok(unsafe { level.runtime.set_world_value(text(key)?, &RegraftValue::read(value)?) }?))
+        let key = unsafe { text(key) }?.to_owned();
+        runtime.change(Chore::Set { group: None, key, value: unsafe { RegraftValue::read(value) }? })
     })
 }
 
@@ -271,7 +268,7 @@ pub extern "C" fn regraft_world_save(
     saved: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RegraftResult {
     guarded_with_answer(saved, || {
-        runtime.with(|level| {
+        runtime.alone(|level| {
             let keys: Vec<_> = level.runtime.world_values().collect();
             Ok(text_answer(&serde_json::to_string(&keys).map_err(Failure::argument)?))
         })
@@ -283,7 +280,7 @@ pub extern "C" fn regraft_world_save(
 pub unsafe extern "C" fn regraft_world_restore(runtime: RegraftRuntime, saved: *const c_char) -> RegraftResult {
     guarded(|| {
         let keys: Vec<(String, Value)> = serde_json::from_str(unsafe { text(saved) }?).map_err(Failure::argument)?;
-        runtime.with(|level| {
+        runtime.alone(|level| {
             for (key, value) in &keys {
                 // This fails for a key that is gone or has another type now, which is left out.
                 level.runtime.set_world_value(key, value).ok();

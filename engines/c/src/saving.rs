@@ -3,12 +3,12 @@
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use regraft::{Agent, Event, Snapshot};
+use regraft::{Event, Snapshot};
 
-use crate::agent::{change_agent, with_agent};
+use crate::agent::{change, read_agent};
 use crate::{
-    CallResult, Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue,
-    guarded_with_answer, optional_text, text, text_answer, value_answer,
+    CallResult, Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, UserData,
+    guarded, guarded_with_answer, optional_text, text, text_answer, value_answer,
 };
 
 unsafe fn read_snapshot(saved: *const c_char) -> CallResult<Snapshot> {
@@ -28,7 +28,7 @@ pub extern "C" fn regraft_save(
     saved: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RegraftResult {
     guarded_with_answer(saved, || {
-        let snapshot = with_agent(runtime, agent, |runtime, agent| Ok(runtime.save(agent)))?;
+        let snapshot = read_agent(runtime, agent, |runtime, agent| runtime.save(agent))?;
         snapshot_answer(&snapshot)
     })
 }
@@ -37,7 +37,7 @@ pub extern "C" fn regraft_save(
 /// unless the game has restored its own side of those tasks.
 #[unsafe(no_mangle)]
 pub extern "C" fn regraft_restart_tasks(runtime: RegraftRuntime, agent: RegraftAgent) -> RegraftResult {
-    change_agent(runtime, agent, Agent::restart_tasks)
+    guarded(|| change(runtime, agent, |_, agent| agent.restart_tasks()))
 }
 
 /// Makes an agent from what regraft_save gave. REGRAFT_EVENT_LOST names each thing that it can't take to the trees as
@@ -56,12 +56,12 @@ pub unsafe extern "C" fn regraft_restore(
         let name = unsafe { optional_text(name) }?;
         runtime.with(|level| {
             let restored = level.runtime.restore(&snapshot)?;
-            let agent = level.add_npc(restored.agent, name, agent_data)?;
+            let agent = level.npcs.add(restored.agent, name, UserData::new(agent_data))?;
             if let Some(reason) = restored.restarted {
-                level.events.add_restart(agent, reason);
+                level.events().add_restart(agent, reason);
             }
             for loss in restored.lost {
-                level.events.add(agent, Event::Lost { loss });
+                level.events().add(agent, Event::Lost { loss });
             }
             Ok(agent)
         })

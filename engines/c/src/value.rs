@@ -55,6 +55,7 @@ impl RegraftValue {
         }
     }
 
+    #[inline]
     pub(crate) fn of(value: &Value, storage: &mut AnswerStorage) -> Self {
         let blank = Self::blank;
         match value {

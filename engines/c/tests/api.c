@@ -238,13 +238,46 @@ static void a_fault_is_logged_with_nobody_listening(RegraftAgent agent) {
     EXPECT(strcmp(line, "a dt of -7 was taken as 0") == 0);
 }
 
+static void a_discarded_runtime_or_agent_calls_nothing_back(void) {
+    const RegraftRuntime before = runtime;
+    const int aborts_before = aborts;
+    int64_t total = 0;
+    RegraftAgent agents[2];
+    runtime = load();
+    for (int index = 0; index < 2; ++index) OK(regraft_spawn(runtime, "main", NULL, 1, &total, &agents[index]));
+    EXPECT(regraft_tick_crowd(runtime, 0.1f, 1, 1) == REGRAFT_BAD_ARGUMENT);
+    OK(regraft_tick_crowd(runtime, 0.1f, 0, 1));
+    OK(regraft_discard_agent(runtime, agents[0]));
+    EXPECT(regraft_discard_agent(runtime, agents[0]) == REGRAFT_BAD_HANDLE);
+    OK(regraft_discard(runtime));
+    EXPECT(total == 10 && aborts == aborts_before && regraft_discard(runtime) == REGRAFT_BAD_HANDLE);
+    runtime = before;
+}
+
+static void a_key_has_a_handle(RegraftAgent agent) {
+    const int32_t numbers[] = {1, 6};
+    const RegraftAgent agents[] = {{0}, agent};
+    RegraftValue value = {.kind = REGRAFT_FLOAT, .number = 0.5};
+    RegraftKey key, same;
+    OK(regraft_key("n", &key));
+    OK(regraft_key("n", &same));
+    EXPECT(key.id == same.id && regraft_key_set(runtime, agent, key, &value) == REGRAFT_WRONG_TYPE);
+    EXPECT(regraft_key_get(runtime, agent, (RegraftKey){agent.id}, &value) == REGRAFT_BAD_HANDLE);
+    EXPECT(regraft_key_set_many(runtime, agents, 2, key, REGRAFT_INT, numbers) == REGRAFT_BAD_HANDLE);
+    OK(regraft_key_get(runtime, agent, key, &value));
+    EXPECT(value.integer == 6);
+}
+
 int main(void) {
+    EXPECT(regraft_api_version() == REGRAFT_API_VERSION && strchr(regraft_version(), '.'));
     int64_t total = 0;
     RegraftAgent agent;
     runtime = load();
     a_saved_agent_goes_on_and_its_swap_waits_for_the_safe_point();
     OK(regraft_spawn(runtime, "main", NULL, 1, &total, &agent));
     values_and_files_go_in_and_come_back(agent);
+    a_key_has_a_handle(agent);
+    a_discarded_runtime_or_agent_calls_nothing_back();
     wrong_handles_and_pointers_are_errors(agent, &total);
     a_restored_task_starts_again_and_a_despawned_agent_has_no_data();
     a_fault_is_logged_with_nobody_listening(agent);

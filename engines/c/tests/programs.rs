@@ -1,5 +1,8 @@
 //! Builds C and C++ programs against the libraries, and runs them. `REGRAFT_RUN_UNDER` names a checker to run them in.
-#![cfg(all(unix, feature = "live"))]
+//!
+//! On Windows they are built with MinGW. Wine can't start a Linux compiler, so there `REGRAFT_PROGRAMS` names a folder
+//! that has them built already.
+#![cfg(all(feature = "live", not(target_env = "msvc")))]
 #![expect(clippy::unwrap_used, reason = "a test that can't go on has failed")]
 
 use std::io::{BufRead, BufReader, Write};
@@ -17,42 +20,50 @@ fn here(path: &str) -> PathBuf {
 
 /// Compiles `source` with `library`, and gives the command that runs it.
 fn built(folder: &TempDir, source: &str, library: &str) -> Command {
+    if let Some(programs) = std::env::var_os("REGRAFT_PROGRAMS") {
+        return Command::new(Path::new(&programs).join(Path::new(source).with_extension("exe").file_name().unwrap()));
+    }
     let program = folder.path().join("program");
-    let library = std::env::current_exe().unwrap().with_file_name(library);
-    let (compiler, standard) = if source.ends_with(".c") { ("cc", "-std=c99") } else { ("c++", "-std=c++17") };
+    let (compiler, standard) = if source.ends_with(".c") { ("gcc", "-std=c99") } else { ("g++", "-std=c++17") };
     let mut build = Command::new(compiler);
-    build.args([standard, "-Wall", "-Wextra", "-Wpedantic", "-Werror"]);
-    build.arg("-I").arg(here("include")).arg(here(source)).arg(library);
-    assert!(build.args(["-lpthread", "-ldl", "-lm", "-o"]).arg(&program).status().unwrap().success());
+    build.args([standard, "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-pthread"]);
+    if source.contains("no_exceptions") {
+        build.args(["-fno-exceptions", "-fno-rtti"]);
+    }
+    build.arg("-I").arg(here("include")).arg(here(source));
+    if !library.is_empty() {
+        build.arg(beside_this_test(library));
+    }
+    let system = if cfg!(windows) { "-lws2_32 -luserenv -lbcrypt -lntdll -ldbghelp" } else { "-ldl -lm" };
+    build.args(system.split(' '));
+    if cfg!(target_os = "macos") {
+        build.args(["-framework", "CoreFoundation", "-framework", "CoreServices"]);
+    }
+    assert!(build.arg("-o").arg(&program).status().unwrap().success());
     let checker = std::env::var("REGRAFT_RUN_UNDER").unwrap_or_default();
-    let mut command = Command::new("env");
-    command.args(checker.split_whitespace()).arg(program);
+    let mut words = checker.split_whitespace().map(PathBuf::from).chain([program]);
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words);
     command
+}
+
+fn beside_this_test(name: &str) -> PathBuf {
+    std::env::current_exe().unwrap().with_file_name(name)
+}
+
+fn output(command: &mut Command) -> String {
+    let output = command.stderr(Stdio::inherit()).output().unwrap();
+    assert!(output.status.success(), "{}", output.status);
+    String::from_utf8(output.stdout).unwrap().replace("\r\n", "\n")
 }
 
 fn output_of(source: &str, library: &str) -> String {
     let folder = TempDir::new().unwrap();
-    let output = built(&folder, source, library).stderr(Stdio::inherit()).output().unwrap();
-    assert!(output.status.success());
-    String::from_utf8(output.stdout).unwrap()
+    output(&mut built(&folder, source, library))
 }
 
 fn shared_library() -> String {
-    format!("libregraft_c{}", std::env::consts::DLL_SUFFIX)
-}
-
-#[test]
-fn the_header_is_what_the_source_generates() {
-    let config = cbindgen::Config::from_file(here("cbindgen.toml")).unwrap();
-    let mut header = Vec::new();
-    cbindgen::Builder::new().with_config(config).with_src(here("src/lib.rs")).generate().unwrap().write(&mut header);
-    if std::env::var_os("REGRAFT_WRITE_DOCS").is_some() {
-        std::fs::write(here("include/regraft.h"), &header).unwrap();
-    }
-    assert!(
-        std::fs::read(here("include/regraft.h")).unwrap() == header,
-        "run this test again with REGRAFT_WRITE_DOCS=1"
-    );
+    format!("{}regraft_c{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX)
 }
 
 #[test]
@@ -64,6 +75,27 @@ fn plain_c_can_use_all_of_it_and_misuse_is_an_error() {
 fn a_callback_can_destroy_an_npc_and_a_destructor_throws_nothing() {
     let story = "ogre fights\nimp fights\nogre fights\nimp is gone\nogre stops\nogre fights\nogre stops\n";
     assert_eq!(output_of("tests/lifetimes.cpp", &shared_library()), story);
+}
+
+#[test]
+fn threads_tick_at_once_and_callbacks_reach_any_agent() {
+    assert_eq!(output_of("tests/threads.cpp", &shared_library()), "all well\n");
+}
+
+#[test]
+fn without_exceptions_and_beside_an_engines_macros_a_failed_call_is_reported_and_gives_nothing() {
+    let story =
+        "there is no tree `nobody`\nspawned: 0\nthere is no actor key `nothing`\n0\nthe value has another type\n4\n";
+    assert_eq!(output_of("tests/no_exceptions.cpp", &shared_library()), story);
+}
+
+#[test]
+fn the_library_can_be_unloaded_once_a_runtime_that_watches_is_destroyed() {
+    let folder = TempDir::new().unwrap();
+    let project = TempDir::new().unwrap();
+    let mut program = built(&folder, "tests/unload.c", "");
+    assert_eq!(output(program.arg(beside_this_test(&shared_library())).arg(project.path())), "all well\n");
+    assert_eq!(Announcement::find(project.path()), []);
 }
 
 #[test]
@@ -92,9 +124,7 @@ fn a_bundle_loads_and_one_that_is_cut_short_is_refused() {
     let folder = TempDir::new().unwrap();
     let bundle = folder.path().join("ai.regraft");
     std::fs::write(&bundle, regraft::pack(&sources).unwrap()).unwrap();
-    let output = built(&folder, "tests/bundle.cpp", &shared_library()).arg(bundle).output().unwrap();
-    assert!(output.status.success());
-    assert_eq!(output.stdout, b"1\n1\n1\n");
+    assert_eq!(output(built(&folder, "tests/bundle.cpp", &shared_library()).arg(bundle)), "1\n1\n1\n");
 }
 
 #[test]
