@@ -13,6 +13,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[macro_use]
 pub mod language;
 pub mod cli;
+mod console;
 pub mod model;
 pub mod problem_text;
 pub mod samples;

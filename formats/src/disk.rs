@@ -9,7 +9,7 @@ use crate::MAX_FILE_BYTES;
 
 /// How long to wait for another program, such as a virus scanner, to let go of a file. A watcher reads again later.
 const PATIENCE_TO_READ: Duration = Duration::from_millis(100);
-const PATIENCE_TO_WRITE: Duration = Duration::from_secs(2);
+pub(crate) const PATIENCE_TO_WRITE: Duration = Duration::from_secs(2);
 const PAUSE: Duration = Duration::from_millis(20);
 
 /// Windows's sharing violation and lock violation.
@@ -21,7 +21,7 @@ fn may_be_locked(error: &io::Error) -> bool {
         || (cfg!(windows) && error.raw_os_error().is_some_and(|code| WINDOWS_LOCK_ERRORS.contains(&code)))
 }
 
-fn patiently<T>(patience: Duration, mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+pub(crate) fn patiently<T>(patience: Duration, mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     let mut deadline = None;
     loop {
         match attempt() {

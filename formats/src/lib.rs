@@ -24,6 +24,7 @@ mod ordered;
 #[cfg(feature = "tools")]
 mod outline;
 mod paths;
+mod portable;
 mod project;
 mod read;
 mod renamed;
@@ -49,6 +50,7 @@ pub use keys::{KeyDecl, Keys};
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NODES};
 pub use listing::project_files;
 pub use paths::{FileKind, composed, find_project, locate, on_disk, relative_path, respelt};
+pub use portable::{case_clash, has_forbidden_letter, is_reserved, is_spelt_otherwise, respell_on_disk, unportable};
 pub use project::{Archetype, ProjectDoc};
 pub use regraft_terms::*;
 pub use renamed::{OldNames, RenamedInProject, RenamedInTree, old_names, record_rename};

@@ -89,7 +89,7 @@ pub fn find_project(path: &Path) -> Option<PathBuf> {
 pub fn locate(path: &Path) -> Option<(PathBuf, PathBuf)> {
     let in_project = |path: &Path| {
         let root = path.ancestors().find(|folder| folder.join(PROJECT_FILE).is_file())?;
-        Some((root.canonicalize().ok()?, path.strip_prefix(root).ok()?.to_owned()))
+        Some((dunce::canonicalize(root).ok()?, path.strip_prefix(root).ok()?.to_owned()))
     };
     let real = in_project(&path.canonicalize().ok()?);
     let is_plain = |inside: &Path| inside.components().all(|part| matches!(part, Component::Normal(_)));

@@ -98,6 +98,11 @@ impl SourceFile {
     /// Reads the file at `path` in the project at `root`. None if there is no such file.
     #[doc(hidden)]
     pub fn read(root: &Path, path: &str) -> Option<Self> {
+        // After a rename from `guard` to `Guard`, a disk that ignores case still opens the old name.
+        Self::read_listed(root, path).filter(|_| !crate::is_spelt_otherwise(root, path))
+    }
+
+    fn read_listed(root: &Path, path: &str) -> Option<Self> {
         match Self::read_as(&on_disk(root, path), path) {
             Ok(file) => Some(file),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => None,
@@ -202,7 +207,7 @@ impl Sources {
     /// # Errors
     /// If `root` can't be listed.
     pub fn read(root: &Path) -> io::Result<Self> {
-        Ok(crate::project_files(root)?.iter().filter_map(|path| SourceFile::read(root, path)).collect())
+        Ok(crate::project_files(root)?.iter().filter_map(|path| SourceFile::read_listed(root, path)).collect())
     }
 
     /// Adds a file, or replaces the one at its path.

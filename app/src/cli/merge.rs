@@ -57,7 +57,7 @@ fn merge_into_ours(
 
 /// The project on disk that has the file `name`, or would have it.
 fn project_around(name: &Path) -> Option<ProjectAround> {
-    let file = std::env::current_dir().ok()?.canonicalize().ok()?.join(name);
+    let file = dunce::canonicalize(".").ok()?.join(name);
     let root = file.ancestors().skip(1).find(|folder| folder.join(PROJECT_FILE).is_file())?;
     let path = relative_path(root, &file).filter(|path| FileKind::of(path).is_some())?;
     Some(ProjectAround::new(&path, Sources::read(root).ok()?))

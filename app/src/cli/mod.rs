@@ -168,7 +168,9 @@ impl From<io::Error> for Failure {
 }
 
 pub fn main() -> ExitCode {
+    let has_terminal = crate::console::attach();
     let arguments = Arguments::parse();
+    let is_editor = arguments.command.is_none();
     let result = match arguments.command {
         None => edit::open_editor(arguments.path.as_deref(), arguments.reuse_window),
         Some(Command::Import { path, out }) => import::import(&path, &out),
@@ -197,6 +199,9 @@ pub fn main() -> ExitCode {
         Err(Failure::Output(error)) => (2, vec![format!("error: can't write the output: {error}")]),
         Err(Failure::Call(message)) => (2, vec![format!("error: {message}")]),
     };
+    if is_editor && !has_terminal && !lines.is_empty() {
+        crate::ui::show_error(&lines.join("\n"));
+    }
     for line in lines {
         note(line);
     }
@@ -209,7 +214,7 @@ fn note(line: impl Display) {
 }
 
 fn must_exist(path: &Path) -> Result<PathBuf, Failure> {
-    path.canonicalize().map_err(|error| Failure::Call(format!("can't open {}: {error}", path.display())))
+    dunce::canonicalize(path).map_err(|error| Failure::Call(format!("can't open {}: {error}", path.display())))
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::process::Command;
 use std::sync::Arc;
 
 use regraft_formats::diff::{Change, diff};
@@ -196,7 +195,7 @@ fn describe_change(change: Change, before: &Names, after: &Names) -> Line {
 
 /// What git prints for these arguments in `folder`, or why it wouldn't.
 pub fn git(folder: &Path, arguments: &[&str]) -> Edit<Vec<u8>> {
-    let output = Command::new("git")
+    let output = crate::console::windowless("git")
         .current_dir(folder)
         .args(arguments)
         .output()

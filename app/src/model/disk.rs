@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use regraft::FileChange;
-use regraft_formats::{Document, SaveBatch, SourceFile, on_disk, to_text};
+use regraft_formats::{Document, SaveBatch, SourceFile, is_spelt_otherwise, on_disk, respell_on_disk, to_text};
 use serde::{Deserialize, Serialize};
 
 use super::references::with_slot_renames;
@@ -84,7 +84,9 @@ impl Workspace {
         let file = on_disk(&self.root, path);
         let text = version.as_deref().map(text_of);
         let written = match &text {
-            Some(text) => regraft_formats::save(&file, text),
+            // An empty folder may be there already, in another case.
+            Some(text) => respell_on_disk(&self.root, path.rsplit_once('/').unwrap_or_default().0)
+                .and_then(|()| regraft_formats::save(&file, text)),
             None => regraft_formats::delete(&file),
         };
         written
@@ -96,6 +98,47 @@ impl Workspace {
     /// Makes all the changes on disk, or none. New files come first, so that a crash in a move loses nothing.
     pub(super) fn write_all(&mut self, changes: &[Change]) -> Edit {
         let _batch = (changes.len() > 1).then(|| SaveBatch::begin(&self.root));
+        // A disk that ignores case has one file for both names, so that is renamed, and then written as any other.
+        let renames = self.case_renames(changes);
+        let mut changes = changes.to_vec();
+        let mut result = Ok(());
+        for (from, to) in &renames {
+            result = result.and_then(|()| self.respell(from, to));
+            changes.retain(|change| change.path != *from);
+            for change in changes.iter_mut().filter(|change| change.path == *to) {
+                change.before = self.saved.get(to).cloned();
+            }
+        }
+        result = result.and_then(|()| self.write_each(&changes));
+        if result.is_err() {
+            for (from, to) in &renames {
+                self.respell(to, from).ok();
+            }
+            self.refresh();
+        }
+        result
+    }
+
+    /// The old and the new path of each move that this disk doesn't take for one.
+    fn case_renames(&self, changes: &[Change]) -> Vec<(String, String)> {
+        let created =
+            changes.iter().filter(|change| change.before.is_none() && is_spelt_otherwise(&self.root, &change.path));
+        let with_old_path = |new: &Change| {
+            let is_old = |old: &&Change| old.after.is_none() && old.path.to_lowercase() == new.path.to_lowercase();
+            Some((changes.iter().find(is_old)?.path.clone(), new.path.clone()))
+        };
+        created.filter_map(with_old_path).collect()
+    }
+
+    fn respell(&mut self, from: &str, to: &str) -> Edit {
+        let Some(file) = self.saved.get(from).cloned() else { return Ok(()) };
+        respell_on_disk(&self.root, to).map_err(|error| tr!("Can't write {0}: {1}", to, error))?;
+        self.saved.remove(from);
+        self.saved.insert(SourceFile::parse(to, text_of(&file).as_bytes()));
+        Ok(())
+    }
+
+    fn write_each(&mut self, changes: &[Change]) -> Edit {
         let mut ordered: Vec<_> = changes.iter().collect();
         ordered.sort_by_key(|change| (change.after.is_none(), change.before.is_some()));
         for (done, change) in ordered.iter().enumerate() {
@@ -105,7 +148,6 @@ impl Workspace {
                     // Only the first error is reported. If this fails too, `saved` still matches the disk.
                     self.write(&written.path, written.before.clone()).ok();
                 }
-                self.refresh();
                 return result;
             }
         }

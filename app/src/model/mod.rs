@@ -31,7 +31,7 @@ mod workspace;
 use regraft::live::protocol::Files;
 use regraft_formats::{FileKind, Problem, SourceFile, Sources};
 use regraft_sandbox::{Simulator, intent_problems};
-pub use workspace::{Edit, Workspace, edit_tree, file_path};
+pub use workspace::{Edit, Workspace, edit_tree, ensure_no_case_clash, file_path};
 
 /// Asks for a new frame, from any thread.
 pub type Wake = std::sync::Arc<dyn Fn() + Send + Sync>;

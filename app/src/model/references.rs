@@ -11,7 +11,6 @@ use super::Edit;
 use super::keys::{self, check_new_name};
 use super::kinds::Kinds;
 use super::renamer::Renamer;
-use super::workspace::ensure_free;
 
 /// Something that files refer to by name.
 #[derive(Clone, Debug, PartialEq)]
@@ -180,7 +179,9 @@ pub fn move_file(sources: &mut Sources, kinds: &Kinds, from: &str, to: &str) -> 
     if from == to {
         return Ok(());
     }
-    ensure_free(sources, to)?;
+    if sources.get(to).is_some() {
+        return Err(tr!("{0} already exists.", to));
+    }
     if let (Some(old), Some(new)) = (tree_name(from), tree_name(to)) {
         rename(sources, kinds, &Symbol::Tree(old.to_owned()), new)?;
     }

@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use regraft::Checker;
-use regraft_formats::{Document, FileKind, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, SourceFile, Sources, TreeDoc};
+use regraft_formats::{
+    Document, FileKind, NodesDoc, PROJECT_FILE, Problem, ProjectDoc, SourceFile, Sources, TreeDoc, case_clash,
+    has_forbidden_letter, is_reserved,
+};
 
 use super::kinds::Kinds;
 
@@ -127,14 +130,12 @@ pub(super) fn put(sources: &mut Sources, path: &str, version: Version) {
 pub fn file_path(name: &str, kind: FileKind) -> Edit<String> {
     let name = name.trim().replace('\\', "/");
     let name = name.strip_suffix(kind.suffix()).unwrap_or(&name);
-    let is_bad = |part: &str| {
-        part.is_empty()
-            || part.starts_with(['.', ' '])
-            || part.ends_with(['.', ' '])
-            || part.contains(|letter: char| letter.is_control() || "<>:\"|?*".contains(letter))
-    };
+    let is_bad = |part: &str| part.is_empty() || part.starts_with(['.', ' ']) || has_forbidden_letter(part);
     if name.split('/').any(is_bad) {
         return Err(tr!("Use a name inside the project, such as combat/axe, without < > : \" | ? or *."));
+    }
+    if let Some(reserved) = name.split('/').find(|part| is_reserved(part)) {
+        return Err(tr!("Windows keeps the name {0} for a device. Choose another.", reserved));
     }
     Ok(format!("{name}{}", kind.suffix()))
 }
@@ -363,8 +364,15 @@ fn unreadable(path: &str) -> String {
 
 /// Refuses a path that a file has already. Case is ignored, as it is on Windows and macOS.
 pub(super) fn ensure_free(sources: &Sources, path: &str) -> Edit {
-    match sources.files().find(|file| file.path().to_lowercase() == path.to_lowercase()) {
-        Some(taken) => Err(tr!("{0} already exists.", taken.path())),
+    if sources.get(path).is_some() {
+        return Err(tr!("{0} already exists.", path));
+    }
+    ensure_no_case_clash(sources, path)
+}
+
+pub fn ensure_no_case_clash(sources: &Sources, path: &str) -> Edit {
+    match sources.files().find_map(|file| case_clash(path, file.path())) {
+        Some((_, taken)) => Err(tr!("{0} already exists. Windows and macOS ignore the difference in case.", taken)),
         None => Ok(()),
     }
 }

@@ -285,7 +285,7 @@ impl App {
 fn install_samples(data_folder: &Path) -> Edit<PathBuf> {
     let folder = data_folder.join("samples");
     samples::install(&folder)
-        .and_then(|()| folder.canonicalize())
+        .and_then(|()| dunce::canonicalize(&folder))
         .map_err(|error| tr!("Can't write {0}: {1}", folder.display(), error))
 }
 

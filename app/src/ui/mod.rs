@@ -35,4 +35,4 @@ pub use app::{App, Location};
 pub use editor::Editor;
 pub(crate) use game_window::PlayedGame;
 pub(crate) use handlers::file::start_project;
-pub(crate) use window::{open_editor, open_game, show_in_open_window};
+pub(crate) use window::{open_editor, open_game, show_error, show_in_open_window};

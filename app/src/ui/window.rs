@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-use eframe::{AppCreator, NativeOptions};
+use eframe::{AppCreator, EventLoopBuilderHook, NativeOptions};
 use egui::ViewportBuilder;
 
 use super::app::{App, Location};
@@ -42,7 +42,23 @@ pub fn open_editor(location: Option<Location>) -> Result<(), String> {
         .with_app_id(APP_ID);
     let create: AppCreator =
         Box::new(|creation| Ok(Box::new(App::new(&creation.egui_ctx, creation.storage, &data_folder, location)?)));
-    open("Regraft", NativeOptions { viewport, ..Default::default() }, create)
+    open("Regraft", NativeOptions { viewport, event_loop_builder: without_system_menu(), ..Default::default() }, create)
+}
+
+/// The Quit of macOS's own menu ends the program at once. Without that menu, Cmd+Q reaches our own command, which asks
+/// about unsaved work.
+fn without_system_menu() -> Option<EventLoopBuilderHook> {
+    #[cfg(target_os = "macos")]
+    return Some(Box::new(|builder| {
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(builder, false);
+    }));
+    #[cfg(not(target_os = "macos"))]
+    None
+}
+
+/// For a program that has neither a window nor a terminal.
+pub fn show_error(text: &str) {
+    rfd::MessageDialog::new().set_title("Regraft").set_level(rfd::MessageLevel::Error).set_description(text).show();
 }
 
 /// Plays `game` until its window is closed.

@@ -7,7 +7,8 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("problem_text", &[]),
     ("language", &["problem_text"]),
     ("samples", &[]),
-    ("model", &[]),
+    ("console", &[]),
+    ("model", &["console"]),
     ("ui::look", &["model"]),
     ("ui::widgets", &["model", "ui::look"]),
     ("ui::export", &["model", "ui::look"]),
@@ -28,7 +29,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("ui::window", &["ui::mailbox", "ui::app", "ui::game_window"]),
     // Only what `ui/mod.rs` exports.
     ("ui", &["ui::editor", "ui::handlers", "ui::app", "ui::game_window", "ui::window"]),
-    ("cli", &["model", "ui::export", "ui"]),
+    ("cli", &["console", "model", "ui::export", "ui"]),
 ];
 
 const FOR_VIEWS: &[&str] =

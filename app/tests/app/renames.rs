@@ -118,3 +118,44 @@ fn at_tick_zero_the_preview_runs_the_canvas_even_after_a_key_is_set() {
     it.must_see("Node: Slot Job");
     assert_eq!(it.editor().preview.agent().unwrap().did(), ["toil: running"]);
 }
+
+fn rename(it: &mut Designer, old: &str, new: &str) {
+    it.click_with(it.rect(old).center(), PointerButton::Secondary, Modifiers::NONE, 1);
+    it.click("Rename or move…");
+    it.answer(new);
+}
+
+#[test]
+fn a_file_or_a_folder_can_change_only_its_case() {
+    let mut it = with_knight();
+    let expect_trees = |it: &Designer, path: &str| {
+        let on_disk = regraft_formats::project_files(&it.path("")).unwrap();
+        assert!(on_disk.contains(&format!("{path}.tree.json")) && on_disk.len() == 4, "{on_disk:?}");
+        assert!(it.editor().workspace.saved().files().map(|file| file.path()).eq(&on_disk));
+        assert!(it.on_disk("knight.tree.json").nodes().any(|node| format!("{:?}", node.args).contains(path)));
+        assert!(it.editor().workspace.dirty().is_empty());
+    };
+    rename(&mut it, "work", "Work");
+    expect_trees(&it, "Work");
+    it.ctrl(Key::Z);
+    expect_trees(&it, "work");
+    rename(&mut it, "work", "jobs/work");
+    rename(&mut it, "jobs", "Jobs");
+    expect_trees(&it, "Jobs/work");
+    it.ctrl(Key::Z);
+    expect_trees(&it, "jobs/work");
+}
+
+#[test]
+fn a_name_that_windows_would_mistake_is_refused() {
+    let mut it = with_knight();
+    rename(&mut it, "work", "jobs/work");
+    it.command("New tree");
+    for (name, refusal) in
+        [("Jobs/axe", "jobs already exists"), ("Knight", "knight.tree.json already"), ("aux", "for a device")]
+    {
+        it.answer(name);
+        assert!(it.labels().iter().any(|label| label.contains(refusal)), "{name}");
+    }
+    assert_eq!(regraft_formats::project_files(&it.path("")).unwrap().len(), 4);
+}

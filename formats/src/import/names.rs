@@ -14,10 +14,7 @@ pub(super) fn file_name(name: &str) -> String {
     let is_allowed = |letter: char| !letter.is_control() && !"/\\<>:\"|?*".contains(letter);
     let safe: String = name.chars().map(|letter| if is_allowed(letter) { letter } else { '_' }).collect();
     let safe = crate::respelt(safe[..safe.floor_char_boundary(MAX_NAME_BYTES)].trim_matches(['.', ' ']));
-    let stem = safe.split('.').next().unwrap_or_default().to_uppercase();
-    let is_device = matches!(stem.trim_end_matches(|letter: char| letter.is_ascii_digit()), "COM" | "LPT")
-        || matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL");
-    if safe.is_empty() || is_device { format!("tree_{safe}") } else { safe }
+    if safe.is_empty() || crate::is_reserved(&safe) { format!("tree_{safe}") } else { safe }
 }
 
 /// Hands out names that differ, in more than letter case.

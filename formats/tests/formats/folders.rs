@@ -11,7 +11,7 @@ const EMPTY: &str = r#"{ "format": 1 }"#;
 #[test]
 fn a_project_is_its_folder_less_hidden_files_and_inner_projects() {
     let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().canonicalize().unwrap();
+    let root = dunce::canonicalize(&folder).unwrap();
     let others = ["notes.txt", ".git/a.tree.json", ".b.tree.json", "inner/regraft.json", "inner/c.tree.json"];
     for path in ["regraft.json", "战斗/sword.tree.json"].iter().chain(&others) {
         save(&root.join(path), EMPTY).unwrap();
@@ -111,4 +111,45 @@ fn huge_integers_in_unknown_fields_are_saved_digit_for_digit() {
     for kept in [r#""x-id": N"#, r#""x-id": -N"#, r#""of": N"#, r#""default": 1.2345678901234568e+29"#] {
         assert!(saved.contains(&kept.replace('N', huge)), "{kept} in {saved}");
     }
+}
+
+#[test]
+fn names_that_would_break_on_windows_are_warned_of() {
+    let paths = ["Combat/axe", "Guard", "aux", "combat/bow", "com1/a", "com10", "guard", "null", "old./a", "why?"];
+    let paths = paths.map(|name| format!("{name}.tree.json"));
+    let problems = regraft_formats::unportable(paths.iter().map(String::as_str));
+    let found: Vec<_> = problems.iter().map(|problem| problem.file.trim_end_matches(".tree.json")).collect();
+    assert_eq!(found, ["aux", "combat/bow", "com1/a", "guard", "old./a", "why?"]);
+    assert!(problems[1].message.starts_with("`combat` and `Combat` differ only in case"));
+}
+
+#[test]
+fn a_file_is_found_only_as_it_is_spelt() {
+    let folder = tempfile::tempdir().unwrap();
+    save(&folder.path().join("Combat/Axe.tree.json"), EMPTY).unwrap();
+    let is_found = |name| regraft_formats::SourceFile::read(folder.path(), &format!("{name}.tree.json")).is_some();
+    assert_eq!(["Combat/Axe", "Combat/axe", "combat/Axe"].map(is_found), [true, false, false]);
+}
+
+#[cfg(windows)]
+#[test]
+fn a_save_and_a_delete_wait_for_a_program_that_shares_nothing() {
+    use std::os::windows::fs::OpenOptionsExt;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.tree.json");
+    let hold_briefly = || {
+        let held = fs::File::options().read(true).share_mode(0).open(&path).unwrap();
+        assert!(fs::read(&path).is_err());
+        std::thread::spawn(move || {
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            drop(held);
+        });
+    };
+    save(&path, "old").unwrap();
+    hold_briefly();
+    save(&path, "new").unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+    hold_briefly();
+    regraft_formats::delete(&path).unwrap();
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }

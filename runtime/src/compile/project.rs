@@ -105,6 +105,7 @@ impl Project {
         }
         problems.extend(pairings::check(&self.library));
         problems.extend(disputed_names(self.sources()));
+        problems.extend(regraft_formats::unportable(self.sources().files().map(|file| file.path())));
 
         // A subtree's problem is found again in each tree that uses it.
         let mut seen = HashSet::new();

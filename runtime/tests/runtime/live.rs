@@ -65,6 +65,29 @@ fn saves_by_rename_are_taken_again_and_again() {
     }
 }
 
+#[cfg(windows)]
+#[test]
+fn a_save_is_taken_once_the_program_that_shares_nothing_lets_go() {
+    use std::os::windows::fs::OpenOptionsExt;
+    let mut watched = Watched::new();
+    let mut held = fs::File::options().write(true).truncate(true).share_mode(0).open(watched.path(MAIN)).unwrap();
+    std::io::Write::write_all(&mut held, main_file("new:R").1.as_bytes()).unwrap();
+    watched.wait_for(|report| report.held == [MAIN]);
+    watched.npc.expect(&["old:R -> Running"]);
+    drop(held);
+    watched.expect_applied(MAIN, "old! new:R -> Running");
+}
+
+#[test]
+fn a_rename_that_changes_only_case_leaves_no_old_tree() {
+    let mut watched = Watched::new();
+    fs::write(watched.path("job.tree.json"), part_file("job", "work:R").1).unwrap();
+    watched.wait_for(|report| report.applied == ["job.tree.json"]);
+    fs::rename(watched.path("job.tree.json"), watched.path("Job.tree.json")).unwrap();
+    watched.wait_for(|report| report.applied.contains(&"job.tree.json".to_owned()));
+    assert_eq!(watched.npc.runtime.problems().iter().filter(|found| found.message.contains("case")).count(), 0);
+}
+
 #[test]
 fn a_save_in_place_is_taken_once_it_is_complete() {
     let mut watched = Watched::new();

@@ -157,7 +157,9 @@ fn ask_to_save(editor: &mut Editor, paths: Vec<String>, then: impl FnOnce(&mut E
 pub fn move_files(editor: &mut Editor, moves: &[FileMove]) -> Edit {
     let kinds = editor.workspace.kinds().clone();
     editor.workspace.edit_files(&tr!("Rename or move"), |sources| {
-        moves.iter().try_for_each(|FileMove { from, to }| references::move_file(sources, &kinds, from, to))
+        moves.iter().try_for_each(|FileMove { from, to }| references::move_file(sources, &kinds, from, to))?;
+        // Only now, since a folder whose case changes has both spellings until its last file has moved.
+        moves.iter().try_for_each(|FileMove { to, .. }| crate::model::ensure_no_case_clash(sources, to))
     })?;
     for FileMove { from, to } in moves {
         editor.tabs.follow_move(from, to);
