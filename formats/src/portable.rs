@@ -93,7 +93,10 @@ pub fn respell_on_disk(root: &Path, path: &str) -> io::Result<()> {
     let mut folder = root.to_owned();
     for name in path.split('/') {
         if let Some(old) = other_spelling(&folder, name) {
-            patiently(PATIENCE_TO_WRITE, || fs::rename(folder.join(&old), folder.join(name)))?;
+            // Some disks take a rename that changes only case for one that changes nothing.
+            let aside = folder.join(format!("renaming {name}"));
+            patiently(PATIENCE_TO_WRITE, || fs::rename(folder.join(&old), &aside))?;
+            patiently(PATIENCE_TO_WRITE, || fs::rename(&aside, folder.join(name)))?;
         }
         folder.push(name);
     }

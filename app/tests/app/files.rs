@@ -170,7 +170,7 @@ impl egui::DroppedFile for Dropped {
 #[test]
 fn projects_are_created_opened_dropped_and_remembered() {
     let mut it = Designer::with_guard();
-    let (first, second) = (it.path(""), it.folder.path().canonicalize().unwrap().join("second"));
+    let (first, second) = (it.path(""), dunce::canonicalize(it.folder.path()).unwrap().join("second"));
     it.command("New project");
     it.answer(second.to_str().unwrap());
     assert_eq!(it.editor().workspace.root(), second);

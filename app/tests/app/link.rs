@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::TcpStream;
+#[cfg(unix)]
 use std::process::{Command, Stdio};
 
 use regraft::live::protocol::{MAX_MESSAGE, ToEditor, ToGame};

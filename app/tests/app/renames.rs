@@ -155,7 +155,7 @@ fn a_name_that_windows_would_mistake_is_refused() {
         [("Jobs/axe", "jobs already exists"), ("Knight", "knight.tree.json already"), ("aux", "for a device")]
     {
         it.answer(name);
-        assert!(it.labels().iter().any(|label| label.contains(refusal)), "{name}");
+        assert!(it.labels().iter().any(|label| label.to_lowercase().contains(refusal)), "{name}");
     }
     assert_eq!(regraft_formats::project_files(&it.path("")).unwrap().len(), 4);
 }

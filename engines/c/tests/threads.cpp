@@ -2,38 +2,17 @@
 #include <atomic>
 #include <iostream>
 #include <regraft.hpp>
-
-#ifdef _WIN32
-#include <windows.h>
-#else
 #include <thread>
-#endif
 
 using regraft::Call;
 using regraft::Status;
 
 #define EXPECT(test) ((test) ? void() : (std::cerr << "line " << __LINE__ << ": " #test "\n", std::exit(1)))
 
-// Runs `work(0)` and `work(1)` at once. Some MinGW builds have no std::thread.
 static void on_two_threads(std::function<void(size_t)> work) {
-#ifdef _WIN32
-    auto start = [](void* given) -> DWORD { return (*static_cast<decltype(work)*>(given))(1), 0; };
-    HANDLE other = CreateThread(nullptr, 0, start, &work, 0, nullptr);
-    work(0);
-    WaitForSingleObject(other, INFINITE);
-#else
     std::thread other(work, 1);
     work(0);
     other.join();
-#endif
-}
-
-static void let_the_other_thread_run() {
-#ifdef _WIN32
-    SwitchToThread();
-#else
-    std::this_thread::yield();
-#endif
 }
 
 struct Npc {
@@ -85,7 +64,7 @@ static void two_callbacks_read_and_write_each_others_agents() {
     Npc npcs[2];
     std::atomic<int> arrived{0};
     auto meet = [&](int count) {
-        for (++arrived; arrived < count;) let_the_other_thread_run();
+        for (++arrived; arrived < count;) std::this_thread::yield();
     };
     int seen[2] = {};
     for (int own = 0; own < 2; ++own) {

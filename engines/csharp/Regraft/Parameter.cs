@@ -17,6 +17,8 @@ namespace Regraft
         /// <summary>From <see cref="Node.Anchor"/>, if it is plain.</summary>
         private readonly int offset;
         private readonly IntPtr nativeName;
+        /// <summary>The next run is likely to be given the same, and needs no new string then.</summary>
+        private string? lastText;
 
         /// <summary>It changes <paramref name="spare"/>.</summary>
         public Parameter(FieldInfo field, ParameterAttribute about, Node spare)
@@ -62,7 +64,10 @@ namespace Regraft
             }
             else if (!Type.IsObjectSame(Field.GetValue(node), argument))
             {
-                Field.SetValue(node, Type.ReadObject(argument));
+                var known = lastText;
+                var value = known != null && Type.IsObjectSame(known, argument) ? known : Type.ReadObject(argument);
+                lastText = value as string;
+                Field.SetValue(node, value);
             }
         }
 

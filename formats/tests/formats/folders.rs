@@ -37,6 +37,10 @@ fn a_reader_never_sees_half_a_save() {
         scope.spawn(|| {
             while !is_done.load(Ordering::Relaxed) {
                 assert!(versions.contains(&fs::read_to_string(&path).unwrap()), "a save was seen half done");
+                if cfg!(windows) {
+                    // Not every disk there replaces a file that is open.
+                    std::thread::sleep(std::time::Duration::from_millis(5));
+                }
             }
         });
         let saved = versions.iter().cycle().take(30).try_for_each(|version| save(&path, version));

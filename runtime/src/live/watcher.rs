@@ -116,6 +116,13 @@ impl Folder {
         paths.extend(self.known.files().map(|file| file.path().to_owned()));
         let mut changes = self.read(paths, false);
         loop {
+            // A batch may have begun while those were being read.
+            if !changes.is_empty() && self.is_in_batch() {
+                self.wait_for_batch(events);
+                let later = self.read(self.all_paths(), true);
+                changes.retain(|change| later.iter().all(|other| other.path() != change.path()));
+                changes.extend(later);
+            }
             if !changes.is_empty() {
                 on_change(changes);
             }
@@ -125,7 +132,11 @@ impl Folder {
                 return;
             }
             let seen: Vec<_> = first.into_iter().chain(events.try_iter()).collect();
-            let is_whole = self.wait_for_batch(&seen, events);
+            let marker = self.root.join(BATCH_MARKER);
+            let is_whole = seen.iter().flatten().any(|event| event.paths.contains(&marker));
+            if is_whole {
+                self.wait_for_batch(events);
+            }
             // A folder that a batch has made may have got its files before it got its watch.
             let touched = if is_whole { self.all_paths() } else { self.touched_by(seen.into_iter()) };
             changes = self.read(touched, is_whole);
@@ -136,9 +147,7 @@ impl Folder {
     }
 
     fn take_survey(&mut self) -> Vec<FileChange> {
-        let batch_age = self.root.join(BATCH_MARKER).metadata().and_then(|marker| marker.modified());
-        let is_in_batch = batch_age.is_ok_and(|began| began.elapsed().is_ok_and(|age| age < LONGEST_BATCH));
-        let Some(root) = self.as_given.canonicalize().ok().filter(|_| !is_in_batch) else {
+        let Some(root) = self.as_given.canonicalize().ok().filter(|_| !self.is_in_batch()) else {
             self.survey.put_off();
             return Vec::new();
         };
@@ -156,15 +165,15 @@ impl Folder {
         changes
     }
 
-    /// If an editor has begun a [`SaveBatch`](regraft_formats::SaveBatch) among the events `seen`, waits for its end.
-    fn wait_for_batch(&self, seen: &[Notice], events: &Receiver<Notice>) -> bool {
-        let marker = self.root.join(BATCH_MARKER);
-        if !seen.iter().flatten().any(|event| event.paths.contains(&marker)) {
-            return false;
-        }
+    /// Whether an editor is in the middle of a [`SaveBatch`](regraft_formats::SaveBatch).
+    fn is_in_batch(&self) -> bool {
+        let began = self.root.join(BATCH_MARKER).metadata().and_then(|marker| marker.modified());
+        began.is_ok_and(|began| began.elapsed().is_ok_and(|age| age < LONGEST_BATCH))
+    }
+
+    fn wait_for_batch(&self, events: &Receiver<Notice>) {
         let deadline = Instant::now() + LONGEST_BATCH;
-        while marker.exists() && events.recv_deadline(deadline).is_ok() {}
-        true
+        while self.root.join(BATCH_MARKER).exists() && events.recv_deadline(deadline).is_ok() {}
     }
 
     fn all_paths(&self) -> BTreeSet<String> {
