@@ -53,6 +53,8 @@ pub enum Sign {
     Succeeds(NodeAddress),
     /// The node has failed in this tick.
     Fails(NodeAddress),
+    /// The node has been aborted in this tick.
+    Aborted(NodeAddress),
     /// This condition on the NPC's actor, group and world keys is true at the end of the tick.
     When(String),
     /// This event has reached the NPC in this tick.
@@ -117,7 +119,7 @@ impl Sign {
     /// The node that it is about, if any.
     pub fn node(&self) -> Option<&NodeAddress> {
         match self {
-            Self::Runs(node) | Self::Succeeds(node) | Self::Fails(node) => Some(node),
+            Self::Runs(node) | Self::Succeeds(node) | Self::Fails(node) | Self::Aborted(node) => Some(node),
             Self::When(_) | Self::Event(_) | Self::Sees(_) => None,
         }
     }
@@ -125,7 +127,7 @@ impl Sign {
     /// As [`Self::node`], to change it.
     pub fn node_mut(&mut self) -> Option<&mut NodeAddress> {
         match self {
-            Self::Runs(node) | Self::Succeeds(node) | Self::Fails(node) => Some(node),
+            Self::Runs(node) | Self::Succeeds(node) | Self::Fails(node) | Self::Aborted(node) => Some(node),
             Self::When(_) | Self::Event(_) | Self::Sees(_) => None,
         }
     }

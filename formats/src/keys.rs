@@ -19,6 +19,9 @@ pub struct KeyDecl {
     /// Its first value. Without one: false, zero, empty, unset, or an enum's first value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub default: Option<Json>,
+    /// For a number: the lowest and the highest that the game gives it. Only exploring goes by this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<[f64; 2]>,
     /// What the key is for.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub help: String,
@@ -29,6 +32,6 @@ pub struct KeyDecl {
 
 impl From<Type> for KeyDecl {
     fn from(ty: Type) -> Self {
-        Self { ty, default: None, help: String::new(), unknown: UnknownFields::new() }
+        Self { ty, default: None, range: None, help: String::new(), unknown: UnknownFields::new() }
     }
 }

@@ -54,9 +54,10 @@ pub use portable::{case_clash, has_forbidden_letter, is_reserved, is_spelt_other
 pub use project::{Archetype, ProjectDoc};
 pub use regraft_terms::*;
 pub use renamed::{OldNames, RenamedInProject, RenamedInTree, old_names, record_rename};
-pub use scenario::{Expectation, FiredEvent, Force, ScenarioDoc, ScenarioEvent, Stub, Swap};
+pub use scenario::{Expectation, FiredEvent, Force, NodeStub, ScenarioDoc, ScenarioEvent, Stub, Swap};
 pub use scene::{Noise, Property, Scene, Thing, ThingChange, ThingKind};
 pub use sources::{Document, SourceFile, Sources};
+pub use text::read_text;
 pub use traits::{ChildOrder, GateTest, Mounting, Traits};
 pub use tree::{Arg, EditorSection, Loose, Node, Note, Tags, TreeDoc};
 pub use write::to_text;

@@ -94,10 +94,12 @@ impl ScenarioDoc {
 
     /// The tree and the id of each node that it names.
     pub fn nodes_mut(&mut self) -> impl Iterator<Item = (&mut String, &str)> {
-        let forced = self.events.iter_mut().filter_map(|event| event.force.as_mut());
+        let in_events = self.events.iter_mut().flat_map(|ScenarioEvent { force, stub, .. }| {
+            let forced = force.as_mut().map(|force| (&mut force.tree, force.node.as_str()));
+            forced.into_iter().chain(stub.as_mut().map(|stub| (&mut stub.tree, stub.node.as_str())))
+        });
         let watched = self.intents.iter_mut().flat_map(Intent::signs_mut).filter_map(|sign| sign.node_mut());
-        let forced = forced.map(|force| (&mut force.tree, force.node.as_str()));
-        forced.chain(watched.map(|node| (&mut node.tree, node.node.as_str())))
+        in_events.chain(watched.map(|node| (&mut node.tree, node.node.as_str())))
     }
 }
 
@@ -170,12 +172,44 @@ pub struct ScenarioEvent {
     /// A result to force on a node from now on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub force: Option<Force>,
+    /// How one node behaves from now on, unlike the others of its kind.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stub: Option<NodeStub>,
     /// Things of the scene that move or change, by name.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub change: IndexMap<String, ThingChange>,
     /// A noise in the scene, for every NPC that can hear it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub noise: Option<Noise>,
+}
+
+/// A stub for a single node. What it leaves out stays as an earlier one, or else the stub of the node's kind, has it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a stub for one node, which is an object with \"tree\" and \"node\"")]
+pub struct NodeStub {
+    /// The node's tree.
+    pub tree: String,
+    /// The node's id.
+    pub node: String,
+    /// The results of its next calls, each given once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub next: Vec<Status>,
+    /// How the action finishes, or what the condition answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<Outcome>,
+    /// How long the action runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
+    /// What it writes to its output parameters when it succeeds.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub writes: IndexMap<String, Json>,
+    /// For a composite or a decorator: the child that it runs, counted from 0. After that it gives its `next` result.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "crate::read::whole")]
+    pub child: Option<u32>,
+    /// For a built-in node: its next rolls of the dice, each from 0 up to 1. A low one wins a chance.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rolls: Vec<f64>,
 }
 
 /// A result that is forced on a node.

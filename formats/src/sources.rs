@@ -134,6 +134,12 @@ impl SourceFile {
         self.text.as_deref()
     }
 
+    /// Its text, or if it has only been in memory, what saving it would write.
+    #[doc(hidden)]
+    pub fn to_text(&self) -> String {
+        self.text().map(str::to_owned).or_else(|| self.document().ok().map(crate::to_text)).unwrap_or_default()
+    }
+
     /// Its document, or why it can't be parsed.
     #[doc(hidden)]
     pub fn document(&self) -> Result<&Document, &Problem> {
@@ -249,6 +255,13 @@ impl Sources {
     #[doc(hidden)]
     pub fn tree_names(&self) -> impl Iterator<Item = &str> {
         self.files.keys().filter_map(|path| crate::tree_name(path))
+    }
+
+    /// The texts of the files that a game runs: all but the scenarios.
+    #[doc(hidden)]
+    pub fn texts(&self) -> BTreeMap<String, String> {
+        let files = self.files().filter(|file| FileKind::of(file.path()) != Some(FileKind::Scenario));
+        files.map(|file| (file.path().to_owned(), file.to_text())).collect()
     }
 }
 

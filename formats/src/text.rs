@@ -10,6 +10,14 @@ pub(crate) fn unreadable(file: &str, error: &io::Error) -> Problem {
     Problem::error(file, format!("the file can't be read: {error}"))
 }
 
+/// The text of the file at `path`, read as a project's own files are. A problem calls it `name`.
+///
+/// # Errors
+/// If it can't be read, or isn't text.
+pub fn read_text(path: &std::path::Path, name: &str) -> Result<String, Box<Problem>> {
+    decode(name, &crate::disk::read_bytes(path).map_err(|error| unreadable(name, &error))?)
+}
+
 pub(crate) fn half_written(file: &str, message: &str) -> Problem {
     Problem::error(file, message).with_fix("it may be half-written: save it again")
 }

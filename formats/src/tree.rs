@@ -116,6 +116,9 @@ pub struct Node {
     /// What an import couldn't carry over exactly. The checker repeats each, until the designer dismisses it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// The sorts of finding that exploring no longer reports for this node, such as `never_runs`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dismissed: Vec<String>,
     /// Whether the branch is left out when the tree runs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub disabled: bool,

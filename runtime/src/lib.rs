@@ -76,7 +76,7 @@ pub use base::{
 pub use exec::{Arguments, Call, Next};
 pub use program::ANY_DECLARED;
 pub use regraft_terms::{Problem, Status, Type};
-pub use state::{Agent, Restored, SavedGroups, Snapshot, State, WorldMark};
+pub use state::{Agent, Recording, Restored, SavedGroups, Snapshot, State, WorldMark};
 // Hidden items are for Regraft's own tools, and may change in any release.
 #[doc(hidden)]
 pub use base::log_fault;
@@ -92,6 +92,19 @@ pub use {
 #[doc(hidden)]
 pub mod debug {
     pub use crate::base::{AgentTick, Breakpoint, Moment, is_step};
+}
+
+/// What the tools need that replay and explore trees.
+#[doc(hidden)]
+pub mod tapping {
+    pub use crate::bind::{Source, Survey, Usage, Use, Variable};
+    pub use crate::exec::{Countdown, Outline, Purpose, Reading, Tap, outline, recorded_call, value_hash};
+    pub use crate::state::{FunctionAnswer, RecordedCall, Reply, Start, Step};
+
+    /// The hash by which a [`Reading`] knows an event.
+    pub fn event_hash(name: &str) -> u64 {
+        crate::base::hash(name)
+    }
 }
 
 /// Parsed files, for an engine that loads assets on threads of its own, and the parts of a node's description.

@@ -2,13 +2,17 @@
 //!
 //! It is a part of the `regraft` program, and promises no stable API.
 
+mod absent_game;
 mod actions;
 mod coverage;
 pub mod debug;
 mod expect;
+pub mod explore;
 mod history;
 mod intent;
+mod node_stubs;
 mod record;
+mod replay;
 mod simulation;
 mod size;
 mod stage;
@@ -22,6 +26,7 @@ pub use history::{HISTORY_BYTES, History};
 pub use intent::{Breach, Shortfall, intent_problems};
 pub use record::{Tick, slot_summary};
 use regraft::debug::AgentTick;
+pub use replay::{Deed, Difference, Keep, RecordingFile, Replay, replay};
 pub use simulation::{Simulation, Simulator};
 pub use stage::{Actor, Health, Pose, Sight, Stage};
 pub use stand_in::StandIn;

@@ -6,6 +6,7 @@ use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
 use crate::actions::{NpcContext, Sandbox};
+use crate::stubs;
 
 /// How a game's composite or decorator acts in the sandbox: a value of a stub's `like` field.
 ///
@@ -86,6 +87,9 @@ impl StandInNode {
 
 impl Control<Sandbox> for StandInNode {
     fn next(&mut self, turn: &mut NpcContext, call: &mut Call) -> Next {
+        if let Some(child) = turn.node_stubs.child(call) {
+            return follow_own_stub(turn, call, child);
+        }
         let word = turn.scenario.stubs.get(call.kind()).and_then(|stub| stub.like.as_deref());
         let stand_in = word.and_then(StandIn::from_word).unwrap_or_default();
         if stand_in == StandIn::RandomSelector && call.is_first() {
@@ -112,4 +116,17 @@ impl Control<Sandbox> for StandInNode {
             StandIn::RepeatUntilFailure | StandIn::RepeatUntilSuccess | StandIn::RepeatForever => Next::Wait,
         }
     }
+}
+
+/// Runs `child`, and then gives the node's next result. With none left, it starts again in the next tick.
+fn follow_own_stub(turn: &mut NpcContext, call: &mut Call, child: u32) -> Next {
+    if call.finished_child().is_none() {
+        return Next::Child(child);
+    }
+    let status = turn.node_stubs.take_result(call).unwrap_or(Status::Running);
+    if status == Status::Success {
+        let stub = stubs::stub(turn, call);
+        stubs::make_writes(turn, call, &stub);
+    }
+    status.into()
 }

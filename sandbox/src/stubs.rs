@@ -1,5 +1,6 @@
 //! Stubs for any game's nodes, so that every valid tree can be previewed.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use regraft::{ANY_DECLARED, Action, Call, Nodes, Status, Value};
@@ -28,12 +29,15 @@ pub(crate) struct LateWrite {
 pub(crate) fn register(nodes: &mut Nodes<Sandbox>) {
     nodes.stateful_action::<StubAction>(ANY_DECLARED);
     nodes.condition(ANY_DECLARED, |turn, call| {
-        stub(turn, call).is_none_or(|stub| next_result(turn, call, stub) == Status::Success)
+        let own = turn.node_stubs.take_result(call);
+        own.unwrap_or_else(|| {
+            let stub = stub(turn, call);
+            next_result(turn, call, &stub)
+        }) == Status::Success
     });
     nodes.service(ANY_DECLARED, |turn, call| {
-        if let Some(stub) = stub(turn, call) {
-            make_writes(turn, call, stub);
-        }
+        let stub = stub(turn, call);
+        make_writes(turn, call, &stub);
     });
     // Each function's declaration gives its real type.
     nodes.function_of_type(ANY_DECLARED, Type::Bool, |turn, arguments| {
@@ -43,8 +47,9 @@ pub(crate) fn register(nodes: &mut Nodes<Sandbox>) {
     nodes.composite::<StandInNode>(ANY_DECLARED);
 }
 
-fn stub<'a>(turn: &NpcContext<'a>, call: &Call) -> Option<&'a Stub> {
-    turn.scenario.stubs.get(call.kind())
+pub(crate) fn stub<'a>(turn: &mut NpcContext<'a>, call: &Call) -> Cow<'a, Stub> {
+    let of_kind = turn.scenario.stubs.get(call.kind());
+    turn.node_stubs.over(of_kind, call).map(Cow::Owned).or(of_kind.map(Cow::Borrowed)).unwrap_or_default()
 }
 
 fn next_result(turn: &mut NpcContext, call: &mut Call, stub: &Stub) -> Status {
@@ -64,7 +69,7 @@ fn scripted_result(turn: &mut NpcContext, call: &Call, stub: &Stub) -> Status {
     status
 }
 
-fn make_writes(turn: &mut NpcContext, call: &mut Call, stub: &Stub) {
+pub(crate) fn make_writes(turn: &mut NpcContext, call: &mut Call, stub: &Stub) {
     // Two parameters may stand for one key, and the order in the file mustn't decide which wins.
     for (name, json) in stub.writes.iter().collect::<std::collections::BTreeMap<_, _>>() {
         let Some(current) = call.value(name) else {
@@ -89,17 +94,17 @@ struct StubAction {
 
 impl Action<Sandbox> for StubAction {
     fn tick(&mut self, turn: &mut NpcContext, call: &mut Call) -> Status {
-        let default = Stub::default();
-        let stub = stub(turn, call).unwrap_or(&default);
+        let stub = &*stub(turn, call);
         self.calls += 1;
         // Slightly more, so that three calls of 0.1 count as 0.3.
         let elapsed = self.calls as f64 * turn.scenario.dt * (1.0 + 1e-9);
         let unsafe_window = stub.unsafe_from..stub.safe_after;
         call.set_safe(!unsafe_window.contains(&elapsed));
-        if stub.script.is_empty() && elapsed < stub.seconds.unwrap_or(DEFAULT_SECONDS) {
+        let own = turn.node_stubs.take_result(call);
+        if own.is_none() && stub.script.is_empty() && elapsed < stub.seconds.unwrap_or(DEFAULT_SECONDS) {
             return Status::Running;
         }
-        let status = next_result(turn, call, stub);
+        let status = own.unwrap_or_else(|| next_result(turn, call, stub));
         if status == Status::Success {
             make_writes(turn, call, stub);
         }

@@ -3,6 +3,7 @@
 mod check;
 mod diff;
 mod edit;
+mod explore;
 mod export;
 mod format;
 mod git_setup;
@@ -13,6 +14,7 @@ mod pack;
 mod patch;
 mod printable;
 mod project;
+mod replay;
 mod run;
 mod table;
 mod test;
@@ -61,7 +63,23 @@ enum Command {
         /// Seed the dice with this, as the run in which a test failed was
         #[arg(long)]
         seed: Option<u64>,
+        /// Write a recording of the scenario's NPC, such as recordings/ambush.recording.json
+        #[arg(long, value_name = "FILE")]
+        record: Option<PathBuf>,
     },
+    /// Replay recordings on the trees as they are now, and say where they would first decide differently
+    Replay {
+        /// A recording, or a folder of them
+        recording: PathBuf,
+        /// The project, for a recording that lies outside it
+        #[arg(long, value_name = "PATH")]
+        project: Option<PathBuf>,
+        /// Print each result as one line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Search trees for stuck NPCs, flip-flops, nodes that never run, and ways to break tests of intent
+    Explore(explore::Arguments),
     /// Check a project, and write it as one bundle for a game to ship with
     Pack {
         /// A project
@@ -184,7 +202,11 @@ pub fn main() -> ExitCode {
         Some(Command::GitSetup { path }) => git_setup::git_setup(&path),
         Some(Command::Schemas { path }) => format::schemas(&path),
         Some(Command::Check { path }) => check::check(&path),
-        Some(Command::Run { scenario, json, bundle, seed }) => run::run(&scenario, json, bundle.as_deref(), seed),
+        Some(Command::Run { scenario, json, bundle, seed, record }) => {
+            run::run(&scenario, json, bundle.as_deref(), seed, record.as_deref())
+        }
+        Some(Command::Replay { recording, project, json }) => replay::replay(&recording, project.as_deref(), json),
+        Some(Command::Explore(arguments)) => explore::explore(&arguments),
         Some(Command::Pack { path, out }) => pack::pack(&path, &out),
         Some(Command::Test { path, junit }) => test::test(&path, junit.as_deref()),
         Some(Command::Play { scenario, headless, json, wait_for_editor }) => {

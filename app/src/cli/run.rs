@@ -99,12 +99,30 @@ impl PlayedGame for Game {
     }
 }
 
-pub fn run(scenario: &Path, json: bool, bundle: Option<&Path>, seed: Option<u64>) -> Result<(), Failure> {
+pub fn run(
+    scenario: &Path,
+    json: bool,
+    bundle: Option<&Path>,
+    seed: Option<u64>,
+    record: Option<&Path>,
+) -> Result<(), Failure> {
     let mut game = Game::load(scenario, json, bundle, seed)?;
-    for _ in 0..game.simulation.scenario().ticks {
-        game.step()?;
+    if record.is_some() {
+        game.simulation.record();
     }
-    Ok(())
+    for _ in 0..game.simulation.scenario().ticks {
+        match game.step() {
+            // The recording is still wanted, although nobody reads the ticks.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && record.is_some() => {}
+            result => drop(result?),
+        }
+    }
+    let Some(path) = record else { return Ok(()) };
+    let recording = game
+        .simulation
+        .recording()
+        .ok_or_else(|| Failure::Call("the NPC was never ticked, so there is nothing to record".into()))?;
+    regraft_formats::save(path, &recording.to_json()).map_err(|error| Failure::writing(path, &error))
 }
 
 pub fn play(scenario: &Path, headless: bool, json: bool, waits_for_editor: bool) -> Result<(), Failure> {

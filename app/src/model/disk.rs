@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use regraft::FileChange;
-use regraft_formats::{Document, SaveBatch, SourceFile, is_spelt_otherwise, on_disk, respell_on_disk, to_text};
+use regraft_formats::{Document, SaveBatch, SourceFile, is_spelt_otherwise, on_disk, respell_on_disk};
 use serde::{Deserialize, Serialize};
 
 use super::references::with_slot_renames;
@@ -32,8 +32,9 @@ struct DirtyFile {
 impl DirtyFile {
     fn to_unsaved(&self) -> Unsaved {
         // An empty text differs from what is on disk, so an open conflict is still one after a restart.
-        let saved_text = if self.is_conflict { Some(String::new()) } else { self.saved.as_deref().map(text_of) };
-        Unsaved { text: self.edited.as_deref().map(text_of), saved_text }
+        let saved_text =
+            if self.is_conflict { Some(String::new()) } else { self.saved.as_deref().map(SourceFile::to_text) };
+        Unsaved { text: self.edited.as_deref().map(SourceFile::to_text), saved_text }
     }
 }
 
@@ -44,11 +45,6 @@ fn parse_as_unsaved(path: &str, text: &str) -> SourceFile {
         Ok(document) => SourceFile::unsaved(path, document.clone()),
         Err(_) => file,
     }
-}
-
-/// A file's text as it was read, or else as it would be saved.
-pub(super) fn text_of(file: &SourceFile) -> String {
-    file.text().map(str::to_owned).or_else(|| file.document().ok().map(to_text)).unwrap_or_default()
 }
 
 impl Workspace {
@@ -82,7 +78,7 @@ impl Workspace {
 
     fn write(&mut self, path: &str, version: Version) -> Edit {
         let file = on_disk(&self.root, path);
-        let text = version.as_deref().map(text_of);
+        let text = version.as_deref().map(SourceFile::to_text);
         let written = match &text {
             // An empty folder may be there already, in another case.
             Some(text) => respell_on_disk(&self.root, path.rsplit_once('/').unwrap_or_default().0)
@@ -134,7 +130,7 @@ impl Workspace {
         let Some(file) = self.saved.get(from).cloned() else { return Ok(()) };
         respell_on_disk(&self.root, to).map_err(|error| tr!("Can't write {0}: {1}", to, error))?;
         self.saved.remove(from);
-        self.saved.insert(SourceFile::parse(to, text_of(&file).as_bytes()));
+        self.saved.insert(SourceFile::parse(to, file.to_text().as_bytes()));
         Ok(())
     }
 
@@ -157,7 +153,7 @@ impl Workspace {
     /// Makes one change on disk, unless the file there isn't the one that it replaces.
     fn write_change(&mut self, change: &Change) -> Edit {
         let on_disk = SourceFile::read(&self.root, &change.path);
-        if on_disk.as_ref().map(text_of) != change.before.as_deref().map(text_of) {
+        if on_disk.as_ref().map(SourceFile::to_text) != change.before.as_deref().map(SourceFile::to_text) {
             return Err(tr!("{0} has just changed on disk. Try again.", change.path));
         }
         // The bytes of a file that isn't text aren't kept, so it could be neither moved nor brought back.
@@ -219,7 +215,7 @@ impl Workspace {
             let written = if keeps_mine {
                 std::fs::copy(on_disk(&self.root, path), self.root.join(&name)).map(|_bytes| ())
             } else {
-                regraft_formats::save(&self.root.join(&name), &text_of(loser))
+                regraft_formats::save(&self.root.join(&name), &loser.to_text())
             };
             written.map_err(|error| tr!("Can't write {0}: {1}", name, error))?;
             backup = Some(name);
@@ -273,7 +269,7 @@ impl Workspace {
             if is_same(before.as_ref(), after.as_ref()) {
                 continue;
             }
-            if before.as_deref().map(text_of) != unsaved.saved_text {
+            if before.as_deref().map(SourceFile::to_text) != unsaved.saved_text {
                 self.conflicts.insert(path.clone());
             }
             changes.push(Change { path, before, after });

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use regraft::debug::AgentTick;
-use regraft::live::protocol::{Following, ToGame};
+use regraft::live::protocol::{Following, RecordedTick, ToGame};
 use regraft_formats::{FiredEvent, Outcome, ScenarioEvent, Sources};
 
 /// Two minutes at 60 ticks a second.
@@ -32,7 +32,13 @@ pub struct Feed {
     pub upcoming: Vec<ScenarioEvent>,
     /// The results that have been forced, by tree and node id.
     pub forced: HashMap<(String, String), Outcome>,
+    /// What it takes to replay the tick that comes next.
+    pub next_recorded: Option<RecordedTick>,
     ticks: VecDeque<AgentTick>,
+    /// One for each of `ticks`.
+    recorded: VecDeque<Option<RecordedTick>>,
+    /// The number that the game gave to the newest tick.
+    games_number: u64,
     /// The sum of [`count_items`] over `ticks`.
     item_count: usize,
     /// The tick that is showing, or none for whichever is the newest.
@@ -57,7 +63,10 @@ impl Feed {
             requests: Vec::new(),
             upcoming: Vec::new(),
             forced: HashMap::new(),
+            next_recorded: None,
             ticks: VecDeque::new(),
+            recorded: VecDeque::new(),
+            games_number: 0,
             item_count: 0,
             shown_tick: None,
         }
@@ -65,6 +74,9 @@ impl Feed {
 
     /// Adds the newest tick, and forgets the oldest ones if there are too many.
     pub fn push(&mut self, mut tick: AgentTick) {
+        let has_gap = std::mem::replace(&mut self.games_number, tick.number).wrapping_add(1) != tick.number;
+        let recorded = self.next_recorded.take();
+        self.recorded.push_back(recorded.map(|one| RecordedTick { follows_on: one.follows_on && !has_gap, ..one }));
         // Numbered here, so that there are no gaps whatever was sent or stored.
         tick.number = self.newest() + 1;
         self.item_count += count_items(&tick);
@@ -72,6 +84,7 @@ impl Feed {
         self.upcoming.clear();
         while self.ticks.len() > MAX_TICKS || (self.item_count > MAX_ITEMS && self.ticks.len() > 1) {
             self.item_count -= self.ticks.pop_front().as_ref().map_or(0, count_items);
+            self.recorded.pop_front();
         }
     }
 
@@ -87,6 +100,11 @@ impl Feed {
 
     pub fn tick(&self, number: u64) -> Option<&AgentTick> {
         self.ticks.get(number.checked_sub(self.oldest())? as usize)
+    }
+
+    /// What it takes to replay the tick with this number.
+    pub fn recorded(&self, number: u64) -> Option<&RecordedTick> {
+        self.recorded.get(number.checked_sub(self.oldest())? as usize)?.as_ref()
     }
 
     pub fn oldest(&self) -> u64 {

@@ -186,6 +186,7 @@ impl Game {
                 }
                 feed.live = Some(now);
             }
+            ToEditor::Recorded(recorded) => live_feed?.next_recorded = Some(*recorded),
             ToEditor::Tick(tick) => {
                 let feed = live_feed?;
                 let is_trying = feed.live.as_ref().is_some_and(|live| live.is_trying);

@@ -8,7 +8,7 @@ use regraft::live::protocol::{Files, Listed, MAX_MESSAGE, SaveReport, ToGame};
 use regraft::live::{Announcement, Connection};
 use regraft_formats::Sources;
 
-use super::{Edit, texts};
+use super::Edit;
 
 /// A large project goes in several messages. The game holds back whatever needs a later one.
 const BATCH_BYTES: usize = MAX_MESSAGE / 4;
@@ -114,7 +114,7 @@ impl GameSession {
         let gone = self.sent_saves.files().filter(|file| saved.get(file.path()).is_none());
         let removed: Vec<_> = gone.map(|file| file.path().to_owned()).collect();
         self.sent_saves = saved.clone();
-        let mut batches = in_batches(texts(&changed));
+        let mut batches = in_batches(changed.texts());
         let last =
             (!removed.is_empty()).then(|| ToGame::SaveAndRemove { files: batches.pop().unwrap_or_default(), removed });
         // A batch that is too large doesn't stop the others.

@@ -6,6 +6,7 @@ pub mod calls;
 pub mod changes;
 pub mod clipboard;
 mod disk;
+pub mod exploration;
 pub mod feed;
 mod finder;
 pub mod game;
@@ -21,6 +22,7 @@ pub mod recording;
 pub mod refactor;
 pub mod references;
 mod renamer;
+pub mod replaying;
 pub mod scenario_edit;
 pub mod transitions;
 pub mod tree_edit;
@@ -28,10 +30,12 @@ mod tree_path;
 pub mod typed;
 mod workspace;
 
-use regraft::live::protocol::Files;
-use regraft_formats::{FileKind, Problem, SourceFile, Sources};
+use regraft_formats::{Problem, SourceFile};
 use regraft_sandbox::{Simulator, intent_problems};
 pub use workspace::{Edit, Workspace, edit_tree, ensure_no_case_clash, file_path};
+
+/// A thread's room to compile the deepest tree in a debug build.
+const STACK_BYTES: usize = 16 << 20;
 
 /// Asks for a new frame, from any thread.
 pub type Wake = std::sync::Arc<dyn Fn() + Send + Sync>;
@@ -45,10 +49,4 @@ pub fn scenario_problems(project: &mut Simulator, file: &SourceFile) -> Vec<Prob
         Ok(simulation) => [intent_problems(&simulation, file), simulation.warnings(file)].concat(),
         Err(problems) => problems.into_iter().filter(|problem| problem.file == file.path()).collect(),
     }
-}
-
-/// The texts of the files that a game runs: all but the scenarios.
-pub fn texts(sources: &Sources) -> Files {
-    let files = sources.files().filter(|file| FileKind::of(file.path()) != Some(FileKind::Scenario));
-    files.map(|file| (file.path().to_owned(), disk::text_of(file))).collect()
 }

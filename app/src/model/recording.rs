@@ -3,30 +3,16 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use regraft::debug::AgentTick;
-use regraft::live::protocol::Files;
-use regraft_formats::{FileKind, SourceFile};
-use serde::{Deserialize, Serialize};
+use regraft::Recording;
+use regraft_formats::FileKind;
+use regraft_sandbox::RecordingFile;
 
 use super::feed::Feed;
-use super::{Edit, file_path, texts};
+use super::{Edit, file_path};
+use crate::language::message_of;
 
-const FORMAT: u32 = 1;
 const FOLDER: &str = "recordings";
-const SUFFIX: &str = ".recording.json";
-
-#[derive(Serialize, Deserialize)]
-pub struct Recording {
-    format: u32,
-    files: Files,
-    ticks: Vec<AgentTick>,
-}
-
-/// Read first, since the rest of a newer format may not parse.
-#[derive(Deserialize)]
-struct Header {
-    format: u32,
-}
+const SUFFIX: &str = RecordingFile::SUFFIX;
 
 /// The names of a project's recordings.
 pub fn list(root: &Path) -> Vec<String> {
@@ -37,10 +23,27 @@ pub fn list(root: &Path) -> Vec<String> {
     names
 }
 
-/// A recording of the ticks of `feed` with these numbers.
-pub fn of(feed: &Feed, stretch: RangeInclusive<u64>) -> Recording {
-    let ticks = feed.ticks().filter(|tick| stretch.contains(&tick.number)).cloned().collect();
-    Recording { format: FORMAT, files: texts(&feed.sources), ticks }
+/// A recording of the ticks of `feed` with these numbers. A replay needs a snapshot, so it may start a little earlier.
+/// If the trees have changed on the way, it can only be viewed.
+pub fn of(feed: &Feed, stretch: RangeInclusive<u64>) -> RecordingFile {
+    let ticks_from =
+        |first| feed.ticks().filter(|tick| (first..=*stretch.end()).contains(&tick.number)).cloned().collect();
+    let mut steps = Vec::new();
+    for number in (feed.oldest()..=*stretch.end()).rev() {
+        let Some(recorded) = feed.recorded(number) else { break };
+        steps.push(recorded.step.clone());
+        if let Some(start) = recorded.start.clone().filter(|_| number <= *stretch.start()) {
+            steps.reverse();
+            let mut file = RecordingFile::from(Recording::new(feed.sources.texts(), start, steps));
+            file.ticks = ticks_from(number);
+            file.opens_at = Some(stretch.start() - number + 1);
+            return file;
+        }
+        if !recorded.follows_on {
+            break;
+        }
+    }
+    RecordingFile::for_viewing(&feed.sources, ticks_from(*stretch.start()))
 }
 
 /// A name that no recording has yet, after the feed's agent.
@@ -58,7 +61,7 @@ pub fn free_name(root: &Path, feed: &Feed) -> String {
 }
 
 /// Writes a recording, and gives the new file's path in the project.
-pub fn save(root: &Path, name: &str, recording: &Recording) -> Edit<String> {
+pub fn save(root: &Path, name: &str, recording: &RecordingFile) -> Edit<String> {
     // A recording's name follows the rules for a tree's, but has no folders.
     let checked = file_path(&name.replace(['/', '\\'], "_"), FileKind::Tree)?;
     let path = format!("{FOLDER}/{}{SUFFIX}", checked.trim_end_matches(FileKind::Tree.suffix()));
@@ -73,21 +76,8 @@ pub fn save(root: &Path, name: &str, recording: &Recording) -> Edit<String> {
     Ok(path)
 }
 
-pub fn open(root: &Path, name: &str) -> Edit<Feed> {
+pub fn read(root: &Path, name: &str) -> Edit<RecordingFile> {
     let path = format!("{FOLDER}/{name}{SUFFIX}");
-    let unreadable = |cause: &dyn std::fmt::Display| tr!("Can't read {0}: {1}", path, cause);
-    let bytes = std::fs::read(root.join(&path)).map_err(|error| unreadable(&error))?;
-    let Header { format } = serde_json::from_slice(&bytes).map_err(|error| unreadable(&error))?;
-    if format > FORMAT {
-        return Err(unreadable(&tr!("a newer Regraft recorded it")));
-    }
-    let Recording { files, ticks, .. } = serde_json::from_slice(&bytes).map_err(|error| unreadable(&error))?;
-    let sources = files.iter().map(|(path, text)| SourceFile::parse(path, text.as_bytes())).collect();
-    let mut feed = Feed::new(name.to_owned(), sources);
-    for tick in ticks {
-        feed.push(tick);
-    }
-    feed.is_recording = true;
-    feed.seek(0);
-    Ok(feed)
+    RecordingFile::read(&root.join(&path), &path)
+        .map_err(|problem| tr!("Can't read {0}: {1}", path, message_of(&problem)))
 }

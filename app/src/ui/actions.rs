@@ -16,6 +16,7 @@ use super::state::{KindPurpose, Pane, Prompt, ScenarioPart, TabId};
 use crate::model::kinds::Kinds;
 use crate::model::preview::Subject;
 use crate::model::references::Symbol;
+use crate::model::replaying::Side;
 use crate::model::{Edit, tree_edit};
 
 /// Something that a view wants done.
@@ -30,6 +31,8 @@ pub enum Action {
     File(FileAction),
     Preview(PreviewAction),
     Game(GameAction),
+    Explore(ExploreAction),
+    Replay(ReplayAction),
     Dialog(DialogAction),
     /// Passed on to the views.
     View(ViewRequest),
@@ -139,7 +142,25 @@ pub enum GameAction {
     RestartNpc,
     StartRecording,
     SaveRecording,
-    OpenRecording(String),
+}
+
+/// Each number is a finding's place in the report.
+pub enum ExploreAction {
+    Stop,
+    /// Shows its scenario at the tick where it goes wrong.
+    Open(usize),
+    /// Saves its scenario as a test.
+    Keep(usize),
+    SetDismissed(usize, bool),
+}
+
+pub enum ReplayAction {
+    /// Opens the recording of this name.
+    Open(String),
+    /// Shows one of the two runs, where they part.
+    Show(Side),
+    /// Plays the replay on from there, with stubs.
+    GoOn,
 }
 
 /// Turns what was typed into actions, or says why it won't do.
@@ -228,7 +249,7 @@ macro_rules! into_action {
 
 into_action! {
     Run(Command), Tree(TreeAction), File(FileAction), Preview(PreviewAction), Game(GameAction), Dialog(DialogAction),
-    View(ViewRequest), App(AppRequest)
+    Explore(ExploreAction), Replay(ReplayAction), View(ViewRequest), App(AppRequest)
 }
 
 /// The actions of one frame, in the order that they will be applied. A view can only add to it.

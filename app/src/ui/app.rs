@@ -327,6 +327,7 @@ impl eframe::App for App {
         let ctx = ui.ctx().clone();
         let now = ctx.input(|input| input.time);
         self.track_gesture(&ctx);
+        handlers::hunting::sync(&mut self.editor);
         self.advance_preview(&ctx);
         self.follow_edits(now);
         self.serve_requests(&ctx);

@@ -168,12 +168,15 @@ commands! {
     ClearBreakpoints: Preview 1 "Clear all breakpoints" ERASER [] needs Nothing;
     ForceSuccess: Preview 2 "Force to succeed" CHECK_CIRCLE [] needs Node;
     ForceFailure: Preview 2 "Force to fail" X_CIRCLE [] needs Node;
+    StubNode: Preview 2 "Give it a stub of its own" MASK_HAPPY [] needs Node;
     TestWithin: Preview 3 "Test that it starts in time" TIMER [] needs Node;
     TestNever: Preview 3 "Test that it never runs" PROHIBIT [] needs Node;
     TestInOrder: Preview 3 "Test that it comes next in an order" LIST_NUMBERS [] needs Node;
     TestAtMost: Preview 3 "Test how many run it at once" USERS [] needs Node;
     SaveAsTest: Preview 4 "Save as an exact test…" FLASK [] needs Run;
     RunTests: Preview 4 "Run all tests" CHECKS [PLAIN F6] needs Nothing;
+    ExploreTree: Preview 4 "Explore this tree" BINOCULARS [SHIFT F6] needs Tree;
+    ExploreProject: Preview 4 "Explore the project" BINOCULARS [] needs Nothing;
     LaunchGame: Preview 5 "Launch the game" ROCKET_LAUNCH [PLAIN F7] needs Nothing;
     RestartNpc: Preview 5 "Restart this NPC" ARROW_U_UP_LEFT [PLAIN F8] needs Run;
     RestartAll: Preview 5 "Restart all" USERS_THREE [SHIFT F8] needs Nothing;

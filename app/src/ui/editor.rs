@@ -10,9 +10,11 @@ use super::state::{
     Tabs, TestRun,
 };
 use crate::language::reworded;
+use crate::model::exploration::Exploration;
 use crate::model::game::Game;
 use crate::model::kinds::Kinds;
 use crate::model::preview::{Preview, Subject};
+use crate::model::replaying::Replaying;
 use crate::model::{Edit, Wake, Workspace, tree_edit};
 
 /// The topics of toasts that a later one makes untrue.
@@ -28,6 +30,9 @@ pub struct Editor {
     pub(super) ctx: egui::Context,
     pub(super) selected_part: Option<ScenarioPart>,
     pub(super) tests: Option<TestRun>,
+    pub exploration: Option<Exploration>,
+    /// The recording that the preview shows.
+    pub(super) replaying: Option<Replaying>,
     pub(super) shows_changes: bool,
     comparison: Option<Comparison>,
     pub(super) open_dialog: Option<OpenDialog>,
@@ -95,6 +100,8 @@ impl Editor {
             ctx: ctx.clone(),
             selected_part: None,
             tests: None,
+            exploration: None,
+            replaying: None,
             shows_changes: false,
             comparison: None,
             open_dialog: None,
@@ -111,6 +118,8 @@ impl Editor {
             game: &self.game,
             settings: &self.settings,
             tests: self.tests.as_ref(),
+            exploration: self.exploration.as_ref(),
+            replaying: self.replaying.as_ref(),
             shows_changes: self.shows_changes,
             comparison: self.comparison.as_ref(),
         }

@@ -6,7 +6,8 @@ mod saved_games;
 use std::path::{Path, PathBuf};
 
 use regraft::{Action, Agent, Call, Entity, Key, Nodes, Runtime, Status};
-use regraft_app::model::recording;
+use regraft_app::model::Workspace;
+use regraft_app::model::replaying::Replaying;
 use regraft_formats::Sources;
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +32,7 @@ fn the_project_checks_passes_its_test_and_is_written_back_whole() {
 
 #[test]
 fn the_recording_opens_with_every_tick_and_event() {
-    let feed = recording::open(&frozen("project"), "sentry").unwrap();
+    let feed = Replaying::open(&Workspace::open(&frozen("project")).unwrap(), "sentry").unwrap().feed();
     assert_eq!((feed.ticks().count(), feed.ticks().map(|tick| tick.events.len()).sum::<usize>()), (8, 166));
     assert!(feed.sources.tree("combat/弓").is_some());
 }

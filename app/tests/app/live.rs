@@ -136,11 +136,12 @@ fn the_same_npc_is_followed_after_a_restart_and_a_recording_opens_without_the_ga
     let first = it.editor().preview.agent().unwrap();
     assert_eq!((&first.events, &first.view), (&recorded.events, &recorded.view));
     it.must_see("Node: Idle, ");
+    it.must_see("Today's trees decide just as in minion");
     it.click("Play");
     it.wait_until("it played to the end", |it| !it.editor().preview.is_playing);
     assert!(it.editor().preview.tick_number() > 5);
 
-    std::fs::write(it.path("recordings/minion.recording.json"), r#"{ "format": 2 }"#).unwrap();
+    std::fs::write(it.path("recordings/minion.recording.json"), r#"{ "format": 3 }"#).unwrap();
     it.click("More for Game");
     it.click("Open the recording minion");
     it.must_see("a newer Regraft recorded it");

@@ -11,6 +11,7 @@ mod files;
 mod format_1;
 mod game_process;
 mod git;
+mod hunting;
 mod import;
 mod layers;
 mod link;

@@ -18,6 +18,7 @@ const SCANNED: &[&str] = &[
     "runtime/src/project",
     "runtime/src/state/world.rs",
     "sandbox/src/expect.rs",
+    "sandbox/src/replay",
     "sandbox/src/simulation",
     "terms/src",
 ];

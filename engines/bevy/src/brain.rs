@@ -140,6 +140,14 @@ impl Brain {
         }));
     }
 
+    /// See [`Agent::record`].
+    pub fn record(&mut self, seconds: f64) {
+        self.requests.push(Box::new(move |_, agent| {
+            agent.record(seconds);
+            Ok(())
+        }));
+    }
+
     /// Chooses how much it reports as [`BrainMessage`](crate::BrainMessage)s.
     pub fn listen(&mut self, level: Listen) {
         self.requests.push(Box::new(move |_, agent| {

@@ -422,6 +422,8 @@ public:
     bool is_paused() const { return detail::ask<int32_t>(regraft_is_paused, runtime, own) != 0; }
     std::string mounted(const char* slot) const { return detail::ask_text(regraft_mounted, runtime, own, slot); }
     std::string save() const { return detail::ask_text(regraft_save, runtime, own); }
+    void record(double seconds = 60) { check(regraft_record(runtime, own, seconds)); }
+    std::string recording() const { return detail::ask_text(regraft_recording, runtime, own); }
     RegraftAgent handle() const { return own; }
     explicit operator bool() const { return own.id != 0; }
 

@@ -74,15 +74,14 @@ impl Parameters {
     ) -> RegraftStatus {
         let Some(callback) = callback else { return REGRAFT_FAILURE };
         let mut storage = AnswerStorage::default();
-        let mut arguments = SmallVec::<[RegraftValue; 8]>::new();
-        let mut given = call.args();
-        for (name, is_output) in &self.names {
-            // They nearly always come in this order.
-            let value = given.next().filter(|(other, _)| ***other == **name).map(|(_, value)| value);
-            let value = value.or_else(|| call.value(name)).filter(|_| !(*is_output && call.is_unbound_output(name)));
-            arguments.push(value.map_or(RegraftValue::blank(0), |value| RegraftValue::of(&value, &mut storage)));
+        let mut arguments = SmallVec::<[RegraftValue; 4]>::new();
+        for (position, (name, is_output)) in self.names.iter().enumerate() {
+            let is_unbound = *is_output && call.is_unbound_output(name);
+            call.with_argument(position, name, |value| match value {
+                Some(value) if !is_unbound => arguments.push(RegraftValue::of(value, &mut storage)),
+                _ => arguments.push(RegraftValue::blank(0)),
+            });
         }
-        drop(given);
         let mut data = RegraftCallData {
             call: RegraftCall { id: 0 },
             agent: caller.agent,

@@ -33,6 +33,28 @@ pub extern "C" fn regraft_save(
     })
 }
 
+/// Keeps an agent's last `seconds` from now on, for regraft_recording. That takes 8 MB at most. With 0 it stops.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_record(runtime: RegraftRuntime, agent: RegraftAgent, seconds: f64) -> RegraftResult {
+    guarded(|| change(runtime, agent, move |_, agent| agent.record(seconds)))
+}
+
+/// Gives what an agent has kept, as the text of a `*.recording.json` file that the editor can replay.
+/// REGRAFT_NOT_FOUND if it hasn't been ticked since regraft_record.
+#[unsafe(no_mangle)]
+pub extern "C" fn regraft_recording(
+    runtime: RegraftRuntime,
+    agent: RegraftAgent,
+    text: Option<&mut MaybeUninit<*const c_char>>,
+) -> RegraftResult {
+    guarded_with_answer(text, || {
+        let recording = read_agent(runtime, agent, |runtime, agent| runtime.recording(agent))?;
+        let recording =
+            recording.ok_or_else(|| Failure::new(REGRAFT_NOT_FOUND, "nothing of this agent has been recorded"))?;
+        Ok(text_answer(&recording.to_json()))
+    })
+}
+
 /// Raises REGRAFT_EVENT_TASK_STARTED again for each task that an agent waits for. Call it after regraft_restore,
 /// unless the game has restored its own side of those tasks.
 #[unsafe(no_mangle)]

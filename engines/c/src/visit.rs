@@ -82,7 +82,7 @@ impl Level {
     #[inline]
     fn collect_events(&self, npc: &mut Npc) {
         // One that sleeps has none, and its agent's memory may be far from the cache.
-        if npc.sleep.is_none() {
+        if npc.sleep.is_none() && npc.agent.has_events() {
             for event in npc.agent.events() {
                 self.events().add(npc.handle, event);
             }

@@ -140,6 +140,17 @@ namespace Regraft
         /// <summary>Makes its cooldowns and use limits as new.</summary>
         public void ResetLimits() => Check(regraft_reset_limits(Runtime.Handle, Handle));
 
+        /// <summary>Keeps its last <paramref name="seconds"/> from now on, in 8 MB at most. With 0 it stops.</summary>
+        public void Record(double seconds = 60) => Check(regraft_record(Runtime.Handle, Handle, seconds));
+
+        /// <summary>What it has kept, as the text of a `*.recording.json` file that the editor can replay.</summary>
+        public string Recording()
+        {
+            byte* text;
+            Check(regraft_recording(Runtime.Handle, Handle, &text));
+            return Text(text);
+        }
+
         /// <summary>All of it as text, for <see cref="Runtime.Restore"/>. Call it between its ticks.</summary>
         public string Save()
         {

@@ -174,6 +174,19 @@ impl RegraftAgent {
     }
 
     #[func(gd_self)]
+    fn _record(this: Gd<Self>, seconds: f64) {
+        ask(&this, move |_, agent| {
+            agent.record(seconds);
+            Ok(())
+        });
+    }
+
+    #[func(gd_self)]
+    fn _recording(this: Gd<Self>) -> String {
+        parts(&this).and_then(|(level, npc)| report::checked(saving::recording(&level, &npc))).unwrap_or_default()
+    }
+
+    #[func(gd_self)]
     fn _save(this: Gd<Self>) -> String {
         parts(&this).and_then(|(level, npc)| report::checked(saving::save(&level, &[npc], false))).unwrap_or_default()
     }

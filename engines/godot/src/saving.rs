@@ -231,3 +231,12 @@ fn install(level: &Level, npc: &Npc, agent: Agent, brain: SavedBrain) {
         node.set("tree", &brain.tree.to_variant());
     }
 }
+
+/// What an NPC has kept of its run, as the text of a file.
+pub fn recording(level: &Level, npc: &Npc) -> Result<String, String> {
+    if level.is_busy() {
+        return Err("a recording can't be taken in the middle of a tick: use call_deferred".to_owned());
+    }
+    let recording = npc.agent().and_then(|agent| level.runtime.borrow().recording(agent.as_ref()?));
+    Ok(recording.map(|recording| recording.to_json()).unwrap_or_default())
+}

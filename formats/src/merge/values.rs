@@ -8,7 +8,7 @@ use crate::outline::is_same_value;
 use crate::{Conflict, Json};
 
 /// Fields whose lists are sets of names.
-const SETS: [&str; 7] = ["renamed", "tags", "uses", "enums", "warnings", "conflicts", "$comment"];
+const SETS: [&str; 8] = ["renamed", "tags", "uses", "enums", "warnings", "dismissed", "conflicts", "$comment"];
 /// A scenario's lists. Their entries have no names, so a changed entry counts as one removed and one added.
 const TRACKS: [&str; 2] = ["events", "intents"];
 /// Fields whose entries are arguments, each of which is one value however it is written.

@@ -83,7 +83,10 @@ fn assign_ids(node: &mut Arc<Node>, next: &mut u32) {
 fn document() -> impl Strategy<Value = TreeDoc> {
     let keys = || {
         let key = (ty(), prop::option::of(json()), text(), unknown());
-        vec((text(), key.prop_map(|(ty, default, help, unknown)| KeyDecl { ty, default, help, unknown })), 0..3)
+        vec(
+            (text(), key.prop_map(|(ty, default, help, unknown)| KeyDecl { ty, default, range: None, help, unknown })),
+            0..3,
+        )
     };
     let contract = [vec((text(), ty()), 0..3), vec((text(), ty()), 0..3)];
     let returns = prop::option::of(vec(prop::sample::select(vec![Outcome::Success, Outcome::Failure]), 0..2));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Context, Runtime, Swapper};
 use crate::base::{Blackboard, Error, Event, Listen, Message, Value, hash};
 use crate::program::ValueDecl;
-use crate::state::Agent;
+use crate::state::{Agent, Input};
 
 impl<C: Context> Runtime<C> {
     /// Asks for `tree` to be mounted in a slot, or with none, for the slot to be emptied. A slot that isn't running
@@ -15,6 +15,7 @@ impl<C: Context> Runtime<C> {
     /// If the agent has no such slot, or the tree's contract isn't met there. The old tree runs on.
     pub fn swap(&self, agent: &mut Agent, slot: &str, tree: Option<&str>) -> Result<(), Error> {
         self.catch_up(agent);
+        agent.core.record(|| Input::Swap(slot.into(), tree.map(Arc::from)));
         self.request_swap(agent, slot, tree)
     }
 
@@ -66,6 +67,10 @@ impl<C: Context> Runtime<C> {
         if values.iter().any(|(_, value)| value.has_nan()) {
             agent.core.fault(None, format!("the event `{event}` came with a NaN"));
         }
+        agent.core.record(|| {
+            let message = Message { values: values.clone(), ..Message::new(event).with(with) };
+            Input::Fire(Box::new(message))
+        });
         agent.core.fire(hash(event), values);
         for swap in declared.swaps.iter().filter(|swap| swap.with.is_none() || swap.with.as_deref() == with) {
             if agent.main.has_slot(&swap.slot) {
@@ -104,6 +109,7 @@ impl<C: Context> Runtime<C> {
     /// actor keys, tags and mounts, and unless you call [`Agent::reset_limits`] next, its cooldowns and use limits.
     pub fn restart(&self, agent: &mut Agent) {
         self.catch_up(agent);
+        agent.core.record(|| Input::Restart);
         let trial = agent.core.trial();
         agent.restart(trial.as_ref().unwrap_or(self.library()), &self.world.values);
     }
@@ -113,6 +119,7 @@ impl<C: Context> Runtime<C> {
     pub(super) fn take_mail(&self, agent: &mut Agent) {
         let Some(mailbox) = agent.core.extras.as_ref().and_then(|extras| extras.mailbox.as_ref()) else { return };
         for swap in self.swap_queue.take(mailbox) {
+            agent.core.record(|| Input::Swap(swap.slot.as_str().into(), swap.tree.as_deref().map(Arc::from)));
             // Such a request can only be rejected in the event stream.
             self.request_swap(agent, &swap.slot, swap.tree.as_deref()).ok();
         }

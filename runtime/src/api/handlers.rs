@@ -6,7 +6,7 @@ use regraft_terms::Role;
 
 use super::Context;
 use crate::base::Value;
-use crate::exec::{Arguments, Call, Host, Next};
+use crate::exec::{Arguments, Call, Host, Next, Tap};
 use crate::program::{ANY_DECLARED, GameKind, GameKindIndex, ProjectLayout, Registered};
 use crate::state::{ReadState, StateCell, StateText, StoredState};
 
@@ -87,7 +87,15 @@ impl<C: Context> Handlers<C> {
 
     #[inline]
     pub fn host<'r, 'a, const TRACED: bool>(&'r self, game: &'r mut C::Of<'a>) -> GameHost<'r, 'a, C, TRACED> {
-        GameHost { handlers: &self.by_kind, game }
+        GameHost { handlers: &self.by_kind, game, tap: None }
+    }
+
+    pub fn tapped_host<'r, 'a>(
+        &'r self,
+        game: &'r mut C::Of<'a>,
+        tap: Option<&'r mut dyn Tap>,
+    ) -> GameHost<'r, 'a, C, true> {
+        GameHost { handlers: &self.by_kind, game, tap }
     }
 }
 
@@ -104,6 +112,8 @@ impl<C: Context> Handler<C> {
 pub(super) struct GameHost<'r, 'a, C: Context, const TRACED: bool> {
     handlers: &'r [Handler<C>],
     game: &'r mut C::Of<'a>,
+    /// Only a traced tick has one.
+    tap: Option<&'r mut dyn Tap>,
 }
 
 // An agent from another runtime may have a kind that this one lacks. Its node fails.
@@ -112,22 +122,38 @@ impl<C: Context, const TRACED: bool> Host for GameHost<'_, '_, C, TRACED> {
 
     #[inline]
     fn call(&mut self, kind: GameKindIndex, call: &mut Call, cell: &mut StateCell) -> Next {
-        self.handlers.get(kind as usize).map_or(Next::Failure, |handler| (handler.call)(self.game, call, cell))
+        let Some(handler) = self.handlers.get(kind as usize) else { return Next::Failure };
+        match &mut self.tap {
+            Some(tap) if TRACED => tap.call(call, &mut |call| (handler.call)(self.game, call, cell)),
+            _ => (handler.call)(self.game, call, cell),
+        }
     }
 
     #[inline]
     fn abort(&mut self, kind: GameKindIndex, call: &mut Call, cell: &mut StateCell) {
-        if let Some(handler) = self.handlers.get(kind as usize) {
-            handler.run_abort(self.game, call, cell);
+        let Some(handler) = self.handlers.get(kind as usize) else { return };
+        match &mut self.tap {
+            Some(tap) if TRACED => tap.abort(call, &mut |call| handler.run_abort(self.game, call, cell)),
+            _ => handler.run_abort(self.game, call, cell),
         }
     }
 
     #[inline(always)]
     fn lend(&mut self) -> impl Host {
-        GameHost::<C, TRACED> { handlers: self.handlers, game: self.game }
+        let tap = self.tap.as_mut().filter(|_| TRACED).map(|tap| &mut **tap as _);
+        GameHost::<C, TRACED> { handlers: self.handlers, game: self.game, tap }
     }
 
     fn function(&mut self, kind: GameKindIndex, arguments: &Arguments) -> Option<Value> {
-        self.handlers.get(kind as usize)?.function.as_ref()?(self.game, arguments)
+        let function = self.handlers.get(kind as usize)?.function.as_ref()?;
+        match &mut self.tap {
+            Some(tap) if TRACED => tap.function(arguments, &mut || function(self.game, arguments)),
+            _ => function(self.game, arguments),
+        }
+    }
+
+    #[inline(always)]
+    fn tap(&mut self) -> Option<&mut dyn Tap> {
+        self.tap.as_mut().filter(|_| TRACED).map(|tap| &mut **tap as _)
     }
 }

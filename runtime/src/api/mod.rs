@@ -12,11 +12,13 @@ mod handlers;
 mod nodes;
 #[cfg(feature = "live")]
 mod probing;
+mod recording;
 #[cfg(feature = "files")]
 mod reloading;
 mod runtime;
 mod saving;
 mod swapper;
+mod tapping;
 mod tick;
 mod world;
 

@@ -3,11 +3,10 @@
 use regraft_terms::Status;
 
 use super::{Context, Runtime};
-use crate::base::Listen;
-use crate::exec::Run;
 use crate::exec::quick::{self, Quick};
+use crate::exec::{Run, Tap};
 use crate::program::Flow;
-use crate::state::{Agent, InstanceMut, OuterScope};
+use crate::state::{Agent, Input, InstanceMut, OuterScope};
 
 // `tick` is inlined into the game's loop, so all but the commonest case has a function of its own.
 impl<C: Context> Runtime<C> {
@@ -15,7 +14,7 @@ impl<C: Context> Runtime<C> {
     /// next tick. A `dt` that is negative or not finite counts as 0.
     #[inline(always)]
     pub fn tick(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
-        let dt = if is_plain(dt) { dt } else { refuse_dt(agent, dt) };
+        let dt = checked_dt(agent, dt);
         self.catch_up(agent);
         if let Some(extras) = &agent.core.extras {
             std::hint::cold_path();
@@ -99,12 +98,8 @@ impl<C: Context> Runtime<C> {
 
     #[inline(never)]
     fn tick_disturbed(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
-        #[cfg(feature = "live")]
-        if agent.core.probe().is_some() {
-            return self.tick_probed(agent, game, dt);
-        }
-        if agent.core.listens(Listen::Everything) {
-            return self.tick_traced(agent, game, dt);
+        if agent.core.is_watched() {
+            return self.tick_watched(agent, game, dt, None);
         }
         agent.core.clock += f64::from(dt);
         self.run_untraced(agent, game, dt, false)
@@ -121,17 +116,57 @@ impl<C: Context> Runtime<C> {
         run.tick_main(&mut agent.main, &mut agent.first_cell).status()
     }
 
-    pub(super) fn tick_traced(&self, agent: &mut Agent, game: &mut C::Of<'_>, dt: f32) -> Status {
+    pub(super) fn tick_watched(
+        &self,
+        agent: &mut Agent,
+        game: &mut C::Of<'_>,
+        dt: f32,
+        tap: Option<&mut dyn Tap>,
+    ) -> Status {
+        #[cfg(feature = "live")]
+        if agent.core.probe().is_some() {
+            return self.tick_probed(agent, game, dt, tap);
+        }
+        self.tick_traced(agent, game, dt, tap)
+    }
+
+    pub(super) fn tick_traced(
+        &self,
+        agent: &mut Agent,
+        game: &mut C::Of<'_>,
+        dt: f32,
+        tap: Option<&mut dyn Tap>,
+    ) -> Status {
+        if agent.core.recorder().is_some() {
+            return self.tick_recorded(agent, game, dt, tap);
+        }
+        self.run_traced(agent, game, dt, tap)
+    }
+
+    pub(super) fn run_traced(
+        &self,
+        agent: &mut Agent,
+        game: &mut C::Of<'_>,
+        dt: f32,
+        tap: Option<&mut dyn Tap>,
+    ) -> Status {
         agent.core.clock += f64::from(dt);
         let trial = agent.core.trial();
         let library = trial.as_ref().unwrap_or(self.library());
-        let mut run = Run::new(self.handlers.host::<true>(game), &mut agent.core, library, &self.world.values, dt);
+        let mut run = Run::new(
+            self.handlers.tapped_host(game, tap.map(|tap| tap as _)),
+            &mut agent.core,
+            library,
+            &self.world.values,
+            dt,
+        );
         run.tick_main(&mut agent.main, &mut agent.first_cell).status()
     }
 
     /// Aborts whatever an agent is doing, safe point or not, as for a death. Its next tick starts from the root.
     pub fn abort(&self, agent: &mut Agent, game: &mut C::Of<'_>) {
         self.catch_up_with_others(agent);
+        agent.core.record(|| Input::Abort);
         let trial = agent.core.trial();
         let library = trial.as_ref().unwrap_or(self.library());
         Run::new(self.handlers.host::<true>(game), &mut agent.core, library, &self.world.values, 0.0)
@@ -186,6 +221,11 @@ impl<C: Context> Runtime<C> {
 #[inline(always)]
 fn is_plain(dt: f32) -> bool {
     dt.to_bits() < f32::INFINITY.to_bits()
+}
+
+#[inline(always)]
+pub(super) fn checked_dt(agent: &mut Agent, dt: f32) -> f32 {
+    if is_plain(dt) { dt } else { refuse_dt(agent, dt) }
 }
 
 #[cold]

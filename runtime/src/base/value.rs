@@ -157,7 +157,8 @@ impl Value {
     }
 
     /// Equality, except that two values with NaNs in the same places are the same.
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
+    #[doc(hidden)]
+    pub fn is_same(&self, other: &Self) -> bool {
         let is_same_part = |(a, b): (&f32, &f32)| a == b || (a.is_nan() && b.is_nan());
         match (self, other) {
             (Self::Float(a), Self::Float(b)) => a == b || (a.is_nan() && b.is_nan()),

@@ -12,7 +12,7 @@ use super::{Address, KeyHome, KnownTree, Library, Placement, Step};
 use crate::base::changes::Changes;
 use crate::base::{Error, NodeRef, TextHash, Value};
 use crate::program::ops::Gate;
-use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource, Node, NodeIndex, SiteIndex, Tree, encode};
+use crate::program::{Encoding, KeyIndex, KeyInfo, KeySource, Node, NodeIndex, ProjectLayout, SiteIndex, Tree, encode};
 
 pub(crate) struct BoundTree {
     pub tree: Arc<Tree>,
@@ -139,6 +139,16 @@ impl BoundTree {
     pub fn home_of(&self, key: KeyIndex) -> KeyHome {
         let (depth, key) = self.place.owner_of(key);
         KeyHome { depth, name: key.name.clone() }
+    }
+
+    /// The name of the actor, group or world key that one of the tree's keys is. None for a local.
+    pub fn outside_name<'a>(&'a self, key: KeyIndex, layout: &'a ProjectLayout) -> Option<&'a Arc<str>> {
+        let address = &self.addresses[key as usize];
+        if address.is_world() {
+            return Some(&layout.world.get(address.offset as usize)?.name);
+        }
+        let (depth, key) = self.place.owner_of(key);
+        (depth == Some(0) && key.source != KeySource::Local).then_some(&key.name)
     }
 
     /// The one of the tree's keys that is, or was, stored at `home`.
@@ -277,7 +287,7 @@ impl Version {
     }
 }
 
-fn with_value(mut hash: TextHash, value: &Value) -> TextHash {
+pub(crate) fn with_value(mut hash: TextHash, value: &Value) -> TextHash {
     match value {
         Value::String(text) => hash.feed(format_args!("{text}\0")),
         Value::List(items) => hash = items.iter().fold(hash.with_number(items.len() as u64), with_value),

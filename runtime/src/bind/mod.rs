@@ -14,11 +14,13 @@ mod host_keys;
 mod library;
 mod place;
 mod slot_path;
+mod survey;
 
 pub(crate) use binder::{MAX_DEPTH, Placement};
-pub(crate) use bound_tree::{BoundSite, BoundTree, Version};
+pub(crate) use bound_tree::{BoundSite, BoundTree, Version, with_value};
 pub(crate) use following::KnownTree;
 pub(crate) use host_keys::{HostKey, KeyPlace};
 pub(crate) use library::{Library, TreeSource};
 pub(crate) use place::{Address, KeyHome, Step};
 pub(crate) use slot_path::{bare_name, find_slot, is_within, matches_slot};
+pub use survey::{Source, Survey, Usage, Use, Variable};

@@ -13,8 +13,21 @@ use super::tree::Compiler;
 use crate::base::Complaint;
 use crate::program::{KeyInfo, Node, NodeIndex, Op, Outcome, Outcomes, Site, SwapTarget, Top};
 
-const NODE_FIELDS: [&str; 12] =
-    ["id", "kind", "name", "comment", "warnings", "disabled", "tags", "args", "branch", "remap", "values", "children"];
+const NODE_FIELDS: [&str; 13] = [
+    "id",
+    "kind",
+    "name",
+    "comment",
+    "warnings",
+    "dismissed",
+    "disabled",
+    "tags",
+    "args",
+    "branch",
+    "remap",
+    "values",
+    "children",
+];
 
 /// A compiled branch, as its parent sees it.
 pub(super) struct Child<'a> {

@@ -55,7 +55,7 @@ pub(super) fn check_key(
     project: &ProjectDoc,
     problems: &mut Vec<Problem>,
 ) -> (ValueType, Value) {
-    problems.extend(unknown_fields(file, &key.unknown, &["type", "default", "help"], field));
+    problems.extend(unknown_fields(file, &key.unknown, &["type", "default", "range", "help"], field));
     let name = field.last().copied().unwrap_or_default();
     let mut complain = |part: &str, complaint: Complaint| {
         let problem = complaint.about(format_args!("key `{name}`")).into_error(file);
@@ -72,6 +72,15 @@ pub(super) fn check_key(
             return (ValueType::plain(key.ty.clone()), Value::default());
         }
     };
+    match key.range {
+        Some(_) if !matches!(key.ty, Type::Int | Type::Float) => {
+            complain("range", Complaint::new("only an int or a float can have a range", "remove the range"));
+        }
+        Some([low, high]) if low > high => {
+            complain("range", Complaint::new("its range ends before it starts", "write the lower number first"));
+        }
+        _ => {}
+    }
     let default = match key.default.as_ref().map(|json| ty.fit_json(json)) {
         Some(Ok(default)) => default,
         Some(Err(complaint)) => {

@@ -7,7 +7,7 @@ use regraft_terms::{Direction, Status};
 use super::Host;
 use super::function::prepare_arguments;
 use super::game_call::Occasion;
-use crate::base::{Entity, Event, Key, KeyValue, Listen, Message, Plain, Recipient, Value, hash};
+use crate::base::{Blackboard, Entity, Event, Key, KeyValue, Listen, Message, NodeRef, Plain, Recipient, Value, hash};
 use crate::program::ops::{Argument, CallSite, Scalar, ScalarSort};
 use crate::program::{Encoding, Expr, as_narrow};
 use crate::state::{AgentCore, Evaluate, Evaluator, KeysOnly, Scope};
@@ -102,6 +102,33 @@ impl<'a> Call<'a> {
         self.site.arguments.iter().map(|argument| (&argument.name, self.read(argument)))
     }
 
+    /// The arguments of the parameters that it reads.
+    #[doc(hidden)]
+    pub fn inputs(&self) -> Blackboard {
+        let mut inputs = Vec::with_capacity(self.site.arguments.len());
+        let read = self.site.arguments.iter().filter(|argument| argument.direction != Direction::Out);
+        inputs.extend(read.map(|argument| (argument.name.clone(), self.read(argument))));
+        inputs
+    }
+
+    /// Shows `work` the argument for a parameter, which is likely to be at this `position`. It copies no literal.
+    #[doc(hidden)]
+    #[inline]
+    pub fn with_argument(&self, position: usize, param: &str, work: impl FnOnce(Option<&Value>)) {
+        let likely = self.site.arguments.get(position).filter(|argument| *argument.name == *param);
+        match likely.or_else(|| self.argument(hash(param))) {
+            Some(Argument { input: Expr::Const(literal), .. }) => work(Some(literal)),
+            Some(argument) => work(Some(&self.read(argument))),
+            None => work(None),
+        }
+    }
+
+    /// The node being called.
+    #[doc(hidden)]
+    pub fn node(&self) -> NodeRef {
+        self.scope.node_ref(self.site.node)
+    }
+
     /// Whether this is an output that the tree has bound to no key.
     #[doc(hidden)]
     pub fn is_unbound_output(&self, param: &str) -> bool {
@@ -181,6 +208,9 @@ impl<'a> Call<'a> {
     /// Gives [`Status::Failure`], and tells "Why?" the reason. Unless the agent is being watched, that isn't formatted.
     #[inline]
     pub fn fail_because(&mut self, reason: impl std::fmt::Display) -> Status {
+        if let Some(recorder) = self.core.recorder() {
+            recorder.reason = Some(reason.to_string());
+        }
         self.core.report(Listen::Everything, || Event::FailureReason {
             node: self.scope.node_ref(self.site.node),
             reason: reason.to_string(),
@@ -224,6 +254,9 @@ impl<'a> Call<'a> {
         };
         if !site.may_write {
             return self.fault(format!("is a condition, so it can't write `{name}`"));
+        }
+        if let Some(recorder) = self.core.recorder() {
+            recorder.outputs.push((argument.name.clone(), value.clone()));
         }
         let Some((key, ty)) = &argument.output else { return };
         if value.has_nan() {

@@ -1,15 +1,16 @@
 //! Calls the game's functions, for expressions.
 
-use super::{Host, Run};
+use super::tap::roll;
+use super::{Host, Purpose, Run};
 use crate::base::changes::RECHECK;
 use crate::base::{Dice, Entity, Key, KeyValue, Value, log_fault};
 use crate::program::ops::CallSite;
-use crate::program::{Expr, GameFunction, encode};
+use crate::program::{Expr, GameFunction, KeyIndex, encode};
 use crate::state::{AgentCore, Aside, Dependencies, Evaluate, Evaluator, Scope};
 
 /// What one of the game's functions is called with.
 pub struct Arguments<'a> {
-    function: &'a GameFunction,
+    pub(super) function: &'a GameFunction,
     values: &'a [Value],
     scope: &'a Scope<'a>,
 }
@@ -79,8 +80,13 @@ impl<H: Host> Evaluator for Run<'_, H> {
         self.core.entity()
     }
 
-    fn roll(&mut self) -> f64 {
-        self.core.dice.fraction()
+    fn roll(&mut self, scope: &Scope) -> f64 {
+        self.roll_for(scope, Purpose::Expression)
+    }
+
+    #[inline(always)]
+    fn note_key(&mut self, scope: &Scope, key: KeyIndex) {
+        self.note_key_read(scope, key);
     }
 
     fn wake_at(&mut self, time: f64) {
@@ -127,7 +133,7 @@ pub(super) fn prepare_arguments(
     let seed = prepared.seed.map(|word| &scope.words[word as usize]);
     // The same seed gives the same numbers in every call of one run.
     if let Some(seed) = seed.filter(|seed| is_first || prepared.rolls_in_each_call || seed.get() == 0) {
-        seed.set(core.dice.fraction().to_bits());
+        seed.set(roll(host, core, scope, site.node, Purpose::Arguments).to_bits());
     }
     let mut game = |function: &GameFunction, arguments: &[Value], scope: &Scope| ask(host, function, arguments, scope);
     let mut aside = Aside::new(core).asking(&mut game);

@@ -2,7 +2,7 @@
 
 use regraft_terms::Status;
 
-use super::{Arguments, Call};
+use super::{Arguments, Call, Tap};
 use crate::base::{NodeStatus, Value};
 use crate::program::GameKindIndex;
 use crate::state::StateCell;
@@ -16,6 +16,8 @@ pub(crate) trait Host {
     fn lend(&mut self) -> impl Host;
     /// None if the game has no such function.
     fn function(&mut self, kind: GameKindIndex, arguments: &Arguments) -> Option<Value>;
+    /// The tool that stands between the tick and the game. Only a traced tick has one.
+    fn tap(&mut self) -> Option<&mut dyn Tap>;
 }
 
 /// What a [`Control`](crate::Control) wants next.

@@ -152,7 +152,7 @@ impl<H: Host> Run<'_, H> {
     #[inline]
     pub(super) fn is_safe(&mut self, view: &mut InstanceView, at: Cursor) -> bool {
         match &view.node(at.node()).op {
-            Op::GameLeaf(GameLeaf(game)) if !game.is_external => !at.is_unsafe(),
+            Op::GameLeaf(GameLeaf(game)) if !game.is_external && !H::TRACED => !at.is_unsafe(),
             _ => self.find_blocker(view, at, &|_, _| ()).is_none(),
         }
     }

@@ -9,7 +9,7 @@ use super::trial_writes::TrialWrites;
 use super::{Host, Next, Run};
 use crate::base::changes::POLL;
 use crate::base::{NodeRef, TextHash, hash};
-use crate::program::ops::{EachItem, GameLeaf, GameNode, Parallel, Picked, ServiceWork, Set, Subtree};
+use crate::program::ops::{EachItem, GameLeaf, GameNode, Parallel, Picked, Pop, ServiceWork, Set, Subtree};
 use crate::program::{NodeIndex, Op, Outcome, Outcomes, ROOT, compares_two_keys, opposite};
 use crate::state::{Evaluate, InstanceView, Mount, sites_in};
 
@@ -202,6 +202,9 @@ impl<H: Host> Forecast<'_, '_, H> {
         // The game's writes are only measured against what the other key really holds, so they may give no notice.
         if !self.writes.is_empty() && compares_two_keys(&view.node(index).op) {
             run.dependencies.changes |= POLL;
+        }
+        if let Op::Pop(Pop { list, .. }) | Op::EachItem(EachItem { list, .. }) = &view.node(index).op {
+            run.note_key_read(&view.scope, *list);
         }
         let result = |passes| if passes { Outcome::Success } else { Outcome::Failure };
         let fails_if = |is_refused: bool| is_refused.then_some(Outcome::Failure);

@@ -87,6 +87,8 @@ pub(crate) struct Run<'r, H> {
     pub(super) unspent_uses: UnspentUses,
     /// The serial number of the last firing that a state machine around this node has taken in this tick, or 0.
     pub(super) taken_firing: u64,
+    /// In a traced tick, the innermost node that is being ticked.
+    pub(super) ticked_node: NodeIndex,
     fuel: u32,
 }
 
@@ -113,6 +115,7 @@ impl<'r, H: Host> Run<'r, H> {
             cooldown_over_roll: 0.0,
             unspent_uses: UnspentUses::default(),
             taken_firing: 0,
+            ticked_node: ROOT,
             fuel: FUEL,
             core,
         }
@@ -211,7 +214,11 @@ impl<'r, H: Host> Run<'r, H> {
         {
             return flow;
         }
+        let outer = if H::TRACED { std::mem::replace(&mut self.ticked_node, index) } else { ROOT };
         let flow = ops::tick(&node.op, self, view, index, at);
+        if H::TRACED {
+            self.ticked_node = outer;
+        }
         debug_assert!(
             !flow.is_running() || (index..node.end).contains(&flow.cursor().node()),
             "a node leaves the cursor in its own branch"

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Reload;
 use crate::base::{AgentTick, Breakpoint, Loss, NodeRef};
+pub use crate::state::RecordedTick;
 
 /// The protocol's version. Messages and fields may be added without changing it.
 pub const VERSION: u32 = 1;
@@ -78,6 +79,8 @@ pub enum ToEditor {
     Following(Option<Following>),
     /// A tick of the followed agent.
     Tick(Box<AgentTick>),
+    /// What it takes to replay the tick that is sent next.
+    Recorded(Box<RecordedTick>),
     /// How far the latest save has come. It is sent again whenever that changes.
     Saved(SaveReport),
     /// Why a hello or a request was turned down.

@@ -238,7 +238,10 @@ impl<C: Context> Runtime<C> {
             hit: probe.hit.clone(),
             is_trying: probe.trial.is_some(),
         }));
-        for tick in probe.ticks.drain(..) {
+        for (tick, recorded) in probe.ticks.drain(..) {
+            if let Some(recorded) = recorded {
+                session.peer.wire.send(ToEditor::Recorded(Box::new(recorded)));
+            }
             session.peer.wire.send(ToEditor::Tick(Box::new(tick)));
         }
     }

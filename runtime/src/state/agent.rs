@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regraft_terms::{Outcome, Status};
 
 use super::agent_core::Forced;
-use super::{AgentCore, MainInstance, StateCell};
+use super::{AgentCore, Input, MainInstance, StateCell};
 use crate::base::changes::{RECHECK, TREES};
 use crate::base::{Event, Key, KeyValue, Listen, TaskId, Value, hash};
 use crate::bind::BoundTree;
@@ -78,6 +78,7 @@ impl Agent {
 
     /// Makes all its cooldowns and use limits as new, those of trees that are swapped out included.
     pub fn reset_limits(&mut self) {
+        self.core.record(|| Input::ResetLimits);
         self.main.reset_all_limits(&mut self.core);
     }
 
@@ -92,6 +93,7 @@ impl Agent {
     /// guard it forces the test instead. It applies only while the agent reports [`Listen::Everything`].
     #[doc(hidden)]
     pub fn force(&mut self, tree: &str, id: &str, success: Option<bool>) {
+        self.core.record(|| Input::Force(tree.into(), id.into(), success));
         let forced = &mut self.core.extras().forced;
         forced.retain(|other| *other.tree != *tree || *other.id != *id);
         if let Some(success) = success {
@@ -104,6 +106,13 @@ impl Agent {
     /// Takes the events since the last call, oldest first.
     pub fn events(&mut self) -> impl Iterator<Item = Event> + '_ {
         self.core.extras.iter_mut().flat_map(|extras| extras.events.drain(..))
+    }
+
+    /// Whether [`Self::events`] would give any. It is quicker to ask.
+    #[doc(hidden)]
+    #[inline]
+    pub fn has_events(&self) -> bool {
+        self.core.extras.as_ref().is_some_and(|extras| !extras.events.is_empty())
     }
 
     /// Says how an external action stands, for the next tick. A report for a task that has ended is ignored.
@@ -124,7 +133,7 @@ impl Agent {
 
     /// Says why an external action fails, for "Why?". Unless the agent is being watched, `reason` isn't formatted.
     pub fn report_reason(&mut self, task: TaskId, reason: impl std::fmt::Display) {
-        if self.core.listens(Listen::Everything)
+        if self.core.is_watched()
             && let Some(task) = self.core.task(task)
         {
             task.reason = Some(reason.to_string());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::sleep::Nap;
-use super::{Firing, Membership, Shelf, SwapRequests, Task, Unsettled};
+use super::{Firing, Membership, Recorder, Shelf, SwapRequests, Task, Unsettled};
 use crate::base::changes::{Changes, EVENTS, POLL, TAGS};
 use crate::base::{Dice, Event, Listen, Loss, Message, NodeRef, TaskId, Value, log_fault};
 use crate::bind::Library;
@@ -59,6 +59,7 @@ pub(crate) struct AgentExtras {
     pub naps: Vec<Nap>,
     /// Whether a write has ended those since its last tick in a crowd.
     pub is_roused: bool,
+    pub recorder: Option<Box<Recorder>>,
     #[cfg(feature = "live")]
     pub probe: Option<Box<super::Probe>>,
 }
@@ -79,6 +80,12 @@ pub(crate) struct Forced {
     pub outcome: Outcome,
 }
 
+impl Forced {
+    pub fn succeeds(&self) -> bool {
+        self.outcome == Outcome::Success
+    }
+}
+
 impl AgentExtras {
     /// Whether it can be dropped. An agent that kept it after a reload would pay a cache miss on every tick.
     pub fn is_unused(&self) -> bool {
@@ -96,6 +103,7 @@ impl AgentExtras {
             && self.alarm.is_none()
             && self.tested_in_swaps == 0
             && self.naps.is_empty()
+            && self.recorder.is_none()
             && !self.has_dealings()
     }
 
@@ -175,7 +183,13 @@ impl AgentCore {
             && extras.alarm.is_none_or(|alarm| self.clock + f64::from(dt) < alarm)
             && extras.waiting.is_none()
             && self.changed & EVENTS == 0
-            && !self.listens(Listen::Everything)
+            && !self.is_watched()
+    }
+
+    /// Whether a debugger or a recorder must hear of each step of its ticks.
+    #[inline]
+    pub fn is_watched(&self) -> bool {
+        self.listens(Listen::Everything) || self.extras.as_ref().is_some_and(|extras| extras.recorder.is_some())
     }
 
     /// The library with unsaved trees that an editor is trying on this agent.

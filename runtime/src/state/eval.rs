@@ -51,6 +51,7 @@ pub(crate) trait Evaluate {
 impl Evaluate for KeyTest {
     #[inline(always)]
     fn test(&self, scope: &Scope, by: &mut impl Evaluator) -> bool {
+        by.note_key(scope, self.key);
         self.passes(scope.read_word(self.key, &mut by.dependencies().changes))
     }
 
@@ -72,6 +73,7 @@ impl Evaluate for Expr {
         match self {
             Self::Const(value) => value.clone(),
             Self::Key(key) => {
+                by.note_key(scope, *key);
                 let value = scope.read(*key, &mut by.dependencies().changes);
                 let read = by.dependencies();
                 read.list_work = read.list_work.saturating_add((value.items().len() / ITEMS_PER_NODE) as u32);
@@ -138,6 +140,7 @@ fn rough_operand(expr: &Expr, scope: &Scope, by: &mut impl Evaluator) -> Option<
     }
     let key = expr.key()?;
     let (encoding, word) = scope.first_word(key).filter(|(encoding, _)| encoding.is_scalar())?;
+    by.note_key(scope, key);
     by.dependencies().changes |= scope.change_bit(key);
     Some(rough(encoding, word))
 }
@@ -155,7 +158,7 @@ fn eval_beyond_keys(expr: &Expr, scope: &Scope, by: &mut impl Evaluator) -> Valu
         Expr::Me => Value::Entity(by.entity()),
         Expr::Random(bounds) => {
             let [one, other] = eval_all(&bounds[..], scope, by);
-            between(&one, &other, by.roll())
+            between(&one, &other, by.roll(scope))
         }
         Expr::Game(function, arguments) => {
             let values: [_; MAX_ARGUMENTS] = eval_all(arguments, scope, by);

@@ -2,7 +2,7 @@
 
 use super::{AgentCore, Dependencies, Scope};
 use crate::base::{Dice, Entity, Value};
-use crate::program::GameFunction;
+use crate::program::{GameFunction, KeyIndex};
 
 /// Whoever evaluates an expression. A tick is one, and the two below do without a tick.
 pub(crate) trait Evaluator {
@@ -11,7 +11,10 @@ pub(crate) trait Evaluator {
     fn clock(&self) -> f64;
     fn entity(&self) -> Entity;
     /// A number in `0.0..1.0`.
-    fn roll(&mut self) -> f64;
+    fn roll(&mut self, scope: &Scope) -> f64;
+    /// A decision is about to go by this key.
+    #[inline(always)]
+    fn note_key(&mut self, _scope: &Scope, _key: KeyIndex) {}
     /// The expression may give another answer at this time, with no key changed.
     fn wake_at(&mut self, _time: f64) {}
     fn ask_game(&mut self, function: &GameFunction, arguments: &[Value], scope: &Scope) -> Value;
@@ -51,7 +54,7 @@ impl Evaluator for Aside<'_> {
         self.core.entity()
     }
 
-    fn roll(&mut self) -> f64 {
+    fn roll(&mut self, _: &Scope) -> f64 {
         self.dice.fraction()
     }
 
@@ -78,7 +81,7 @@ impl Evaluator for KeysOnly {
         Entity::NONE
     }
 
-    fn roll(&mut self) -> f64 {
+    fn roll(&mut self, _: &Scope) -> f64 {
         0.0
     }
 

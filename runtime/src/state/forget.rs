@@ -1,11 +1,12 @@
 //! Takes entities that are gone out of an agent.
 
-use super::{Agent, AgentCore, InstanceMut, OuterScope, Storage};
+use super::{Agent, AgentCore, Input, InstanceMut, OuterScope, Storage};
 use crate::base::Gone;
 use crate::program::KeyIndex;
 
 impl Agent {
     pub(crate) fn forget_entities(&mut self, gone: Gone, outer: OuterScope) {
+        self.core.record(|| Input::Forget(gone.0.to_vec()));
         let main = InstanceMut { instance: &mut self.main, first_cell: &mut self.first_cell };
         forget_in_keys(gone, main, outer, &mut self.core);
         let Some(extras) = &mut self.core.extras else { return };

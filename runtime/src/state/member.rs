@@ -161,6 +161,14 @@ impl Agent {
         self.send_card(world);
     }
 
+    /// For an agent in a replay, which gets its group's keys from the recording.
+    pub(crate) fn cut_off(&mut self, world: &World) {
+        if let Some(membership) = self.core.membership() {
+            membership.seen = world.exchange.version;
+            membership.needs_keys = false;
+        }
+    }
+
     fn send_card(&mut self, world: &World) {
         if let Some(membership) = self.core.membership()
             && std::mem::take(&mut membership.has_new_card)

@@ -125,6 +125,9 @@ impl AgentCore {
     pub fn send(&mut self, to: Recipient, message: Message, world: &WorldValues, node: impl FnOnce() -> NodeRef) {
         let level = if to == Recipient::Game { Listen::Off } else { Listen::Everything };
         self.report(level, || Event::Sent { node: node(), to: to.clone(), message: Box::new(message.clone()) });
+        if let Some(recorder) = self.recorder() {
+            recorder.sent.push((to.clone(), message.clone()));
+        }
         let topic = match to {
             Recipient::Game => return,
             Recipient::Itself => return self.extras().own_mail.push(message),

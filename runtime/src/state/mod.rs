@@ -34,6 +34,8 @@ mod outbox;
 #[cfg(feature = "live")]
 mod probe;
 mod progress;
+mod recorder;
+mod recording;
 mod requests;
 mod scope;
 mod shelf;
@@ -70,7 +72,12 @@ pub(crate) use mount::{Mount, PendingSwap};
 pub(crate) use outbox::{Letter, Outbox, Topic};
 #[cfg(feature = "live")]
 pub(crate) use probe::Probe;
+#[cfg(feature = "live")]
+pub use probe::RecordedTick;
 pub(crate) use progress::sites_in;
+pub(crate) use recorder::Recorder;
+pub(crate) use recording::Input;
+pub use recording::{FunctionAnswer, RecordedCall, Recording, Reply, Start, Step};
 pub(crate) use requests::{SwapRequest, SwapRequests};
 pub(crate) use scope::{OuterScope, Scope};
 use shelf::Shelf;

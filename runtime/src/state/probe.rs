@@ -5,13 +5,25 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use regraft_terms::Status;
+use serde::{Deserialize, Serialize};
 
-use super::AgentCore;
+use super::{AgentCore, Start, Step};
 use crate::base::{AgentTick, AgentView, Breakpoint, Event};
 use crate::bind::Library;
 
 /// How many ticks it keeps for a game that ticks more often than it serves the editor.
 const MAX_TICKS: usize = 256;
+
+/// What it takes to replay one tick of the followed agent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecordedTick {
+    /// How things stood before it, if a replay can start here.
+    pub start: Option<Start>,
+    /// What the agent was given and did.
+    pub step: Step,
+    /// Whether it follows on from the tick before, on the same trees.
+    pub follows_on: bool,
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Probe {
@@ -28,7 +40,9 @@ pub(crate) struct Probe {
     /// The breakpoint that its last tick hit.
     pub hit: Option<Breakpoint>,
     /// The ticks that the editor hasn't been sent yet.
-    pub ticks: VecDeque<AgentTick>,
+    pub ticks: VecDeque<(AgentTick, Option<RecordedTick>)>,
+    /// Whether the agent is recorded only because the editor follows it.
+    pub owns_recorder: bool,
     /// The nodes whose results the editor has forced, by tree and id.
     pub forced: Vec<(String, String)>,
     /// The events of the tick under way. They are apart from the game's own, which it may collect or not.
@@ -69,7 +83,7 @@ impl Probe {
     }
 
     /// Closes the record of a tick, and pauses if it has hit a breakpoint.
-    pub fn finish_tick(&mut self, status: Status, view: Option<AgentView>) {
+    pub fn finish_tick(&mut self, status: Status, view: Option<AgentView>, recorded: Option<RecordedTick>) {
         let has_view = view.is_some();
         self.tick_count += 1;
         let tick = AgentTick {
@@ -87,7 +101,7 @@ impl Probe {
         self.steps = self.steps.saturating_sub(1);
         if self.is_followed || self.hit.is_some() {
             self.ticks.drain(..self.ticks.len().saturating_sub(MAX_TICKS - 1));
-            self.ticks.push_back(tick.clone());
+            self.ticks.push_back((tick.clone(), recorded));
         }
         self.last_tick = has_view.then_some(tick);
     }

@@ -1,7 +1,6 @@
 //! How long an agent's ticks would do nothing but move its clock on.
 
 use super::{Agent, AgentCore, AnyInstance, ClaimStanding};
-use crate::base::Listen;
 use crate::base::changes::Changes;
 use crate::bind::BoundTree;
 use crate::program::ops::{GameLeaf, Parallel};
@@ -83,7 +82,7 @@ impl Agent {
             || extras.waiting.is_some()
             || !extras.events.is_empty()
             || !extras.own_mail.is_empty()
-            || self.core.listens(Listen::Everything)
+            || self.core.is_watched()
             || extras.membership.as_ref().is_some_and(|membership| membership.needs_keys)
             || claims.any(|claim| claim.standing == ClaimStanding::Held && claim.users == 0)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::outbox::Mail;
 use super::{Exchange, Letter, Outbox};
 use crate::base::changes::{Changes, WORLD_BITS, world_key_bit};
-use crate::base::{Error, Gone, Loss, LossCause, LossKind, Value, log_fault};
+use crate::base::{Blackboard, Error, Gone, Loss, LossCause, LossKind, Value, log_fault};
 use crate::bind::Library;
 use crate::program::{ProjectLayout, WorldKey};
 
@@ -167,6 +167,13 @@ impl World {
     pub fn declared<'a>(&'a self, layout: &'a ProjectLayout) -> impl Iterator<Item = (&'a Arc<str>, &'a Value)> {
         let keys = layout.world.iter().zip(&self.values.keys);
         keys.filter(|(key, _)| key.is_declared).map(|(key, value)| (&key.name, value))
+    }
+
+    /// Each key that the game has written, with its value.
+    pub fn written(&self, layout: &ProjectLayout) -> Blackboard {
+        let keys = layout.world.iter().zip(&self.values.keys).zip(&self.is_written);
+        let written = keys.filter(|&((key, _), &is_written)| key.is_declared && is_written);
+        written.map(|((key, value), _)| (key.name.clone(), value.clone())).collect()
     }
 
     /// The value of the key whose name has this hash.

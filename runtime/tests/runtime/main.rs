@@ -39,6 +39,7 @@ mod own_writes;
 mod properties;
 mod random_runs;
 mod random_trees;
+mod recordings;
 mod reference;
 mod reloads;
 mod renames;

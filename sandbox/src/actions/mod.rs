@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use regraft::{Call, Context, Entity, Key, KeyValue, Nodes, Registration, Status};
 use regraft_formats::{NodeDescription, Param, ScenarioDoc, SourceFile, Sources};
 
+use crate::node_stubs::NodeStubs;
 use crate::stage::{Actor, REACH, Stage};
 use crate::stubs::{FunctionResults, LateWrite, ScriptPositions};
 
@@ -20,6 +21,7 @@ pub(crate) struct NpcContext<'a> {
     pub stage: &'a mut Stage,
     pub scenario: &'a ScenarioDoc,
     pub scripts: &'a mut ScriptPositions,
+    pub node_stubs: &'a mut NodeStubs,
     pub function_results: &'a FunctionResults,
     /// Keys that stubs have written, for the simulation to set once the agent is free again.
     pub writes: Vec<LateWrite>,

@@ -4,17 +4,11 @@ use regraft::{NodeRef, Value};
 use regraft_formats::{Intent, NodeAddress, Sign};
 
 use super::answer::code;
+use super::sentence::{Render, say};
 use super::{Part, Sentence};
 use crate::{Breach, Shortfall};
 
-/// Turns a sentence into text, in the reader's language.
-type Render<'a> = &'a dyn Fn(&Sentence) -> String;
-
-fn say<const N: usize>(text: &'static str, parts: [Part; N]) -> Sentence {
-    Sentence { text, parts: parts.into() }
-}
-
-fn node(address: &NodeAddress) -> Part {
+pub(super) fn node(address: &NodeAddress) -> Part {
     Part::Node(NodeRef { tree: address.tree.as_str().into(), mount: "".into(), id: address.node.as_str().into() })
 }
 
@@ -28,6 +22,7 @@ pub fn sign_sentence(sign: &Sign) -> Sentence {
         Sign::Runs(address) => say("{0} runs", [node(address)]),
         Sign::Succeeds(address) => say("{0} succeeds", [node(address)]),
         Sign::Fails(address) => say("{0} fails", [node(address)]),
+        Sign::Aborted(address) => say("{0} is aborted", [node(address)]),
         Sign::When(condition) => say("{0}", [code(condition)]),
         Sign::Event(event) => say("it gets {0}", [code(event)]),
         Sign::Sees(thing) => say("it sees {0}", [code(thing)]),

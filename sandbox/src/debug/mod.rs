@@ -3,7 +3,9 @@
 
 mod activity;
 mod answer;
+mod explore_words;
 mod intent_words;
+mod replay_words;
 mod results;
 mod sentence;
 mod statuses;
@@ -20,7 +22,9 @@ mod why_rivals;
 mod why_value;
 
 pub use activity::{Activity, inner_mount, running_path, value_in};
+pub use explore_words::{finding_text, search_text};
 pub use intent_words::{breach_text, intent_text, sign_sentence};
+pub use replay_words::deeds_text;
 pub use results::{Progress, Results};
 pub use sentence::{Part, Piece, Sentence};
 pub use statuses::Statuses;

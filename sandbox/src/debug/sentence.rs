@@ -35,6 +35,13 @@ pub enum Piece<'a> {
     Words(&'a str),
 }
 
+/// Turns a sentence into text, in the reader's language.
+pub(super) type Render<'a> = &'a dyn Fn(&Sentence) -> String;
+
+pub(super) fn say<const N: usize>(text: &'static str, parts: [Part; N]) -> Sentence {
+    Sentence { text, parts: parts.into() }
+}
+
 impl Sentence {
     /// Splits `text`, which is this sentence's own or a translation of it.
     pub fn pieces<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Piece<'a>> {

@@ -6,6 +6,7 @@ use regraft::Problem;
 use regraft_formats::{Intent, ScenarioDoc, Sign, SourceFile};
 
 use self::sensor::Sensor;
+pub(crate) use self::sensor::{is_momentary, read_in_tick};
 use crate::{Simulation, Tick};
 
 /// The first place at which an intent didn't hold.
@@ -72,6 +73,12 @@ pub fn intent_problems(simulation: &Simulation, file: &SourceFile) -> Vec<Proble
     Judge::new(simulation, file.path(), &mut problems);
     file.locate(&mut problems);
     problems
+}
+
+/// How many ticks of `dt` fit into a time limit.
+pub(crate) fn allowed_ticks(seconds: f64, dt: f64) -> u64 {
+    // A hair more, so that 0.3 s is three ticks of 0.1.
+    (seconds / dt * (1.0 + 1e-9)) as u64
 }
 
 fn npc_watches(intent: &Intent, simulation: &Simulation) -> Result<Vec<NpcWatch>, Box<Problem>> {
@@ -171,7 +178,7 @@ impl IntentWatch {
                 Intent::Within { seconds, of, .. } => {
                     if of.is_none() && tick.number == 1 {
                         watch.since = Some(0);
-                    } else if of.is_some() && watch.has_begun(&before) {
+                    } else if of.as_ref().is_some_and(|of| watch.has_begun(of, &before)) {
                         watch.since.get_or_insert(tick.number);
                     }
                     // No NPC looks in every tick, so a glimpse that is over before the time is up asks for nothing.
@@ -179,7 +186,7 @@ impl IntentWatch {
                         watch.since = None;
                     }
                     let was_due = watch.since.is_some();
-                    let shortfall = watch.count_down(tick.number, seconds / simulation.scenario().dt);
+                    let shortfall = watch.count_down(tick.number, allowed_ticks(*seconds, simulation.scenario().dt));
                     self.is_tried |= was_due && watch.since.is_none();
                     shortfall
                 }
@@ -227,15 +234,14 @@ impl IntentWatch {
 
 impl NpcWatch {
     /// Whether the first sign has just come to be so, given the readings of the tick `before`.
-    fn has_begun(&self, before: &[bool]) -> bool {
-        self.readings[0] && (self.sensors[0].is_momentary() || before.first() != Some(&true))
+    fn has_begun(&self, sign: &Sign, before: &[bool]) -> bool {
+        self.readings[0] && (is_momentary(sign) || before.first() != Some(&true))
     }
 
     /// Stops the clock if the last sign is so in time, or if the next tick would be too late.
-    fn count_down(&mut self, now: u64, allowed_ticks: f64) -> Option<Shortfall> {
+    fn count_down(&mut self, now: u64, allowed_ticks: u64) -> Option<Shortfall> {
         let since = self.since?;
-        // A hair more, so that 0.3 s is three ticks of 0.1.
-        let deadline = since.saturating_add((allowed_ticks * (1.0 + 1e-9)) as u64);
+        let deadline = since.saturating_add(allowed_ticks);
         let is_met = self.readings.last() == Some(&true);
         if is_met || now >= deadline {
             self.since = None;

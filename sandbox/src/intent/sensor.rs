@@ -8,10 +8,9 @@ use crate::{AgentTick, Simulation, Tick};
 
 /// A [`Sign`] that has been checked against the project and the scene.
 pub(super) enum Sensor {
-    Runs(NodeAddress),
-    Ends(NodeAddress, NodeStatus),
+    /// One that the NPC's own tick tells.
+    InTick(Sign),
     When(Box<Probe>),
-    Event(String),
     /// With the thing's index on the stage.
     Sees(usize),
 }
@@ -29,9 +28,7 @@ impl Sensor {
             }
         }
         Ok(match sign {
-            Sign::Runs(node) => Self::Runs(node.clone()),
-            Sign::Succeeds(node) => Self::Ends(node.clone(), NodeStatus::Success),
-            Sign::Fails(node) => Self::Ends(node.clone(), NodeStatus::Failure),
+            Sign::Runs(_) | Sign::Succeeds(_) | Sign::Fails(_) | Sign::Aborted(_) => Self::InTick(sign.clone()),
             Sign::When(condition) => Self::When(Box::new(simulation.probe(npc, condition)?)),
             Sign::Event(name) => {
                 let events = || sources.project().into_iter().flat_map(|project| project.events.keys());
@@ -39,7 +36,7 @@ impl Sensor {
                     let fix = did_you_mean(name, events().map(String::as_str), "pick another event");
                     return Err(refuse(format!("the project has no event `{name}`"), fix));
                 }
-                Self::Event(name.clone())
+                Self::InTick(sign.clone())
             }
             Sign::Sees(name) => Self::Sees(simulation.find_thing(name).map_err(|message| Problem::error("", message))?),
         })
@@ -48,39 +45,54 @@ impl Sensor {
     /// Read it once in every tick.
     pub fn read(&mut self, simulation: &mut Simulation, tick: &Tick, npc: usize) -> bool {
         let tick = &tick.npcs[npc];
-        // An NPC that is down isn't ticked, although its tree stands where it stood.
-        let is_up = tick.status.is_some();
         match self {
-            Self::Runs(node) => {
-                let is_instant = || has_started(tick, node) && has_ended(tick, node, NodeStatus::Success);
-                is_up && (is_running(tick, node) || is_instant())
-            }
-            Self::Ends(node, status) => has_ended(tick, node, *status),
+            Self::InTick(sign) => read_in_tick(sign, tick) == Some(true),
             Self::When(probe) => probe.is_true(simulation, tick),
-            Self::Event(name) => {
-                tick.events.iter().any(|event| matches!(event, Event::Fired { event, .. } if **event == **name))
-            }
-            Self::Sees(thing) => is_up && simulation.sees(npc, *thing),
+            Self::Sees(thing) => is_up(tick) && simulation.sees(npc, *thing),
         }
     }
 
     /// False for a node of a tree that this NPC doesn't have, and for the sight of an NPC that has no vision cone.
     pub fn could_be_so(&self, simulation: &Simulation, tick: &Tick, npc: usize) -> bool {
         match self {
-            Self::Runs(node) | Self::Ends(node, _) => can_run(&tick.npcs[npc], &node.tree, simulation.sources()),
+            Self::InTick(sign) => {
+                sign.node().is_none_or(|node| can_run(&tick.npcs[npc], &node.tree, simulation.sources()))
+            }
             Self::Sees(_) => simulation
                 .npc_names()
                 .nth(npc)
                 .and_then(|name| tick.stage.find(name))
                 .is_some_and(|thing| tick.stage.things[thing].sight.is_some()),
-            Self::When(_) | Self::Event(_) => true,
+            Self::When(_) => true,
         }
     }
+}
 
-    /// Whether it tells of a moment, so that two ticks in a row are two happenings.
-    pub fn is_momentary(&self) -> bool {
-        matches!(self, Self::Ends(..) | Self::Event(_))
-    }
+/// Whether a sign tells of a moment, so that two ticks in a row are two happenings.
+pub(crate) fn is_momentary(sign: &Sign) -> bool {
+    matches!(sign, Sign::Succeeds(_) | Sign::Fails(_) | Sign::Aborted(_) | Sign::Event(_))
+}
+
+/// Whether a sign is so in an NPC's tick. None for one that takes more to tell.
+pub(crate) fn read_in_tick(sign: &Sign, tick: &AgentTick) -> Option<bool> {
+    Some(match sign {
+        Sign::Runs(node) => {
+            let is_instant = || has_started(tick, node) && has_ended(tick, node, NodeStatus::Success);
+            is_up(tick) && (is_running(tick, node) || is_instant())
+        }
+        Sign::Succeeds(node) => has_ended(tick, node, NodeStatus::Success),
+        Sign::Fails(node) => has_ended(tick, node, NodeStatus::Failure),
+        Sign::Aborted(node) => has_ended(tick, node, NodeStatus::Aborted),
+        Sign::Event(name) => {
+            tick.events.iter().any(|event| matches!(event, Event::Fired { event, .. } if **event == **name))
+        }
+        Sign::When(_) | Sign::Sees(_) => return None,
+    })
+}
+
+/// An NPC that is down isn't ticked, although its tree stands where it stood.
+fn is_up(tick: &AgentTick) -> bool {
+    tick.status.is_some()
 }
 
 /// Whether the NPC has `tree` mounted, or has a tree with an argument that names it, as a call or a swap does.

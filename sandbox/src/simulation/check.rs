@@ -1,7 +1,7 @@
 //! Finds the mistakes in a scenario before its run, rather than in the middle.
 
 use regraft::Problem;
-use regraft_formats::{NodeDescription, SourceFile, Stub, did_you_mean};
+use regraft_formats::{Node, NodeDescription, NodeStub, SourceFile, Sources, Stub, did_you_mean};
 
 use super::Simulation;
 use crate::StandIn;
@@ -16,7 +16,33 @@ pub(super) fn check_place(at: [f64; 2]) -> Result<(), &'static str> {
     if is_near { Ok(()) } else { Err("a place must be within 10,000 metres of the scene's corner") }
 }
 
+pub(super) fn find_node<'a>(sources: &'a Sources, tree: &str, id: &str) -> Result<&'a Node, String> {
+    let found = sources.tree(tree).and_then(|tree| tree.nodes().find(|node| node.id == id));
+    found.ok_or_else(|| format!("`{tree}` has no node {id}"))
+}
+
 impl Simulation {
+    pub(super) fn check_node_stub(&self, stub: &NodeStub) -> Result<(), String> {
+        let kind = &find_node(self.sources(), &stub.tree, &stub.node)?.kind;
+        let only_rolls = NodeStub {
+            tree: stub.tree.clone(),
+            node: stub.node.clone(),
+            rolls: stub.rolls.clone(),
+            ..NodeStub::default()
+        };
+        if stub.rolls.iter().any(|roll| !(0.0..1.0).contains(roll)) {
+            Err("a roll must be at least 0, and less than 1".to_owned())
+        } else if *stub == only_rolls {
+            Ok(())
+        } else if declaration_of(self.sources(), kind).is_none() {
+            Err(format!("`{kind}` is built in, so its stub can only have rolls"))
+        } else if self.is_simulated(kind) {
+            Err(format!("the scene decides what `{kind}` gives: add a stub for it"))
+        } else {
+            Ok(())
+        }
+    }
+
     /// Tries every event and stub, and then puts everything back.
     pub(super) fn check(&mut self) -> Vec<Problem> {
         let mut problems = self.check_scene();

@@ -3,7 +3,7 @@
 use regraft::{Entity, ErrorKind, Message, Value};
 use regraft_formats::{FiredEvent, Json, Noise, Outcome, Role, ScenarioEvent, ThingChange, Type, did_you_mean};
 
-use super::check::check_place;
+use super::check::{check_place, find_node};
 use super::{Simulation, State};
 use crate::actions::declaration_of;
 
@@ -68,6 +68,11 @@ impl Simulation {
         if let Some(noise) = event.noise {
             self.make_noise(noise)?;
         }
+        if let Some(stub) = &event.stub {
+            self.check_node_stub(stub)?;
+            self.state.npcs[npc].node_stubs.add(stub);
+            self.state.npcs[npc].dice.load(stub);
+        }
         let agent = &mut self.state.npcs[npc].agent;
         let message = |error: regraft::Error| error.message().to_owned();
         if event.restart {
@@ -82,10 +87,7 @@ impl Simulation {
             self.runtime.swap(agent, &swap.slot, swap.tree.as_deref()).ok();
         }
         if let Some(force) = &event.force {
-            let tree = self.packed_from.as_ref().unwrap_or(self.runtime.sources()).tree(&force.tree);
-            if !tree.is_some_and(|tree| tree.nodes().any(|node| node.id == force.node)) {
-                return Err(format!("`{}` has no node {}", force.tree, force.node));
-            }
+            find_node(self.packed_from.as_ref().unwrap_or(self.runtime.sources()), &force.tree, &force.node)?;
             agent.force(&force.tree, &force.node, force.result.map(|result| result == Outcome::Success));
         }
         if let Some(fired) = &fired {

@@ -8,12 +8,13 @@ mod simulator;
 
 use std::sync::Arc;
 
-use regraft::{Agent, Entity, Event, Listen, NodeStatus, Problem, Reload, Runtime, Value, WorldMark};
+use regraft::{Agent, Entity, Event, Listen, NodeStatus, Problem, Recording, Reload, Runtime, Value, WorldMark};
 use regraft_formats::{Property, ScenarioDoc, SourceFile, Sources, ThingKind, did_you_mean};
 
-pub(crate) use self::probe::Probe;
+pub(crate) use self::probe::{PROBE_TREE, Probe, probe_sources};
 pub use self::simulator::Simulator;
 use crate::actions::{self, NpcContext, Sandbox};
+use crate::node_stubs::{LoadedDice, NodeStubs};
 use crate::stage::Pose;
 use crate::stubs::{FunctionResults, LateWrite, ScriptPositions};
 use crate::{Actor, AgentTick, Stage, Tick};
@@ -44,6 +45,8 @@ struct Npc {
     thing: usize,
     agent: Agent,
     scripts: ScriptPositions,
+    node_stubs: NodeStubs,
+    dice: LoadedDice,
     /// The group that it left when it went down, so that its tokens went to others.
     left_group: Option<Arc<str>>,
 }
@@ -141,7 +144,14 @@ impl Simulation {
             }
         }
         let npc = self.state.npcs.len();
-        self.state.npcs.push(Npc { thing, agent, scripts: ScriptPositions::new(), left_group: None });
+        self.state.npcs.push(Npc {
+            thing,
+            agent,
+            scripts: ScriptPositions::new(),
+            node_stubs: NodeStubs::default(),
+            dice: LoadedDice::default(),
+            left_group: None,
+        });
         let mut problems = Vec::new();
         for (key, json) in &actor.thing.keys {
             if let Err(message) = self.set_key(npc, key, json) {
@@ -232,6 +242,16 @@ impl Simulation {
         self.runtime.update()
     }
 
+    /// Records the scenario's own NPC from now on.
+    pub fn record(&mut self) {
+        self.state.npcs[0].agent.record(f64::INFINITY);
+    }
+
+    /// What has been recorded. None if that NPC hasn't been ticked.
+    pub fn recording(&self) -> Option<Recording> {
+        self.runtime.recording(&self.state.npcs[0].agent)
+    }
+
     /// How things stand, as a tick in which nothing happened.
     pub fn state_as_tick(&self) -> Tick {
         let still = |npc: &Npc| AgentTick {
@@ -262,7 +282,7 @@ impl Simulation {
 
     fn tick_npc(&mut self, npc: usize) -> AgentTick {
         let stage = &mut self.state.stage;
-        let Npc { thing, agent, scripts, .. } = &mut self.state.npcs[npc];
+        let Npc { thing, agent, scripts, node_stubs, dice, .. } = &mut self.state.npcs[npc];
         #[cfg(feature = "live")]
         let keeps_pose = agent.is_paused();
         #[cfg(not(feature = "live"))]
@@ -280,10 +300,16 @@ impl Simulation {
             stage,
             scenario: &self.scenario,
             scripts,
+            node_stubs,
             function_results: &self.state.function_results,
             writes: Vec::new(),
         };
-        let status = self.runtime.tick(agent, &mut turn, self.scenario.dt as f32);
+        let dt = self.scenario.dt as f32;
+        let status = if dice.is_empty() {
+            self.runtime.tick(agent, &mut turn, dt)
+        } else {
+            self.runtime.tick_tapped(agent, &mut turn, dt, dice)
+        };
         if !was_riding && turn.stage.things[*thing].riding.is_some() {
             // This fails only in a project that doesn't declare the tag, and so doesn't need it.
             self.runtime.set_tag(agent, "mounted", true).ok();

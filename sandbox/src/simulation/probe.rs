@@ -14,9 +14,10 @@ use super::Simulation;
 use super::simulator::nodes;
 use crate::AgentTick;
 use crate::actions::{self, NpcContext, Sandbox};
+use crate::node_stubs::NodeStubs;
 use crate::stubs::ScriptPositions;
 
-const TREE: &str = "probe";
+pub(crate) const PROBE_TREE: &str = "probe";
 
 /// One condition about one NPC.
 pub(crate) struct Probe {
@@ -39,34 +40,34 @@ fn test_node(condition: &str) -> Option<Node> {
     })
 }
 
-impl Simulation {
-    /// The project's enums and the game's functions, and a tree that tests `condition` on the keys of `npc`.
-    fn probe_sources(&self, npc: usize, condition: &str) -> Sources {
-        let project = self.sources().project().cloned().unwrap_or_default();
-        let mut keys: Keys = project.world;
-        if let Some(main) = self.sources().tree(self.state.npcs[npc].agent.tree()) {
-            let sets = main.uses.iter().filter_map(|set| project.key_sets.get(set).or(project.group_keys.get(set)));
-            keys.extend(sets.chain(&main.actor).flat_map(Keys::clone));
-        }
-        let tree = TreeDoc { actor: Some(keys), root: test_node(condition).map(Arc::new), ..TreeDoc::default() };
-        let project = ProjectDoc { enums: project.enums, ..ProjectDoc::default() };
-        let mut sources = Sources::default();
-        sources.insert(SourceFile::unsaved(PROJECT_FILE, Document::Project(project)));
-        sources.insert(SourceFile::unsaved(&tree_file(TREE), Document::Tree(tree)));
-        for file in self.sources().files() {
-            let Some(mut declared) = file.nodes().cloned() else { continue };
-            declared.nodes.retain(|_, kind| kind.role == Role::Function);
-            sources.insert(SourceFile::unsaved(file.path(), Document::Nodes(declared)));
-        }
-        sources
+/// The project's enums and the game's functions, and a tree that tests `condition` on the keys of `main_tree`.
+pub(crate) fn probe_sources(of: &Sources, main_tree: &str, condition: &str) -> Sources {
+    let project = of.project().cloned().unwrap_or_default();
+    let mut keys: Keys = project.world;
+    if let Some(main) = of.tree(main_tree) {
+        let sets = main.uses.iter().filter_map(|set| project.key_sets.get(set).or(project.group_keys.get(set)));
+        keys.extend(sets.chain(&main.actor).flat_map(Keys::clone));
     }
+    let tree = TreeDoc { actor: Some(keys), root: test_node(condition).map(Arc::new), ..TreeDoc::default() };
+    let project = ProjectDoc { enums: project.enums, ..ProjectDoc::default() };
+    let mut sources = Sources::default();
+    sources.insert(SourceFile::unsaved(PROJECT_FILE, Document::Project(project)));
+    sources.insert(SourceFile::unsaved(&tree_file(PROBE_TREE), Document::Tree(tree)));
+    for file in of.files() {
+        let Some(mut declared) = file.nodes().cloned() else { continue };
+        declared.nodes.retain(|_, kind| kind.role == Role::Function);
+        sources.insert(SourceFile::unsaved(file.path(), Document::Nodes(declared)));
+    }
+    sources
+}
 
+impl Simulation {
     /// Compiles a condition about `npc`, or says what is wrong with it.
     pub(crate) fn probe(&self, npc: usize, condition: &str) -> Result<Probe, Box<Problem>> {
-        let sources = self.probe_sources(npc, condition);
+        let sources = probe_sources(self.sources(), self.state.npcs[npc].agent.tree(), condition);
         let nodes = nodes(&sources, &actions::simulated_kinds(&sources, &self.scenario));
         let runtime = Runtime::from_sources(sources, nodes);
-        let mut agent = runtime.spawn(TREE, 0).map_err(|error| {
+        let mut agent = runtime.spawn(PROBE_TREE, 0).map_err(|error| {
             let first = error.problems().iter().find(|problem| problem.is_error());
             first.cloned().unwrap_or_else(|| Problem::error(&self.file, error.message()))
         })?;
@@ -95,6 +96,7 @@ impl Probe {
             stage: &mut simulation.state.stage,
             scenario: &simulation.scenario,
             scripts: &mut ScriptPositions::new(),
+            node_stubs: &mut NodeStubs::default(),
             function_results: &simulation.state.function_results,
             writes: Vec::new(),
         };

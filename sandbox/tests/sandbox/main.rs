@@ -3,6 +3,7 @@
 
 mod debugger;
 mod expectations;
+mod exploring;
 mod harness;
 mod history;
 mod intents;
@@ -10,6 +11,7 @@ mod kind_names;
 mod mistakes;
 #[path = "../../../runtime/tests/runtime/notation.rs"]
 mod notation;
+mod replaying;
 mod samples;
 mod senses;
 mod squads;

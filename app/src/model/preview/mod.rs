@@ -20,7 +20,7 @@ use regraft_sandbox::{History, Stage};
 use self::restart::Restart;
 use super::feed::Feed;
 use super::references::trees_of;
-use super::scenario_edit::free_path;
+use super::scenario_edit::{free_path, stem};
 use super::{Wake, Workspace};
 
 /// How many versions of the files are kept, to name the nodes in past ticks.
@@ -35,6 +35,8 @@ pub enum Subject {
     Scenario(String),
     /// This tree or archetype alone, with default stubs.
     Tree(String),
+    /// The scenario of something that exploring has found, and the path that it gets if it is edited.
+    Finding(String, Box<ScenarioDoc>),
 }
 
 pub struct Preview {
@@ -144,6 +146,7 @@ impl Preview {
         match self.subject.as_ref()? {
             Subject::Scenario(path) => workspace.sources().get(path)?.scenario().map(Cow::Borrowed),
             Subject::Tree(tree) => Some(Cow::Owned(ScenarioDoc::new(tree))),
+            Subject::Finding(_, scenario) => Some(Cow::Owned((**scenario).clone())),
         }
     }
 
@@ -310,6 +313,10 @@ impl Preview {
     fn scenario_file(&self, sources: &Sources) -> Option<Arc<SourceFile>> {
         match self.subject.as_ref()? {
             Subject::Scenario(path) => sources.get(path).cloned(),
+            Subject::Finding(path, scenario) => {
+                let path = free_path(sources, stem(path));
+                Some(Arc::new(SourceFile::unsaved(&path, Document::Scenario((**scenario).clone()))))
+            }
             Subject::Tree(tree) => {
                 let path = free_path(sources, &format!("scenarios/{tree}"));
                 Some(Arc::new(SourceFile::unsaved(&path, Document::Scenario(ScenarioDoc::new(tree)))))

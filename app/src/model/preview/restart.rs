@@ -7,14 +7,12 @@ use regraft::Problem;
 use regraft_formats::{ScenarioDoc, SourceFile, Sources, TreeDoc};
 use regraft_sandbox::{Simulation, Simulator};
 
-use crate::model::Wake;
 use crate::model::kinds::Kinds;
 use crate::model::references::trees_of;
+use crate::model::{STACK_BYTES, Wake};
 
 /// Fewer nodes than this compile in a fraction of a frame.
 const LARGE_NODE_COUNT: usize = 2_000;
-/// Room to compile the deepest tree in a debug build.
-const STACK_BYTES: usize = 16 << 20;
 
 pub(super) type Started = Result<Simulation, Vec<Problem>>;
 

@@ -100,7 +100,7 @@ impl Preview {
     fn pace(&self) -> Option<Pace> {
         let Some(feed) = &self.feed else {
             let scenario = self.scenario().filter(|_| self.run.is_ok())?;
-            let has_end = matches!(self.subject, Some(Subject::Scenario(_)));
+            let has_end = matches!(self.subject, Some(Subject::Scenario(_) | Subject::Finding(..)));
             return Some(Pace { seconds_per_tick: scenario.dt, last_tick: has_end.then_some(scenario.ticks) });
         };
         if !feed.is_recording {

@@ -133,6 +133,7 @@ impl Renamer<'_> {
         for event in &mut scenario.events {
             maps.push(&mut event.set);
             maps.extend(event.fire.as_mut().map(|fire| &mut fire.values));
+            maps.extend(event.stub.as_mut().map(|stub| &mut stub.writes));
         }
         for (kind, stub) in &mut scenario.stubs {
             maps.push(&mut stub.writes);

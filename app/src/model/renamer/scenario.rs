@@ -34,6 +34,12 @@ impl Renamer<'_> {
                 if let Some(stub) = scenario.stubs.get_mut(kind) {
                     self.rename_entry(&mut stub.writes);
                 }
+                for stub in scenario.events.iter_mut().filter_map(|event| event.stub.as_mut()) {
+                    let mut nodes = self.sources.tree(&stub.tree).into_iter().flat_map(|tree| tree.nodes());
+                    if nodes.any(|node| node.id == stub.node && node.kind == *kind) {
+                        self.rename_entry(&mut stub.writes);
+                    }
+                }
             }
             Symbol::Tag(_) => {
                 self.rename_texts(scenario.events.iter_mut().flat_map(|event| event.tags.iter_mut().flatten()));

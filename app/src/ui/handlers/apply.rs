@@ -1,7 +1,7 @@
 //! The one place where the views' actions change the editor.
 
 use super::run_command::run_command;
-use super::{edit, file, game, node, preview, scenario};
+use super::{edit, file, game, hunting, node, preview, scenario};
 use crate::model::Edit;
 use crate::ui::actions::{
     Action, Actions, DialogAction, DocumentEdit, FileAction, GameAction, PreviewAction, TreeAction,
@@ -29,6 +29,8 @@ fn apply(editor: &mut Editor, action: Action) -> Edit {
         Action::File(action) => apply_to_files(editor, action)?,
         Action::Preview(action) => apply_to_preview(editor, action)?,
         Action::Game(action) => apply_to_game(editor, action)?,
+        Action::Explore(action) => hunting::apply_to_exploration(editor, action)?,
+        Action::Replay(action) => hunting::apply_to_replay(editor, action)?,
         Action::Dialog(action) => apply_to_dialog(editor, action)?,
         Action::View(request) => editor.view_requests.push(request),
         Action::App(request) => editor.app_request = Some(request),
@@ -116,7 +118,6 @@ fn apply_to_game(editor: &mut Editor, action: GameAction) -> Edit {
         GameAction::TakeBackEdits => editor.game.try_files(Default::default())?,
         GameAction::StartRecording => game::start_recording(editor),
         GameAction::SaveRecording => game::save_recording(editor),
-        GameAction::OpenRecording(name) => game::open_recording(editor, &name)?,
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use super::{file, scenario};
 use crate::language::{reworded, summary_of};
 use crate::model::game::News;
 use crate::model::preview::Subject;
-use crate::model::{Edit, kinds, recording, texts};
+use crate::model::{Edit, kinds, recording};
 use crate::ui::actions::Toast;
 use crate::ui::editor::{ABOUT_SAVING, Choice, Editor};
 use crate::ui::state::{Pane, Prompt, has_lost_data, save_lines};
@@ -166,7 +166,7 @@ pub fn try_edits(editor: &mut Editor) -> Edit {
     if let Some(feed) = &mut editor.preview.feed {
         feed.tried = Some(sources.clone());
     }
-    editor.game.try_files(texts(&unsaved))
+    editor.game.try_files(unsaved.texts())
 }
 
 pub fn restart_npc(editor: &mut Editor) -> Edit {
@@ -211,10 +211,4 @@ pub fn save_recording(editor: &mut Editor) {
         editor.inform(tr!("Saved {0}", path));
         Ok(())
     });
-}
-
-pub fn open_recording(editor: &mut Editor, name: &str) -> Edit {
-    editor.preview.show_feed(recording::open(editor.workspace.root(), name)?);
-    editor.show_previewed_tree();
-    Ok(())
 }

@@ -5,6 +5,7 @@ mod edit;
 mod exchange;
 pub mod file;
 pub mod game;
+pub mod hunting;
 mod node;
 mod preview;
 mod run_command;

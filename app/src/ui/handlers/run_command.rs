@@ -5,7 +5,7 @@ use regraft_formats::{Mounting, Outcome};
 
 use super::node::Relation;
 use super::scenario::Rule;
-use super::{edit, exchange, file, game, node, preview, scenario, view};
+use super::{edit, exchange, file, game, hunting, node, preview, scenario, view};
 use crate::model::Edit;
 use crate::ui::actions::{AppRequest, CameraMove, Field, ViewRequest};
 use crate::ui::commands::{Availability, Command};
@@ -96,12 +96,15 @@ pub fn run_command(editor: &mut Editor, command: Command) -> Edit {
         Command::ClearBreakpoints => editor.preview.breakpoints.clear(),
         Command::ForceSuccess => preview::toggle_forced(editor, Outcome::Success)?,
         Command::ForceFailure => preview::toggle_forced(editor, Outcome::Failure)?,
+        Command::StubNode => scenario::stub_node(editor)?,
         Command::TestWithin => scenario::add_intent(editor, Rule::Within)?,
         Command::TestNever => scenario::add_intent(editor, Rule::Never)?,
         Command::TestInOrder => scenario::add_intent(editor, Rule::InOrder)?,
         Command::TestAtMost => scenario::add_intent(editor, Rule::AtMost)?,
         Command::SaveAsTest => scenario::save_as_test(editor),
         Command::RunTests => scenario::run_tests(editor),
+        Command::ExploreTree => hunting::explore_open_tree(editor)?,
+        Command::ExploreProject => hunting::explore_project(editor)?,
         Command::RestartNpc => game::restart_npc(editor)?,
         Command::RestartAll => game::restart_all(editor)?,
         Command::LaunchGame => game::launch(editor)?,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use regraft_formats::{
-    Document, FileKind, Intent, NodeAddress, ScenarioDoc, ScenarioEvent, Sign, SourceFile, tree_file,
+    Document, FileKind, Intent, NodeAddress, NodeStub, ScenarioDoc, ScenarioEvent, Sign, SourceFile, tree_file,
 };
 use regraft_sandbox::{Shortfall, Stage, TestOutcome};
 
@@ -33,6 +33,20 @@ pub fn intervene(editor: &mut Editor, event: ScenarioEvent) -> Edit {
     Ok(())
 }
 
+/// Adds an event with a stub for the selected node alone, and shows its form.
+pub fn stub_node(editor: &mut Editor) -> Edit {
+    let (Some(tree), Some(node)) = (editor.open_tree(), editor.selected()) else { return Ok(()) };
+    let stub = Some(NodeStub { tree: tree.name().to_owned(), node: node.id.clone(), ..NodeStub::default() });
+    editor.preview.leave_feed();
+    editor.preview_open_tree();
+    intervene(editor, ScenarioEvent { stub: stub.clone(), ..ScenarioEvent::default() })?;
+    let is_new = |event: &ScenarioEvent| event.stub == stub && event.tick == editor.preview.tick_number() + 1;
+    if let Some(index) = editor.preview.scenario().and_then(|scenario| scenario.events.iter().rposition(is_new)) {
+        editor.select_part(ScenarioPart::Event(index));
+    }
+    Ok(())
+}
+
 pub fn tell_of_copy(editor: &mut Editor, copy: Option<String>) {
     if let Some(path) = copy {
         editor.inform(tr!("The test stays as it is. This run goes on as {0}.", stem(&path)));
@@ -42,7 +56,7 @@ pub fn tell_of_copy(editor: &mut Editor, copy: Option<String>) {
 /// A free name for a scenario that is made from the previewed one, with `ending` after that one's name.
 fn name_after_subject(editor: &Editor, ending: &str) -> String {
     let name = match editor.preview.subject() {
-        Some(Subject::Scenario(path)) => stem(path).to_owned(),
+        Some(Subject::Scenario(path) | Subject::Finding(path, _)) => stem(path).to_owned(),
         Some(Subject::Tree(tree)) => format!("scenarios/{tree}"),
         None => String::new(),
     };

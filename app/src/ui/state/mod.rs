@@ -20,7 +20,9 @@ pub use settings::Settings;
 pub use tabs::{Tab, TabId, Tabs, TrailStep};
 pub use test_run::{TestResult, TestRun};
 
+use crate::model::exploration::Exploration;
 use crate::model::game::Game;
+use crate::model::replaying::Replaying;
 
 /// All that a frame shows. Only the code that lays out the window gets the whole; it gives each view its parts.
 #[derive(Clone, Copy)]
@@ -30,6 +32,8 @@ pub struct Shown<'a> {
     pub game: &'a Game,
     pub settings: &'a Settings,
     pub tests: Option<&'a TestRun>,
+    pub exploration: Option<&'a Exploration>,
+    pub replaying: Option<&'a Replaying>,
     /// Whether the designer has asked to see changes since the last commit.
     pub shows_changes: bool,
     pub comparison: Option<&'a Comparison>,

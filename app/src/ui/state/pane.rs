@@ -21,13 +21,15 @@ pub enum Pane {
     Problems,
     Search,
     Tests,
+    Explore,
+    Replay,
     Changes,
     Why,
     Blackboards,
 }
 
 impl Pane {
-    pub const ALL: [Self; 20] = [
+    pub const ALL: [Self; 22] = [
         Self::Canvas,
         Self::Palette,
         Self::Outline,
@@ -45,6 +47,8 @@ impl Pane {
         Self::Problems,
         Self::Search,
         Self::Tests,
+        Self::Explore,
+        Self::Replay,
         Self::Changes,
         Self::Why,
         Self::Blackboards,
@@ -69,6 +73,8 @@ impl Pane {
             Self::Problems => tr!("Problems"),
             Self::Search => tr!("Search"),
             Self::Tests => tr!("Tests"),
+            Self::Explore => tr!("Explore"),
+            Self::Replay => tr!("Replay"),
             Self::Changes => tr!("Changes"),
             Self::Why => tr!("Why?"),
             Self::Blackboards => tr!("Blackboards"),

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use regraft::debug::AgentTick;
 use regraft::{Event, NodeRef, NodeStatus, Problem, Value};
 use regraft_formats::FileKind;
+use regraft_sandbox::debug::{Part, Piece, Sentence};
 
 use super::documents::OpenTree;
+use crate::language::{quoted, translate};
 use crate::model::label::Label;
 use crate::model::preview::Preview;
 use crate::model::{Workspace, tree_edit};
@@ -97,6 +99,22 @@ impl<'a> Run<'a> {
             (Some(stage), _) => stage.show(value),
             (_, Some(tick)) => tick.view.show(value),
             _ => value.to_string(),
+        }
+    }
+
+    /// One of the debugger's sentences, in the designer's language.
+    pub fn sentence_text(self, sentence: &Sentence) -> String {
+        sentence.pieces(&translate(sentence.text)).map(|piece| self.piece_text(piece)).collect()
+    }
+
+    pub fn piece_text(self, piece: Piece) -> String {
+        match piece {
+            Piece::Part(Part::Node(node)) => self.node_text(node),
+            Piece::Part(Part::Tick(number)) => tr!("tick {0}", number),
+            Piece::Part(Part::Value(value)) => self.value_text(value),
+            Piece::Part(Part::Code(text)) => text.clone(),
+            Piece::Part(Part::Text(text)) => quoted(text),
+            Piece::Words(words) => words.to_owned(),
         }
     }
 

@@ -26,7 +26,15 @@ impl Default for Dock {
         let canvas = tabs(&[Pane::Canvas, Pane::Archetypes, Pane::Definitions, Pane::GameNodes]);
         let scene = tabs(&[Pane::Scene, Pane::Game]);
         let details = tabs(&[Pane::Inspector, Pane::Keys, Pane::Scenario, Pane::Stubs]);
-        let log = tabs(&[Pane::Timeline, Pane::Problems, Pane::Search, Pane::Tests, Pane::Changes]);
+        let log = tabs(&[
+            Pane::Timeline,
+            Pane::Problems,
+            Pane::Search,
+            Pane::Tests,
+            Pane::Explore,
+            Pane::Replay,
+            Pane::Changes,
+        ]);
         let why = tabs(&[Pane::Why]);
         let blackboards = tabs(&[Pane::Blackboards]);
 

@@ -82,7 +82,7 @@ fn subject_picker(ui: &mut Ui, documents: Documents, preview: &Preview, actions:
     let workspace = documents.workspace;
     let title = |subject: &Subject| match subject {
         Subject::Scenario(path) if workspace.dirty().contains(path) => format!("{} •", scenario_title(path)),
-        Subject::Scenario(path) => scenario_title(path).to_owned(),
+        Subject::Scenario(path) | Subject::Finding(path, _) => scenario_title(path).to_owned(),
         Subject::Tree(tree) => tr!("{0} alone", tree),
     };
     let current = preview.subject().filter(|_| preview.feed.is_none());

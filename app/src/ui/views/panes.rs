@@ -11,7 +11,8 @@ use super::panels::scene::ScenePanel;
 use super::panels::search::SearchPanel;
 use super::panels::timeline::TimelinePanel;
 use super::panels::{
-    archetypes, blackboards, changes, definitions, game, inspector, keys, problems, scenario, stubs, tests, why,
+    archetypes, blackboards, changes, definitions, explore, game, inspector, keys, problems, replay, scenario, stubs,
+    tests, why,
 };
 use crate::ui::actions::{Actions, Field};
 use crate::ui::commands::Availability;
@@ -33,13 +34,19 @@ pub struct Panes {
 
 impl Panes {
     pub fn show(&mut self, ui: &mut Ui, pane: Pane, shown: Shown, actions: &mut Actions) {
-        let Shown { documents, run, tests, comparison, .. } = shown;
+        let Shown { documents, run, tests, comparison, exploration, replaying, .. } = shown;
         let workspace = documents.workspace;
         let available = Availability::new(documents, run);
         match pane {
             Pane::Canvas => {
                 let shaded_tests = tests.filter(|tests| tests.shades_unreached);
-                self.canvas.show(ui, documents, Annotations { run, comparison, shaded_tests }, actions);
+                let parting = replaying.and_then(|replaying| replaying.parting());
+                self.canvas.show(
+                    ui,
+                    documents,
+                    Annotations { run, comparison, shaded_tests, exploration, parting },
+                    actions,
+                );
             }
             Pane::Palette => self.palette.show(ui, workspace.kinds(), actions),
             Pane::Outline => self.outline.show(ui, documents, run, actions),
@@ -60,6 +67,8 @@ impl Panes {
             Pane::Problems => problems::show(ui, documents, run, actions),
             Pane::Search => self.search.show(ui, workspace, &mut self.focus, actions),
             Pane::Tests => tests::show(ui, workspace, run, tests, actions),
+            Pane::Explore => explore::show(ui, documents, run, exploration, actions),
+            Pane::Replay => replay::show(ui, workspace, run, replaying, actions),
             Pane::Changes => changes::show(ui, workspace, shown.shows_changes, comparison, actions),
             Pane::Why => why::show(ui, documents, run, actions),
             Pane::Blackboards => blackboards::show(ui, documents, run, actions),

@@ -88,6 +88,16 @@ func reset_limits() -> void:
 	_reset_limits()
 
 
+## Keeps its last [param seconds] from now on, in 8 MB at most. With 0 it stops.
+func record(seconds := 60.0) -> void:
+	_record(seconds)
+
+
+## What it has kept, as the text of a `*.recording.json` file that Regraft can replay. It is empty if there is nothing.
+func recording() -> String:
+	return _recording()
+
+
 ## Its place in the tree, its keys and its actions' variables, as text. It is empty if that has failed.
 func save_state() -> String:
 	return _save()

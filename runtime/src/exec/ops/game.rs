@@ -102,6 +102,9 @@ impl Behavior for GameLeaf {
         node: NodeIndex,
         found: &impl Fn(&Scope, NodeIndex) -> T,
     ) -> Option<T> {
+        if run.host.tap().is_some_and(|tap| tap.is_unsafe(&self.0.site.kind)) {
+            return Some(found(&view.scope, node));
+        }
         if !self.0.is_external {
             return None;
         }

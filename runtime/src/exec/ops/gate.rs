@@ -76,6 +76,7 @@ impl Gate {
             GateTest::Condition(condition) => condition.expr.test(scope, run),
             GateTest::Tags(test) => {
                 run.dependencies.changes |= TAGS;
+                run.note_tags_read(test.required | test.forbidden);
                 run.core.tags & test.required == test.required && run.core.tags & test.forbidden == 0
             }
             GateTest::Stimulus(stimulus) => stimulus.is_on(run, scope),

@@ -33,6 +33,7 @@ mod watched_gates;
 mod watcher;
 
 pub(super) use sequence::start_in_order;
+pub(super) use watch::Watch;
 
 use super::{Host, Run};
 use crate::program::{Cursor, Flow, NodeIndex, Op, with_op};

@@ -2,7 +2,7 @@
 
 use super::Behavior;
 use crate::base::Event;
-use crate::exec::{Host, Run};
+use crate::exec::{Host, Purpose, Run};
 use crate::program::ops::Picked;
 use crate::program::{Cursor, Flow, NodeIndex, Word};
 use crate::state::InstanceView;
@@ -100,7 +100,11 @@ impl Picked {
             }
             // Replacing the choice with each child's share of the total so far picks in proportion, in one pass.
             total = f64::min(total + rating, f64::MAX);
-            let wins = if self.takes_best { rating > best } else { run.core.dice.fraction() * total < rating };
+            let wins = if self.takes_best {
+                rating > best
+            } else {
+                run.roll_for(&view.scope, Purpose::Decision) * total < rating
+            };
             if wins {
                 chosen = Some(position);
                 best = rating;

@@ -26,6 +26,7 @@ impl Behavior for Push {
 
 impl Behavior for Pop {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {
+        run.note_key_read(&view.scope, self.list);
         let Some(value) = view.scope.edit_list(self.list, run.core, node, Vec::pop) else {
             return run.refuse(view, node, Refusal::List);
         };
@@ -39,9 +40,13 @@ impl Behavior for Pop {
 impl Behavior for EachItem {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
         let continues_on = Flow::from(self.continues_on);
+        if at.is_idle() {
+            run.note_key_read(&view.scope, self.list);
+        }
         let starts_child = !at.is_idle() || self.start(run, view, node);
         let mut flow = if starts_child { run.tick(view, node + 1, at) } else { continues_on };
         while flow == continues_on {
+            run.note_key_read(&view.scope, self.list);
             let next = view.word(self.next);
             view.set_word(self.kept, 0);
             let Some(item) = self.item_at(view, next) else {

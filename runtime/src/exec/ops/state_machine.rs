@@ -188,6 +188,7 @@ impl StateMachine {
         let Some(listener) = &trigger.listener else {
             return test(run, view).then_some(Due { route, firing: None });
         };
+        run.note_event_read(listener.event);
         let mut last = view.word(self.seen_before_state);
         let mut answers = |run: &mut Run<H>, (event, serial)| {
             let passes = event == listener.event && listener.supposing(run, view, serial, test);

@@ -104,6 +104,7 @@ impl Stimulus {
 
     /// The firing to answer next, among those that came after the one in `word`, and are still waiting for a turn.
     fn firing_after<H: Host>(&self, word: Word, run: &mut Run<H>, scope: &Scope) -> Option<u64> {
+        run.note_event_read(self.listener.event);
         let last = scope.words[word as usize].get();
         let seconds = self.seconds.eval(scope, run).number();
         // A firing counts in the tick that first sees it, however long that tick is.

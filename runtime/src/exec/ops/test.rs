@@ -4,7 +4,7 @@ use super::Behavior;
 use crate::base::changes::Changes;
 use crate::base::{Event, Refusal};
 use crate::exec::run::Stopper;
-use crate::exec::{Host, Run};
+use crate::exec::{Host, Purpose, Run};
 use crate::program::ops::{Chance, Test};
 use crate::program::{Condition, Cursor, Expr, Flow, KeyIndex, NodeIndex};
 use crate::state::{Evaluate, InstanceView, Scope};
@@ -17,7 +17,9 @@ impl Behavior for Test {
 
 impl Behavior for Chance {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, at: Cursor) -> Flow {
-        if at.is_idle() && run.core.dice.fraction() * 100.0 >= run.eval(view, &self.percent).number() {
+        if at.is_idle()
+            && run.roll_for(&view.scope, Purpose::Decision) * 100.0 >= run.eval(view, &self.percent).number()
+        {
             run.stopper = Stopper::Roll;
             run.cooldown_over_roll = 0.0;
             return run.refuse(view, node, Refusal::Chance);

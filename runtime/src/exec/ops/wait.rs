@@ -1,7 +1,7 @@
 //! Nodes that let time pass.
 
 use super::Behavior;
-use crate::exec::{Host, Run};
+use crate::exec::{Host, Purpose, Run};
 use crate::program::ops::{Timer, Wait, WaitUntil};
 use crate::program::{Cursor, Flow, NodeIndex};
 use crate::state::InstanceView;
@@ -34,7 +34,7 @@ impl Timer {
     pub(super) fn start<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) {
         let seconds = run.eval(view, &self.length.seconds).number();
         let jitter = run.eval(view, &self.length.jitter).number();
-        let offset = if jitter > 0.0 { jitter * (run.core.dice.fraction() * 2.0 - 1.0) } else { 0.0 };
+        let offset = if jitter > 0.0 { jitter * (run.roll_for(&view.scope, Purpose::Jitter) * 2.0 - 1.0) } else { 0.0 };
         view.set_time(self.deadline, run.deadline(seconds + offset));
     }
 

@@ -5,7 +5,7 @@ use crate::exec::outlook::Outlook;
 use crate::state::Dependencies;
 
 #[derive(Clone, Copy)]
-pub(super) enum Watch {
+pub(in crate::exec) enum Watch {
     /// A gate was shut, or nothing has been noted. It is searched when its gates are all open.
     BehindGates,
     /// It is searched again when something that its conditions read has changed.
@@ -22,7 +22,7 @@ pub(super) enum Watch {
 
 /// An [`Outlook`] in brief, with the trees that were in the branch's slots.
 #[derive(Clone, Copy)]
-pub(super) struct Reach {
+pub(in crate::exec) struct Reach {
     step_count: u8,
     can_succeed: bool,
     /// 23 bits of a hash.

@@ -3,12 +3,17 @@
 use egui_phosphor::regular as icon;
 use regraft::debug::Breakpoint;
 use regraft::{Event, NodeRef, NodeStatus, SlotState};
-use regraft_formats::{Node, Outcome, Role};
+use regraft_formats::{Node, NodeAddress, Outcome, Role};
+use regraft_sandbox::debug::finding_text;
+use regraft_sandbox::explore::Fault;
 use regraft_sandbox::{StandIn, slot_summary};
 
+use crate::model::exploration::Exploration;
 use crate::model::kinds::Kind;
+use crate::model::replaying::Parting;
 use crate::ui::look::theme::{Icon, Palette};
 use crate::ui::state::{Comparison, OpenTree, Run, TestRun};
+use crate::ui::views::parts::findings::{fault_icon, side_icon, side_title};
 
 const MAX_CHANGES_MARKED: usize = 4;
 
@@ -19,6 +24,9 @@ pub struct Annotations<'a> {
     pub comparison: Option<&'a Comparison>,
     /// Set if the nodes that no test reached are to be dimmed.
     pub shaded_tests: Option<&'a TestRun>,
+    pub exploration: Option<&'a Exploration>,
+    /// Where an open recording parts from its replay.
+    pub parting: Option<&'a Parting>,
 }
 
 pub struct Mark {
@@ -57,6 +65,18 @@ impl Annotations<'_> {
         if let Some(comparison) = self.comparison {
             for line in comparison.lines_about(&node.id).take(MAX_CHANGES_MARKED) {
                 add(palette.change_icon(line.sort), line.text.clone());
+            }
+        }
+        if let Some(side) = self.parting.and_then(|parting| parting.side_in(tree.name(), &node.id)) {
+            add(side_icon(side, palette), side_title(side));
+        }
+        let is_here = |address: &NodeAddress| address.node == node.id && address.tree == tree.name();
+        for (_, finding) in self.exploration.iter().flat_map(|exploration| exploration.findings(false)) {
+            if is_here(&finding.node) || matches!(&finding.fault, Fault::FlipFlop(other) if is_here(other)) {
+                add(
+                    fault_icon(&finding.fault, palette),
+                    finding_text(finding, &|sentence| self.run.sentence_text(sentence)),
+                );
             }
         }
         if self.is_unreached(tree, node) {

@@ -97,7 +97,11 @@ impl TreePainter<'_> {
         Some(statuses.get(placed.node.id.as_str()).copied().unwrap_or_default())
     }
 
+    /// For a node that has changed since the last commit, or that only one run of a replay is in.
     fn change_color(&self, id: &str) -> Option<Color32> {
+        if let Some(side) = self.annotations.parting.and_then(|parting| parting.side_in(self.frame.tree.name(), id)) {
+            return Some(crate::ui::views::parts::findings::side_icon(side, self.palette).color);
+        }
         let first_change = self.annotations.comparison?.lines_about(id).next()?;
         Some(self.palette.change_icon(first_change.sort).color)
     }

@@ -10,7 +10,7 @@ use crate::language::quoted;
 use crate::model::feed::Feed;
 use crate::model::game::Game;
 use crate::model::{Workspace, recording};
-use crate::ui::actions::{Actions, GameAction};
+use crate::ui::actions::{Actions, GameAction, ReplayAction};
 use crate::ui::commands::Command;
 use crate::ui::look::theme::{self, Icon};
 use crate::ui::state::{Run, has_lost_data, save_lines};
@@ -86,7 +86,7 @@ fn menu(ui: &mut Ui, game: &Game, root: &Path, actions: &mut Actions) {
     }
     for name in recording::list(root) {
         if ui.button(tr!("Open the recording {0}", name)).clicked() {
-            actions.push(GameAction::OpenRecording(name));
+            actions.push(ReplayAction::Open(name));
         }
     }
 }

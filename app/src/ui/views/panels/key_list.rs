@@ -215,7 +215,7 @@ fn edit_key(ui: &mut Ui, home: &KeyHome, name: &str, key: &KeyDecl, project: &Pr
             return Some(KeyDecl { default: Some(default), ..key.clone() });
         }
     }
-    new_type.map(|ty| KeyDecl { ty, default: None, ..key.clone() })
+    new_type.map(|ty| KeyDecl { ty, default: None, range: None, ..key.clone() })
 }
 
 fn key_menu(ui: &mut Ui, home: &KeyHome, name: &str, key: &KeyDecl, workspace: &Workspace, actions: &mut Actions) {
@@ -241,7 +241,31 @@ fn key_menu(ui: &mut Ui, home: &KeyHome, name: &str, key: &KeyDecl, workspace: &
             }
         }
     }
+    let is_contract = matches!(home, KeyHome::Tree { list: TreeKeys::Requires | TreeKeys::Outputs, .. });
+    let range_title =
+        key.range.map_or_else(|| tr!("Give a range…"), |[low, high]| tr!("Range: {0} to {1}…", low, high));
+    if !is_contract && matches!(key.ty, Type::Int | Type::Float) && ui.button(range_title).clicked() {
+        ask_for_range(home.clone(), name.to_owned(), key.clone(), actions);
+    }
     if ui.button(tr!("Delete")).clicked() {
         home.set(tr!("Remove {0}", name), name, None, actions);
     }
+}
+
+fn ask_for_range(home: KeyHome, name: String, key: KeyDecl, actions: &mut Actions) {
+    let help =
+        tr!("The lowest and the highest value that the game gives it, such as 0 100. Exploring tries no others.");
+    let current = key.range.map(|[low, high]| format!("{low} {high}")).unwrap_or_default();
+    actions.ask(Prompt::new(tr!("Range of {0}", name), help).suggesting(current), move |typed, actions| {
+        let words = typed.split([' ', ',', '，']).filter(|word| !word.is_empty());
+        let numbers: Option<Vec<f64>> =
+            words.map(|word| word.parse().ok().filter(|number: &f64| number.is_finite())).collect();
+        let range = match numbers.as_deref() {
+            Some([]) => None,
+            Some(&[one, other]) => Some([one.min(other), one.max(other)]),
+            _ => return Err(tr!("Type two numbers, or nothing for no range.")),
+        };
+        home.set(tr!("Change {0}", name), &name, Some(KeyDecl { range, ..key.clone() }), actions);
+        Ok(())
+    });
 }

@@ -14,7 +14,6 @@ use crate::ui::commands::Command;
 use crate::ui::look::theme::{self, Icon};
 use crate::ui::state::{Run, ScenarioPart, TestResult, TestRun};
 use crate::ui::views::parts::names::scenario_title;
-use crate::ui::views::parts::sentence;
 use crate::ui::widgets::{Row, empty, rows};
 
 pub fn show(ui: &mut Ui, workspace: &Workspace, run: Run, tests: Option<&TestRun>, actions: &mut Actions) {
@@ -68,7 +67,7 @@ fn show_result(ui: &mut Ui, result: &TestResult, run: Run, actions: &mut Actions
             tr!("tick {0}, {1}: expected {2}, got {3}", mismatch.tick, mismatch.what, mismatch.expected, mismatch.seen),
         ),
         TestOutcome::Unmet(breach) => {
-            let render = |sentence: &_| sentence::plain_text(sentence, run);
+            let render = |sentence: &_| run.sentence_text(sentence);
             let cause = tr!("Seed {0}, tick {1}: {2}", breach.seed, breach.tick, breach_text(breach, &render));
             (Icon::new(icon::X_CIRCLE, palette.error), format!("{} · {cause}", intent_text(&breach.intent, &render)))
         }

@@ -1,11 +1,11 @@
 //! A scenario's event, as an icon and in words.
 
 use egui_phosphor::regular as icon;
-use regraft_formats::{Arg, Json, Outcome, ScenarioEvent, ThingChange};
+use regraft_formats::{Arg, Json, NodeStub, Outcome, ScenarioEvent, ThingChange};
 
 use crate::model::label::show_arg;
 use crate::ui::look::stage::property_title;
-use crate::ui::look::theme::{Icon, Palette};
+use crate::ui::look::theme::{self, Icon, Palette};
 use crate::ui::state::Run;
 
 pub fn event_icon(event: &ScenarioEvent, palette: &Palette) -> Icon {
@@ -22,6 +22,8 @@ pub fn event_icon(event: &ScenarioEvent, palette: &Palette) -> Icon {
         Icon::new(icon::BELL_RINGING, palette.running)
     } else if event.swap.is_some() {
         Icon::new(icon::PLUG, palette.success)
+    } else if event.stub.is_some() {
+        Icon::new(icon::MASK_HAPPY, palette.aborted)
     } else if !event.set.is_empty() {
         Icon::new(icon::DATABASE, palette.accent)
     } else {
@@ -57,9 +59,21 @@ pub fn event_text(event: &ScenarioEvent, run: Run) -> String {
             .iter()
             .map(|force| format!("{} {}", run.text_of_id(&force.tree, &force.node), forced_text(force.result))),
     );
+    parts.extend(event.stub.iter().map(|stub| stub_text(stub, run)));
     parts.extend(event.restart.then(|| tr!("Restarts")));
     let text = or_none(parts.join(", "));
     event.npc.as_ref().map_or_else(|| text.clone(), |npc| format!("{npc}: {text}"))
+}
+
+fn stub_text(stub: &NodeStub, run: Run) -> String {
+    let mut parts: Vec<String> = stub.next.iter().map(|&status| theme::status_word(status.into())).collect();
+    parts.extend(stub.result.map(|result| forced_text(Some(result))));
+    parts.extend(stub.seconds.map(|seconds| format!("{seconds} s")));
+    parts.extend(stub.child.map(|child| format!("{} {}", tr!("Child"), u64::from(child) + 1)));
+    parts.extend(stub.writes.iter().map(|(name, value)| format!("{name} = {value}")));
+    parts.extend(stub.rolls.iter().map(|roll| format!("{} {roll:.2}", tr!("Rolls"))));
+    let what = if parts.is_empty() { tr!("Stub") } else { parts.join(", ") };
+    format!("{}: {what}", run.text_of_id(&stub.tree, &stub.node))
 }
 
 fn place_text([x, y]: [f64; 2]) -> String {

@@ -3,6 +3,7 @@
 pub mod buttons;
 pub mod conflicts;
 pub mod events;
+pub mod findings;
 pub mod names;
 pub mod problems;
 pub mod sentence;

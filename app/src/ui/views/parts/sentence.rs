@@ -4,25 +4,10 @@ use egui::{RichText, Ui};
 use regraft_formats::{Category, tree_file};
 use regraft_sandbox::debug::{Part, Piece, Sentence};
 
-use crate::language::{quoted, translate};
+use crate::language::translate;
 use crate::ui::actions::{Actions, PreviewAction};
 use crate::ui::look::theme;
 use crate::ui::state::Run;
-
-fn piece_text(piece: Piece, run: Run) -> String {
-    match piece {
-        Piece::Part(Part::Node(node)) => run.node_text(node),
-        Piece::Part(Part::Tick(number)) => tr!("tick {0}", number),
-        Piece::Part(Part::Value(value)) => run.value_text(value),
-        Piece::Part(Part::Code(text)) => text.clone(),
-        Piece::Part(Part::Text(text)) => quoted(text),
-        Piece::Words(words) => words.to_owned(),
-    }
-}
-
-pub fn plain_text(sentence: &Sentence, run: Run) -> String {
-    sentence.pieces(&translate(sentence.text)).map(|piece| piece_text(piece, run)).collect()
-}
 
 pub fn show(ui: &mut Ui, sentence: &Sentence, run: Run, actions: &mut Actions) {
     let code_color = theme::palette(ui).category(Category::Blackboard);
@@ -32,7 +17,7 @@ pub fn show(ui: &mut Ui, sentence: &Sentence, run: Run, actions: &mut Actions) {
         let translated = translate(sentence.text);
         let mut pieces = sentence.pieces(&translated).peekable();
         while let Some(piece) = pieces.next() {
-            let mut text = piece_text(piece, run);
+            let mut text = run.piece_text(piece);
             // Punctuation after a part goes with it, so that no line starts with a comma or a space.
             if let (Piece::Part(_), Some(Piece::Words(next))) = (piece, pieces.peek_mut()) {
                 let rest = next.trim_start_matches([' ', ',', '.', ':', '，', '。', '：']);

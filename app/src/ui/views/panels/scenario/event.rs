@@ -89,6 +89,12 @@ impl ScenarioView<'_> {
         optional(ui, &tr!("Forces"), &mut event.force, |ui, force| {
             ui.vertical(|ui| self.edit_force(ui, force));
         });
+        optional(ui, &tr!("Stub"), &mut event.stub, |ui, stub| {
+            ui.label(self.run.text_of_id(&stub.tree, &stub.node));
+        });
+        if let Some(stub) = &mut event.stub {
+            ui.indent("stub", |ui| self.edit_node_stub(ui, stub));
+        }
         if !event.forget.is_empty() {
             let ty = Type::List(Box::new(Type::Entity));
             let list = Json::from(event.forget.clone());

@@ -12,7 +12,6 @@ use crate::model::scenario_edit::keys_of;
 use crate::ui::actions::Actions;
 use crate::ui::commands::Command;
 use crate::ui::look::theme::{self, Icon};
-use crate::ui::views::parts::sentence;
 use crate::ui::widgets::expression::{self, Vocabulary};
 use crate::ui::widgets::{field, icon_button, name_picker, named, picker, removable, value};
 
@@ -22,6 +21,7 @@ fn sort_title(sign: Option<&Sign>, none: &str) -> String {
         Some(Sign::Runs(_)) => tr!("A node runs"),
         Some(Sign::Succeeds(_)) => tr!("A node succeeds"),
         Some(Sign::Fails(_)) => tr!("A node fails"),
+        Some(Sign::Aborted(_)) => tr!("A node is aborted"),
         Some(Sign::When(_)) => tr!("A condition holds"),
         Some(Sign::Event(_)) => tr!("It gets an event"),
         Some(Sign::Sees(_)) => tr!("It sees a thing"),
@@ -33,7 +33,7 @@ impl ScenarioView<'_> {
         let palette = theme::palette(ui);
         let before = &self.scenario.intents[index];
         let mut intent = before.clone();
-        let render = |sentence: &_| sentence::plain_text(sentence, self.run);
+        let render = |sentence: &_| self.run.sentence_text(sentence);
         self.show_header(ui, Icon::new(icon::FLASK, palette.accent), &tr!("Intent"), actions);
         ui.colored_label(palette.strong, intent_text(before, &render));
         if let Some(breach) = self.breach(index) {
@@ -140,7 +140,8 @@ impl ScenarioView<'_> {
             let mut sorts = vec![
                 Sign::Runs(node.clone()),
                 Sign::Succeeds(node.clone()),
-                Sign::Fails(node),
+                Sign::Fails(node.clone()),
+                Sign::Aborted(node),
                 Sign::When(String::new()),
             ];
             sorts.extend(self.project().events.keys().next().cloned().map(Sign::Event));
@@ -162,6 +163,7 @@ impl ScenarioView<'_> {
             Sign::Runs(node) => self.pick_node(ui, title, node).map(Sign::Runs),
             Sign::Succeeds(node) => self.pick_node(ui, title, node).map(Sign::Succeeds),
             Sign::Fails(node) => self.pick_node(ui, title, node).map(Sign::Fails),
+            Sign::Aborted(node) => self.pick_node(ui, title, node).map(Sign::Aborted),
             Sign::When(condition) => {
                 let keys = keys_of(self.scenario, workspace.sources(), npc);
                 let words = Vocabulary { keys: &keys, project: self.project(), kinds: workspace.kinds() };

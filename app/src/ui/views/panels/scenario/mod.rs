@@ -2,6 +2,7 @@
 
 mod event;
 mod intent;
+mod node_stub;
 mod thing;
 
 use egui::{DragValue, Label, RichText, Ui};
@@ -21,7 +22,6 @@ use crate::ui::views::parts::buttons::command_button;
 use crate::ui::views::parts::events::{event_icon, event_text};
 use crate::ui::views::parts::names::scenario_title;
 use crate::ui::views::parts::problems::explain;
-use crate::ui::views::parts::sentence;
 use crate::ui::widgets::value::{self, Names};
 use crate::ui::widgets::{Row, empty, field, heading, line, name_picker, named, scrolled, text_area};
 
@@ -127,7 +127,7 @@ impl ScenarioView<'_> {
 
     fn show_settings(&self, ui: &mut Ui, actions: &mut Actions) {
         let title = match self.run.preview.subject() {
-            Some(Subject::Scenario(path)) => scenario_title(path).to_owned(),
+            Some(Subject::Scenario(path) | Subject::Finding(path, _)) => scenario_title(path).to_owned(),
             _ => tr!("{0} alone", self.scenario.tree),
         };
         heading(ui, &title, "", |ui| {
@@ -197,7 +197,7 @@ impl ScenarioView<'_> {
                 Some(_) => Icon::new(icon::X_CIRCLE, palette.error),
                 None => Icon::new(icon::FLASK, palette.dim),
             };
-            let text = intent_text(intent, &|sentence| sentence::plain_text(sentence, self.run));
+            let text = intent_text(intent, &|sentence| self.run.sentence_text(sentence));
             self.show_row(ui, Row::new(icon, &text), ScenarioPart::Intent(index), actions);
         }
     }

@@ -10,7 +10,6 @@ use regraft_sandbox::debug::{has_notices, notices, worthwhile_calls};
 use crate::ui::actions::{Actions, PreviewAction};
 use crate::ui::look::theme;
 use crate::ui::state::Run;
-use crate::ui::views::parts::sentence;
 use crate::ui::widgets::{Row, rows};
 
 /// The most calls, and the most notices, that a row lists.
@@ -66,7 +65,7 @@ fn show_row(ui: &mut Ui, stretch: &Stretch, run: Run, actions: &mut Actions) {
     let idle = tick.status.map(|status| theme::status_word(status.into())).unwrap_or_default();
     let title = format!("{numbers:<3} ·  {}", if calls.is_empty() { idle } else { calls.join("  ") });
     let notices: Vec<String> =
-        notices(tick).iter().take(MAX_ITEMS_IN_ROW).map(|notice| sentence::plain_text(notice, run)).collect();
+        notices(tick).iter().take(MAX_ITEMS_IN_ROW).map(|notice| run.sentence_text(notice)).collect();
     let icon = theme::palette(ui).status_icon(tick.status.map(Into::into).unwrap_or_default());
     let now = run.preview.tick_number();
     let row = Row::new(icon, &title)
