@@ -39,6 +39,7 @@ const NOT_MESSAGES: &[&str] = &[
     "no designer reads a shipped game's nodes",
     "there is no number below 0",
     // Names of parameters and types, and text that only the code reads.
+    " at line ",
     " at line {} column {}",
     "\\0integer ",
     "argument {} {}",
@@ -48,6 +49,7 @@ const NOT_MESSAGES: &[&str] = &[
     "list, item",
     "low, high",
     "number, low, high",
+    "renaming {}",
     // Pieces of `WHOLE_PROBLEMS`.
     "\\n    fix: {}",
     "node {}: ",

@@ -655,6 +655,13 @@ RegraftResult regraft_world_restore(struct RegraftRuntime runtime, const char *s
 // Gives an agent as text, for a saved game. It holds even a half-finished action, and a pending swap.
 RegraftResult regraft_save(struct RegraftRuntime runtime, struct RegraftAgent agent, const char **saved);
 
+// Keeps an agent's last `seconds` from now on, for regraft_recording. That takes 8 MB at most. With 0 it stops.
+RegraftResult regraft_record(struct RegraftRuntime runtime, struct RegraftAgent agent, double seconds);
+
+// Gives what an agent has kept, as the text of a `*.recording.json` file that the editor can replay.
+// REGRAFT_NOT_FOUND if it hasn't been ticked since regraft_record.
+RegraftResult regraft_recording(struct RegraftRuntime runtime, struct RegraftAgent agent, const char **text);
+
 // Raises REGRAFT_EVENT_TASK_STARTED again for each task that an agent waits for. Call it after regraft_restore,
 // unless the game has restored its own side of those tasks.
 RegraftResult regraft_restart_tasks(struct RegraftRuntime runtime, struct RegraftAgent agent);

@@ -97,7 +97,11 @@ static void a_saved_agent_goes_on_and_its_swap_waits_for_the_safe_point(void) {
     OK(regraft_save(runtime, agents[0], &text));
     OK(regraft_restore(runtime, text, "copy", &totals[1], &agents[1]));
     OK(regraft_listen(runtime, agents[1], 1));
+    OK(regraft_record(runtime, agents[1], 60));
     for (int frame = 0; frame < 2; ++frame) OK(regraft_tick_many(runtime, agents, 2, 0.1f, statuses));
+    EXPECT(regraft_recording(runtime, agents[0], &text) == REGRAFT_NOT_FOUND);
+    OK(regraft_recording(runtime, agents[1], &text));
+    EXPECT(strstr(text, "\"reply\":\"running\"") != NULL);
     EXPECT(totals[0] == 30 && totals[1] == 30 && aborts == 0 && statuses[1] == REGRAFT_RUNNING);
     EXPECT(next_event(REGRAFT_EVENT_SWAP_PENDING).agent_data == &totals[1]);
 

@@ -378,6 +378,12 @@ namespace Regraft
         public static extern int regraft_save(RegraftRuntime @runtime, RegraftAgent @agent, byte** @saved);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int regraft_record(RegraftRuntime @runtime, RegraftAgent @agent, double @seconds);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int regraft_recording(RegraftRuntime @runtime, RegraftAgent @agent, byte** @text);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int regraft_restart_tasks(RegraftRuntime @runtime, RegraftAgent @agent);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]

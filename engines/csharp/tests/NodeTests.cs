@@ -152,6 +152,16 @@ namespace Game
             ExpectRefusal("guard.tree.json:", () => Project.Pack(Folder));
         }
 
+        public void AnAgentKeepsItsLastTicks()
+        {
+            var agent = Spawn("{'kind': 'say', 'args': {'text': 'hello'}}");
+            ExpectRefusal("recorded", () => agent.Recording());
+            agent.Record();
+            Tick(agent);
+            ExpectJournal("hello");
+            Expect(agent.Recording().Contains("\"reply\":\"success\""), true);
+        }
+
         public void TwoThreadsTickTheirShares()
         {
             WriteGuard("{'kind': 'walk_to', 'args': {'goal': 1000}}");

@@ -131,7 +131,7 @@ impl Recorder {
         segment.seconds += f64::from(step.dt);
         segment.bytes += step.bytes();
         segment.steps.push(step);
-        while self.seconds.is_finite() && self.segments.len() > 1 {
+        while self.seconds.is_finite() && !self.segments.is_empty() {
             let later_seconds: f64 = self.segments.iter().skip(1).map(|segment| segment.seconds).sum();
             let bytes: usize = self.segments.iter().map(|segment| segment.bytes).sum();
             if later_seconds < self.seconds && bytes <= MAX_BYTES {

@@ -74,9 +74,9 @@ fn it_keeps_the_last_seconds_within_its_memory_until_it_is_stopped_or_reloaded()
     assert!((60.0..66.0).contains(&play(&runtime, &mut agent, 5000)));
     assert_eq!(replayed(&runtime, &agent, &walking()).difference, None, "a poll is no news at the start");
 
-    // Each tick now takes 240 kB, so 8 MB hold about 35.
     agent.set(Key::new("route"), vec![Entity(1); 10_000]).unwrap();
-    assert!((0.7..1.3).contains(&play(&runtime, &mut agent, 200)));
+    let bytes = play(&runtime, &mut agent, 200) / 0.03 * 10_000.0 * size_of::<regraft::Value>() as f64;
+    assert!((4e6..8.4e6).contains(&bytes), "each tick holds the route: {bytes}");
 
     runtime.reload([("other.tree.json", r#"{ "format": 1, "root": { "kind": "wait" } }"#)]);
     assert!(play(&runtime, &mut agent, 2) < 0.07);

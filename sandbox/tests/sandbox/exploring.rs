@@ -53,7 +53,7 @@ fn every_sort_of_input_reaches_the_node_behind_it() {
         r#"selector[claim(token: "turn")[run_forever], rest]"#,
         r#"sequence[wait(seconds: 120), work]"#,
         r#"selector[cooldown(seconds: 30)[wait], cooldown(seconds: 9)[wait], timeout(seconds: 0.1)[sequence[work, work, rest]]]"#,
-        r#"priority_list[guard(when: "scared")[rest], sequence[wait, condition(when: "scared"), work]]"#,
+        r#"priority_list[guard(when: "scared")[rest], sequence[wait(seconds: 0.5), condition(when: "scared"), work]]"#,
         r#"sequence[set(key: "count", value: {"expr": "random(0, 3)"}), condition(when: "count == 2"), work]"#,
         r#"sequence[wait_until(when: "time() > 20"), work]"#,
     ] {
@@ -99,7 +99,7 @@ fn a_wait_that_nothing_can_end_is_stuck() {
         "stuck trap at 1"
     );
     assert_eq!(found_in(r#"sequence[wait, repeat_until_success#spin[condition(when: "flag")]]"#), "stuck spin at 5");
-    let once = format!(r#"priority_list[guard(when: "scared")[limit(times: 1)[rest]], {waits}]"#);
+    let once = format!(r#"priority_list[guard(when: "scared")[use_limit(times: 1)[rest]], {waits}]"#);
     assert!(found_in(&once).starts_with("stuck trap"));
     for sound in [
         r#"wait_until(when: "stamina == 3 && scared")"#,
@@ -116,7 +116,7 @@ fn branches_that_keep_aborting_each_other_flip_flop() {
     let machine = |back: &str| {
         let to_rest = r#"transition(from: "work", to: "rest", when: "stamina < 20")"#;
         format!(
-            r#"service(key: "count", value: {{"expr": "1 - count"}})[state_machine[work#work, rest#rest, {to_rest}, transition(from: "rest", to: "work", when: "{back}")]]"#
+            r#"keep_set(key: "count", value: {{"expr": "1 - count"}})[state_machine[work#work, rest#rest, {to_rest}, transition(from: "rest", to: "work", when: "{back}")]]"#
         )
     };
     assert!(found_in(&machine("stamina > 10 && count == 1")).starts_with("flip_flop work"));

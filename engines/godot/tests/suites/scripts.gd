@@ -10,6 +10,15 @@ func test_an_action_awaits_and_gives_its_output() -> void:
 	expect(brain.get_key("count"), 7)
 
 
+func test_a_brain_keeps_its_last_ticks() -> void:
+	var brain := spawn_with("swing")
+	expect(brain.recording(), "")
+	brain.record()
+	tick(brain, 3)
+	var steps: Array = JSON.parse_string(brain.recording()).steps
+	expect([steps.size(), steps[0].calls[0].kind], [3, "swing"])
+
+
 func test_an_action_is_interrupted_only_when_it_is_safe() -> void:
 	var brain := spawn_with("swing")
 	tick(brain)
