@@ -53,7 +53,7 @@ pub struct Parting {
 pub struct Branch {
     /// The node that tells most about it.
     pub node: Option<NodeRef>,
-    /// Why that node did what it did.
+    /// Why this run is in its branch, and why not in the other's.
     pub why: Vec<Sentence>,
     /// The nodes that only this run is in, by tree and id.
     nodes: HashSet<(Arc<str>, Arc<str>)>,
@@ -157,18 +157,30 @@ fn running(run: &Run, number: u64) -> Vec<NodeRef> {
     nodes.collect()
 }
 
+/// Those of them that don't run in the `other`.
+fn running_alone(run: &Run, other: &Run, number: u64) -> Vec<NodeRef> {
+    let in_other = running(other, number);
+    running(run, number).into_iter().filter(|node| !in_other.contains(node)).collect()
+}
+
 impl Branch {
     fn new(run: &Run, other: &Run, deeds: &[Deed], tick: u64) -> Self {
         let is_abort = |deed: &&Deed| matches!(deed, Deed::Calls(call) if call.reply == Reply::Aborted);
         let mut nodes: Vec<NodeRef> =
             deeds.iter().rev().filter(|deed| !is_abort(deed)).filter_map(Deed::node).cloned().collect();
-        let in_other = running(other, tick);
-        nodes.extend(running(run, tick).into_iter().filter(|node| !in_other.contains(node)));
+        let own = running_alone(run, other, tick);
+        nodes.extend(own.iter().cloned());
         let node = nodes.first().cloned().or_else(|| running(run, tick).into_iter().next());
         let past: Vec<&AgentTick> = run.ticks.get(..tick as usize).into_iter().flatten().collect();
-        let known = node.as_ref().filter(|_| !past.is_empty());
+        let is_here = |node: &&NodeRef| {
+            run.sources.tree(&node.tree).is_some_and(|tree| tree.nodes().any(|one| *one.id == *node.id))
+        };
+        let rivals = running_alone(other, run, tick);
+        let tops = [own.last().or(node.as_ref()), rivals.last().filter(is_here)];
+        let checker = Checker::new(run.sources.clone());
+        let known = tops.into_iter().flatten().filter(|_| !past.is_empty());
         Self {
-            why: known.map(|node| why(&past, &Checker::new(run.sources.clone()), node)).unwrap_or_default(),
+            why: known.flat_map(|node| why(&past, &checker, node)).collect(),
             node,
             nodes: nodes.into_iter().map(|node| (node.tree, node.id)).collect(),
         }

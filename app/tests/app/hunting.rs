@@ -103,6 +103,7 @@ fn an_open_recording_is_replayed_after_each_edit() {
     it.must_see("first decide differently at tick 3");
     it.must_see("aborts Patrol, starts Flee");
     it.must_see("the game's answers are unknown");
+    it.must_see("health < 25");
     assert_eq!(it.editor().preview.tick_number(), 3);
 
     it.click("With today's trees");

@@ -87,6 +87,8 @@ pub(super) struct Brief {
     asides: Vec<u64>,
     /// Every timer, with its ticks to go.
     timers: Vec<(u64, u64)>,
+    /// Those of the running nodes' timers that aren't near.
+    far_timers: Vec<(u64, u64)>,
 }
 
 /// One tick to try. The first `settled_count` of the `settled` questions are being tried otherwise elsewhere.
@@ -106,6 +108,8 @@ struct Searcher<'s, 'a, G> {
     later: VecDeque<Trial>,
     known_exactly: HashSet<u64>,
     known_asides: HashSet<u64>,
+    /// The places where a timer runs on only if the game keeps it alive. There, each of its ticks is fresh.
+    fragile_places: HashSet<u64>,
     open_places: HashSet<u64>,
     /// Whether something that isn't fresh has been left out.
     has_left_out: bool,
@@ -162,8 +166,9 @@ impl Brief {
         asides.push(asides.len() as u64);
         // Which of them runs out first counts too.
         running.sort_by_key(|&(_, ticks)| ticks);
+        let far_timers = running.iter().copied().filter(|&(_, ticks)| ticks > NEAR).collect();
         let running: Vec<_> = running.into_iter().map(|(id, ticks)| (id, ticks.min(NEAR + 1))).collect();
-        Self { place: hash_of((outline.place, position.was_so, running)), asides, timers }
+        Self { place: hash_of((outline.place, position.was_so, running)), asides, timers, far_timers }
     }
 
     /// A hash of it all, in which times that are more than `horizon` ticks away look the same.
@@ -184,6 +189,7 @@ pub(super) fn search(player: &mut Player, goal: &mut impl Goal) -> Ending {
         later: VecDeque::new(),
         known_exactly: HashSet::default(),
         known_asides: HashSet::default(),
+        fragile_places: HashSet::default(),
         open_places: HashSet::default(),
         has_left_out: false,
         cut_short: None,
@@ -207,6 +213,7 @@ impl<G: Goal> Searcher<'_, '_, G> {
                 return end;
             }
             if let Some(Reverse((_, state))) = self.fresh.pop() {
+                self.note_if_fragile(state);
                 if !self.try_all(Trial::first(state), true) || !self.wait_for_timers(state) {
                     self.open_places.insert(self.states[state].place);
                 }
@@ -294,6 +301,21 @@ impl<G: Goal> Searcher<'_, '_, G> {
             if !self.player.project.atlas.places[node].is_under_reactive)
     }
 
+    /// A wait below a reactive node, say, lasts only while the actions before it succeed in every tick.
+    fn note_if_fragile(&mut self, state: usize) {
+        let mut position = self.states[state].position.clone();
+        let before = Brief::of(self.player, &position);
+        if before.far_timers.is_empty() {
+            return;
+        }
+        self.player.tick(&mut position, &[], Habit::ActionsRunOn);
+        let after = Brief::of(self.player, &position).timers;
+        let has_run_on = |&(id, ticks): &(u64, u64)| after.iter().any(|&(other, left)| other == id && left < ticks);
+        if !before.far_timers.iter().all(has_run_on) {
+            self.fragile_places.insert(before.place);
+        }
+    }
+
     /// Lets time pass with all inputs as they are, and looks in when each far timer has come near.
     fn wait_for_timers(&mut self, state: usize) -> bool {
         let mut position = self.states[state].position.clone();
@@ -323,6 +345,9 @@ impl<G: Goal> Searcher<'_, '_, G> {
         let mut is_fresh = false;
         for aside in brief.asides.iter().filter(|_| is_new) {
             is_fresh |= self.known_asides.insert(hash_of((brief.place, aside)));
+        }
+        if is_new && self.fragile_places.contains(&brief.place) {
+            is_fresh |= self.known_asides.insert(hash_of((brief.place, brief.far_timers.first())));
         }
         let state = self.states.len();
         let fresh_state = is_fresh.then_some(state);

@@ -52,6 +52,7 @@ fn every_sort_of_input_reaches_the_node_behind_it() {
         "pick[fail, run_forever, wrap[work]]",
         r#"selector[claim(token: "turn")[run_forever], rest]"#,
         r#"sequence[wait(seconds: 120), work]"#,
+        "reactive_sequence[find, sequence[wait(seconds: 5), work]]",
         r#"selector[cooldown(seconds: 30)[wait], cooldown(seconds: 9)[wait], timeout(seconds: 0.1)[sequence[work, work, rest]]]"#,
         r#"priority_list[guard(when: "scared")[rest], sequence[wait(seconds: 0.5), condition(when: "scared"), work]]"#,
         r#"sequence[set(key: "count", value: {"expr": "random(0, 3)"}), condition(when: "count == 2"), work]"#,
@@ -72,6 +73,12 @@ fn a_branch_that_no_input_reaches_never_runs() {
     ] {
         assert_eq!(found_in(root), "never_runs dead", "{root}");
     }
+}
+
+#[test]
+fn a_wait_that_needs_the_games_help_runs_out_among_many_timers() {
+    let options = (2..7).map(|seconds| format!("cooldown(seconds: {seconds})[rest], ")).collect::<String>();
+    assert_eq!(found_in(&format!("selector[{options}reactive_sequence[find, sequence[wait(seconds: 20), work]]]")), "");
 }
 
 #[test]

@@ -64,7 +64,9 @@ pub fn paint(
     };
     painter.add(grid(frame, ui.visuals().noninteractive().bg_stroke.color));
     tree.paint_notes();
+    // A replay's two branches have tints of their own.
     if let [_] = documents.selection
+        && annotations.parting.is_none()
         && let Some(selected) = documents.selected.filter(|_| feedback.shift == Vec2::ZERO)
     {
         super::abort_tint::paint(painter, frame, selected, tree.palette);
