@@ -37,22 +37,20 @@ pub fn show(ui: &mut Ui, workspace: &Workspace, run: Run, replaying: Option<&Rep
     };
     line(ui, close, |ui| ui.add(Label::new(RichText::new(text).color(color)).truncate()));
     let Some(parting) = replaying.parting() else { return };
+    ui.horizontal_wrapped(|ui| {
+        if replaying.goes_on {
+            ui.weak(tr!("From there on, stubs answer for the game. Its keys and events come as they were recorded."));
+            return;
+        }
+        ui.weak(tr!("From there on, the game's answers are unknown."));
+        if ui.small_button(tr!("Go on with stubs")).clicked() {
+            actions.push(ReplayAction::GoOn);
+        }
+    });
     scrolled(ui, |ui| {
         ui.columns_const(|[left, right]| {
             show_branch(left, replaying, parting, Side::Recorded, run, actions);
             show_branch(right, replaying, parting, Side::Replayed, run, actions);
-        });
-        ui.horizontal_wrapped(|ui| {
-            if replaying.goes_on {
-                ui.weak(tr!(
-                    "From there on, stubs answer for the game. Its keys and events come as they were recorded."
-                ));
-                return;
-            }
-            ui.weak(tr!("From there on, the game's answers are unknown."));
-            if ui.small_button(tr!("Go on with stubs")).clicked() {
-                actions.push(ReplayAction::GoOn);
-            }
         });
     });
 }
