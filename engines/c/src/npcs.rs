@@ -24,7 +24,6 @@ pub(crate) struct Npc {
     pub data: UserData,
     /// Its clock is behind while it sleeps: see [`Self::wake`].
     pub agent: Agent,
-    #[cfg_attr(not(feature = "live"), expect(dead_code, reason = "only the editor shows it"))]
     pub name: String,
 }
 
