@@ -150,12 +150,13 @@ fn a_file_or_a_folder_can_change_only_its_case() {
 fn a_name_that_windows_would_mistake_is_refused() {
     let mut it = with_knight();
     rename(&mut it, "work", "jobs/work");
-    it.command("New tree");
     for (name, refusal) in
         [("Jobs/axe", "jobs already exists"), ("Knight", "knight.tree.json already"), ("aux", "for a device")]
     {
+        it.command("New tree");
         it.answer(name);
-        assert!(it.labels().iter().any(|label| label.to_lowercase().contains(refusal)), "{name}");
+        assert!(it.labels().iter().any(|label| label.to_lowercase().contains(refusal)), "{name}: {:?}", it.labels());
+        it.press(Key::Escape);
     }
     assert_eq!(regraft_formats::project_files(&it.path("")).unwrap().len(), 4);
 }
