@@ -32,7 +32,10 @@ var safe := true:
 ## For how long [method _run] has been running, in the brain's time.
 var elapsed: float:
 	get:
-		return brain._now() - _started_at if _started_at >= 0.0 else 0.0
+		# An action can free its own NPC, and the brain with it.
+		if _started_at >= 0.0 and is_instance_valid(brain):
+			elapsed = brain._now() - _started_at
+		return elapsed
 ## For [method _run] to await. It comes with each of the brain's ticks after the first, and gives their delta.
 var ticked: Signal:
 	get:
