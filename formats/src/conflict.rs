@@ -143,7 +143,7 @@ impl Conflict {
 
     /// Whether the file may stay as it stands, once someone has looked at it or repaired it.
     pub fn can_be_kept_as_is(&self) -> bool {
-        matches!(self, Self::Children { .. } | Self::File { .. })
+        matches!(self, Self::Value { .. } | Self::Children { .. } | Self::File { .. })
     }
 
     /// The error that it is in `file`.
@@ -155,6 +155,9 @@ impl Conflict {
             }
             Self::Order { .. } => "both sides reordered its children".to_owned(),
             Self::Place { .. } => "the two sides' moves don't go together".to_owned(),
+            Self::Deletion { copies, .. } if !copies.is_empty() => {
+                "one side extracted or inlined this branch, and the other changed it where it was".to_owned()
+            }
             Self::Deletion { deleted_by: Side::Ours, .. } => {
                 "ours deleted this branch, and theirs changed it".to_owned()
             }
@@ -166,6 +169,9 @@ impl Conflict {
             Self::File { .. } => {
                 "repair the file, and keep it in the editor's Changes panel or with `regraft resolve --as-is`; picking a \
                  side drops all the other's edits of this file"
+            }
+            Self::Deletion { copies, .. } if !copies.is_empty() => {
+                "make that change again in the branch's new place, and then pick the side that moved it"
             }
             _ => "pick a side in the editor's Changes panel, or with `regraft resolve`",
         };

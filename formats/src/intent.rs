@@ -25,6 +25,9 @@ pub enum Intent {
         what: Sign,
         #[serde(default, rename = "while", skip_serializing_if = "Option::is_none")]
         during: Option<Sign>,
+        /// It may be so for up to this many seconds at a stretch.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        longer_than: Option<f64>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         npc: Option<String>,
     },

@@ -145,12 +145,15 @@ pub struct ScenarioEvent {
     /// The tick, counted from 1.
     #[serde(deserialize_with = "crate::read::whole")]
     pub tick: u64,
-    /// Which NPC of the scene, if not the scenario's own.
+    /// Which NPC of the scene, if not the scenario's own. `*` is each one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub npc: Option<String>,
     /// New values for actor, group or world keys, or for what a function's stub gives.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub set: IndexMap<String, Json>,
+    /// Number keys that go on changing from now on, as a clock does.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub ramp: IndexMap<String, Ramp>,
     /// The agent's whole new set of tags.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tags: Option<Vec<String>>,
@@ -181,6 +184,25 @@ pub struct ScenarioEvent {
     /// A noise in the scene, for every NPC that can hear it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub noise: Option<Noise>,
+}
+
+/// How a key changes as time passes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a ramp such as {\"per_second\": 0.1, \"wraps_at\": 24}")]
+pub struct Ramp {
+    /// What is added to it in a second. With 0, it stops.
+    pub per_second: f64,
+    /// It starts again from 0 here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wraps_at: Option<f64>,
+}
+
+impl ScenarioEvent {
+    /// Whether it happens to the NPC of this name, or with none, to the scenario's own.
+    pub fn is_for(&self, npc: Option<&str>) -> bool {
+        self.npc.as_deref() == npc || self.npc.as_deref() == Some(Intent::EVERY_NPC)
+    }
 }
 
 /// A stub for a single node. What it leaves out stays as an earlier one, or else the stub of the node's kind, has it.

@@ -76,10 +76,10 @@ pub use base::{
 pub use exec::{Arguments, Call, Next};
 pub use program::ANY_DECLARED;
 pub use regraft_terms::{Problem, Status, Type};
-pub use state::{Agent, Recording, Restored, SavedGroups, Snapshot, State, WorldMark};
+pub use state::{Agent, Recording, Restored, SavedShared, Snapshot, State, WorldMark};
 // Hidden items are for Regraft's own tools, and may change in any release.
 #[doc(hidden)]
-pub use base::log_fault;
+pub use base::{hash as name_hash, log_fault};
 #[doc(hidden)]
 #[cfg(feature = "files")]
 pub use {

@@ -1,7 +1,7 @@
 //! `regraft replay`
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use regraft::{Problem, Value};
 use regraft_formats::{Json, Sources};
@@ -25,14 +25,11 @@ pub fn replay(path: &Path, project: Option<&Path>, as_json: bool) -> Result<(), 
     let is_folder = must_exist(path)?.is_dir();
     let own_project = regraft_formats::locate(path).map(|_| path);
     let project = Project::around(project.or(own_project).unwrap_or(Path::new(".")))?;
-    let mut paths = Vec::new();
-    if is_folder {
-        find_recordings(path, &mut paths)
-            .map_err(|error| Failure::Call(format!("can't read {}: {error}", path.display())))?;
-        paths.sort();
+    let paths = if is_folder {
+        RecordingFile::all_in(path).map_err(|error| Failure::Call(format!("can't read {}: {error}", path.display())))?
     } else {
-        paths.push(path.to_owned());
-    }
+        vec![path.to_owned()]
+    };
     if paths.is_empty() {
         return Err(Failure::Call(format!("there is no *{} file in {}", RecordingFile::SUFFIX, path.display())));
     }
@@ -95,20 +92,4 @@ fn compare(file: &RecordingFile, name: &str, today: &Sources) -> Result<Option<P
         recorded: text(&difference.recorded, &file.sources(today)),
         replayed: text(&difference.replayed, today),
     }))
-}
-
-/// It follows no links to folders.
-fn find_recordings(folder: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
-    for entry in std::fs::read_dir(folder)? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if name.starts_with('.') {
-            continue;
-        } else if entry.file_type()?.is_dir() {
-            find_recordings(&entry.path(), found)?;
-        } else if name.ends_with(RecordingFile::SUFFIX) {
-            found.push(entry.path());
-        }
-    }
-    Ok(())
 }

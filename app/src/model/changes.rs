@@ -127,6 +127,20 @@ impl<'a> Names<'a> {
                 tr!("The two sides disagree on where {0} goes", subject),
                 [ours, theirs].map(|side| self.describe_places(side)),
             ),
+            Conflict::Deletion { deleted_by, copies, .. } if let Some(copy) = copies.first() => {
+                let sides = [Side::Ours, Side::Theirs].map(|side| {
+                    if side == *deleted_by { tr!("move it, without the change") } else { tr!("keep it here, changed") }
+                });
+                let copy = self.name_of(copy);
+                (
+                    tr!(
+                        "One side moved {0} into {1}, and the other changed it here. To have both, make that change there too",
+                        subject,
+                        copy
+                    ),
+                    sides,
+                )
+            }
             Conflict::Deletion { deleted_by, .. } => {
                 let sides = [Side::Ours, Side::Theirs]
                     .map(|side| if side == *deleted_by { tr!("delete it") } else { tr!("keep it") });

@@ -156,11 +156,10 @@ impl Feed {
         self.requests.extend(event.restart.then_some(ToGame::Restart { all: false }));
         self.requests.extend(event.tags.map(ToGame::Tags));
         self.requests.extend(event.swap.map(|swap| ToGame::Swap { slot: swap.slot, tree: swap.tree }));
-        self.requests.extend(event.fire.map(|FiredEvent { event, with, values }| {
-            if values.is_empty() {
-                return ToGame::Fire { event, with };
-            }
-            ToGame::FireWithValues { event, with, values: values.into_iter().collect() }
+        self.requests.extend(event.fire.map(|FiredEvent { event, with, values }| ToGame::Fire {
+            event,
+            with,
+            values: values.into_iter().collect(),
         }));
         if let Some(force) = event.force {
             let node = (force.tree.clone(), force.node.clone());

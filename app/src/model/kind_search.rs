@@ -67,9 +67,15 @@ impl<'q> TitleMatch<'q> {
             };
             return Some(Self { quality, argument });
         }
+        // `eat` is a verb of the game's, and doesn't mean "Repeat". Other scripts don't mark where words start.
+        let starts_a_word = |typed: &str| {
+            !typed.is_ascii()
+                || title.to_lowercase().split([' ', '_', '/']).any(|word| word.starts_with(&typed.to_lowercase()))
+        };
         let quality = match match_rank(query, title)? {
             0 => MatchQuality::StartOfTitle,
-            rank => MatchQuality::InsideTitle(rank),
+            rank if query.split([' ', '_']).all(starts_a_word) => MatchQuality::InsideTitle(rank),
+            _ => return None,
         };
         Some(Self { quality, argument: "" })
     }
@@ -88,8 +94,22 @@ impl<'q> TitleMatch<'q> {
         let (typed, argument) = query.split_at(end);
         let is_telling = argument.trim().is_empty() || title.chars().count() >= MIN_MISSPELT_LETTERS;
         closest(typed, [title]).filter(|_| is_telling)?;
+        if !typed.split(' ').zip(title.split(' ')).all(|(typed, meant)| is_slip_for(typed, meant)) {
+            return None;
+        }
         Some(Self { quality: MatchQuality::Misspelt(Reverse(words)), argument: argument.trim() })
     }
+}
+
+/// Whether a word is another, or that with a slip. A short word with other letters is a word of its own, as `rest` is.
+fn is_slip_for(typed: &str, meant: &str) -> bool {
+    let letters = |word: &str| {
+        let mut letters: Vec<char> = word.to_lowercase().chars().collect();
+        letters.sort_unstable();
+        letters
+    };
+    let is_long = typed.chars().count() >= MIN_MISSPELT_LETTERS || !typed.is_ascii();
+    letters(typed) == letters(meant) || (is_long && closest(typed, [meant]).is_some())
 }
 
 /// How well `query` matches `text`: 0 at its start, 1 anywhere, 2 with its words scattered.

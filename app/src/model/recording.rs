@@ -1,10 +1,10 @@
 //! A stretch of an agent's run in a file, with the trees that it ran.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use regraft::Recording;
-use regraft_formats::FileKind;
+use regraft_formats::{FileKind, relative_path};
 use regraft_sandbox::RecordingFile;
 
 use super::feed::Feed;
@@ -16,11 +16,10 @@ const SUFFIX: &str = RecordingFile::SUFFIX;
 
 /// The names of a project's recordings.
 pub fn list(root: &Path) -> Vec<String> {
-    let entries = std::fs::read_dir(root.join(FOLDER)).into_iter().flatten().flatten();
-    let mut names: Vec<_> =
-        entries.filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(SUFFIX)?.into())).collect();
-    names.sort();
-    names
+    let folder = root.join(FOLDER);
+    let paths = RecordingFile::all_in(&folder).unwrap_or_default();
+    let name = |path: &PathBuf| Some(relative_path(&folder, path)?.strip_suffix(SUFFIX)?.to_owned());
+    paths.iter().filter_map(name).collect()
 }
 
 /// A recording of the ticks of `feed` with these numbers. A replay needs a snapshot, so it may start a little earlier.

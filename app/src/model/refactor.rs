@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use regraft_formats::{
-    Arg, Document, KeyDecl, Mounting, Node, ParamType, ProjectDoc, SourceFile, Sources, TreeDoc, new_id, tree_name,
+    Arg, ChildOrder, Direction, Document, KeyDecl, Mounting, Node, ParamType, ProjectDoc, SourceFile, Sources, TreeDoc,
+    new_id, tree_name,
 };
 
 use super::Edit;
-use super::keys::{self, Tier};
+use super::keys::{self, Section, Tier};
 use super::kinds::Kinds;
 use super::label::humanize;
 use super::tree_edit::{self, jumps};
@@ -126,6 +127,7 @@ pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edi
         let no_tree = || tr!("This node has no tree to inline.");
         let inner = kinds.mounted_tree(&site).and_then(|name| before.tree(name)).ok_or_else(no_tree)?;
         let root = inner.root.clone().ok_or_else(no_tree)?;
+        ensure_no_local_needs_resetting(inner, &site, kinds)?;
         let new_names = merge_keys(tree, inner, &site, &project);
         let taken: HashSet<&str> = tree.nodes().map(|node| node.id.as_str()).collect();
         let has_clash = root.descendants().any(|node| taken.contains(node.id.as_str()));
@@ -149,6 +151,60 @@ pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edi
         redirect_scenarios(sources, inner, [&inner_name, tree_name(path).unwrap_or_default()]);
     }
     Ok(top_id)
+}
+
+/// Each call starts a subtree's locals afresh, and a copy in another tree wouldn't. Refuses if that could show.
+fn ensure_no_local_needs_resetting(inner: &TreeDoc, site: &Node, kinds: &Kinds) -> Edit {
+    let keeps_locals = site.args.get("keep_locals") == Some(&Arg::Literal(true.into()));
+    let Some(root) = inner.root.as_ref().filter(|_| kinds.traits(site).mounts == Some(Mounting::Call) && !keeps_locals)
+    else {
+        return Ok(());
+    };
+    for local in inner.locals.keys() {
+        let is_written = root.descendants().any(|node| key_use(node, local, kinds).writes);
+        if is_written && may_read_old_value(root, local, kinds) {
+            return Err(tr!(
+                "The local {0} starts afresh at each call, and wouldn't in a copy. Set it at the subtree's start first.",
+                local
+            ));
+        }
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct KeyUse {
+    reads: bool,
+    writes: bool,
+}
+
+fn key_use(node: &Node, key: &str, kinds: &Kinds) -> KeyUse {
+    let mut found = KeyUse::default();
+    for mention in keys::mentions(node, kinds).iter().filter(|mention| mention.name == key) {
+        let param = kinds.description(node).and_then(|kind| kind.params.get(&mention.param));
+        // A subtree can do either with a key that it is given.
+        let does_both = mention.section == Section::Remap || param.is_some_and(|it| it.direction == Direction::InOut);
+        found.reads |= does_both || !mention.writes;
+        found.writes |= does_both || mention.writes;
+    }
+    found
+}
+
+/// Whether a branch may read `key` before it has written it.
+fn may_read_old_value(branch: &Node, key: &str, kinds: &Kinds) -> bool {
+    let own = key_use(branch, key, kinds);
+    if own.reads || own.writes {
+        return own.reads;
+    }
+    for child in &branch.children {
+        if may_read_old_value(child, key, kinds) {
+            return true;
+        }
+        if kinds.traits(branch).child_order == ChildOrder::InTurn && key_use(child, key, kinds).writes {
+            break;
+        }
+    }
+    false
 }
 
 /// Declares in `outer` the keys that `inner` needs once it replaces `site`. Gives the name there of each local and

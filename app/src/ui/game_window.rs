@@ -69,7 +69,10 @@ impl<Game: PlayedGame> GameWindow<Game> {
 
     fn advance(&mut self, ctx: &Context) {
         for reload in self.game.take_saves() {
-            let text = held_files_text(&reload).unwrap_or_else(|| tr!("Reloaded {0}", reload.applied.join(", ")));
+            let reloaded = || tr!("Reloaded {0}", reload.applied.join(", "));
+            let about_scenario = reload.problems.iter().find(|problem| problem.file.ends_with(".scenario.json"));
+            let text =
+                held_files_text(&reload).or(about_scenario.map(crate::language::message_of)).unwrap_or_else(reloaded);
             self.news = Some(News { text, is_good: reload.held.is_empty() });
         }
         let dt = self.game.simulation().scenario().dt;

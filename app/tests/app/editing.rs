@@ -177,3 +177,19 @@ fn inlining_follows_a_remap_and_renames_a_clashing_local() {
     assert_eq!(it.tree().root.unwrap().args["value"], Arg::Literal("health + enemy_2".into()));
     assert_eq!(it.tree().locals["enemy_2"].default, Some(json!(4)));
 }
+
+#[test]
+fn a_subtree_that_relies_on_fresh_locals_is_inlined_only_once_it_sets_them() {
+    let set = |value| json!({ "kind": "set", "args": { "key": "tries", "value": value } });
+    for (steps, is_inlined) in [(vec![set("tries + 1")], false), (vec![set("0"), set("tries + 1")], true)] {
+        let mut main = guard();
+        main["root"] = json!({ "id": "call", "kind": "subtree", "args": { "tree": "inner" } });
+        let root = json!({ "kind": "sequence", "children": steps });
+        let inner = json!({ "format": 1, "locals": { "tries": { "type": "int" } }, "root": root });
+        let mut it = Designer::with(&[("guard.tree.json", main), ("inner.tree.json", inner)]);
+        it.select("Subtree");
+        it.command("Inline the subtree");
+        assert_eq!(it.tree().root.unwrap().kind == "sequence", is_inlined);
+        assert_eq!(it.sees("The local tries starts afresh at each call"), !is_inlined);
+    }
+}

@@ -153,7 +153,7 @@ fn a_request_that_makes_no_sense_is_refused_with_its_cause() {
     for (request, cause) in [
         (ToGame::Set { key: "rage".into(), value: json!("lots") }, "has type int"),
         (ToGame::Swap { slot: "Wings".into(), tree: None }, "Wings"),
-        (ToGame::Fire { event: "tier".into(), with: None }, "tier"),
+        (ToGame::Fire { event: "tier".into(), with: None, values: Vec::new() }, "tier"),
         (ToGame::Force { tree: "boss".into(), node: "gone".into(), success: Some(true) }, "no node gone"),
         (ToGame::Try([("combat.tree.json".into(), combat("fly").to_string())].into()), "fly"),
         (ToGame::Try([("regraft.json".into(), "{}".into())].into()), "shared by every agent"),

@@ -39,7 +39,6 @@ const NOT_MESSAGES: &[&str] = &[
     "no designer reads a shipped game's nodes",
     "there is no number below 0",
     // Names of parameters and types, and text that only the code reads.
-    " at line ",
     " at line {} column {}",
     "\\0integer ",
     "argument {} {}",
@@ -54,7 +53,7 @@ const NOT_MESSAGES: &[&str] = &[
     "\\n    fix: {}",
     "node {}: ",
     // Only the command line or a game's code sees these.
-    "the groups were saved by a newer Regraft",
+    "the world was saved by a newer Regraft",
     "there is no agent {} here",
     "tick {}: {}\\n    expected {}\\n    got      {}",
 ];

@@ -20,8 +20,9 @@ pub(crate) fn note_gone(event: On<Remove<Known>>, mut gone: ResMut<Gone>) {
 
 /// What the game has asked of a brain may name one of them, so that is done first.
 pub(crate) fn forget_gone(mut regraft: If<ResMut<Regraft>>, mut gone: ResMut<Gone>, members: Res<Members>) {
-    for entity in gone.0.drain(..) {
-        regraft.0.0.forget_entity(Target(Some(entity)).into(), members.shared.write().iter_mut());
+    if !gone.0.is_empty() {
+        let entities: Vec<_> = gone.0.drain(..).map(|entity| Target(Some(entity)).into()).collect();
+        members.shared.write().forget_entities(&mut regraft.0.0, &entities);
     }
 }
 

@@ -474,33 +474,34 @@ RegraftResult regraft_set_entity(struct RegraftRuntime runtime, struct RegraftAg
 // Gives an entity the name that the editor shows for it.
 RegraftResult regraft_name_entity(struct RegraftRuntime runtime, uint64_t entity, const char *name);
 
-// Says that an entity is gone. Each key that holds it becomes none, and each list loses it.
-RegraftResult regraft_forget_entity(struct RegraftRuntime runtime, uint64_t entity);
+// Says that `count` entities are gone. Each key that holds one becomes none, and each list loses them. It visits every
+// agent, so pass a frame's worth at once.
+RegraftResult regraft_forget_entities(struct RegraftRuntime runtime, const uint64_t *entities, size_t count);
 
 // Puts an agent in the group of this name, or with a null `group`, takes it out of its group. Members' writes,
 // events and tokens pass between them in regraft_update.
 RegraftResult regraft_set_group(struct RegraftRuntime runtime, struct RegraftAgent agent, const char *group);
 
 // Gives the value of one of a group's keys.
-RegraftResult regraft_group_get(struct RegraftRuntime runtime,
-                                const char *group,
-                                const char *key,
-                                struct RegraftValue *value);
+RegraftResult regraft_group_key_get(struct RegraftRuntime runtime,
+                                    const char *group,
+                                    const char *key,
+                                    struct RegraftValue *value);
 
 // Sets one of a group's keys. Its members see that in their next tick.
-RegraftResult regraft_group_set(struct RegraftRuntime runtime,
-                                const char *group,
-                                const char *key,
-                                const struct RegraftValue *value);
+RegraftResult regraft_group_key_set(struct RegraftRuntime runtime,
+                                    const char *group,
+                                    const char *key,
+                                    const struct RegraftValue *value);
 
 // Puts a group's keys back to their defaults, and frees its memory. A group outlives its members until then.
 RegraftResult regraft_group_clear(struct RegraftRuntime runtime, const char *group);
 
-// Gives every group's keys, and the events that are on their way, as text for a saved game.
-RegraftResult regraft_groups_save(struct RegraftRuntime runtime, const char **saved);
+// Gives the world's keys, the groups', and the events that are on their way, as text for a saved game.
+RegraftResult regraft_shared_save(struct RegraftRuntime runtime, const char **saved);
 
-// Puts back what regraft_groups_save gave. Do it before agents, each of which has its own group and tokens.
-RegraftResult regraft_groups_restore(struct RegraftRuntime runtime, const char *saved);
+// Puts back what regraft_shared_save gave. Do it before agents. A value that a patch has left no key for is logged.
+RegraftResult regraft_shared_restore(struct RegraftRuntime runtime, const char *saved);
 
 // Gives an actor key's value.
 RegraftResult regraft_get(struct RegraftRuntime runtime,

@@ -535,14 +535,14 @@ public:
     }
 
     template <class T>
-    T group(const char* name, const char* key) const {
-        return detail::unwrap<T>(detail::ask<RegraftValue>(regraft_group_get, handle, name, key));
+    T group_key(const char* name, const char* key) const {
+        return detail::unwrap<T>(detail::ask<RegraftValue>(regraft_group_key_get, handle, name, key));
     }
 
     template <class T>
-    void set_group(const char* name, const char* key, const T& to) {
+    void set_group_key(const char* name, const char* key, const T& to) {
         const RegraftValue value = detail::wrap(to);
-        check(regraft_group_set(handle, name, key, &value));
+        check(regraft_group_key_set(handle, name, key, &value));
     }
 
     // From any thread, and from callbacks.
@@ -552,10 +552,14 @@ public:
     }
 
     void clear_group(const char* name) { check(regraft_group_clear(handle, name)); }
-    std::string save_groups() const { return detail::ask_text(regraft_groups_save, handle); }
-    void restore_groups(const std::string& saved) { check(regraft_groups_restore(handle, saved.c_str())); }
+    std::string save_shared() const { return detail::ask_text(regraft_shared_save, handle); }
+    void restore_shared(const std::string& saved) { check(regraft_shared_restore(handle, saved.c_str())); }
     void name_entity(Entity entity, const char* name) { check(regraft_name_entity(handle, entity.id, name)); }
-    void forget_entity(Entity entity) { check(regraft_forget_entity(handle, entity.id)); }
+    void forget_entities(const std::vector<Entity>& entities) {
+        std::vector<uint64_t> ids;
+        for (const Entity& entity : entities) ids.push_back(entity.id);
+        check(regraft_forget_entities(handle, ids.data(), ids.size()));
+    }
     void abort(const Agent& agent) { finish(regraft_abort(handle, agent.handle())); }
     void watch(const char* folder) { check(regraft_watch(handle, folder)); }
     void open_link(const char* game, const char* project) { check(regraft_open_link(handle, game, project, nullptr, nullptr)); }

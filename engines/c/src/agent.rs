@@ -113,7 +113,11 @@ pub unsafe extern "C" fn regraft_tick_many(
             }
             // A callback may write to these arrays, so no reference to them is held across one.
             for index in 0..count {
-                let status = level.tick_if_there(unsafe { agents.add(index).read() }, dt)?;
+                let agent = unsafe { agents.add(index).read() };
+                let status = match level.npcs.slot(agent) {
+                    Ok(slot) => level.tick_if_there(slot, agent, dt)?,
+                    Err(_despawned) => None,
+                };
                 if !statuses.is_null() {
                     unsafe { statuses.add(index).write(status_to_c(status.unwrap_or(Status::Failure))) };
                 }
@@ -137,8 +141,10 @@ pub extern "C" fn regraft_tick_crowd(runtime: RegraftRuntime, dt: f32, share: us
             let end = level.npcs.places();
             for stripe in (share..end.div_ceil(STRIPE)).step_by(shares) {
                 for place in stripe * STRIPE..end.min((stripe + 1) * STRIPE) {
-                    if let Some(agent) = level.npcs.at(place).and_then(|slot| slot.agent()) {
-                        level.tick_if_there(agent, dt)?;
+                    if let Some(slot) = level.npcs.at(place)
+                        && let Some(agent) = slot.agent()
+                    {
+                        level.tick_if_there(slot, agent, dt)?;
                     }
                 }
             }

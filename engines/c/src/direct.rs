@@ -1,11 +1,11 @@
 //! Callbacks that are handed all that they need, so that they needn't call back for it.
 
 use std::ffi::{CString, c_char, c_void};
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use regraft::Call;
-use regraft::formats::{Direction, NodeDescription};
-use smallvec::SmallVec;
+use regraft::formats::NodeDescription;
+use regraft::{Call, Value};
 
 use crate::{
     AnswerStorage, Caller, REGRAFT_FAILURE, REGRAFT_RUNNING, RegraftAgent, RegraftCall, RegraftCallInfo, RegraftStatus,
@@ -44,10 +44,11 @@ pub struct RegraftCallData {
 /// A node's code, which gets its time and its arguments with the call.
 pub type RegraftDirectCallback = Option<unsafe extern "C" fn(data: *mut RegraftCallData) -> RegraftStatus>;
 
+const ARGUMENTS_ON_STACK: usize = 8;
+
 /// A node's parameters, in the order of its description.
 pub(crate) struct Parameters {
-    /// Each with whether it is an output.
-    names: Vec<(String, bool)>,
+    hashes: Vec<u64>,
     _c_names: Vec<CString>,
     /// The addresses of those, laid out as pointers are.
     addresses: Vec<usize>,
@@ -55,11 +56,10 @@ pub(crate) struct Parameters {
 
 impl Parameters {
     pub fn of(description: &NodeDescription) -> Arc<Self> {
-        let params = description.params.iter();
-        let names: Vec<_> = params.map(|(name, param)| (name.clone(), param.direction == Direction::Out)).collect();
-        let c_names: Vec<_> = names.iter().map(|(name, _)| c_text(name)).collect();
+        let hashes = description.params.keys().map(|name| regraft::name_hash(name)).collect();
+        let c_names: Vec<_> = description.params.keys().map(|name| c_text(name)).collect();
         let addresses = c_names.iter().map(|name| name.as_ptr().expose_provenance()).collect();
-        Arc::new(Self { names, _c_names: c_names, addresses })
+        Arc::new(Self { hashes, _c_names: c_names, addresses })
     }
 
     /// # Safety
@@ -73,13 +73,26 @@ impl Parameters {
         call: &mut Call,
     ) -> RegraftStatus {
         let Some(callback) = callback else { return REGRAFT_FAILURE };
-        let mut storage = AnswerStorage::default();
-        let mut arguments = SmallVec::<[RegraftValue; 4]>::new();
-        for (position, (name, is_output)) in self.names.iter().enumerate() {
-            let is_unbound = *is_output && call.is_unbound_output(name);
-            call.with_argument(position, name, |value| match value {
-                Some(value) if !is_unbound => arguments.push(RegraftValue::of(value, &mut storage)),
-                _ => arguments.push(RegraftValue::blank(0)),
+        let count = self.hashes.len();
+        let mut on_stack = [const { MaybeUninit::<RegraftValue>::uninit() }; ARGUMENTS_ON_STACK];
+        let mut on_heap;
+        let arguments = if count <= ARGUMENTS_ON_STACK {
+            &mut on_stack[..]
+        } else {
+            on_heap = Box::new_uninit_slice(count);
+            &mut on_heap[..]
+        };
+        // Numbers need none, and making an empty one shows in the time of a call.
+        let mut storage = None::<AnswerStorage>;
+        for (position, (&hash, argument)) in self.hashes.iter().zip(&mut *arguments).enumerate() {
+            call.with_argument(position, hash, |value| {
+                argument.write(match value {
+                    Some(value @ (Value::String(_) | Value::List(_))) => {
+                        RegraftValue::of(value, storage.get_or_insert_default())
+                    }
+                    Some(value) => RegraftValue::of_plain(value),
+                    None => RegraftValue::blank(0),
+                });
             });
         }
         let mut data = RegraftCallData {
@@ -89,9 +102,9 @@ impl Parameters {
             agent_data: caller.data.pointer(),
             state,
             info: RegraftCallInfo::of(call),
-            arguments: arguments.as_ptr(),
+            arguments: arguments.as_ptr().cast(),
             names: self.addresses.as_ptr().cast(),
-            count: arguments.len(),
+            count,
             sleep_until: 0.0,
             is_safe: 1,
         };

@@ -3,14 +3,13 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use regraft::{Entity, SavedGroups};
+use regraft::{Entity, SavedShared, Sleep};
 
 use crate::agent::change;
 use crate::level::Chore;
-use crate::npcs::Npc;
 use crate::{
     Failure, REGRAFT_NOT_FOUND, RegraftAgent, RegraftResult, RegraftRuntime, RegraftValue, guarded,
-    guarded_with_answer, optional_text, text, text_answer, value_answer,
+    guarded_with_answer, optional_text, slice, text, text_answer, value_answer,
 };
 
 /// Says which entity an agent stands for. Events can then be sent to it, and `me()` gives it.
@@ -32,12 +31,21 @@ pub unsafe extern "C" fn regraft_name_entity(
     })
 }
 
-/// Says that an entity is gone. Each key that holds it becomes none, and each list loses it.
+/// Says that `count` entities are gone. Each key that holds one becomes none, and each list loses them. It visits every
+/// agent, so pass a frame's worth at once.
 #[unsafe(no_mangle)]
-pub extern "C" fn regraft_forget_entity(runtime: RegraftRuntime, entity: u64) -> RegraftResult {
+pub unsafe extern "C" fn regraft_forget_entities(
+    runtime: RegraftRuntime,
+    entities: *const u64,
+    count: usize,
+) -> RegraftResult {
     guarded(|| {
+        let entities: Vec<_> = unsafe { slice(entities, count) }?.iter().copied().map(Entity).collect();
         runtime.change(Chore::Other(Box::new(move |level| {
-            level.runtime.forget_entity(Entity(entity), level.npcs.iter_mut().map(Npc::wake));
+            level.runtime.forget_entities(entities, level.npcs.iter_mut().map(|npc| &mut npc.agent));
+            for npc in level.npcs.iter_mut().filter(|npc| Sleep::must_end(&npc.agent)) {
+                npc.wake();
+            }
         })))
     })
 }
@@ -58,7 +66,7 @@ pub unsafe extern "C" fn regraft_set_group(
 
 /// Gives the value of one of a group's keys.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn regraft_group_get(
+pub unsafe extern "C" fn regraft_group_key_get(
     runtime: RegraftRuntime,
     group: *const c_char,
     key: *const c_char,
@@ -78,7 +86,7 @@ pub unsafe extern "C" fn regraft_group_get(
 
 /// Sets one of a group's keys. Its members see that in their next tick.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn regraft_group_set(
+pub unsafe extern "C" fn regraft_group_key_set(
     runtime: RegraftRuntime,
     group: *const c_char,
     key: *const c_char,
@@ -100,24 +108,27 @@ pub unsafe extern "C" fn regraft_group_clear(runtime: RegraftRuntime, group: *co
     })
 }
 
-/// Gives every group's keys, and the events that are on their way, as text for a saved game.
+/// Gives the world's keys, the groups', and the events that are on their way, as text for a saved game.
 #[unsafe(no_mangle)]
-pub extern "C" fn regraft_groups_save(
+pub extern "C" fn regraft_shared_save(
     runtime: RegraftRuntime,
     saved: Option<&mut MaybeUninit<*const c_char>>,
 ) -> RegraftResult {
     guarded_with_answer(saved, || {
-        let groups = runtime.alone(|level| Ok(level.runtime.save_groups()))?;
-        Ok(text_answer(&serde_json::to_string(&groups).map_err(Failure::argument)?))
+        let shared = runtime.alone(|level| Ok(level.runtime.save_shared()))?;
+        Ok(text_answer(&serde_json::to_string(&shared).map_err(Failure::argument)?))
     })
 }
 
-/// Puts back what regraft_groups_save gave. Do it before agents, each of which has its own group and tokens.
+/// Puts back what regraft_shared_save gave. Do it before agents. A value that a patch has left no key for is logged.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn regraft_groups_restore(runtime: RegraftRuntime, saved: *const c_char) -> RegraftResult {
+pub unsafe extern "C" fn regraft_shared_restore(runtime: RegraftRuntime, saved: *const c_char) -> RegraftResult {
     guarded(|| {
-        let groups: SavedGroups = serde_json::from_str(unsafe { text(saved) }?)
-            .map_err(|error| Failure::argument(format!("these aren't saved groups: {error}")))?;
-        runtime.alone(|level| Ok(level.runtime.restore_groups(&groups)?))
+        let shared: SavedShared = serde_json::from_str(unsafe { text(saved) }?)
+            .map_err(|error| Failure::argument(format!("this isn't what regraft_shared_save gives: {error}")))?;
+        for loss in runtime.alone(|level| Ok(level.runtime.restore_shared(&shared)?))? {
+            regraft::log_fault(None, &loss.to_string());
+        }
+        Ok(())
     })
 }

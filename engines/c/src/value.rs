@@ -59,17 +59,26 @@ impl RegraftValue {
     pub(crate) fn of(value: &Value, storage: &mut AnswerStorage) -> Self {
         let blank = Self::blank;
         match value {
-            &Value::Bool(flag) => Self { integer: flag.into(), ..blank(REGRAFT_BOOL) },
-            &Value::Int(integer) => Self { integer, ..blank(REGRAFT_INT) },
-            &Value::Float(number) => Self { number, ..blank(REGRAFT_FLOAT) },
             Value::String(text) => Self { text: storage.text(text), ..blank(REGRAFT_STRING) },
-            &Value::Vec2([x, y]) => Self { vector: [x, y, 0.0], ..blank(REGRAFT_VEC2) },
-            &Value::Vec3(vector) => Self { vector, ..blank(REGRAFT_VEC3) },
-            &Value::Entity(Entity(entity)) => Self { entity, ..blank(REGRAFT_ENTITY) },
             Value::List(values) => {
                 let items = values.iter().map(|value| Self::of(value, storage)).collect();
                 Self { items: storage.lists.push_mut(items).as_ptr(), count: values.len(), ..blank(REGRAFT_LIST) }
             }
+            plain => Self::of_plain(plain),
+        }
+    }
+
+    /// For a value that is no text and no list.
+    #[inline(always)]
+    pub(crate) fn of_plain(value: &Value) -> Self {
+        let blank = Self::blank;
+        match *value {
+            Value::Bool(flag) => Self { integer: flag.into(), ..blank(REGRAFT_BOOL) },
+            Value::Int(integer) => Self { integer, ..blank(REGRAFT_INT) },
+            Value::Float(number) => Self { number, ..blank(REGRAFT_FLOAT) },
+            Value::Vec2([x, y]) => Self { vector: [x, y, 0.0], ..blank(REGRAFT_VEC2) },
+            Value::Vec3(vector) => Self { vector, ..blank(REGRAFT_VEC3) },
+            Value::Entity(Entity(entity)) => Self { entity, ..blank(REGRAFT_ENTITY) },
             _ => blank(0),
         }
     }

@@ -46,7 +46,16 @@ impl Level {
     /// Does something to an agent, and collects what that made it report.
     #[inline]
     pub fn visit<T>(&self, agent: RegraftAgent, work: impl FnOnce(&Slot, &mut Npc) -> CallResult<T>) -> CallResult<T> {
-        let slot = self.npcs.slot(agent)?;
+        self.visit_in(self.npcs.slot(agent)?, agent, work)
+    }
+
+    #[inline(always)]
+    fn visit_in<T>(
+        &self,
+        slot: &Slot,
+        agent: RegraftAgent,
+        work: impl FnOnce(&Slot, &mut Npc) -> CallResult<T>,
+    ) -> CallResult<T> {
         let place = match slot.try_lock() {
             Some(place) => place,
             None if callback::is_for(slot) => return Err(not_from_a_callback()),
@@ -79,13 +88,18 @@ impl Level {
         answer
     }
 
-    #[inline]
+    #[inline(always)]
     fn collect_events(&self, npc: &mut Npc) {
         // One that sleeps has none, and its agent's memory may be far from the cache.
         if npc.sleep.is_none() && npc.agent.has_events() {
-            for event in npc.agent.events() {
-                self.events().add(npc.handle, event);
-            }
+            self.take_events(npc);
+        }
+    }
+
+    #[cold]
+    fn take_events(&self, npc: &mut Npc) {
+        for event in npc.agent.events() {
+            self.events().add(npc.handle, event);
         }
     }
 
@@ -197,7 +211,12 @@ impl Level {
     /// Skips the tick if the agent is asleep.
     #[inline]
     pub fn tick(&self, agent: RegraftAgent, dt: f32) -> CallResult<Status> {
-        self.visit(agent, |slot, npc| {
+        self.tick_in(self.npcs.slot(agent)?, agent, dt)
+    }
+
+    #[inline(always)]
+    fn tick_in(&self, slot: &Slot, agent: RegraftAgent, dt: f32) -> CallResult<Status> {
+        self.visit_in(slot, agent, |slot, npc| {
             if let Some(sleep) = npc.sleep.and_then(|sleep| self.runtime.sleep_through(sleep, dt)) {
                 npc.sleep = Some(sleep);
                 return Ok(Status::Running);
@@ -214,8 +233,10 @@ impl Level {
 
     /// As [`Self::tick`], for one of many. None if it has been despawned meanwhile.
     #[inline]
-    pub fn tick_if_there(&self, agent: RegraftAgent, dt: f32) -> CallResult<Option<Status>> {
-        self.tick(agent, dt).map(Some).or_else(|failure| self.npcs.slot(agent).map_or(Ok(None), |_| Err(failure)))
+    pub fn tick_if_there(&self, slot: &Slot, agent: RegraftAgent, dt: f32) -> CallResult<Option<Status>> {
+        self.tick_in(slot, agent, dt)
+            .map(Some)
+            .or_else(|failure| if slot.holds(agent) { Err(failure) } else { Ok(None) })
     }
 
     /// Aborts what it is doing, and frees it.

@@ -72,17 +72,17 @@ int main() {
     frame();
     frame();
     std::cout << "Ann has a target: " << (agents[0].get<Entity>("target").id == 7) << "\n";
-    const std::string saved = runtime.save_groups();
+    const std::string saved = runtime.save_shared();
     frame();
     frame();
 
-    runtime.forget_entity({7});
-    std::cout << "the group has a target: " << (runtime.group<Entity>("north", "target").id == 7) << "\n";
-    runtime.restore_groups(saved);
-    std::cout << "the group has a target: " << (runtime.group<Entity>("north", "target").id == 7) << "\n";
+    runtime.forget_entities({Entity{7}});
+    std::cout << "the group has a target: " << (runtime.group_key<Entity>("north", "target").id == 7) << "\n";
+    runtime.restore_shared(saved);
+    std::cout << "the group has a target: " << (runtime.group_key<Entity>("north", "target").id == 7) << "\n";
     runtime.clear_group("north");
     try {
-        runtime.set_group("north", "target", 1.5);
+        runtime.set_group_key("north", "target", 1.5);
     } catch (const regraft::Error& error) {
         std::cout << error.what() << "\n";
     }

@@ -3,6 +3,7 @@ using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 
 namespace Regraft
 {
@@ -128,6 +129,7 @@ namespace Regraft
             }
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void Fill(Node node, RegraftValue* arguments)
         {
             fixed (byte* anchor = &node.Anchor)

@@ -19,7 +19,7 @@ namespace Regraft
         }
 
         /// <summary>Sets one of its values. One that is left out has its default.</summary>
-        public Message With<T>(string valueName, T value)
+        public Message Set<T>(string valueName, T value)
         {
             values[valueName] = (KeyType.Of(typeof(T)), value);
             return this;

@@ -264,25 +264,25 @@ namespace Regraft
         public static extern int regraft_name_entity(RegraftRuntime @runtime, ulong @entity, byte* @name);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int regraft_forget_entity(RegraftRuntime @runtime, ulong @entity);
+        public static extern int regraft_forget_entities(RegraftRuntime @runtime, ulong* @entities, nuint @count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int regraft_set_group(RegraftRuntime @runtime, RegraftAgent @agent, byte* @group);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int regraft_group_get(RegraftRuntime @runtime, byte* @group, byte* @key, RegraftValue* @value);
+        public static extern int regraft_group_key_get(RegraftRuntime @runtime, byte* @group, byte* @key, RegraftValue* @value);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int regraft_group_set(RegraftRuntime @runtime, byte* @group, byte* @key, RegraftValue* @value);
+        public static extern int regraft_group_key_set(RegraftRuntime @runtime, byte* @group, byte* @key, RegraftValue* @value);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int regraft_group_clear(RegraftRuntime @runtime, byte* @group);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int regraft_groups_save(RegraftRuntime @runtime, byte** @saved);
+        public static extern int regraft_shared_save(RegraftRuntime @runtime, byte** @saved);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int regraft_groups_restore(RegraftRuntime @runtime, byte* @saved);
+        public static extern int regraft_shared_restore(RegraftRuntime @runtime, byte* @saved);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int regraft_get(RegraftRuntime @runtime, RegraftAgent @agent, byte* @key, RegraftValue* @value);

@@ -1,5 +1,6 @@
 using System;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
 namespace Regraft
@@ -16,6 +17,7 @@ namespace Regraft
         public readonly ParameterAttribute About;
         /// <summary>From <see cref="Node.Anchor"/>, if it is plain.</summary>
         private readonly int offset;
+        private readonly bool isFloat;
         private readonly IntPtr nativeName;
         /// <summary>The next run is likely to be given the same, and needs no new string then.</summary>
         private string? lastText;
@@ -28,6 +30,7 @@ namespace Regraft
             Name = about.Name ?? Names.Snake(field.Name);
             nativeName = Marshal.StringToCoTaskMemUTF8(Name);
             Type = KeyType.Of(field.FieldType);
+            isFloat = field.FieldType == typeof(float);
             offset = Type.Size > 0 ? FindOffset(spare) : 0;
         }
 
@@ -52,7 +55,21 @@ namespace Regraft
         }
 
         /// <summary><paramref name="anchor"/> is that of the node, which is pinned.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void Fill(Node node, byte* anchor, RegraftValue* argument)
+        {
+            // The commonest sort needs no call, which is slow under Mono.
+            if (isFloat && argument->kind == Native.REGRAFT_FLOAT)
+            {
+                *(float*)(anchor + offset) = (float)argument->number;
+            }
+            else
+            {
+                FillAny(node, anchor, argument);
+            }
+        }
+
+        private void FillAny(Node node, byte* anchor, RegraftValue* argument)
         {
             if (argument->kind == 0)
             {

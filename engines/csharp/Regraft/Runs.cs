@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.IO;
+using System.Runtime.CompilerServices;
 using static Regraft.Native;
 
 namespace Regraft
@@ -33,7 +34,8 @@ namespace Regraft
             }
         }
 
-        public readonly Node? Find(int number, Kind kind) => this[number] is { } node && node.Kind == kind ? node : null;
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public readonly Node? Find(int number, Kind kind) => (number == 1 ? first : this[number]) is { } node && node.Kind == kind ? node : null;
 
         public Node Start(int* number, Node node, double now)
         {

@@ -7,7 +7,7 @@ namespace Regraft
     public sealed unsafe partial class Runtime
     {
         /// <summary>A world key's value.</summary>
-        public T GetWorld<T>(Key<T> key)
+        public T GetWorldKey<T>(Key<T> key)
         {
             using var scratch = Scratch.Open();
             RegraftValue value;
@@ -16,7 +16,7 @@ namespace Regraft
         }
 
         /// <summary>Sets a world key, which every tree can read.</summary>
-        public void SetWorld<T>(Key<T> key, T to)
+        public void SetWorldKey<T>(Key<T> key, T to)
         {
             using var scratch = Scratch.Open();
             RegraftValue value;
@@ -25,21 +25,21 @@ namespace Regraft
         }
 
         /// <summary>The value of one of a group's keys.</summary>
-        public T GetGroup<T>(string group, Key<T> key)
+        public T GetGroupKey<T>(string group, Key<T> key)
         {
             using var scratch = Scratch.Open();
             RegraftValue value;
-            Check(regraft_group_get(Handle, scratch.Text(group), scratch.Text(key.Name), &value));
+            Check(regraft_group_key_get(Handle, scratch.Text(group), scratch.Text(key.Name), &value));
             return key.Type.Read<T>(&value);
         }
 
         /// <summary>Sets a key that the members of one group share.</summary>
-        public void SetGroup<T>(string group, Key<T> key, T to)
+        public void SetGroupKey<T>(string group, Key<T> key, T to)
         {
             using var scratch = Scratch.Open();
             RegraftValue value;
             key.Type.Write(to, &value, scratch);
-            Check(regraft_group_set(Handle, scratch.Text(group), scratch.Text(key.Name), &value));
+            Check(regraft_group_key_set(Handle, scratch.Text(group), scratch.Text(key.Name), &value));
         }
 
         /// <summary>Puts a group's keys back to their defaults. A group outlives its members until then.</summary>
@@ -64,29 +64,28 @@ namespace Regraft
             Check(regraft_name_entity(Handle, entity.Id, scratch.Text(name)));
         }
 
-        /// <summary>Says that an entity is gone. Each key that holds it becomes none, and each list loses it.</summary>
-        public void ForgetEntity(Entity entity) => Check(regraft_forget_entity(Handle, entity.Id));
+        /// <summary>Says that entities are gone. Each key that holds one becomes none, and each list loses them.</summary>
+        public void ForgetEntities(params Entity[] entities)
+        {
+            fixed (ulong* ids = Array.ConvertAll(entities, entity => entity.Id))
+            {
+                Check(regraft_forget_entities(Handle, ids, (nuint)entities.Length));
+            }
+        }
 
         /// <summary>The world's keys, the groups and the events on their way, as text. Save this with the agents.</summary>
         public string SaveShared()
         {
             byte* text;
-            Check(regraft_world_save(Handle, &text));
-            string world = Text(text);
-            Check(regraft_groups_save(Handle, &text));
-            return world + "\n" + Text(text);
+            Check(regraft_shared_save(Handle, &text));
+            return Text(text);
         }
 
         /// <summary>Puts back what <see cref="SaveShared"/> gave. Do it before restoring agents.</summary>
         public void RestoreShared(string saved)
         {
             using var scratch = Scratch.Open();
-            if (saved.Trim().Split('\n') is not { Length: 2 } parts)
-            {
-                throw new RegraftException("this isn't what SaveShared gives");
-            }
-            Check(regraft_groups_restore(Handle, scratch.Text(parts[1])));
-            Check(regraft_world_restore(Handle, scratch.Text(parts[0])));
+            Check(regraft_shared_restore(Handle, scratch.Text(saved)));
         }
     }
 }

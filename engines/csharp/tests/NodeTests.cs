@@ -124,15 +124,15 @@ namespace Game
             int heard = 0;
             agent.EventSent += sent => heard = sent.Get<int>("loudness");
             agent.SetGroup("red");
-            Runtime.SetGroup("red", new Key<int>("morale"), 4);
-            Runtime.SetWorld(new Key<int>("day"), 3);
-            Runtime.Send(Recipient.Group("red"), new Message("cry").With("loudness", 5));
+            Runtime.SetGroupKey("red", new Key<int>("morale"), 4);
+            Runtime.SetWorldKey(new Key<int>("day"), 3);
+            Runtime.Send(Recipient.Group("red"), new Message("cry").Set("loudness", 5));
             Tick(agent, 2);
             Expect(heard, 6);
             string shared = Runtime.SaveShared();
             Restart();
             Runtime.RestoreShared(shared);
-            Expect((Runtime.GetGroup("red", new Key<int>("morale")), Runtime.GetWorld(new Key<int>("day"))), (4, 3));
+            Expect((Runtime.GetGroupKey("red", new Key<int>("morale")), Runtime.GetWorldKey(new Key<int>("day"))), (4, 3));
         }
 
         public void ASaveGoesOnInMidActionFromAPatchedBundle()

@@ -11,7 +11,7 @@ use crate::calls::STATUSES;
 use crate::level::{Clock, GameRuntime, Level};
 use crate::npc::Npc;
 use crate::values::to_variant;
-use crate::{report, saving};
+use crate::{patch, report, saving};
 
 #[derive(GodotClass)]
 #[class(base = Node, init)]
@@ -64,6 +64,7 @@ impl RegraftAgent {
 
     #[func(gd_self)]
     fn _set_tree(this: Gd<Self>, tree: String, seed: i64) {
+        patch::before_a_brain_enters();
         let Some((level, npc)) = parts(&this) else { return };
         npc.seed.set((seed != 0).then_some(seed.cast_unsigned()));
         npc.set_tree(&level, tree);
@@ -156,6 +157,13 @@ impl RegraftAgent {
     }
 
     #[func(gd_self)]
+    fn _mounted(this: Gd<Self>, slot: String) -> String {
+        let Some((_, npc)) = parts(&this) else { return String::new() };
+        let agent = report::checked(npc.agent().ok_or("`mounted` can't be asked during the brain's own tick"));
+        agent.and_then(|agent| Some(agent.as_ref()?.mounted(&slot)?.to_string())).unwrap_or_default()
+    }
+
+    #[func(gd_self)]
     fn _fire(this: Gd<Self>, event: String, values: AnyDictionary, with: String) {
         if let Some(message) =
             Level::get().and_then(|level| report::checked(level.entities.message(&event, &values, &with)))
@@ -193,6 +201,7 @@ impl RegraftAgent {
 
     #[func(gd_self)]
     fn _load(this: Gd<Self>, saved: String) -> bool {
+        patch::before_a_frame();
         let Some((level, npc)) = parts(&this) else { return false };
         let loaded = saving::load_brain(&level, &npc, &saved);
         level.do_chores();

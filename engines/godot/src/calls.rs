@@ -4,13 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use godot::prelude::*;
-use regraft::{Arguments, Call, Status, Value};
+use regraft::{Arguments, Call, Entity, Status, Value};
 
 use crate::kinds::{Kind, Parameter};
 use crate::level::Level;
 use crate::npc::Npc;
 use crate::report;
-use crate::values::{is_alive, to_variant};
+use crate::saving::SavedRun;
+use crate::values::{entity_of, is_alive, to_variant};
 
 /// What a node is handed in a tick.
 pub struct Turn<'a> {
@@ -114,7 +115,7 @@ impl Instance {
             let Some(index) = kind.params.iter().position(|param| *param.name == *name) else { continue };
             let param = &kind.params[index];
             if matches!(value, Value::Entity(entity) if !is_alive(entity)) {
-                value = Value::Entity(regraft::Entity::NONE);
+                value = Value::Entity(Entity::NONE);
                 if param.needs_node {
                     result = Err(format!("its `{name}` is none"));
                 }
@@ -162,6 +163,14 @@ impl Drop for Instance {
 }
 
 impl Run {
+    pub fn save(&self) -> SavedRun {
+        let nodes = VarArray::new();
+        let variables = self.instance.call(&"_save_variables".into(), &[nodes.to_variant()]).to_string();
+        let entity =
+            |node: Variant| node.try_to::<Gd<Node>>().map_or(Entity::NONE, |node| entity_of(node.instance_id()));
+        SavedRun { variables, nodes: nodes.iter_shared().map(entity).collect() }
+    }
+
     /// Calls its script's `_abort`, unless it has ended already.
     pub fn abort(&self) {
         if !self.has_ended.replace(true) {
@@ -178,10 +187,11 @@ fn arguments_of<'a>(call: &'a Call) -> impl Iterator<Item = (&'a str, Value)> {
 fn start(turn: &Turn, kind: &Kind, id: RunId, call: &Call) -> Option<Rc<Run>> {
     let instance = Instance::new(turn.level, kind)?;
     instance.introduce(turn);
-    if let Some(variables) = turn.npc.take_saved_run(id) {
+    if let Some(SavedRun { variables, nodes }) = turn.npc.take_saved_run(id) {
         // Its saved outputs go over what the keys hold, since it may have set them after its last tick.
         instance.take_arguments(kind, arguments_of(call)).ok();
-        instance.call(&"_load_variables".into(), &[variables.to_variant()]);
+        let nodes: VarArray = nodes.into_iter().map(|node| to_variant(&Value::Entity(node))).collect();
+        instance.call(&"_load_variables".into(), &[variables.to_variant(), nodes.to_variant()]);
     }
     let run = Rc::new(Run {
         id,

@@ -3,16 +3,16 @@
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use godot::classes::{Engine, FileAccess, Os};
 use godot::prelude::*;
 use regraft::live::LinkOptions;
-use regraft::{Agent, Key, Runtime, SavedGroups, Value};
+use regraft::{Agent, Key, Runtime, SavedShared, Value};
 
 use crate::calls::{Members, Run, Turn};
 use crate::kinds::{self, Kind};
 use crate::npc::Npc;
+use crate::patch::PatchWatch;
 use crate::project_class::{Folder, setting};
 use crate::report;
 use crate::values::{Entities, node_of};
@@ -36,9 +36,11 @@ pub struct Level {
     /// Whether the game runs from the project's files, rather than from an export.
     pub is_in_development: bool,
     /// The world's keys and the groups before anything was written.
-    pub fresh: (Vec<(Arc<str>, Value)>, SavedGroups),
+    pub fresh: SavedShared,
     /// The group, key and value of each write that waits for a tick to end. The world is the group with no name.
     pub unwritten: RefCell<VecDeque<(String, String, Value)>>,
+    /// Only in an export.
+    pub patch_watch: Option<PatchWatch>,
     folder: Folder,
     /// In the order in which they were first used.
     npcs: RefCell<Vec<Rc<Npc>>>,
@@ -99,6 +101,20 @@ impl Level {
         drop(LEVEL.replace(Life::Unavailable));
     }
 
+    /// Loads the project again, as the game's level from now on. That gets these NPCs, whose agents are yet to move.
+    pub fn hand_over(&self) -> Rc<Self> {
+        let new = Rc::new(Self {
+            entities: self.entities.take_all(),
+            npcs: self.npcs.take().into(),
+            by_brain: self.by_brain.take().into(),
+            buried: self.buried.take().into(),
+            last_seed: self.last_seed.clone(),
+            ..Self::start()
+        });
+        LEVEL.set(Life::Running(new.clone()));
+        new
+    }
+
     fn start() -> Self {
         let folder = Folder::of_project();
         let kinds = kinds::find_all(&folder.in_godot);
@@ -107,15 +123,15 @@ impl Level {
         let runtime = report::checked(loaded)
             .unwrap_or_else(|| Runtime::from_sources(Default::default(), kinds::register(&kinds)));
         report::problems(&folder.in_godot, &runtime.problems());
-        let world = runtime.world_values().map(|(key, value)| (key.clone(), value.clone())).collect();
         Self {
-            fresh: (world, runtime.save_groups()),
+            fresh: runtime.save_shared(),
             runtime: RefCell::new(runtime),
             kinds,
             members: Members::default(),
             entities: Entities::default(),
             is_in_development,
             unwritten: RefCell::default(),
+            patch_watch: (!is_in_development).then(|| PatchWatch::new(folder.bundle())),
             folder,
             npcs: RefCell::default(),
             by_brain: RefCell::default(),

@@ -15,6 +15,7 @@
 //! | `agent_class`, `crowd_class`, `server_class`, `project_class` | what GDScript sees of brains, of the level, and of the project's files |
 //! | `set_key` | the one method of a brain that is registered by hand |
 
+mod addresses;
 mod agent_class;
 mod calls;
 mod crowd_class;
@@ -22,6 +23,7 @@ mod kinds;
 mod level;
 mod moving;
 mod npc;
+mod patch;
 mod project_class;
 mod report;
 mod saving;

@@ -14,6 +14,7 @@ use crate::calls::{Run, RunId, Turn};
 use crate::level::{Clock, GameRuntime, Level};
 use crate::moving::Body;
 use crate::report;
+use crate::saving::SavedRun;
 use crate::values::{Plain, entity_of, is_alive, node_of, to_variant};
 
 type Request = Box<dyn FnOnce(&GameRuntime, &mut Agent) -> Result<(), Error>>;
@@ -54,7 +55,7 @@ pub struct Npc {
     /// What has been asked while it had no agent.
     early_requests: RefCell<Vec<Request>>,
     /// The variables of actions that a saved game has brought, until those are next called.
-    saved_runs: RefCell<BTreeMap<RunId, String>>,
+    saved_runs: RefCell<BTreeMap<RunId, SavedRun>>,
     last_run_id: Cell<RunId>,
 }
 
@@ -357,7 +358,7 @@ impl Npc {
                 }
             }
             Event::Log { message, .. } => godot_print!("{}: {message}", name()),
-            Event::Lost { loss } => report::warning(loss),
+            Event::Lost { loss } => report::warning(format_args!("{}: {loss}", name())),
             Event::Swap { slot, stage: regraft::Stage::Rejected(reason), .. } => {
                 report::error(format_args!("the slot `{slot}` has refused a tree: {reason}"));
             }
@@ -397,19 +398,19 @@ impl Npc {
         self.saved_runs.borrow().contains_key(&id)
     }
 
-    pub fn take_saved_run(&self, id: RunId) -> Option<String> {
+    pub fn take_saved_run(&self, id: RunId) -> Option<SavedRun> {
         self.saved_runs.borrow_mut().remove(&id)
     }
 
     /// Each running action's variables, as its script writes them.
-    pub fn save_runs(&self) -> BTreeMap<RunId, String> {
+    pub fn save_runs(&self) -> BTreeMap<RunId, SavedRun> {
         let mut saved = self.saved_runs.borrow().clone();
         let runs = self.runs.borrow().clone();
-        saved.extend(runs.iter().map(|run| (run.id, run.instance.call(&"_save_variables".into(), &[]).to_string())));
+        saved.extend(runs.iter().map(|run| (run.id, run.save())));
         saved
     }
 
-    pub fn load_runs(&self, saved: BTreeMap<RunId, String>) {
+    pub fn load_runs(&self, saved: BTreeMap<RunId, SavedRun>) {
         self.last_run_id.set(saved.keys().next_back().copied().unwrap_or_default());
         self.saved_runs.replace(saved);
     }

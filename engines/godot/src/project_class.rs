@@ -6,7 +6,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use regraft::{Runtime, Type, Value};
 use regraft_formats::{
-    Document, FileKind, NodeDescription, NodesDoc, PROJECT_FILE, ProjectDoc, SourceFile, Sources, to_text,
+    Document, FileKind, NodeDescription, NodesDoc, PROJECT_FILE, ProjectDoc, SourceFile, Sources, old_names, to_text,
 };
 
 use crate::kinds::{self, Kind};
@@ -105,6 +105,10 @@ fn with_words_of(mut own: NodeDescription, declared: &NodeDescription) -> NodeDe
     own
 }
 
+fn names_array<'a>(names: impl Iterator<Item = &'a str>) -> Variant {
+    names.map(|name| name.to_variant()).collect::<VarArray>().to_variant()
+}
+
 /// Each actor key that something which is spawned as `name` starts with.
 fn starting_keys(sources: &Sources, name: &str) -> VarArray {
     let project = sources.project().cloned().unwrap_or_default();
@@ -121,6 +125,10 @@ fn starting_keys(sources: &Sources, name: &str) -> VarArray {
             ("name", name.to_variant()),
             ("type", if choices.is_some() { "string".to_variant() } else { item.to_string().to_variant() }),
             ("is_list", key.ty.item().is_some().to_variant()),
+            (
+                "old_names",
+                names_array(old_names(&tree.renamed.keys, name).chain(old_names(&project.renamed.keys, name))),
+            ),
             ("choices", choices.unwrap_or_default().to_variant()),
             ("default", default.as_ref().map(to_variant).unwrap_or_default()),
         ];
@@ -150,7 +158,7 @@ impl RegraftProject {
         path.strip_prefix(&format!("{}/", Self::folder())).is_some_and(|inside| FileKind::of(inside).is_some())
     }
 
-    /// For each main tree and archetype, the path of its tree and its keys.
+    /// For each main tree and archetype, the path of its tree, its keys and its old names.
     #[func]
     fn spawnables() -> VarDictionary {
         let folder = Folder::of_project();
@@ -160,7 +168,9 @@ impl RegraftProject {
         let all = trees.map(|name| (name, name)).chain(archetypes.map(|(name, archetype)| (&**name, &*archetype.tree)));
         let describe = |(name, tree): (&str, &str)| {
             let path = format!("{}/{}", folder.in_godot, regraft_formats::tree_file(tree));
-            let fields = [("path", path.to_variant()), ("keys", starting_keys(&sources, name).to_variant())];
+            let earlier = sources.tree(name).into_iter().flat_map(|tree| &tree.renamed.from).map(String::as_str);
+            let keys = starting_keys(&sources, name).to_variant();
+            let fields = [("path", path.to_variant()), ("keys", keys), ("old_names", names_array(earlier))];
             let fields: VarDictionary = fields.into_iter().map(|(field, value)| (field.to_variant(), value)).collect();
             (name.to_variant(), fields.to_variant())
         };
@@ -184,13 +194,16 @@ impl RegraftProject {
     #[func]
     fn pack() -> Variant {
         let folder = Folder::of_project();
+        let kinds = kinds::find_all(&folder.in_godot);
+        // A build server has no editor open to do this, and its `regraft check` needs it.
+        report::checked(folder.declare(&kinds));
         let packed = folder.read().and_then(|all| {
             let is_declarations = |file: &SourceFile| matches!(file.document(), Ok(Document::Nodes(_)));
             let mut sources = Sources::default();
             for file in all.files().filter(|file| !is_declarations(file)) {
                 sources.insert(file.clone());
             }
-            sources.insert(declarations(&kinds::find_all(&folder.in_godot)));
+            sources.insert(declarations(&kinds));
             regraft::pack(&sources).map_err(|error| error.to_string())
         });
         packed.map_or_else(|cause| cause.to_variant(), |bundle| PackedByteArray::from(bundle).to_variant())

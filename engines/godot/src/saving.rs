@@ -1,14 +1,13 @@
-//! Saved games, as JSON text. A node has another instance id in each run, so a save knows it by its path.
+//! Saved games, as JSON text. A node has another instance id in each run, so a save knows it by its address.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use godot::classes::Engine;
 use godot::prelude::*;
-use regraft::{Agent, Entity, SavedGroups, Snapshot, Value};
+use regraft::{Agent, Entity, SavedShared, Snapshot};
 use serde::{Deserialize, Serialize};
 
+use crate::addresses::Addresses;
 use crate::calls::RunId;
 use crate::level::Level;
 use crate::npc::Npc;
@@ -24,9 +23,8 @@ struct Save {
     /// An entity in the rest of the save is an index into these.
     nodes: Vec<String>,
     brains: Vec<SavedBrain>,
-    /// The save of one brain has neither of these.
-    world: Option<Vec<(Arc<str>, Value)>>,
-    groups: Option<SavedGroups>,
+    /// The save of one brain has none.
+    shared: Option<SavedShared>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,12 +33,33 @@ struct SavedBrain {
     /// Its tree or archetype.
     tree: String,
     agent: Snapshot,
-    actions: BTreeMap<RunId, String>,
+    actions: BTreeMap<RunId, SavedRun>,
+}
+
+/// A running action's variables.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SavedRun {
+    /// As its script writes them.
+    pub variables: String,
+    /// The nodes that those name by their places here.
+    pub nodes: Vec<Entity>,
+}
+
+impl SavedBrain {
+    fn map_entities(&mut self, mut replace: impl FnMut(Entity) -> Entity) {
+        self.agent.map_entities(&mut replace);
+        for run in self.actions.values_mut() {
+            for node in &mut run.nodes {
+                *node = replace(*node);
+            }
+        }
+    }
 }
 
 /// Numbers the nodes that a save names.
 #[derive(Default)]
 struct NodeTable {
+    addresses: Addresses,
     paths: Vec<String>,
     numbers: BTreeMap<u64, Entity>,
 }
@@ -56,15 +75,10 @@ impl NodeTable {
                 ));
                 return Entity::NONE;
             }
-            self.paths.push(node.get_path().to_string());
+            self.paths.push(self.addresses.of(&node));
             Entity(self.paths.len() as u64 - 1)
         })
     }
-}
-
-fn node_at(path: &str) -> Option<Gd<Node>> {
-    let tree = Engine::singleton().get_main_loop()?;
-    tree.get("root").try_to::<Gd<Node>>().ok()?.get_node_or_null(path)
 }
 
 fn refuse_in_tick(level: &Level) -> Result<(), String> {
@@ -81,40 +95,27 @@ pub fn save(level: &Level, npcs: &[Rc<Npc>], is_whole_game: bool) -> Result<Stri
     let mut brains = Vec::new();
     for npc in npcs {
         let snapshot = npc.agent().and_then(|agent| Some(level.runtime.borrow().save(agent.as_ref()?)));
-        let (Some(mut agent), Some(brain)) = (snapshot, npc.brain_node().filter(|_| npc.is_in_tree())) else {
+        let (Some(agent), Some(brain)) = (snapshot, npc.brain_node().filter(|_| npc.is_in_tree())) else {
             continue;
         };
-        agent.map_entities(|entity| table.number(entity));
         let tree = npc.tree.borrow().clone();
-        brains.push(SavedBrain { path: brain.get_path().to_string(), tree, agent, actions: npc.save_runs() });
+        let mut saved = SavedBrain { path: table.addresses.of(&brain), tree, agent, actions: npc.save_runs() };
+        saved.map_entities(|entity| table.number(entity));
+        brains.push(saved);
     }
     if !is_whole_game && brains.is_empty() {
         return Err("only a brain that is in the scene tree, and whose tree runs, can be saved".to_owned());
     }
-    let runtime = level.runtime.borrow();
-    let mut world: Option<Vec<_>> =
-        is_whole_game.then(|| runtime.world_values().map(|(key, value)| (key.clone(), value.clone())).collect());
-    let mut groups = is_whole_game.then(|| runtime.save_groups());
-    map_shared(&mut world, &mut groups, |entity| table.number(entity));
-    serde_json::to_string(&Save { format: FORMAT, nodes: table.paths, brains, world, groups })
+    let mut shared = is_whole_game.then(|| level.runtime.borrow().save_shared());
+    if let Some(shared) = &mut shared {
+        shared.map_entities(|entity| table.number(entity));
+    }
+    serde_json::to_string(&Save { format: FORMAT, nodes: table.paths, brains, shared })
         .map_err(|error| error.to_string())
 }
 
-fn map_shared(
-    world: &mut Option<Vec<(Arc<str>, Value)>>,
-    groups: &mut Option<SavedGroups>,
-    mut replace: impl FnMut(Entity) -> Entity,
-) {
-    for (_, value) in world.iter_mut().flatten() {
-        value.map_entities(&mut replace);
-    }
-    if let Some(groups) = groups {
-        groups.map_entities(replace);
-    }
-}
-
-/// Reads a save, with its entities as they are in this run.
-fn read(level: &Level, text: &str) -> Result<Save, String> {
+/// Reads a save, with its entities as they are in this run. With a `body`, that stands for the NPC that was saved.
+fn read(level: &Level, text: &str, body: Option<&Gd<Node>>) -> Result<Save, String> {
     #[derive(Deserialize)]
     struct Header {
         format: u32,
@@ -126,8 +127,16 @@ fn read(level: &Level, text: &str) -> Result<Save, String> {
         return Err(format!("the save has format {format}, and this Regraft reads up to format {FORMAT}"));
     }
     let mut save: Save = serde_json::from_str(text).map_err(unreadable)?;
+    let mut addresses = Addresses::default();
+    let saved_body = save.brains.first().and_then(|brain| Some(brain.path.rsplit_once('/')?.0));
     let find = |path: &String| {
-        let entity = node_at(path).map(|node| level.entities.add(entity_of(node.instance_id())));
+        let rest =
+            saved_body.and_then(|top| path.strip_prefix(top)).filter(|rest| rest.is_empty() || rest.starts_with('/'));
+        let node = match body.zip(rest) {
+            Some((body, rest)) => addresses.find_below(body.clone(), rest),
+            None => addresses.find(path),
+        };
+        let entity = node.map(|node| level.entities.add(entity_of(node.instance_id())));
         if entity.is_none() {
             report::warning(format_args!("the save names {path}, which isn't in the scene tree"));
         }
@@ -138,18 +147,20 @@ fn read(level: &Level, text: &str) -> Result<Save, String> {
         usize::try_from(saved.0).ok().and_then(|index| entities.get(index).copied()).unwrap_or(Entity::NONE)
     };
     for brain in &mut save.brains {
-        brain.agent.map_entities(replace);
+        brain.map_entities(replace);
     }
-    map_shared(&mut save.world, &mut save.groups, replace);
+    if let Some(shared) = &mut save.shared {
+        shared.map_entities(replace);
+    }
     Ok(save)
 }
 
 pub fn load_brain(level: &Level, npc: &Npc, text: &str) -> Result<(), String> {
-    let Save { brains, world, .. } = read(level, text)?;
+    let Save { brains, shared, .. } = read(level, text, node_of(npc.entity()).as_ref())?;
     let [brain] = brains
         .try_into()
         .ok()
-        .filter(|_| world.is_none())
+        .filter(|_| shared.is_none())
         .ok_or("this is the save of a whole game: use Regraft.load_game")?;
     if !npc.is_in_tree() {
         return Err("add a brain to the scene tree before loading it".to_owned());
@@ -163,15 +174,15 @@ pub fn load_brain(level: &Level, npc: &Npc, text: &str) -> Result<(), String> {
 
 /// A brain that the save doesn't have goes on as it is.
 pub fn load_game(level: &Level, text: &str) -> Result<(), String> {
-    let Save { brains, world: Some(world), groups: Some(groups), .. } = read(level, text)? else {
+    let Save { brains, shared: Some(shared), .. } = read(level, text, None)? else {
         return Err("this is the save of one brain: use that brain's load_state".to_owned());
     };
     let npcs = level.npcs().into_iter().filter(|npc| npc.is_in_tree());
-    let mut by_path: BTreeMap<_, _> =
-        npcs.filter_map(|npc| Some((npc.brain_node()?.get_path().to_string(), npc))).collect();
+    let mut by_brain: BTreeMap<_, _> = npcs.map(|npc| (npc.id(), npc)).collect();
+    let mut addresses = Addresses::default();
     let mut loaded = Vec::new();
     for brain in brains {
-        match by_path.remove(&brain.path) {
+        match addresses.find(&brain.path).and_then(|node| by_brain.remove(&entity_of(node.instance_id()).0)) {
             Some(npc) => loaded.push((npc, brain)),
             None => {
                 report::warning(format_args!("the save has a brain at {}, and the scene has none there", brain.path))
@@ -184,7 +195,7 @@ pub fn load_game(level: &Level, text: &str) -> Result<(), String> {
     }
     level.do_chores();
     level.update();
-    load_shared(level, &world, &groups)?;
+    load_shared(level, &shared)?;
     let mut result = Ok(());
     for (npc, brain) in loaded {
         match restore(level, &brain) {
@@ -195,14 +206,9 @@ pub fn load_game(level: &Level, text: &str) -> Result<(), String> {
     result
 }
 
-pub fn load_shared(level: &Level, world: &[(Arc<str>, Value)], groups: &SavedGroups) -> Result<(), String> {
-    let mut runtime = level.runtime.borrow_mut();
-    runtime.restore_groups(groups).map_err(|error| error.to_string())?;
-    // A key that a patch has added isn't in the save.
-    for (key, value) in level.fresh.0.iter().chain(world) {
-        if let Err(error) = runtime.set_world_value(key, value) {
-            report::warning(format_args!("the world key `{key}` has lost its saved value {value}: {error}"));
-        }
+pub fn load_shared(level: &Level, shared: &SavedShared) -> Result<(), String> {
+    for loss in level.runtime.borrow_mut().restore_shared(shared).map_err(|error| error.to_string())? {
+        report::warning(loss);
     }
     Ok(())
 }
@@ -214,7 +220,7 @@ fn restore(level: &Level, brain: &SavedBrain) -> Result<Agent, String> {
         .restore(&brain.agent)
         .map_err(|error| format!("{} can't be loaded: {error}", brain.path))?;
     for loss in &restored.lost {
-        report::warning(loss);
+        report::warning(format_args!("{}: {loss}", brain.path));
     }
     Ok(restored.agent)
 }

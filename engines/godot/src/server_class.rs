@@ -5,7 +5,7 @@ use regraft::Recipient;
 
 use crate::level::{Clock, Level};
 use crate::values::to_variant;
-use crate::{report, saving};
+use crate::{patch, report, saving};
 
 #[derive(GodotClass)]
 #[class(base = Object, init)]
@@ -21,6 +21,7 @@ fn when_free(chore: impl FnOnce(&Level) + 'static) {
 impl RegraftServer {
     #[func]
     fn frame(is_physics: bool, delta: f32) {
+        patch::before_a_frame();
         if let Some(level) = Level::get() {
             level.frame(if is_physics { Clock::Physics } else { Clock::Process }, delta);
         }
@@ -28,6 +29,7 @@ impl RegraftServer {
 
     #[func]
     fn update() {
+        patch::before_a_frame();
         when_free(Level::update);
     }
 
@@ -77,6 +79,11 @@ impl RegraftServer {
     }
 
     #[func]
+    fn clear_group(group: String) {
+        when_free(move |level| level.runtime.borrow_mut().clear_group(&group));
+    }
+
+    #[func]
     fn fire_at_group(group: String, event: String, values: AnyDictionary) {
         let Some(level) = Level::get() else { return };
         if let Some(message) = report::checked(level.entities.message(&event, &values, "")) {
@@ -88,7 +95,7 @@ impl RegraftServer {
     fn reset_world() {
         when_free(|level| {
             level.update();
-            report::checked(saving::load_shared(level, &[], &level.fresh.1));
+            report::checked(saving::load_shared(level, &level.fresh));
         });
     }
 
@@ -99,6 +106,7 @@ impl RegraftServer {
 
     #[func]
     fn load_game(saved: String) -> bool {
+        patch::take();
         let Some(level) = Level::get() else { return false };
         let loaded = saving::load_game(&level, &saved);
         level.do_chores();

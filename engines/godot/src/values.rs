@@ -66,6 +66,10 @@ impl Entities {
         entity
     }
 
+    pub fn take_all(&self) -> Self {
+        Self { known: self.known.take().into(), ..Self::default() }
+    }
+
     pub fn take_unnamed(&self) -> Vec<Entity> {
         self.unnamed.take()
     }

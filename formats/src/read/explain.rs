@@ -67,7 +67,7 @@ impl Reader<'_> {
 }
 
 /// The parser's own words, less the place that it appends. It has no other way to say which syntax error it met.
-fn syntax_message(error: &serde_json::Error) -> String {
+pub fn syntax_message(error: &serde_json::Error) -> String {
     let place = format!(" at line {} column {}", error.line(), error.column());
     error.to_string().trim_end_matches(&place).replace("expected value", "expected a JSON value")
 }

@@ -3,6 +3,8 @@
 mod explain;
 mod mismatch;
 
+pub use explain::syntax_message;
+
 use std::collections::BTreeSet;
 
 use serde::de::DeserializeOwned;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Context, Runtime};
-use crate::base::{Entity, Error, ErrorKind, Gone, Key, KeyValue, Message, Recipient, Value, log_fault};
+use crate::base::{Entity, Error, Gone, Key, KeyValue, Message, Recipient, Value, log_fault};
 use crate::program::ValueDecl;
-use crate::state::{Agent, Group, Letter, Outbox, OuterScope, SavedGroups, Topic};
+use crate::state::{Agent, Group, Letter, Outbox, OuterScope, Topic};
 
 /// Sends events to agents from any thread, without holding them or the runtime.
 #[derive(Clone, Debug)]
@@ -79,9 +79,10 @@ impl<C: Context> Runtime<C> {
         Ok(())
     }
 
-    /// Puts a group's keys back to their defaults, and frees its memory. A group outlives its members until then.
+    /// Puts a group's keys back to their defaults, and drops what is on its way to it. Until then, a group's keys outlive
+    /// its members.
     pub fn clear_group(&mut self, group: &str) {
-        self.world.exchange.clear_group(group);
+        self.world.exchange.clear_group(group, &mut self.world.outbox.lock());
     }
 
     /// A handle that sends events from any thread.
@@ -94,13 +95,8 @@ impl<C: Context> Runtime<C> {
         self.world.exchange.entity_names.insert(entity, name.into());
     }
 
-    /// Says that an entity is gone. Each key that holds it becomes `none`, and each list loses it: in the world, in
-    /// groups, in events that wait, and in these `agents`.
-    pub fn forget_entity<'a>(&mut self, entity: Entity, agents: impl IntoIterator<Item = &'a mut Agent>) {
-        self.forget_entities([entity], agents);
-    }
-
-    /// As [`Self::forget_entity`] for each of them, in one pass over the agents.
+    /// Says that entities are gone. Each key that holds one becomes `none`, and each list loses them: in the world, in
+    /// groups, in events that wait, and in these `agents`. It visits every agent, so pass a frame's worth at once.
     pub fn forget_entities<'a>(
         &mut self,
         entities: impl IntoIterator<Item = Entity>,
@@ -115,23 +111,6 @@ impl<C: Context> Runtime<C> {
         for agent in agents {
             agent.forget_entities(Gone(&entities), OuterScope::world(&self.world.values));
         }
-    }
-
-    /// Every group's keys, and the events that are on their way. Save these with a game's agents.
-    pub fn save_groups(&self) -> SavedGroups {
-        self.world.exchange.save(&self.world.outbox.lock())
-    }
-
-    /// Replaces what [`Self::save_groups`] gives. Each agent's snapshot has its own group and tokens.
-    ///
-    /// # Errors
-    /// If they come from a newer version.
-    pub fn restore_groups(&mut self, saved: &SavedGroups) -> Result<(), Error> {
-        if saved.is_newer() {
-            return Err(Error::new(ErrorKind::NewerFormat, "the groups were saved by a newer Regraft"));
-        }
-        self.world.exchange.restore(saved, &mut self.world.outbox.lock());
-        Ok(())
     }
 
     /// As [`Self::catch_up`], and then takes in what other agents have done.

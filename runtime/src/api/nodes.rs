@@ -129,6 +129,7 @@ impl<C: Context> Nodes<C> {
     }
 
     /// As [`Self::function`], for a result whose type is only known at run time. None stands for its empty value.
+    #[doc(hidden)]
     pub fn function_of_type(
         &mut self,
         name: &str,

@@ -16,7 +16,7 @@ pub struct Swapper {
     sent_count: Arc<AtomicUsize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct QueuedSwap {
     pub slot: String,
     /// None empties the slot.
@@ -35,12 +35,29 @@ impl Swapper {
 
 pub(super) struct SwapQueue {
     sender: Sender<(Weak<()>, QueuedSwap)>,
-    /// It is never locked. The mutex only lets threads share the runtime.
-    receiver: Mutex<Receiver<(Weak<()>, QueuedSwap)>>,
+    /// Only a save locks it.
+    arrivals: Mutex<Arrivals>,
     /// How many requests have been sent since they were last sorted.
     sent_count: Arc<AtomicUsize>,
     /// Sorted requests, by the address of their agent's mailbox. The `Weak` keeps that address from being reused.
     waiting: HashMap<usize, Waiting>,
+}
+
+struct Arrivals {
+    receiver: Receiver<(Weak<()>, QueuedSwap)>,
+    /// Those that have been received since the last update, keyed as the waiting ones are.
+    received: HashMap<usize, Vec<(Weak<()>, QueuedSwap)>>,
+}
+
+impl Arrivals {
+    fn receive(&mut self, sent_count: &AtomicUsize) {
+        // Only what is there now, so that a thread that never stops sending can't hold the frame up.
+        let count = sent_count.swap(0, Ordering::Acquire);
+        // Each of these has been sent, so it waits at most for another thread to finish writing one before it.
+        for (agent, request) in self.receiver.iter().take(count) {
+            self.received.entry(agent.as_ptr().addr()).or_default().push((agent, request));
+        }
+    }
 }
 
 struct Waiting {
@@ -53,7 +70,8 @@ struct Waiting {
 impl SwapQueue {
     pub fn new() -> Self {
         let (sender, receiver) = mpsc::channel();
-        Self { sender, receiver: Mutex::new(receiver), sent_count: Arc::default(), waiting: HashMap::new() }
+        let arrivals = Mutex::new(Arrivals { receiver, received: HashMap::new() });
+        Self { sender, arrivals, sent_count: Arc::default(), waiting: HashMap::new() }
     }
 
     pub fn swapper(&self, mailbox: &Arc<()>) -> Swapper {
@@ -63,23 +81,30 @@ impl SwapQueue {
     /// Sorts what has arrived by agent, and says whether anything had.
     pub fn sort_arrivals(&mut self) -> bool {
         self.waiting.retain(|_, waiting| !*waiting.taken.get_mut() && waiting.agent.strong_count() > 0);
-        // Only what is there now, so that a thread that never stops sending can't hold the frame up.
-        let count = self.sent_count.swap(0, Ordering::Acquire);
-        let receiver = self.receiver.get_mut().unwrap_or_else(PoisonError::into_inner);
-        // Each of these has been sent, so it waits at most for another thread to finish writing one before it.
-        for (agent, request) in receiver.iter().take(count) {
+        let arrivals = self.arrivals.get_mut().unwrap_or_else(PoisonError::into_inner);
+        arrivals.receive(&self.sent_count);
+        let has_any = !arrivals.received.is_empty();
+        for (agent, request) in arrivals.received.drain().flat_map(|(_, requests)| requests) {
             let fresh = Waiting { agent, requests: Vec::new(), taken: AtomicBool::new(false) };
             let requests = &mut self.waiting.entry(fresh.agent.as_ptr().addr()).or_insert(fresh).requests;
             requests.retain(|earlier| earlier.slot != request.slot);
             requests.push(request);
         }
-        count > 0
+        has_any
     }
 
     /// The requests that wait for the agent with this mailbox.
-    pub fn peek(&self, mailbox: &Arc<()>) -> &[QueuedSwap] {
+    fn peek(&self, mailbox: &Arc<()>) -> &[QueuedSwap] {
         let waiting = self.waiting.get(&Arc::as_ptr(mailbox).addr());
         waiting.filter(|waiting| !waiting.taken.load(Ordering::Relaxed)).map_or(&[], |waiting| &waiting.requests)
+    }
+
+    /// As [`Self::peek`], and then those that the next update would add.
+    pub fn all_for(&self, mailbox: &Arc<()>) -> Vec<QueuedSwap> {
+        let mut arrivals = self.arrivals.lock().unwrap_or_else(PoisonError::into_inner);
+        arrivals.receive(&self.sent_count);
+        let later = arrivals.received.get(&Arc::as_ptr(mailbox).addr()).into_iter().flatten().map(|(_, swap)| swap);
+        self.peek(mailbox).iter().chain(later).cloned().collect()
     }
 
     /// As [`Self::peek`], but only once.

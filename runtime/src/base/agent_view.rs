@@ -67,11 +67,13 @@ pub struct TokenView {
 
 impl AgentView {
     /// The keys of its group, if it is in one.
+    #[doc(hidden)]
     pub fn group_keys(&self) -> &[(Arc<str>, Value)] {
         self.group.as_ref().map_or(&[], |group| &group.keys)
     }
 
     /// A value for people to read, with the names that the game has given to entities.
+    #[doc(hidden)]
     pub fn show(&self, value: &Value) -> String {
         match value {
             Value::Entity(entity) if let Some((_, name)) = self.entity_names.iter().find(|(one, _)| one == entity) => {

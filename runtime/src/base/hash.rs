@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// The hash of a name. It is a `const fn`, so that a game's keys are hashed when the game is compiled.
-pub(crate) const fn hash(text: &str) -> u64 {
+pub const fn hash(text: &str) -> u64 {
     extend(0xcbf2_9ce4_8422_2325, text)
 }
 

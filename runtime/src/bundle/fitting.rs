@@ -3,24 +3,63 @@
 //! Files are compiled against what the game has registered, and a bundle against what the project declares. Where
 //! those differ, a tree would run otherwise than it did from its file, so it doesn't run.
 
+use std::sync::Arc;
+
 use regraft_terms::{Problem, Role, Type, tree_file};
 
-use crate::base::ValueType;
-use crate::program::ops::Scalars;
+use crate::base::{Value, ValueType};
+use crate::program::ops::{Argument, Scalars};
 use crate::program::{
-    ANY_DECLARED, GameKind, GameKindIndex, GameTraits, NodeIndex, Parameter, ROOT, Registered, Signature, TreeParts,
-    functions, implementation,
+    ANY_DECLARED, Expr, GameKind, GameKindIndex, GameTraits, NodeIndex, Parameter, ROOT, Registered, Signature,
+    TreeParts, functions, implementation,
 };
 
 const EXPORT_AGAIN: &str = "export the game's nodes to the project, and pack it again";
 
 pub(super) struct Fitting {
     /// For each of the bundle's kinds, the game's code, or why there is none that fits.
-    kinds: Vec<Result<GameTraits, Misfit>>,
+    kinds: Vec<Result<Code, Misfit>>,
     /// The game's nodes that the project doesn't declare. One may have been meant to hide a built-in.
     undeclared: Vec<String>,
     /// A function of the game's that the project doesn't declare, and that has a built-in's name.
     hiding_function: Option<String>,
+}
+
+struct Code {
+    traits: GameTraits,
+    /// The declared parameters that the game doesn't have, each with what a tree that leaves it out has for it.
+    unread: Vec<(Arc<str>, Value)>,
+    /// The declared defaults that the game's parameters don't have.
+    lost_defaults: Vec<(Arc<str>, Value)>,
+}
+
+impl Code {
+    fn new(own: &Registered, declared: &Signature) -> Self {
+        let mut code = Self { traits: own.traits, unread: Vec::new(), lost_defaults: Vec::new() };
+        for param in &declared.params {
+            let ty = ValueType::plain(as_stored(&param.ty));
+            let default = param.default.as_ref().and_then(|default| ty.fit(default));
+            match own.signature.params.iter().find(|own| own.name == param.name) {
+                None => code.unread.push((param.name.clone(), default.unwrap_or_else(|| ty.empty_value()))),
+                Some(own) if own.default.is_none() => {
+                    code.lost_defaults.extend(default.map(|it| (param.name.clone(), it)))
+                }
+                Some(_) => {}
+            }
+        }
+        code
+    }
+
+    /// Whether the tree gives what the game would pass over, or counts on a default that the game has given up.
+    fn cannot_take(&self, argument: &Argument) -> bool {
+        let is = |value: &Value| matches!(&argument.input, Expr::Const(own) if own == value);
+        self.unread.iter().any(|(name, usual)| *name == argument.name && !is(usual))
+            || self.lost_defaults.iter().any(|(name, default)| *name == argument.name && is(default))
+    }
+}
+
+fn differing(what: &str, kind: &str) -> Misfit {
+    Misfit { message: format!("this game and the bundle differ in {what} of `{kind}`"), fix: EXPORT_AGAIN }
 }
 
 struct Misfit {
@@ -68,9 +107,12 @@ impl Fitting {
             };
             game.site.scalars = Scalars::of(&game.site.arguments, &tree.interface.keys);
             match &self.kinds[game.kind as usize] {
-                Ok(traits) => {
-                    game.has_state = traits.has_state;
-                    game.is_external = traits.is_external;
+                Ok(code) => {
+                    game.has_state = code.traits.has_state;
+                    game.is_external = code.traits.is_external;
+                    if let Some(argument) = game.site.arguments.iter().find(|argument| code.cannot_take(argument)) {
+                        refuse(index, &differing(&format!("the parameter `{}`", argument.name), kind));
+                    }
                 }
                 Err(misfit) => refuse(index, misfit),
             }
@@ -84,7 +126,7 @@ impl Fitting {
     }
 }
 
-fn code_for(kind: &GameKind, declared: &Signature, registered: &[Registered]) -> Result<GameTraits, Misfit> {
+fn code_for(kind: &GameKind, declared: &Signature, registered: &[Registered]) -> Result<Code, Misfit> {
     let GameKind { name, role } = kind;
     // A function and a node may share a name.
     let is_it =
@@ -92,17 +134,17 @@ fn code_for(kind: &GameKind, declared: &Signature, registered: &[Registered]) ->
     let Some(own) = registered.iter().rfind(is_it) else {
         let missing =
             || Misfit { message: format!("this game doesn't implement `{name}`"), fix: "register it in the game" };
-        return implementation(ANY_DECLARED, *role, registered).map(|stand_in| stand_in.traits).ok_or_else(missing);
+        return implementation(ANY_DECLARED, *role, registered)
+            .map(|stand_in| Code { traits: stand_in.traits, unread: Vec::new(), lost_defaults: Vec::new() })
+            .ok_or_else(missing);
     };
     match difference(&own.signature, declared) {
-        Some(what) => {
-            Err(Misfit { message: format!("this game and the bundle differ in {what} of `{name}`"), fix: EXPORT_AGAIN })
-        }
-        None => Ok(own.traits),
+        Some(what) => Err(differing(&what, name)),
+        None => Ok(Code::new(own, declared)),
     }
 }
 
-/// A node that is `declared` with more parameters still fits: the game only doesn't read them.
+/// A node that is `declared` with more parameters still fits the trees that leave those out.
 fn difference(own: &Signature, declared: &Signature) -> Option<String> {
     if own.role != declared.role {
         return Some("the role".to_owned());

@@ -26,6 +26,11 @@ pub(super) fn lay_out(layout: &mut ProjectLayout, project: &ProjectDoc, problems
     lay_out_tags(&mut layout.tags, project, problems);
     layout.group_keys = group_keys(project, problems);
     layout.tokens = project.tokens.clone().into_iter().collect();
+    for (token, _) in project.tokens.iter().filter(|&(_, &count)| count == 0) {
+        let warning =
+            Problem::warning(PROJECT_FILE, format!("a group has no `{token}` token, so no claim ever gets one"));
+        problems.push(warning.in_field(&["tokens", token]).with_fix("give it a count of 1 or more"));
+    }
     layout.events = events(project, problems);
     layout.archetypes = project.archetypes.iter().map(|(name, doc)| (name.clone(), archetype(doc))).collect();
 }

@@ -111,28 +111,27 @@ impl<'a> Call<'a> {
         inputs
     }
 
-    /// Shows `work` the argument for a parameter, which is likely to be at this `position`. It copies no literal.
+    /// Shows `work` the argument for the parameter whose name has this `hash`, and is likely to be at this
+    /// `position`. An output that is bound to no key has none. It copies no literal.
     #[doc(hidden)]
-    #[inline]
-    pub fn with_argument(&self, position: usize, param: &str, work: impl FnOnce(Option<&Value>)) {
-        let likely = self.site.arguments.get(position).filter(|argument| *argument.name == *param);
-        match likely.or_else(|| self.argument(hash(param))) {
-            Some(Argument { input: Expr::Const(literal), .. }) => work(Some(literal)),
-            Some(argument) => work(Some(&self.read(argument))),
-            None => work(None),
-        }
+    #[inline(always)]
+    pub fn with_argument<T>(&self, position: usize, hash: u64, work: impl FnOnce(Option<&Value>) -> T) -> T {
+        let likely = self.site.arguments.get(position).filter(|argument| argument.hash == hash);
+        let read;
+        work(match likely.or_else(|| self.argument(hash)) {
+            None | Some(Argument { direction: Direction::Out, output: None, .. }) => None,
+            Some(Argument { input: Expr::Const(literal), .. }) => Some(literal),
+            Some(argument) => {
+                read = self.read(argument);
+                Some(&read)
+            }
+        })
     }
 
     /// The node being called.
     #[doc(hidden)]
     pub fn node(&self) -> NodeRef {
         self.scope.node_ref(self.site.node)
-    }
-
-    /// Whether this is an output that the tree has bound to no key.
-    #[doc(hidden)]
-    pub fn is_unbound_output(&self, param: &str) -> bool {
-        self.argument(hash(param)).is_some_and(|found| found.direction == Direction::Out && found.output.is_none())
     }
 
     /// Whether every input is a literal, and so stays as it is until the node ends.

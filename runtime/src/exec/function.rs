@@ -30,11 +30,13 @@ impl Arguments<'_> {
     }
 
     /// Every argument, in the order of the parameters.
+    #[doc(hidden)]
     pub fn values(&self) -> &[Value] {
         self.values
     }
 
     /// Every argument, with its parameter's name.
+    #[doc(hidden)]
     pub fn named(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.function.params.iter().map(|param| &*param.name).zip(self.values)
     }
@@ -46,6 +48,7 @@ impl Arguments<'_> {
     }
 
     /// The name of the function.
+    #[doc(hidden)]
     pub fn function(&self) -> &str {
         &self.function.name
     }

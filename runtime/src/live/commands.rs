@@ -39,8 +39,7 @@ impl<C: Context> Runtime<C> {
             }
             ToGame::Set { key, value } => self.set_json(agent, &key, &value)?,
             ToGame::Tags(tags) => self.set_tags(agent, tags.iter().map(String::as_str)).map_err(message)?,
-            ToGame::Fire { event, with } => self.fire(agent, &event, with.as_deref()).map_err(message)?,
-            ToGame::FireWithValues { event, with, values } => {
+            ToGame::Fire { event, with, values } => {
                 let mut fired = Message::new(&event).with(with.as_deref());
                 for (name, json) in &values {
                     let value = Value::from_json(json).ok_or_else(|| format!("`{name}` can't hold that value"))?;

@@ -49,9 +49,12 @@ pub enum ToGame {
     /// Replace the followed agent's tags.
     Tags(Vec<String>),
     /// Fire an event at the followed agent.
-    Fire { event: String, with: Option<String> },
-    /// As `Fire`, for an event that has values.
-    FireWithValues { event: String, with: Option<String>, values: Vec<(String, Json)> },
+    Fire {
+        event: String,
+        with: Option<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        values: Vec<(String, Json)>,
+    },
     /// Request a swap in the followed agent.
     Swap { slot: String, tree: Option<String> },
     /// Force a node's result in the followed agent, for as long as it is followed.

@@ -131,4 +131,8 @@ impl Layout {
     pub fn child_towards(&self, parent: NodeIndex, node: NodeIndex) -> Option<NodeIndex> {
         std::iter::once(node).chain(self.ancestors(node)).find(|&child| self.parent(child) == Some(parent))
     }
+
+    pub fn is_in_branch(&self, node: NodeIndex, top: NodeIndex) -> bool {
+        node == top || self.ancestors(node).any(|above| above == top)
+    }
 }

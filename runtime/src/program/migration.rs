@@ -129,6 +129,20 @@ impl Migration {
         migration
     }
 
+    /// As [`Self::fields`], where each of `calls` is an old node with the new call that has taken its place. What a
+    /// parent remembers of that child then goes to the call.
+    pub fn fields_with_calls(
+        &self,
+        new: &Layout,
+        calls: impl Iterator<Item = (NodeIndex, NodeIndex)>,
+    ) -> Box<[Option<usize>]> {
+        let mut matched: Vec<_> = self.nodes.iter().map(|moved| moved.to).collect();
+        for (old, call) in calls {
+            matched[old as usize] = Some(call);
+        }
+        match_fields(&self.from, new, &matched)
+    }
+
     /// The new site of an `old` game node under its old literals, if those have changed.
     pub fn tuned_call(&self, old: NodeIndex) -> Option<&Arc<CallSite>> {
         let found = self.tuned_calls.binary_search_by_key(&old, |&(node, _)| node).ok()?;

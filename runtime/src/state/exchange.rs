@@ -5,12 +5,13 @@
 use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 
+use super::bells::{Bells, Doorplate, entity_bell, group_bell};
 use super::firings::MAX_FIRINGS;
 use super::group::Group;
 use super::membership::Card;
 use super::outbox::{Letter, Mail, Topic};
+use super::{KeyEdit, SavedShared};
 use crate::base::{Blackboard, Entity, Gone, Message, Value};
 use crate::program::ProjectLayout;
 
@@ -24,6 +25,7 @@ pub(crate) struct Exchange {
     inboxes: HashMap<Entity, Inbox>,
     /// How many were left when those of dropped agents were last removed.
     inboxes_after_sweep: usize,
+    bells: Bells,
     pub entity_names: HashMap<Entity, Arc<str>>,
 }
 
@@ -43,15 +45,6 @@ pub(crate) struct Delivery {
     /// The [`Card::number`] of its sender.
     from: Option<u64>,
     pub message: Message,
-}
-
-/// Every group's keys, and the events and writes that are on their way, as data for any serde format.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SavedGroups {
-    format: u32,
-    frame: u64,
-    groups: Vec<(Arc<str>, Blackboard)>,
-    letters: Vec<Letter>,
 }
 
 impl Deliveries {
@@ -78,23 +71,41 @@ impl Exchange {
         self.version
     }
 
+    /// Whether an agent may have been sent anything, or its group changed, since it has `seen` a version.
+    #[inline]
+    pub fn has_news(&self, plate: Doorplate, seen: u64) -> bool {
+        // A rewind can take the version back.
+        seen != self.version && (seen > self.version || self.bells.have_rung(plate, seen))
+    }
+
+    /// The group of this name, which is about to have news in the present version.
+    fn group_with_news(&mut self, name: Arc<str>) -> &mut Group {
+        self.bells.ring(group_bell(&name), self.version);
+        self.groups.entry(name).or_default()
+    }
+
     /// Takes in a frame's `mail`, and hands out the tokens that are free.
     pub fn update(&mut self, mail: &mut Mail, layout: &ProjectLayout) {
+        for (group, member) in mail.joins.drain(..) {
+            self.groups.entry(group).or_default().add_member(member);
+        }
         for (lease, card) in mail.cards.drain(..) {
             self.take_card(lease, card);
         }
+        self.bells.make_room(self.groups.len() + self.inboxes.len());
         mail.letters.sort_by(Letter::order);
         for letter in mail.letters.drain(..) {
-            self.take_letter(letter);
+            self.take_letter(letter, layout);
         }
         self.frame = self.frame.saturating_add(1);
-        let mut has_changed = false;
-        for group in self.groups.values_mut() {
-            has_changed |= group.hand_out_tokens(layout, self.frame, self.version + 1);
-        }
-        if has_changed {
-            self.advance();
-        }
+        let next_version = self.version + 1;
+        self.groups.retain(|name, group| {
+            if group.hand_out_tokens(layout, self.frame, next_version) {
+                self.version = next_version;
+                self.bells.ring(group_bell(name), next_version);
+            }
+            group.is_in_use()
+        });
         if self.inboxes.len() > 2 * self.inboxes_after_sweep {
             self.inboxes.retain(|_, inbox| inbox.lease.strong_count() > 0);
             self.inboxes_after_sweep = self.inboxes.len();
@@ -107,24 +118,29 @@ impl Exchange {
         if card.entity.is_set() && lease.strong_count() > 0 {
             self.inboxes.entry(card.entity).or_default().lease = lease.clone();
         }
-        if let Some(name) = card.group.clone()
-            && (self.groups.contains_key(&name) || !card.claims.is_empty())
-        {
-            self.groups.entry(name).or_default().take_card(lease, card);
+        if let Some(group) = card.group.as_ref().and_then(|name| self.groups.get_mut(name)) {
+            group.take_card(lease, card);
         }
     }
 
-    fn take_letter(&mut self, Letter { from, topic }: Letter) {
+    fn take_letter(&mut self, Letter { from, topic }: Letter, layout: &ProjectLayout) {
         let version = self.advance();
         let from = from.and_then(|from| from.number);
         match topic {
             Topic::Write { group, key, value } => self.write(group, key, value),
+            Topic::Edit { group, key, edits } => {
+                if let Some(declared) = layout.group_key(&key) {
+                    let value = KeyEdit::apply_all(&edits, Group::value(self.groups.get(&group), declared));
+                    self.write(group, key, value);
+                }
+            }
             Topic::ToGroup(group, message) => {
-                self.groups.entry(group).or_default().deliveries.add(Delivery { version, from, message });
+                self.group_with_news(group).deliveries.add(Delivery { version, from, message });
             }
             Topic::ToEntity(entity, message) => {
                 if let Some(inbox) = self.inboxes.get_mut(&entity) {
                     inbox.deliveries.add(Delivery { version, from, message });
+                    self.bells.ring(entity_bell(entity), version);
                 }
             }
         }
@@ -132,21 +148,23 @@ impl Exchange {
 
     pub fn write(&mut self, group: Arc<str>, key: Arc<str>, value: Value) {
         let version = self.advance();
-        let group = self.groups.entry(group).or_default();
+        let group = self.group_with_news(group);
         group.values.retain(|(other, _)| *other != key);
         group.values.push((key, value));
         group.values_version = version;
     }
 
-    /// Puts a group's keys back to their defaults. The rest of it goes too, unless a member has a claim.
-    pub fn clear_group(&mut self, name: &str) {
-        self.advance();
-        let Some(group) = self.groups.get_mut(name) else { return };
+    /// Puts a group's keys back to their defaults, and drops its events, those in the `mail` too.
+    pub fn clear_group(&mut self, name: &str, mail: &mut Mail) {
+        mail.letters.retain(|letter| match &letter.topic {
+            Topic::Write { group, .. } | Topic::Edit { group, .. } | Topic::ToGroup(group, _) => **group != *name,
+            Topic::ToEntity(..) => true,
+        });
+        let version = self.advance();
+        let group = self.group_with_news(name.into());
         group.values.clear();
-        group.values_version = self.version;
-        if !group.has_claims() {
-            self.groups.remove(name);
-        }
+        group.values_version = version;
+        group.deliveries = Deliveries::default();
     }
 
     /// The events for the agent with this `card` that came after `seen`, oldest first.
@@ -166,8 +184,9 @@ impl Exchange {
             self.entity_names.remove(entity);
             self.inboxes.remove(entity);
         }
-        for group in self.groups.values_mut() {
+        for (name, group) in &mut self.groups {
             if gone.clear_in(&mut group.values) {
+                self.bells.ring(group_bell(name), version);
                 group.values_version = version;
             }
             gone.clear_in(group.deliveries.values_mut());
@@ -176,6 +195,9 @@ impl Exchange {
         for letter in &mut mail.letters {
             match &mut letter.topic {
                 Topic::Write { value, .. } => *value = value.without(gone).unwrap_or_else(|| value.clone()),
+                Topic::Edit { edits, .. } => {
+                    edits.retain_mut(|edit| edit.item_mut().is_none_or(|item| item.without(gone).is_none()));
+                }
                 Topic::ToGroup(_, message) | Topic::ToEntity(_, message) => {
                     gone.clear_in(&mut message.values);
                 }
@@ -183,17 +205,18 @@ impl Exchange {
         }
     }
 
-    pub fn save(&self, mail: &Mail) -> SavedGroups {
+    pub fn save(&self, world: Blackboard, mail: &Mail) -> SavedShared {
         let written = self.groups.iter().filter(|(_, group)| !group.values.is_empty());
         let mut groups: Vec<_> = written.map(|(name, group)| (name.clone(), group.values.clone())).collect();
         groups.sort_by(|one, other| one.0.cmp(&other.0));
         let mut letters = mail.letters.clone();
         letters.sort_by(Letter::order);
-        SavedGroups { format: SavedGroups::FORMAT, frame: self.frame, groups, letters }
+        SavedShared { format: SavedShared::FORMAT, world, frame: self.frame, groups, letters }
     }
 
-    pub fn restore(&mut self, saved: &SavedGroups, mail: &mut Mail) {
+    pub fn restore(&mut self, saved: &SavedShared, mail: &mut Mail) {
         let version = self.advance();
+        self.bells.ring_all(version);
         for group in self.groups.values_mut() {
             group.values.clear();
             group.values_version = version;
@@ -205,32 +228,5 @@ impl Exchange {
         }
         self.frame = self.frame.max(saved.frame);
         mail.letters.clone_from(&saved.letters);
-    }
-}
-
-impl SavedGroups {
-    const FORMAT: u32 = 1;
-
-    /// As [`Snapshot::map_entities`](crate::Snapshot::map_entities).
-    pub fn map_entities(&mut self, mut replace: impl FnMut(Entity) -> Entity) {
-        let mut values: Vec<_> = self.groups.iter_mut().flat_map(|(_, keys)| keys).map(|(_, value)| value).collect();
-        for letter in &mut self.letters {
-            if let Topic::ToEntity(entity, _) = &mut letter.topic {
-                *entity = replace(*entity);
-            }
-            match &mut letter.topic {
-                Topic::Write { value, .. } => values.push(value),
-                Topic::ToGroup(_, message) | Topic::ToEntity(_, message) => {
-                    values.extend(message.values.iter_mut().map(|(_, value)| value));
-                }
-            }
-        }
-        for value in values {
-            value.map_entities(&mut replace);
-        }
-    }
-
-    pub(crate) fn is_newer(&self) -> bool {
-        self.format > Self::FORMAT
     }
 }

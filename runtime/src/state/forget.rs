@@ -2,7 +2,7 @@
 
 use super::{Agent, AgentCore, Input, InstanceMut, OuterScope, Storage};
 use crate::base::Gone;
-use crate::program::KeyIndex;
+use crate::program::{Encoding, KeyIndex};
 
 impl Agent {
     pub(crate) fn forget_entities(&mut self, gone: Gone, outer: OuterScope) {
@@ -22,6 +22,7 @@ fn forget_in_keys(gone: Gone, mut tree: InstanceMut<impl Storage>, outer: OuterS
     let mut view = tree.view(outer);
     for (key, address) in (0 as KeyIndex..).zip(view.scope.bound.addresses.iter()) {
         if address.is_own()
+            && matches!(address.encoding, Encoding::Entity | Encoding::Object)
             && let Some(value) = view.scope.read(key, &mut 0).without(gone)
         {
             view.scope.write(key, value, core, None);

@@ -7,6 +7,9 @@ use super::membership::{Card, ClaimStanding, TokenClaim};
 use crate::base::{Blackboard, TokenView, Value};
 use crate::program::{ProjectLayout, ValueDecl};
 
+/// For how many frames a token waits for a member that isn't being ticked, while another wants it.
+const OFFER_FRAMES: u64 = 120;
+
 #[derive(Clone, Default)]
 pub(crate) struct Group {
     /// The keys that have been written, the latest last. The others have their defaults.
@@ -14,10 +17,14 @@ pub(crate) struct Group {
     /// The version of the exchange in which those last changed.
     pub values_version: u64,
     pub deliveries: Deliveries,
+    /// Some may have left.
+    members: Vec<Weak<()>>,
     /// Only the members that have a claim.
     claimants: Vec<Claimant>,
     /// Whether the claims, or the numbers of tokens, have changed since tokens were last handed out.
     pub has_new_claims: bool,
+    /// The frame in which the next offer of a token runs out, if one is open.
+    next_lapse: Option<u64>,
 }
 
 #[derive(Clone)]
@@ -26,6 +33,21 @@ struct Claimant {
     card: Card,
     /// The version of the exchange in which the group last answered it.
     version: u64,
+    /// The frame of that.
+    answered_at: u64,
+}
+
+impl Claimant {
+    /// The frame in which a claim's token is taken back, if no tick has come for it yet.
+    fn lapse_of(&self, claim: usize) -> Option<u64> {
+        let claim = &self.card.claims[claim];
+        let is_offered = claim.standing == ClaimStanding::Held && !claim.is_taken && self.version != 0;
+        is_offered.then_some(self.answered_at.saturating_add(OFFER_FRAMES))
+    }
+
+    fn has_let_lapse(&self, claim: usize, frame: u64) -> bool {
+        self.lapse_of(claim).is_some_and(|lapse| frame >= lapse)
+    }
 }
 
 impl Group {
@@ -36,14 +58,23 @@ impl Group {
         written.and_then(|(_, value)| key.ty.fit(value)).unwrap_or_else(|| key.default.clone())
     }
 
-    pub fn has_claims(&self) -> bool {
-        !self.claimants.is_empty()
+    pub fn add_member(&mut self, member: Weak<()>) {
+        if self.members.len().is_power_of_two() {
+            self.members.retain(|member| member.strong_count() > 0);
+        }
+        self.members.push(member);
+    }
+
+    /// Whether it has written keys, or a member.
+    pub fn is_in_use(&mut self) -> bool {
+        while self.values.is_empty() && self.members.pop_if(|member| member.strong_count() == 0).is_some() {}
+        !self.values.is_empty() || !self.members.is_empty()
     }
 
     pub fn take_card(&mut self, lease: Weak<()>, card: Card) {
         self.claimants.retain(|claimant| !claimant.lease.ptr_eq(&lease));
         if !card.claims.is_empty() {
-            self.claimants.push(Claimant { lease, card, version: 0 });
+            self.claimants.push(Claimant { lease, card, version: 0, answered_at: 0 });
         }
         self.has_new_claims = true;
     }
@@ -59,21 +90,32 @@ impl Group {
     pub fn hand_out_tokens(&mut self, layout: &ProjectLayout, frame: u64, version: u64) -> bool {
         let count = self.claimants.len();
         self.claimants.retain(|claimant| claimant.lease.strong_count() > 0);
-        if !std::mem::take(&mut self.has_new_claims) && self.claimants.len() == count {
+        let has_lapse = self.next_lapse.is_some_and(|lapse| frame >= lapse);
+        if !std::mem::take(&mut self.has_new_claims) && self.claimants.len() == count && !has_lapse {
             return false;
         }
+        self.next_lapse = None;
         let mut has_news = false;
         for (token, &count) in &layout.tokens {
-            for (place, (claimant, claim)) in self.queue(token).into_iter().enumerate() {
+            let mut queue = self.queue(token);
+            let is_wanted = queue.len() > count as usize;
+            // Those that have let an offer run out go to the back.
+            queue.sort_by_key(|&(claimant, claim)| is_wanted && self.claimants[claimant].has_let_lapse(claim, frame));
+            for (place, (claimant, index)) in queue.into_iter().enumerate() {
                 let claimant = &mut self.claimants[claimant];
-                let claim = &mut claimant.card.claims[claim];
+                let has_lapsed = claimant.has_let_lapse(index, frame);
+                let claim = &mut claimant.card.claims[index];
                 let standing = if place < count as usize { ClaimStanding::Held } else { ClaimStanding::Queued };
                 if claim.standing != standing || claim.since.is_none() {
                     claim.standing = standing;
-                    claim.since.get_or_insert(frame);
+                    claim.is_taken = false;
+                    claim.since = claim.since.filter(|_| !has_lapsed).or(Some(frame));
                     claimant.version = version;
+                    claimant.answered_at = frame;
                     has_news = true;
                 }
+                let lapse = claimant.lapse_of(index).filter(|_| is_wanted);
+                self.next_lapse = self.next_lapse.into_iter().chain(lapse).min();
             }
         }
         has_news

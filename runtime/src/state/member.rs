@@ -6,7 +6,7 @@ use super::group::Group;
 use super::instance::AnyInstance;
 use super::membership::{Card, ClaimStanding, Membership, TokenClaim};
 use super::outbox::{Letter, Topic};
-use super::{Agent, World};
+use super::{Agent, Doorplate, KeyEdit, World};
 use crate::base::changes::TAGS;
 use crate::base::{Entity, Message};
 use crate::program::{Cursor, NodeIndex, Op, ProjectLayout, ROOT, entered};
@@ -36,6 +36,7 @@ impl Agent {
     pub(crate) fn set_entity(&mut self, entity: Entity, world: &World) {
         let membership = self.enrol(world);
         membership.card.entity = entity;
+        membership.plate = Doorplate::new(membership.card.group.as_deref(), entity);
         membership.has_new_card = true;
         self.send_card(world);
     }
@@ -51,6 +52,8 @@ impl Agent {
 
         let membership = self.enrol(world);
         membership.card.group = group.map(Arc::from);
+        membership.plate = Doorplate::new(group, membership.card.entity);
+        membership.announce_stay(world);
         membership.agreed_keys.clear();
         membership.needs_recount = true;
         self.take_keys(group.and_then(|name| world.exchange.groups.get(name)), layout);
@@ -63,10 +66,12 @@ impl Agent {
         let Some(extras) = &mut self.core.extras else { return Vec::new() };
         let mut messages = std::mem::take(&mut extras.own_mail);
         let exchange = &world.exchange;
-        let has_news = |membership: &&mut Membership| membership.seen != exchange.version || membership.needs_keys;
-        let Some(membership) = extras.membership.as_deref_mut().filter(has_news) else { return messages };
+        let Some(membership) = extras.membership.as_deref_mut() else { return messages };
         let seen = std::mem::replace(&mut membership.seen, exchange.version);
         let needs_keys = std::mem::take(&mut membership.needs_keys);
+        if !needs_keys && !exchange.has_news(membership.plate, seen) {
+            return messages;
+        }
         messages.extend(exchange.deliveries(&membership.card, seen).into_iter().map(|new| new.message.clone()));
 
         let Some(name) = &membership.card.group else { return messages };
@@ -75,6 +80,7 @@ impl Agent {
             if let Some(claim) = membership.card.claims.iter_mut().find(|claim| claim.token == answer.token) {
                 claim.standing = answer.standing;
                 claim.since = answer.since;
+                claim.is_taken = answer.is_taken;
                 self.core.changed |= TAGS;
             }
         }
@@ -119,7 +125,8 @@ impl Agent {
 
     fn send_writes(&mut self, world: &World) {
         for &index in &self.main.bound.tree.group_keys {
-            let Some(Membership { card: Card { group: Some(group), .. }, agreed_keys, .. }) = self.core.membership()
+            let Some(Membership { card: Card { group: Some(group), .. }, agreed_keys, edits, .. }) =
+                self.core.membership()
             else {
                 return;
             };
@@ -127,9 +134,19 @@ impl Agent {
             let value = self.main.value(key);
             let is_written = |(name, agreed): &&mut (Arc<str>, _)| *name == key.name && !value.is_same(agreed);
             let Some((_, agreed)) = agreed_keys.iter_mut().find(is_written) else { continue };
-            *agreed = value.clone();
-            let topic = Topic::Write { group: group.clone(), key: key.name.clone(), value };
+            let before = std::mem::replace(agreed, value.clone());
+            let (group, key) = (group.clone(), key.name.clone());
+            let edits: Vec<_> = edits.extract_if(.., |(name, _)| *name == key).map(|(_, edit)| edit).collect();
+            // If they don't explain the value, something has replaced it too.
+            let topic = if KeyEdit::apply_all(&edits, before).is_same(&value) {
+                Topic::Edit { group, key, edits }
+            } else {
+                Topic::Write { group, key, value }
+            };
             world.values.post(Letter { from: Some(self.core.sign()), topic });
+        }
+        if let Some(membership) = self.core.membership() {
+            membership.edits.clear();
         }
     }
 
@@ -150,6 +167,10 @@ impl Agent {
         membership.drop_claims(|claim| claim.standing == ClaimStanding::Held && is_unused(claim) && !is_winding_down);
         for claim in &mut membership.card.claims {
             claim.is_wanted = false;
+            if claim.standing == ClaimStanding::Held && !claim.is_taken {
+                claim.is_taken = true;
+                membership.has_new_card = true;
+            }
         }
     }
 
@@ -157,6 +178,7 @@ impl Agent {
     pub(crate) fn rejoin(&mut self, world: &World) {
         if let Some(membership) = self.core.membership() {
             membership.seen = world.exchange.version;
+            membership.announce_stay(world);
         }
         self.send_card(world);
     }
@@ -177,6 +199,17 @@ impl Agent {
             mail.last_number = mail.last_number.max(membership.card.number);
             mail.cards.push((Arc::downgrade(&membership.lease), membership.card.clone()));
         }
+    }
+}
+
+impl Membership {
+    /// Lets the group that it has left, and the one that it is in now, know of that.
+    fn announce_stay(&mut self, world: &World) {
+        self.stay = self.card.group.clone().map(|group| {
+            let stay = Arc::default();
+            world.outbox.lock().joins.push((group, Arc::downgrade(&stay)));
+            stay
+        });
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentCore, WorldValues};
+use super::{AgentCore, Doorplate, KeyEdit, WorldValues};
 use crate::base::{Blackboard, Entity, Event, Listen, Message, NodeRef, Recipient};
 use crate::state::outbox::{Letter, Signature, Topic};
 
@@ -13,9 +13,15 @@ use crate::state::outbox::{Letter, Signature, Topic};
 pub(crate) struct Membership {
     /// The runtime has a `Weak` of this. Its address tells agents apart, and its end shows that this one is gone.
     pub lease: Arc<()>,
+    /// Its group has a `Weak` of this.
+    pub stay: Option<Arc<()>>,
     pub card: Card,
+    /// That of its card.
+    pub plate: Doorplate,
     /// Its group keys, as it last took them from the group or gave them to it. One that differs has been written.
     pub agreed_keys: Blackboard,
+    /// What this tick has done to those that builds on their values, by key.
+    pub edits: Vec<(Arc<str>, KeyEdit)>,
     /// The version of the [`Exchange`](super::Exchange) that it has caught up with.
     pub seen: u64,
     /// Whether it must take all the group's keys, changed or not.
@@ -47,6 +53,8 @@ pub(crate) struct TokenClaim {
     pub users: u32,
     /// Whether a search has come to it in this tick, so that its branch is about to start.
     pub is_wanted: bool,
+    /// Whether the agent has been ticked since it was given the token.
+    pub is_taken: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,8 +70,11 @@ impl Membership {
     pub fn new(card: Card, seen: u64) -> Self {
         Self {
             lease: Arc::default(),
+            stay: None,
+            plate: Doorplate::new(card.group.as_deref(), card.entity),
             card,
             agreed_keys: Vec::new(),
+            edits: Vec::new(),
             seen,
             needs_keys: true,
             has_new_card: true,
@@ -79,7 +90,14 @@ impl Membership {
     pub fn claim(&mut self, token: &Arc<str>, standing: ClaimStanding) -> &mut TokenClaim {
         let claims = &mut self.card.claims;
         let position = claims.iter().position(|claim| claim.token == *token).unwrap_or_else(|| {
-            claims.push(TokenClaim { token: token.clone(), standing, since: None, users: 0, is_wanted: false });
+            claims.push(TokenClaim {
+                token: token.clone(),
+                standing,
+                since: None,
+                users: 0,
+                is_wanted: false,
+                is_taken: false,
+            });
             self.has_new_card = true;
             claims.len() - 1
         });
@@ -109,6 +127,11 @@ impl AgentCore {
     #[inline]
     pub fn in_group(&mut self) -> Option<&mut Membership> {
         self.membership().filter(|membership| membership.card.group.is_some())
+    }
+
+    /// None if it has neither a group nor an entity.
+    pub fn doorplate(&self) -> Option<Doorplate> {
+        Some(self.extras.as_ref()?.membership.as_ref()?.plate)
     }
 
     pub fn entity(&self) -> Entity {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use serde::{Deserialize, Serialize};
 
+use super::KeyEdit;
 use super::membership::Card;
 use crate::base::{Entity, Message, Value};
 
@@ -17,6 +18,8 @@ pub(crate) struct Mail {
     pub letters: Vec<Letter>,
     /// Each with its agent's lease. Those of one agent are in order.
     pub cards: Vec<(Weak<()>, Card)>,
+    /// Each group that an agent has joined, with what lasts for as long as it stays.
+    pub joins: Vec<(Arc<str>, Weak<()>)>,
     /// The highest [`Card::number`] so far.
     pub last_number: u64,
 }
@@ -42,6 +45,7 @@ pub(crate) struct Signature {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Topic {
     Write { group: Arc<str>, key: Arc<str>, value: Value },
+    Edit { group: Arc<str>, key: Arc<str>, edits: Vec<KeyEdit> },
     ToGroup(Arc<str>, Message),
     ToEntity(Entity, Message),
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::{AgentCore, WorldValues};
+use super::{AgentCore, KeyEdit, WorldValues};
 use crate::base::changes::Changes;
 use crate::base::{Event, Listen, NodeRef, Value, float, hash};
 use crate::bind::{Address, BoundTree};
@@ -180,6 +180,17 @@ impl Scope<'_> {
             self.announce_change(key, core, Some(by));
         }
         edited
+    }
+
+    /// If `key` is a group key, lets the group hear how it has changed.
+    #[inline]
+    pub fn note_edit(&self, key: KeyIndex, core: &mut AgentCore, edit: impl FnOnce() -> KeyEdit) {
+        let Some(membership) = core.in_group() else { return };
+        let address = self.address(key);
+        let owner = self.owner(address);
+        if owner.outer.instance.is_none() && owner.bound.tree.group_keys.contains(&address.key) {
+            membership.edits.push((owner.bound.key(address.key).name.clone(), edit()));
+        }
     }
 
     /// Whether anything has written one of the instance's own keys. Until then, it follows its default.

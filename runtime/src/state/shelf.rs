@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::lasting::unmeasured_since;
 use super::{AgentCore, MainInstance, Storage, TreeInstance};
 use crate::base::changes::{RECHECK, TREES};
 use crate::base::{Blackboard, Value};
@@ -83,7 +84,8 @@ impl Shelf {
 impl AgentCore {
     /// `place` is only asked if there is something to keep.
     pub fn shelve(&mut self, place: impl FnOnce() -> Vec<Step>, node: &NodeName, lasting: Lasting, value: u64) {
-        let has_run_out = lasting == Lasting::ReadyAt && f64::from_bits(value) <= self.clock;
+        let has_run_out =
+            lasting == Lasting::ReadyAt && unmeasured_since(value).is_none() && f64::from_bits(value) <= self.clock;
         if value == 0 || has_run_out {
             return;
         }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::outbox::Mail;
-use super::{Exchange, Letter, Outbox};
+use super::{Exchange, Letter, Outbox, SavedShared};
 use crate::base::changes::{Changes, WORLD_BITS, world_key_bit};
-use crate::base::{Blackboard, Error, Gone, Loss, LossCause, LossKind, Value, log_fault};
+use crate::base::{Blackboard, Error, ErrorKind, Gone, Loss, LossCause, LossKind, Value, log_fault};
 use crate::bind::Library;
 use crate::program::{ProjectLayout, WorldKey};
 
@@ -205,6 +205,26 @@ impl World {
             }
         }
         self.exchange.forget_entities(gone, &mut self.outbox.lock());
+    }
+
+    pub fn save(&self, layout: &ProjectLayout) -> SavedShared {
+        self.exchange.save(self.written(layout), &self.outbox.lock())
+    }
+
+    /// Gives the world's values that have no key any more.
+    pub fn restore(&mut self, saved: &SavedShared, layout: &Arc<ProjectLayout>) -> Vec<Loss> {
+        self.exchange.restore(saved, &mut self.outbox.lock());
+        for (index, key) in layout.world.iter().enumerate() {
+            self.store(index, key.default.clone(), false);
+        }
+        let mut lost = Vec::new();
+        for (name, value) in &saved.world {
+            if let Err(error) = self.set(crate::base::hash(name), name, value, layout) {
+                let cause = if error.kind() == ErrorKind::WrongType { LossCause::Misfit } else { LossCause::Removed };
+                lost.push(Loss::new(LossKind::Key, "", name, value, cause));
+            }
+        }
+        lost
     }
 
     pub fn mark(&self, library: &Library) -> WorldMark {

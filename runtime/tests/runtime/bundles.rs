@@ -228,3 +228,16 @@ fn the_bytes_of_this_format_never_change() {
         "raise FORMAT in bundle/envelope.rs, and note both numbers here"
     );
 }
+
+#[test]
+fn a_parameter_or_a_default_that_the_game_has_lost_stops_only_the_trees_that_count_on_it() {
+    let project = Project::new("stride").part("hasty", "stride(speed: 9)");
+    let bundle = project.pack_for(&walker(|_| ())).unwrap();
+    let refused_in = |nodes| {
+        let problems = Runtime::from_bundle(&bundle, nodes).unwrap().problems();
+        problems.into_iter().map(|problem| problem.file).collect::<Vec<_>>()
+    };
+    assert_eq!(refused_in(walker(|nodes| _ = nodes.action("stride", |_, _| Status::Running))), ["hasty.tree.json"]);
+    let without_default = walker(|nodes| _ = nodes.action("stride", |_, _| Status::Running).input(SPEED));
+    assert_eq!(refused_in(without_default), ["main.tree.json"]);
+}

@@ -159,3 +159,14 @@ fn nested_claims_on_one_sort_share_a_token() {
         r#"claim(token: "attack", wait: true)[sequence[claim(token: "attack")[jab:S], claim(token: "attack")[hit:R]]]"#;
     Squad::new(2, root).expect(&["|", "jab:S hit:R|", "hit:R|"]);
 }
+
+#[test]
+fn a_token_does_not_wait_for_ever_for_a_member_that_is_not_ticked() {
+    let mut squad = Squad::new(2, r#"claim(token: "attack", wait: true)[hit:RS]"#);
+    squad.expect(&["|", "hit:R|"]);
+    let frozen = squad.members.pop().unwrap();
+    let hits = (0..250).filter(|_| squad.frame() == "hit:R").count();
+    assert_eq!(hits, 2);
+    squad.members.push(frozen);
+    assert!((0..5).any(|_| squad.frame().ends_with("|hit:R")));
+}

@@ -238,3 +238,59 @@ fn an_if_else_tests_again_when_its_running_branch_is_gone() {
         .edit("if_else[?door, bribe:S, rest:R]")
         .expect(&["work! rest:R -> Running"]);
 }
+
+/// Each way to have the agent take a new project: by a reload, and by a patch.
+fn after_update(before: &Project, ticks: usize, after: &Project) -> [Npc; 2] {
+    [false, true].map(|is_patch| {
+        let mut npc = before.start();
+        for _ in 0..ticks {
+            npc.tick();
+        }
+        if is_patch {
+            assert_eq!(npc.patch(after), [""; 0]);
+        } else {
+            assert_eq!(npc.runtime.reload(&after.0).held, [""; 0]);
+        }
+        npc
+    })
+}
+
+#[test]
+fn extracting_a_running_branch_changes_nothing() {
+    let branches = [
+        "sequence#top[a:RS, b:RRS, c:S]",
+        "repeat#top(times: 3)[a:RS]",
+        "cooldown#top(seconds: 4)[sequence#s[wait#w(seconds: 2), a:RS]]",
+        "timeout#top(seconds: 3)[parallel#p[a:R, b:RS]]",
+        r#"guard#top(when: "!a", aborts: "both")[sequence#s[a:RRS, set#w(key: "a", value: "true")]]"#,
+        r#"sequence#top[slot#s(name: "Hand", default: "job"), a:RS]"#,
+        r#"slot#top(name: "Hand", default: "job")"#,
+    ];
+    let places = [
+        "HERE",
+        "sequence#o[x:S, HERE, y:RS]",
+        "priority_list#o[HERE, y:R]",
+        "parallel#o[HERE, y:RRRRRRS]",
+        "random_sequence#o[HERE, x:RS, y:RS]",
+        r#"state_machine#o[HERE, y:R, transition#t(to: "y", when: "time() > 4")]"#,
+    ];
+    let calls = [
+        r#"subtree#call(tree: "part")"#,
+        r#"slot#call(name: "Part", default: "part")"#,
+        r#"subtree#call(tree: "via")"#,
+    ];
+    for (branch, place) in branches.iter().flat_map(|branch| places.map(|place| (branch, place))) {
+        let project = |here: &str| Project::new(&place.replace("HERE", here)).part("job", "j:RRS");
+        for call in calls {
+            let extracted = project(call).part("part", branch).part("via", r#"subtree#on(tree: "part")"#);
+            for ticks in 1..4 {
+                let mut unedited = project(branch).start();
+                let rows: Vec<_> = (0..12).map(|_| unedited.tick()).skip(ticks).collect();
+                for mut npc in after_update(&project(branch), ticks, &extracted) {
+                    let edited: Vec<_> = rows.iter().map(|_| npc.tick()).collect();
+                    assert_eq!(edited, rows, "{branch} in {place} as {call}, after {ticks} ticks");
+                }
+            }
+        }
+    }
+}

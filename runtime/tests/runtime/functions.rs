@@ -169,3 +169,11 @@ fn a_function_is_exported_and_a_declared_one_needs_the_game() {
     project.0.insert("game.nodes.json".to_owned(), json!({ "format": 1, "nodes": { "knows": knows } }).to_string());
     assert!(project.load().problems()[0].message.contains("this game doesn't implement `knows`"));
 }
+
+#[test]
+fn a_cooldown_whose_run_an_edit_ends_lasts_as_long_as_the_games_function_says() {
+    let cooling = |child| format!(r#"cooldown#rest(seconds: {{"expr": "scaled(2.0)"}})[{child}]"#);
+    let mut npc = with_functions(&cooling("x:R"));
+    npc.expect(&["x:R -> Running"]).edit("run_forever").expect(&["x! -> Running"]).edit(&cooling("y:S"));
+    npc.expect(&["-> Failure", "-> Failure", "y:S -> Success"]);
+}

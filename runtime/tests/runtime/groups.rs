@@ -1,9 +1,10 @@
 //! Group keys, and entities.
 
 use fastrand::Rng;
-use regraft::{Entity, ErrorKind, Key, Value};
+use regraft::{Crowd, Entity, ErrorKind, Key, Message, Recipient, Runtime, Value};
 use serde_json::json;
 
+use crate::game::Game;
 use crate::harness::{DT, npc};
 use crate::squad::{Squad, project, squad_file};
 
@@ -105,7 +106,7 @@ fn an_entity_that_is_gone_leaves_every_key_and_wakes_guards() {
     let mut squad = Squad::new(2, r#"priority_list[guard(when: "is_set(target)")[chase:R], idle:R]"#);
     squad.set(0, "target", 5).set(1, "who", 5).set(1, "seen", json!([4, 5, 6]));
     squad.expect(&["chase:R|idle:R", "chase:R|idle! chase:R"]);
-    squad.runtime.forget_entity(Entity(5), squad.members.iter_mut().map(|(agent, _)| agent));
+    squad.runtime.forget_entities([Entity(5)], squad.members.iter_mut().map(|(agent, _)| agent));
     squad.expect(&["chase! idle:R|chase! idle:R", "idle:R|idle:R"]);
     assert_eq!((squad.values("who"), squad.values("seen")), (json!([null, null]), json!([[], [4, 6]])));
     assert_eq!(squad.runtime.group_value("red", "target"), Some(Value::Entity(Entity::NONE)));
@@ -203,4 +204,84 @@ fn a_reload_keeps_a_write_that_has_yet_to_be_sent() {
     squad.runtime.reload([squad_file("sequence[run_forever]")]);
     squad.expect(&["|", "|"]);
     assert_eq!(squad.values("count"), json!([3, 3]));
+}
+
+#[test]
+fn what_members_add_and_take_away_in_one_frame_all_counts() {
+    let steps =
+        r#"sequence[set(key: "count", value: "count + n"), set(key: "count", value: "count - 1"), run_forever]"#;
+    let mut squad = Squad::new(3, steps);
+    squad.set(0, "n", 10).set(1, "n", 30).set(2, "n", 20).expect(&["||"]);
+    squad.save_and_load(&project(steps));
+    squad.expect(&["||"]);
+    assert_eq!(squad.values("count"), json!([64, 64, 64]));
+}
+
+#[test]
+fn a_key_that_is_replaced_and_then_added_to_counts_as_replaced() {
+    let root = r#"sequence[set(key: "count", value: "0"), set(key: "count", value: "count + 1"), run_forever]"#;
+    let mut squad = Squad::new(3, root);
+    squad.expect(&["||", "||"]);
+    assert_eq!(squad.values("count"), json!([1, 1, 1]));
+}
+
+#[test]
+fn every_push_and_pop_of_one_frame_reaches_the_groups_list() {
+    let root = r#"sequence[
+        if_else[condition(when: "a"), pop(list: "jobs"), push(list: "jobs", value: "n")], run_forever]"#;
+    let jobs = json!({ "squad": { "jobs": { "type": "list<int>", "default": [1, 2] } } });
+    let mut squad = Squad::of(project(root).setting("group_keys", jobs).load(), 3);
+    squad.set(0, "n", 10).set(1, "a", true).set(2, "n", 20).expect(&["||", "||"]);
+    assert_eq!(squad.values("jobs"), json!([[1, 10, 20], [1, 10, 20], [1, 10, 20]]));
+}
+
+#[test]
+fn a_group_that_is_cleared_keeps_nothing_that_was_on_its_way() {
+    let mut squad = Squad::new(2, r#"sequence[set(key: "count", value: "1"), send(event: "noise", to: "group")]"#);
+    squad.expect(&["|"]).members.clear();
+    squad.runtime.clear_group("red");
+    squad.runtime.update();
+    assert_eq!(squad.runtime.group_key("red", COUNT), Some(7));
+}
+
+#[test]
+fn a_save_has_the_world_keys_that_were_written_and_names_those_that_a_patch_has_removed() {
+    let with_world = |keys| project("run_forever").setting("world", keys).load();
+    let int = |default| json!({ "type": "int", "default": default });
+    let mut runtime = with_world(json!({ "day": int(1), "price": int(5), "gone": int(0) }));
+    runtime.set_world_value("day", &Value::Int(3)).unwrap();
+    runtime.set_world_value("gone", &Value::Int(9)).unwrap();
+    let mut patched = with_world(json!({ "day": int(1), "price": int(6) }));
+    patched.set_world_value("price", &Value::Int(99)).unwrap();
+    let lost = patched.restore_shared(&runtime.save_shared()).unwrap();
+    assert_eq!(lost.iter().map(|loss| &*loss.name).collect::<Vec<_>>(), ["gone"]);
+    assert_eq!(["day", "price"].map(|key| patched.world(Key::<i64>::new(key))), [Some(3), Some(6)]);
+}
+
+#[test]
+fn news_for_one_squad_or_entity_lets_the_others_sleep() {
+    let mut runtime = project(r#"selector[stimulus(event: "noise")[look:R], wait_until(when: "is_set(who)")]"#).load();
+    let mut crowd = Crowd::new();
+    for number in 0..1000 {
+        let mut agent = runtime.spawn("main", number).unwrap();
+        runtime.set_entity(&mut agent, Entity(number));
+        runtime.set_group(&mut agent, Some(&format!("squad {}", number / 10)));
+        crowd.push(agent);
+    }
+    let frame = |runtime: &mut Runtime<Game>, crowd: &mut Crowd| {
+        runtime.update();
+        let (mut game, mut ticked) = (Game::default(), 0);
+        crowd.tick(runtime, DT, |_, turn| {
+            turn.tick(&mut game);
+            ticked += 1;
+        });
+        (game.log.len(), ticked)
+    };
+    frame(&mut runtime, &mut crowd);
+    frame(&mut runtime, &mut crowd);
+    runtime.event_sender().send(Recipient::Entity(Entity(5)), Message::new("noise"));
+    runtime.event_sender().send(Recipient::Group("squad 7".into()), Message::new("noise"));
+    crowd.forget_entities(&mut runtime, &[Entity(999)]);
+    let (looking, ticked) = frame(&mut runtime, &mut crowd);
+    assert!(looking == 11 && ticked < 40, "{looking} of {ticked}");
 }

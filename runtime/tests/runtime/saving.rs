@@ -156,3 +156,16 @@ fn a_clone_rewinds_an_agent_and_its_dice() {
     };
     assert_eq!(future(&npc), future(&npc));
 }
+
+#[test]
+fn a_swap_from_another_thread_is_saved_before_any_update() {
+    let project = Project::new(r#"slot(name: "Job", default: "dig")"#).part("dig", "dig:R").part("rest", "rest:R");
+    let mut runtime = project.load();
+    let mut agent = runtime.spawn("main", 0).unwrap();
+    runtime.swapper(&mut agent).swap("Job", Some("rest"));
+    let restored = project.load().restore(&runtime.save(&agent)).unwrap().agent;
+    assert_eq!(restored.mounted("Job").as_deref(), Some("rest"));
+    runtime.update();
+    runtime.tick(&mut agent, &mut crate::game::Game::default(), 1.0);
+    assert_eq!(agent.mounted("Job").as_deref(), Some("rest"));
+}

@@ -77,9 +77,9 @@ impl Squad {
 
     /// Saves everything as JSON, and restores it in a new game with these files.
     pub fn save_and_load(&mut self, project: &Project) {
-        let groups = serde_json::to_string(&self.runtime.save_groups()).unwrap();
+        let groups = serde_json::to_string(&self.runtime.save_shared()).unwrap();
         let mut runtime = project.load();
-        runtime.restore_groups(&serde_json::from_str(&groups).unwrap()).unwrap();
+        runtime.restore_shared(&serde_json::from_str(&groups).unwrap()).unwrap();
         for (agent, _) in self.members.iter_mut().rev() {
             let text = serde_json::to_string(&self.runtime.save(agent)).unwrap();
             *agent = runtime.restore(&serde_json::from_str(&text).unwrap()).unwrap().agent;

@@ -50,7 +50,12 @@ pub fn intent_text(intent: &Intent, render: Render) -> String {
             return render(&say("At most {0} at once: {1}", [count(most), clause(what)]));
         }
     };
-    let rule = render(&rule);
+    let rule = match intent {
+        Intent::Never { longer_than: Some(seconds), .. } => {
+            render(&say("{0}, for more than {1} s", [Part::Code(render(&rule)), Part::Value(Value::Float(*seconds))]))
+        }
+        _ => render(&rule),
+    };
     match intent.npc() {
         None => rule,
         Some(Intent::EVERY_NPC) => render(&say("{0}, for every NPC", [code(&rule)])),

@@ -101,6 +101,11 @@ impl<'a> Ticks<'a> {
         (0..=now).rfind(|&tick| self.events(tick).iter().any(is_try))
     }
 
+    pub fn last_entered(self, node: &NodeRef, now: usize) -> Option<usize> {
+        let is_entry = |event: &Event| matches!(event, Event::Entered { node: entered } if entered == node);
+        (0..=now).rfind(|&tick| self.events(tick).iter().any(is_entry))
+    }
+
     /// The last verdict of `node` in a tick.
     pub fn verdict(self, node: &NodeRef, tick: usize) -> Option<Verdict<'a>> {
         self.events(tick).iter().enumerate().rev().find_map(|(event_index, event)| match event {

@@ -4,17 +4,21 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 use regraft::{Event, NodeRef, NodeStatus};
-use regraft_formats::{Role, Sign};
+use regraft_formats::{Intent, Role, Sign};
 
-use super::choices::Habit;
+use super::choices::{Answer, Habit, Question};
+use super::inputs::Origin;
 use super::player::{Move, Player};
-use super::search::{Arrival, Ending, route_to};
-use super::witness::{never_after, scenario_of, shows_breach};
+use super::search::{Arrival, Ending, Route, route_to};
+use super::witness::{scenario_of, shows_breach};
 use super::{Atlas, Fault, Finding, Witness};
 use crate::{AgentTick, Simulator};
 
-/// How long a finding's scenario goes on waiting.
+/// How long a finding's scenario goes on waiting, before the game tries its inputs.
 const TICKS_SHOWN: u64 = 20;
+/// How many of each input's values it then tries, and how long it keeps each.
+const VALUES_TRIED: usize = 6;
+const TICKS_A_TRY: u64 = 4;
 
 pub(super) struct Waits {
     waits: BTreeSet<usize>,
@@ -135,9 +139,12 @@ impl Waits {
             explained.extend(traps);
             let Some(state) = first.filter(|_| !is_explained) else { continue };
             let tick = ending.states[state].position.tick;
-            let route = route_to(&ending.states, state).then(Move::holding(TICKS_SHOWN, Habit::ActionsRunOn));
+            let tries = tries(player);
+            let seconds = (tries.iter().map(|step| step.ticks).sum::<u64>() - 1) as f64 * player.dt;
+            let route = tries.into_iter().fold(route_to(&ending.states, state), Route::then);
             let node = player.project.atlas.address(node);
-            let intent = never_after(Sign::Runs(node.clone()), tick + TICKS_SHOWN - 1, player.dt);
+            let intent =
+                Intent::Never { what: Sign::Runs(node.clone()), during: None, longer_than: Some(seconds), npc: None };
             let scenario = scenario_of(player, &route, intent);
             if shows_breach(simulator, &scenario).is_some() {
                 findings.push(Finding { fault: Fault::Stuck, node, witness: Some(Witness { scenario, tick }) });
@@ -145,4 +152,23 @@ impl Waits {
         }
         findings
     }
+}
+
+/// Waits, and then goes through the keys' values and the events. So a wait that has been mended ends in its scenario.
+fn tries(player: &Player) -> Vec<Move> {
+    let keys = player.inputs.all.iter().enumerate();
+    let keys: Vec<_> = keys.filter(|(_, input)| matches!(input.origin, Origin::Key(_) | Origin::Function(_))).collect();
+    let values = (0..VALUES_TRIED).map(|round| {
+        let choices = keys.iter().filter_map(|&(index, input)| {
+            // The last round has each key's last value, however many it has.
+            let value = if round + 1 == VALUES_TRIED { input.values.last() } else { input.values.get(round) };
+            Some((Question::Input(index), Answer::Value(value?.clone())))
+        });
+        choices.collect::<Vec<_>>()
+    });
+    let events = (0..player.events.len()).map(|event| vec![(Question::Event(event), Answer::Flag(true))]);
+    let tries = values.chain(events).filter(|changes| !changes.is_empty());
+    let moves =
+        tries.flat_map(|changes| [Move::one_tick(changes), Move::holding(TICKS_A_TRY - 1, Habit::ActionsRunOn)]);
+    [Move::holding(TICKS_SHOWN, Habit::ActionsRunOn)].into_iter().chain(moves).collect()
 }

@@ -62,8 +62,10 @@ pub(super) fn swaps(sources: &Sources, atlas: &Atlas) -> Swaps {
 pub(super) fn intents_about(sources: &Sources, npcs: &[String]) -> Vec<(String, Intent, f64)> {
     let mut found: Vec<(String, Intent, f64)> = Vec::new();
     for scenario in scenarios(sources).filter(|scenario| scenario.dt > 0.0) {
-        for intent in
-            scenario.intents.iter().filter(|intent| matches!(intent, Intent::Never { .. } | Intent::Within { .. }))
+        for intent in scenario
+            .intents
+            .iter()
+            .filter(|intent| matches!(intent, Intent::Never { longer_than: None, .. } | Intent::Within { .. }))
         {
             let mut own = intent.clone();
             let whom = own.npc_mut().and_then(Option::take);

@@ -15,7 +15,7 @@ use crate::{AgentTick, Coverage, Shortfall, Simulator, TestOutcome, run_test};
 /// The intent that `what` is never so after `tick`.
 pub(super) fn never_after(what: Sign, tick: u64, dt: f64) -> Intent {
     let during = Sign::When(format!("time() > {}", (tick as f64 + 0.5) * dt));
-    Intent::Never { what, during: Some(during), npc: None }
+    Intent::Never { what, during: Some(during), longer_than: None, npc: None }
 }
 
 fn as_file(scenario: &ScenarioDoc) -> SourceFile {

@@ -48,7 +48,7 @@ struct NpcWatch {
     sensors: Vec<Sensor>,
     /// What they read in the last tick.
     readings: Vec<bool>,
-    /// For a time limit: the tick at which the clock started, while it runs.
+    /// For a time limit or a stretch: the tick at which the clock started, while it runs.
     since: Option<u64>,
     /// For an order: how many of its steps have come.
     steps_done: usize,
@@ -84,7 +84,9 @@ pub(crate) fn allowed_ticks(seconds: f64, dt: f64) -> u64 {
 fn npc_watches(intent: &Intent, simulation: &Simulation) -> Result<Vec<NpcWatch>, Box<Problem>> {
     let refuse = |message: &str| Box::new(Problem::error("", message));
     match intent {
-        Intent::Within { seconds, .. } if *seconds < 0.0 => return Err(refuse("a time can't be negative")),
+        Intent::Within { seconds, .. } | Intent::Never { longer_than: Some(seconds), .. } if *seconds < 0.0 => {
+            return Err(refuse("a time can't be negative"));
+        }
         Intent::InOrder { steps, .. } if steps.is_empty() => return Err(refuse("an order needs at least one step")),
         _ => {}
     }
@@ -190,11 +192,13 @@ impl IntentWatch {
                     self.is_tried |= was_due && watch.since.is_none();
                     shortfall
                 }
-                Intent::Never { .. } => {
+                Intent::Never { longer_than, .. } => {
                     let is_during = watch.readings.get(1).is_none_or(|&reading| reading);
                     self.is_tried =
                         self.is_tried || is_during && watch.sensors[0].could_be_so(simulation, tick, watch.npc);
-                    (is_during && watch.readings[0]).then_some(Shortfall::Happened)
+                    watch.since = (is_during && watch.readings[0]).then(|| watch.since.unwrap_or(tick.number));
+                    let allowed = allowed_ticks(longer_than.unwrap_or(0.0), simulation.scenario().dt);
+                    watch.since.filter(|since| tick.number - since >= allowed).map(|_| Shortfall::Happened)
                 }
                 Intent::InOrder { steps, .. } => {
                     self.is_tried = true;

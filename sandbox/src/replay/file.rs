@@ -1,11 +1,11 @@
 //! `*.recording.json`. `docs/replay.md` describes it.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use regraft::tapping::{Start, Step};
 use regraft::{Problem, Recording};
-use regraft_formats::{Position, SourceFile, Sources, read_text};
+use regraft_formats::{Position, SourceFile, Sources, read_text, syntax_message};
 use serde::{Deserialize, Serialize};
 
 use crate::AgentTick;
@@ -52,6 +52,27 @@ impl RecordingFile {
         Self { format: 1, files: sources.texts(), ticks, opens_at: None, start: None, steps: Vec::new() }
     }
 
+    /// The recordings in a folder and those below it, in order. It follows no links to folders.
+    ///
+    /// # Errors
+    /// If a folder can't be read.
+    pub fn all_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+        let mut found = Vec::new();
+        for entry in std::fs::read_dir(folder)? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.starts_with('.') {
+                continue;
+            } else if entry.file_type()?.is_dir() {
+                found.extend(Self::all_in(&entry.path())?);
+            } else if name.ends_with(Self::SUFFIX) {
+                found.push(entry.path());
+            }
+        }
+        found.sort();
+        Ok(found)
+    }
+
     /// Reads the file at `path`. A problem calls it `name`.
     ///
     /// # Errors
@@ -60,8 +81,7 @@ impl RecordingFile {
         let text = read_text(path, name)?;
         let damaged = |error: serde_json::Error| {
             let place = Position { line: error.line(), column: error.column().max(1) };
-            let cause = error.to_string();
-            let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+            let cause = syntax_message(&error);
             Box::new(Problem::error(name, format!("this recording is damaged: {cause}")).at(place))
         };
         let Header { format } = serde_json::from_str(&text).map_err(damaged)?;

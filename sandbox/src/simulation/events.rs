@@ -1,7 +1,9 @@
 //! A scenario's events: what the game does to the NPCs and the stage between ticks.
 
+use std::ops::Range;
+
 use regraft::{Entity, ErrorKind, Message, Value};
-use regraft_formats::{FiredEvent, Json, Noise, Outcome, Role, ScenarioEvent, ThingChange, Type, did_you_mean};
+use regraft_formats::{FiredEvent, Intent, Json, Noise, Outcome, Role, ScenarioEvent, ThingChange, Type, did_you_mean};
 
 use super::check::{check_place, find_node};
 use super::{Simulation, State};
@@ -28,6 +30,7 @@ impl Simulation {
 
     /// Applies the events of the tick that is about to run.
     pub(super) fn apply_due_events(&mut self) {
+        self.advance_ramps();
         let due: Vec<_> = self.scenario.events.iter().filter(|event| event.tick == self.state.tick).cloned().collect();
         for event in due {
             // Each was checked at the start. One that a reload has made invalid since is dropped.
@@ -37,7 +40,21 @@ impl Simulation {
 
     /// Does what `event` says. After an error, some of it may have been done.
     pub(super) fn apply(&mut self, event: &ScenarioEvent) -> Result<(), String> {
-        let npc = self.find_npc(event.npc.as_deref())?;
+        let npcs = self.npcs_of(event)?;
+        let first = npcs.start;
+        npcs.into_iter().try_for_each(|npc| self.apply_to(npc, event, npc == first))
+    }
+
+    pub(super) fn npcs_of(&self, event: &ScenarioEvent) -> Result<Range<usize>, String> {
+        match event.npc.as_deref() {
+            Some(Intent::EVERY_NPC) => Ok(0..self.state.npcs.len()),
+            name => self.find_npc(name).map(|npc| npc..npc + 1),
+        }
+    }
+
+    /// What happens to the scene is done only for the NPC that `is_first`.
+    fn apply_to(&mut self, npc: usize, event: &ScenarioEvent, is_first: bool) -> Result<(), String> {
+        self.check_ramps(npc, event)?;
         if let Some(group) = &event.group {
             self.runtime
                 .set_group(&mut self.state.npcs[npc].agent, Some(group.as_str()).filter(|name| !name.is_empty()));
@@ -53,10 +70,10 @@ impl Simulation {
         }
         for name in &event.forget {
             let thing = self.find_thing(name)?;
-            self.runtime.forget_entity(Entity(thing as u64), self.state.npcs.iter_mut().map(|npc| &mut npc.agent));
+            self.runtime.forget_entities([Entity(thing as u64)], self.state.npcs.iter_mut().map(|npc| &mut npc.agent));
         }
         let fired = event.fire.as_ref().map(|fire| self.message(fire)).transpose()?;
-        for (name, change) in &event.change {
+        for (name, change) in event.change.iter().filter(|_| is_first) {
             let thing = self.find_thing(name)?;
             change.at.into_iter().chain(change.walk_to).try_for_each(check_place)?;
             let actor = &mut self.state.stage.things[thing];
@@ -65,7 +82,7 @@ impl Simulation {
             }
             actor.apply(change);
         }
-        if let Some(noise) = event.noise {
+        if let Some(noise) = event.noise.filter(|_| is_first) {
             self.make_noise(noise)?;
         }
         if let Some(stub) = &event.stub {
@@ -172,8 +189,9 @@ impl Simulation {
 /// Whether a `new` event makes an `old` one pointless. A value that is being dragged arrives many times, and only the
 /// last matters. Steering someone again, after going back, replaces the way that they went from there.
 fn overrules(new: &ScenarioEvent, old: &ScenarioEvent) -> bool {
-    let sets_same_keys = !new.set.is_empty() && old.set.keys().eq(new.set.keys());
-    if sets_same_keys && (ScenarioEvent { set: new.set.clone(), ..old.clone() }) == *new {
+    let has_keys = !new.set.is_empty() || !new.ramp.is_empty();
+    let has_same_keys = has_keys && old.set.keys().eq(new.set.keys()) && old.ramp.keys().eq(new.ramp.keys());
+    if has_same_keys && (ScenarioEvent { set: new.set.clone(), ramp: new.ramp.clone(), ..old.clone() }) == *new {
         return true;
     }
     old.tick >= new.tick && steered(new).is_some() && steered(new) == steered(old)

@@ -4,6 +4,7 @@ mod check;
 mod events;
 mod health;
 mod probe;
+mod ramps;
 mod simulator;
 
 use std::sync::Arc;
@@ -237,9 +238,46 @@ impl Simulation {
         self.runtime.reload_sources([file])
     }
 
-    /// Takes in the saves that the watcher has seen.
+    /// Takes in the saves that the watcher has seen, its own scenario's among them.
     pub fn take_saves(&mut self) -> Vec<Reload> {
-        self.runtime.update()
+        let mut reloads = self.runtime.update();
+        for reload in &mut reloads {
+            if let Some(index) = reload.applied.iter().position(|path| *path == self.file) {
+                let problems = self.take_saved_scenario();
+                if problems.iter().any(Problem::is_error) {
+                    reload.held.push(reload.applied.remove(index));
+                }
+                reload.problems.extend(problems);
+            }
+        }
+        reloads
+    }
+
+    /// Goes on with the events and stubs of the scenario's file, unless they have errors. Gives its problems.
+    fn take_saved_scenario(&mut self) -> Vec<Problem> {
+        let Some(file) = self.sources().get(&self.file).cloned() else { return Vec::new() };
+        let Some(saved) = file.scenario().cloned() else { return Vec::new() };
+        let before = self.scenario.clone();
+        let simulated = |scenario| actions::simulated_kinds(self.sources(), scenario);
+        let has_same_nodes = simulated(&saved) == simulated(&before);
+        let is_same_run =
+            has_same_nodes && (&saved.tree, &saved.scene, saved.dt) == (&before.tree, &before.scene, before.dt);
+        self.scenario.events = saved.events;
+        self.scenario.ticks = saved.ticks;
+        if has_same_nodes {
+            self.scenario.stubs = saved.stubs;
+        }
+        let mut problems = self.check();
+        if !problems.is_empty() {
+            self.scenario = before;
+        } else if !is_same_run {
+            problems.push(Problem::warning(
+                &self.file,
+                "a running game keeps its scene, its NPCs and its `dt` until it starts again",
+            ));
+        }
+        file.locate(&mut problems);
+        problems
     }
 
     /// Records the scenario's own NPC from now on.

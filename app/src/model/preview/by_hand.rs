@@ -1,7 +1,7 @@
 //! What a designer does to a run by hand, and keeping that in its scenario.
 
 use regraft::Problem;
-use regraft_formats::{Document, Outcome, ScenarioDoc, ScenarioEvent, SourceFile, Sources};
+use regraft_formats::{Document, Intent, Outcome, Ramp, ScenarioDoc, ScenarioEvent, SourceFile, Sources};
 use regraft_sandbox::{History, Simulation, expectations};
 
 use super::{Preview, Subject};
@@ -23,27 +23,24 @@ impl Preview {
         }
         let is_for_scene = event.noise.is_some() || !event.change.is_empty();
         let npc = event.npc.clone().or(self.npc_name().filter(|_| !is_for_scene));
-        self.add_events(workspace, vec![ScenarioEvent { npc, ..event }])
+        self.add_event(workspace, ScenarioEvent { npc, ..event })
     }
 
     /// Restarts every NPC of the scenario before the next tick. See [`Self::intervene`].
     pub fn restart_all(&mut self, workspace: &mut Workspace) -> Edit<Option<String>> {
-        let run = self.run().ok().filter(|_| self.feed.is_none()).ok_or_else(not_running)?;
-        let others = run.simulation().npc_names().skip(1).map(|name| Some(name.to_string()));
-        let restart = |npc| ScenarioEvent { npc, restart: true, ..ScenarioEvent::default() };
-        self.add_events(workspace, [None].into_iter().chain(others).map(restart).collect())
+        self.run().ok().filter(|_| self.feed.is_none()).ok_or_else(not_running)?;
+        let npc = Some(Intent::EVERY_NPC.to_owned());
+        self.add_event(workspace, ScenarioEvent { npc, restart: true, ..ScenarioEvent::default() })
     }
 
-    fn add_events(&mut self, workspace: &mut Workspace, events: Vec<ScenarioEvent>) -> Edit<Option<String>> {
+    fn add_event(&mut self, workspace: &mut Workspace, event: ScenarioEvent) -> Edit<Option<String>> {
         self.finish_restart();
         if self.edited_scenario(workspace).as_deref() != self.scenario() {
             self.replay(workspace);
         }
         let file = self.scenario_file(workspace.sources()).ok_or_else(not_running)?;
         let (Some(before), Ok(run)) = (file.scenario(), &mut self.run) else { return Err(not_running()) };
-        for event in events {
-            run.intervene(event)?;
-        }
+        run.intervene(event)?;
         let is_exact_test = !before.expect.is_empty();
         let copy = is_exact_test.then(|| free_path(workspace.sources(), stem(file.path())));
         let path = copy.as_deref().unwrap_or(file.path());
@@ -67,7 +64,8 @@ impl Preview {
     /// What happens to the followed NPC before the next tick.
     pub fn upcoming(&self) -> impl Iterator<Item = &ScenarioEvent> {
         let own = self.run().ok().filter(|_| self.feed.is_none()).into_iter().flat_map(History::upcoming);
-        own.filter(|event| event.npc == self.npc_name()).chain(self.feed.iter().flat_map(|feed| &feed.upcoming))
+        own.filter(|event| event.is_for(self.npc_name().as_deref()))
+            .chain(self.feed.iter().flat_map(|feed| &feed.upcoming))
     }
 
     /// The followed NPC's name, unless it is the scenario's own.
@@ -78,13 +76,23 @@ impl Preview {
         self.run().ok()?.simulation().npc_names().nth(self.npc).map(ToString::to_string)
     }
 
+    /// The ramp that moves one of the followed NPC's keys, or the world's, as of the next tick.
+    pub fn ramp(&self, key: &str, is_world_key: bool) -> Option<Ramp> {
+        let events = self.run().ok()?.simulation().scenario().events.iter();
+        let due = events.filter(|event| event.tick <= self.tick_number() + 1 && event.ramp.contains_key(key));
+        let own = due.filter(|event| is_world_key || event.is_for(self.npc_name().as_deref()));
+        own.max_by_key(|event| event.tick).map(|event| event.ramp[key])
+    }
+
     /// The result that is forced on a node as of the next tick.
     pub fn forced(&self, tree: &str, id: &str) -> Option<Outcome> {
         if let Some(feed) = &self.feed {
             return feed.forced.get(&(tree.to_owned(), id.to_owned())).copied();
         }
         let events = &self.run().ok()?.simulation().scenario().events;
-        let due = events.iter().filter(|event| event.tick <= self.tick_number() + 1 && event.npc == self.npc_name());
+        let due = events
+            .iter()
+            .filter(|event| event.tick <= self.tick_number() + 1 && event.is_for(self.npc_name().as_deref()));
         due.filter_map(|event| event.force.as_ref()).rfind(|force| force.tree == tree && force.node == id)?.result
     }
 

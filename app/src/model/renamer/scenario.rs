@@ -124,6 +124,7 @@ impl Renamer<'_> {
         }
         for event in &mut scenario.events {
             self.rename_entry(&mut event.set);
+            self.rename_entry(&mut event.ramp);
         }
         for expectation in &mut scenario.expect {
             self.rename_entry(&mut expectation.keys);

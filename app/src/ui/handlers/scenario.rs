@@ -169,7 +169,7 @@ fn put_intent(test: &mut ScenarioDoc, rule: Rule, sign: Sign, npc: Option<String
             let of = stage.player().map(|player| Sign::Sees(stage.things[player].name.to_string()));
             Intent::Within { seconds: 1.0, of, then: sign, npc }
         }
-        Rule::Never => Intent::Never { what: sign, during: None, npc },
+        Rule::Never => Intent::Never { what: sign, during: None, longer_than: None, npc },
         Rule::AtMost => Intent::AtMost { count: 2, what: sign },
     };
     test.intents.push(intent);

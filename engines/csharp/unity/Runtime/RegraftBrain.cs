@@ -74,7 +74,7 @@ namespace Regraft.Unity
             if (agent is { IsDisposed: false })
             {
                 agent.Dispose();
-                agent.Runtime.ForgetEntity(Entity);
+                agent.Runtime.ForgetEntities(Entity);
             }
         }
     }

@@ -53,6 +53,10 @@ var _coroutine: WeakRef
 var _alarms: Array[Alarm] = []
 ## The brain's time when [method _run] began.
 var _started_at := -1.0
+## The length and the end of the [method wait] that is going on.
+var _last_wait := []
+## The same, from a saved game, until the next wait.
+var _wait_to_resume := []
 ## Whether the brain may be leaving out its ticks.
 var _is_asleep := false
 ## Whether [member ticked] has been used since the last tick began.
@@ -101,9 +105,15 @@ func fail_and_warn(reason: String) -> Status:
 	return fail(reason)
 
 
-## Await it to let some of the brain's time pass, and at least one tick.
+## Await it to let some of the brain's time pass, and at least one tick. After a load, a first wait that is as long as
+## the one that was going on takes only the rest of that.
 func wait(seconds: float) -> Variant:
-	return until(elapsed + seconds) if seconds > _TIME_SLACK * 2.0 else ticked
+	if seconds <= _TIME_SLACK * 2.0:
+		return ticked
+	var goes_on: bool = not _wait_to_resume.is_empty() and _wait_to_resume[0] == seconds
+	_last_wait = _wait_to_resume if goes_on else [seconds, elapsed + seconds]
+	_wait_to_resume = []
+	return until(_last_wait[1])
 
 
 ## Await it to go on when [member elapsed] has reached [param seconds]. After a load, only the rest is waited for.
@@ -142,6 +152,7 @@ func _ring_alarms() -> void:
 	for alarm: Alarm in _alarms.duplicate():
 		if now >= alarm.due:
 			_alarms.erase(alarm)
+			_last_wait = []
 			alarm.rang.emit()
 
 
@@ -182,10 +193,11 @@ func _deafen(listener: Object) -> void:
 		connection["signal"].disconnect(connection.callable)
 
 
-func _save_variables() -> String:
-	return SavedVariables.write(self, _UNSAVED)
+func _save_variables(nodes: Array) -> String:
+	return SavedVariables.new(nodes).write(self, _UNSAVED)
 
 
-func _load_variables(saved: String) -> void:
-	SavedVariables.read(self, saved, npc)
+func _load_variables(saved: String, nodes: Array) -> void:
+	SavedVariables.new(nodes).read(self, saved)
+	_wait_to_resume = _last_wait
 	is_resumed = true

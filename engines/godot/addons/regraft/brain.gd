@@ -69,6 +69,11 @@ func swap(slot: String, new_tree: String) -> void:
 	_swap(slot, new_tree)
 
 
+## The tree that is in a slot now, or an empty name. It can't be asked during this brain's own tick.
+func mounted(slot: String) -> String:
+	return _mounted(slot)
+
+
 func set_tag(tag: String, has_it: bool = true) -> void:
 	_set_tag(tag, has_it)
 
@@ -120,6 +125,7 @@ func _notification(what: int) -> void:
 		NOTIFICATION_ENTER_TREE:
 			if Engine.is_editor_hint():
 				Catalog.turn_on_plugin()
+				_follow_project()
 			else:
 				_enter_game()
 		NOTIFICATION_EXIT_TREE:
@@ -127,6 +133,13 @@ func _notification(what: int) -> void:
 			_leave()
 		NOTIFICATION_PAUSED, NOTIFICATION_UNPAUSED, NOTIFICATION_DISABLED, NOTIFICATION_ENABLED:
 			_update_clock()
+
+
+## Brings the inspector up to date with the trees' files.
+func _follow_project() -> void:
+	var present_tree := Catalog.present_tree(tree)
+	Catalog.follow_renamed_keys(present_tree, _starting_keys)
+	tree = present_tree
 
 
 func _enter_game() -> void:

@@ -27,6 +27,12 @@ static func get_group_key(group: String, key: String) -> Variant:
 	return RegraftServer.get_shared_key(group, key)
 
 
+## Gives a group's keys their defaults, and frees its memory. A group outlives its members until then.
+static func clear_group(group: String) -> void:
+	start()
+	RegraftServer.clear_group(group)
+
+
 ## Fires an event at each member of a group.
 static func fire_at_group(group: String, event: String, values: Dictionary = {}) -> void:
 	start()

@@ -1,7 +1,7 @@
 //! Which of 64 neighbouring agents are asleep, and what wakes them.
 
 use crate::base::changes::Changes;
-use crate::state::{Agent, World};
+use crate::state::{Agent, Doorplate, World};
 
 /// How many agents a block is for: one for each bit of a mask.
 pub(super) const BLOCK: usize = 64;
@@ -23,6 +23,8 @@ pub(super) struct Block {
     /// Each sleeper's clock. Adding each frame's `dt` here rounds just as its own ticks would.
     clocks: [f64; BLOCK],
     wake_times: [f64; BLOCK],
+    /// Those of the `members`. A crowd that has none pays nothing for them.
+    plates: Option<Box<[Doorplate; BLOCK]>>,
 }
 
 /// The places of the bits that are set, lowest first.
@@ -45,6 +47,7 @@ impl Block {
         time_left: f64::INFINITY,
         clocks: [0.0; BLOCK],
         wake_times: [0.0; BLOCK],
+        plates: None,
     };
 
     /// Wakes those of its `agents` that have something to do in a frame of `dt` seconds, and moves the others on.
@@ -78,8 +81,10 @@ impl Block {
             self.wake_all(self.asleep, agents);
             self.tested = 0;
         }
-        if std::mem::replace(&mut self.exchange_version, world.exchange.version) != world.exchange.version {
-            self.wake_all(self.members, agents);
+        let seen = std::mem::replace(&mut self.exchange_version, world.exchange.version);
+        if let Some(plates) = &self.plates {
+            let with_news = places(self.members).filter(|&place| world.exchange.has_news(plates[place], seen));
+            self.wake_all(with_news.fold(0, |mask, place| mask | 1 << place), agents);
         }
     }
 
@@ -126,7 +131,10 @@ impl Block {
             return;
         }
         self.asleep |= 1 << place;
-        self.members |= u64::from(agent.core.card().is_some()) << place;
+        if let Some(plate) = agent.core.doorplate() {
+            self.members |= 1 << place;
+            self.plates.get_or_insert_with(|| Box::new([plate; BLOCK]))[place] = plate;
+        }
         self.tested |= agent.main.bound.tested_outside | agent.core.tested_in_swaps() | agent.core.read_by_naps();
         self.clocks[place] = agent.core.clock;
         self.wake_times[place] = until;

@@ -11,7 +11,7 @@ pub use keys::Keys;
 pub use sleep::Sleep;
 
 use super::{Context, Runtime};
-use crate::base::{Error, Key, KeyValue, Value};
+use crate::base::{Entity, Error, Key, KeyValue, Value};
 use crate::state::Agent;
 
 /// Owns many agents of one runtime, and doesn't touch one that is asleep: in a wait, on an external action, or in an
@@ -28,7 +28,7 @@ pub struct Crowd {
 
 impl Crowd {
     /// How many agents each of [`Self::chunks`] has, apart from the last.
-    pub const CHUNK: usize = 16 * BLOCK;
+    const CHUNK: usize = 16 * BLOCK;
 
     /// An empty crowd.
     pub fn new() -> Self {
@@ -139,6 +139,17 @@ impl Crowd {
         values: impl IntoIterator<Item = (usize, K::Values)>,
     ) -> Result<(), Error> {
         self.whole().set_some(keys, values)
+    }
+
+    /// As [`Runtime::forget_entities`]. It wakes only the agents that held one.
+    pub fn forget_entities<C: Context>(&mut self, runtime: &mut Runtime<C>, entities: &[Entity]) {
+        if entities.is_empty() {
+            return;
+        }
+        runtime.forget_entities(entities.iter().copied(), &mut self.agents);
+        for (index, agent) in self.agents.iter_mut().enumerate().filter(|(_, agent)| agent.core.is_roused()) {
+            self.blocks[index / BLOCK].wake(index % BLOCK, agent);
+        }
     }
 
     /// Moves every agent on by `dt` seconds. `each` gets the index and the [`Turn`] of those that are awake, in order,

@@ -3,7 +3,7 @@
 use regraft_terms::Status;
 
 use crate::api::{Context, Runtime};
-use crate::state::Agent;
+use crate::state::{Agent, Doorplate};
 
 /// Stands in for an agent whose ticks would only move its clock on. End it before anything touches that agent,
 /// other than a write to a key.
@@ -12,8 +12,11 @@ use crate::state::Agent;
 pub struct Sleep {
     clock: f64,
     until: f64,
-    /// What the world was like when it began.
-    seen: (u32, u64),
+    /// The last change to the world that it has seen.
+    stamp: u32,
+    /// The same for what agents share.
+    exchange_version: u64,
+    plate: Option<Doorplate>,
 }
 
 impl Sleep {
@@ -44,7 +47,13 @@ impl<C: Context> Runtime<C> {
         if is_acting {
             return (status, None);
         }
-        let sleep = Sleep { clock: agent.core.clock, until: agent.idle_until(), seen: self.world_version() };
+        let sleep = Sleep {
+            clock: agent.core.clock,
+            until: agent.idle_until(),
+            stamp: self.world.stamps.now,
+            exchange_version: self.world.exchange.version,
+            plate: agent.core.doorplate(),
+        };
         (status, (sleep.until > sleep.clock).then_some(sleep))
     }
 
@@ -53,11 +62,9 @@ impl<C: Context> Runtime<C> {
     #[inline]
     pub fn sleep_through(&self, sleep: Sleep, dt: f32) -> Option<Sleep> {
         let clock = sleep.clock + f64::from(dt);
-        (dt >= 0.0 && clock < sleep.until && sleep.seen == self.world_version()).then_some(Sleep { clock, ..sleep })
-    }
-
-    #[inline]
-    fn world_version(&self) -> (u32, u64) {
-        (self.world.stamps.now, self.world.exchange.version)
+        let exchange = &self.world.exchange;
+        let has_news = || sleep.plate.is_some_and(|plate| exchange.has_news(plate, sleep.exchange_version));
+        let goes_on = dt >= 0.0 && clock < sleep.until && sleep.stamp == self.world.stamps.now && !has_news();
+        goes_on.then_some(Sleep { clock, exchange_version: exchange.version, ..sleep })
     }
 }

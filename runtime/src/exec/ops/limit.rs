@@ -47,6 +47,10 @@ impl Behavior for Cooldown {
 impl Cooldown {
     #[inline]
     pub(in crate::exec) fn refusal<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> Option<Refusal> {
+        if let Some(since) = lasting::unmeasured_since(view.word(self.ready_at)) {
+            let seconds = run.eval(view, &self.seconds).number().max(0.0);
+            view.set_word(self.ready_at, lasting::time_after(since, seconds).to_bits());
+        }
         let ready_at = view.time(self.ready_at);
         if run.has_reached(ready_at) {
             return None;

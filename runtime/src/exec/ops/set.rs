@@ -1,10 +1,13 @@
 //! Writes a key.
 
+use regraft_terms::expression::Operator;
+
 use super::Behavior;
+use crate::base::Value;
 use crate::exec::{Host, Run};
 use crate::program::ops::Set;
-use crate::program::{Cursor, Flow, NodeIndex};
-use crate::state::InstanceView;
+use crate::program::{Cursor, Expr, Flow, KeyIndex, NodeIndex};
+use crate::state::{InstanceView, KeyEdit};
 
 impl Behavior for Set {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {
@@ -16,6 +19,22 @@ impl Behavior for Set {
 impl Set {
     pub(super) fn assign<H: Host>(&self, run: &mut Run<H>, view: &InstanceView, node: NodeIndex) {
         let value = run.eval(view, &self.value);
+        if run.core.in_group().is_some() && is_step_from(&self.value, self.key) {
+            let step = || KeyEdit::Step { from: view.scope.read(self.key, &mut 0), to: value.clone() };
+            if matches!(value, Value::Int(_) | Value::Float(_)) {
+                view.scope.note_edit(self.key, run.core, step);
+            }
+        }
         view.scope.write(self.key, value, run.core, Some(node));
+    }
+}
+
+/// Whether `expr` is `key` with something added or taken away.
+fn is_step_from(expr: &Expr, key: KeyIndex) -> bool {
+    match expr {
+        Expr::Key(read) => *read == key,
+        Expr::Binary(Operator::Add, sides) => is_step_from(&sides[0], key) != is_step_from(&sides[1], key),
+        Expr::Binary(Operator::Subtract, sides) => is_step_from(&sides[0], key) && !is_step_from(&sides[1], key),
+        _ => false,
     }
 }

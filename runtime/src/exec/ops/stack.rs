@@ -6,16 +6,15 @@ use crate::base::{Event, Refusal, Value};
 use crate::exec::{Host, Run};
 use crate::program::ops::{EachItem, Pop, Push};
 use crate::program::{Cursor, Flow, NodeIndex};
-use crate::state::InstanceView;
+use crate::state::{InstanceView, KeyEdit, MAX_ITEMS};
 
-/// How long `push` lets a list grow, so that a tree can't use up the game's memory.
-const MAX_ITEMS: usize = 65_536;
 /// Set in a loop's `kept` word while it stands between two items.
 const ITEM_IS_DONE: u64 = 1 << 63;
 
 impl Behavior for Push {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {
         let value = run.eval(view, &self.value);
+        view.scope.note_edit(self.list, run.core, || KeyEdit::Push(value.clone()));
         let push_if_room = |items: &mut Vec<Value>| (items.len() < MAX_ITEMS).then(|| items.push(value));
         match view.scope.edit_list(self.list, run.core, node, push_if_room) {
             Some(()) => Flow::Success,
@@ -30,6 +29,7 @@ impl Behavior for Pop {
         let Some(value) = view.scope.edit_list(self.list, run.core, node, Vec::pop) else {
             return run.refuse(view, node, Refusal::List);
         };
+        view.scope.note_edit(self.list, run.core, || KeyEdit::Pop(value.clone()));
         if let Some(item) = self.item {
             view.scope.write(item, value, run.core, Some(node));
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::extraction::{Extraction, Share};
 use super::placing::place_all;
 use super::{Migrator, Past, Reason, Target, is_protected};
 use crate::base::changes::{RECHECK, TREES};
@@ -13,28 +14,48 @@ use crate::state::standing::{Phase, Standing, Standings, find, standings};
 use crate::state::{Activity, Duty, Orphan, StateCell, Storage, TreeInstance};
 
 impl Migrator<'_> {
-    // This recurses once for each level of subtrees, so its steps have functions of their own.
     pub(in crate::state) fn carry<S: Storage>(&mut self, past: &mut impl Past, target: Target) -> TreeInstance<S> {
+        let before = past.standings();
+        self.carry_branch(past, None, before, target)
+    }
+
+    /// Moves the branch under `top`, which stands as `before` says. With no `top`, that is the whole tree.
+    // This recurses once for each level of subtrees, so its steps have functions of their own.
+    pub(super) fn carry_branch<S: Storage>(
+        &mut self,
+        past: &mut impl Past,
+        top: Option<NodeIndex>,
+        mut before: Standings,
+        target: Target,
+    ) -> TreeInstance<S> {
         let Target { bound, first_cell, may_run } = target;
         let ended_before = self.ended_actions;
         let migration = past.migration_to(&bound.tree);
-        let mut before = past.standings();
+        let is_running = !before.is_empty();
+        let extractions = if may_run && is_running {
+            self.find_extractions(past, &migration, &bound, &mut before)
+        } else {
+            Vec::new()
+        };
+        let share = Share { top, extractions: &extractions };
         let mut new = TreeInstance::<S>::without_mounts(bound);
-        self.carry_keys(past, &migration, &mut new, !before.is_empty());
+        self.carry_keys(past, &migration, &mut new, is_running, share);
         let mut after = Standings::new();
-        if may_run && !before.is_empty() {
-            after = self.carry_place(past, &migration, &mut before, &mut new, first_cell);
+        if may_run && is_running {
+            after = self.carry_place(past, &migration, &mut before, &extractions, &mut new, first_cell);
         }
-        self.carry_fields(past, Some((&migration, &mut new)), &before);
+        self.carry_fields(past, Some((&migration, &mut new)), &before, share);
         let mount = new.bound.mount();
         let newcomers =
             migration.new_rememberers.iter().map(|&node| Newcomer { mount: mount.clone(), node: Some(node) });
         self.newcomers.extend(newcomers);
         if !(migration.sites.is_empty() && past.layout().sites.is_empty()) {
-            self.carry_mounts(past, &migration, &before, &mut new, first_cell);
+            self.carry_mounts(past, &migration, &before, share, &mut new, first_cell);
         }
         self.end_the_rest(past, Some(&migration), &before);
-        self.announce(past.version(), &new.bound, !migration.moves_nothing, ended_before);
+        if top.is_none() {
+            self.announce(past.version(), &new.bound, !migration.moves_nothing, ended_before);
+        }
         self.announce_entries(&new.bound, &after);
         new
     }
@@ -42,7 +63,7 @@ impl Migrator<'_> {
     /// Drops an instance that has no place any more. What belongs to the agent is kept.
     pub(in crate::state) fn drop_instance(&mut self, past: &mut impl Past) {
         let before = past.standings();
-        self.carry_fields::<crate::state::MountedStorage>(past, None, &before);
+        self.carry_fields::<crate::state::MountedStorage>(past, None, &before, Share::ALL);
         for site in 0..past.layout().sites.len() {
             self.drop_mount(past, site, &before);
         }
@@ -56,10 +77,12 @@ impl Migrator<'_> {
         past: &mut impl Past,
         migration: &Migration,
         before: &mut [Standing],
+        extractions: &[Extraction],
         new: &mut TreeInstance<S>,
         first_cell: &mut StateCell,
     ) -> Standings {
-        new.cursor = place_all(before, migration, &new.bound.tree, new.storage.parts_mut().words);
+        let calls = extractions.iter().map(|extraction| new.bound.tree.layout.sites[extraction.site]);
+        new.cursor = place_all(before, calls, migration, &new.bound.tree, new.storage.parts_mut().words);
         let words = new.words();
         let mut after = standings(&new.bound.nodes, new.cursor, &|word| words[word as usize]);
         for old in before.iter_mut().filter(|old| old.is_entered()) {
@@ -103,15 +126,17 @@ impl Migrator<'_> {
         past: &impl Past,
         mut new: Option<(&Migration, &mut TreeInstance<S>)>,
         before: &[Standing],
+        share: Share,
     ) {
         let layout = past.layout();
+        let with_calls = new.as_ref().and_then(|(migration, new)| self.fields_after_extractions(migration, &new.bound));
         for (index, field) in layout.fields.iter().enumerate() {
             let value = self.value_to_carry(past, field, before);
-            if value == 0 {
+            if value == 0 || !share.has(layout, field.node) {
                 continue;
             }
             if let Some((migration, new)) = &mut new
-                && let Some(to) = migration.fields[index]
+                && let Some(to) = with_calls.as_ref().unwrap_or(&migration.fields)[index]
             {
                 new.bound.tree.layout.fields[to].pack(value, new.storage.parts_mut().words);
             } else if let Lifetime::Agent(lasting) = field.lifetime {

@@ -1,8 +1,10 @@
 //! Moves an instance's keys. One that nothing has written is left at its new first value.
 
+use super::extraction::Share;
 use super::gliding::follow_first_values;
 use super::{Migrator, Past, PastKey, Reason};
 use crate::base::{Loss, LossCause, LossKind};
+use crate::bind::BoundTree;
 use crate::program::Migration;
 use crate::state::{Storage, TreeInstance};
 
@@ -14,10 +16,12 @@ impl Migrator<'_> {
         migration: &Migration,
         new: &mut TreeInstance<S>,
         is_running: bool,
+        share: Share,
     ) {
         let is_main = new.bound.mount().is_empty();
         let version = past.version();
         if migration.keeps_keys
+            && share.top.is_none()
             && version.wiring == new.bound.version.wiring
             && self.reason != Reason::Restart
             && !self.adopts_archetype
@@ -42,6 +46,11 @@ impl Migrator<'_> {
                 return;
             }
             let name = &past.layout().keys[index as usize];
+            let has_as_local = |inner: &BoundTree| inner.own_key(name).is_some();
+            // An extracted branch takes its locals along, and leaves the other keys to the tree around it.
+            if share.top.is_some() || share.extractions.iter().any(|extraction| has_as_local(&extraction.bound)) {
+                return;
+            }
             if is_written && (is_main || is_running) {
                 let cause = if to.is_some() { LossCause::Misfit } else { LossCause::Removed };
                 self.lose(|| Loss::new(LossKind::Key, past.tree_name(), name, &value, cause));

@@ -4,6 +4,7 @@
 //! gone, is left [`Unsettled`] for the agent's next tick.
 
 mod agent;
+mod extraction;
 mod gliding;
 mod instance;
 mod keys;

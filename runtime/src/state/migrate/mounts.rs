@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::extraction::{Extraction, Share};
 use super::{Migrator, Past, PastMount, PastTree, Reason, Target, is_protected};
 use crate::base::changes::TREES;
 use crate::base::{Loss, LossCause, LossKind, Stage};
@@ -9,7 +10,7 @@ use crate::bind::BoundTree;
 use crate::program::{Migration, SiteIndex};
 use crate::state::mount::{rejected, report_swap};
 use crate::state::shelf::Newcomer;
-use crate::state::standing::{Standing, find};
+use crate::state::standing::{Standing, find, standings};
 use crate::state::{Activity, MainInstance, Mount, PendingSwap, StateCell, Storage, TreeInstance};
 
 /// The tree for one site.
@@ -26,24 +27,28 @@ impl Migrator<'_> {
         past: &mut impl Past,
         migration: &Migration,
         before: &[Standing],
+        share: Share,
         new: &mut TreeInstance<S>,
         first_cell: &mut StateCell,
     ) {
         for (site, &old_site) in migration.sites.iter().enumerate() {
             let mut cell = None;
-            let mount = if let Some(old_site) = old_site {
-                let node = past.layout().sites[old_site];
-                let may_run = find(before, node).is_some_and(|index| before[index].is_carried);
-                let orphans_before = self.orphan_count();
-                let mount = self.carry_mount(past, old_site, (&new.bound, site), &mut cell, may_run);
-                if self.orphan_count() > orphans_before && is_protected(past.layout(), before, node) {
-                    self.protect_orphans(orphans_before);
-                }
-                mount
-            } else {
-                self.has_new_slots = true;
-                self.new_mount(new.bound.default_at(site, self.library).ok().flatten())
-            };
+            let mount =
+                if let Some(old_site) = old_site.filter(|&old| share.has(past.layout(), past.layout().sites[old])) {
+                    let node = past.layout().sites[old_site];
+                    let may_run = find(before, node).is_some_and(|index| before[index].is_carried);
+                    let orphans_before = self.orphan_count();
+                    let mount = self.carry_mount(past, old_site, (&new.bound, site), &mut cell, may_run);
+                    if self.orphan_count() > orphans_before && is_protected(past.layout(), before, node) {
+                        self.protect_orphans(orphans_before);
+                    }
+                    mount
+                } else if let Some(extraction) = share.extractions.iter().find(|extraction| extraction.site == site) {
+                    self.carry_extracted(past, extraction, new, &mut cell)
+                } else {
+                    self.has_new_slots = true;
+                    self.new_mount(new.bound.default_at(site, self.library).ok().flatten())
+                };
             new.mounts_mut().1[site] = mount;
             if cell.is_some() {
                 let index = new.bound.tree.site_cells[site];
@@ -52,7 +57,9 @@ impl Migrator<'_> {
         }
         if migration.sites.iter().flatten().count() < past.layout().sites.len() {
             for site in (0..past.layout().sites.len()).filter(|&site| !migration.sites.contains(&Some(site))) {
-                self.drop_mount(past, site, before);
+                if share.has(past.layout(), past.layout().sites[site]) {
+                    self.drop_mount(past, site, before);
+                }
             }
         }
         if let Some(shelf) = self.core.shelf() {
@@ -61,6 +68,26 @@ impl Migrator<'_> {
             let names = sites.filter_map(|(&old_site, &node)| Some((old.node(old.sites[old_site?]), new.node(node))));
             shelf.follow_sites(self.shelved_before, &past.steps(), &names.collect::<Vec<_>>());
         }
+    }
+
+    #[cold]
+    fn carry_extracted<S: Storage>(
+        &mut self,
+        past: &mut impl Past,
+        extraction: &Extraction,
+        outer: &TreeInstance<S>,
+        first_cell: &mut StateCell,
+    ) -> Mount {
+        let Extraction { top, site, bound, standings: before } = extraction;
+        // The call has had to give way if it now stands where another running branch does.
+        let after = standings(&outer.bound.nodes, outer.cursor, &|word| outer.words()[word as usize]);
+        let may_run = find(&after, outer.bound.tree.layout.sites[*site]).is_some_and(|index| after[index].is_entered());
+        self.has_new_slots = true;
+        self.newcomers.push(Newcomer { mount: bound.mount().clone(), node: None });
+        let mut mount = Mount::new(None);
+        let target = Target { bound: bound.clone(), first_cell, may_run };
+        mount.instance = Some(self.carry_branch(past, Some(*top), before.clone(), target));
+        mount
     }
 
     fn new_mount(&mut self, bound: Option<Arc<BoundTree>>) -> Mount {

@@ -7,7 +7,14 @@ use crate::state::Duty;
 use crate::state::standing::{Phase, Standing};
 
 /// Fills the new tree's lanes, and gives its root's cursor. Each running node that goes on is marked as carried.
-pub(super) fn place_all(before: &mut [Standing], migration: &Migration, tree: &Tree, words: &mut [u64]) -> Cursor {
+/// `calls` are new nodes that run what has been extracted.
+pub(super) fn place_all(
+    before: &mut [Standing],
+    calls: impl Iterator<Item = NodeIndex>,
+    migration: &Migration,
+    tree: &Tree,
+    words: &mut [u64],
+) -> Cursor {
     let mut placer = Placer { nodes: &tree.nodes, words, root: Cursor::IDLE };
     let ending = before.iter().find_map(|old| match old.duty {
         Some(Duty::EndBranch { then }) => Some((old.node, then)),
@@ -17,6 +24,9 @@ pub(super) fn place_all(before: &mut [Standing], migration: &Migration, tree: &T
     let ended = ending.map_or(0..0, |(node, _)| node..tree.nodes[node as usize].end);
     if let Some((_, then)) = ending {
         placer.place(then);
+    }
+    for call in calls {
+        placer.place(Cursor::running(call, true));
     }
     let mut is_all_placed = true;
     for old in before.iter_mut().filter(|old| old.phase != Phase::Above && !ended.contains(&old.node)) {

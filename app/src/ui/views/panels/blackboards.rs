@@ -1,10 +1,10 @@
 //! The followed NPC's blackboards, slots, tags and tokens. Changing anything here happens before the next tick.
 
-use egui::{Label, Popup, PopupCloseBehavior, Ui};
+use egui::{FocusDirection, Key, Label, Popup, PopupCloseBehavior, Ui};
 use egui_phosphor::regular as icon;
 use regraft::debug::Breakpoint;
 use regraft::{AgentView, Entity, Recipient, SlotState, Value};
-use regraft_formats::{Json, ProjectDoc, ScenarioEvent, Swap, Type};
+use regraft_formats::{Json, ProjectDoc, ScenarioEvent, Swap, ThingKind, Type};
 use regraft_sandbox::Stage;
 
 use super::board_columns::{self, KeyLine};
@@ -13,6 +13,7 @@ use crate::model::keys;
 use crate::ui::actions::{Actions, PreviewAction};
 use crate::ui::look::theme;
 use crate::ui::state::{Documents, Run};
+use crate::ui::views::parts::events::edit_ramp;
 use crate::ui::widgets::value::{self, Names};
 use crate::ui::widgets::{empty, field, picker, scrolled};
 
@@ -35,7 +36,9 @@ pub fn show(ui: &mut Ui, documents: Documents, run: Run, actions: &mut Actions) 
         ui.horizontal_wrapped(|ui| {
             panel.show_tags(ui);
             let is_one_fired = panel.upcoming.iter().any(|event| event.fire.is_some());
-            event_menu::show(ui, panel.project, is_one_fired, panel.actions);
+            let npcs = panel.stage.things.iter().filter(|actor| actor.thing.kind == ThingKind::Npc);
+            let has_others = run.preview.feed.is_none() && npcs.count() > 1;
+            event_menu::show(ui, panel.project, is_one_fired, has_others, panel.actions);
         });
         panel.show_slots(ui);
         panel.show_dealings(ui);
@@ -132,8 +135,23 @@ impl BlackboardsPanel<'_> {
         let response = key.show(ui, next_value, has_breakpoint, self.run);
         let popup = Popup::from_toggle_button_response(&response);
         popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).width(220.0).show(|ui| {
+            let is_number = matches!(value, Value::Int(_) | Value::Float(_));
+            if is_number && response.clicked() {
+                // The number's field comes after its label.
+                ui.memory_mut(|memory| memory.move_focus(FocusDirection::Next));
+            }
+            if ui.input(|input| input.key_pressed(Key::Enter)) && !response.clicked() {
+                ui.close();
+            }
             if can_edit && let Some(edited) = self.edit_value(ui, name, value, next_value) {
                 self.actions.intervene(ScenarioEvent { set: [(name.to_owned(), edited)].into(), ..Default::default() });
+            }
+            if can_edit && is_number && self.run.preview.feed.is_none() {
+                let ramp = self.run.preview.ramp(name, self.project.world.contains_key(name));
+                if let Some(ramp) = edit_ramp(ui, ramp.unwrap_or_default()) {
+                    self.actions
+                        .intervene(ScenarioEvent { ramp: [(name.to_owned(), ramp)].into(), ..Default::default() });
+                }
             }
             if ui.checkbox(&mut has_breakpoint, tr!("Break when it changes")).changed() {
                 self.actions.push(PreviewAction::ToggleBreakpoint(breakpoint));

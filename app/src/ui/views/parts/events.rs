@@ -1,12 +1,14 @@
 //! A scenario's event, as an icon and in words.
 
+use egui::Ui;
 use egui_phosphor::regular as icon;
-use regraft_formats::{Arg, Json, NodeStub, Outcome, ScenarioEvent, ThingChange};
+use regraft_formats::{Arg, Intent, Json, NodeStub, Outcome, Ramp, ScenarioEvent, ThingChange};
 
 use crate::model::label::show_arg;
 use crate::ui::look::stage::property_title;
 use crate::ui::look::theme::{self, Icon, Palette};
 use crate::ui::state::Run;
+use crate::ui::widgets::{field, value};
 
 pub fn event_icon(event: &ScenarioEvent, palette: &Palette) -> Icon {
     let change = event.change.values().next();
@@ -24,6 +26,8 @@ pub fn event_icon(event: &ScenarioEvent, palette: &Palette) -> Icon {
         Icon::new(icon::PLUG, palette.success)
     } else if event.stub.is_some() {
         Icon::new(icon::MASK_HAPPY, palette.aborted)
+    } else if !event.ramp.is_empty() {
+        Icon::new(icon::CLOCK, palette.accent)
     } else if !event.set.is_empty() {
         Icon::new(icon::DATABASE, palette.accent)
     } else {
@@ -46,6 +50,7 @@ pub fn event_text(event: &ScenarioEvent, run: Run) -> String {
     parts.extend(event.noise.map(|noise| tr!("Noise at {0}", place_text(noise.at))));
     parts.extend(event.change.iter().flat_map(|(name, change)| change_texts(name, change)));
     parts.extend(event.set.iter().map(|(key, value)| format!("{key} = {}", show(value))));
+    parts.extend(event.ramp.iter().map(|(key, ramp)| tr!("{0} changes by {1} a second", key, ramp.per_second)));
     parts.extend(event.fire.iter().map(|fired| tr!("Fire {0}", fired.event)));
     parts.extend(event.tags.iter().map(|tags| tr!("Tags: {0}", or_none(tags.join(", ")))));
     parts.extend(
@@ -62,7 +67,28 @@ pub fn event_text(event: &ScenarioEvent, run: Run) -> String {
     parts.extend(event.stub.iter().map(|stub| stub_text(stub, run)));
     parts.extend(event.restart.then(|| tr!("Restarts")));
     let text = or_none(parts.join(", "));
-    event.npc.as_ref().map_or_else(|| text.clone(), |npc| format!("{npc}: {text}"))
+    match event.npc.as_deref() {
+        None => text,
+        Some(Intent::EVERY_NPC) => format!("{}: {text}", tr!("Every NPC")),
+        Some(npc) => format!("{npc}: {text}"),
+    }
+}
+
+/// The fields of a ramp. Returns the new one when it changes.
+pub fn edit_ramp(ui: &mut Ui, ramp: Ramp) -> Option<Ramp> {
+    let mut number =
+        |title: String, help: String, now: f64| field(ui, &title, &help, |ui| value::number(ui, &title, now));
+    let per_second = number(tr!("Per second"), tr!("Keeps changing it, as a clock does."), ramp.per_second);
+    let wraps_at = number(
+        tr!("Wraps at"),
+        tr!("It starts again from 0 here. With 0 it never does."),
+        ramp.wraps_at.unwrap_or(0.0),
+    );
+    let edited = Ramp {
+        per_second: per_second.unwrap_or(ramp.per_second),
+        wraps_at: wraps_at.or(ramp.wraps_at).filter(|&end| end > 0.0),
+    };
+    (edited != ramp).then_some(edited)
 }
 
 fn stub_text(stub: &NodeStub, run: Run) -> String {

@@ -44,6 +44,25 @@ static func key_of(property: String) -> String:
 	return property.trim_prefix(PREFIX) if property.begins_with(PREFIX) else ""
 
 
+## What a tree is called now, if it has been renamed.
+static func present_tree(tree: String) -> String:
+	if tree not in spawnables():
+		for name: String in spawnables():
+			if tree in spawnables()[name].old_names:
+				return name
+	return tree
+
+
+## Moves each value in `chosen` whose key has been renamed to the new name, unless that has one.
+static func follow_renamed_keys(tree: String, chosen: Dictionary) -> void:
+	var declared := _keys_of(tree)
+	for key: String in declared:
+		for old: String in declared[key].old_names:
+			if old in chosen and old not in declared:
+				chosen[key] = chosen.get(key, chosen[old])
+				chosen.erase(old)
+
+
 static func default_of(tree: String, key: String) -> Variant:
 	var declared: Dictionary = _keys_of(tree).get(key, {})
 	if declared.is_empty():

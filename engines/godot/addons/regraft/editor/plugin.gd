@@ -77,8 +77,7 @@ func check() -> void:
 	var scene := EditorInterface.get_edited_scene_root()
 	if Catalog.refresh() and scene:
 		for brain in scene.find_children("*", "RegraftAgent"):
-			brain.notify_property_list_changed()
-			brain.update_configuration_warnings()
+			brain._follow_project()
 
 
 func _check_soon() -> void:

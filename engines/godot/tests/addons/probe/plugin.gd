@@ -27,6 +27,10 @@ func _ready() -> void:
 	var saved := FileAccess.get_file_as_string("res://npc.tscn")
 	_check("a scene stores only the keys that differ", "keys/range = 2.5" in saved and "keys/count" not in saved)
 
+	brain.set("keys/phrase", "halt")
+	brain._follow_project()
+	_check("the inspector follows a renamed key", brain.get("keys/word") == "halt" and not brain.get("keys/phrase"))
+
 	EditorInterface.get_editor_settings().set_setting("regraft/program", OS.get_environment("PROGRAM"))
 	EditorInterface.edit_resource(load("res://ai/host.tree.json"))
 	await _pause()

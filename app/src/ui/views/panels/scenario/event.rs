@@ -7,7 +7,7 @@ use super::ScenarioView;
 use super::thing::edit_properties;
 use crate::ui::actions::Actions;
 use crate::ui::look::theme;
-use crate::ui::views::parts::events::{event_icon, forced_text};
+use crate::ui::views::parts::events::{edit_ramp, event_icon, forced_text};
 use crate::ui::widgets::{
     field, heading, name_picker, named, optional_name_picker, picker, removable, text_field, value,
 };
@@ -66,13 +66,7 @@ impl ScenarioView<'_> {
 
     /// The parts that happen to one NPC.
     fn edit_for_npc(&self, ui: &mut Ui, event: &mut ScenarioEvent) {
-        if let [own, others @ ..] = &self.npcs()[..]
-            && (!others.is_empty() || event.npc.is_some())
-        {
-            let npc_picker =
-                |ui: &mut Ui| optional_name_picker(ui, &tr!("NPC"), event.npc.as_deref(), own, others.iter().copied());
-            event.npc = field(ui, &tr!("NPC"), "", npc_picker).unwrap_or(event.npc.take());
-        }
+        self.pick_npc(ui, &mut event.npc);
         optional(ui, &tr!("Fires"), &mut event.fire, |ui, fired| self.pick_event(ui, fired));
         if let Some(fired) = &mut event.fire {
             ui.indent("fired", |ui| self.edit_fired(ui, fired));
@@ -107,6 +101,11 @@ impl ScenarioView<'_> {
         if event.restart {
             event.restart = !removable(ui, &tr!("Restarts"), |_| ());
         }
+        event.ramp.retain(|key, ramp| {
+            let is_removed = removable(ui, &tr!("Ramp"), |ui| drop(ui.label(key)));
+            *ramp = ui.indent(key, |ui| edit_ramp(ui, *ramp)).inner.unwrap_or(*ramp);
+            !is_removed
+        });
         let mut keys = self.keys(event.npc.as_deref());
         let functions = self.documents.workspace.kinds().functions();
         keys.extend(

@@ -80,9 +80,14 @@ impl ScenarioView<'_> {
                     *seconds = edited.max(0.0);
                 }
             }
-            Intent::Never { what, during, .. } => {
+            Intent::Never { what, during, longer_than, .. } => {
                 required(ui, &tr!("Never"), what);
                 optional(ui, &tr!("While"), during, tr!("At any time"));
+                let title = tr!("Longer than");
+                let number = |ui: &mut Ui| value::number(ui, &title, longer_than.unwrap_or(0.0));
+                if let Some(seconds) = field(ui, &title, &tr!("In seconds."), number) {
+                    *longer_than = (seconds > 0.0).then_some(seconds);
+                }
             }
             Intent::InOrder { steps, .. } => self.edit_steps(ui, steps, npc),
             Intent::AtMost { count, what } => {
@@ -110,7 +115,7 @@ impl ScenarioView<'_> {
         }
     }
 
-    fn pick_npc(&self, ui: &mut Ui, npc: &mut Option<String>) {
+    pub(super) fn pick_npc(&self, ui: &mut Ui, npc: &mut Option<String>) {
         let npcs = self.npcs();
         let title = |npc: Option<&str>| match npc {
             Some(Intent::EVERY_NPC) => tr!("Every NPC"),
