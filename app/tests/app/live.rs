@@ -208,3 +208,16 @@ fn a_respawned_npc_is_followed_again_and_its_recording_is_kept() {
     play_until(&mut it, None, &|it| followed(it).is_none());
     play_until(&mut it, Some(2), &|it| followed(it) == Some(2) && it.sees("Saved recordings/ogre.recording.json"));
 }
+
+#[test]
+fn a_game_takes_the_events_of_its_saved_scenario() {
+    let it = Designer::with(&files());
+    let game = GameProcess::start(&it.path(""), &[]);
+    game.must_do("leap");
+    regraft_formats::save(&it.path("roaring.tree.json"), &combat("roar").to_string()).unwrap();
+    let mut scenario = files().pop().unwrap().1;
+    let swap = |second| serde_json::json!({ "tick": second * 50, "swap": { "slot": "Combat", "tree": "roaring" } });
+    scenario["events"] = (1..100).map(swap).collect();
+    regraft_formats::save(&it.path("duel.scenario.json"), &scenario.to_string()).unwrap();
+    game.must_do("roar");
+}

@@ -9,6 +9,7 @@ mod editing;
 mod export;
 mod files;
 mod format_1;
+mod format_2;
 mod game_process;
 mod git;
 mod hunting;

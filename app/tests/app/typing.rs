@@ -20,6 +20,9 @@ fn a_typed_node_may_be_misspelt_shortened_or_written_as_its_label() {
         ("look arond", "Look around 2 s"),
         ("look arond 3", "Look around 3 s"),
         ("priority Guard brain", "Guard brain (Priority list)"),
+        ("priority Day", "Day (Priority list)"),
+        ("priority Town life", "Town life (Priority list)"),
+        ("wiat", "Wait 1 s"),
         ("for each waypoint in route", "For each waypoint in route"),
         ("wait (sight * 2)", "Wait (sight * 2) s"),
         ("wait 2 #archer !#mounted", "Wait 2 s #archer !#mounted"),
@@ -159,4 +162,12 @@ fn coverage_follows_a_renamed_tree_and_says_nothing_of_newer_nodes() {
     it.add("wait 9");
     let unreached: Vec<_> = it.labels().into_iter().filter(|label| label.starts_with("Never reached")).collect();
     assert_eq!(unreached, ["Never reached: Log sentry"]);
+}
+
+#[test]
+fn an_ordinary_verb_is_not_taken_for_a_built_in() {
+    let it = Designer::with_guard();
+    for verb in ["eat", "sit", "rest"] {
+        assert!(it.editor().workspace.kinds().search(verb).is_empty(), "{verb}");
+    }
 }

@@ -1,4 +1,5 @@
 using System;
+using System.IO;
 using System.Linq;
 using System.Numerics;
 using System.Threading;
@@ -150,6 +151,18 @@ namespace Game
             Expect(agent.Get(Count), 7);
             WriteGuard("{'kind': 'swnig'}");
             ExpectRefusal("guard.tree.json:", () => Project.Pack(Folder));
+        }
+
+        /// <summary>What a release has saved must load in every later one. Never change the files in `saves/`.</summary>
+        public void ASaveOfVersion020GoesOnInMidAction()
+        {
+            WriteGuard("{'id': 'swing', 'kind': 'swing', 'args': {'damage': {'key': 'count'}}}");
+            string[] saved = File.ReadAllLines(Path.Combine(AppContext.BaseDirectory, "saves", "0.2.0.txt"));
+            Runtime.RestoreShared(saved[0]);
+            var agent = Runtime.Restore(saved[1], Guard);
+            Expect(Tick(agent), Status.Success);
+            ExpectJournal("resume at Bo", "lower");
+            Expect((Runtime.GetGroupKey("red", new Key<int>("morale")), Runtime.GetWorldKey(new Key<int>("day"))), (4, 3));
         }
 
         public void AnAgentKeepsItsLastTicks()

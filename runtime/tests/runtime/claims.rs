@@ -170,3 +170,9 @@ fn a_token_does_not_wait_for_ever_for_a_member_that_is_not_ticked() {
     squad.members.push(frozen);
     assert!((0..5).any(|_| squad.frame().ends_with("|hit:R")));
 }
+
+#[test]
+fn a_count_of_no_tokens_is_warned_of() {
+    let problems = project(FIGHTER).setting("tokens", json!({ "attack": 0 })).load().problems();
+    assert_eq!(problems[0].message, "a group has no `attack` token, so no claim ever gets one");
+}

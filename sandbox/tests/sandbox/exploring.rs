@@ -197,3 +197,21 @@ fn a_stub_for_one_node_leaves_the_others_of_its_kind_alone() {
     assert_eq!(refusal(json!({ "node": "gone" })), "`main` has no node gone");
     assert_eq!(refusal(json!({ "rolls": [1] })), "a roll must be at least 0, and less than 1");
 }
+
+#[test]
+fn the_test_of_a_stuck_wait_passes_once_the_game_can_end_that() {
+    let with_range = |root: &str| {
+        let world = json!({ "alarm": { "type": "int", "range": [0, 23] } });
+        project(root).with("regraft.json", json!({ "world": world }))
+    };
+    let found = report(&with_range(r#"sequence[wait_until#trap(when: "alarm >= 24"), work]"#));
+    let witness = found.findings.into_iter().find_map(|finding| finding.witness).unwrap();
+    let file = SourceFile::unsaved("kept.scenario.json", Document::Scenario(witness.scenario));
+    for mended in [
+        r#"sequence[wait_until#trap(when: "alarm >= 23"), work]"#,
+        r#"sequence[force_success[timeout(seconds: 3)[wait_until#trap(when: "alarm >= 24")]], work]"#,
+    ] {
+        let outcome = run_test(&mut Simulator::new(with_range(mended).sources()), &file, &mut Coverage::default());
+        assert!(matches!(outcome, TestOutcome::Passed { .. }), "{mended}: {outcome:?}");
+    }
+}

@@ -107,3 +107,10 @@ fn an_intent_that_names_what_is_not_there_is_an_error() {
     assert_eq!(never(json!({ "event": "nois" })), "the project has no event `nois`");
     assert!(never(json!({ "when": "stamna > 1" })).contains("there is no key `stamna`"));
 }
+
+#[test]
+fn never_can_allow_a_stretch() {
+    let never = |seconds: f64| json!({ "never": { "what": runs("rest"), "longer_than": seconds } });
+    assert_eq!(verdict(worker(), never(1.5)), "passed");
+    assert_eq!(verdict(worker(), never(0.5)), "seed 0, tick 3: Happened");
+}

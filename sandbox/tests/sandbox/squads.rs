@@ -141,3 +141,26 @@ fn why_compares_scores() {
         "Work was aborted, because Pick found a better child. Work scored 5.0, and Rest scored 20.0."
     );
 }
+
+#[test]
+fn a_claim_that_waits_has_been_running_since_it_was_entered() {
+    let project = squad(r#"claim#Claim(token: "attack", wait: true)[run_forever]"#);
+    assert!(answer(&project, 5, "Claim").starts_with("Claim has been running since tick 1."));
+}
+
+#[test]
+fn an_event_can_be_for_every_npc_and_a_world_keys_ramp_then_counts_once() {
+    let ramp = json!({ "alarm": { "per_second": 2, "wraps_at": 3 }, "stamina": { "per_second": -4 } });
+    let events =
+        json!([{ "tick": 1, "npc": "*", "ramp": ramp }, { "tick": 4, "ramp": { "stamina": { "per_second": 0 } } }]);
+    let history = squad("run_forever").events(events).at(8);
+    let values = |npc: usize, key| {
+        json!(history.ticks().skip(1).map(|tick| tick.npcs[npc].key(key).unwrap().to_json()).collect::<Vec<_>>())
+    };
+    assert_eq!(values(0, "alarm"), json!([0, 0, 1, 1, 2, 2, 0, 0]));
+    assert_eq!(values(0, "stamina"), json!([50, 49, 48, 47, 47, 47, 47, 47]));
+    assert_eq!(values(1, "stamina"), json!([50, 49, 48, 47, 46, 45, 44, 43]));
+    let problems =
+        squad("run_forever").events(json!([{ "tick": 1, "ramp": { "name": { "per_second": 1 } } }])).try_start();
+    assert_eq!(problems.err().unwrap()[0].message, "a ramp needs a number key, and `name` isn't one");
+}

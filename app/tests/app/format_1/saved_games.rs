@@ -189,3 +189,19 @@ fn a_snapshot_reads_back_from_a_format_without_field_names() {
         assert_eq!(postcard::from_bytes::<Snapshot>(&bytes).unwrap(), *snapshot);
     }
 }
+
+/// `format-2/agents.jsonl` has the same agents as Regraft 0.2.0 saved them, each with its run and its tick's index.
+#[test]
+fn the_same_agents_go_on_from_format_2() {
+    let text = std::fs::read_to_string(crate::format_2::frozen("agents.jsonl")).unwrap();
+    let runs = Run::all();
+    for line in text.lines() {
+        let (name, index, snapshot): (String, usize, Snapshot) = serde_json::from_str(line).unwrap();
+        let run = runs.iter().find(|run| run.name == name).unwrap();
+        let mut level = run.level_at(index);
+        let mut restored = level.runtime.restore(&snapshot).unwrap();
+        assert_eq!(restored.lost, [], "{name}, line {}", index + 1);
+        run.assert_goes_on(index, &mut level, &mut restored.agent);
+    }
+    assert_eq!(text.lines().count(), 135);
+}
