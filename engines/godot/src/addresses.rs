@@ -68,10 +68,16 @@ impl Addresses {
     pub fn find_below(&mut self, top: Gd<Node>, address: &str) -> Option<Gd<Node>> {
         address.split('/').skip(1).try_fold(top, |parent, step| {
             if step.starts_with('@') {
-                self.family(&parent).by_step.get(step).cloned()
-            } else {
-                parent.get_node_or_null(step)
+                return self.family(&parent).by_step.get(step).cloned();
             }
+            let node = parent.get_node_or_null(step)?;
+            if !node.is_queued_for_deletion() {
+                return Some(node);
+            }
+            // It still has the name that its successor would have got. Among several, that one can't be told.
+            let family = self.family(&parent);
+            let [first, second] = [0, 1].map(|number| family.by_step.get(&format!("@{}:{number}", sort_of(&node))));
+            first.filter(|_| second.is_none()).cloned()
         })
     }
 }

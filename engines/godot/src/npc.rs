@@ -110,12 +110,17 @@ impl Npc {
         self.is_in_tree.set(false);
         level.forget_roster();
         level.entities.add(self.entity());
+        self.end_runs(level);
+        self.abort(level);
+        self.movable.take();
+    }
+
+    /// Aborts its actions' scripts, without a word to its agent.
+    pub fn end_runs(&self, level: &Level) {
         for run in self.runs.take() {
             run.abort();
             level.bury(run);
         }
-        self.abort(level);
-        self.movable.take();
     }
 
     /// Another tree gets a new agent. Keys that are set from now on are for that one.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use godot::classes::FileAccess;
 use godot::classes::file_access::ModeFlags;
 use godot::prelude::*;
+use regraft::{Nodes, Runtime};
 
 use crate::level::Level;
 use crate::{report, saving};
@@ -51,6 +52,10 @@ pub fn take() {
         |level: &Rc<Level>| level.patch_watch.as_ref().is_some_and(|watch| watch.head != head_of(&watch.path));
     // A third holder would be a call further up the stack, which goes on with the old level.
     let Some(old) = Level::get().filter(|level| Rc::strong_count(level) == 2).filter(has_changed) else { return };
+    let bytes = old.patch_watch.as_ref().map(|watch| FileAccess::get_file_as_bytes(&watch.path)).unwrap_or_default();
+    if let Err(error) = Runtime::<()>::from_bundle(bytes.as_slice(), Nodes::new()) {
+        return report::error(format_args!("a pack's trees are passed over: {error}"));
+    }
     old.update();
     let new = old.hand_over();
     let runtime = old.runtime.borrow();
@@ -64,6 +69,9 @@ pub fn take() {
             }
             *place = restored.map(|restored| restored.agent);
         }
-        npc.spawn(&new);
+        if npc.agent().is_some_and(|agent| agent.is_none()) {
+            npc.end_runs(&new);
+            npc.spawn(&new);
+        }
     }
 }

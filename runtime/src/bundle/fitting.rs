@@ -152,6 +152,9 @@ fn difference(own: &Signature, declared: &Signature) -> Option<String> {
     if own.returns.as_ref().map(as_stored) != declared.returns.as_ref().map(as_stored) {
         return Some("the result".to_owned());
     }
+    if let Some(extra) = declared.params.get(own.params.len()).filter(|_| own.role == Role::Function) {
+        return Some(format!("the parameter `{}`", extra.name));
+    }
     own.params.iter().enumerate().find_map(|(place, param)| {
         let other = match own.role {
             // A call gives them in order.

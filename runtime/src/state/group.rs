@@ -33,20 +33,16 @@ struct Claimant {
     card: Card,
     /// The version of the exchange in which the group last answered it.
     version: u64,
-    /// The frame of that.
-    answered_at: u64,
 }
 
-impl Claimant {
-    /// The frame in which a claim's token is taken back, if no tick has come for it yet.
-    fn lapse_of(&self, claim: usize) -> Option<u64> {
-        let claim = &self.card.claims[claim];
-        let is_offered = claim.standing == ClaimStanding::Held && !claim.is_taken && self.version != 0;
-        is_offered.then_some(self.answered_at.saturating_add(OFFER_FRAMES))
+impl TokenClaim {
+    /// The frame in which its token is taken back, if no tick has come for it yet.
+    fn lapse(&self) -> Option<u64> {
+        self.offered_at.map(|frame| frame.saturating_add(OFFER_FRAMES))
     }
 
-    fn has_let_lapse(&self, claim: usize, frame: u64) -> bool {
-        self.lapse_of(claim).is_some_and(|lapse| frame >= lapse)
+    fn has_lapsed(&self, frame: u64) -> bool {
+        self.lapse().is_some_and(|lapse| frame >= lapse)
     }
 }
 
@@ -74,7 +70,7 @@ impl Group {
     pub fn take_card(&mut self, lease: Weak<()>, card: Card) {
         self.claimants.retain(|claimant| !claimant.lease.ptr_eq(&lease));
         if !card.claims.is_empty() {
-            self.claimants.push(Claimant { lease, card, version: 0, answered_at: 0 });
+            self.claimants.push(Claimant { lease, card, version: 0 });
         }
         self.has_new_claims = true;
     }
@@ -100,21 +96,21 @@ impl Group {
             let mut queue = self.queue(token);
             let is_wanted = queue.len() > count as usize;
             // Those that have let an offer run out go to the back.
-            queue.sort_by_key(|&(claimant, claim)| is_wanted && self.claimants[claimant].has_let_lapse(claim, frame));
+            queue.sort_by_key(|&(claimant, claim)| {
+                is_wanted && self.claimants[claimant].card.claims[claim].has_lapsed(frame)
+            });
             for (place, (claimant, index)) in queue.into_iter().enumerate() {
                 let claimant = &mut self.claimants[claimant];
-                let has_lapsed = claimant.has_let_lapse(index, frame);
                 let claim = &mut claimant.card.claims[index];
                 let standing = if place < count as usize { ClaimStanding::Held } else { ClaimStanding::Queued };
                 if claim.standing != standing || claim.since.is_none() {
                     claim.standing = standing;
-                    claim.is_taken = false;
-                    claim.since = claim.since.filter(|_| !has_lapsed).or(Some(frame));
+                    claim.since = claim.since.filter(|_| !claim.has_lapsed(frame)).or(Some(frame));
+                    claim.offered_at = (standing == ClaimStanding::Held && claim.users == 0).then_some(frame);
                     claimant.version = version;
-                    claimant.answered_at = frame;
                     has_news = true;
                 }
-                let lapse = claimant.lapse_of(index).filter(|_| is_wanted);
+                let lapse = claim.lapse().filter(|_| is_wanted);
                 self.next_lapse = self.next_lapse.into_iter().chain(lapse).min();
             }
         }

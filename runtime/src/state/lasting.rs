@@ -14,7 +14,7 @@ pub(crate) fn time_after(start: f64, seconds: f64) -> f64 {
 /// A cooldown's word, if its child's run ends now.
 #[inline]
 pub(crate) fn ready_at(cooldown: &Cooldown, scope: &Scope, by: &mut impl Evaluator) -> u64 {
-    time_after(by.clock(), cooldown.seconds.eval(scope, by).number()).to_bits()
+    time_after(by.clock(), cooldown.seconds.eval(scope, by).number().max(0.0)).to_bits()
 }
 
 /// When a cooldown's run ended, if its length has yet to be asked of the game. The word then has that time, negated.

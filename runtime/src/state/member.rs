@@ -80,7 +80,7 @@ impl Agent {
             if let Some(claim) = membership.card.claims.iter_mut().find(|claim| claim.token == answer.token) {
                 claim.standing = answer.standing;
                 claim.since = answer.since;
-                claim.is_taken = answer.is_taken;
+                claim.offered_at = answer.offered_at;
                 self.core.changed |= TAGS;
             }
         }
@@ -167,10 +167,7 @@ impl Agent {
         membership.drop_claims(|claim| claim.standing == ClaimStanding::Held && is_unused(claim) && !is_winding_down);
         for claim in &mut membership.card.claims {
             claim.is_wanted = false;
-            if claim.standing == ClaimStanding::Held && !claim.is_taken {
-                claim.is_taken = true;
-                membership.has_new_card = true;
-            }
+            membership.has_new_card |= claim.offered_at.take().is_some();
         }
     }
 

@@ -53,8 +53,8 @@ pub(crate) struct TokenClaim {
     pub users: u32,
     /// Whether a search has come to it in this tick, so that its branch is about to start.
     pub is_wanted: bool,
-    /// Whether the agent has been ticked since it was given the token.
-    pub is_taken: bool,
+    /// The frame in which it was given the token, until the agent has been ticked.
+    pub offered_at: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,7 +96,7 @@ impl Membership {
                 since: None,
                 users: 0,
                 is_wanted: false,
-                is_taken: false,
+                offered_at: None,
             });
             self.has_new_card = true;
             claims.len() - 1

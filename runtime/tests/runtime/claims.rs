@@ -164,9 +164,11 @@ fn nested_claims_on_one_sort_share_a_token() {
 fn a_token_does_not_wait_for_ever_for_a_member_that_is_not_ticked() {
     let mut squad = Squad::new(2, r#"claim(token: "attack", wait: true)[hit:RS]"#);
     squad.expect(&["|", "hit:R|"]);
-    let frozen = squad.members.pop().unwrap();
-    let hits = (0..250).filter(|_| squad.frame() == "hit:R").count();
-    assert_eq!(hits, 2);
+    let mut frozen = squad.members.pop().unwrap();
+    let hits = |squad: &mut Squad| (0..250).filter(|_| squad.frame() == "hit:R").count();
+    assert_eq!(hits(&mut squad), 2);
+    frozen.0 = squad.runtime.restore(&squad.runtime.save(&frozen.0)).unwrap().agent;
+    assert_eq!(hits(&mut squad), 2);
     squad.members.push(frozen);
     assert!((0..5).any(|_| squad.frame().ends_with("|hit:R")));
 }

@@ -294,3 +294,12 @@ fn extracting_a_running_branch_changes_nothing() {
         }
     }
 }
+
+#[test]
+fn a_branch_that_is_extracted_and_called_twice_goes_on_at_the_call_in_its_place() {
+    let before = Project::new("sequence#o[first:S, pay:S, second:RRS]");
+    let after = Project::new(r#"sequence#o[subtree#one(tree: "part"), pay:S, subtree#two(tree: "part")]"#);
+    for mut npc in after_update(&before, 1, &after.part("part", "second:RRS")) {
+        npc.expect(&["second:R -> Running", "second:S -> Success"]);
+    }
+}

@@ -285,3 +285,10 @@ fn news_for_one_squad_or_entity_lets_the_others_sleep() {
     let (looking, ticked) = frame(&mut runtime, &mut crowd);
     assert!(looking == 11 && ticked < 40, "{looking} of {ticked}");
 }
+
+#[test]
+fn a_change_that_depends_on_the_key_itself_replaces_it() {
+    let mut squad = Squad::new(3, r#"sequence[set(key: "count", value: "count - count / 2"), run_forever]"#);
+    squad.expect(&["||", "||"]);
+    assert_eq!(squad.values("count"), json!([4, 4, 4]));
+}

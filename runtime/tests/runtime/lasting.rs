@@ -131,3 +131,8 @@ fn an_impulse_shares_the_limits_in_its_targets_subtrees_and_a_reset_of_them() {
     npc.set("b", true).expect(&["-> Success"]).set("b", false);
     npc.expect(&["gift:S -> Success", "idle:S -> Success"]).set("a", false).expect(&["idle:S -> Success"]);
 }
+
+#[test]
+fn a_cooldown_of_a_negative_length_holds_nothing_up() {
+    npc(r#"cooldown(seconds: {"key": "n"})[x:S]"#).set("n", -5).expect(&["x:S -> Success"; 3]);
+}

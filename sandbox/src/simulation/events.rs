@@ -30,7 +30,6 @@ impl Simulation {
 
     /// Applies the events of the tick that is about to run.
     pub(super) fn apply_due_events(&mut self) {
-        self.advance_ramps();
         let due: Vec<_> = self.scenario.events.iter().filter(|event| event.tick == self.state.tick).cloned().collect();
         for event in due {
             // Each was checked at the start. One that a reload has made invalid since is dropped.

@@ -309,10 +309,12 @@ impl Simulation {
     pub fn step(&mut self) -> Tick {
         self.state.tick += 1;
         self.state.stage.fade_noises(self.scenario.dt);
+        self.advance_ramps(false);
         self.apply_due_events();
         self.state.stage.walk_to_destinations(self.scenario.dt);
         self.settle_health();
         self.runtime.update_groups();
+        self.advance_ramps(true);
         let npcs = (0..self.state.npcs.len()).map(|npc| self.tick_npc(npc)).collect();
         self.settle_health();
         Tick { number: self.state.tick, npcs, stage: self.state.stage.clone() }

@@ -7,6 +7,14 @@ use regraft_formats::{Ramp, ScenarioEvent};
 
 use super::Simulation;
 
+/// A key that is shared moves once, however many NPCs an event is for.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Owner {
+    World,
+    Group(String),
+    Npc(usize),
+}
+
 impl Simulation {
     fn world_value(&self, key: &str) -> Option<Value> {
         self.runtime.world_values().find(|(name, _)| ***name == *key).map(|(_, value)| value.clone())
@@ -29,7 +37,8 @@ impl Simulation {
     }
 
     /// Moves each key on by one tick of the latest ramp that has begun for it.
-    pub(super) fn advance_ramps(&mut self) {
+    /// Those `of_groups` move once the members' writes have come in, and the others before the tick's events.
+    pub(super) fn advance_ramps(&mut self, of_groups: bool) {
         let mut begun: Vec<_> = self
             .scenario
             .events
@@ -41,17 +50,29 @@ impl Simulation {
         for event in begun {
             for npc in self.npcs_of(event).unwrap_or_default() {
                 for (key, &ramp) in &event.ramp {
-                    // A world key moves once, whoever the event is for.
-                    let owner = self.state.npcs[npc].agent.value(key).map(|_| npc);
-                    latest.insert((owner, key.clone()), (npc, ramp, self.state.tick - event.tick));
+                    latest.insert((self.owner_of(npc, key), key.clone()), (npc, ramp, self.state.tick - event.tick));
                 }
             }
         }
-        for ((_, key), (npc, ramp, ticks)) in latest {
-            if let Some(value) = self.key_value(npc, &key).and_then(|old| advanced(&old, ramp, ticks, self.scenario.dt))
-            {
+        latest.retain(|(owner, _), _| matches!(owner, Owner::Group(_)) == of_groups);
+        for ((owner, key), (npc, ramp, ticks)) in latest {
+            let advance = |old: Option<Value>| advanced(&old?, ramp, ticks, self.scenario.dt);
+            if let Owner::Group(group) = &owner {
+                if let Some(value) = advance(self.runtime.group_value(group, &key)) {
+                    self.runtime.set_group_value(group, &key, &value).ok();
+                }
+            } else if let Some(value) = advance(self.key_value(npc, &key)) {
                 self.set_key(npc, &key, &value.to_json()).ok();
             }
+        }
+    }
+
+    fn owner_of(&self, npc: usize, key: &str) -> Owner {
+        let agent = &self.state.npcs[npc].agent;
+        match agent.group().filter(|group| self.runtime.group_value(group, key).is_some()) {
+            _ if agent.value(key).is_none() => Owner::World,
+            Some(group) => Owner::Group(group.to_owned()),
+            None => Owner::Npc(npc),
         }
     }
 }

@@ -164,3 +164,11 @@ fn an_event_can_be_for_every_npc_and_a_world_keys_ramp_then_counts_once() {
         squad("run_forever").events(json!([{ "tick": 1, "ramp": { "name": { "per_second": 1 } } }])).try_start();
     assert_eq!(problems.err().unwrap()[0].message, "a ramp needs a number key, and `name` isn't one");
 }
+
+#[test]
+fn a_group_keys_ramp_goes_on_from_what_a_member_writes() {
+    let project = squad(r#"sequence[wait_until(when: "scared"), set(key: "heat", value: "0"), run_forever]"#)
+        .with("regraft.json", json!({ "group_keys": { "squad": { "heat": { "type": "int" } } } }))
+        .events(json!([{ "tick": 1, "ramp": { "heat": { "per_second": 4 } } }, { "tick": 4, "npc": "ada", "set": { "scared": true } }]));
+    assert_eq!(project.at(6).current().npcs[0].key("heat").unwrap().to_json(), 2);
+}

@@ -251,3 +251,13 @@ func test_distance_to_measures_in_the_world_and_finds_no_node_far() -> void:
 	brain.set_key("target", null)
 	tick(brain)
 	expect(brain.get_key("range"), 1e9)
+
+
+func test_a_save_passes_over_the_npc_that_is_being_replaced() -> void:
+	var camp := marker("Camp")
+	var before := _spawn_unnamed(camp, 1)
+	var saved := Regraft.save_game()
+	before.get_parent().queue_free()
+	var after := _spawn_unnamed(camp, 9)
+	Regraft.load_game(saved)
+	expect(after.get_key("count"), 1)

@@ -6,7 +6,7 @@ use super::Behavior;
 use crate::base::Value;
 use crate::exec::{Host, Run};
 use crate::program::ops::Set;
-use crate::program::{Cursor, Expr, Flow, KeyIndex, NodeIndex};
+use crate::program::{Cursor, Expr, Flow, KeyIndex, KeyTest, NodeIndex};
 use crate::state::{InstanceView, KeyEdit};
 
 impl Behavior for Set {
@@ -29,12 +29,15 @@ impl Set {
     }
 }
 
-/// Whether `expr` is `key` with something added or taken away.
+/// Whether `expr` is `key` with something added or taken away that doesn't depend on it.
 fn is_step_from(expr: &Expr, key: KeyIndex) -> bool {
+    let reads_key =
+        |part: &Expr| matches!(*part, Expr::Key(read) | Expr::KeyTest(KeyTest { key: read, .. }) if read == key);
+    let is_step = |base: &Expr, change: &Expr| is_step_from(base, key) && !change.has(&reads_key);
     match expr {
         Expr::Key(read) => *read == key,
-        Expr::Binary(Operator::Add, sides) => is_step_from(&sides[0], key) != is_step_from(&sides[1], key),
-        Expr::Binary(Operator::Subtract, sides) => is_step_from(&sides[0], key) && !is_step_from(&sides[1], key),
+        Expr::Binary(Operator::Add, sides) => is_step(&sides[0], &sides[1]) || is_step(&sides[1], &sides[0]),
+        Expr::Binary(Operator::Subtract, sides) => is_step(&sides[0], &sides[1]),
         _ => false,
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Migrator, Past};
+use super::Migrator;
 use crate::bind::BoundTree;
-use crate::program::{Layout, Migration, NodeIndex, NodeName, SiteIndex};
-use crate::state::standing::{Standing, Standings};
+use crate::program::{Cursor, Layout, Migration, NodeIndex, NodeName, ROOT, SiteIndex};
+use crate::state::standing::{Phase, Standing, Standings};
 
 /// How many new files, one inside the other, a branch is followed through.
 const MAX_LEVELS: u32 = 4;
@@ -45,41 +45,60 @@ impl Migrator<'_> {
     #[inline]
     pub(super) fn find_extractions(
         &self,
-        past: &impl Past,
         migration: &Migration,
         outer: &BoundTree,
         before: &mut Standings,
     ) -> Vec<Extraction> {
         let mut found = Vec::new();
-        for site in (0..migration.sites.len()).filter(|&site| migration.sites[site].is_none()) {
-            found.extend(self.extraction_at(past.layout(), migration, (outer, site), before));
+        while migration.sites.contains(&None)
+            && let Some(extraction) = self.next_extraction(migration, outer, before, &found)
+        {
+            before.retain(|standing| !migration.from.is_in_branch(standing.node, extraction.top));
+            found.push(extraction);
         }
         found
     }
 
     #[cold]
-    fn extraction_at(
+    fn next_extraction(
         &self,
-        old: &Layout,
         migration: &Migration,
-        (outer, site): (&BoundTree, SiteIndex),
-        before: &mut Standings,
+        outer: &BoundTree,
+        before: &[Standing],
+        found: &[Extraction],
     ) -> Option<Extraction> {
-        let bound = outer.default_at(site, self.library).ok()??;
-        let call = outer.tree.layout.node(outer.tree.layout.sites[site]);
-        let is_gone = |node: NodeIndex| migration.node(node).to.is_none();
-        let has_moved_there = |standing: &&Standing| {
-            let name = old.node(standing.node);
-            let mut branch = (0..old.nodes.len() as NodeIndex).filter(|&node| old.is_in_branch(node, standing.node));
-            is_gone(standing.node)
-                && name.copy == call.copy
-                && self.holds(&bound, name, MAX_LEVELS)
-                && branch.all(is_gone)
-        };
-        let top = before.iter().filter(|standing| standing.is_entered()).find(has_moved_there)?.node;
-        let standings = before.iter().filter(|standing| old.is_in_branch(standing.node, top)).copied().collect();
-        before.retain(|standing| !old.is_in_branch(standing.node, top));
-        Some(Extraction { top, site, bound, standings })
+        let old = &*migration.from;
+        before.iter().filter(|standing| standing.is_entered()).find_map(|&Standing { node: top, .. }| {
+            let (site, bound) = self.new_home(top, migration, outer)?;
+            let mut branch = (0..old.nodes.len() as NodeIndex).filter(|&node| old.is_in_branch(node, top));
+            let has_moved_whole = branch.all(|node| migration.node(node).to.is_none());
+            let standings = before.iter().filter(|standing| old.is_in_branch(standing.node, top)).copied().collect();
+            let is_free = found.iter().all(|other| other.site != site);
+            (has_moved_whole && is_free).then_some(Extraction { top, site, bound, standings })
+        })
+    }
+
+    /// Where `outer` stands at its new calls: those that run `extractions`, and those whose branches had finished or were
+    /// next to start. It takes the latter's standings out of `before`.
+    pub(super) fn places_at_calls(
+        &self,
+        migration: &Migration,
+        outer: &BoundTree,
+        extractions: &[Extraction],
+        before: &mut Standings,
+    ) -> Vec<Cursor> {
+        let call = |site: SiteIndex| outer.tree.layout.sites[site];
+        let mut places: Vec<_> = extractions.iter().map(|one| Cursor::running(call(one.site), true)).collect();
+        before.retain(|standing| {
+            let home = (!standing.is_entered()).then(|| self.new_home(standing.node, migration, outer)).flatten();
+            let Some((site, _)) = home else { return true };
+            places.push(match standing.phase {
+                Phase::Finished(outcome) => Cursor::after(call(site), outcome.into()),
+                _ => Cursor::parked(call(site)),
+            });
+            false
+        });
+        places
     }
 
     /// Where each old field goes, if that isn't as the `migration` says. What a parent remembers of a child that has
@@ -90,25 +109,43 @@ impl Migrator<'_> {
         migration: &Migration,
         outer: &BoundTree,
     ) -> Option<Box<[Option<usize>]>> {
-        let mut calls = Vec::new();
-        for site in (0..migration.sites.len()).filter(|&site| migration.sites[site].is_none()) {
-            let Ok(Some(inner)) = outer.default_at(site, self.library) else { continue };
-            let children = migration.from.fields.iter().filter_map(|field| field.child);
-            let gone = children.filter(|&child| migration.node(child).to.is_none());
-            let moved = gone.filter(|&child| self.holds(&inner, migration.from.node(child), MAX_LEVELS));
-            calls.extend(moved.map(|child| (child, outer.tree.layout.sites[site])));
+        if !migration.sites.contains(&None) {
+            return None;
         }
+        let children = migration.from.fields.iter().filter_map(|field| field.child);
+        let call_for = |child| Some((child, outer.tree.layout.sites[self.new_home(child, migration, outer)?.0]));
+        let calls: Vec<_> = children.filter_map(call_for).collect();
         (!calls.is_empty()).then(|| migration.fields_with_calls(&outer.tree.layout, calls.into_iter()))
+    }
+
+    /// The new site whose tree has an old node that is gone from its own file. Of several, it is the one in that
+    /// node's place.
+    fn new_home(
+        &self,
+        node: NodeIndex,
+        migration: &Migration,
+        outer: &BoundTree,
+    ) -> Option<(SiteIndex, Arc<BoundTree>)> {
+        let name = migration.from.node(node);
+        let moved = migration.node(node);
+        // An id that was made up says nothing outside its file.
+        if moved.to.is_some() || name.content != 0 {
+            return None;
+        }
+        let layout = &outer.tree.layout;
+        let new_sites = (0..migration.sites.len()).filter(|&site| migration.sites[site].is_none());
+        let homes = new_sites.filter(|&site| layout.node(layout.sites[site]).copy == name.copy).filter_map(|site| {
+            let bound = outer.default_at(site, self.library).ok()??;
+            self.holds(&bound, name, MAX_LEVELS).then_some((site, bound))
+        });
+        let place = if moved.without_it.is_idle() { ROOT } else { moved.without_it.node() };
+        homes.min_by_key(|&(site, _)| (layout.sites[site] < place, layout.sites[site].abs_diff(place)))
     }
 
     /// Whether this very node is in a tree, or in one that it runs by default.
     fn holds(&self, bound: &BoundTree, node: &NodeName, levels: u32) -> bool {
-        // An id that was made up says nothing outside its file, so then the branch's content must.
-        let is_same = |other: &NodeName| {
-            other.kind == node.kind && other.content == node.content && (node.content != 0 || other.id == node.id)
-        };
         let mut inner_trees = (0..bound.sites.len()).filter_map(|site| bound.default_at(site, self.library).ok()?);
-        bound.tree.layout.nodes.iter().any(is_same)
+        bound.tree.layout.nodes.iter().any(|other| other.id == node.id && other.kind == node.kind)
             || (levels > 1 && inner_trees.any(|inner| self.holds(&inner, node, levels - 1)))
     }
 }

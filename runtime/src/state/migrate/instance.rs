@@ -32,11 +32,8 @@ impl Migrator<'_> {
         let ended_before = self.ended_actions;
         let migration = past.migration_to(&bound.tree);
         let is_running = !before.is_empty();
-        let extractions = if may_run && is_running {
-            self.find_extractions(past, &migration, &bound, &mut before)
-        } else {
-            Vec::new()
-        };
+        let extractions =
+            if may_run && is_running { self.find_extractions(&migration, &bound, &mut before) } else { Vec::new() };
         let share = Share { top, extractions: &extractions };
         let mut new = TreeInstance::<S>::without_mounts(bound);
         self.carry_keys(past, &migration, &mut new, is_running, share);
@@ -76,13 +73,13 @@ impl Migrator<'_> {
         &mut self,
         past: &mut impl Past,
         migration: &Migration,
-        before: &mut [Standing],
+        before: &mut Standings,
         extractions: &[Extraction],
         new: &mut TreeInstance<S>,
         first_cell: &mut StateCell,
     ) -> Standings {
-        let calls = extractions.iter().map(|extraction| new.bound.tree.layout.sites[extraction.site]);
-        new.cursor = place_all(before, calls, migration, &new.bound.tree, new.storage.parts_mut().words);
+        let calls = self.places_at_calls(migration, &new.bound, extractions, before);
+        new.cursor = place_all(before, &calls, migration, &new.bound.tree, new.storage.parts_mut().words);
         let words = new.words();
         let mut after = standings(&new.bound.nodes, new.cursor, &|word| words[word as usize]);
         for old in before.iter_mut().filter(|old| old.is_entered()) {

@@ -7,10 +7,10 @@ use crate::state::Duty;
 use crate::state::standing::{Phase, Standing};
 
 /// Fills the new tree's lanes, and gives its root's cursor. Each running node that goes on is marked as carried.
-/// `calls` are new nodes that run what has been extracted.
+/// `calls` are its places at the new nodes that stand for extracted branches.
 pub(super) fn place_all(
     before: &mut [Standing],
-    calls: impl Iterator<Item = NodeIndex>,
+    calls: &[Cursor],
     migration: &Migration,
     tree: &Tree,
     words: &mut [u64],
@@ -25,8 +25,8 @@ pub(super) fn place_all(
     if let Some((_, then)) = ending {
         placer.place(then);
     }
-    for call in calls {
-        placer.place(Cursor::running(call, true));
+    for &at in calls {
+        placer.place(at);
     }
     let mut is_all_placed = true;
     for old in before.iter_mut().filter(|old| old.phase != Phase::Above && !ended.contains(&old.node)) {

@@ -1,6 +1,6 @@
 //! The followed NPC's blackboards, slots, tags and tokens. Changing anything here happens before the next tick.
 
-use egui::{FocusDirection, Key, Label, Popup, PopupCloseBehavior, Ui};
+use egui::{Id, Key, Label, Popup, PopupCloseBehavior, Ui};
 use egui_phosphor::regular as icon;
 use regraft::debug::Breakpoint;
 use regraft::{AgentView, Entity, Recipient, SlotState, Value};
@@ -16,6 +16,9 @@ use crate::ui::state::{Documents, Run};
 use crate::ui::views::parts::events::edit_ramp;
 use crate::ui::widgets::value::{self, Names};
 use crate::ui::widgets::{empty, field, picker, scrolled};
+
+/// Set while a key's popup has yet to put the cursor into its number.
+const WANTS_FOCUS: &str = "key popup wants focus";
 
 pub fn show(ui: &mut Ui, documents: Documents, run: Run, actions: &mut Actions) {
     let Some(tick) = run.preview.agent() else {
@@ -133,13 +136,13 @@ impl BlackboardsPanel<'_> {
         let mut has_breakpoint = self.run.preview.breakpoints.contains(&breakpoint);
         let next_value = self.upcoming.iter().rev().find_map(|event| event.set.get(name)).filter(|_| can_edit);
         let response = key.show(ui, next_value, has_breakpoint, self.run);
+        if response.clicked() {
+            ui.data_mut(|data| data.insert_temp(Id::new(WANTS_FOCUS), true));
+        }
         let popup = Popup::from_toggle_button_response(&response);
-        popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).width(220.0).show(|ui| {
+        popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+            ui.set_width(240.0);
             let is_number = matches!(value, Value::Int(_) | Value::Float(_));
-            if is_number && response.clicked() {
-                // The number's field comes after its label.
-                ui.memory_mut(|memory| memory.move_focus(FocusDirection::Next));
-            }
             if ui.input(|input| input.key_pressed(Key::Enter)) && !response.clicked() {
                 ui.close();
             }
@@ -184,13 +187,14 @@ impl BlackboardsPanel<'_> {
             Type::Enum(enum_name) if self.project.enums.contains_key(enum_name) => {
                 choose_in_place(ui, self.project.enums[enum_name].iter().map(|value| value.as_str().into()), &current)
             }
-            _ => {
-                let row = ui.horizontal(|ui| {
-                    ui.label(name);
-                    value::edit(ui, &title, &ty, &current, names)
-                });
-                row.inner
-            }
+            _ => field(ui, name, "", |ui| {
+                // A popup's first pass only measures it, and can't hold the focus.
+                let is_ready = matches!(ty, Type::Int | Type::Float) && !ui.is_sizing_pass() && ui.is_enabled();
+                if is_ready && ui.data_mut(|data| data.remove_temp(Id::new(WANTS_FOCUS))) == Some(true) {
+                    ui.memory_mut(|memory| memory.request_focus(ui.next_auto_id()));
+                }
+                value::edit(ui, &title, &ty, &current, names)
+            }),
         }
     }
 }
