@@ -1,5 +1,6 @@
 //! An open recording, replayed on the trees as they are being edited.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -40,6 +41,8 @@ pub struct Replaying {
 struct Run {
     sources: Sources,
     ticks: Vec<AgentTick>,
+    /// Of those sources, once it has been needed.
+    checker: OnceCell<Checker>,
 }
 
 pub struct Parting {
@@ -74,7 +77,7 @@ impl Replaying {
         let mut replaying = Self {
             name: name.to_owned(),
             file,
-            recorded: Run { sources, ticks },
+            recorded: Run { sources, ticks, ..Run::default() },
             replayed: Run::default(),
             outcome: Ok(None),
             shown: Side::Recorded,
@@ -102,11 +105,25 @@ impl Replaying {
         let keep = if self.goes_on { Keep::All } else { Keep::ToDifference };
         let result = replay(&self.file, &self.name, workspace.sources(), keep);
         self.outcome = result.map(|replay| {
-            self.replayed = Run { sources: workspace.sources().clone(), ticks: replay.ticks };
+            self.replayed = Run { sources: workspace.sources().clone(), ticks: replay.ticks, ..Run::default() };
             let difference = replay.difference?;
+            let recorded_alone = running_alone(&self.recorded, &self.replayed, difference.tick);
+            let replayed_alone = running_alone(&self.replayed, &self.recorded, difference.tick);
             Some(Parting {
-                recorded: Branch::new(&self.recorded, &self.replayed, &difference.recorded, difference.tick),
-                replayed: Branch::new(&self.replayed, &self.recorded, &difference.replayed, difference.tick),
+                recorded: Branch::new(
+                    &self.recorded,
+                    &recorded_alone,
+                    &replayed_alone,
+                    &difference.recorded,
+                    difference.tick,
+                ),
+                replayed: Branch::new(
+                    &self.replayed,
+                    &replayed_alone,
+                    &recorded_alone,
+                    &difference.replayed,
+                    difference.tick,
+                ),
                 difference,
             })
         });
@@ -164,23 +181,22 @@ fn running_alone(run: &Run, other: &Run, number: u64) -> Vec<NodeRef> {
 }
 
 impl Branch {
-    fn new(run: &Run, other: &Run, deeds: &[Deed], tick: u64) -> Self {
+    /// `own` are the nodes that only this run is in, and `rivals` those of the other.
+    fn new(run: &Run, own: &[NodeRef], rivals: &[NodeRef], deeds: &[Deed], tick: u64) -> Self {
         let is_abort = |deed: &&Deed| matches!(deed, Deed::Calls(call) if call.reply == Reply::Aborted);
         let mut nodes: Vec<NodeRef> =
             deeds.iter().rev().filter(|deed| !is_abort(deed)).filter_map(Deed::node).cloned().collect();
-        let own = running_alone(run, other, tick);
         nodes.extend(own.iter().cloned());
         let node = nodes.first().cloned().or_else(|| running(run, tick).into_iter().next());
         let past: Vec<&AgentTick> = run.ticks.get(..tick as usize).into_iter().flatten().collect();
         let is_here = |node: &&NodeRef| {
             run.sources.tree(&node.tree).is_some_and(|tree| tree.nodes().any(|one| *one.id == *node.id))
         };
-        let rivals = running_alone(other, run, tick);
         let tops = [own.last().or(node.as_ref()), rivals.last().filter(is_here)];
-        let checker = Checker::new(run.sources.clone());
+        let checker = run.checker.get_or_init(|| Checker::new(run.sources.clone()));
         let known = tops.into_iter().flatten().filter(|_| !past.is_empty());
         Self {
-            why: known.flat_map(|node| why(&past, &checker, node)).collect(),
+            why: known.flat_map(|node| why(&past, checker, node)).collect(),
             node,
             nodes: nodes.into_iter().map(|node| (node.tree, node.id)).collect(),
         }

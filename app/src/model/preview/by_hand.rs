@@ -68,6 +68,12 @@ impl Preview {
             .chain(self.feed.iter().flat_map(|feed| &feed.upcoming))
     }
 
+    /// Whether an event concerns only another NPC than the followed one.
+    pub fn is_for_another(&self, event: &ScenarioEvent) -> bool {
+        let is_personal = event.fire.is_some() || event.swap.is_some() || event.tags.is_some() || event.restart;
+        is_personal && !event.is_for(self.npc_name().as_deref())
+    }
+
     /// The followed NPC's name, unless it is the scenario's own.
     fn npc_name(&self) -> Option<String> {
         if self.npc == 0 {

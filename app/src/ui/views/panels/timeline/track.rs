@@ -58,6 +58,10 @@ pub fn show(ui: &Ui, events: &[ScenarioEvent], axis: Axis, run: Run, actions: &m
         let ring = if run.selected_part == Some(&part) { palette.strong } else { palette.field };
         painter.circle_filled(at, 9.2, ring);
         let problem = run.problems_of(&part).next().map(|problem| palette.severity_icon(problem.severity));
+        let mut painter = painter.clone();
+        if run.preview.is_for_another(event) {
+            painter.set_opacity(0.4);
+        }
         badge(&painter, at, 1.1, problem.unwrap_or_else(|| event_icon(event, palette)), palette.on_figure);
     }
 }
