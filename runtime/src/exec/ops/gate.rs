@@ -67,7 +67,8 @@ impl Gate {
         }
     }
 
-    #[inline(always)]
+    // In a debug build, inlining would add its temporaries to the stack of every level of a deep tree.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::exec) fn is_open<H: Host>(&self, run: &mut Run<H>, scope: &Scope, node: NodeIndex) -> bool {
         if let Some(forced) = run.forced_outcome(scope, node) {
             return forced == Outcome::Success;
