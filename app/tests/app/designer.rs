@@ -47,7 +47,7 @@ impl Designer {
     /// With no project in `folder`, this is a first start, on the samples.
     pub fn start(folder: std::rc::Rc<TempDir>) -> Self {
         let data = folder.path().join("data");
-        let location = folder.path().join("project").canonicalize().ok().map(Location::whole_project);
+        let location = dunce::canonicalize(folder.path().join("project")).ok().map(Location::whole_project);
         let builder =
             Harness::builder().with_size([1600.0, 1100.0]).with_step_dt(0.05).with_os(egui::os::OperatingSystem::Nix);
         let harness = builder.build_eframe(|creation| App::new(&creation.egui_ctx, None, &data, location).unwrap());
