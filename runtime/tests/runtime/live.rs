@@ -172,7 +172,12 @@ fn a_folder_that_is_replaced_goes_on_being_watched() {
     let mut watched = Watched::new();
     let settings = fs::read(watched.path("regraft.json")).unwrap();
     for (tree, row) in [("one:R", "old! one:R -> Running"), ("invert[two:R]", "one! two:R -> Running")] {
-        fs::remove_dir_all(&watched.folder).unwrap();
+        // Windows won't delete a folder at the very moment that the watcher lists it.
+        let removed = (0..100).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            fs::remove_dir_all(&watched.folder).is_ok()
+        });
+        assert!(removed);
         fs::create_dir(&watched.folder).unwrap();
         fs::write(watched.path("regraft.json"), &settings).unwrap();
         fs::write(watched.path(MAIN), main_file(tree).1).unwrap();
