@@ -12,6 +12,7 @@ enum Status { SUCCESS = 1, FAILURE = 2, RUNNING = 3 }
 const SUCCESS := Status.SUCCESS
 const FAILURE := Status.FAILURE
 const RUNNING := Status.RUNNING
+const Coroutine := preload("coroutine.gd")
 const SavedVariables := preload("saved_variables.gd")
 ## A float of 32 bits can't hold a sixtieth exactly, and a wait mustn't take a tick more for that.
 const _TIME_SLACK := 0.0001
@@ -48,8 +49,8 @@ var is_resumed := false
 var _reason := ""
 ## What [method _run] has returned.
 var _result: int = RUNNING
-## Refers to the coroutine of [method _run], which Godot drops when nothing can resume it.
-var _coroutine: WeakRef
+## Null until [method _run] has begun.
+var _coroutine: Coroutine
 var _alarms: Array[Alarm] = []
 ## The brain's time when [method _run] began.
 var _started_at := -1.0
@@ -82,7 +83,7 @@ func _tick(delta: float) -> Status:
 		tick_came.emit(delta)
 		if _alarms:
 			_ring_alarms()
-	if _result == RUNNING and not _coroutine.get_ref():
+	if _result == RUNNING and _coroutine.is_stuck():
 		fail("what it awaited has been freed")
 		_result = _BROKEN
 	return _result as Status
@@ -159,10 +160,10 @@ func _ring_alarms() -> void:
 func _begin() -> void:
 	if _started_at < 0.0:
 		_started_at = brain._now()
-	# GDScript gives a coroutine itself only to a native caller, such as `map`.
+	_coroutine = Coroutine.new()
 	var started: Variant = [null].map(_run.unbind(1))[0]
-	if started is Object:
-		_coroutine = weakref(started)
+	if Coroutine.is_state(started):
+		_coroutine.follow(started)
 		started.completed.connect(_finish)
 	else:
 		_finish(started)
@@ -175,21 +176,11 @@ func _finish(result: Variant) -> void:
 
 
 func _cancel() -> void:
-	# Godot frees the local variables of a cancelled coroutine only if something else still refers to it.
-	var awaiting := tick_came.get_connections()
-	for alarm in _alarms:
-		awaiting.append_array(alarm.rang.get_connections())
-	var coroutine: Object = _coroutine.get_ref() if _coroutine else null
-	set_meta("awaiting", [awaiting, coroutine])
 	# It may not be freed at once, and mustn't hear of anything meanwhile.
-	if coroutine:
-		_deafen(coroutine)
+	if _coroutine:
+		_coroutine.stop()
 	_abort()
-	_deafen(self)
-
-
-func _deafen(listener: Object) -> void:
-	for connection in listener.get_incoming_connections():
+	for connection in get_incoming_connections():
 		connection["signal"].disconnect(connection.callable)
 
 

@@ -1,0 +1,68 @@
+extends "suite.gd"
+## What becomes of an action's later awaits, and of the functions that it awaits.
+
+
+## An NPC whose action has come to its last await.
+func _start(how: String) -> RegraftBrain:
+	var brain := spawn_with("chores", {"keys/word": how, "keys/target": marker("Door " + how)})
+	tick(brain)
+	brain.get_parent().renamed.emit()
+	brain.get_parent().renamed.emit()
+	return brain
+
+
+func test_an_await_gives_the_signals_values() -> void:
+	for how: String in ["itself", "helper"]:
+		var brain := _start(how)
+		brain.get_parent().hit.emit(self, 3)
+		expect_journal(["hit for 3", "done"])
+		expect(tick(brain), RegraftAction.SUCCESS)
+
+
+func test_an_aborted_action_is_not_resumed_at_a_later_await() -> void:
+	for how: String in ["itself", "helper"]:
+		var brain := _start(how)
+		brain.abort()
+		brain.get_parent().hit.emit(self, 3)
+		await frames(2)
+		expect_journal(["abort"])
+
+
+func test_an_action_is_not_resumed_once_its_npc_has_left_the_tree() -> void:
+	var body := _start("helper").get_parent()
+	remove_child(body)
+	body.hit.emit(self, 3)
+	add_child(body)
+	expect_journal(["abort"])
+
+
+func test_a_function_of_the_npc_goes_on_without_the_action_that_awaited_it() -> void:
+	for frames_before_hit: int in [0, 2]:
+		var brain := _start("npc")
+		brain.abort()
+		await frames(frames_before_hit)
+		brain.get_parent().hit.emit(self, 3)
+		await frames(2)
+		expect_journal(["abort", "greeted you 1"])
+
+
+func test_an_action_fails_when_its_helper_awaits_what_is_freed() -> void:
+	var brain := _start("door")
+	expect(tick(brain), RegraftAction.RUNNING)
+	brain.get_key("target").free()
+	expect(tick(brain), RegraftAction.FAILURE)
+	expect_journal(["abort"])
+
+
+func test_an_aborted_helper_leaves_nothing_behind() -> void:
+	var brain := _start("helper")
+	var counts := []
+	for turn in 3:
+		brain.abort()
+		await frames(2)
+		counts.append(Performance.get_monitor(Performance.OBJECT_COUNT))
+		expect(brain.get_parent().hit.get_connections(), [])
+		tick(brain)
+		brain.get_parent().renamed.emit()
+		brain.get_parent().renamed.emit()
+	expect(counts[2], counts[1])
