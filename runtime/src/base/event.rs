@@ -178,4 +178,6 @@ pub enum Refusal {
     EmptyList,
     /// The agent doesn't hold a token of this sort. A `claim` that waits goes on running.
     NoToken(String),
+    /// Members take turns to `pop` from a group's list, and it goes on running until its own has come.
+    NotItsTurn,
 }

@@ -1,5 +1,6 @@
 //! One group: its keys, and who holds its tokens.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 
 use super::exchange::Deliveries;
@@ -92,7 +93,9 @@ impl Group {
         }
         self.next_lapse = None;
         let mut has_news = false;
-        for (token, &count) in &layout.tokens {
+        let turns = self.wanted_turns();
+        let declared = layout.tokens.iter().map(|(token, &count)| (&**token, count));
+        for (token, count) in declared.chain(turns.iter().map(|turn| (&**turn, 1))) {
             let mut queue = self.queue(token);
             let is_wanted = queue.len() > count as usize;
             // Those that have let an offer run out go to the back.
@@ -115,6 +118,12 @@ impl Group {
             }
         }
         has_news
+    }
+
+    /// The tokens that stand for turns at its lists, and that some member has asked for.
+    fn wanted_turns(&self) -> BTreeSet<Arc<str>> {
+        let claims = self.claimants.iter().flat_map(|claimant| &claimant.card.claims);
+        claims.filter(|claim| claim.list().is_some()).map(|claim| claim.token.clone()).collect()
     }
 
     /// Each claim on `token` in the order of its right, as the places of its claimant and of itself.

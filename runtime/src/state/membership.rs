@@ -8,6 +8,9 @@ use super::{AgentCore, Doorplate, KeyEdit, WorldValues};
 use crate::base::{Blackboard, Entity, Event, Listen, Message, NodeRef, Recipient};
 use crate::state::outbox::{Letter, Signature, Topic};
 
+/// The turn to take items from a group's list is a token, named by this and the key. Snapshots store such names.
+const TURN_PREFIX: &str = "#turn at ";
+
 /// Only an agent that has an entity or a group has one.
 #[derive(Clone)]
 pub(crate) struct Membership {
@@ -66,6 +69,13 @@ pub(crate) enum ClaimStanding {
     Held,
 }
 
+impl TokenClaim {
+    /// The group's list, if this is a claim on the turn to take items from one.
+    pub fn list(&self) -> Option<&str> {
+        self.token.strip_prefix(TURN_PREFIX)
+    }
+}
+
 impl Membership {
     pub fn new(card: Card, seen: u64) -> Self {
         Self {
@@ -102,6 +112,21 @@ impl Membership {
             claims.len() - 1
         });
         &mut claims[position]
+    }
+
+    /// Whether it is this agent's turn at a group's `list`. A turn lasts for one of its ticks.
+    pub fn ask_for_turn(&mut self, list: &str) -> bool {
+        match self.card.claims.iter().find(|claim| claim.list() == Some(list)) {
+            Some(claim) => claim.standing == ClaimStanding::Held,
+            None => {
+                self.claim(&format!("{TURN_PREFIX}{list}").into(), ClaimStanding::Asked);
+                false
+            }
+        }
+    }
+
+    pub fn stop_waiting_for_turn(&mut self, list: &str) {
+        self.drop_claims(|claim| claim.list() == Some(list) && claim.standing != ClaimStanding::Held);
     }
 
     /// Gives up each claim that `is_over`.

@@ -185,12 +185,19 @@ impl Scope<'_> {
     /// If `key` is a group key, lets the group hear how it has changed.
     #[inline]
     pub fn note_edit(&self, key: KeyIndex, core: &mut AgentCore, edit: impl FnOnce() -> KeyEdit) {
-        let Some(membership) = core.in_group() else { return };
+        if let Some(membership) = core.in_group()
+            && let Some(name) = self.group_key(key)
+        {
+            membership.edits.push((name.clone(), edit()));
+        }
+    }
+
+    /// The name of the group key that `key` is, if it is one.
+    pub fn group_key(&self, key: KeyIndex) -> Option<&Arc<str>> {
         let address = self.address(key);
         let owner = self.owner(address);
-        if owner.outer.instance.is_none() && owner.bound.tree.group_keys.contains(&address.key) {
-            membership.edits.push((owner.bound.key(address.key).name.clone(), edit()));
-        }
+        let is_shared = owner.outer.instance.is_none() && owner.bound.tree.group_keys.contains(&address.key);
+        is_shared.then(|| &owner.bound.key(address.key).name)
     }
 
     /// Whether anything has written one of the instance's own keys. Until then, it follows its default.

@@ -5,7 +5,7 @@ use regraft::{Crowd, Entity, ErrorKind, Key, Message, Recipient, Runtime, Value}
 use serde_json::json;
 
 use crate::game::Game;
-use crate::harness::{DT, npc};
+use crate::harness::{DT, Project, npc};
 use crate::squad::{Squad, project, squad_file};
 
 const COUNT: Key<i64> = Key::new("count");
@@ -225,14 +225,55 @@ fn a_key_that_is_replaced_and_then_added_to_counts_as_replaced() {
     assert_eq!(squad.values("count"), json!([1, 1, 1]));
 }
 
+/// A project whose group has a list of `jobs`.
+fn with_jobs(root: &str, jobs: &[i64]) -> Project {
+    project(root).setting("group_keys", json!({ "squad": { "jobs": { "type": "list<int>", "default": jobs } } }))
+}
+
+const WORKER: &str = r#"sequence#s[selector#any[pop#take(list: "jobs", item: "n"), idle:R], run_forever#on]"#;
+
 #[test]
 fn every_push_and_pop_of_one_frame_reaches_the_groups_list() {
     let root = r#"sequence[
-        if_else[condition(when: "a"), pop(list: "jobs"), push(list: "jobs", value: "n")], run_forever]"#;
-    let jobs = json!({ "squad": { "jobs": { "type": "list<int>", "default": [1, 2] } } });
-    let mut squad = Squad::of(project(root).setting("group_keys", jobs).load(), 3);
-    squad.set(0, "n", 10).set(1, "a", true).set(2, "n", 20).expect(&["||", "||"]);
+        if_else[condition(when: "a"), pop(list: "jobs"), sequence[wait(seconds: 1), push(list: "jobs", value: "n")]],
+        run_forever]"#;
+    let mut squad = Squad::of(with_jobs(root, &[1, 2]).load(), 3);
+    squad.set(0, "n", 10).set(1, "a", true).set(2, "n", 20).expect(&["||"; 3]);
     assert_eq!(squad.values("jobs"), json!([[1, 10, 20], [1, 10, 20], [1, 10, 20]]));
+}
+
+#[test]
+fn members_that_pop_at_once_take_turns_and_each_item_goes_to_one() {
+    let mut squad = Squad::of(with_jobs(WORKER, &[10, 20]).load(), 4);
+    squad.expect(&["|||", "|||", "|||", "||idle:R|idle:R"]);
+    assert_eq!(squad.values("n"), json!([20, 10, 0, 0]));
+}
+
+#[test]
+fn one_turn_serves_all_the_pops_of_a_tick() {
+    let root = r#"sequence[pop(list: "jobs"), pop(list: "jobs", item: "n"), work:R]"#;
+    let mut squad = Squad::of(with_jobs(root, &[1, 2, 3, 4]).load(), 2);
+    squad.expect(&["|", "work:R|", "work:R|work:R"]);
+    assert_eq!(squad.values("n"), json!([3, 1]));
+}
+
+#[test]
+fn a_member_that_is_interrupted_or_dropped_gives_up_its_turn() {
+    let root = format!(r#"priority_list[guard(when: "a")[flee:R], {WORKER}]"#);
+    let mut squad = Squad::of(with_jobs(&root, &[10, 20, 30]).load(), 4);
+    squad.expect(&["|||"]).set(1, "a", true).expect(&["|flee:R||"]).members.remove(2);
+    squad.expect(&["|flee:R|"]);
+    assert_eq!(squad.values("n"), json!([30, 0, 20]));
+}
+
+#[test]
+fn the_turns_at_a_list_outlast_saves_and_edits() {
+    let mut squad = Squad::of(with_jobs(WORKER, &[10, 20, 30]).load(), 3);
+    for root in [WORKER.to_owned(), format!("invert[{WORKER}]"), WORKER.to_owned(), WORKER.to_owned()] {
+        squad.frame();
+        squad.save_and_load(&with_jobs(&root, &[10, 20, 30]));
+    }
+    assert_eq!(squad.values("n"), json!([30, 20, 10]));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Answers why a node did what it did. This file has the nodes that are running or have succeeded.
 
-use regraft::{Checker, Event, NodeRef, NodeStatus};
+use regraft::{Checker, Event, NodeRef, NodeStatus, Refusal};
 use regraft_formats::{ChildOrder, GateTest, NodeDescription, ParamType, Role};
 
 use super::Sentence;
@@ -69,6 +69,11 @@ impl Answer<'_> {
             })
         {
             return self.explain_lack_of_token(node, token, tick);
+        }
+        let waits_for_turn =
+            |event: &Event| matches!(event, Event::Refused { node: it, reason: Refusal::NotItsTurn } if it == node);
+        if self.ticks.events(tick).iter().any(waits_for_turn) {
+            return self.explain_refusal(node, &Refusal::NotItsTurn, tick);
         }
         let description = self.trees.doc(node).and_then(|doc| self.trees.description(doc));
         if description.is_some_and(waits_for_condition)

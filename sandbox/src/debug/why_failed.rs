@@ -139,6 +139,9 @@ impl Answer<'_> {
                 }
             }
             Refusal::EmptyList => self.say("{0} did nothing, because its list was empty.", [node]),
+            Refusal::NotItsTurn => {
+                self.say("{0} is waiting for its turn: one member takes from the group's list in each frame.", [node]);
+            }
             Refusal::UsedUp => self.say("{0} has been used up.", [node]),
             Refusal::Chance => self.say("{0} rolled the dice, and lost.", [node]),
             Refusal::NoStimulus => self.say("{0} is off: its event hasn't fired lately.", [node]),

@@ -59,6 +59,13 @@ fn why_says_who_holds_the_token() {
 }
 
 #[test]
+fn why_says_that_a_pop_waits_for_its_turn() {
+    let keys = json!({ "squad": { "jobs": { "type": "list<int>", "default": [1, 2] } } });
+    let project = squad(r#"pop#Take(list: "jobs")"#).with("regraft.json", json!({ "group_keys": keys }));
+    assert!(answer(&project, 2, "Take").contains("Take is waiting for its turn"));
+}
+
+#[test]
 fn why_says_that_the_group_set_a_key() {
     let project = squad(r#"condition#Test(when: "alert")"#)
         .events(json!([{ "tick": 2, "npc": "ada", "set": { "alert": true } }]));

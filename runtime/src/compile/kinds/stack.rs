@@ -28,7 +28,10 @@ pub(super) fn kinds() -> Vec<Kind> {
             .param("value", required(ParamType::Expression), "What to add."),
         on_list(Kind::new("pop", Role::Action, "stack-minus", pop), Direction::InOut)
             .label("{list} into {item}")
-            .help("Takes the last item off a list, and succeeds. Fails if the list is empty.")
+            .help(
+                "Takes the last item off a list, and succeeds. Fails if the list is empty. At a group's list it first \
+                 waits for its turn, so no two members get the same item.",
+            )
             .param("item", optional(ParamType::Key), "The key that gets the item."),
         over_items("try_each", "list-magnifying-glass", |builder| each_item(builder, Outcome::Failure)).help(
             "Runs its child for each item of a list, first to last, until the child succeeds. Fails if no item \

@@ -26,6 +26,10 @@ impl Behavior for Push {
 impl Behavior for Pop {
     fn tick<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, node: NodeIndex, _at: Cursor) -> Flow {
         run.note_key_read(&view.scope, self.list);
+        if run.core.in_group().is_some() && self.must_wait(run, view) {
+            run.trace(view, node, |node| Event::Refused { node, reason: Refusal::NotItsTurn });
+            return Flow::running(node);
+        }
         let Some(value) = view.scope.edit_list(self.list, run.core, node, Vec::pop) else {
             return run.refuse(view, node, Refusal::List);
         };
@@ -34,6 +38,25 @@ impl Behavior for Pop {
             view.scope.write(item, value, run.core, Some(node));
         }
         Flow::Success
+    }
+
+    fn abort<H: Host>(&self, run: &mut Run<H>, view: &mut InstanceView, _node: NodeIndex) {
+        if let Some((membership, list)) = run.core.in_group().zip(view.scope.group_key(self.list)) {
+            membership.stop_waiting_for_turn(list);
+        }
+    }
+}
+
+impl Pop {
+    /// Members take turns at a group's list, so that no two get the same item.
+    #[cold]
+    fn must_wait<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
+        let Some((membership, list)) = run.core.in_group().zip(view.scope.group_key(self.list)) else { return false };
+        if view.scope.read(self.list, &mut 0).items().is_empty() {
+            membership.stop_waiting_for_turn(list);
+            return false;
+        }
+        !membership.ask_for_turn(list)
     }
 }
 
