@@ -3,19 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::{Dice, Node, TreeDoc};
+use regraft_terms::{id_seed, roll_id};
 
-const ID_LENGTH: usize = 8;
-/// Ids are made of digits and lower-case letters.
-const ID_BASE: u32 = 36;
+use crate::{Dice, Node, TreeDoc};
 
 /// A random id, long enough that nodes added on two git branches don't collide.
 pub fn new_id() -> String {
     roll_id(&mut Dice::new(fastrand::u64(..)))
-}
-
-fn roll_id(dice: &mut Dice) -> String {
-    (0..ID_LENGTH).filter_map(|_| char::from_digit(dice.below(ID_BASE), ID_BASE)).collect()
 }
 
 /// Gives an id to each node that has none, or that repeats an earlier node's. Gives those ids.
@@ -49,7 +43,7 @@ impl IdFiller {
     fn fill_branch(&mut self, node: &mut Arc<Node>, parent_id: &str) {
         let node = Arc::make_mut(node);
         if node.id.is_empty() || !self.visited.insert(node.id.clone()) {
-            node.id = self.unused_id(seed_from([parent_id, &node.kind, &node.name]));
+            node.id = self.unused_id(id_seed(&[parent_id, &node.kind, &node.name]));
             self.made_up.insert(node.id.clone());
         }
         for child in &mut node.children {
@@ -66,15 +60,4 @@ impl IdFiller {
             }
         }
     }
-}
-
-/// Recordings and scenarios name nodes by their made-up ids, so this hash can never change.
-fn seed_from(texts: [&str; 3]) -> u64 {
-    let mut seed: u64 = 0;
-    for text in texts {
-        for byte in text.bytes().chain([0]) {
-            seed = seed.wrapping_mul(257).wrapping_add(byte.into());
-        }
-    }
-    seed
 }

@@ -5,6 +5,7 @@
 mod dice;
 pub mod expression;
 mod file_names;
+mod ids;
 mod nodes;
 mod problem;
 mod suggestions;
@@ -12,6 +13,7 @@ mod types;
 
 pub use dice::Dice;
 pub use file_names::{PROJECT_FILE, TREE_SUFFIX, tree_file, tree_name};
+pub use ids::{id_seed, inlined_id, inlined_local, roll_id};
 pub use nodes::{Direction, Outcome, Preemption, Role, Status};
 pub use problem::{Position, Problem, Severity};
 pub use suggestions::{closest, did_you_mean};

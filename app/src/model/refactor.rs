@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use regraft_formats::{
     Arg, ChildOrder, Direction, Document, KeyDecl, Mounting, Node, ParamType, ProjectDoc, SourceFile, Sources, TreeDoc,
-    new_id, tree_name,
+    inlined_id, inlined_local, new_id, tree_name,
 };
 
 use super::Edit;
@@ -118,7 +118,7 @@ fn new_mount_site(kinds: &Kinds, mounting: Mounting, tree: &str, root: &Node) ->
 }
 
 /// Replaces a subtree call or a slot by a copy of its tree. The file stays, since others may use it. Gives the id of
-/// the copy's top. The copy keeps its ids if it can, and so NPCs keep their cooldowns in it.
+/// the copy's top. Running NPCs know the copy by its ids, which are the tree's own or follow from the call's.
 pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edit<String> {
     let before = sources.clone();
     let project = before.project().cloned().unwrap_or_default();
@@ -131,7 +131,9 @@ pub fn inline(sources: &mut Sources, kinds: &Kinds, path: &str, id: &str) -> Edi
         let new_names = merge_keys(tree, inner, &site, &project);
         let taken: HashSet<&str> = tree.nodes().map(|node| node.id.as_str()).collect();
         let has_clash = root.descendants().any(|node| taken.contains(node.id.as_str()));
-        let mut copy = if has_clash { tree_edit::fresh_copies(&[root], kinds).remove(0) } else { root };
+        let other_id =
+            |old: &str| Some(inlined_id(id, old)).filter(|new| !taken.contains(&**new)).unwrap_or_else(new_id);
+        let mut copy = if has_clash { tree_edit::copies_with_ids(&[root], kinds, other_id).remove(0) } else { root };
         let top_id = copy.id.clone();
         tree_edit::map_nodes(&mut copy, &mut |node| keys::renamed(node, kinds, |name| new_names.get(name).cloned()));
         take_place_of(Arc::make_mut(&mut copy), &site);
@@ -229,6 +231,9 @@ fn merge_keys(outer: &mut TreeDoc, inner: &TreeDoc, site: &Node, project: &Proje
             while outer_tier(&name).is_some() || (name != key.name && inner.locals.contains_key(&name)) {
                 number += 1;
                 name = format!("{}_{number}", key.name);
+            }
+            if name != key.name {
+                outer.renamed.keys.insert(name.clone(), vec![inlined_local(&site.id, &key.name)]);
             }
             outer.locals.insert(name.clone(), local);
             new_names.insert(key.name, name);

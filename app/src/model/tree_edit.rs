@@ -330,8 +330,13 @@ pub fn set_folded(tree: &mut TreeDoc, id: &str, is_folded: bool) {
 
 /// Deep copies with fresh ids. An impulse whose target is copied too jumps to the copy.
 pub fn fresh_copies(nodes: &[Arc<Node>], kinds: &Kinds) -> Vec<Arc<Node>> {
+    copies_with_ids(nodes, kinds, |_| new_id())
+}
+
+/// As [`fresh_copies`], where `id_for` gives the new id for each old one.
+pub fn copies_with_ids(nodes: &[Arc<Node>], kinds: &Kinds, id_for: impl Fn(&str) -> String) -> Vec<Arc<Node>> {
     let new_ids: HashMap<&str, String> =
-        nodes.iter().flat_map(|top| top.descendants()).map(|node| (node.id.as_str(), new_id())).collect();
+        nodes.iter().flat_map(|top| top.descendants()).map(|node| (node.id.as_str(), id_for(&node.id))).collect();
     let mut renew = |node: &Node| {
         let mut copy = Node { id: new_ids.get(node.id.as_str())?.clone(), ..node.clone() };
         for (param, target) in jumps(node, kinds) {

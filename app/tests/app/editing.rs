@@ -1,6 +1,7 @@
 //! Building and reshaping trees with the keyboard, the clipboard and the inspector.
 
 use egui::{Event, Key, Modifiers, OutputCommand};
+use regraft::{Nodes, Runtime, Status, Value};
 use regraft_formats::{Arg, Type};
 use serde_json::json;
 
@@ -176,6 +177,31 @@ fn inlining_follows_a_remap_and_renames_a_clashing_local() {
     it.command("Inline the subtree");
     assert_eq!(it.tree().root.unwrap().args["value"], Arg::Literal("health + enemy_2".into()));
     assert_eq!(it.tree().locals["enemy_2"].default, Some(json!(4)));
+}
+
+#[test]
+fn an_npc_goes_on_in_a_copy_whose_ids_and_locals_were_taken() {
+    let steps = json!([
+        { "id": "plan", "kind": "set", "args": { "key": "pause", "value": "2" } },
+        { "id": "rest", "kind": "wait", "args": { "seconds": 2 } },
+        { "id": "note", "kind": "set", "args": { "key": "total", "value": "total + pause" } },
+    ]);
+    let root = json!({ "id": "steps", "kind": "sequence", "children": steps });
+    let inner =
+        json!({ "format": 1, "outputs": { "total": "int" }, "locals": { "pause": { "type": "int" } }, "root": root });
+    let call = json!({ "id": "call", "kind": "subtree", "args": { "tree": "inner" } });
+    let main = json!({ "format": 1, "actor": { "total": { "type": "int" }, "pause": { "type": "int" } },
+        "root": { "id": "steps", "kind": "sequence", "children": [call] } });
+    let mut it = Designer::with(&[("guard.tree.json", main), ("inner.tree.json", inner)]);
+    let mut game = Runtime::<()>::from_sources(it.editor().workspace.sources().clone(), Nodes::new());
+    let mut npc = game.spawn("guard", 0).unwrap();
+    game.tick(&mut npc, &mut (), 1.0);
+    it.select("Subtree");
+    it.command("Inline the subtree");
+    it.ctrl(Key::S);
+    game.reload([("guard.tree.json", json!(it.on_disk("guard.tree.json")).to_string())]);
+    assert_eq!([(); 2].map(|()| game.tick(&mut npc, &mut (), 1.0)), [Status::Running, Status::Success]);
+    assert_eq!(npc.value("total"), Some(Value::Int(2)));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use regraft_terms::expression;
 use super::matching::match_nodes;
 use super::ops::{AfterRemoval, CallSite};
 use super::{
-    Cursor, Glide, KeyIndex, Layout, Lifetime, NodeIndex, NodeName, Op, SiteIndex, Tree, children, lineage,
+    Cursor, Glide, KeyIndex, Layout, Lifetime, NodeIndex, NodeName, Op, SiteIndex, Splice, Tree, children, lineage,
     match_lineages,
 };
 
@@ -34,6 +34,10 @@ pub(crate) struct Migration {
     /// Whether every key is stored where it was, with the type that it had.
     pub keeps_keys: bool,
     pub glide: Option<Glide>,
+    /// Whether a site is gone and a node is new, as when a call has been inlined.
+    pub may_have_inlined: bool,
+    /// One for each tree that an agent has had at a site that is gone.
+    pub(super) splices: Mutex<Vec<Arc<Splice>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -92,6 +96,8 @@ impl Migration {
             let has_new_test = to.filter(is_gate).is_some_and(|to| !tests_alike(old, new.layout.node(to), &new_name));
             NodeMove { to, without_it, has_new_test }
         });
+        let has_lost_site = old.sites.iter().any(|&site| matched[site as usize].is_none());
+        let has_new_node = || matched.iter().flatten().collect::<HashSet<_>>().len() < new.nodes.len();
         Self {
             from: old.clone(),
             nodes: nodes.collect(),
@@ -101,6 +107,8 @@ impl Migration {
             tuned_calls: Vec::new(),
             keeps_keys: false,
             glide: None,
+            may_have_inlined: has_lost_site && has_new_node(),
+            splices: Mutex::default(),
             moves_nothing: old.nodes.iter().zip(&matched).all(|(old, &to)| to == Some(old.position)),
             keys,
         }
@@ -141,6 +149,11 @@ impl Migration {
             matched[old as usize] = Some(call);
         }
         match_fields(&self.from, new, &matched)
+    }
+
+    /// The old sites that the new version doesn't have.
+    pub fn lost_sites(&self) -> impl Iterator<Item = SiteIndex> {
+        (0..self.from.sites.len()).filter(|&site| !self.sites.contains(&Some(site)))
     }
 
     /// The new site of an `old` game node under its old literals, if those have changed.

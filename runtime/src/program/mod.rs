@@ -18,6 +18,7 @@ pub(crate) mod ops;
 mod outcomes;
 mod project;
 mod signature;
+mod splice;
 mod thresholds;
 mod tree;
 
@@ -34,7 +35,7 @@ pub(crate) use keys::{
 };
 pub(crate) use layout::{Field, Lasting, Layout, Lifetime, NodeName, Packing};
 pub(crate) use lineage::{lineage, match_lineages};
-pub(crate) use migration::{Migration, Migrations};
+pub(crate) use migration::{Migration, Migrations, NodeMove};
 pub(crate) use ops::{Op, with_op};
 pub(crate) use outcomes::{Outcomes, opposite};
 pub(crate) use project::{
@@ -43,5 +44,6 @@ pub(crate) use project::{
 pub(crate) use regraft_terms::Outcome;
 pub use signature::ANY_DECLARED;
 pub(crate) use signature::{GameTraits, Parameter, Registered, Signature, implementation};
+pub(crate) use splice::{Origin, Splice};
 pub(crate) use thresholds::{Tested, Thresholds, compares, compares_two_keys, stays_clear};
 pub(crate) use tree::{CellIndex, MAX_NODES, Node, NodeIndex, ROOT, Top, Tree, Word, children, first_step};

@@ -13,6 +13,7 @@ mod edit_properties;
 mod edits;
 mod events;
 mod expressions;
+mod extract_and_inline;
 mod fast_paths;
 mod firings;
 mod forgery;

@@ -133,7 +133,7 @@ impl Op {
             Self::GameLeaf(GameLeaf(game)) => !game.is_condition,
             Self::Constant(constant) => constant.outcome.is_none(),
             Self::GameControl(_) | Self::Wait(_) | Self::WaitUntil(_) | Self::Subtree(_) => true,
-            Self::Parallel(_) | Self::Background(_) | Self::Every(_) | Self::Claim(_) => true,
+            Self::Parallel(_) | Self::Background(_) | Self::Every(_) | Self::Claim(_) | Self::Pop(_) => true,
             _ => false,
         }
     }
@@ -146,7 +146,10 @@ impl Op {
 
     /// Whether it has something to do when an edit puts it above a running branch. `true` is always right.
     pub fn has_start(&self) -> bool {
-        !matches!(self, Self::InOrder(_) | Self::Selector(_) | Self::MapResult(_) | Self::EndlessLoop(_))
+        !matches!(
+            self,
+            Self::InOrder(_) | Self::Selector(_) | Self::MapResult(_) | Self::EndlessLoop(_) | Self::Subtree(_)
+        )
     }
 
     /// The word in which it keeps its progress from one run to the next.

@@ -1,14 +1,15 @@
-//! Follows a running branch that has been moved to a file of its own, with a call or a slot left in its place.
+//! Follows a branch that has been moved to a file of its own, with a call or a slot left in its place.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Migrator;
+use super::{Migrator, Past};
 use crate::bind::BoundTree;
-use crate::program::{Cursor, Layout, Migration, NodeIndex, NodeName, ROOT, SiteIndex};
-use crate::state::standing::{Phase, Standing, Standings};
+use crate::program::{Cursor, Layout, Lifetime, Migration, NodeIndex, NodeMove, NodeName, ROOT, SiteIndex};
+use crate::state::standing::{Phase, Standing, Standings, find};
 
-/// How many new files, one inside the other, a branch is followed through.
-const MAX_LEVELS: u32 = 4;
+/// How many files, one inside the other, a branch is followed through.
+pub(super) const MAX_LEVELS: u32 = 4;
 
 pub(super) struct Extraction {
     /// The top of the branch, in the old tree.
@@ -17,7 +18,7 @@ pub(super) struct Extraction {
     pub site: SiteIndex,
     /// The tree there.
     pub bound: Arc<BoundTree>,
-    /// How the branch stood.
+    /// How the branch stood, if it was running.
     pub standings: Standings,
 }
 
@@ -41,41 +42,33 @@ impl Share<'_> {
 }
 
 impl Migrator<'_> {
-    /// Finds the running branches that `outer` now runs at a new site, and takes their standings out of `before`.
-    #[inline]
+    /// Finds the branches that `outer` now has at a new site, among those that run or remember something. It takes the
+    /// standings of those that run out of `before`.
+    #[cold]
     pub(super) fn find_extractions(
         &self,
+        past: &dyn Past,
         migration: &Migration,
         outer: &BoundTree,
         before: &mut Standings,
     ) -> Vec<Extraction> {
-        let mut found = Vec::new();
-        while migration.sites.contains(&None)
-            && let Some(extraction) = self.next_extraction(migration, outer, before, &found)
-        {
-            before.retain(|standing| !migration.from.is_in_branch(standing.node, extraction.top));
-            found.push(extraction);
+        let old = &*migration.from;
+        let mut found: Vec<Extraction> = Vec::new();
+        for top in gone_nodes_with_state(past, migration, before) {
+            if found.iter().any(|other| old.is_in_branch(top, other.top)) {
+                continue;
+            }
+            let Some((site, bound)) = self.new_home(top, migration, outer) else { continue };
+            let mut branch = (top..old.nodes.len() as NodeIndex).take_while(|&node| old.is_in_branch(node, top));
+            let has_moved_whole = branch.all(|node| migration.node(node).to.is_none());
+            if has_moved_whole && found.iter().all(|other| other.site != site) {
+                let is_running = find(before, top).is_some_and(|index| before[index].is_entered());
+                let moves = |standing: &Standing| is_running && old.is_in_branch(standing.node, top);
+                found.push(Extraction { top, site, bound, standings: before.iter().copied().filter(moves).collect() });
+                before.retain(|standing| !moves(standing));
+            }
         }
         found
-    }
-
-    #[cold]
-    fn next_extraction(
-        &self,
-        migration: &Migration,
-        outer: &BoundTree,
-        before: &[Standing],
-        found: &[Extraction],
-    ) -> Option<Extraction> {
-        let old = &*migration.from;
-        before.iter().filter(|standing| standing.is_entered()).find_map(|&Standing { node: top, .. }| {
-            let (site, bound) = self.new_home(top, migration, outer)?;
-            let mut branch = (0..old.nodes.len() as NodeIndex).filter(|&node| old.is_in_branch(node, top));
-            let has_moved_whole = branch.all(|node| migration.node(node).to.is_none());
-            let standings = before.iter().filter(|standing| old.is_in_branch(standing.node, top)).copied().collect();
-            let is_free = found.iter().all(|other| other.site != site);
-            (has_moved_whole && is_free).then_some(Extraction { top, site, bound, standings })
-        })
     }
 
     /// Where `outer` stands at its new calls: those that run `extractions`, and those whose branches had finished or were
@@ -88,7 +81,8 @@ impl Migrator<'_> {
         before: &mut Standings,
     ) -> Vec<Cursor> {
         let call = |site: SiteIndex| outer.tree.layout.sites[site];
-        let mut places: Vec<_> = extractions.iter().map(|one| Cursor::running(call(one.site), true)).collect();
+        let running = extractions.iter().filter(|one| !one.standings.is_empty());
+        let mut places: Vec<_> = running.map(|one| Cursor::running(call(one.site), true)).collect();
         before.retain(|standing| {
             let home = (!standing.is_entered()).then(|| self.new_home(standing.node, migration, outer)).flatten();
             let Some((site, _)) = home else { return true };
@@ -138,8 +132,7 @@ impl Migrator<'_> {
             let bound = outer.default_at(site, self.library).ok()??;
             self.holds(&bound, name, MAX_LEVELS).then_some((site, bound))
         });
-        let place = if moved.without_it.is_idle() { ROOT } else { moved.without_it.node() };
-        homes.min_by_key(|&(site, _)| (layout.sites[site] < place, layout.sites[site].abs_diff(place)))
+        homes.min_by_key(|&(site, _)| distance_from_place(layout.sites[site], moved))
     }
 
     /// Whether this very node is in a tree, or in one that it runs by default.
@@ -148,4 +141,21 @@ impl Migrator<'_> {
         bound.tree.layout.nodes.iter().any(|other| other.id == node.id && other.kind == node.kind)
             || (levels > 1 && inner_trees.any(|inner| self.holds(&inner, node, levels - 1)))
     }
+}
+
+/// The nodes that their file has lost, and whose branches run, keep progress or hold a tree. Parents come first.
+fn gone_nodes_with_state(past: &dyn Past, migration: &Migration, before: &[Standing]) -> BTreeSet<NodeIndex> {
+    let old = &*migration.from;
+    let running = before.iter().filter(|standing| standing.is_entered()).map(|standing| standing.node);
+    let kept_progress = old.fields.iter().filter(|field| field.lifetime == Lifetime::Mount);
+    let keepers = kept_progress.filter(|field| field.unpack(past.word(field.word)) != 0).map(|field| field.node);
+    let owners = running.chain(keepers).chain(old.sites.iter().copied());
+    let is_gone = |&node: &NodeIndex| migration.node(node).to.is_none();
+    owners.flat_map(|owner| std::iter::once(owner).chain(old.ancestors(owner)).take_while(is_gone)).collect()
+}
+
+/// Orders new nodes by how near they are to where an old one stood that is `gone`. Those that come before it are last.
+pub(super) fn distance_from_place(node: NodeIndex, gone: NodeMove) -> (bool, NodeIndex) {
+    let place = if gone.without_it.is_idle() { ROOT } else { gone.without_it.node() };
+    (node < place, node.abs_diff(place))
 }

@@ -14,9 +14,15 @@ use crate::state::standing::{Phase, Standing, Standings, find, standings};
 use crate::state::{Activity, Duty, Orphan, StateCell, Storage, TreeInstance};
 
 impl Migrator<'_> {
-    pub(in crate::state) fn carry<S: Storage>(&mut self, past: &mut impl Past, target: Target) -> TreeInstance<S> {
+    pub(in crate::state) fn carry<S: Storage>(&mut self, past: &mut impl Past, mut target: Target) -> TreeInstance<S> {
+        let migration = past.migration_to(&target.bound.tree);
+        if migration.may_have_inlined
+            && let Some(carried) = self.carry_inlined(past, &migration, &mut target)
+        {
+            return carried;
+        }
         let before = past.standings();
-        self.carry_branch(past, None, before, target)
+        self.carry_branch(past, &migration, None, before, target)
     }
 
     /// Moves the branch under `top`, which stands as `before` says. With no `top`, that is the whole tree.
@@ -24,32 +30,33 @@ impl Migrator<'_> {
     pub(super) fn carry_branch<S: Storage>(
         &mut self,
         past: &mut impl Past,
+        migration: &Migration,
         top: Option<NodeIndex>,
         mut before: Standings,
         target: Target,
     ) -> TreeInstance<S> {
         let Target { bound, first_cell, may_run } = target;
         let ended_before = self.ended_actions;
-        let migration = past.migration_to(&bound.tree);
         let is_running = !before.is_empty();
+        let has_new_site = migration.sites.contains(&None);
         let extractions =
-            if may_run && is_running { self.find_extractions(&migration, &bound, &mut before) } else { Vec::new() };
+            if has_new_site { self.find_extractions(past, migration, &bound, &mut before) } else { Vec::new() };
         let share = Share { top, extractions: &extractions };
         let mut new = TreeInstance::<S>::without_mounts(bound);
-        self.carry_keys(past, &migration, &mut new, is_running, share);
+        self.carry_keys(past, migration, &mut new, is_running, share);
         let mut after = Standings::new();
         if may_run && is_running {
-            after = self.carry_place(past, &migration, &mut before, &extractions, &mut new, first_cell);
+            after = self.carry_place(past, migration, &mut before, &extractions, &mut new, first_cell);
         }
-        self.carry_fields(past, Some((&migration, &mut new)), &before, share);
+        self.carry_fields(past, Some((migration, &mut new)), &before, share);
         let mount = new.bound.mount();
         let newcomers =
             migration.new_rememberers.iter().map(|&node| Newcomer { mount: mount.clone(), node: Some(node) });
         self.newcomers.extend(newcomers);
         if !(migration.sites.is_empty() && past.layout().sites.is_empty()) {
-            self.carry_mounts(past, &migration, &before, share, &mut new, first_cell);
+            self.carry_mounts(past, migration, &before, share, &mut new, first_cell);
         }
-        self.end_the_rest(past, Some(&migration), &before);
+        self.end_the_rest(past, Some(migration), &before);
         if top.is_none() {
             self.announce(past.version(), &new.bound, !migration.moves_nothing, ended_before);
         }

@@ -33,7 +33,7 @@ impl Migrator<'_> {
             }
             return;
         }
-        past.visit_keys(is_main && self.adopts_archetype, |PastKey { index, value, is_written, is_local }| {
+        past.visit_keys(is_main && self.adopts_archetype, &mut |PastKey { index, value, is_written, is_local }| {
             let is_actor_key = is_main && !is_local;
             if self.reason == Reason::Restart && !is_actor_key {
                 return;

@@ -6,6 +6,7 @@
 mod agent;
 mod extraction;
 mod gliding;
+mod inlining;
 mod instance;
 mod keys;
 mod mounts;
@@ -28,7 +29,7 @@ use crate::program::{GameKindIndex, KeyIndex, Layout, Migration, NodeIndex, Site
 
 /// One tree instance as it was: in a running agent, or in a snapshot. All indexes are those of its layout.
 pub(super) trait Past {
-    fn layout(&self) -> &Layout;
+    fn layout(&self) -> &Arc<Layout>;
     fn migration_to(&self, new: &Tree) -> Arc<Migration>;
     fn version(&self) -> Version;
     fn node_ref(&self, node: NodeIndex) -> NodeRef;
@@ -42,7 +43,7 @@ pub(super) trait Past {
     /// Copies its keys whole to a tree that stores them alike, which only a running instance can know.
     fn copy_keys(&self, _words: &mut [u64], _objects: &mut [Value]) {}
     /// Shows `visit` its own keys that were written, or `all` its own keys.
-    fn visit_keys(&self, all: bool, visit: impl FnMut(PastKey));
+    fn visit_keys(&self, all: bool, visit: &mut dyn FnMut(PastKey));
     /// Takes the state of a game node that has started.
     fn take_state(&mut self, node: NodeIndex) -> StateCell;
     /// How to call a game node that has started. The kind is none if the game has no such kind any more.
@@ -52,6 +53,8 @@ pub(super) trait Past {
     fn mount(&self, site: SiteIndex) -> PastMount<'_>;
     /// Moves what is mounted at a site to a `target`, or with none, drops it.
     fn carry_mounted(&mut self, site: SiteIndex, target: Option<Target>, to: &mut Migrator) -> Option<TreeInstance>;
+    /// Shows `visit` this instance together with the one that is mounted at a site, if one is.
+    fn with_mounted(&mut self, site: SiteIndex, visit: &mut dyn FnMut(&mut dyn Past, &mut dyn Past));
 }
 
 pub(super) struct PastKey {
@@ -113,6 +116,8 @@ pub(super) struct Migrator<'a> {
     newcomers: Vec<Newcomer>,
     /// Counts the actions and waits that can't go on.
     ended_actions: u32,
+    /// Counts the calls that it has followed into a copy of their tree.
+    inlined_calls: u32,
 }
 
 impl<'a> Migrator<'a> {
@@ -130,6 +135,7 @@ impl<'a> Migrator<'a> {
             has_glided: false,
             newcomers: Vec::new(),
             ended_actions: 0,
+            inlined_calls: 0,
         }
     }
 

@@ -56,7 +56,7 @@ impl Migrator<'_> {
             }
         }
         if migration.sites.iter().flatten().count() < past.layout().sites.len() {
-            for site in (0..past.layout().sites.len()).filter(|&site| !migration.sites.contains(&Some(site))) {
+            for site in migration.lost_sites() {
                 if share.has(past.layout(), past.layout().sites[site]) {
                     self.drop_mount(past, site, before);
                 }
@@ -85,8 +85,9 @@ impl Migrator<'_> {
         self.has_new_slots = true;
         self.newcomers.push(Newcomer { mount: bound.mount().clone(), node: None });
         let mut mount = Mount::new(None);
+        let migration = past.migration_to(&bound.tree);
         let target = Target { bound: bound.clone(), first_cell, may_run };
-        mount.instance = Some(self.carry_branch(past, Some(*top), before.clone(), target));
+        mount.instance = Some(self.carry_branch(past, &migration, Some(*top), before.clone(), target));
         mount
     }
 
@@ -133,16 +134,22 @@ impl Migrator<'_> {
     /// Drops what was mounted at a site that is gone.
     pub(super) fn drop_mount(&mut self, past: &mut impl Past, site: SiteIndex, before: &[Standing]) {
         let was = past.mount(site);
-        if let Some(path) = was.slot.filter(|_| was.is_chosen || was.is_switching) {
-            let tree = if was.is_switching { was.next } else { was.tree };
-            let name = |tree: PastTree| tree.present_name(self.library).unwrap_or(tree.known.name).clone();
-            self.stray_choices.push((path.clone(), tree.map(name)));
+        if was.is_chosen || was.is_switching {
+            self.keep_choice(&was);
         }
         let orphans_before = self.orphan_count();
         past.carry_mounted(site, None, self);
         if is_protected(past.layout(), before, past.layout().sites[site]) {
             self.protect_orphans(orphans_before);
         }
+    }
+
+    /// Keeps what a swap has chosen for a slot that is gone, since it may have moved to another tree.
+    pub(super) fn keep_choice(&mut self, was: &PastMount) {
+        let Some(path) = was.slot else { return };
+        let tree = if was.is_switching { was.next } else { was.tree };
+        let name = |tree: PastTree| tree.present_name(self.library).unwrap_or(tree.known.name).clone();
+        self.stray_choices.push((path.clone(), tree.map(name)));
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use crate::bind::{BoundTree, Step, Version};
 use crate::program::ops::{CallSite, GameNode};
 use crate::program::{Cursor, GameKindIndex, KeySource, Layout, Migration, NodeIndex, SiteIndex, Tree, Word};
 use crate::state::standing::{Standings, find, standings};
-use crate::state::{AgentCore, InstanceView, LooseCall, OuterScope, StateCell, Storage, TreeInstance, lasting};
+use crate::state::{AgentCore, InstanceView, LooseCall, OuterScope, Scope, StateCell, Storage, TreeInstance, lasting};
 
 pub(in crate::state) struct Running<'a> {
     pub view: InstanceView<'a>,
@@ -27,6 +27,16 @@ impl<'a> Running<'a> {
 
     fn game_node(&self, node: NodeIndex) -> Option<&'a GameNode> {
         self.view.node(node).op.calls_game()
+    }
+
+    /// Takes out the instance at a site, with its first cell.
+    #[inline]
+    fn take_mounted(&mut self, site: SiteIndex) -> Option<(TreeInstance, StateCell)> {
+        let instance = self.view.mounts[site].instance.take()?;
+        // Sites that never run together share a cell, so only a running one may take it.
+        let cell = self.bound().tree.site_cells[site];
+        let cell = if instance.cursor.is_idle() { None } else { self.view.cell(cell).take() };
+        Some((instance, cell))
     }
 
     /// The site of a game node that started before its literals changed.
@@ -102,7 +112,7 @@ fn past_tree(bound: &BoundTree) -> PastTree<'_> {
 
 impl Past for Running<'_> {
     #[inline]
-    fn layout(&self) -> &Layout {
+    fn layout(&self) -> &Arc<Layout> {
         &self.bound().tree.layout
     }
 
@@ -160,7 +170,7 @@ impl Past for Running<'_> {
     }
 
     #[inline]
-    fn visit_keys(&self, all: bool, mut visit: impl FnMut(PastKey)) {
+    fn visit_keys(&self, all: bool, visit: &mut dyn FnMut(PastKey)) {
         let scope = &self.view.scope;
         for (index, address) in (0..).zip(self.bound().addresses.iter()) {
             if address.is_own() && (all || scope.is_written(index)) {
@@ -208,10 +218,7 @@ impl Past for Running<'_> {
 
     #[inline]
     fn carry_mounted(&mut self, site: SiteIndex, target: Option<Target>, to: &mut Migrator) -> Option<TreeInstance> {
-        let mut instance = self.view.mounts[site].instance.take()?;
-        // Sites that never run together share a cell, so only a running one may take it.
-        let cell = self.bound().tree.site_cells[site];
-        let mut cell = if instance.cursor.is_idle() { None } else { self.view.cell(cell).take() };
+        let (mut instance, mut cell) = self.take_mounted(site)?;
         let outer = self.view.scope.as_outer();
         let Some(target) = target else {
             to.drop_instance(&mut Running::new(&mut instance, outer, &mut cell));
@@ -222,5 +229,15 @@ impl Past for Running<'_> {
         // The swap that waited in it is asked for anew.
         instance.storage.take_pending();
         Some(instance)
+    }
+
+    fn with_mounted(&mut self, site: SiteIndex, visit: &mut dyn FnMut(&mut dyn Past, &mut dyn Past)) {
+        let Some((mut instance, mut cell)) = self.take_mounted(site) else { return };
+        let scope = Scope { ..self.view.scope };
+        visit(self, &mut Running::new(&mut instance, scope.as_outer(), &mut cell));
+        self.view.mounts[site].instance = Some(instance);
+        if cell.is_some() {
+            *self.view.cell(scope.bound.tree.site_cells[site]) = cell;
+        }
     }
 }

@@ -183,14 +183,30 @@ struct Saved<'a> {
     states: Vec<Option<ReadState>>,
 }
 
-impl Saved<'_> {
+impl<'a> Saved<'a> {
+    fn mounted(&self, site: SiteIndex) -> Option<Box<Saved<'a>>> {
+        let site = &self.tree.sites[site];
+        let index = site.tree? as usize;
+        let inner = &self.reader.agent.trees[index];
+        let node = self.layout.node(site.node);
+        let mut steps = self.steps.clone();
+        steps.push(Step {
+            node: node.id.clone(),
+            copy: node.copy,
+            slot: node.detail.clone(),
+            tree: inner.name.clone(),
+            content: inner.content,
+        });
+        Some(self.reader.tree(index, steps))
+    }
+
     fn call_index(&self, node: NodeIndex) -> Option<usize> {
         self.tree.calls.iter().position(|call| call.node == node)
     }
 }
 
 impl Past for Box<Saved<'_>> {
-    fn layout(&self) -> &Layout {
+    fn layout(&self) -> &Arc<Layout> {
         &self.layout
     }
 
@@ -234,7 +250,7 @@ impl Past for Box<Saved<'_>> {
         self.tree.standings.iter().find(|standing| standing.node == node)?.after_use
     }
 
-    fn visit_keys(&self, all: bool, mut visit: impl FnMut(PastKey)) {
+    fn visit_keys(&self, all: bool, visit: &mut dyn FnMut(PastKey)) {
         for (index, key) in (0..).zip(&self.tree.keys).filter(|(_, key)| all || key.is_written) {
             visit(PastKey { index, value: key.value.clone(), is_written: key.is_written, is_local: key.is_local });
         }
@@ -267,24 +283,18 @@ impl Past for Box<Saved<'_>> {
     }
 
     fn carry_mounted(&mut self, site: SiteIndex, target: Option<Target>, to: &mut Migrator) -> Option<TreeInstance> {
-        let site = &self.tree.sites[site];
-        let index = site.tree? as usize;
-        let inner = &self.reader.agent.trees[index];
-        let node = self.layout.node(site.node);
-        let mut steps = self.steps.clone();
-        steps.push(Step {
-            node: node.id.clone(),
-            copy: node.copy,
-            slot: node.detail.clone(),
-            tree: inner.name.clone(),
-            content: inner.content,
-        });
-        let mut past = self.reader.tree(index, steps);
+        let mut past = self.mounted(site)?;
         let Some(target) = target else {
             to.drop_instance(&mut past);
             return None;
         };
         Some(to.carry(&mut past, target))
+    }
+
+    fn with_mounted(&mut self, site: SiteIndex, visit: &mut dyn FnMut(&mut dyn Past, &mut dyn Past)) {
+        if let Some(mut mounted) = self.mounted(site) {
+            visit(self, &mut mounted);
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::format_2::{
 };
 use super::{Content, Snapshot};
 use crate::bind::Library;
-use crate::program::{Field, KeyInfo, Lifetime, NodeIndex, NodeName, Tree, Word, children};
+use crate::program::{Field, KeyInfo, Lifetime, NodeIndex, NodeName, ROOT, Tree, Word, children};
 use crate::state::migrate::{Past, Running};
 use crate::state::standing::{Standing, find};
 use crate::state::{Agent, AgentCore, Duty, Orphan, OuterScope, StateCell, StateText, StoredState, WorldValues};
@@ -73,7 +73,7 @@ fn save_tree(running: &mut Running, core: &AgentCore) -> SavedTree {
     let mut saved = SavedTree::of_words(&bound.tree, &standings, &|word| running.word(word));
     saved.mount = bound.mount().clone();
     saved.version = bound.version;
-    running.visit_keys(true, |key| {
+    running.visit_keys(true, &mut |key| {
         let KeyInfo { name, old_names, .. } = bound.key(key.index);
         saved.keys.push(SavedKey {
             name: name.clone(),
@@ -154,7 +154,8 @@ impl SavedTree {
 
 /// The nodes that a migration needs to know of, in order.
 fn nodes_to_name(tree: &Tree, standings: &[Standing], fields: &[&Field]) -> Vec<NodeIndex> {
-    let mut nodes = BTreeSet::new();
+    // By its root, a tree is known again when it has been inlined.
+    let mut nodes = BTreeSet::from([ROOT]);
     let owners = fields.iter().map(|field| field.child.unwrap_or(field.node));
     let running = standings.iter().map(|standing| standing.node);
     for node in owners.chain(running).chain(tree.layout.sites.iter().copied()) {

@@ -79,12 +79,12 @@ impl Trees {
         } else {
             format!(r#"slot(name: "{name}", default: "{name}")"#)
         };
-        // The site takes the branch's id, by which a transition knows its state.
-        let mut site = new_node(&site, random);
-        site["id"] = node["id"].clone();
+        let site = new_node(&site, random);
+        let ids = [&node["id"], &site["id"]].map(Json::clone);
         wrap(node, site);
         let mut file = keys::header_without_locals();
         file["root"] = node["children"].as_array_mut().unwrap().remove(0);
+        redirect_transitions(root, &ids);
         self.files.insert(name.to_owned(), file);
     }
 
@@ -181,6 +181,17 @@ fn contains(node: &Json, id: &Json) -> bool {
 fn targets(node: &Json) -> Vec<Json> {
     let below = node["children"].as_array().unwrap().iter().flat_map(targets);
     below.chain(node["args"].get("target").cloned()).collect()
+}
+
+fn redirect_transitions(node: &mut Json, ids @ [old, new]: &[Json; 2]) {
+    for end in ["/args/from", "/args/to"] {
+        if let Some(state) = node.pointer_mut(end).filter(|state| *state == old) {
+            state.clone_from(new);
+        }
+    }
+    for child in node["children"].as_array_mut().unwrap() {
+        redirect_transitions(child, ids);
+    }
 }
 
 fn find<'a>(node: &'a mut Json, id: &Json) -> Option<&'a mut Json> {
