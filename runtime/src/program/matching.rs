@@ -134,6 +134,7 @@ impl<'a> Matcher<'a> {
         by_content: &Groups<u64>,
     ) {
         let parent = news.clone().next().map(|first| self.new.parent(first));
+        self.match_unchanged_ends(olds.clone().collect(), news.clone().collect());
         for must_be_unchanged in [true, false] {
             for index in olds.clone() {
                 let old = self.old.node(index);
@@ -144,6 +145,22 @@ impl<'a> Matcher<'a> {
                 let with_same_id = self.with_same_id(old).filter(|&new| Some(self.new.parent(new)) == parent);
                 let fits = |&new: &NodeIndex| !must_be_unchanged || self.new.node(new).content == old.content;
                 self.pair(index, self.first_free(old, with_same_id.chain(news.clone()).filter(fits)));
+            }
+        }
+    }
+
+    /// Pairs the siblings before the first change and after the last, so that of two alike, the one that stays is known.
+    fn match_unchanged_ends(&mut self, olds: Vec<NodeIndex>, news: Vec<NodeIndex>) {
+        let olds: Vec<_> = olds.into_iter().filter(|&old| has_made_up_id(self.old.node(old))).collect();
+        let from_start = olds.iter().zip(&news).collect::<Vec<_>>();
+        let from_end = olds.iter().rev().zip(news.iter().rev()).collect();
+        for pairs in [from_start, from_end] {
+            for (&old, &new) in pairs {
+                let is_free = self.found[old as usize].is_none() && !self.is_taken[new as usize];
+                if !is_free || self.old.node(old).content != self.new.node(new).content {
+                    break;
+                }
+                self.pair(old, Some(new));
             }
         }
     }

@@ -3,10 +3,13 @@
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use foldhash::HashSet;
-use regraft_terms::{inlined_id, inlined_local};
+use regraft_terms::{expression, inlined_id, inlined_local};
 
 use super::{Field, KeyIndex, KeySource, Layout, Migration, NodeIndex, NodeName, ROOT, SiteIndex, Tree, Word};
 use crate::base::TextHash;
+
+/// The words in an expression that are values.
+const LITERALS: [&str; 3] = ["true", "false", "none"];
 
 pub(crate) struct Splice {
     pub layout: Arc<Layout>,
@@ -16,7 +19,9 @@ pub(crate) struct Splice {
     pub first_inner_word: Word,
     pub first_inner_key: KeyIndex,
     /// The first node of the new version that comes from the subtree. With none, the call hasn't been inlined.
-    pub copy: Option<NodeIndex>,
+    pub first_copied: Option<NodeIndex>,
+    /// Whether each of the subtree's nodes stands there as it did in its own file.
+    pub is_copied_whole: bool,
     inner: Arc<Layout>,
     new: Arc<Layout>,
     migration: OnceLock<Arc<Migration>>,
@@ -68,7 +73,8 @@ impl Splice {
         let outer = &*unspliced.from;
         let call = outer.sites[site];
         let mut inner_nodes = named_as_inlined(outer, call, inner, &new.layout);
-        let copy = find_copy(&inner_nodes, unspliced, &new.layout);
+        let first_copied = find_copy(&inner_nodes, unspliced, &new.layout);
+        let is_copied_whole = first_copied.is_some_and(|first| has_same_shape(&inner_nodes, first, &new.layout));
         // A snapshot needn't name any node of an idle tree.
         if inner_nodes.is_empty() {
             inner_nodes.push(outer.node(call).clone());
@@ -95,7 +101,8 @@ impl Splice {
             sites: Insertion { first: site as u32, count: inner.sites.len() as u32 },
             first_inner_word,
             first_inner_key: outer.keys.len() as KeyIndex,
-            copy,
+            first_copied,
+            is_copied_whole,
             inner: inner.clone(),
             new: new.layout.clone(),
             migration: OnceLock::new(),
@@ -117,6 +124,7 @@ fn named_as_inlined(outer: &Layout, call: NodeIndex, inner: &Layout, new: &Layou
     let mut named: Vec<NodeName> = Vec::with_capacity(inner.nodes.len());
     for node in &inner.nodes {
         let parent = named.get(node.parent as usize).unwrap_or(call);
+        // Under an impulse, `NodeName::copy` goes on from the call's, as it does when the branch is compiled inline.
         let mut copy = TextHash(parent.copy);
         if node.copy != inner.node(node.parent).copy {
             copy.feed(format_args!("{}/", parent.id));
@@ -127,24 +135,34 @@ fn named_as_inlined(outer: &Layout, call: NodeIndex, inner: &Layout, new: &Layou
         // A remap puts other keys into a gate's test, which is no reason to test it again.
         let is_its_copy = |other: &&NodeName| other.id == id && other.kind == node.kind;
         let new_detail = new.nodes.iter().find(is_its_copy).and_then(|other| other.detail.clone());
-        let is_same_test = |test: &Arc<str>| node.detail.as_ref().is_some_and(|old| is_same_but_for_names(old, test));
+        let is_same_test =
+            |test: &Arc<str>| node.detail.as_ref().is_some_and(|old| has_only_other_keys(old, test, new));
         let detail = new_detail.filter(is_same_test).or_else(|| node.detail.clone());
         named.push(NodeName { id, copy: copy.0, detail, ..node.clone() });
     }
     named
 }
 
-fn is_same_but_for_names(one: &str, other: &str) -> bool {
-    let without_names = |test: &str| -> String {
-        let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
-        let pieces = test.split_inclusive(|character| !is_in_word(character));
-        let rests = pieces.map(|piece| {
-            let is_number = piece.starts_with(|first: char| first.is_ascii_digit());
-            if is_number { piece } else { piece.trim_start_matches(is_in_word) }
-        });
-        rests.flat_map(str::split_whitespace).collect()
+/// Whether a `test` in the tree `new` is the `old` one, with some of that tree's keys in the place of others.
+fn has_only_other_keys(old: &str, test: &str, new: &Layout) -> bool {
+    let [old, test] = [old, test].map(|text| expression::parse(text).map(|it| it.to_string()).unwrap_or_default());
+    let ends_word = |character: char| !character.is_alphanumeric() && character != '_';
+    let is_name = |word: &str| word.starts_with(|first: char| !first.is_ascii_digit()) && !LITERALS.contains(&word);
+    let is_alike = |(old, piece): (&str, &str)| {
+        let [old_word, word] = [old, piece].map(|piece| piece.trim_end_matches(ends_word));
+        let is_other_key = is_name(old_word) && new.keys.iter().any(|key| **key == *word);
+        old == piece || (is_other_key && old[old_word.len()..] == piece[word.len()..])
     };
-    without_names(one) == without_names(other)
+    let [old, test] = [&old, &test].map(|text| text.split_inclusive(ends_word));
+    old.clone().count() == test.clone().count() && old.zip(test).all(is_alike)
+}
+
+/// Whether `new` has the `inner` nodes from `first` on, each at the distance that it had from its root.
+fn has_same_shape(inner: &[NodeName], first: NodeIndex, new: &Layout) -> bool {
+    inner.iter().all(|node| {
+        let there = new.nodes.get(first as usize + node.position as usize);
+        there.is_some_and(|there| there.kind == node.kind && (there.id == node.id || there.content != 0))
+    })
 }
 
 /// The first node of `new` that the outer tree didn't have, and that is one of the `inner` ones.

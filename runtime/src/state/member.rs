@@ -164,7 +164,8 @@ impl Agent {
         }
         count_users(&self.main, ROOT, self.main.cursor, membership);
         let is_unused = |claim: &TokenClaim| claim.users == 0 && !claim.is_wanted;
-        membership.drop_claims(|claim| claim.standing == ClaimStanding::Held && is_unused(claim) && !is_winding_down);
+        let is_kept = |claim: &TokenClaim| is_winding_down && claim.list().is_none();
+        membership.drop_claims(|claim| claim.standing == ClaimStanding::Held && is_unused(claim) && !is_kept(claim));
         for claim in &mut membership.card.claims {
             claim.is_wanted = false;
             membership.has_new_card |= claim.offered_at.take().is_some();

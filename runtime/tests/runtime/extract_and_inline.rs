@@ -137,6 +137,21 @@ fn a_guard_whose_key_was_remapped_is_not_tested_again() {
 }
 
 #[test]
+fn a_guard_that_is_changed_as_it_is_inlined_is_tested_at_once() {
+    let before = Project::new(r#"subtree#call(tree: "part")"#).part("part", r#"guard#g(when: "a == false")[walk:R]"#);
+    for mut npc in after_update(&before, 1, &Project::new(r#"guard#g(when: "a == true")[walk:R]"#)) {
+        npc.expect(&["walk! -> Failure"]);
+    }
+}
+
+#[test]
+fn of_two_like_calls_without_ids_the_one_that_stays_is_known() {
+    let call = r#"subtree(tree: "part")"#;
+    let project = |first| Project::new(&format!("sequence[{first}, pay:S, {call}]")).part("part", "wait(seconds: 2)");
+    expect_same_run(&project(call), &project("wait(seconds: 2)"), "inlining");
+}
+
+#[test]
 fn a_copy_without_ids_is_known_by_what_it_holds() {
     let branch = "repeat(times: 3)[wait(seconds: 2)]";
     let before = Project::new(r#"sequence[subtree(tree: "part"), y:R]"#).part("part", branch);
@@ -153,9 +168,19 @@ fn another_branch_in_the_place_of_a_call_starts_afresh() {
 #[test]
 fn an_npc_with_another_tree_in_an_inlined_slot_ends_that_at_a_safe_point() {
     let slot = r#"slot#hand(name: "Hand", default: "sword")"#;
-    let mut npc = Project::new(slot).part("sword", "cut:R").part("bow", "shoot:UR").start();
-    npc.swap("Hand", "bow").expect(&["shoot:U -> Running"]).edit("cut:R");
-    npc.expect(&["shoot:R* -> Running", "shoot! cut:R -> Running"]);
+    let sword = r#"sequence#top[draw:S, act#use(name: "cut", script: "R")]"#;
+    let bow = r#"sequence#top[act#use(name: "shoot", script: "UR")]"#;
+    let mut npc = Project::new(slot).part("sword", sword).part("bow", bow).start();
+    npc.swap("Hand", "bow").expect(&["shoot:U -> Running"]).edit(sword);
+    npc.expect(&["shoot:R* -> Running", "shoot! draw:S cut:R -> Running"]);
+}
+
+#[test]
+fn an_npc_that_has_swapped_the_default_back_in_goes_on_in_its_copy() {
+    let sword = "sequence#top[draw:S, cut:RRS]";
+    let mut npc = Project::new(r#"slot#hand(name: "Hand", default: "sword")"#).part("sword", sword).start();
+    npc.swap("Hand", "sword").expect(&["draw:S cut:R -> Running"]).edit(sword);
+    npc.expect(&["cut:R -> Running", "cut:S -> Success"]);
 }
 
 fn watches_failed_branch(event: Event) -> bool {

@@ -267,6 +267,17 @@ fn a_member_that_is_interrupted_or_dropped_gives_up_its_turn() {
 }
 
 #[test]
+fn a_member_whose_removed_action_is_winding_down_passes_its_turn_on() {
+    let with = |other| format!(r#"parallel#both[{WORKER}, {other}]"#);
+    let mut squad = Squad::of(with_jobs(&with("swing:U"), &[10, 20]).load(), 2);
+    squad.frame();
+    squad.runtime.reload([squad_file(&with("run_forever#rest"))]);
+    squad.frame();
+    squad.frame();
+    assert_eq!(squad.values("n"), json!([20, 10]));
+}
+
+#[test]
 fn the_turns_at_a_list_outlast_saves_and_edits() {
     let mut squad = Squad::of(with_jobs(WORKER, &[10, 20, 30]).load(), 3);
     for root in [WORKER.to_owned(), format!("invert[{WORKER}]"), WORKER.to_owned(), WORKER.to_owned()] {

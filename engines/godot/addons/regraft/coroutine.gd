@@ -44,10 +44,10 @@ func stop() -> void:
 	_is_stopped = true
 
 
-## Whether it waits for a signal that can never come.
+## Whether it waits for a signal that can never come, or for a function whose object has been freed.
 func is_stuck() -> bool:
 	for wait in _waits:
-		if not wait.listener.get_ref():
+		if not wait.listener.get_ref() or not wait.state.is_valid(true):
 			return true
 	return false
 
@@ -58,7 +58,7 @@ func _listen(source: Signal, wait_id: int) -> void:
 	var wait: Wait = instance_from_id(wait_id)
 	wait.value = value
 	wait.has_come = true
-	if _is_stopped:
+	if _is_stopped or not wait.state.is_valid(true):
 		return
 	_waits.erase(wait)
 	var next: Variant = [value].map(wait.resume)[0]

@@ -16,6 +16,8 @@ func _run() -> Status:
 			await _take_a_hit()
 		"npc":
 			await npc.greet("you", 1)
+		"guest":
+			await brain.get_key("target").get_child(0).wait_for(npc.hit)
 		"door":
 			await _wait_for_the_door()
 	_journal.append("done")

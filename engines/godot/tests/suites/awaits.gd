@@ -2,9 +2,17 @@ extends "suite.gd"
 ## What becomes of an action's later awaits, and of the functions that it awaits.
 
 
+class Guest:
+	extends Node
+
+	func wait_for(news: Signal) -> void:
+		await news
+
+
 ## An NPC whose action has come to its last await.
 func _start(how: String) -> RegraftBrain:
 	var brain := spawn_with("chores", {"keys/word": how, "keys/target": marker("Door " + how)})
+	brain.get_key("target").add_child(Guest.new())
 	tick(brain)
 	brain.get_parent().renamed.emit()
 	brain.get_parent().renamed.emit()
@@ -46,12 +54,14 @@ func test_a_function_of_the_npc_goes_on_without_the_action_that_awaited_it() -> 
 		expect_journal(["abort", "greeted you 1"])
 
 
-func test_an_action_fails_when_its_helper_awaits_what_is_freed() -> void:
-	var brain := _start("door")
-	expect(tick(brain), RegraftAction.RUNNING)
-	brain.get_key("target").free()
-	expect(tick(brain), RegraftAction.FAILURE)
-	expect_journal(["abort"])
+func test_an_action_fails_when_its_helper_or_what_that_awaits_is_freed() -> void:
+	for how: String in ["door", "guest"]:
+		var brain := _start(how)
+		expect(tick(brain), RegraftAction.RUNNING)
+		brain.get_key("target").free()
+		brain.get_parent().hit.emit(self, 3)
+		expect(tick(brain), RegraftAction.FAILURE)
+		expect_journal(["abort"])
 
 
 func test_an_aborted_helper_leaves_nothing_behind() -> void:

@@ -78,7 +78,8 @@ impl MainInstance {
         let bound = newest.map_or_else(|| Cow::Owned(self.bound.clone()), Cow::Borrowed);
         let chosen_tags = self.chosen_tags();
         let mut migrator = Migrator::new(core, library, reason, keeps_losses);
-        migrator.adopts_archetype = self.bound.archetype.is_some() && bound.archetype.is_none();
+        migrator.had_archetype = self.bound.archetype.is_some();
+        migrator.adopts_archetype = migrator.had_archetype && bound.archetype.is_none();
         migrator.move_running(self, OuterScope::world(world), first_cell, &bound, !reason.stops_agent());
         let ended_actions = migrator.ended_actions;
         let mut losses = migrator.finish(self, chosen_tags);
@@ -99,6 +100,7 @@ impl Migrator<'_> {
         had_archetype: bool,
         chosen_tags: u64,
     ) -> (MainInstance, Vec<Loss>) {
+        self.had_archetype = had_archetype;
         self.adopts_archetype = had_archetype && bound.archetype.is_none();
         let mut main = self.carry(past, Target { bound, first_cell, may_run: true });
         let losses = self.finish(&mut main, chosen_tags);

@@ -50,12 +50,13 @@ impl Migrator<'_> {
         past: &dyn Past,
         migration: &Migration,
         outer: &BoundTree,
+        within: Option<NodeIndex>,
         before: &mut Standings,
     ) -> Vec<Extraction> {
         let old = &*migration.from;
         let mut found: Vec<Extraction> = Vec::new();
         for top in gone_nodes_with_state(past, migration, before) {
-            if found.iter().any(|other| old.is_in_branch(top, other.top)) {
+            if !(Share { top: within, extractions: &found }).has(old, top) {
                 continue;
             }
             let Some((site, bound)) = self.new_home(top, migration, outer) else { continue };

@@ -36,7 +36,7 @@ impl Migrator<'_> {
         let tree = target.bound.tree.clone();
         // Of several calls of one tree, the copy stands for the one in whose place it is.
         let inlined = migration.lost_sites().filter_map(|site| {
-            let copy = find_copy(past, migration, site, &tree, MAX_LEVELS)?;
+            let copy = self.find_copy(past, migration, site, &tree, MAX_LEVELS)?;
             Some((distance_from_place(copy, migration.node(migration.from.sites[site])), site))
         });
         let (_, site) = inlined.min()?;
@@ -61,27 +61,34 @@ impl Migrator<'_> {
             self.core.report(Listen::Everything, exit);
         }
     }
-}
 
-/// The first node of `new` that comes from the tree at a lost `site`, or from one inside that.
-fn find_copy(
-    past: &mut dyn Past,
-    migration: &Migration,
-    site: SiteIndex,
-    new: &Tree,
-    levels: u32,
-) -> Option<NodeIndex> {
-    let mut copy = None;
-    with_inlined(past, migration, site, new, &mut |both| {
-        copy = both.splice.copy;
-        let sites = both.splice.sites;
-        if copy.is_none() && sites.count > 0 && levels > 1 {
-            let migration = both.migration_to(new);
-            let mut inner_sites = site..site + sites.count as usize;
-            copy = inner_sites.find_map(|site| find_copy(both, &migration, site, new, levels - 1));
-        }
-    });
-    copy
+    /// The first node of `new` that comes from the tree at a lost `site`, or from one inside that.
+    fn find_copy(
+        &self,
+        past: &mut dyn Past,
+        migration: &Migration,
+        site: SiteIndex,
+        new: &Tree,
+        levels: u32,
+    ) -> Option<NodeIndex> {
+        // It is a slot's default that is inlined. Another tree there may share some of its ids, as a copied file does.
+        let was = past.mount(site);
+        let may_be_other_tree = was.is_chosen || (was.slot.is_some() && self.had_archetype);
+        let mut copy = None;
+        with_inlined(past, migration, site, new, &mut |both| {
+            let Splice { first_copied, is_copied_whole, sites, .. } = *both.splice;
+            if may_be_other_tree {
+                copy = first_copied.filter(|_| is_copied_whole);
+            } else if first_copied.is_some() {
+                copy = first_copied;
+            } else if sites.count > 0 && levels > 1 {
+                let migration = both.migration_to(new);
+                let mut inner_sites = site..site + sites.count as usize;
+                copy = inner_sites.find_map(|site| self.find_copy(both, &migration, site, new, levels - 1));
+            }
+        });
+        copy
+    }
 }
 
 fn with_inlined(

@@ -40,7 +40,7 @@ impl Migrator<'_> {
         let is_running = !before.is_empty();
         let has_new_site = migration.sites.contains(&None);
         let extractions =
-            if has_new_site { self.find_extractions(past, migration, &bound, &mut before) } else { Vec::new() };
+            if has_new_site { self.find_extractions(past, migration, &bound, top, &mut before) } else { Vec::new() };
         let share = Share { top, extractions: &extractions };
         let mut new = TreeInstance::<S>::without_mounts(bound);
         self.carry_keys(past, migration, &mut new, is_running, share);

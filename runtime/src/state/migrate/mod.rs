@@ -103,6 +103,7 @@ pub(super) struct Migrator<'a> {
     /// Whether to make the list of `losses`.
     keeps_losses: bool,
     losses: Vec<Loss>,
+    had_archetype: bool,
     /// Whether the agent's archetype is gone, so that what it gave has become the agent's own.
     adopts_archetype: bool,
     /// The trees that swaps chose for slots that aren't where they were.
@@ -129,6 +130,7 @@ impl<'a> Migrator<'a> {
             reason,
             keeps_losses,
             losses: Vec::new(),
+            had_archetype: false,
             adopts_archetype: false,
             stray_choices: Vec::new(),
             has_new_slots: false,
