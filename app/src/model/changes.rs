@@ -40,6 +40,28 @@ fn show_value(json: Option<&Json>) -> String {
     text.replace(char::is_control, " ")
 }
 
+/// Of two lists of entries, such as a scenario's events, only what the other lacks is shown.
+fn show_values(versions: [Option<&Json>; 2]) -> [String; 2] {
+    let entries = versions.map(|json| json?.as_array().filter(|list| list.iter().all(Json::is_object)));
+    let [Some(one), Some(other)] = entries else { return versions.map(show_value) };
+    let shown = [(one, other), (other, one)].map(|(own, other)| {
+        let differing = own.iter().filter(|entry| !other.contains(entry));
+        differing.map(|entry| format!("({})", entry_text(entry))).collect::<Vec<_>>().join(", ")
+    });
+    if shown.iter().all(String::is_empty) {
+        return versions.map(show_value);
+    }
+    shown.map(|text| if text.is_empty() { show_value(None) } else { text })
+}
+
+/// Such as `tick 500, fire event "alarm"`.
+fn entry_text(json: &Json) -> String {
+    let Some(fields) = json.as_object() else { return show_value(Some(json)) };
+    let fields =
+        fields.iter().map(|(name, value)| format!("{} {}", name.replace(char::is_control, " "), entry_text(value)));
+    fields.collect::<Vec<_>>().join(", ")
+}
+
 impl<'a> Names<'a> {
     pub fn new(document: &'a Document, kinds: &'a Kinds) -> Self {
         let tree = document.tree();
@@ -98,7 +120,7 @@ impl<'a> Names<'a> {
             [section, rest @ ..] if section == "args" && !rest.is_empty() => rest,
             _ => field,
         };
-        (owner.into_iter().chain(steps.iter().cloned()).collect::<Vec<_>>().join(" › "), versions.map(show_value))
+        (owner.into_iter().chain(steps.iter().cloned()).collect::<Vec<_>>().join(" › "), show_values(versions))
     }
 
     fn describe_places(&self, placements: &[Placement]) -> String {

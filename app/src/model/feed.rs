@@ -1,10 +1,14 @@
 //! The ticks of an agent that runs somewhere else: in a connected game, or in a recording.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 
 use regraft::debug::AgentTick;
 use regraft::live::protocol::{Following, RecordedTick, ToGame};
+use regraft::{Entity, Event, Value};
 use regraft_formats::{FiredEvent, Outcome, ScenarioEvent, Sources};
+
+use super::versions::Versions;
 
 /// Two minutes at 60 ticks a second.
 const MAX_TICKS: usize = 7200;
@@ -16,8 +20,10 @@ pub struct Feed {
     pub title: String,
     /// The files that the agent ran.
     pub sources: Sources,
-    /// The versions that it ran before, newest first, which name the nodes of the past.
-    pub earlier: Vec<Sources>,
+    /// Those, and the ones that it ran before.
+    pub versions: Versions,
+    /// The names of all entities that its ticks have shown.
+    entity_names: HashMap<Entity, Arc<str>>,
     /// The tick at which the recording that is being made starts.
     pub record_from: Option<u64>,
     /// The unsaved files that were last sent to be tried on it.
@@ -54,8 +60,9 @@ impl Feed {
     pub fn new(title: String, sources: Sources) -> Self {
         Self {
             title,
+            versions: Versions::starting_with(sources.clone()),
             sources,
-            earlier: Vec::new(),
+            entity_names: HashMap::new(),
             record_from: None,
             tried: None,
             is_recording: false,
@@ -80,6 +87,7 @@ impl Feed {
         // Numbered here, so that there are no gaps whatever was sent or stored.
         tick.number = self.newest() + 1;
         self.item_count += count_items(&tick);
+        self.entity_names.extend(tick.view.entity_names.iter().cloned());
         self.ticks.push_back(tick);
         self.upcoming.clear();
         while self.ticks.len() > MAX_TICKS || (self.item_count > MAX_ITEMS && self.ticks.len() > 1) {
@@ -90,8 +98,22 @@ impl Feed {
 
     /// Notes that the agent runs these files from now on.
     pub(super) fn switch_sources(&mut self, sources: Sources) {
-        self.earlier.insert(0, std::mem::replace(&mut self.sources, sources));
-        self.earlier.truncate(super::preview::MAX_VERSIONS);
+        // The tick in which it took them may have come before the game's word of that.
+        let has_reload = |tick: &&AgentTick| tick.events.iter().any(|event| matches!(event, Event::Reload { .. }));
+        let last = self.ticks.back().filter(|tick| tick.number > self.versions.last_change()).filter(has_reload);
+        self.versions.add(last.map_or(self.newest() + 1, |tick| tick.number), sources.clone());
+        self.sources = sources;
+    }
+
+    /// A value for people to read, with the names that the game has given to entities.
+    pub fn show(&self, value: &Value) -> String {
+        match value {
+            Value::Entity(entity) if let Some(name) = self.entity_names.get(entity) => name.to_string(),
+            Value::List(items) => {
+                format!("[{}]", items.iter().map(|item| self.show(item)).collect::<Vec<_>>().join(", "))
+            }
+            other => other.to_string(),
+        }
     }
 
     pub fn ticks(&self) -> impl Iterator<Item = &AgentTick> {

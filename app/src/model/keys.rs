@@ -263,15 +263,20 @@ fn guess_type_from_use(key: &str, expression: &Expression, expected: Type) -> Op
 fn guess_type(mention: &Mention, node: &Node, known: &[KeyEntry], kinds: &Kinds) -> Type {
     let description = kinds.description(node);
     let param = description.and_then(|kind| kind.params.get(&mention.param));
+    let type_of = |name: &str| known.iter().find(|key| key.name == name).map(|key| &key.ty);
     let condition = match param.map(|param| &param.ty) {
         Some(ParamType::Value(ty)) => return ty.clone(),
-        Some(ParamType::ListKey) => return Type::List(Box::new(Type::Entity)),
-        // Beside a list, a key takes its items.
-        Some(ParamType::Key)
-            if let Some(list) = description.and_then(|kind| kind.text_of_type(node, &ParamType::ListKey)) =>
+        Some(ParamType::ListKey) => {
+            let items = mentions(node, kinds).into_iter().filter(|other| is_whole_argument(other, node));
+            let item_type = items.filter_map(|item| type_of(&item.name)).next();
+            return Type::List(Box::new(item_type.cloned().unwrap_or(Type::Entity)));
+        }
+        // Beside a list, a key takes or gives its items.
+        Some(ParamType::Key | ParamType::Expression)
+            if is_whole_argument(mention, node)
+                && let Some(list) = description.and_then(|kind| kind.text_of_type(node, &ParamType::ListKey)) =>
         {
-            let item_type = known.iter().find(|key| key.name == list).and_then(|key| key.ty.item());
-            return item_type.cloned().unwrap_or(Type::Entity);
+            return type_of(list).and_then(Type::item).cloned().unwrap_or(Type::Entity);
         }
         Some(ParamType::Condition) => node.text_arg(&mention.param).unwrap_or_default().to_owned(),
         // Read `set key = value` as `key == value`, so that the value gives the key its type.
@@ -289,6 +294,34 @@ fn guess_type(mention: &Mention, node: &Node, known: &[KeyEntry], kinds: &Kinds)
     };
     let parsed = expression::parse(&condition).ok();
     parsed.and_then(|parsed| guess_type_from_use(&mention.name, &parsed, Type::Bool)).unwrap_or(Type::Int)
+}
+
+fn is_whole_argument(mention: &Mention, node: &Node) -> bool {
+    mention.span.is_none() || node.text_arg(&mention.param).is_some_and(|text| text.trim() == mention.name)
+}
+
+/// Declares every key that these nodes of `tree` name and it lacks. `outer` is as for [`undeclared`].
+pub fn declare_missing(
+    tree: &mut TreeDoc,
+    nodes: &[&Arc<Node>],
+    project: &ProjectDoc,
+    kinds: &Kinds,
+    outer: &[(KeyEntry, String)],
+) {
+    let all_mentions = nodes.iter().flat_map(|node| mentions(node, kinds));
+    let written: BTreeSet<String> = all_mentions.filter(|it| it.writes).map(|it| it.name).collect();
+    // A parameter's own type is certain. Those come first, so that the guesses can go by them.
+    for takes_guesses in [false, true] {
+        for node in nodes {
+            for (mention, ty) in undeclared(node, tree, project, kinds, outer) {
+                let param = kinds.description(node).and_then(|kind| kind.params.get(&mention.param));
+                let is_certain = mention.span.is_none() && param.is_some_and(|it| matches!(it.ty, ParamType::Value(_)));
+                if is_certain || takes_guesses {
+                    declare(tree, &mention.name, ty, written.contains(&mention.name));
+                }
+            }
+        }
+    }
 }
 
 /// The keys that a node names and its tree lacks, each with the type that it probably has. `outer` is what

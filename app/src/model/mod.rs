@@ -28,11 +28,12 @@ pub mod transitions;
 pub mod tree_edit;
 mod tree_path;
 pub mod typed;
+mod versions;
 mod workspace;
 
 use regraft_formats::{Problem, SourceFile};
 use regraft_sandbox::{Simulator, intent_problems};
-pub use workspace::{Edit, Workspace, edit_tree, ensure_no_case_clash, file_path};
+pub use workspace::{Edit, Workspace, edit_project, edit_tree, ensure_no_case_clash, file_path};
 
 /// A thread's room to compile the deepest tree in a debug build.
 const STACK_BYTES: usize = 16 << 20;
@@ -42,8 +43,10 @@ pub type Wake = std::sync::Arc<dyn Fn() + Send + Sync>;
 
 /// What is wrong with `file` itself, if it is a scenario. Its trees' problems are the checker's to report.
 pub fn scenario_problems(project: &mut Simulator, file: &SourceFile) -> Vec<Problem> {
-    if file.scenario().is_none() {
-        return Vec::new();
+    let Some(scenario) = file.scenario() else { return Vec::new() };
+    // A tree with errors keeps the scenario from starting, and mustn't hide these.
+    if !scenario.conflicts.is_empty() {
+        return scenario.conflicts.iter().map(|conflict| conflict.problem(file.path())).collect();
     }
     match project.start(file) {
         Ok(simulation) => [intent_problems(&simulation, file), simulation.warnings(file)].concat(),

@@ -148,7 +148,8 @@ fn split_by_label<'a>(label: &'a str, mut typed: &'a str) -> Vec<(&'a str, &'a s
         // Signs such as `=` needn't have spaces around them.
         let words = if words.contains(char::is_alphabetic) { words } else { words.trim() };
         let is_last = index + 2 >= pieces.len();
-        match typed.split_once(words).filter(|_| !words.is_empty() && !is_last) {
+        // An arrow does for the words between two arguments, as in `jobs → job`.
+        match typed.split_once(words).or_else(|| typed.split_once('→')).filter(|_| !words.is_empty() && !is_last) {
             Some((text, rest)) => {
                 found.push((piece, text));
                 typed = rest;

@@ -237,10 +237,10 @@ impl Workspace {
 
     pub fn edit_project(&mut self, label: &str, edit: impl FnOnce(&mut ProjectDoc)) -> Edit {
         self.edit(label, |sources| {
-            let mut project = sources.project().cloned().ok_or_else(|| unreadable(PROJECT_FILE))?;
-            edit(&mut project);
-            sources.insert(SourceFile::unsaved(PROJECT_FILE, Document::Project(project)));
-            Ok(())
+            edit_project(sources, |project| {
+                edit(project);
+                Ok(())
+            })
         })
     }
 
@@ -383,6 +383,13 @@ pub fn edit_tree<T>(sources: &mut Sources, path: &str, edit: impl FnOnce(&mut Tr
     let result = edit(&mut tree)?;
     sources.insert(SourceFile::unsaved(path, Document::Tree(tree)));
     Ok(result)
+}
+
+pub fn edit_project(sources: &mut Sources, edit: impl FnOnce(&mut ProjectDoc) -> Edit) -> Edit {
+    let mut project = sources.project().cloned().ok_or_else(|| unreadable(PROJECT_FILE))?;
+    edit(&mut project)?;
+    sources.insert(SourceFile::unsaved(PROJECT_FILE, Document::Project(project)));
+    Ok(())
 }
 
 /// Changes a file of node declarations, which is created if it isn't there.

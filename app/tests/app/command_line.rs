@@ -171,3 +171,14 @@ fn the_order_of_fields_changes_no_run() {
         assert_eq!(regraft(reversed.path(), &["run", path]), regraft(&samples, &["run", path]), "{path}");
     }
 }
+
+#[test]
+fn a_scenarios_conflict_is_found_while_its_tree_has_errors() {
+    let conflicts = json!([{ "about": "value", "field": ["ticks"], "ours": 5, "theirs": 3 }]);
+    let folder = project(&[
+        ("guard.tree.json", json!({ "format": 1, "root": { "kind": "wiat" } })),
+        ("day.scenario.json", json!({ "format": 1, "tree": "guard", "conflicts": conflicts })),
+    ]);
+    let (status, text) = regraft(folder.path(), &["check", "day.scenario.json"]);
+    assert!(status == 1 && text.contains("merge conflict: `ticks`"), "{text}");
+}

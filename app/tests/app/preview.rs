@@ -2,6 +2,7 @@
 
 use egui::{Key, Modifiers, vec2};
 use regraft_formats::{Property, SourceFile};
+use serde_json::json;
 
 use crate::designer::Designer;
 
@@ -215,4 +216,32 @@ fn a_step_straight_after_breaking_or_mending_a_large_tree_goes_by_the_edit() {
     it.ctrl(Key::Z);
     it.press(Key::F10);
     assert_eq!(it.editor().preview.tick_number(), 1);
+}
+
+#[test]
+fn past_ticks_are_shown_by_the_trees_that_they_ran_and_a_moved_wait_keeps_its_start() {
+    let waits = json!([
+        { "id": "short", "kind": "wait", "args": { "seconds": 0.1 } },
+        { "id": "long", "kind": "wait", "args": { "seconds": 60 } },
+    ]);
+    let main = json!({ "format": 1, "actor": {}, "root": { "id": "top", "kind": "sequence", "children": waits } });
+    let mut it = Designer::with(&[("guard.tree.json", main)]);
+    it.command("Replay after every edit");
+    it.step(5);
+    it.select("Wait 60");
+    let start = it.labels().into_iter().find(|label| label.contains("has been running since")).unwrap();
+    it.select("Wait 0.1");
+    it.fill("Seconds", "7");
+    it.press(Key::Enter);
+    it.select("Sequence");
+    it.command("Extract a subtree");
+    it.answer("steps");
+    it.ctrl(Key::S);
+    let has_moved = |it: &mut Designer| it.editor().preview.agent().unwrap().view.trees.len() == 2;
+    it.wait_until("the NPC has taken the save", |it| (it.step(1), has_moved(it)).1);
+    it.command("steps");
+    it.select("Wait 60");
+    it.must_see(&start);
+    let first = it.editor().preview.versions_at(1).next().unwrap().tree("guard").unwrap();
+    assert_eq!(first.root.as_ref().unwrap().children[0].args["seconds"], json!(0.1).into());
 }

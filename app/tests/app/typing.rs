@@ -24,6 +24,7 @@ fn a_typed_node_may_be_misspelt_shortened_or_written_as_its_label() {
         ("priority Town life", "Town life (Priority list)"),
         ("wiat", "Wait 1 s"),
         ("for each waypoint in route", "For each waypoint in route"),
+        ("pop route -> waypoint", "Pop route into waypoint"),
         ("wait (sight * 2)", "Wait (sight * 2) s"),
         ("wait 2 #archer !#mounted", "Wait 2 s #archer !#mounted"),
     ] {
@@ -170,4 +171,22 @@ fn an_ordinary_verb_is_not_taken_for_a_built_in() {
     for verb in ["eat", "sit", "rest"] {
         assert!(it.editor().workspace.kinds().search(verb).is_empty(), "{verb}");
     }
+}
+
+#[test]
+fn missing_keys_get_types_that_go_together_and_can_move_to_the_group() {
+    let main = json!({ "format": 1, "actor": {}, "root": { "id": "top", "kind": "sequence" } });
+    let mut it = Designer::with(&[("guard.tree.json", main)]);
+    it.select("Sequence");
+    for node in ["pop pauses into pause", "wait pause", "push pause onto pauses"] {
+        it.add(node);
+    }
+    it.panel("Keys");
+    it.click("Add the missing keys: pauses, pause");
+    assert_eq!(it.tree().actor.unwrap()["pauses"].ty.to_string(), "list<float>");
+    it.click("More for pauses");
+    it.click("Move to Group keys shared");
+    assert_eq!(**it.editor().workspace.problems(), []);
+    assert!(it.editor().workspace.project().group_keys["shared"].contains_key("pauses"));
+    assert_eq!(it.tree().actor.unwrap().keys().collect::<Vec<_>>(), ["pause"]);
 }

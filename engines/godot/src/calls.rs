@@ -37,6 +37,7 @@ pub struct Members {
     new: StringName,
     tick: StringName,
     tick_or_sleep: StringName,
+    must_be_heard: StringName,
     test: StringName,
     value: StringName,
 }
@@ -50,6 +51,7 @@ impl Default for Members {
             new: "new".into(),
             tick: "_tick".into(),
             tick_or_sleep: "_tick_or_sleep".into(),
+            must_be_heard: "_must_be_heard".into(),
             test: "_test".into(),
             value: "_value".into(),
         }
@@ -169,6 +171,11 @@ impl Run {
         let entity =
             |node: Variant| node.try_to::<Gd<Node>>().map_or(Entity::NONE, |node| entity_of(node.instance_id()));
         SavedRun { variables, nodes: nodes.iter_shared().map(entity).collect() }
+    }
+
+    /// Whether it has finished or become unsafe, as it may when a signal resumes it between two ticks.
+    pub fn must_be_heard(&self, level: &Level) -> bool {
+        self.instance.call(&level.members.must_be_heard, &[]).booleanize()
     }
 
     /// Calls its script's `_abort`, unless it has ended already.
@@ -298,8 +305,16 @@ fn shared<'a, 'b>(
 }
 
 pub fn test(turn: &Turn, kind: usize, call: &mut Call) -> bool {
-    let Some(instance) = shared(turn, &turn.level.kinds[kind], arguments_of(call)) else { return false };
-    turn.npc.while_reading(&|key| call.actor_value(key), || instance.call(&turn.level.members.test, &[])).booleanize()
+    let kind = &turn.level.kinds[kind];
+    let Some(instance) = shared(turn, kind, arguments_of(call)) else { return false };
+    let answer = turn.npc.while_reading(&|key| call.actor_value(key), || instance.call(&turn.level.members.test, &[]));
+    let has_awaited =
+        || answer.try_to::<Gd<Object>>().is_ok_and(|object| object.get_class() == "GDScriptFunctionState");
+    if answer.get_type() == VariantType::OBJECT && has_awaited() {
+        report::error(format_args!("`{}` awaits, and a condition must answer at once. It counts as false", kind.name));
+        return false;
+    }
+    answer.booleanize()
 }
 
 pub fn serve(turn: &Turn, kind: usize, call: &mut Call) {

@@ -312,7 +312,9 @@ impl Npc {
     /// None if it has no agent. No NPC may be being ticked.
     pub fn tick(&self, level: &Level, dt: f32) -> Option<Status> {
         self.take_turn(level, |runtime, agent, turn| {
-            self.is_roused.set(false);
+            if self.is_roused.replace(false) && self.runs.borrow().iter().any(|run| run.must_be_heard(level)) {
+                agent.mark_actions_unsafe();
+            }
             let (status, sleep) = runtime.tick_and_sleep(agent, turn, dt);
             // A key that is about to be written may give it something to do.
             if sleep.is_some() && !self.is_roused.get() && self.unwritten.borrow().is_empty() {

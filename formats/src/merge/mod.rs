@@ -6,6 +6,7 @@ mod lists;
 mod settle;
 mod side_effects;
 mod structure;
+mod tracks;
 mod values;
 mod versions;
 

@@ -1,15 +1,13 @@
 //! Merges the fields of one node, or of a document around its nodes.
 
-use std::collections::HashSet;
-
-use super::lists;
 use super::versions::Versions;
+use super::{lists, tracks};
 use crate::outline::is_same_value;
 use crate::{Conflict, Json};
 
 /// Fields whose lists are sets of names.
 const SETS: [&str; 8] = ["renamed", "tags", "uses", "enums", "warnings", "dismissed", "conflicts", "$comment"];
-/// A scenario's lists. Their entries have no names, so a changed entry counts as one removed and one added.
+/// A scenario's lists, which merge entry by entry.
 const TRACKS: [&str; 2] = ["events", "intents"];
 /// Fields whose entries are arguments, each of which is one value however it is written.
 const ARGUMENTS: [&str; 4] = ["args", "branch", "remap", "values"];
@@ -25,16 +23,6 @@ pub(super) fn merge(
     let Versions { base, ours, theirs } = fields.as_ref().map(|fields| fields.as_ref()?.get("kind"));
     let do_kinds_clash = node.is_some() && ours != base && theirs != base && ours != theirs;
     ValueMerge { node, do_kinds_clash, field: Vec::new(), conflicts }.merge(fields.as_ref().map(Option::as_ref))
-}
-
-/// Whether no entry of a list is in it twice, and none was changed or removed by both sides.
-fn are_edited_apart(lists: Versions<Option<&Json>>) -> bool {
-    let lists = lists.map(|json| json.and_then(Json::as_array).map_or(&[][..], Vec::as_slice));
-    let sets = lists.map(|list| list.iter().collect::<HashSet<&Json>>());
-    let has_no_twins = sets.base.len() == lists.base.len()
-        && sets.ours.len() == lists.ours.len()
-        && sets.theirs.len() == lists.theirs.len();
-    has_no_twins && sets.base.iter().all(|entry| sets.ours.contains(entry) || sets.theirs.contains(entry))
 }
 
 struct ValueMerge<'a> {
@@ -70,8 +58,17 @@ impl ValueMerge<'_> {
             return Some(self.merge_objects(values.map(|json| json?.as_object())).into());
         }
         let is_track = self.node.is_none() && self.field.len() == 1 && TRACKS.contains(&section);
-        if all_are(Json::is_array) && (SETS.contains(&section) || (is_track && are_edited_apart(values))) {
-            let sets = values.map(|json| json.and_then(Json::as_array).into_iter().flatten().collect::<Vec<&Json>>());
+        let sets = values.map(|json| json.and_then(Json::as_array).into_iter().flatten().collect::<Vec<&Json>>());
+        if is_track
+            && all_are(Json::is_array)
+            && let Some(merged) = tracks::merge(sets.as_slices())
+        {
+            if merged.ours != merged.theirs {
+                self.add_conflict(Some(&merged.ours), Some(&merged.theirs));
+            }
+            return Some(merged.ours);
+        }
+        if all_are(Json::is_array) && SETS.contains(&section) {
             let merged = lists::merge_sets(sets.as_slices());
             // Only an enum's order matters: its first value is its default.
             if merged.rival_orders.is_none() || section != "enums" {

@@ -374,3 +374,26 @@ fn events_that_each_side_adds_to_a_scenario_are_all_kept() {
     let merged = merge(Some(&scenario(&[2, 5])), &scenario(&[1, 2, 5]), &scenario(&[2, 9]));
     assert_eq!(merged, Some(scenario(&[1, 2, 9])));
 }
+
+#[test]
+fn a_conflict_about_one_event_costs_neither_side_its_others() {
+    let alarm = |tick: u64| json!({ "tick": tick, "fire": { "event": "alarm" } });
+    let set = |tick: u64| json!({ "tick": tick, "set": { "hour": tick } });
+    let scenario = |events: &[serde_json::Value]| {
+        Document::Scenario(serde_json::from_value(json!({ "format": 1, "tree": "a", "events": events })).unwrap())
+    };
+    let ticks = |document: Option<Document>| {
+        let Some(Document::Scenario(scenario)) = document else { panic!() };
+        scenario.events.iter().map(|event| event.tick).collect::<Vec<_>>()
+    };
+    let base = scenario(&[alarm(400)]);
+    let ours = scenario(&[alarm(500), set(700)]);
+    for (their_events, if_theirs) in
+        [(vec![set(800), alarm(300)], vec![700, 800, 300]), (vec![set(800)], vec![700, 800])]
+    {
+        let merged = merge(Some(&base), &ours, &scenario(&their_events)).unwrap();
+        assert_eq!(merged.conflicts().len(), 1);
+        assert_eq!(ticks(settle(&merged, Side::Ours, |_| true)), [500, 700, 800]);
+        assert_eq!(ticks(settle(&merged, Side::Theirs, |_| true)), if_theirs);
+    }
+}

@@ -121,6 +121,7 @@ impl<C: Context> Runtime<C> {
             Input::Swap(slot, tree) => self.swap(agent, slot, tree.as_deref())?,
             Input::Restart => self.restart(agent),
             Input::ResetLimits => agent.reset_limits(),
+            Input::Unsafe => agent.mark_actions_unsafe(),
             Input::Abort => self.abort(agent, game),
             Input::Forget(entities) => {
                 let mut entities = entities.clone();

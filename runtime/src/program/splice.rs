@@ -121,6 +121,7 @@ fn named_as_inlined(outer: &Layout, call: NodeIndex, inner: &Layout, new: &Layou
     let new_ids: HashSet<&str> = new.nodes.iter().map(|node| &*node.id).collect();
     let others = outer.nodes.iter().filter(|node| node.id != call.id);
     let taken: HashSet<(&str, u64)> = others.map(|node| (&*node.id, node.copy)).collect();
+    let has_other_ids = inner.nodes.iter().any(|node| new_ids.contains(&*inlined_id(&call.id, &node.id)));
     let mut named: Vec<NodeName> = Vec::with_capacity(inner.nodes.len());
     for node in &inner.nodes {
         let parent = named.get(node.parent as usize).unwrap_or(call);
@@ -129,9 +130,8 @@ fn named_as_inlined(outer: &Layout, call: NodeIndex, inner: &Layout, new: &Layou
         if node.copy != inner.node(node.parent).copy {
             copy.feed(format_args!("{}/", parent.id));
         }
-        let other_id = inlined_id(&call.id, &node.id);
-        let has_other_id = new_ids.contains(&*other_id) || taken.contains(&(&*node.id, copy.0));
-        let id = if has_other_id { other_id.into() } else { node.id.clone() };
+        let has_other_id = has_other_ids || taken.contains(&(&*node.id, copy.0));
+        let id = if has_other_id { inlined_id(&call.id, &node.id).into() } else { node.id.clone() };
         // A remap puts other keys into a gate's test, which is no reason to test it again.
         let is_its_copy = |other: &&NodeName| other.id == id && other.kind == node.kind;
         let new_detail = new.nodes.iter().find(is_its_copy).and_then(|other| other.detail.clone());

@@ -82,6 +82,14 @@ impl Agent {
         self.main.reset_all_limits(&mut self.core);
     }
 
+    /// For a binding whose actions also act between ticks: lets each that is running have its next tick before it is
+    /// interrupted, so that it can give its result or say whether it is safe.
+    #[doc(hidden)]
+    pub fn mark_actions_unsafe(&mut self) {
+        self.core.record(|| Input::Unsafe);
+        self.main.cursor = self.main.with_unsafe_actions(self.main.cursor);
+    }
+
     /// Chooses how much it reports from now on.
     pub fn listen(&mut self, level: Listen) {
         if level != Listen::Off || self.core.extras.is_some() {

@@ -87,6 +87,29 @@ impl<S: Storage> TreeInstance<S> {
         }
     }
 
+    /// Marks each of the game's actions that runs `at` a cursor or below it as unsafe. Gives that cursor after it.
+    pub fn with_unsafe_actions(&mut self, at: Cursor) -> Cursor {
+        if !at.is_running() {
+            return at;
+        }
+        let node = &self.bound.nodes[at.node() as usize];
+        match &node.op {
+            Op::GameLeaf(_) => return Cursor::running(at.node(), false),
+            Op::Subtree(subtree) => {
+                if let Some(inner) = &mut self.storage.parts_mut().mounts[subtree.site as usize].instance {
+                    inner.cursor = inner.with_unsafe_actions(inner.cursor);
+                }
+            }
+            _ => {
+                for lane in node.lanes.clone() {
+                    let marked = self.with_unsafe_actions(self.lane(lane));
+                    self.storage.parts_mut().words[lane as usize] = marked.0.into();
+                }
+            }
+        }
+        at
+    }
+
     /// Puts every key back to its first value.
     pub fn reset_keys(&mut self) {
         let PartsMut { words, cold, .. } = self.storage.parts_mut();

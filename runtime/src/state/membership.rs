@@ -10,6 +10,8 @@ use crate::state::outbox::{Letter, Signature, Topic};
 
 /// The turn to take items from a group's list is a token, named by this and the key. Snapshots store such names.
 const TURN_PREFIX: &str = "#turn at ";
+/// A member that found no item left keeps its claim under this name, and with it its place in the next queue.
+const MISSED_PREFIX: &str = "#missed at ";
 
 /// Only an agent that has an entity or a group has one.
 #[derive(Clone)]
@@ -114,15 +116,29 @@ impl Membership {
         &mut claims[position]
     }
 
-    /// Whether it is this agent's turn at a group's `list`. A turn lasts for one of its ticks.
-    pub fn ask_for_turn(&mut self, list: &str) -> bool {
-        match self.card.claims.iter().find(|claim| claim.list() == Some(list)) {
-            Some(claim) => claim.standing == ClaimStanding::Held,
-            None => {
-                self.claim(&format!("{TURN_PREFIX}{list}").into(), ClaimStanding::Asked);
-                false
-            }
+    /// Whether it is this agent's turn at a group's `list`, which it then uses. A turn lasts for one of its ticks.
+    pub fn take_turn(&mut self, list: &str) -> bool {
+        if let Some(claim) = self.card.claims.iter_mut().find(|claim| claim.list() == Some(list)) {
+            let is_held = claim.standing == ClaimStanding::Held;
+            claim.since.take_if(|_| is_held);
+            return is_held;
         }
+        let is_missed = |claim: &mut TokenClaim| claim.token.strip_prefix(MISSED_PREFIX) == Some(list);
+        let since = self.card.claims.extract_if(.., is_missed).next().and_then(|missed| missed.since);
+        self.claim(&format!("{TURN_PREFIX}{list}").into(), ClaimStanding::Asked).since = since;
+        false
+    }
+
+    /// The `list` is empty. If it has waited for an item, it comes before those who ask later.
+    pub fn miss_turn(&mut self, list: &str) {
+        let has_waited = |claim: &&mut TokenClaim| claim.list() == Some(list) && claim.since.is_some();
+        if let Some(claim) = self.card.claims.iter_mut().find(has_waited) {
+            claim.token = format!("{MISSED_PREFIX}{list}").into();
+            claim.standing = ClaimStanding::Queued;
+            claim.offered_at = None;
+            self.has_new_card = true;
+        }
+        self.stop_waiting_for_turn(list);
     }
 
     pub fn stop_waiting_for_turn(&mut self, list: &str) {

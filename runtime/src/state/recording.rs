@@ -107,6 +107,8 @@ pub(crate) enum Input {
     Force(Arc<str>, Arc<str>, Option<bool>),
     /// Its entity, its group, and how its claims stand.
     Card(Box<Card>),
+    /// Its running actions are to have their next tick before any is interrupted.
+    Unsafe,
 }
 
 /// One call to a game's node, and all that the game did in it.

@@ -130,6 +130,23 @@ fn two_copies_of_a_tree_each_go_on_with_their_own_counts_and_locals() {
 }
 
 #[test]
+fn an_action_that_one_copy_has_lost_is_not_found_in_the_other() {
+    let calls = r#"sequence#o[subtree#one(tree: "part"), subtree#two(tree: "part")]"#;
+    let branch = "sequence#steps[walk:R]";
+    let copies = format!("sequence#o[sequence#{}[rest:R], {branch}]", inlined_id("one", "steps"));
+    for is_patch in [false, true] {
+        let mut npc = Project::new(calls).part("part", branch).start();
+        npc.expect(&["walk:R -> Running"]);
+        if is_patch {
+            npc.patch(&Project::new(&copies));
+        } else {
+            npc.edit(&copies);
+        }
+        npc.expect(&["walk! rest:R -> Running"]);
+    }
+}
+
+#[test]
 fn a_guard_whose_key_was_remapped_is_not_tested_again() {
     let branch = |key| format!(r#"guard#g(when: "!{key}")[sequence#s[set#w(key: "{key}", value: "true"), walk:RRS]]"#);
     let call = r#"subtree#call(tree: "part", @remap: {"a": {"key": "b"}})"#;

@@ -250,6 +250,16 @@ fn members_that_pop_at_once_take_turns_and_each_item_goes_to_one() {
 }
 
 #[test]
+fn a_member_that_found_no_item_left_is_first_in_line_for_the_next() {
+    let work = r#"sequence[pop(list: "jobs"), set(key: "n", value: "n + 1"), work:RS, push(list: "jobs", value: "1")]"#;
+    let mut squad = Squad::of(with_jobs(&format!("priority_list[{work}, idle:R]"), &[1]).load(), 3);
+    for _ in 0..27 {
+        squad.frame();
+    }
+    assert_eq!(squad.values("n"), json!([3, 3, 3]));
+}
+
+#[test]
 fn one_turn_serves_all_the_pops_of_a_tick() {
     let root = r#"sequence[pop(list: "jobs"), pop(list: "jobs", item: "n"), work:R]"#;
     let mut squad = Squad::of(with_jobs(root, &[1, 2, 3, 4]).load(), 2);

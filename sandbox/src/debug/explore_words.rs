@@ -14,7 +14,7 @@ pub fn finding_text(finding: &Finding, render: Render) -> String {
         Fault::FlipFlop(other) => say("{0} and {1} keep aborting each other", [subject, node(other)]),
         Fault::NeverRuns => say("{0} never runs: no input reaches it", [subject]),
         Fault::NotReached => say("{0} was not reached, but the search couldn't try everything", [subject]),
-        Fault::Breaks(intent) => say("An intent can be broken: {0}", [code(&intent_text(intent, render))]),
+        Fault::Breaks(intent) => say("A run breaks the test “{0}”", [code(&intent_text(intent, render))]),
     })
 }
 

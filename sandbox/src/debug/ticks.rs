@@ -106,6 +106,21 @@ impl<'a> Ticks<'a> {
         (0..=now).rfind(|&tick| self.events(tick).iter().any(is_entry))
     }
 
+    /// As [`Self::last_entered`], also if an edit has since given the running node another id or file.
+    pub fn running_since(self, node: &NodeRef, now: usize) -> Option<usize> {
+        let tick = self.last_entered(node, now)?;
+        let former = self.events(tick).array_windows().rev().find_map(|pair| match pair {
+            [Event::Exited { node: old, status: NodeStatus::Ready }, Event::Entered { node: new }] if new == node => {
+                Some(old)
+            }
+            _ => None,
+        });
+        match former {
+            Some(old) => self.running_since(old, tick.checked_sub(1)?),
+            None => Some(tick),
+        }
+    }
+
     /// The last verdict of `node` in a tick.
     pub fn verdict(self, node: &NodeRef, tick: usize) -> Option<Verdict<'a>> {
         self.events(tick).iter().enumerate().rev().find_map(|(event_index, event)| match event {

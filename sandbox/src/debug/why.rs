@@ -55,7 +55,7 @@ impl Answer<'_> {
 
     fn explain_running(&mut self, node: &NodeRef, tick: usize) {
         let start = self.ticks.last_entered(node, tick);
-        match start {
+        match self.ticks.running_since(node, tick) {
             Some(start) => self.say("{0} has been running since {1}.", [link(node), self.tick_link(start)]),
             None => self.say("{0} is running.", [link(node)]),
         }

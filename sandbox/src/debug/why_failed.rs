@@ -1,7 +1,7 @@
 //! Answers why a node failed, and puts a node's own verdict into words.
 
 use regraft::{NodeRef, NodeStatus, Refusal};
-use regraft_formats::{ChildOrder, Mounting};
+use regraft_formats::{ChildOrder, Mounting, ParamType};
 
 use super::Part;
 use super::answer::{Answer, code, link, seconds};
@@ -125,6 +125,9 @@ impl Answer<'_> {
         if let Refusal::NoToken(token) = reason {
             return self.explain_lack_of_token(node, token, tick);
         }
+        let list = code(self.trees.text_of_type(node, &ParamType::ListKey).unwrap_or_default());
+        let description = self.trees.doc(node).and_then(|doc| self.trees.description(doc));
+        let adds_item = description.is_some_and(|kind| kind.param_of_type(&ParamType::Expression).is_some());
         let node = link(node);
         match reason {
             Refusal::MissingTag(tag) => self.say("{0} needs the tag {1}, which the NPC lacks.", [node, code(tag)]),
@@ -145,7 +148,8 @@ impl Answer<'_> {
             Refusal::UsedUp => self.say("{0} has been used up.", [node]),
             Refusal::Chance => self.say("{0} rolled the dice, and lost.", [node]),
             Refusal::NoStimulus => self.say("{0} is off: its event hasn't fired lately.", [node]),
-            _ => self.say("{0} failed: its list was empty, or full.", [node]),
+            _ if adds_item => self.say("{0} failed: {1} was full.", [node, list]),
+            _ => self.say("{0} failed: {1} was empty.", [node, list]),
         }
     }
 }

@@ -26,6 +26,12 @@ impl Answer<'_> {
         let group = self.ticks.get(tick).view.group.as_ref();
         let tokens = group.and_then(|group| group.tokens.iter().find(|tokens| *tokens.name == *token));
         match tokens.filter(|tokens| tokens.holders.len() >= tokens.count as usize) {
+            Some(tokens) if let [holder] = tokens.holders[..] => {
+                self.say(
+                    "{0} has no {1} token: {2} holds it.",
+                    [link(claim), code(token), Part::Value(Value::Entity(holder))],
+                );
+            }
             Some(tokens) => {
                 let holders = Value::List(Arc::new(tokens.holders.iter().copied().map(Value::Entity).collect()));
                 self.say(

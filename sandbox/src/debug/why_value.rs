@@ -70,7 +70,7 @@ impl Answer<'_> {
                 self.say("{0} was {1}, set by {2} at {3}.", [key, shown, link(&node), self.tick_link(tick)]);
             }
             Origin::SetByGame { tick } if self.is_group_key(&stored, tick) => {
-                self.say("{0} was {1}, set in its group by {2}.", [key, shown, self.tick_link(tick)]);
+                self.say("{0} was {1}, which came from its group at {2}.", [key, shown, self.tick_link(tick)]);
             }
             Origin::SetByGame { tick } => {
                 self.say("{0} was {1}, set by the game at {2}.", [key, shown, self.tick_link(tick)]);

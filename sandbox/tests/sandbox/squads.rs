@@ -52,10 +52,7 @@ fn a_scenario_expects_who_holds_a_token_and_moves_npcs_between_groups() {
 fn why_says_who_holds_the_token() {
     let project = squad(FIGHTER);
     assert!(answer(&project, 1, "Claim").contains("Claim has asked for a `attack` token."));
-    assert!(
-        answer(&project, 2, "Work")
-            .starts_with("Work wasn't tried. Claim has no `attack` token: they are held by [#0].")
-    );
+    assert!(answer(&project, 2, "Work").starts_with("Work wasn't tried. Claim has no `attack` token: #0 holds it."));
 }
 
 #[test]
@@ -71,7 +68,7 @@ fn why_says_that_the_group_set_a_key() {
         .events(json!([{ "tick": 2, "npc": "ada", "set": { "alert": true } }]));
     assert_eq!(
         answer(&project, 3, "Test"),
-        "Test succeeded: `alert` was true. `alert` was true, set in its group by tick 3."
+        "Test succeeded: `alert` was true. `alert` was true, which came from its group at tick 3."
     );
 }
 

@@ -135,7 +135,7 @@ fn a_failure_is_traced_to_its_cause() {
         ("cooldown#It(seconds: 2)[work]", 5, "It has 1.75 s left to wait."),
         ("use_limit#It[work]", 5, "It has been used up."),
         ("chance#It(percent: 0)[work]", 1, "It rolled the dice, and lost."),
-        (r#"pop#It(list: "numbers")"#, 1, "It failed: its list was empty, or full."),
+        (r#"pop#It(list: "numbers")"#, 1, "It failed: `numbers` was empty."),
         (r#"switch#It(value: "1")[work(@branch: {"case": 2})]"#, 1, "It has no case for `1`."),
     ] {
         assert_why(&Project::new(root).subtree("part", json!({}), "fail#Inside"), tick, "It", answer);

@@ -21,10 +21,9 @@ use self::restart::Restart;
 use super::feed::Feed;
 use super::references::trees_of;
 use super::scenario_edit::{free_path, stem};
+use super::versions::Versions;
 use super::{Wake, Workspace};
 
-/// How many versions of the files are kept, to name the nodes in past ticks.
-pub(super) const MAX_VERSIONS: usize = 32;
 /// After a jump in time, the results of finished steps are gathered from this many ticks.
 const RESULT_TICKS: u64 = 600;
 
@@ -48,8 +47,7 @@ pub struct Preview {
     run: Result<History, Vec<Problem>>,
     /// The run that is to take its place, while that is being compiled.
     restart: Option<Restart>,
-    /// The files as the run has had them, newest first.
-    versions: Vec<Sources>,
+    versions: Versions,
     /// The files and kinds that [`Self::why`] last used. It is asked on every frame, so they are kept.
     running_project: RefCell<Option<Checker>>,
     /// The workspace's revision that it has last seen.
@@ -101,7 +99,7 @@ impl Preview {
             file: None,
             run: Err(Vec::new()),
             restart: None,
-            versions: Vec::new(),
+            versions: Versions::default(),
             running_project: RefCell::new(None),
             revision: 0,
             started_from: 0,
@@ -324,12 +322,9 @@ impl Preview {
         }
     }
 
-    /// The files as this run has had them, newest first.
-    pub fn versions(&self) -> impl Iterator<Item = &Sources> {
-        self.feed
-            .iter()
-            .flat_map(|feed| [&feed.sources].into_iter().chain(&feed.earlier))
-            .chain(self.versions.iter().filter(|_| self.feed.is_none()))
+    /// The files as this run has had them, starting with those of a `tick`.
+    pub fn versions_at(&self, tick: u64) -> impl Iterator<Item = &Sources> {
+        self.feed.as_ref().map_or(&self.versions, |feed| &feed.versions).nearest_to(tick)
     }
 
     /// Whether a tree has edits that the run hasn't got.

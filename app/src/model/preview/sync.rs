@@ -6,9 +6,10 @@ use regraft::Reload;
 use regraft_formats::{FileKind, PROJECT_FILE, SourceFile, Sources};
 use regraft_sandbox::{History, Simulator, intent_problems};
 
+use super::Preview;
 use super::restart::{Restart, Started, is_slow_to_start};
-use super::{MAX_VERSIONS, Preview};
 use crate::model::Workspace;
+use crate::model::versions::Versions;
 use crate::model::workspace::is_same;
 
 impl Preview {
@@ -73,7 +74,7 @@ impl Preview {
         let started = simulation.as_ref().ok().zip(self.file.as_ref());
         self.intent_problems = started.map(|(simulation, file)| intent_problems(simulation, file)).unwrap_or_default();
         self.run = simulation.map(History::new);
-        self.versions = vec![sources];
+        self.versions = Versions::starting_with(sources);
         self.restart = None;
         self.is_watching = false;
         self.is_playing = false;
@@ -102,8 +103,7 @@ impl Preview {
         let Ok(run) = &mut self.run else { return Vec::new() };
         reloads.extend(run.take_saves());
         if reloads.iter().any(|reload| !reload.applied.is_empty()) {
-            self.versions.insert(0, run.simulation().sources().clone());
-            self.versions.truncate(MAX_VERSIONS);
+            self.versions.add(run.current().number + 1, run.simulation().sources().clone());
         }
         reloads
     }

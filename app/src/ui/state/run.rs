@@ -95,9 +95,9 @@ impl<'a> Run<'a> {
 
     /// A value for people to read, with entities by name.
     pub fn value_text(self, value: &Value) -> String {
-        match (self.preview.stage(), self.preview.agent()) {
+        match (self.preview.stage(), &self.preview.feed) {
             (Some(stage), _) => stage.show(value),
-            (_, Some(tick)) => tick.view.show(value),
+            (_, Some(feed)) => feed.show(value),
             _ => value.to_string(),
         }
     }
@@ -129,13 +129,18 @@ impl<'a> Run<'a> {
             Event::Called { node: called, kind, .. } if called == node => Some(&**kind),
             _ => None,
         });
-        self.node_text_of_kind(node, kind_then)
+        self.node_text_near(node, kind_then, tick.map_or(u64::MAX, |tick| tick.number))
     }
 
     /// The newest version of the node that was of this `kind`.
     pub(super) fn node_text_of_kind(self, node: &NodeRef, kind: Option<&str>) -> String {
+        self.node_text_near(node, kind, u64::MAX)
+    }
+
+    /// The version of the node that was of this `kind`, and is nearest to the one that ran in a `tick`.
+    fn node_text_near(self, node: &NodeRef, kind: Option<&str>, tick: u64) -> String {
         let kinds = self.workspace.kinds();
-        for sources in self.preview.versions().chain([self.workspace.sources()]) {
+        for sources in self.preview.versions_at(tick).chain([self.workspace.sources()]) {
             if let Some(tree) = sources.tree(&node.tree)
                 && let Some(found) = tree_edit::find(tree, &node.id)
                 && kind.is_none_or(|kind| kind == found.kind)

@@ -19,12 +19,14 @@ const _TIME_SLACK := 0.0001
 ## What a script error gives in place of a status. The action is then aborted, and fails.
 const _BROKEN := 0
 const _UNSAVED: Array[StringName] = [
-	&"npc", &"brain", &"is_resumed", &"elapsed", &"ticked", &"_coroutine", &"_alarms", &"_is_asleep"
+	&"npc", &"brain", &"is_resumed", &"elapsed", &"ticked", &"_coroutine", &"_alarms", &"_is_asleep", &"_waits_to_skip"
 ]
 ## Godot gives no word when an object is freed, so an action that awaits one looks this often.
 const _SECONDS_BETWEEN_LOOKS := 0.1
+## An action that waits more often than this is in a loop.
+const _MAX_PAST_WAITS := 32
 
-## While this is false, the action isn't interrupted by a guard, a swap or a reload. It is read after each tick.
+## While this is false, the action isn't interrupted by a guard, a swap or a reload.
 var safe := true:
 	set(value):
 		if value != safe and is_instance_valid(brain):
@@ -58,6 +60,10 @@ var _started_at := -1.0
 var _last_wait := []
 ## The same, from a saved game, until the next wait.
 var _wait_to_resume := []
+## The lengths of its first waits that are over.
+var _past_waits := []
+## The same, from a saved game, until it has come to where it was.
+var _waits_to_skip := []
 ## Whether the brain may be leaving out its ticks.
 var _is_asleep := false
 ## Whether [member ticked] has been used since the last tick began.
@@ -84,7 +90,7 @@ func _tick(delta: float) -> Status:
 		if _alarms:
 			_ring_alarms()
 	if _result == RUNNING and _coroutine.is_stuck():
-		fail("what it awaited has been freed")
+		fail("what it awaited has been freed or killed")
 		_result = _BROKEN
 	return _result as Status
 
@@ -106,14 +112,18 @@ func fail_and_warn(reason: String) -> Status:
 	return fail(reason)
 
 
-## Await it to let some of the brain's time pass, and at least one tick. After a load, a first wait that is as long as
-## the one that was going on takes only the rest of that.
+## Await it to let some of the brain's time pass, and at least one tick. After a load, the wait that was going on takes
+## only the rest of its time, and those that were over take none. They are known by their lengths.
 func wait(seconds: float) -> Variant:
 	if seconds <= _TIME_SLACK * 2.0:
 		return ticked
 	var goes_on: bool = not _wait_to_resume.is_empty() and _wait_to_resume[0] == seconds
+	if not goes_on and _waits_to_skip and _waits_to_skip[0] == seconds:
+		_waits_to_skip.pop_front()
+		return null
 	_last_wait = _wait_to_resume if goes_on else [seconds, elapsed + seconds]
 	_wait_to_resume = []
+	_waits_to_skip = []
 	return until(_last_wait[1])
 
 
@@ -153,6 +163,8 @@ func _ring_alarms() -> void:
 	for alarm: Alarm in _alarms.duplicate():
 		if now >= alarm.due:
 			_alarms.erase(alarm)
+			if _last_wait and _past_waits.size() < _MAX_PAST_WAITS:
+				_past_waits.append(_last_wait[0])
 			_last_wait = []
 			alarm.rang.emit()
 
@@ -164,7 +176,7 @@ func _begin() -> void:
 	var started: Variant = [null].map(_run.unbind(1))[0]
 	if Coroutine.is_state(started):
 		_coroutine.follow(started)
-		started.completed.connect(_finish)
+		started.completed.connect(_finish_later)
 	else:
 		_finish(started)
 
@@ -172,14 +184,24 @@ func _begin() -> void:
 func _finish(result: Variant) -> void:
 	# A script error gives 0 or null, and nothing would end a run that says it is still running.
 	_result = result if result in [SUCCESS, FAILURE] else _BROKEN
-	_wake()
+
+
+func _finish_later(result: Variant) -> void:
+	_finish(result)
+	if is_instance_valid(brain):
+		brain._rouse()
+
+
+func _must_be_heard() -> bool:
+	return not safe or _result != RUNNING
 
 
 func _cancel() -> void:
 	# It may not be freed at once, and mustn't hear of anything meanwhile.
 	if _coroutine:
 		_coroutine.stop()
-	_abort()
+	if _result not in [SUCCESS, FAILURE]:
+		_abort()
 	for connection in get_incoming_connections():
 		connection["signal"].disconnect(connection.callable)
 
@@ -191,4 +213,5 @@ func _save_variables(nodes: Array) -> String:
 func _load_variables(saved: String, nodes: Array) -> void:
 	SavedVariables.new(nodes).read(self, saved)
 	_wait_to_resume = _last_wait
+	_waits_to_skip = _past_waits.duplicate() if _last_wait else []
 	is_resumed = true

@@ -15,14 +15,38 @@ class Wait:
 	var source: Signal
 	## What the signal would have called.
 	var resume: Callable
-	## Refers to the coroutine that listens in its place, which Godot drops when the signal's object is freed.
+	## Refers to the state that listens in its place, which Godot drops when the signal's object is freed.
 	var listener: WeakRef
-	var has_come := false
-	var value: Variant
+	## Refers to the coroutine that it is a part of.
+	var owner: WeakRef
+	## The signal's value, if that came while the coroutine was stopped.
+	var held_back := []
+
+	## False if the function's own object has been freed.
+	func can_resume() -> bool:
+		return state.is_valid(true)
+
+	func is_stuck() -> bool:
+		var sender := source.get_object()
+		var is_killed_tween: bool = sender is Tween and not sender.is_valid()
+		return is_killed_tween or not listener.get_ref() or not can_resume()
 
 
 static func is_state(value: Variant) -> bool:
 	return is_instance_valid(value) and value.get_class() == "GDScriptFunctionState"
+
+
+## It gets an id, because Godot leaks the objects in the variables of a coroutine that it drops.
+static func _listen(source: Signal, wait_id: int) -> void:
+	var value: Variant = await source
+	var wait: Wait = instance_from_id(wait_id)
+	if not wait.can_resume():
+		return
+	var coroutine: Object = wait.owner.get_ref()
+	if coroutine:
+		coroutine._resume(wait, value)
+	else:
+		[value].map(wait.resume)
 
 
 ## Takes over whatever [param state] awaits.
@@ -32,8 +56,12 @@ func follow(state: Object) -> void:
 		wait.state = state
 		wait.source = connection["signal"]
 		wait.resume = connection.callable
+		wait.owner = weakref(self)
 		wait.source.disconnect(wait.resume)
-		wait.listener = weakref([wait.source].map(_listen.bind(wait.get_instance_id()))[0])
+		var listener: Object = [wait.source].map(_listen.bind(wait.get_instance_id()))[0]
+		# A function of another object outlives the action, and so must its wait.
+		listener.set_meta(&"wait", wait)
+		wait.listener = weakref(listener)
 		_waits.append(wait)
 		if is_state(wait.source.get_object()):
 			follow(wait.source.get_object())
@@ -47,18 +75,14 @@ func stop() -> void:
 ## Whether it waits for a signal that can never come, or for a function whose object has been freed.
 func is_stuck() -> bool:
 	for wait in _waits:
-		if not wait.listener.get_ref() or not wait.state.is_valid(true):
+		if wait.is_stuck():
 			return true
 	return false
 
 
-## It gets an id, because Godot leaks the objects in the variables of a coroutine that it drops.
-func _listen(source: Signal, wait_id: int) -> void:
-	var value: Variant = await source
-	var wait: Wait = instance_from_id(wait_id)
-	wait.value = value
-	wait.has_come = true
-	if _is_stopped or not wait.state.is_valid(true):
+func _resume(wait: Wait, value: Variant) -> void:
+	if _is_stopped:
+		wait.held_back = [value]
 		return
 	_waits.erase(wait)
 	var next: Variant = [value].map(wait.resume)[0]
@@ -66,14 +90,14 @@ func _listen(source: Signal, wait_id: int) -> void:
 		follow(next)
 
 
-## The action's own functions have ended with it. Those of other objects go on as if nothing had come between.
+## The action's own functions have ended with it. Those of other objects go on.
 func _notification(what: int) -> void:
 	if what != NOTIFICATION_PREDELETE:
 		return
 	for wait in _waits:
-		if not wait.state.is_valid(true):
-			continue
-		if wait.has_come:
-			wait.resume.call_deferred(wait.value)
-		elif wait.source.get_object():
-			wait.source.connect(wait.resume, CONNECT_ONE_SHOT)
+		var listener: Object = wait.listener.get_ref()
+		if wait.can_resume() and wait.held_back:
+			wait.resume.call_deferred(wait.held_back[0])
+		elif not wait.can_resume() and listener:
+			for connection in listener.get_incoming_connections():
+				connection["signal"].disconnect(connection.callable)

@@ -8,6 +8,10 @@ var _journal: Array[String]
 
 func _run() -> Status:
 	_journal = npc.journal
+	if how == "combo":
+		for seconds: float in [0.5, 2.0, 0.25]:
+			await wait(seconds)
+		return SUCCESS
 	await npc.renamed
 	match how:
 		"itself":
@@ -18,6 +22,17 @@ func _run() -> Status:
 			await npc.greet("you", 1)
 		"guest":
 			await brain.get_key("target").get_child(0).wait_for(npc.hit)
+		"tween":
+			var tween: Tween = brain.get_key("target").create_tween()
+			tween.tween_interval(100.0)
+			await tween.finished
+		"frames":
+			while true:
+				await npc.get_tree().physics_frame
+		"commit":
+			await npc.hit
+			safe = false
+			await wait(0.5)
 		"door":
 			await _wait_for_the_door()
 	_journal.append("done")

@@ -64,6 +64,53 @@ func test_an_action_fails_when_its_helper_or_what_that_awaits_is_freed() -> void
 		expect_journal(["abort"])
 
 
+func test_an_action_fails_when_its_tween_is_killed() -> void:
+	var brain := _start("tween")
+	brain.get_key("target").free()
+	await frames(3)
+	expect(tick(brain), RegraftAction.FAILURE)
+
+
+func test_an_action_can_be_aborted_during_the_signal_that_it_awaits() -> void:
+	var brain := _start("frames")
+	brain.tick_mode = RegraftBrain.TickMode.PHYSICS
+	await frames(3)
+	brain.set_key("is_scared", true)
+	await frames(3)
+	expect(journal.slice(0, 2), ["abort", "flee"])
+
+
+func test_an_action_that_has_finished_between_ticks_is_not_aborted() -> void:
+	var brain := _start("itself")
+	brain.get_parent().hit.emit(self, 3)
+	brain.set_key("is_scared", true)
+	tick(brain)
+	expect_journal(["hit for 3", "done", "flee"])
+
+
+func test_an_action_that_has_become_unsafe_between_ticks_is_not_aborted() -> void:
+	var brain := _start("commit")
+	brain.get_parent().hit.emit(self, 3)
+	brain.set_key("is_scared", true)
+	tick(brain, 2)
+	expect_journal(["done", "flee"])
+
+
+func test_waits_in_a_row_take_as_long_with_a_load_as_without() -> void:
+	for ticks_before_save: int in [1, 5, 11]:
+		var brain := spawn_with("chores", {"keys/word": "combo"})
+		tick(brain, ticks_before_save)
+		brain.load_state(brain.save_state())
+		expect(tick(brain, 11 - ticks_before_save) != RegraftAction.SUCCESS, true)
+		expect(tick(brain), RegraftAction.SUCCESS)
+
+
+func test_a_condition_that_awaits_is_false() -> void:
+	expect(tick(spawn_with("ponder")), RegraftAction.FAILURE)
+	expect_error("`ponder` awaits")
+	await frames(2)
+
+
 func test_an_aborted_helper_leaves_nothing_behind() -> void:
 	var brain := _start("helper")
 	var counts := []

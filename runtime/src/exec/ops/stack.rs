@@ -53,10 +53,10 @@ impl Pop {
     fn must_wait<H: Host>(&self, run: &mut Run<H>, view: &InstanceView) -> bool {
         let Some((membership, list)) = run.core.in_group().zip(view.scope.group_key(self.list)) else { return false };
         if view.scope.read(self.list, &mut 0).items().is_empty() {
-            membership.stop_waiting_for_turn(list);
+            membership.miss_turn(list);
             return false;
         }
-        !membership.ask_for_turn(list)
+        !membership.take_turn(list)
     }
 }
 

@@ -266,7 +266,8 @@ impl TreePainter<'_> {
             }
         }
         let mut order: Vec<usize> = self.visible_nodes().collect();
-        order.sort_by_key(|&index| self.is_moving[index]);
+        // Last to first, so that a live value under a node lies over the node that is listed below it.
+        order.sort_by_key(|&index| (self.is_moving[index], std::cmp::Reverse(index)));
         for index in order {
             let problems = problems_by_node.get(self.frame.layout.nodes[index].node.id.as_str());
             self.paint_node(ui, index, problems.map_or(&[], Vec::as_slice));

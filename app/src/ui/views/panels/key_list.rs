@@ -9,12 +9,15 @@ use crate::model::Workspace;
 use crate::model::keys::{self, check_new_name};
 use crate::model::references::Symbol;
 use crate::model::typed;
+use crate::model::{edit_project, edit_tree};
 use crate::ui::actions::Actions;
 use crate::ui::state::{Documents, Prompt};
 use crate::ui::views::parts::buttons::symbol_items;
 use crate::ui::views::parts::problems::explain;
 use crate::ui::widgets::value::{self, Names};
 use crate::ui::widgets::{heading_with_add, hint, line, more_menu, named, share};
+
+const FIRST_GROUP_KEYS: &str = "shared";
 
 /// Where a list of keys is declared.
 #[derive(Clone)]
@@ -41,6 +44,16 @@ pub enum ProjectKeys {
 }
 
 impl ProjectKeys {
+    /// The lists that a key of `tree` can move to. A project without group keys is offered a first set.
+    fn open_to(tree: &TreeDoc, project: &ProjectDoc) -> Vec<Self> {
+        if !tree.is_main() {
+            return Vec::new();
+        }
+        let first_set = project.group_keys.is_empty().then(|| FIRST_GROUP_KEYS.to_owned());
+        let group_keys = project.group_keys.keys().cloned().chain(first_set).map(Self::GroupKeys);
+        project.key_sets.keys().cloned().map(Self::KeySet).chain(group_keys).chain([Self::World]).collect()
+    }
+
     fn keys<'a>(&self, project: &'a ProjectDoc) -> Option<&'a Keys> {
         match self {
             Self::World => Some(&project.world),
@@ -240,6 +253,11 @@ fn key_menu(ui: &mut Ui, home: &KeyHome, name: &str, key: &KeyDecl, workspace: &
                 });
             }
         }
+        for shared in ProjectKeys::open_to(tree, &workspace.project()) {
+            if ui.button(tr!("Move to {0}", KeyHome::Project(shared.clone()).title())).clicked() {
+                move_to_project(path.clone(), list, (name.to_owned(), key.clone()), shared, actions);
+            }
+        }
     }
     let is_contract = matches!(home, KeyHome::Tree { list: TreeKeys::Requires | TreeKeys::Outputs, .. });
     let range_title =
@@ -250,6 +268,32 @@ fn key_menu(ui: &mut Ui, home: &KeyHome, name: &str, key: &KeyDecl, workspace: &
     if ui.button(tr!("Delete")).clicked() {
         home.set(tr!("Remove {0}", name), name, None, actions);
     }
+}
+
+fn move_to_project(
+    path: String,
+    from: TreeKeys,
+    (name, key): (String, KeyDecl),
+    to: ProjectKeys,
+    actions: &mut Actions,
+) {
+    actions.edit_sources(tr!("Change the keys"), move |sources, _| {
+        edit_tree(sources, &path, |tree| {
+            from.set(tree, &name, None);
+            if let ProjectKeys::KeySet(set) | ProjectKeys::GroupKeys(set) = &to
+                && !tree.uses.contains(set)
+            {
+                tree.uses.push(set.clone());
+            }
+            Ok(())
+        })?;
+        edit_project(sources, |project| {
+            let keys = to.keys_mut(project);
+            check_new_name(&name, keys.keys())?;
+            keys.insert(name, key);
+            Ok(())
+        })
+    });
 }
 
 fn ask_for_range(home: KeyHome, name: String, key: KeyDecl, actions: &mut Actions) {

@@ -29,19 +29,14 @@ pub fn explain(ui: &mut Ui, problem: &Problem) {
 pub fn missing_keys_button(ui: &mut Ui, documents: Documents, actions: &mut Actions) {
     let Some(tree) = documents.tree else { return };
     let project = documents.workspace.project();
-    let missing_with = |outer: &[_]| -> Vec<_> {
-        let problems = documents.problems_in(tree.path()).take(MAX_PROBLEMS_SEARCHED);
-        let nodes = problems.filter_map(|problem| tree_edit::find(tree.doc, problem.node.as_ref()?));
-        nodes.flat_map(|node| keys::undeclared(node, tree.doc, &project, tree.kinds, outer)).collect()
-    };
-    let names: IndexSet<String> = missing_with(&[]).into_iter().map(|(mention, _)| mention.name).collect();
+    let problems = documents.problems_in(tree.path()).take(MAX_PROBLEMS_SEARCHED);
+    let nodes: Vec<_> = problems.filter_map(|problem| tree_edit::find(tree.doc, problem.node.as_ref()?)).collect();
+    let missing = nodes.iter().flat_map(|node| keys::undeclared(node, tree.doc, &project, tree.kinds, &[]));
+    let names: IndexSet<String> = missing.map(|(mention, _)| mention.name).collect();
     if !names.is_empty() && ui.button(tr!("Add the missing keys: {0}", Vec::from_iter(names).join(", "))).clicked() {
         // Only their types depend on the callers, which are slow to find.
-        let missing = missing_with(&documents.callers_keys());
-        actions.edit_tree(tr!("New key"), tree.path(), |doc| {
-            for (mention, ty) in missing {
-                keys::declare(doc, &mention.name, ty, mention.writes);
-            }
-        });
+        let mut declared = tree.doc.clone();
+        keys::declare_missing(&mut declared, &nodes, &project, tree.kinds, &documents.callers_keys());
+        actions.edit_tree(tr!("New key"), tree.path(), |doc| *doc = declared);
     }
 }

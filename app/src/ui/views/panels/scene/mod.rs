@@ -9,7 +9,7 @@ use regraft_sandbox::{History, Stage};
 
 use self::handles::Handles;
 use self::tools::Tool;
-use crate::language::{cause_of, quoted};
+use crate::language::{quoted, summary_of};
 use crate::model::scenario_edit::{add_scene, equip_project};
 use crate::ui::actions::{Actions, PreviewAction, ViewRequest};
 use crate::ui::commands::Availability;
@@ -132,7 +132,7 @@ impl ScenePanel {
 
 /// Why the preview can't run.
 fn obstacle(run: Run) -> Option<String> {
-    Some(tr!("The preview can't start: {0}", cause_of(run.preview.run().err()?.first()?)))
+    Some(tr!("The preview can't start: {0}", summary_of(run.preview.run().err()?.first()?)))
 }
 
 fn show_obstacle(ui: &mut Ui, obstacle: &str, actions: &mut Actions) {

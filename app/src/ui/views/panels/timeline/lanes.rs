@@ -49,7 +49,7 @@ impl Moment<'_> {
 impl<'a> Lanes<'a> {
     fn moment(&self, number: u64) -> Option<Moment<'a>> {
         let tick = self.run.preview.tick(number)?;
-        let activity = Activity::of(tick, self.run.preview.sources()?);
+        let activity = Activity::of(tick, self.run.preview.versions_at(number).next()?);
         let marks = Marks::of(tick);
         let branch = activity.as_ref().and_then(|activity| activity.branch);
         let action = activity.map(|activity| activity.leaf.0).or(marks.action.cloned());
@@ -110,7 +110,8 @@ impl<'a> Lanes<'a> {
 
     /// The main tree's named nodes take the colours in turn, so that neighbouring branches differ.
     fn color_of(&self, moment: &Moment) -> Color32 {
-        let main = moment.tick.view.trees.first().and_then(|copy| self.run.preview.sources()?.tree(&copy.tree));
+        let sources = self.run.preview.versions_at(moment.tick.number).next();
+        let main = moment.tick.view.trees.first().and_then(|copy| sources?.tree(&copy.tree));
         let named = main.into_iter().flat_map(|tree| tree.nodes()).filter(|node| !node.name.is_empty());
         let place = named.take(MAX_COLOURED_NAMES).position(|node| Some(&*node.name) == moment.branch);
         self.palette.hue(place.or(moment.branch.map(str::len)).unwrap_or_default())

@@ -28,6 +28,8 @@ pub struct TimelinePanel {
     zoom: Option<f64>,
     /// The tick that it last scrolled to, and the workspace's revision then.
     scrolled_to: (u64, u64),
+    /// The NPC that it has shown last.
+    npc: Option<String>,
 }
 
 /// Which ticks are in view, and where on screen.
@@ -71,7 +73,8 @@ impl TimelinePanel {
         let last = events.iter().map(|event| event.tick.saturating_add(event.tick / 8 + 2)).fold(newest, u64::max);
         let now = preview.tick_number();
         let (last_tick, last_revision) = std::mem::replace(&mut self.scrolled_to, (now, workspace.revision()));
-        let has_moved = last_tick != now;
+        let last_npc = std::mem::replace(&mut self.npc, preview.followed_name().map(str::to_owned));
+        let has_moved = last_tick != now || last_npc != self.npc;
         let axis = self.place(&response, oldest.max(1)..=last, has_moved.then_some(now));
 
         let lanes = Lanes { painter: ui.painter_at(area), palette: theme::palette(ui), axis, run };
