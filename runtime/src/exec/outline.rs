@@ -2,12 +2,11 @@
 //!
 //! It leaves out what the game can set at will, such as actor keys, and takes times as relative.
 
-use super::ops::Watch;
 use crate::base::{TextHash, Value, hash};
 use crate::bind::with_value;
 use crate::program::ops::{Stimulus, Watcher};
 use crate::program::{Expr, KeySource, Lasting, Lifetime, NodeIndex, Op, Word};
-use crate::state::{Agent, AgentCore, AnyInstance, time_after};
+use crate::state::{Agent, AgentCore, AnyInstance, Watch, time_after};
 
 /// Stands for a length of time that only a tick could work out.
 const UNKNOWN_SECONDS: f64 = 60.0;

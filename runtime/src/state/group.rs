@@ -42,6 +42,11 @@ impl TokenClaim {
         self.offered_at.map(|frame| frame.saturating_add(OFFER_FRAMES))
     }
 
+    /// Whether it has let an offer run out, and its agent hasn't been ticked since. It gets no other until then.
+    fn is_absent(&self) -> bool {
+        self.standing != ClaimStanding::Held && self.offered_at.is_some()
+    }
+
     fn has_lapsed(&self, frame: u64) -> bool {
         self.lapse().is_some_and(|lapse| frame >= lapse)
     }
@@ -97,6 +102,7 @@ impl Group {
         let declared = layout.tokens.iter().map(|(token, &count)| (&**token, count));
         for (token, count) in declared.chain(turns.iter().map(|turn| (&**turn, 1))) {
             let mut queue = self.queue(token);
+            queue.retain(|&(claimant, claim)| !self.claimants[claimant].card.claims[claim].is_absent());
             let is_wanted = queue.len() > count as usize;
             // Those that have let an offer run out go to the back.
             queue.sort_by_key(|&(claimant, claim)| {
@@ -108,12 +114,14 @@ impl Group {
                 let standing = if place < count as usize { ClaimStanding::Held } else { ClaimStanding::Queued };
                 if claim.standing != standing || claim.since.is_none() {
                     claim.standing = standing;
-                    claim.since = claim.since.filter(|_| !claim.has_lapsed(frame)).or(Some(frame));
-                    claim.offered_at = (standing == ClaimStanding::Held && claim.users == 0).then_some(frame);
+                    let has_lapsed = claim.has_lapsed(frame);
+                    let is_offered = standing == ClaimStanding::Held && claim.users == 0;
+                    claim.since = claim.since.filter(|_| !has_lapsed).or(Some(frame));
+                    claim.offered_at = (is_offered || has_lapsed).then_some(frame);
                     claimant.version = version;
                     has_news = true;
                 }
-                let lapse = claim.lapse().filter(|_| is_wanted);
+                let lapse = claim.lapse().filter(|_| is_wanted && !claim.is_absent());
                 self.next_lapse = self.next_lapse.into_iter().chain(lapse).min();
             }
         }

@@ -40,9 +40,8 @@ impl KeyEdit {
             (Self::Step { from: Value::Float(from), to: Value::Float(to) }, Value::Float(number)) => {
                 *number = (*number + (to - from)).clamp(f64::MIN, f64::MAX);
             }
-            (Self::Push(item), Value::List(items)) if items.len() < MAX_ITEMS => {
-                Arc::make_mut(items).push(item.clone());
-            }
+            // The member had room for it, so it counts even if others have filled the list in the same frame.
+            (Self::Push(item), Value::List(items)) => Arc::make_mut(items).push(item.clone()),
             (Self::Pop(item), Value::List(items)) => {
                 if let Some(place) = items.iter().rposition(|other| other.is_same(item)) {
                     Arc::make_mut(items).remove(place);

@@ -58,7 +58,7 @@ pub(crate) struct TokenClaim {
     pub users: u32,
     /// Whether a search has come to it in this tick, so that its branch is about to start.
     pub is_wanted: bool,
-    /// The frame in which it was given the token, until the agent has been ticked.
+    /// The frame in which it was given the token, or let that offer run out, until the agent has been ticked.
     pub offered_at: Option<u64>,
 }
 

@@ -54,6 +54,7 @@ mod task;
 mod twins;
 mod unsettled;
 mod view;
+mod watch;
 mod world;
 
 pub use agent::Agent;
@@ -92,5 +93,6 @@ pub(crate) use storage::{GameStorage, InlineStorage, MountedStorage, Storage};
 pub(crate) use task::{ExternalTask, Task};
 pub(crate) use unsettled::{Activity, Duty, LooseCall, Orphan, Restart, Unsettled};
 pub(crate) use view::{GameParts, InstanceView, cell_at};
+pub(crate) use watch::{Reach, Watch};
 pub use world::WorldMark;
 pub(crate) use world::{World, WorldValues};

@@ -166,9 +166,10 @@ fn a_token_does_not_wait_for_ever_for_a_member_that_is_not_ticked() {
     squad.expect(&["|", "hit:R|"]);
     let mut frozen = squad.members.pop().unwrap();
     let hits = |squad: &mut Squad| (0..250).filter(|_| squad.frame() == "hit:R").count();
-    assert_eq!(hits(&mut squad), 2);
+    // It waits for 120 frames, once. A hit and the next claim take three.
+    assert_eq!(hits(&mut squad), 43);
     frozen.0 = squad.runtime.restore(&squad.runtime.save(&frozen.0)).unwrap().agent;
-    assert_eq!(hits(&mut squad), 2);
+    assert_eq!(hits(&mut squad), 84);
     squad.members.push(frozen);
     assert!((0..5).any(|_| squad.frame().ends_with("|hit:R")));
 }

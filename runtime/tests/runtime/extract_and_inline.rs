@@ -1,6 +1,6 @@
 //! A branch that moves to a file of its own, or back, while an NPC runs it. Each case is tried as a reload and as a patch.
 
-use regraft::{Comeback, Event, Listen};
+use regraft::Listen;
 use regraft_formats::{inlined_id, inlined_local};
 use serde_json::json;
 
@@ -98,6 +98,16 @@ fn a_branch_that_is_moved_while_it_is_interrupted_keeps_its_progress() {
             npc.set("a", false).expect(&["fight! second:R -> Running"]);
         }
     }
+}
+
+#[test]
+fn moving_a_part_of_a_branch_that_has_failed_does_not_bring_it_back() {
+    let project =
+        |work| Project::new(&format!(r#"priority_list#o[sequence#s[pop#p(list: "items"), {work}], rest:RRRRRRS]"#));
+    let whole = project("work:S");
+    let split = project(r#"subtree#call(tree: "part")"#).part("part", "work:S");
+    expect_same_run(&whole, &split, "extracting");
+    expect_same_run(&split, &whole, "inlining");
 }
 
 #[test]
@@ -200,21 +210,14 @@ fn an_npc_that_has_swapped_the_default_back_in_goes_on_in_its_copy() {
     npc.expect(&["cut:R -> Running", "cut:S -> Success"]);
 }
 
-fn watches_failed_branch(event: Event) -> bool {
-    matches!(event, Event::Watching { again, .. } if again != Comeback::WhenOpen)
-}
-
 #[test]
 fn extracting_and_inlining_at_any_moment_never_changes_a_run() {
     for_seeds_to_edit(|whole, random, story| {
-        let mut untouched = Run::new(&whole, Listen::Everything);
+        let mut untouched = Run::new(&whole, Listen::Off);
         let mut edited = Run::new(&whole, if random.bool() { Listen::Off } else { Listen::Everything });
         let mut is_split = false;
-        let mut has_failed_branch = false;
         for tick in 0..TICKS {
-            // A branch that has failed is tried again when it is edited.
-            has_failed_branch |= untouched.agent.events().any(watches_failed_branch);
-            if random.u8(..3) == 0 && !has_failed_branch {
+            if random.u8(..3) == 0 {
                 let mut trees = whole.clone();
                 is_split = !is_split;
                 if is_split {

@@ -243,6 +243,29 @@ fn every_push_and_pop_of_one_frame_reaches_the_groups_list() {
 }
 
 #[test]
+fn pushes_that_fill_a_list_together_all_count() {
+    let mut squad = Squad::of(with_jobs(r#"push(list: "jobs", value: "1")"#, &[]).load(), 3);
+    squad.runtime.set_group_value("red", "jobs", &Value::List(vec![Value::Int(0); 65_535].into())).unwrap();
+    squad.expect(&["||"; 3]);
+    assert_eq!(squad.runtime.group_key("red", Key::<Vec<i64>>::new("jobs")).unwrap().len(), 65_538);
+}
+
+#[test]
+fn a_member_that_is_no_longer_ticked_holds_up_the_turns_only_once() {
+    let root = r#"sequence[pop(list: "jobs"), set(key: "n", value: "n + 1")]"#;
+    let mut squad = Squad::of(with_jobs(root, &[0; 300]).load(), 2);
+    squad.frame();
+    let frozen = squad.members.remove(0);
+    for _ in 0..200 {
+        squad.frame();
+    }
+    assert_eq!(squad.values("n"), json!([40]));
+    squad.members.push(frozen);
+    squad.expect(&["|"; 3]);
+    assert_eq!(squad.values("n")[1], 1);
+}
+
+#[test]
 fn members_that_pop_at_once_take_turns_and_each_item_goes_to_one() {
     let mut squad = Squad::of(with_jobs(WORKER, &[10, 20]).load(), 4);
     squad.expect(&["|||", "|||", "|||", "||idle:R|idle:R"]);

@@ -28,12 +28,10 @@ mod test;
 mod timeout;
 mod uninterruptible;
 mod wait;
-mod watch;
 mod watched_gates;
 mod watcher;
 
 pub(super) use sequence::start_in_order;
-pub(super) use watch::Watch;
 
 use super::{Host, Run};
 use crate::program::{Cursor, Flow, NodeIndex, Op, with_op};

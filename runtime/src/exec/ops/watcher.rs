@@ -2,7 +2,6 @@
 
 use regraft_terms::Dice;
 
-use super::watch::{Reach, Watch};
 use crate::base::changes::{EVENTS, POLL, TREES};
 use crate::base::{Comeback, Event, Listen, NodeRef};
 use crate::exec::outlook::{Luck, Outlook, trees_in};
@@ -10,7 +9,7 @@ use crate::exec::run::Stopper;
 use crate::exec::{Host, Run};
 use crate::program::ops::{GateTest, Watcher};
 use crate::program::{Cursor, Flow, NodeIndex, Op};
-use crate::state::{Dependencies, InstanceView};
+use crate::state::{Dependencies, InstanceView, Reach, Watch};
 
 /// What came of ticking or searching the child.
 struct Attempt {
@@ -241,7 +240,7 @@ impl Watcher {
                 None => self.report(run, view, Comeback::NextTurn, None),
             }
         }
-        Reach::new(outlook, trees_in(view, self.child))
+        Reach::new(outlook.step_count, outlook.can_succeed, outlook.steps, trees_in(view, self.child))
     }
 
     #[inline]

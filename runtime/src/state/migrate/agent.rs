@@ -113,6 +113,9 @@ impl Migrator<'_> {
             self.core.set_tags(self.core.tags & chosen_tags | archetype.tags & !chosen_tags);
             main.choose_tags(chosen_tags);
         }
+        if self.has_other_sites || self.inlined_calls > 0 {
+            main.forget_files_of_failed_branches();
+        }
         if self.has_glided && main.may_watch_blocked_branch() {
             self.core.changed |= TREES;
         }

@@ -39,6 +39,7 @@ impl Migrator<'_> {
         let ended_before = self.ended_actions;
         let is_running = !before.is_empty();
         let has_new_site = migration.sites.contains(&None);
+        self.has_other_sites |= has_new_site || migration.sites.len() != migration.from.sites.len();
         let extractions =
             if has_new_site { self.find_extractions(past, migration, &bound, top, &mut before) } else { Vec::new() };
         let share = Share { top, extractions: &extractions };

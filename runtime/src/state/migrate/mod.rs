@@ -109,6 +109,8 @@ pub(super) struct Migrator<'a> {
     /// The trees that swaps chose for slots that aren't where they were.
     stray_choices: Vec<Choice>,
     has_new_slots: bool,
+    /// Whether a tree has gained or lost a call or a slot.
+    has_other_sites: bool,
     /// Whether some instance has moved to a changed tree in place.
     has_glided: bool,
     /// How many counts were on the agent's shelf before.
@@ -134,6 +136,7 @@ impl<'a> Migrator<'a> {
             adopts_archetype: false,
             stray_choices: Vec::new(),
             has_new_slots: false,
+            has_other_sites: false,
             has_glided: false,
             newcomers: Vec::new(),
             ended_actions: 0,

@@ -1,11 +1,10 @@
 //! What a selector notes about a child that it has gone past, and how that fits in one word.
 
+use super::{Dependencies, Storage, TreeInstance};
 use crate::base::changes::{Changes, USED_BITS};
-use crate::exec::outlook::Outlook;
-use crate::state::Dependencies;
 
 #[derive(Clone, Copy)]
-pub(in crate::exec) enum Watch {
+pub(crate) enum Watch {
     /// A gate was shut, or nothing has been noted. It is searched when its gates are all open.
     BehindGates,
     /// It is searched again when something that its conditions read has changed.
@@ -20,31 +19,54 @@ pub(in crate::exec) enum Watch {
     ActedInFormat1,
 }
 
-/// An [`Outlook`] in brief, with the trees that were in the branch's slots.
+/// How far a branch could get, in brief, with the trees that were in the branch's slots.
 #[derive(Clone, Copy)]
-pub(in crate::exec) struct Reach {
+pub(crate) struct Reach {
     step_count: u8,
     can_succeed: bool,
     /// 23 bits of a hash.
     steps: u32,
-    /// 30 bits of a hash. It is never 0.
+    /// 30 bits of a hash, which is odd, or else [`UNKNOWN`].
     trees: u32,
 }
 
+/// The hashes go by files, so they say nothing after a branch has been extracted or inlined.
+const UNKNOWN: u32 = 2;
+
 impl Reach {
-    pub fn new(outlook: &Outlook, trees: u64) -> Self {
+    pub fn new(step_count: u32, can_succeed: bool, steps: u64, trees: u64) -> Self {
         Self {
-            step_count: outlook.step_count.try_into().unwrap_or(u8::MAX),
-            can_succeed: outlook.can_succeed,
-            steps: (outlook.steps >> 41) as u32,
+            step_count: step_count.try_into().unwrap_or(u8::MAX),
+            can_succeed,
+            steps: (steps >> 41) as u32,
             trees: (trees >> 34) as u32 | 1,
         }
     }
 
     pub fn has_more_than(self, earlier: Self) -> bool {
+        let can_succeed_now = self.can_succeed && !earlier.can_succeed;
+        if earlier.trees == UNKNOWN {
+            return can_succeed_now || self.step_count > earlier.step_count;
+        }
         // Other steps that are no fewer must include a new one.
         let has_new_step = self.steps != earlier.steps && self.step_count >= earlier.step_count;
-        has_new_step || (self.can_succeed && !earlier.can_succeed) || self.trees != earlier.trees
+        has_new_step || can_succeed_now || self.trees != earlier.trees
+    }
+}
+
+impl<S: Storage> TreeInstance<S> {
+    /// Keeps a branch that has failed from being tried again only because it is now in other files.
+    pub(super) fn forget_files_of_failed_branches(&mut self) {
+        let parts = self.storage.parts_mut();
+        for &word in &self.bound.tree.watch_words {
+            let word = &mut parts.words[word as usize];
+            if let Watch::FailedAfterActing(reach) = Watch::from_word(*word) {
+                *word = Watch::FailedAfterActing(Reach { trees: UNKNOWN, ..reach }).to_word();
+            }
+        }
+        for inner in parts.mounts.iter_mut().filter_map(|mount| mount.instance.as_mut()) {
+            inner.forget_files_of_failed_branches();
+        }
     }
 }
 
