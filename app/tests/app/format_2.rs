@@ -129,3 +129,28 @@ fn a_saved_squad_goes_on_as_it_did_from_json_and_from_a_format_without_field_nam
         }
     }
 }
+
+/// Gives what the workers have earned after one more frame.
+fn work_a_frame(runtime: &mut Runtime<()>, workers: &mut [Agent]) -> String {
+    runtime.update();
+    let earned = workers.iter_mut().map(|worker| {
+        runtime.tick(worker, &mut (), DT);
+        worker.value("coins").unwrap().to_string()
+    });
+    earned.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn workers_that_were_saved_in_line_for_a_job_go_on_as_they_did_and_in_an_inlined_copy() {
+    let text = std::fs::read_to_string(frozen("jobs/saves.jsonl")).unwrap();
+    let saves: Vec<SavedGame> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(saves.len(), 8);
+    for (saved, project) in saves.iter().flat_map(|saved| [(saved, "jobs/project"), (saved, "jobs/inlined")]) {
+        let mut runtime = Runtime::load(frozen(project), Nodes::new()).unwrap();
+        assert_eq!(runtime.restore_shared(&saved.shared).unwrap(), []);
+        let mut workers: Vec<_> = saved.agents.iter().map(|one| runtime.restore(one).unwrap().agent).collect();
+        for line in &saved.then {
+            assert_eq!(work_a_frame(&mut runtime, &mut workers), *line, "{project}, from frame {}", saved.frame);
+        }
+    }
+}
