@@ -20,6 +20,13 @@ impl Versions {
         self.0.truncate(MAX_VERSIONS);
     }
 
+    /// The ticks after `last_tick` have been dropped. A run keeps its newest files, so those run from there on.
+    pub fn cut_after(&mut self, last_tick: u64) {
+        for (first_tick, _) in &mut self.0 {
+            *first_tick = (last_tick + 1).min(*first_tick);
+        }
+    }
+
     /// The first tick of the newest version.
     pub fn last_change(&self) -> u64 {
         self.0.front().map_or(0, |&(first_tick, _)| first_tick)

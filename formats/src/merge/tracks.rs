@@ -26,22 +26,39 @@ pub(super) fn merge(lists: Versions<&[&Json]>) -> Option<Sides<Json>> {
     Some(Sides { ours: picking(ours, theirs), theirs: picking(theirs, ours) })
 }
 
-/// For each of the `old` entries, the new one of a `side` that is most like it, if any is like it at all.
+/// For each of the `old` entries, the new one of a `side` that it has become. Where that is in doubt there is none, so
+/// that picking a side drops nothing unrelated.
 fn successors<'a>(old: &[&Json], side: &[&'a Json], base: &[&Json]) -> Vec<&'a Json> {
-    let mut added: Vec<&Json> = side.iter().copied().filter(|entry| !base.contains(entry)).collect();
-    let mut found = Vec::new();
-    for old in old {
-        let scores = added.iter().map(|new| likeness(old, new)).enumerate();
-        if let Some((index, _)) = scores.rev().filter(|&(_, score)| score > 0).max_by_key(|&(_, score)| score) {
-            found.push(added.remove(index));
+    let added: Vec<&Json> = side.iter().copied().filter(|entry| !base.contains(entry)).collect();
+    let successor = |old: &&Json| {
+        let compared = added.iter().map(|&new| (Likeness::of(old, new), new));
+        let mut alike: Vec<_> = compared.filter(|(likeness, _)| likeness.same >= likeness.different).collect();
+        alike.sort_by_key(|(likeness, _)| likeness.different);
+        match &alike[..] {
+            [(best, _), (next, _), ..] if best.different == next.different => None,
+            _ => alike.first().map(|&(_, new)| new),
         }
-    }
-    found
+    };
+    old.iter().filter_map(successor).collect()
 }
 
-/// Counts the values that two entries share at any depth. Having the same fields counts as one.
-fn likeness(one: &Json, other: &Json) -> usize {
-    let (Json::Object(one), Json::Object(other)) = (one, other) else { return usize::from(one == other) };
-    let shared: Vec<usize> = one.iter().filter_map(|(name, value)| Some(likeness(value, other.get(name)?))).collect();
-    usize::from(shared.len() == one.len() && shared.len() == other.len()) + shared.iter().sum::<usize>()
+/// How many values two entries have that are the same, and that aren't, at any depth.
+struct Likeness {
+    same: usize,
+    different: usize,
+}
+
+impl Likeness {
+    fn of(one: &Json, other: &Json) -> Self {
+        let (Json::Object(one), Json::Object(other)) = (one, other) else {
+            return Self { same: usize::from(one == other), different: usize::from(one != other) };
+        };
+        let mut sum = Self { same: 0, different: other.keys().filter(|name| !one.contains_key(*name)).count() };
+        for (name, value) in one {
+            let part = other.get(name).map_or(Self { same: 0, different: 1 }, |other| Self::of(value, other));
+            sum.same += part.same;
+            sum.different += part.different;
+        }
+        sum
+    }
 }

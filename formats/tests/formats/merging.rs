@@ -397,3 +397,20 @@ fn a_conflict_about_one_event_costs_neither_side_its_others() {
         assert_eq!(ticks(settle(&merged, Side::Theirs, |_| true)), if_theirs);
     }
 }
+
+#[test]
+fn an_event_that_is_only_of_the_same_sort_is_not_taken_for_a_changed_one() {
+    let set = |tick: u64, key: &str, value: u64| json!({ "tick": tick, "set": { key: value } });
+    let scenario = |events: &[serde_json::Value]| {
+        Document::Scenario(serde_json::from_value(json!({ "format": 1, "tree": "a", "events": events })).unwrap())
+    };
+    let base = scenario(&[set(5, "hp", 10)]);
+    let with_ammo = scenario(&[set(90, "ammo", 3)]);
+    assert_eq!(merge(Some(&base), &scenario(&[]), &with_ammo), Some(with_ammo.clone()));
+
+    let in_doubt = [set(2, "hp", 10), set(5, "hp", 20)];
+    let merged = merge(Some(&base), &scenario(&[set(6, "hp", 10)]), &scenario(&in_doubt)).unwrap();
+    let all = scenario(&[&[set(6, "hp", 10)], &in_doubt[..]].concat());
+    assert_eq!(settle(&merged, Side::Ours, |_| true), Some(all));
+    assert_eq!(settle(&merged, Side::Theirs, |_| true), Some(scenario(&in_doubt)));
+}

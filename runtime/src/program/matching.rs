@@ -134,7 +134,8 @@ impl<'a> Matcher<'a> {
         by_content: &Groups<u64>,
     ) {
         let parent = news.clone().next().map(|first| self.new.parent(first));
-        self.match_unchanged_ends(olds.clone().collect(), news.clone().collect());
+        let without_ids: Vec<_> = olds.clone().filter(|&old| has_made_up_id(self.old.node(old))).collect();
+        self.match_unchanged_ends(&without_ids, &news.clone().collect::<Vec<_>>());
         for must_be_unchanged in [true, false] {
             for index in olds.clone() {
                 let old = self.old.node(index);
@@ -149,18 +150,22 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Pairs the siblings before the first change and after the last, so that of two alike, the one that stays is known.
-    fn match_unchanged_ends(&mut self, olds: Vec<NodeIndex>, news: Vec<NodeIndex>) {
-        let olds: Vec<_> = olds.into_iter().filter(|&old| has_made_up_id(self.old.node(old))).collect();
-        let from_start = olds.iter().zip(&news).collect::<Vec<_>>();
-        let from_end = olds.iter().rev().zip(news.iter().rev()).collect();
+    /// Pairs the unchanged siblings from either end up to one that has no like, so that of two alike, the one that stays
+    /// is known. A snapshot may leave siblings out, so only reaching such a one shows that the two rows are in step.
+    fn match_unchanged_ends(&mut self, olds: &[NodeIndex], news: &[NodeIndex]) {
+        let (old, new) = (self.old, self.new);
+        let is_unchanged = |&(&from, &to): &(&NodeIndex, &NodeIndex)| old.node(from).content == new.node(to).content;
+        let has_no_like = |&(_, &to): &(&NodeIndex, &NodeIndex)| {
+            news.iter().all(|&other| other == to || new.node(other).content != new.node(to).content)
+        };
+        let from_start: Vec<_> = olds.iter().zip(news).take_while(is_unchanged).collect();
+        let from_end = olds.iter().rev().zip(news.iter().rev()).take_while(is_unchanged).collect();
         for pairs in [from_start, from_end] {
-            for (&old, &new) in pairs {
-                let is_free = self.found[old as usize].is_none() && !self.is_taken[new as usize];
-                if !is_free || self.old.node(old).content != self.new.node(new).content {
-                    break;
+            let count = pairs.iter().rposition(has_no_like).map_or(0, |last| last + 1);
+            for (&from, &to) in pairs.into_iter().take(count) {
+                if self.found[from as usize].is_none() {
+                    self.pair(from, self.first_free(old.node(from), [to]));
                 }
-                self.pair(old, Some(new));
             }
         }
     }

@@ -10,6 +10,8 @@ use crate::program::{ProjectLayout, ValueDecl};
 
 /// For how many frames a token waits for a member that isn't being ticked, while another wants it.
 const OFFER_FRAMES: u64 = 120;
+/// How often that doubles, for a member that turns out to be ticked, but seldom.
+const MAX_DOUBLINGS: u8 = 8;
 
 #[derive(Clone, Default)]
 pub(crate) struct Group {
@@ -39,12 +41,7 @@ struct Claimant {
 impl TokenClaim {
     /// The frame in which its token is taken back, if no tick has come for it yet.
     fn lapse(&self) -> Option<u64> {
-        self.offered_at.map(|frame| frame.saturating_add(OFFER_FRAMES))
-    }
-
-    /// Whether it has let an offer run out, and its agent hasn't been ticked since. It gets no other until then.
-    fn is_absent(&self) -> bool {
-        self.standing != ClaimStanding::Held && self.offered_at.is_some()
+        self.offered_at.map(|frame| frame.saturating_add(OFFER_FRAMES << self.lapses.min(MAX_DOUBLINGS)))
     }
 
     fn has_lapsed(&self, frame: u64) -> bool {
@@ -102,7 +99,9 @@ impl Group {
         let declared = layout.tokens.iter().map(|(token, &count)| (&**token, count));
         for (token, count) in declared.chain(turns.iter().map(|turn| (&**turn, 1))) {
             let mut queue = self.queue(token);
-            queue.retain(|&(claimant, claim)| !self.claimants[claimant].card.claims[claim].is_absent());
+            queue.retain(|&(claimant, claim)| {
+                self.claimants[claimant].card.claims[claim].standing != ClaimStanding::Lapsed
+            });
             let is_wanted = queue.len() > count as usize;
             // Those that have let an offer run out go to the back.
             queue.sort_by_key(|&(claimant, claim)| {
@@ -111,17 +110,23 @@ impl Group {
             for (place, (claimant, index)) in queue.into_iter().enumerate() {
                 let claimant = &mut self.claimants[claimant];
                 let claim = &mut claimant.card.claims[index];
-                let standing = if place < count as usize { ClaimStanding::Held } else { ClaimStanding::Queued };
+                let standing = match place < count as usize {
+                    true => ClaimStanding::Held,
+                    false if claim.has_lapsed(frame) => ClaimStanding::Lapsed,
+                    false => ClaimStanding::Queued,
+                };
                 if claim.standing != standing || claim.since.is_none() {
+                    if standing == ClaimStanding::Lapsed {
+                        claim.lapses = claim.lapses.saturating_add(1);
+                        claim.since = None;
+                    }
                     claim.standing = standing;
-                    let has_lapsed = claim.has_lapsed(frame);
-                    let is_offered = standing == ClaimStanding::Held && claim.users == 0;
-                    claim.since = claim.since.filter(|_| !has_lapsed).or(Some(frame));
-                    claim.offered_at = (is_offered || has_lapsed).then_some(frame);
+                    claim.since.get_or_insert(frame);
+                    claim.offered_at = (standing == ClaimStanding::Held && claim.users == 0).then_some(frame);
                     claimant.version = version;
                     has_news = true;
                 }
-                let lapse = claim.lapse().filter(|_| is_wanted && !claim.is_absent());
+                let lapse = claim.lapse().filter(|_| is_wanted);
                 self.next_lapse = self.next_lapse.into_iter().chain(lapse).min();
             }
         }

@@ -81,6 +81,7 @@ impl Agent {
                 claim.standing = answer.standing;
                 claim.since = answer.since;
                 claim.offered_at = answer.offered_at;
+                claim.lapses = answer.lapses;
                 self.core.changed |= TAGS;
             }
         }
@@ -169,6 +170,10 @@ impl Agent {
         for claim in &mut membership.card.claims {
             claim.is_wanted = false;
             membership.has_new_card |= claim.offered_at.take().is_some();
+            if claim.standing == ClaimStanding::Lapsed {
+                claim.standing = ClaimStanding::Queued;
+                membership.has_new_card = true;
+            }
         }
     }
 

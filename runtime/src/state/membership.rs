@@ -52,14 +52,17 @@ pub(crate) struct Card {
 pub(crate) struct TokenClaim {
     pub token: Arc<str>,
     pub standing: ClaimStanding,
-    /// The frame in which the group first heard of it.
+    /// The frame from which it has waited. None until the group has heard of it, and once a turn has been used.
     pub since: Option<u64>,
     /// How many `claim` nodes run their children on it.
     pub users: u32,
     /// Whether a search has come to it in this tick, so that its branch is about to start.
     pub is_wanted: bool,
-    /// The frame in which it was given the token, or let that offer run out, until the agent has been ticked.
+    /// The frame in which it was given the token, until the agent has been ticked.
     pub offered_at: Option<u64>,
+    /// How many offers it has let run out. Each makes the next last twice as long.
+    #[serde(default)]
+    pub lapses: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,6 +72,8 @@ pub(crate) enum ClaimStanding {
     Asked,
     Queued,
     Held,
+    /// It has let an offer run out, and is passed over until its agent is ticked.
+    Lapsed,
 }
 
 impl TokenClaim {
@@ -109,6 +114,7 @@ impl Membership {
                 users: 0,
                 is_wanted: false,
                 offered_at: None,
+                lapses: 0,
             });
             self.has_new_card = true;
             claims.len() - 1
@@ -120,7 +126,10 @@ impl Membership {
     pub fn take_turn(&mut self, list: &str) -> bool {
         if let Some(claim) = self.card.claims.iter_mut().find(|claim| claim.list() == Some(list)) {
             let is_held = claim.standing == ClaimStanding::Held;
-            claim.since.take_if(|_| is_held);
+            if is_held {
+                // Its wait is over, so an empty list later in this tick is no missed turn.
+                claim.since = None;
+            }
             return is_held;
         }
         let is_missed = |claim: &mut TokenClaim| claim.token.strip_prefix(MISSED_PREFIX) == Some(list);

@@ -179,3 +179,18 @@ fn a_count_of_no_tokens_is_warned_of() {
     let problems = project(FIGHTER).setting("tokens", json!({ "attack": 0 })).load().problems();
     assert_eq!(problems[0].message, "a group has no `attack` token, so no claim ever gets one");
 }
+
+#[test]
+fn a_member_that_is_ticked_more_seldom_than_an_offer_lasts_still_gets_the_token() {
+    let mut squad = Squad::new(2, r#"claim(token: "attack", wait: true)[hit:S]"#);
+    let mut hits = 0;
+    for _ in 0..8 {
+        hits += usize::from(squad.frame().ends_with("|hit:S"));
+        let slow = squad.members.pop().unwrap();
+        for _ in 0..200 {
+            squad.frame();
+        }
+        squad.members.push(slow);
+    }
+    assert_eq!(hits, 2);
+}

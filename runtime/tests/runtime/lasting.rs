@@ -136,3 +136,11 @@ fn an_impulse_shares_the_limits_in_its_targets_subtrees_and_a_reset_of_them() {
 fn a_cooldown_of_a_negative_length_holds_nothing_up() {
     npc(r#"cooldown(seconds: {"key": "n"})[x:S]"#).set("n", -5).expect(&["x:S -> Success"; 3]);
 }
+
+#[test]
+fn a_load_gives_the_count_of_one_of_two_like_nodes_without_ids_to_the_same_one() {
+    let project = Project::new(r#"if_else[condition(when: "!a"), use_limit[succeed], use_limit[succeed]]"#);
+    let mut npc = project.start();
+    npc.expect(&["-> Success"]).patch(&project);
+    npc.expect(&["-> Failure"]).set("a", true).expect(&["-> Success"]);
+}

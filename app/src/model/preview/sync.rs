@@ -101,6 +101,7 @@ impl Preview {
             self.install(simulation, sources);
         }
         let Ok(run) = &mut self.run else { return Vec::new() };
+        self.versions.cut_after(*run.span().end());
         reloads.extend(run.take_saves());
         if reloads.iter().any(|reload| !reload.applied.is_empty()) {
             self.versions.add(run.current().number + 1, run.simulation().sources().clone());

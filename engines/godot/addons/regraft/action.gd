@@ -19,12 +19,10 @@ const _TIME_SLACK := 0.0001
 ## What a script error gives in place of a status. The action is then aborted, and fails.
 const _BROKEN := 0
 const _UNSAVED: Array[StringName] = [
-	&"npc", &"brain", &"is_resumed", &"elapsed", &"ticked", &"_coroutine", &"_alarms", &"_is_asleep", &"_waits_to_skip"
+	&"npc", &"brain", &"is_resumed", &"elapsed", &"ticked", &"_coroutine", &"_alarms", &"_is_asleep"
 ]
 ## Godot gives no word when an object is freed, so an action that awaits one looks this often.
 const _SECONDS_BETWEEN_LOOKS := 0.1
-## An action that waits more often than this is in a loop.
-const _MAX_PAST_WAITS := 32
 
 ## While this is false, the action isn't interrupted by a guard, a swap or a reload.
 var safe := true:
@@ -60,10 +58,6 @@ var _started_at := -1.0
 var _last_wait := []
 ## The same, from a saved game, until the next wait.
 var _wait_to_resume := []
-## The lengths of its first waits that are over.
-var _past_waits := []
-## The same, from a saved game, until it has come to where it was.
-var _waits_to_skip := []
 ## Whether the brain may be leaving out its ticks.
 var _is_asleep := false
 ## Whether [member ticked] has been used since the last tick began.
@@ -112,18 +106,14 @@ func fail_and_warn(reason: String) -> Status:
 	return fail(reason)
 
 
-## Await it to let some of the brain's time pass, and at least one tick. After a load, the wait that was going on takes
-## only the rest of its time, and those that were over take none. They are known by their lengths.
+## Await it to let some of the brain's time pass, and at least one tick. After a load, a first wait that is as long as
+## the one that was going on takes only the rest of that.
 func wait(seconds: float) -> Variant:
 	if seconds <= _TIME_SLACK * 2.0:
 		return ticked
 	var goes_on: bool = not _wait_to_resume.is_empty() and _wait_to_resume[0] == seconds
-	if not goes_on and _waits_to_skip and _waits_to_skip[0] == seconds:
-		_waits_to_skip.pop_front()
-		return null
 	_last_wait = _wait_to_resume if goes_on else [seconds, elapsed + seconds]
 	_wait_to_resume = []
-	_waits_to_skip = []
 	return until(_last_wait[1])
 
 
@@ -163,8 +153,6 @@ func _ring_alarms() -> void:
 	for alarm: Alarm in _alarms.duplicate():
 		if now >= alarm.due:
 			_alarms.erase(alarm)
-			if _last_wait and _past_waits.size() < _MAX_PAST_WAITS:
-				_past_waits.append(_last_wait[0])
 			_last_wait = []
 			alarm.rang.emit()
 
@@ -213,5 +201,4 @@ func _save_variables(nodes: Array) -> String:
 func _load_variables(saved: String, nodes: Array) -> void:
 	SavedVariables.new(nodes).read(self, saved)
 	_wait_to_resume = _last_wait
-	_waits_to_skip = _past_waits.duplicate() if _last_wait else []
 	is_resumed = true

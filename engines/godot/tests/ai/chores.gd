@@ -9,8 +9,8 @@ var _journal: Array[String]
 func _run() -> Status:
 	_journal = npc.journal
 	if how == "combo":
-		for seconds: float in [0.5, 2.0, 0.25]:
-			await wait(seconds)
+		for seconds: float in [0.5, 2.5, 2.75]:
+			await until(seconds)
 		return SUCCESS
 	await npc.renamed
 	match how:

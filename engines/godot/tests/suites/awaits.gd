@@ -96,7 +96,7 @@ func test_an_action_that_has_become_unsafe_between_ticks_is_not_aborted() -> voi
 	expect_journal(["done", "flee"])
 
 
-func test_waits_in_a_row_take_as_long_with_a_load_as_without() -> void:
+func test_steps_that_await_until_take_as_long_with_a_load_as_without() -> void:
 	for ticks_before_save: int in [1, 5, 11]:
 		var brain := spawn_with("chores", {"keys/word": "combo"})
 		tick(brain, ticks_before_save)

@@ -17,7 +17,8 @@ use crate::ui::views::parts::problems::explain;
 use crate::ui::widgets::value::{self, Names};
 use crate::ui::widgets::{heading_with_add, hint, line, more_menu, named, share};
 
-const FIRST_GROUP_KEYS: &str = "shared";
+/// Names for a first set of group keys. A key set may have taken one.
+const FIRST_GROUP_KEYS: [&str; 2] = ["shared", "group"];
 
 /// Where a list of keys is declared.
 #[derive(Clone)]
@@ -49,7 +50,8 @@ impl ProjectKeys {
         if !tree.is_main() {
             return Vec::new();
         }
-        let first_set = project.group_keys.is_empty().then(|| FIRST_GROUP_KEYS.to_owned());
+        let first_set = FIRST_GROUP_KEYS.into_iter().find(|&name| !project.key_sets.contains_key(name));
+        let first_set = first_set.filter(|_| project.group_keys.is_empty()).map(str::to_owned);
         let group_keys = project.group_keys.keys().cloned().chain(first_set).map(Self::GroupKeys);
         project.key_sets.keys().cloned().map(Self::KeySet).chain(group_keys).chain([Self::World]).collect()
     }
