@@ -32,6 +32,9 @@ func _enter_tree() -> void:
 
 
 func _exit_tree() -> void:
+	# `godot --import` quits before the timer is up, and a build server's `regraft check` needs the declarations.
+	if not _check_timer.is_stopped():
+		RegraftProject.check()
 	remove_export_plugin(_exporter)
 	remove_inspector_plugin(_inspector)
 	remove_tool_menu_item(MENU_ITEM)
