@@ -110,6 +110,15 @@ fn keep_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Json>,
     Json::deserialize(deserializer).map(Some)
 }
 
+/// Of two versions of a list of entries, such as a scenario's events, the entries of each that the other lacks. None if
+/// they are other values, or differ only in their order.
+pub fn differing_entries(versions: [Option<&Json>; 2]) -> Option<[Vec<&Json>; 2]> {
+    let [one, other] = versions.map(|json| json?.as_array().filter(|list| list.iter().all(Json::is_object)));
+    let differing = [(one?, other?), (other?, one?)]
+        .map(|(own, other)| own.iter().filter(|entry| !other.contains(entry)).collect::<Vec<_>>());
+    differing.iter().any(|entries| !entries.is_empty()).then_some(differing)
+}
+
 /// Where one side has a node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(schemars::JsonSchema))]
@@ -148,10 +157,17 @@ impl Conflict {
 
     /// The error that it is in `file`.
     pub fn problem(&self, file: &str) -> Problem {
-        let show = |value: &Option<Json>| value.as_ref().map_or("removed".to_owned(), Json::to_string);
         let cause = match self {
             Self::Value { field, ours, theirs, .. } => {
-                format!("`{}` is {} in ours, and {} in theirs", field.join("."), show(ours), show(theirs))
+                let versions = [ours.as_ref(), theirs.as_ref()];
+                let field = field.join(".");
+                if let Some(entries) = differing_entries(versions) {
+                    let [ours, theirs] = entries.map(|entries| entries.into_iter().cloned().collect::<Json>());
+                    format!("`{field}` has {ours} in ours, where theirs has {theirs}")
+                } else {
+                    let [ours, theirs] = versions.map(|value| value.map_or("removed".to_owned(), Json::to_string));
+                    format!("`{field}` is {ours} in ours, and {theirs} in theirs")
+                }
             }
             Self::Order { .. } => "both sides reordered its children".to_owned(),
             Self::Place { .. } => "the two sides' moves don't go together".to_owned(),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::outline::{Outline, Parent, document_fields, has_same_fields, is_same_value, node_fields};
+use crate::outline::{Outline, Parent, document_fields, has_same_fields, is_call, is_same_value, node_fields};
 use crate::{Document, Json, TreeDoc};
 
 /// One difference. Nodes are given by id.
@@ -13,6 +13,8 @@ pub enum Change {
     Added(String, Option<String>),
     /// A branch that is gone, and the parent that it had.
     Removed(String, Option<String>),
+    /// A branch that is gone, and the new one in its place. One of them is a call, as after extracting or inlining.
+    Replaced(String, String),
     /// A node, and its new parent.
     Moved(String, String),
     /// A node that has become the root.
@@ -91,11 +93,14 @@ fn add_edits(
 fn add_node_changes(old_tree: &TreeDoc, new_tree: &TreeDoc, changes: &mut Vec<Change>) {
     let old = Outline::of(old_tree);
     let new = Outline::of(new_tree);
+    let replacements = replacements(&old, &new);
     for node in new_tree.nodes() {
         let id = node.id.as_str();
         let Some(parent) = new.parent(id) else { continue };
         let Some(old_node) = old.node(id) else {
-            if parent.id().is_none_or(|parent| old.has(parent)) {
+            if let Some(&replaced) = replacements.get(id) {
+                changes.push(Change::Replaced(replaced.to_owned(), id.to_owned()));
+            } else if parent.id().is_none_or(|parent| old.has(parent)) {
                 changes.push(Change::Added(id.to_owned(), parent.id().map(str::to_owned)));
             }
             continue;
@@ -112,11 +117,43 @@ fn add_node_changes(old_tree: &TreeDoc, new_tree: &TreeDoc, changes: &mut Vec<Ch
         }
         add_reorders(old.children(Parent::Node(id)), new.children(Parent::Node(id)), changes);
     }
+    let replaced: HashSet<&str> = replacements.into_values().collect();
     for (&id, row) in &old.rows {
-        if !new.has(id) && row.parent.id().is_none_or(|parent| new.has(parent)) {
+        if !new.has(id) && !replaced.contains(id) && row.parent.id().is_none_or(|parent| new.has(parent)) {
             changes.push(Change::Removed(id.to_owned(), row.parent.id().map(str::to_owned)));
         }
     }
+}
+
+/// For each new call that stands where a branch stood, and each new branch that stands where a call did, the old node.
+fn replacements<'a>(old: &Outline<'a>, new: &Outline<'a>) -> HashMap<&'a str, &'a str> {
+    let mut replacements = HashMap::new();
+    for (&parent, children) in new.child_lists.iter().filter(|(parent, _)| **parent != Parent::Loose) {
+        let removed = runs_missing_from(new, old.children(parent));
+        for (leader, added) in runs_missing_from(old, children) {
+            let Some(removed) = removed.get(&leader).filter(|removed| removed.len() == added.len()) else { continue };
+            for (&was, is) in removed.iter().zip(added) {
+                if old.node(was).is_some_and(is_call) != new.node(is).is_some_and(is_call) {
+                    replacements.insert(is, was);
+                }
+            }
+        }
+    }
+    replacements
+}
+
+/// Each run of `siblings` that the `other` version lacks, by the sibling that it follows.
+fn runs_missing_from<'a>(other: &Outline, siblings: &[&'a str]) -> HashMap<Option<&'a str>, Vec<&'a str>> {
+    let mut runs: HashMap<_, Vec<_>> = HashMap::new();
+    let mut leader = None;
+    for &id in siblings {
+        if other.has(id) {
+            leader = Some(id);
+        } else {
+            runs.entry(leader).or_default().push(id);
+        }
+    }
+    runs
 }
 
 /// The fewest moves that explain the new order: all but a longest run of children that kept theirs.

@@ -40,7 +40,7 @@ mod traits;
 mod tree;
 mod write;
 
-pub use conflict::{Conflict, Placement, Side};
+pub use conflict::{Conflict, Placement, Side, differing_entries};
 pub use description::{Category, ChildCount, NodeDescription, NodesDoc, Param, ParamType};
 pub use disk::{BATCH_MARKER, SaveBatch, delete, save};
 pub use event::{EventDecl, EventSwap};

@@ -172,3 +172,8 @@ pub(crate) fn is_same_value(a: Option<&Json>, b: Option<&Json>) -> bool {
         _ => a == b,
     }
 }
+
+/// Whether a node stands in for a branch that has a file of its own.
+pub(crate) fn is_call(node: &Node) -> bool {
+    matches!(node.kind.as_str(), "subtree" | "slot")
+}

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use regraft_formats::diff::{Change, diff};
-use regraft_formats::{Arg, Conflict, Document, Json, Node, Placement, Side, SourceFile, TreeDoc};
+use regraft_formats::{Arg, Conflict, Document, Json, Node, Placement, Side, SourceFile, TreeDoc, differing_entries};
 
 use super::Edit;
 use super::kinds::Kinds;
@@ -42,16 +42,11 @@ fn show_value(json: Option<&Json>) -> String {
 
 /// Of two lists of entries, such as a scenario's events, only what the other lacks is shown.
 fn show_values(versions: [Option<&Json>; 2]) -> [String; 2] {
-    let entries = versions.map(|json| json?.as_array().filter(|list| list.iter().all(Json::is_object)));
-    let [Some(one), Some(other)] = entries else { return versions.map(show_value) };
-    let shown = [(one, other), (other, one)].map(|(own, other)| {
-        let differing = own.iter().filter(|entry| !other.contains(entry));
-        differing.map(|entry| format!("({})", entry_text(entry))).collect::<Vec<_>>().join(", ")
-    });
-    if shown.iter().all(String::is_empty) {
-        return versions.map(show_value);
-    }
-    shown.map(|text| if text.is_empty() { show_value(None) } else { text })
+    let Some(differing) = differing_entries(versions) else { return versions.map(show_value) };
+    differing.map(|entries| {
+        let shown: Vec<_> = entries.iter().map(|entry| format!("({})", entry_text(entry))).collect();
+        if shown.is_empty() { show_value(None) } else { shown.join(", ") }
+    })
 }
 
 /// Such as `tick 500, fire event "alarm"`.
@@ -205,6 +200,10 @@ fn describe_change(change: Change, before: &Names, after: &Names) -> Line {
                 None => tr!("removed {0}", before.name_of_branch(&id)),
             };
             Line { sort: ChangeKind::Removed, node: parent, text }
+        }
+        Change::Replaced(old, id) => {
+            let text = tr!("replaced {0} with {1}", before.name_of_branch(&old), after.name_of_branch(&id));
+            Line { sort: ChangeKind::Edited, node: Some(id), text }
         }
         Change::Moved(id, parent) => {
             moved(tr!("moved *{0}* into *{1}*", after.name_of(&id), after.name_of(&parent)), id)

@@ -71,6 +71,49 @@ fn a_move_and_an_edit_merge_cleanly_and_the_diff_speaks_of_the_tree() {
 }
 
 #[test]
+fn the_diff_tells_of_extracting_and_inlining_as_one_change_each() {
+    let inline = tree(["Attack", "Flee"], 2);
+    let mut extracted = inline.clone();
+    extracted["root"]["children"] = json!([
+        { "id": "a", "kind": "subtree", "args": { "tree": "attack" } },
+        { "id": "b", "kind": "slot", "args": { "name": "Escape" } },
+    ]);
+    let mut rewritten = inline.clone();
+    rewritten["root"]["children"][1] = json!({ "id": "c", "kind": "succeed" });
+    let diff = |old: &Value, new: &Value| {
+        let folder = project(&[("old.tree.json", old.clone()), ("new.tree.json", new.clone())]);
+        let (_, text) = regraft(folder.path(), &["diff", "old.tree.json", "new.tree.json"]);
+        text.lines().skip(1).map(|line| line.trim().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        diff(&inline, &extracted),
+        ["replaced *Attack* (2 nodes) with *Subtree attack*", "replaced *Flee* (2 nodes) with *Slot Escape*"]
+    );
+    assert_eq!(
+        diff(&extracted, &inline),
+        ["replaced *Subtree attack* with *Attack* (2 nodes)", "replaced *Slot Escape* with *Flee* (2 nodes)"]
+    );
+    assert_eq!(
+        diff(&inline, &rewritten),
+        ["added *Succeed* to *Random selector*", "removed *Flee* (2 nodes) from *Random selector*"]
+    );
+}
+
+#[test]
+fn a_conflict_about_an_event_names_that_event_alone() {
+    let version = |tick: u32| {
+        let events = json!([{ "tick": 1, "set": { "hp": 77 } }, { "tick": tick, "set": { "hp": 1 } }]);
+        json!({ "format": 1, "tree": "a", "events": events })
+    };
+    let tree = json!({ "format": 1, "actor": { "hp": { "type": "int" } }, "root": { "kind": "succeed" } });
+    let files = [("base", version(5)), ("a.scenario.json", version(6)), ("theirs", version(7)), ("a.tree.json", tree)];
+    let folder = project(&files);
+    let (status, text) = regraft(folder.path(), &["merge", "base", "a.scenario.json", "theirs"]);
+    let expected = r#"`events` has [{"tick":6,"set":{"hp":1}}] in ours, where theirs has [{"tick":7,"set":{"hp":1}}]"#;
+    assert!(status == 1 && text.contains(expected), "{text}");
+}
+
+#[test]
 fn rival_edits_are_refused_by_check_and_by_a_game_until_they_are_settled() {
     let folder = branches(tree(["Attack", "Flee"], 5), tree(["Flee", "Attack"], 3));
     let (is_merged, text) = git(folder.path(), "merge colleague");

@@ -6,11 +6,8 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::versions::Versions;
-use crate::outline::{Outline, Parent, has_same_fields};
+use crate::outline::{Outline, Parent, has_same_fields, is_call};
 use crate::{Conflict, Node, Side};
-
-/// The kinds of node that stand in for a branch which has moved to a file of its own.
-const CALLS: [&str; 2] = ["subtree", "slot"];
 
 pub(super) struct Review<'r, 'a> {
     pub outlines: Versions<&'r Outline<'a>>,
@@ -171,10 +168,6 @@ impl<'r, 'a> Review<'r, 'a> {
             (grouped.contains(first) || grouped.contains(second)) && !was_so_before && ranks[first] > ranks[second]
         })
     }
-}
-
-pub(super) fn is_call(node: &Node) -> bool {
-    CALLS.contains(&node.kind.as_str())
 }
 
 /// The new nodes that `side` has where the base has the node `id`, which `side` has removed.

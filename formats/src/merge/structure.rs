@@ -6,10 +6,10 @@ use std::collections::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
 use super::lists::{self, Wrappers};
-use super::side_effects::{is_call, stand_ins};
+use super::side_effects::stand_ins;
 use super::values;
 use super::versions::{Sides, Versions};
-use crate::outline::{Outline, Parent, Row, has_same_fields, node_fields};
+use crate::outline::{Outline, Parent, Row, has_same_fields, is_call, node_fields};
 use crate::read::from_json;
 use crate::{Conflict, Node, Placement, Side};
 
