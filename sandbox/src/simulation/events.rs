@@ -28,6 +28,18 @@ impl Simulation {
         Ok(())
     }
 
+    /// Whether an event changes only the NPCs that it is for, and nothing of the scene, the world or a group.
+    pub fn is_personal(&self, event: &ScenarioEvent) -> bool {
+        let Ok(npcs) = self.npcs_of(event) else { return false };
+        let group_keys = self.sources().project().into_iter().flat_map(|project| project.group_keys.values());
+        let is_actor_key = |key: &String| {
+            self.state.npcs[npcs.clone()].iter().all(|npc| npc.agent.value(key).is_some())
+                && !group_keys.clone().any(|set| set.contains_key(key))
+        };
+        let changes_scene = event.noise.is_some() || !event.change.is_empty() || !event.forget.is_empty();
+        !changes_scene && event.set.keys().chain(event.ramp.keys()).all(is_actor_key)
+    }
+
     /// Applies the events of the tick that is about to run.
     pub(super) fn apply_due_events(&mut self) {
         let due: Vec<_> = self.scenario.events.iter().filter(|event| event.tick == self.state.tick).cloned().collect();

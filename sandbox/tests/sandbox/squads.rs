@@ -176,3 +176,21 @@ fn a_group_keys_ramp_goes_on_from_what_a_member_writes() {
         .events(json!([{ "tick": 1, "ramp": { "heat": { "per_second": 4 } } }, { "tick": 4, "npc": "ada", "set": { "scared": true } }]));
     assert_eq!(project.at(6).current().npcs[0].key("heat").unwrap().to_json(), 2);
 }
+
+#[test]
+fn an_event_is_personal_unless_it_changes_what_npcs_share() {
+    let history = squad("run_forever")
+        .with("regraft.json", json!({ "group_keys": { "squad": { "heat": { "type": "int" } } } }))
+        .at(1);
+    let is_personal = |mut event: serde_json::Value| {
+        event["tick"] = 2.into();
+        event["npc"] = "ada".into();
+        history.simulation().is_personal(&serde_json::from_value(event).unwrap())
+    };
+    assert!(is_personal(json!({ "set": { "scared": true } })));
+    assert!(is_personal(json!({ "ramp": { "stamina": { "per_second": 1 } } })));
+    assert!(is_personal(json!({ "group": "" })));
+    assert!(!is_personal(json!({ "set": { "scared": true, "alarm": 1 } })));
+    assert!(!is_personal(json!({ "set": { "heat": 1 } })));
+    assert!(!is_personal(json!({ "restart": true, "forget": ["ada"] })));
+}

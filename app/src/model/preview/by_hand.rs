@@ -64,14 +64,17 @@ impl Preview {
     /// What happens to the followed NPC before the next tick.
     pub fn upcoming(&self) -> impl Iterator<Item = &ScenarioEvent> {
         let own = self.run().ok().filter(|_| self.feed.is_none()).into_iter().flat_map(History::upcoming);
-        own.filter(|event| event.is_for(self.npc_name().as_deref()))
-            .chain(self.feed.iter().flat_map(|feed| &feed.upcoming))
+        own.filter(|event| self.is_for_followed(event)).chain(self.feed.iter().flat_map(|feed| &feed.upcoming))
     }
 
     /// Whether an event concerns only another NPC than the followed one.
     pub fn is_for_another(&self, event: &ScenarioEvent) -> bool {
-        let is_personal = event.fire.is_some() || event.swap.is_some() || event.tags.is_some() || event.restart;
-        is_personal && !event.is_for(self.npc_name().as_deref())
+        !self.is_for_followed(event) && self.run().is_ok_and(|run| run.simulation().is_personal(event))
+    }
+
+    /// An event may name the scenario's own NPC, though it needn't.
+    fn is_for_followed(&self, event: &ScenarioEvent) -> bool {
+        event.is_for(self.npc_name().as_deref()) || self.followed_name().is_some_and(|name| event.is_for(Some(name)))
     }
 
     /// The followed NPC's name, unless it is the scenario's own.
@@ -86,7 +89,7 @@ impl Preview {
     pub fn ramp(&self, key: &str, is_world_key: bool) -> Option<Ramp> {
         let events = self.run().ok()?.simulation().scenario().events.iter();
         let due = events.filter(|event| event.tick <= self.tick_number() + 1 && event.ramp.contains_key(key));
-        let own = due.filter(|event| is_world_key || event.is_for(self.npc_name().as_deref()));
+        let own = due.filter(|event| is_world_key || self.is_for_followed(event));
         own.max_by_key(|event| event.tick).map(|event| event.ramp[key])
     }
 
@@ -96,9 +99,7 @@ impl Preview {
             return feed.forced.get(&(tree.to_owned(), id.to_owned())).copied();
         }
         let events = &self.run().ok()?.simulation().scenario().events;
-        let due = events
-            .iter()
-            .filter(|event| event.tick <= self.tick_number() + 1 && event.is_for(self.npc_name().as_deref()));
+        let due = events.iter().filter(|event| event.tick <= self.tick_number() + 1 && self.is_for_followed(event));
         due.filter_map(|event| event.force.as_ref()).rfind(|force| force.tree == tree && force.node == id)?.result
     }
 
